@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(kiln VERSION 0.1.0 DESCRIPTION "A node-graph image processing engine for CPUs and OpenCL" LANGUAGES C CXX)
+
+option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+include(cmake/EmbedKernels.cmake)
+
+add_library(kiln SHARED)
+add_library(kiln::kiln ALIAS kiln)
+kiln_sources(kiln engine graph ops)
+kiln_embed_kernels(kiln)
+set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(kiln PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(kiln PUBLIC cxx_std_20)
+# With errno to set, the square root in a point op's formula would stay scalar.
+target_compile_options(kiln PUBLIC -fno-math-errno PRIVATE -fno-semantic-interposition)
+target_link_libraries(kiln PRIVATE kiln_dependencies)
+target_precompile_headers(kiln PRIVATE <fmt/format.h> <kiln/engine/op.hpp>)
+
+add_subdirectory(cli)
+if(KILN_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(KILN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,40 @@
+# Everything that libkiln links, as the target kiln_dependencies. scripts/packages names the Debian packages.
+
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(PNG REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(Isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(Lcms REQUIRED IMPORTED_TARGET lcms2)
+
+add_library(kiln_dependencies INTERFACE)
+target_link_libraries(kiln_dependencies INTERFACE
+  ${CMAKE_DL_LIBS}
+  Boost::headers
+  fmt::fmt
+  JPEG::JPEG
+  OpenCL::OpenCL
+  PkgConfig::Exif
+  PkgConfig::Highway
+  PkgConfig::Isal
+  PkgConfig::Lcms
+  PNG::PNG
+  pugixml::pugixml
+  TBB::tbb
+  ZLIB::ZLIB
+)
+target_compile_definitions(kiln_dependencies INTERFACE
+  CL_TARGET_OPENCL_VERSION=120
+  CL_HPP_TARGET_OPENCL_VERSION=120
+  CL_HPP_MINIMUM_OPENCL_VERSION=120
+  CL_HPP_ENABLE_EXCEPTIONS
+  # Highway builds only the targets that kiln has a SIMD level for.
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)"
+)

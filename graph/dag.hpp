@@ -1,0 +1,61 @@
+#pragma once
+
+#include <kiln/engine/op.hpp>
+#include <kiln/graph/graph.hpp>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+namespace kiln {
+
+enum class Pin : std::uint8_t { none, cpu, opencl };
+
+/// Pixels that exist before a render starts.
+struct HostSource {
+  ConstPixels pixels;
+  Metadata metadata;
+  std::optional<Image> owner;
+};
+using Resident = std::variant<HostSource, DeviceImage>;
+
+struct DagNode {
+  /// Null for a node that stands for `resident` pixels.
+  const OpDefinition* op = nullptr;
+  Params params{{}};
+  std::optional<Resident> resident;
+  std::optional<std::size_t> input, aux;
+  std::string id;
+  Pin pin = Pin::none;
+  /// Where it was written, as "graph.xml:12"; empty when it was not read from text.
+  std::string origin;
+  std::vector<std::string> warnings;
+
+  std::string_view op_name() const { return op != nullptr ? op->info.name : "source"; }
+  /// What a message about this node starts with, as "graph.xml:12: crop (id 'face')".
+  std::string label() const;
+};
+
+/// What a Graph and its Nodes share.
+struct Dag {
+  std::vector<DagNode> nodes;
+  std::unordered_map<std::string, std::size_t> ids;
+};
+
+/// The nodes that these results depend on, each after its inputs. Throws Error on a cycle.
+std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results);
+
+/// The library's way behind the public handles.
+struct NodeAccess {
+  static Dag& dag(const Graph& graph) { return *graph.dag_; }
+  static Dag& dag(const Node& node) { return *node.dag_; }
+  static std::size_t index(const Node& node) { return node.index_; }
+  static DagNode& data(const Node& node) { return node.dag_->nodes[node.index_]; }
+  static Node node(const Graph& graph, std::size_t index) { return {graph.dag_, index}; }
+  static Graph graph(const Node& node) { return Graph{node.dag_}; }
+};
+
+}  // namespace kiln

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <kiln/engine/cl_job.hpp>
+#include <kiln/engine/simd.hpp>
+#include <kiln/engine/view.hpp>
+#include <kiln/engine/wire.hpp>
+
+#include <span>
+#include <vector>
+
+namespace kiln {
+
+/// One piece of an area op's work on the CPU.
+class Job {
+public:
+  /// Covers exactly what `AreaOp::needs` asked for, already converted and extended.
+  virtual const ConstFloats& input(std::size_t index = 0) const = 0;
+  /// Every pixel of it must be written.
+  virtual const Floats& output(std::size_t index = 0) const = 0;
+  /// The instructions to use.
+  virtual Simd simd() const = 0;
+  /// Uninitialised memory, aligned to 64 bytes, that lasts until `process()` returns.
+  virtual std::span<float> scratch(std::size_t floats) = 0;
+
+protected:
+  ~Job() = default;
+};
+
+/// What an area op reads and writes.
+struct AreaLayout {
+  std::vector<Reading> inputs;
+  /// The op writes floats with the channels, light and alpha of each format; the engine stores them in its type.
+  /// Work is divided over the first output. A job that covers [a, b) of its n pixels along an axis covers
+  /// [a m / n, b m / n), rounded down, of an output that has m; so the first must be the smallest.
+  std::vector<ImageInfo> outputs;
+  /// Whether `process()` takes several slices at once.
+  bool volumetric = false;
+  /// Roughly how many arithmetic operations one sample of the first output costs.
+  double work = 1;
+};
+
+/// An op whose CPU and OpenCL code are written by hand. Its constructor prepares whatever all jobs share.
+///
+/// It sees no threads, tiles, edges or transfers, but owes the law: a pixel's value may not depend on which job it
+/// falls in. The const functions are called from many threads at once.
+class AreaOp {
+public:
+  virtual ~AreaOp() = default;
+
+  virtual AreaLayout layout() const = 0;
+
+  /// The part of an input that this part of the first output depends on; it may reach outside the input's bounds.
+  /// The answer for a region must contain the answer for each of its parts.
+  virtual Region needs(std::size_t /*input*/, const Region& output) const { return output; }
+
+  virtual void process(Job& job) const = 0;
+
+  /// Launches kernels that fill the job's region. An op that leaves this out always runs on the CPU.
+  virtual void cl_process(ClJob& /*job*/) const {}
+};
+
+}  // namespace kiln

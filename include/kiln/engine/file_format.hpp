@@ -1,0 +1,58 @@
+#pragma once
+
+#include <kiln/engine/error.hpp>
+#include <kiln/engine/params.hpp>
+#include <kiln/engine/stream.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace kiln {
+
+/// A file to read, and the parameters of the `load` node that asks for it.
+struct LoadRequest {
+  std::filesystem::path path;
+  Params params;
+  Warn warn;
+};
+
+/// A file to write, and the parameters of the `save` node that asks for it.
+struct SaveRequest {
+  /// Where to write: an empty temporary file, which is renamed to `target` when the whole render has succeeded.
+  std::filesystem::path path;
+  std::filesystem::path target;
+  /// The image, then its smaller levels if it is a mip chain.
+  std::vector<ImageInfo> levels;
+  Params params;
+  Warn warn;
+};
+
+/// A kind of file behind the ops `load` and `save`.
+struct FileFormat {
+  std::string_view name;
+  /// In lower case and separated by spaces, as ".nii .nii.gz". They choose the format for saving.
+  std::string_view extensions;
+  /// Whether a file that starts with these bytes, up to 4096 of them, is of this kind. It chooses the format for
+  /// loading; the extension counts only when no format recognises the file.
+  bool (*recognises)(std::span<const std::byte> start) = nullptr;
+
+  std::unique_ptr<Reader> (*open)(const LoadRequest& request) = nullptr;
+  /// Instead of `open`, for a file that is drawn rather than decoded: an op that takes its `path`.
+  std::string_view load_op;
+
+  /// The nearest that this kind of file has to `wanted`, which already has the user's or the default sample type.
+  Format (*stored_format)(const Format& wanted, const Params& save) = nullptr;
+  /// Null when the format cannot be written. The levels have the format that `stored_format` chose.
+  std::unique_ptr<Writer> (*create)(const SaveRequest& request) = nullptr;
+  bool holds_volumes = false, holds_levels = false;
+};
+
+/// A constant of this type registers a format.
+struct RegisterFileFormat {
+  explicit RegisterFileFormat(const FileFormat& format) noexcept;
+};
+
+}  // namespace kiln

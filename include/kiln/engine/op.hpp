@@ -1,0 +1,150 @@
+#pragma once
+
+#include <kiln/engine/area_op.hpp>
+#include <kiln/engine/error.hpp>
+#include <kiln/engine/params.hpp>
+#include <kiln/engine/stream.hpp>
+#include <kiln/engine/wire.hpp>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace kiln {
+
+struct Formula;
+
+/// Whether a node must have something connected to one of its two inputs.
+enum class Pad : std::uint8_t { absent, optional, required };
+
+struct OpInfo {
+  /// Built-in ops have no prefix, and a plugin's are named `vendor:name`.
+  std::string_view name;
+  /// Other names, separated by spaces.
+  std::string_view aliases;
+  std::string_view summary;
+  Pad input = Pad::required, aux = Pad::absent;
+  /// For RegisterPointOp: the light that the formula works in.
+  Light light = Light::linear;
+  /// Whether it can run wholly on an OpenCL device.
+  bool opencl = true;
+  /// It writes somewhere, so it runs even when nothing reads its output, and it takes mip chains.
+  bool saves = false;
+  /// How far devices may differ given the same input: absolute up to 1, relative above, compared premultiplied.
+  double tolerance = 1e-5;
+  /// It has jumps, so inputs that differ by a rounding error may give quite different pixels.
+  bool discontinuous = false;
+};
+
+/// What a formula is applied to. A picture among volumes repeats along z, and every input is zero outside its bounds.
+struct PointLayout {
+  std::vector<Reading> inputs;
+  /// The channels, light and alpha of the formula's result. A grey result is its red channel.
+  Format format;
+  /// The formula's arguments that are not pixels, in order: one float for a number and four for a colour.
+  std::vector<float> constants;
+  /// The entries of the formula's Table argument, if it has one.
+  std::vector<float> table;
+  /// By default those that enclose all inputs, or the whole plane when there is none.
+  std::optional<Region> bounds;
+};
+
+/// One node while its graph is planned. The node's op turns it into any number of steps, from none to many.
+class Expansion {
+public:
+  virtual const Params& params() const = 0;
+  /// Empty only when the pad is not required.
+  virtual const std::optional<Wire>& optional_input() const = 0;
+  virtual const std::optional<Wire>& optional_aux() const = 0;
+  const Wire& input() const { return optional_input().value(); }
+  const Wire& aux() const { return optional_aux().value(); }
+
+  /// The bounds of the source at the far end of the chain of inputs.
+  virtual Region source_bounds() const = 0;
+
+  /// Where to send warnings. It may be copied, and used until the render ends.
+  virtual const Warn& warn() const = 0;
+
+  /// Adds a registered op. `inputs` holds its input and then its aux, as far as it has them.
+  virtual Wire add(std::string_view op, const std::vector<Wire>& inputs, const std::vector<Setting>& settings = {}) = 0;
+
+  /// Adds an area op, made from these arguments, and returns its outputs.
+  template <class Op, class... Arguments>
+  std::vector<Wire> add_area_outputs(Arguments&&... arguments) {
+    return add_area_op(std::make_shared<const Op>(std::forward<Arguments>(arguments)...), has_cl_process<Op>);
+  }
+
+  /// The same for an op with one output.
+  template <class Op, class... Arguments>
+  Wire add_area(Arguments&&... arguments) {
+    return add_area_outputs<Op>(std::forward<Arguments>(arguments)...).front();
+  }
+
+  /// Adds a formula, which `formula_of` in point_op.hpp makes.
+  virtual Wire add_point(const Formula& formula, PointLayout layout) = 0;
+
+  /// Adds a copy in another format or with other bounds. Where the format stays, so do the samples, bit for bit.
+  virtual Wire add_copy(const Wire& wire, const Format& format, const Region& bounds) = 0;
+
+  /// Adds a source. It is opened at once for its description, and again by each further pass that reads it.
+  virtual Wire add_reader(std::function<std::unique_ptr<Reader>()> open) = 0;
+
+  /// Adds a sink for an image and its smaller levels, converted to `format`. It is opened when the render starts,
+  /// with what it will be sent: the bounds are less than the wire's when only a region was asked for.
+  using OpenWriter = std::function<std::unique_ptr<Writer>(const std::vector<ImageInfo>& levels)>;
+  virtual void add_writer(const Wire& wire, const Format& format, OpenWriter open) = 0;
+
+  /// Computes an image and its smaller levels now, in a pass of their own, and shows each band to `look`, in order.
+  /// This is for ops whose plan depends on pixels: a range, a histogram, a kernel.
+  using Look = std::function<void(std::size_t level, const ConstPixels& band)>;
+  virtual void scan(const Wire& wire, const Format& format, const Look& look) = 0;
+
+  template <class Op>
+  static constexpr bool has_cl_process = !std::is_same_v<decltype(&Op::cl_process), decltype(&AreaOp::cl_process)>;
+
+protected:
+  ~Expansion() = default;
+  virtual std::vector<Wire> add_area_op(std::shared_ptr<const AreaOp> op, bool opencl) = 0;
+};
+
+/// An entry of the registry.
+struct OpDefinition {
+  OpInfo info;
+  std::span<const Param> params;
+  Wire (*expand)(Expansion& node) = nullptr;
+};
+
+/// What the definition points to must last for ever. A name that is taken is reported by `load_plugin`.
+void register_op(const OpDefinition& op) noexcept;
+
+/// `Op::params`, or nothing for an op that declares none.
+template <class Op>
+constexpr std::span<const Param> params_of() {
+  if constexpr (requires { Op::params; }) {
+    return Op::params;
+  } else {
+    return {};
+  }
+}
+
+/// A constant of this type registers `Op`, which has a static `info` and usually `params`. It either has a
+/// `static Wire expand(Expansion&)`, or is an AreaOp that is constructed from a `const Expansion&`.
+template <class Op>
+struct RegisterOp {
+  RegisterOp() noexcept {
+    OpDefinition op{Op::info, params_of<Op>()};
+    if constexpr (requires { &Op::expand; }) {
+      op.expand = &Op::expand;
+    } else {
+      op.info.opencl = Expansion::has_cl_process<Op>;
+      op.expand = [](Expansion& node) { return node.add_area<Op>(node); };
+    }
+    register_op(op);
+  }
+};
+
+}  // namespace kiln

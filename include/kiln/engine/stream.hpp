@@ -1,0 +1,41 @@
+#pragma once
+
+#include <kiln/engine/image_info.hpp>
+#include <kiln/engine/view.hpp>
+
+#include <cstddef>
+
+namespace kiln {
+
+/// Yields an image band by band, as a file does. A band is packed, and holds whole rows of one slice or whole slices.
+/// Calls never overlap, but may come from different threads.
+class Reader {
+public:
+  virtual ~Reader() = default;
+
+  virtual const ImageInfo& info() const = 0;
+
+  /// Whether bands may be asked for in any order and with gaps. Otherwise each follows the last, from the first row;
+  /// they stop once the render has what it needs.
+  virtual bool seekable() const { return false; }
+
+  /// Fills the band, which has the format of `info()`.
+  virtual void read(const Pixels& band) = 0;
+};
+
+/// Takes an image, or each level of a mip chain, band by band. A level's bands are like a Reader's and come in order,
+/// but the levels are interleaved. Destroying a writer that was not finished abandons its work.
+class Writer {
+public:
+  virtual ~Writer() = default;
+
+  virtual void write(std::size_t level, const ConstPixels& band) = 0;
+
+  /// Called after the last band. Whatever can fail must have failed by the time it returns.
+  virtual void finish() = 0;
+
+  /// Called once every writer of the render has finished: the moment to give a file its name.
+  virtual void publish() {}
+};
+
+}  // namespace kiln
