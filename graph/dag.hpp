@@ -32,6 +32,7 @@ struct DagNode {
   Pin pin = Pin::none;
   /// Where it was written, as "graph.xml:12"; empty when it was not read from text.
   std::string origin;
+  /// About its parameters. Each starts with the label.
   std::vector<std::string> warnings;
 
   std::string_view op_name() const { return op != nullptr ? op->info.name : "source"; }
@@ -45,7 +46,8 @@ struct Dag {
   std::unordered_map<std::string, std::size_t> ids;
 };
 
-/// The nodes that these results depend on, each after its inputs. Throws Error on a cycle.
+/// The nodes that these results depend on, each after its inputs.
+/// Throws Error on a cycle, and when one of them lacks a required input or parameter.
 std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results);
 
 /// The library's way behind the public handles.

@@ -1,0 +1,198 @@
+#include <kiln/engine/params.hpp>
+
+#include "engine/words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiln {
+namespace {
+
+using Held = std::variant<double, std::string, Colour, std::vector<double>>;
+
+std::string spelling_of(const Held& held) {
+  if (const auto* text = std::get_if<std::string>(&held)) return *text;
+  if (const auto* number = std::get_if<double>(&held)) return fmt::format("{}", *number);
+  if (const auto* c = std::get_if<Colour>(&held)) return fmt::format("rgba({},{},{},{})", c->r, c->g, c->b, c->a);
+  return fmt::format("{}", fmt::join(std::get<std::vector<double>>(held), " "));
+}
+
+double in_range(const Param& param, double number) {
+  if (!std::isfinite(number)) throw Error(fmt::format("{} is not a finite number", number));
+  if (number >= param.min && number <= param.max) return number;
+  const Param unlimited;
+  const auto range = param.max == unlimited.max   ? fmt::format("at least {}", param.min)
+                     : param.min == unlimited.min ? fmt::format("at most {}", param.max)
+                                                  : fmt::format("from {} to {}", param.min, param.max);
+  throw Error(fmt::format("{} is out of range; it must be {}", number, range));
+}
+
+double number_from_text(std::string_view text) {
+  if (const auto number = read_number(text)) return *number;
+  std::string pointed{trimmed(text)};
+  std::ranges::replace(pointed, ',', '.');
+  const auto remedy = read_number(pointed) ? fmt::format("; write it with a point, as {}", in_quotes(pointed)) : "";
+  throw Error(fmt::format("{} is not a number{}", in_quotes(text), remedy));
+}
+
+double as_number(const Param& param, const Held& held) {
+  const auto* number = std::get_if<double>(&held);
+  return in_range(param, number != nullptr ? *number : number_from_text(spelling_of(held)));
+}
+
+double as_integer(const Param& param, const Held& held) {
+  const double number = as_number(param, held);
+  if (std::abs(number) > 0x1p53) throw Error(fmt::format("{} is too large", number));
+  if (number != std::trunc(number)) {
+    throw Error(fmt::format("{} is not a whole number; use {} or {}", number, std::floor(number), std::ceil(number)));
+  }
+  return number;
+}
+
+bool as_boolean(const std::string& text) {
+  const auto word = canonical_name(text);
+  for (const auto* yes : {"true", "yes", "y", "on", "1"}) {
+    if (word == yes) return true;
+  }
+  for (const auto* no : {"false", "no", "n", "off", "0"}) {
+    if (word == no) return false;
+  }
+  throw Error(fmt::format("{} is neither true nor false", in_quotes(text)));
+}
+
+std::string_view as_choice(const Param& param, const std::string& text) {
+  const auto choices = words_of(param.choices);
+  const auto found = std::ranges::find(choices, canonical_name(text), canonical_name);
+  if (found != choices.end()) return *found;
+  throw Error(
+      fmt::format("{} is not one of {}{}", in_quotes(text), alternatives(choices), did_you_mean(text, choices)));
+}
+
+bool looks_like_bytes(const Colour& colour) {
+  const auto is_byte = [](float channel) { return channel >= 0 && channel <= 255 && channel == std::trunc(channel); };
+  return std::max({colour.r, colour.g, colour.b}) > 1 && is_byte(colour.r) && is_byte(colour.g) && is_byte(colour.b);
+}
+
+Colour as_colour(const Param& param, const Held& held, const Warn& warn) {
+  if (const auto* colour = std::get_if<Colour>(&held)) return *colour;
+  auto text = spelling_of(held);
+  if (const auto* list = std::get_if<std::vector<double>>(&held)) {
+    text = fmt::format("{}({})", list->size() == 4 ? "rgba" : "rgb", text);
+  }
+  const Colour colour = parse_colour(text);
+  if (warn && looks_like_bytes(colour)) {
+    warn(fmt::format("{}: {} is linear light with white at 1, not 255; for the CSS colour write '#{:02x}{:02x}{:02x}'",
+                     param.name, in_quotes(trimmed(text)), std::lround(colour.r), std::lround(colour.g),
+                     std::lround(colour.b)));
+  }
+  return colour;
+}
+
+std::vector<double> as_numbers(const Param& param, const Held& held) {
+  std::vector<double> numbers;
+  if (const auto* list = std::get_if<std::vector<double>>(&held)) {
+    numbers = *list;
+  } else {
+    const auto text = spelling_of(held);
+    for (const auto word : words_of(text, " \t\r\n,[]")) numbers.push_back(number_from_text(word));
+  }
+  for (const double number : numbers) in_range(param, number);
+  return numbers;
+}
+
+/// The value in the form that is kept for the parameter's type.
+Value checked_value(const Param& param, const Held& held, const Warn& warn) try {
+  switch (param.type) {
+    case ParamType::number:
+      return as_number(param, held);
+    case ParamType::integer:
+      return as_integer(param, held);
+    case ParamType::boolean:
+      return as_boolean(spelling_of(held));
+    case ParamType::choice:
+      return as_choice(param, spelling_of(held));
+    case ParamType::colour:
+      return as_colour(param, held, warn);
+    case ParamType::numbers:
+      return as_numbers(param, held);
+    case ParamType::text:
+      return trimmed(spelling_of(held));
+    case ParamType::path:
+      break;
+  }
+  return spelling_of(held);
+} catch (const Error& error) {
+  throw Error(fmt::format("{}: {}", param.name, error.what()));
+}
+
+}  // namespace
+
+Params::Params(std::span<const Param> declared) : declared_(declared), slots_(declared.size()) {
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    const auto& initial = declared[i].initial.value;
+    if (std::holds_alternative<std::monostate>(initial)) continue;
+    const auto* number = std::get_if<double>(&initial);
+    const Value value = number != nullptr ? Value{*number} : Value{std::get<std::string_view>(initial)};
+    slots_[i] = {.has_value = true, .value = checked_value(declared[i], value.held_, {})};
+  }
+}
+
+void Params::set(std::string_view name, const Value& value, const Warn& warn) {
+  const Param& param = declaration(name);
+  Value checked = checked_value(param, value.held_, warn);
+  if (param.sets.empty()) {
+    slots_[&param - declared_.data()] = {.has_value = true, .is_set = true, .value = std::move(checked)};
+    return;
+  }
+  Params changed = *this;
+  for (const auto target : words_of(param.sets)) changed.set(target, checked);
+  *this = std::move(changed);
+}
+
+const Param& Params::declaration(std::string_view name) const {
+  const auto found =
+      std::ranges::find(declared_, canonical_name(name), [](const Param& param) { return canonical_name(param.name); });
+  if (found != declared_.end()) return *found;
+  std::vector<std::string_view> names;
+  for (const Param& param : declared_) names.push_back(param.name);
+  const auto known = names.empty() ? "this op has none" : "use " + alternatives(names);
+  throw Error(fmt::format("unknown parameter {}{}", in_quotes(name), did_you_mean(name, names, known)));
+}
+
+const Params::Slot& Params::slot(std::string_view name) const {
+  const Slot& found = slots_[&declaration(name) - declared_.data()];
+  if (!found.has_value) throw Error(fmt::format("the parameter '{}' must be set", name));
+  return found;
+}
+
+bool Params::has(std::string_view name) const { return slots_[&declaration(name) - declared_.data()].has_value; }
+
+bool Params::is_set(std::string_view name) const { return slots_[&declaration(name) - declared_.data()].is_set; }
+
+double Params::number(std::string_view name) const { return std::get<double>(slot(name).value.held_); }
+
+std::int64_t Params::integer(std::string_view name) const { return static_cast<std::int64_t>(number(name)); }
+
+bool Params::boolean(std::string_view name) const { return number(name) != 0; }
+
+Colour Params::colour(std::string_view name) const { return std::get<Colour>(slot(name).value.held_); }
+
+const std::string& Params::text(std::string_view name) const { return std::get<std::string>(slot(name).value.held_); }
+
+const std::vector<double>& Params::numbers(std::string_view name) const {
+  return std::get<std::vector<double>>(slot(name).value.held_);
+}
+
+std::size_t Params::choice_index(std::string_view name) const {
+  const auto choices = words_of(declaration(name).choices);
+  return std::ranges::find(choices, text(name)) - choices.begin();
+}
+
+std::string Params::spelled(std::string_view name) const {
+  if (declaration(name).type == ParamType::boolean) return boolean(name) ? "true" : "false";
+  return spelling_of(slot(name).value.held_);
+}
+
+}  // namespace kiln

@@ -1,0 +1,62 @@
+#include "graph/dag.hpp"
+
+#include <fmt/format.h>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/depth_first_search.hpp>
+
+namespace kiln {
+namespace {
+
+/// An edge leads from a node to one of its inputs.
+using Dependencies = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS>;
+
+struct InputsFirst : boost::default_dfs_visitor {
+  const Dag* dag;
+  std::vector<std::size_t>* order;
+
+  void back_edge(Dependencies::edge_descriptor edge, const Dependencies& dependencies) const {
+    const DagNode& node = dag->nodes[boost::target(edge, dependencies)];
+    throw Error(fmt::format("{}: the graph has a cycle: this node depends on its own output", node.label()));
+  }
+  void finish_vertex(std::size_t node, const Dependencies& /*dependencies*/) const { order->push_back(node); }
+};
+
+void require_complete(const DagNode& node) {
+  if (node.op == nullptr) return;
+  if (node.op->info.input == Pad::required && !node.input) {
+    throw Error(fmt::format("{}: it has no input; start from a file or from a source op", node.label()));
+  }
+  if (node.op->info.aux == Pad::required && !node.aux) {
+    throw Error(fmt::format("{}: it needs a second input; connect one to 'aux'", node.label()));
+  }
+  for (const Param& param : node.params.declared()) {
+    if (param.required && !node.params.is_set(param.name)) {
+      throw Error(fmt::format("{}: the parameter '{}' must be set", node.label(), param.name));
+    }
+  }
+}
+
+}  // namespace
+
+std::string DagNode::label() const {
+  return fmt::format("{}{}{}{}", origin, origin.empty() ? "" : ": ", op_name(), id.empty() ? "" : " (id '" + id + "')");
+}
+
+std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results) {
+  Dependencies dependencies(dag.nodes.size());
+  for (std::size_t node = 0; node < dag.nodes.size(); ++node) {
+    for (const auto& input : {dag.nodes[node].input, dag.nodes[node].aux}) {
+      if (input) boost::add_edge(node, *input, dependencies);
+    }
+  }
+  std::vector<std::size_t> order;
+  std::vector<boost::default_color_type> visited(dag.nodes.size(), boost::white_color);
+  for (const std::size_t result : results) {
+    if (visited[result] != boost::white_color) continue;
+    boost::depth_first_visit(dependencies, result, InputsFirst{{}, &dag, &order}, visited.data());
+  }
+  for (const std::size_t node : order) require_complete(dag.nodes[node]);
+  return order;
+}
+
+}  // namespace kiln
