@@ -24,7 +24,7 @@ struct SaveRequest {
   /// Where to write: an empty temporary file, which is renamed to `target` when the whole render has succeeded.
   std::filesystem::path path;
   std::filesystem::path target;
-  /// The image, then its smaller levels if it is a mip chain.
+  /// The image, then its smaller levels if it is a mip chain. They hold EXIF and XMP only if those are to be written.
   std::vector<ImageInfo> levels;
   Params params;
   Warn warn;
@@ -44,6 +44,7 @@ struct FileFormat {
   std::string_view load_op;
 
   /// The nearest that this kind of file has to `wanted`, which already has the user's or the default sample type.
+  /// Colour comes with straight alpha, encoded in integers and linear in floats, unless it is untouched integers.
   Format (*stored_format)(const Format& wanted, const Params& save) = nullptr;
   /// Null when the format cannot be written. The levels have the format that `stored_format` chose.
   std::unique_ptr<Writer> (*create)(const SaveRequest& request) = nullptr;
@@ -54,5 +55,8 @@ struct FileFormat {
 struct RegisterFileFormat {
   explicit RegisterFileFormat(const FileFormat& format) noexcept;
 };
+
+/// Every registered format, sorted by name.
+std::vector<FileFormat> all_file_formats();
 
 }  // namespace kiln

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <kiln/engine/error.hpp>
+#include <kiln/engine/image_info.hpp>
+
+#include <span>
+
+namespace kiln::io {
+
+/// What precedes the TIFF header of EXIF in a JPEG file.
+inline constexpr std::string_view exif_signature{"Exif\0\0", 6};
+
+/// A copy of an EXIF block or XMP packet as Metadata holds it.
+inline auto shared_bytes(std::span<const std::byte> bytes) {
+  return std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end());
+}
+
+/// The Orientation tag, or 1 when there is none.
+int exif_orientation(std::span<const std::byte> exif);
+
+/// Makes an image's EXIF and XMP fit to be saved with its pixels: upright, with their present size, and without the
+/// thumbnails, previews, depth maps and gain maps that would show the picture as it was.
+void update_exif_and_xmp(ImageInfo& image, const Warn& warn);
+
+}  // namespace kiln::io

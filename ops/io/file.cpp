@@ -1,0 +1,127 @@
+#include "ops/io/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <random>
+#include <system_error>
+#include <utility>
+
+namespace kiln::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+Error system_failure(std::string_view action, int code = errno) {
+  return Error{fmt::format("cannot {}: {}", action, std::generic_category().message(code))};
+}
+
+template <class Word>
+void swap_words(std::span<std::byte> samples, Word (*swapped)(Word)) {
+  for (std::size_t at = 0; at + sizeof(Word) <= samples.size(); at += sizeof(Word)) {
+    Word word{};
+    std::memcpy(&word, &samples[at], sizeof word);
+    word = swapped(word);
+    std::memcpy(&samples[at], &word, sizeof word);
+  }
+}
+
+}  // namespace
+
+// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+File::File(const fs::path& path, Mode mode)
+    : descriptor_(::open(path.c_str(), (mode == Mode::read ? O_RDONLY : O_RDWR) | O_CLOEXEC | O_NONBLOCK)) {
+  if (descriptor_ < 0) throw system_failure("open the file");
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    ::close(descriptor_);
+    throw Error(S_ISDIR(status.st_mode) ? "this is a folder, not a file" : "this is not a regular file");
+  }
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) throw system_failure("read the file");
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+std::size_t File::read_some(std::uint64_t offset, std::span<std::byte> bytes) const {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const auto count = ::pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) throw system_failure("read the file");
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  return done;
+}
+
+void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+  if (read_some(offset, bytes) < bytes.size()) {
+    throw Error(
+        fmt::format("the file is truncated: it has {} bytes and needs at least {}", size(), offset + bytes.size()));
+  }
+}
+
+void File::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const auto count = ::pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) throw system_failure("write the file");
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  end_ = std::max(end_, offset + bytes.size());
+}
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) throw system_failure("write the file");
+}
+
+PendingFile::PendingFile(const fs::path& target) {
+  // Resolved, so that saving to a symbolic link replaces the file behind it.
+  std::error_code failure;
+  target_ = fs::weakly_canonical(target, failure);
+  if (failure) throw system_failure("create the file", failure.value());
+  if (fs::exists(target_, failure) && !fs::is_regular_file(target_, failure)) {
+    throw Error("something other than a file already has this name");
+  }
+  std::random_device random;
+  path_ = target_.parent_path() / fmt::format(".kiln-{:08x}{:08x}.part", random(), random());
+  const int descriptor = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) throw errno == ENOENT ? Error("its folder does not exist") : system_failure("create the file");
+  ::close(descriptor);
+}
+
+PendingFile::~PendingFile() {
+  if (!path_.empty()) ::unlink(path_.c_str());
+}
+
+void PendingFile::publish() {
+  struct stat replaced {};
+  if (::stat(target_.c_str(), &replaced) == 0) ::chmod(path_.c_str(), replaced.st_mode & 0777);
+  if (::rename(path_.c_str(), target_.c_str()) != 0) throw system_failure("create the file");
+  path_.clear();
+}
+
+void swap_bytes(std::span<std::byte> samples, std::size_t size) {
+  if (size == 2) swap_words<std::uint16_t>(samples, [](std::uint16_t word) { return __builtin_bswap16(word); });
+  if (size == 4) swap_words<std::uint32_t>(samples, [](std::uint32_t word) { return __builtin_bswap32(word); });
+  if (size == 8) swap_words<std::uint64_t>(samples, [](std::uint64_t word) { return __builtin_bswap64(word); });
+}
+
+Warn warn_naming(const fs::path& file, const Warn& warn) {
+  return [name = file.string(), warn](const std::string& message) {
+    if (warn) warn(name + ": " + message);
+  };
+}
+
+}  // namespace kiln::io

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <kiln/engine/file_format.hpp>
+
+namespace kiln::io {
+
+/// The format that a file has, by its content or else by its extension.
+FileFormat format_for_loading(const std::filesystem::path& file);
+
+/// The format that a file's extension asks for.
+FileFormat format_for_saving(const std::filesystem::path& file);
+
+/// The index that `load`'s parameter `channel`, `time` or `level` picks among the `count` that a file has.
+/// Throws an Error that says how to choose when it is out of range, or is needed and has no value.
+std::int64_t chosen_index(const Params& load, std::string_view name, std::int64_t count);
+
+/// For a file with one image: refuses a `channel`, `time` or `level` other than the first.
+void expect_no_choice(const Params& load);
+
+/// The bounds of an image with the sides that a header claims. Throws Error when one is zero or past the limit.
+Region checked_bounds(std::uint64_t width, std::uint64_t height, std::uint64_t depth = 1);
+
+/// The same samples as plain numbers.
+Format as_data(const Format& format);
+
+/// The same samples as colour. Of data, a second or fourth channel becomes alpha; integers are sRGB and floats linear.
+Format as_colour(const Format& format);
+
+}  // namespace kiln::io

@@ -1,0 +1,148 @@
+#include "ops/io/file.hpp"
+#include "ops/io/formats.hpp"
+#include "ops/io/orientation.hpp"
+#include "ops/io/stack.hpp"
+
+#include <kiln/engine/op.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kiln::io {
+namespace {
+
+/// Gives the samples of another reader a different meaning.
+class RelabelledReader final : public Reader {
+public:
+  RelabelledReader(std::unique_ptr<Reader> reader, bool data) : reader_(std::move(reader)), info_(reader_->info()) {
+    info_.format = data ? as_data(info_.format) : as_colour(info_.format);
+  }
+
+  const ImageInfo& info() const override { return info_; }
+  bool seekable() const override { return reader_->seekable(); }
+  void read(const Pixels& band) override {
+    reader_->read(Pixels::packed(band.data, band.region, reader_->info().format));
+  }
+
+private:
+  std::unique_ptr<Reader> reader_;
+  ImageInfo info_;
+};
+
+std::unique_ptr<Reader> open_image(const LoadRequest& request) {
+  auto reader = is_glob(request.path) ? open_stack(request) : open_file(request);
+  if (!request.params.has("data")) return reader;
+  return std::make_unique<RelabelledReader>(std::move(reader), request.params.boolean("data"));
+}
+
+void set_spacing(Metadata& metadata, const std::vector<double>& given) {
+  if (given.empty() || given.size() > 3 || std::ranges::min(given) <= 0) {
+    throw Error("spacing takes positive sizes along x, y and z, as \"0.5 0.5 2\", or one size for all three");
+  }
+  const auto before = metadata.spacing.value_or(std::array{1.0, 1.0, 1.0});
+  auto spacing = before;
+  if (given.size() == 1) spacing.fill(given[0]);
+  std::ranges::copy(given, spacing.begin());
+  if (metadata.to_world) {
+    for (int row = 0; row < 3; ++row) {
+      for (int axis = 0; axis < 3; ++axis) (*metadata.to_world)[4 * row + axis] *= spacing[axis] / before[axis];
+    }
+  }
+  metadata.spacing = spacing;
+}
+
+struct Load {
+  static constexpr OpInfo info{.name = "load",
+                               .aliases = "png-load jpg-load npy-load tiff-load",
+                               .summary = "Reads a file of any known format, or a stack of them.",
+                               .input = Pad::absent,
+                               .opencl = false};
+  static constexpr Param params[]{
+      {.name = "path",
+       .type = ParamType::path,
+       .required = true,
+       .example = "photo.jpg",
+       .doc = "The file; or a pattern with *, ? or [], whose files become slices in natural order."},
+      {.name = "data",
+       .type = ParamType::boolean,
+       .example = "true",
+       .doc = "Whether the samples are plain numbers rather than colour. By default the file decides."},
+      {.name = "axes",
+       .type = ParamType::choice,
+       .choices = "yx yxc zyx zyxc",
+       .example = "zyx",
+       .doc = "What the axes of a NumPy array mean. By default a last axis of up to 4 holds channels."},
+      {.name = "spacing",
+       .type = ParamType::numbers,
+       .example = "0.5 0.5 2",
+       .doc = "The size of a voxel along x, y and z, in place of what the file says."},
+      {.name = "unit",
+       .type = ParamType::text,
+       .example = "um",
+       .doc = "The unit of the spacing, such as mm or um, in place of what the file says."},
+      {.name = "channel",
+       .type = ParamType::integer,
+       .min = 0,
+       .example = 1,
+       .doc = "Which channel to read, from 0, of a file that stores several separately."},
+      {.name = "time",
+       .type = ParamType::integer,
+       .min = 0,
+       .example = 1,
+       .doc = "Which time point to read, from 0, of a file that has several."},
+      {.name = "level",
+       .type = ParamType::integer,
+       .initial = 0,
+       .min = 0,
+       .example = 1,
+       .doc = "Which level of a mip chain or pyramid to read; 0 is the largest."},
+      {.name = "width",
+       .type = ParamType::integer,
+       .min = 1,
+       .unit = "pixels",
+       .example = 512,
+       .doc = "For a drawing: the width to paint it at."},
+      {.name = "height",
+       .type = ParamType::integer,
+       .min = 1,
+       .unit = "pixels",
+       .example = 512,
+       .doc = "For a drawing: the height to paint it at."},
+  };
+
+  static Wire expand(Expansion& node) {
+    const Params& params = node.params();
+    const Wire image = add_source(node, params.text("path"));
+    Metadata metadata = image.metadata();
+    if (params.has("spacing")) set_spacing(metadata, params.numbers("spacing"));
+    if (params.has("unit")) metadata.unit = params.text("unit");
+    return image.with_metadata(std::move(metadata));
+  }
+
+  static Wire add_source(Expansion& node, const std::filesystem::path& path) {
+    const Params& params = node.params();
+    if (path.empty()) throw Error("path is empty");
+    std::vector<Setting> size;
+    for (const auto* side : {"width", "height"}) {
+      if (params.has(side)) size.push_back({side, params.integer(side)});
+    }
+    const auto drawing_op = is_glob(path) ? "" : naming(path, [&] { return format_for_loading(path).load_op; });
+    if (!drawing_op.empty()) {
+      size.push_back({"path", path});
+      return node.add(drawing_op, {}, size);
+    }
+    if (!size.empty()) throw Error(fmt::format("{}: {} applies only to drawings", path.string(), size.front().name));
+
+    const Wire stored =
+        node.add_reader([request = LoadRequest{path, params, node.warn()}] { return open_image(request); });
+    Metadata metadata = stored.metadata();
+    metadata.file_type = stored.format().type;
+    return upright(node, stored.with_metadata(std::move(metadata)));
+  }
+};
+
+const RegisterOp<Load> load_op;
+
+}  // namespace
+}  // namespace kiln::io

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <kiln/engine/op.hpp>
+
+namespace kiln::io {
+
+/// The key of `Metadata::extra` under which a reader gives an orientation that is not part of an EXIF block.
+inline constexpr const char* orientation_key = "load:orientation";
+
+/// EXIF's orientation of the stored pixels, from 1 (upright) to 8.
+int orientation_of(const Metadata& metadata);
+
+/// The image that was just read, turned as its orientation says.
+Wire upright(Expansion& node, const Wire& stored);
+
+}  // namespace kiln::io

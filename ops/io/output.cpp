@@ -1,0 +1,176 @@
+#include "ops/io/output.hpp"
+
+#include "ops/io/exif.hpp"
+#include "ops/io/file.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <map>
+
+namespace kiln::io {
+namespace {
+
+/// One file on its way to its name. It is closed as soon as it has all its pixels, so that few are open at once.
+class OutputFile {
+public:
+  OutputFile(const FileFormat& format, SaveRequest request) : target_(request.target) {
+    request.warn = warn_naming(target_, request.warn);
+    for (auto& level : request.levels) {
+      missing_pixels_ += level.bounds.pixels();
+      if (request.params.boolean("keep-metadata")) {
+        update_exif_and_xmp(level, request.warn);
+      } else {
+        level.metadata.exif = level.metadata.xmp = nullptr;
+      }
+    }
+    naming(target_, [&] {
+      request.path = file_.emplace(target_).path();
+      writer_ = format.create(request);
+    });
+  }
+
+  void write(std::size_t level, const ConstPixels& band) {
+    naming(target_, [&] {
+      writer_->write(level, band);
+      missing_pixels_ -= band.region.pixels();
+      if (missing_pixels_ == 0) writer_->finish();
+    });
+  }
+
+  void publish() {
+    naming(target_, [&] {
+      writer_->publish();
+      file_->publish();
+    });
+  }
+
+private:
+  std::filesystem::path target_;
+  std::optional<PendingFile> file_;
+  std::unique_ptr<Writer> writer_;
+  std::int64_t missing_pixels_ = 0;
+};
+
+/// Sends each band to the file for its level and slice.
+class Output final : public Writer {
+public:
+  Output(const FileFormat& format, SaveRequest request)
+      : format_(format),
+        request_(std::move(request)),
+        pattern_(request_.target),
+        per_level_(pattern_.has("level")),
+        per_slice_(pattern_.has("z")) {
+    // Opened now, so that a missing folder is reported before any work is done.
+    file_for(0, request_.levels.front().bounds.z);
+  }
+
+  void write(std::size_t level, const ConstPixels& band) override {
+    Region part = band.region;
+    if (per_slice_) part.depth = 1;
+    for (; part.z < band.region.back(); part.z += part.depth) {
+      file_for(level, part.z).write(per_level_ ? 0 : level, band.part(part));
+    }
+  }
+
+  void finish() override {}
+
+  void publish() override {
+    for (auto& numbered : files_) numbered.second.publish();
+  }
+
+private:
+  OutputFile& file_for(std::size_t level, std::int64_t z) {
+    const std::pair key{per_level_ ? level : 0, per_slice_ ? z : 0};
+    if (const auto open = files_.find(key); open != files_.end()) return open->second;
+
+    SaveRequest request = request_;
+    request.target = pattern_.name(static_cast<std::int64_t>(level), z);
+    if (per_level_) request.levels = {request_.levels[level]};
+    if (per_slice_) {
+      for (auto& image : request.levels) {
+        image.bounds.z = z;
+        image.bounds.depth = 1;
+        image.metadata.layered = false;
+      }
+    }
+    return files_.try_emplace(key, format_, std::move(request)).first->second;
+  }
+
+  FileFormat format_;
+  SaveRequest request_;
+  NamePattern pattern_;
+  bool per_level_, per_slice_;
+  std::map<std::pair<std::size_t, std::int64_t>, OutputFile> files_;
+};
+
+class RoundingWriter final : public Writer {
+public:
+  RoundingWriter(Format integers, std::unique_ptr<Writer> writer, Warn warn)
+      : format_(std::move(integers)), writer_(std::move(writer)), warn_(std::move(warn)) {
+    const bool is_signed =
+        format_.type == SampleType::i8 || format_.type == SampleType::i16 || format_.type == SampleType::i32;
+    const double count = std::exp2(8 * size_of(format_.type)), first = is_signed ? -count / 2 : 0;
+    const double a = first * format_.scale + format_.offset, b = (first + count - 1) * format_.scale + format_.offset;
+    lowest_ = std::min(a, b);
+    highest_ = std::max(a, b);
+  }
+
+  void write(std::size_t level, const ConstPixels& band) override {
+    const auto pixels = static_cast<std::size_t>(band.region.pixels());
+    const double half_step = std::abs(format_.scale) / 2;
+    const auto low = static_cast<float>(lowest_ - half_step), high = static_cast<float>(highest_ + half_step);
+    std::size_t clamped = 0;
+    for (const float value : std::span{reinterpret_cast<const float*>(band.data), pixels * format_.channels()}) {
+      clamped += static_cast<std::size_t>(value < low) + static_cast<std::size_t>(!(value < high));
+    }
+    clamped_ += clamped;
+
+    buffer_.resize(pixels * format_.pixel_bytes());
+    const auto rounded = Pixels::packed(buffer_.data(), band.region, format_);
+    convert(band, rounded);
+    writer_->write(level, rounded);
+  }
+
+  void finish() override {
+    writer_->finish();
+    if (clamped_ == 0) return;
+    warn_(fmt::format("{} values were clamped to the range of {}, {} to {}; save as f32 to keep them", clamped_,
+                      to_string(format_.type), lowest_, highest_));
+  }
+
+  void publish() override { writer_->publish(); }
+
+private:
+  Format format_;
+  std::unique_ptr<Writer> writer_;
+  Warn warn_;
+  double lowest_, highest_;
+  std::size_t clamped_ = 0;
+  std::vector<std::byte> buffer_;
+};
+
+}  // namespace
+
+std::string NamePattern::filled(std::string text, std::string_view field, std::int64_t number) {
+  const auto opening = fmt::format("{{{}", field);
+  for (auto start = text.find(opening); start != std::string::npos; start = text.find(opening, start + 1)) {
+    const char* next = text.c_str() + start + opening.size();
+    std::uint8_t width = 0;
+    if (*next == ':') next = std::from_chars(next + 1, text.c_str() + text.size(), width).ptr;
+    if (width > 0 && *next == 'd') ++next;
+    if (*next == '}') text.replace(start, next + 1 - (text.c_str() + start), fmt::format("{:0{}}", number, int{width}));
+  }
+  return text;
+}
+
+std::unique_ptr<Writer> open_output(const FileFormat& format, SaveRequest request) {
+  return std::make_unique<Output>(format, std::move(request));
+}
+
+std::unique_ptr<Writer> rounding_to(const Format& integers, std::unique_ptr<Writer> writer, Warn warn) {
+  return std::make_unique<RoundingWriter>(integers, std::move(writer), std::move(warn));
+}
+
+}  // namespace kiln::io

@@ -1,0 +1,152 @@
+#include "ops/io/stack.hpp"
+
+#include "ops/io/file.hpp"
+#include "ops/io/formats.hpp"
+#include "ops/io/orientation.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+namespace kiln::io {
+namespace {
+
+using std::filesystem::path;
+
+/// The name in lower case with every number padded to one width, so that it sorts naturally.
+std::string natural_key(const path& file) {
+  std::string key, digits;
+  for (const unsigned char letter : file.string() + '\n') {
+    if (std::isdigit(letter) != 0) {
+      digits += static_cast<char>(letter);
+      continue;
+    }
+    if (!digits.empty()) key += fmt::format("{:0>40}", std::exchange(digits, {}));
+    key += static_cast<char>(std::tolower(letter));
+  }
+  return key;
+}
+
+std::vector<path> expand_glob(const path& glob) {
+  if (!is_glob(glob)) return {glob};
+  std::vector<path> matches;
+  for (const auto& folder : expand_glob(glob.parent_path())) {
+    std::error_code unreadable;
+    for (const auto& entry : std::filesystem::directory_iterator{folder.empty() ? "." : folder, unreadable}) {
+      const auto name = entry.path().filename();
+      if (::fnmatch(glob.filename().c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) == 0) {
+        matches.push_back(folder / name);
+      }
+    }
+  }
+  return matches;
+}
+
+class NamedReader final : public Reader {
+public:
+  NamedReader(path file, std::unique_ptr<Reader> reader) : file_(std::move(file)), reader_(std::move(reader)) {}
+
+  const ImageInfo& info() const override { return reader_->info(); }
+  bool seekable() const override { return reader_->seekable(); }
+  void read(const Pixels& band) override {
+    naming(file_, [&] { reader_->read(band); });
+  }
+
+private:
+  path file_;
+  std::unique_ptr<Reader> reader_;
+};
+
+/// Keeps one file open at a time.
+class StackReader final : public Reader {
+public:
+  explicit StackReader(const LoadRequest& request)
+      : request_(request), files_(matching_files(request.path)), first_(open_slice(0)->info()), info_(first_) {
+    for (std::size_t z = 0; z < files_.size(); ++z) check(z, open_slice(z)->info());
+    info_.bounds.depth = static_cast<std::int64_t>(files_.size());
+    info_.metadata.layered = !request.params.has("spacing");
+    const bool plain_grey = first_.format.channels() == 1 && !first_.format.space;
+    if (plain_grey) info_.format = as_data(first_.format);
+  }
+
+  const ImageInfo& info() const override { return info_; }
+
+  void read(const Pixels& band) override {
+    for (auto z = band.region.z; z < band.region.back(); ++z) {
+      if (band.region.y == first_.bounds.y) {
+        slice_ = open_slice(z);
+        check(z, slice_->info());
+      }
+      const Region rows{band.region.x, band.region.y, 0, band.region.width, band.region.height};
+      slice_->read(Pixels::packed(band.row(rows.y, z), rows, slice_->info().format));
+    }
+  }
+
+private:
+  std::unique_ptr<Reader> open_slice(std::size_t z) const {
+    return open_file({files_[z], request_.params, request_.warn});
+  }
+
+  void check(std::size_t z, const ImageInfo& slice) const {
+    const auto file = files_[z].string();
+    const auto expect_same = [&](const std::string& found, const std::string& wanted) {
+      if (found == wanted) return;
+      throw Error(fmt::format("{}: it is {}, but {} is {}; the files of a stack must be alike", file, found,
+                              files_[0].string(), wanted));
+    };
+    if (slice.bounds.depth != 1) throw Error(file + ": it is a volume, and only pictures can be stacked");
+    expect_same(to_string(slice.bounds), to_string(first_.bounds));
+    expect_same(to_string(slice.format), to_string(first_.format));
+    expect_same(fmt::format("in orientation {}", orientation_of(slice.metadata)),
+                fmt::format("in orientation {}", orientation_of(first_.metadata)));
+
+    const auto &space = slice.format.colour_space(), &first_space = first_.format.colour_space();
+    const bool same_meaning = space.curve == first_space.curve && space.to_xyz == first_space.to_xyz &&
+                              slice.format.scale == first_.format.scale && slice.format.offset == first_.format.offset;
+    if (!same_meaning) {
+      throw Error(fmt::format("{}: its colour space or scaling is not that of {}", file, files_[0].string()));
+    }
+  }
+
+  LoadRequest request_;
+  std::vector<path> files_;
+  ImageInfo first_, info_;
+  std::unique_ptr<Reader> slice_;
+};
+
+}  // namespace
+
+bool is_glob(const path& path) {
+  std::error_code ignored;
+  return path.native().find_first_of("*?[") != std::string::npos && !std::filesystem::exists(path, ignored);
+}
+
+std::vector<path> matching_files(const path& glob) {
+  std::vector<std::pair<std::string, path>> keyed;
+  for (const auto& match : expand_glob(glob)) {
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(match, ignored)) keyed.emplace_back(natural_key(match), match);
+  }
+  if (keyed.empty()) throw Error(glob.string() + ": no file matches");
+  std::sort(keyed.begin(), keyed.end());
+  std::vector<path> files;
+  files.reserve(keyed.size());
+  for (auto& entry : keyed) files.push_back(std::move(entry.second));
+  return files;
+}
+
+std::unique_ptr<Reader> open_file(const LoadRequest& request) {
+  return naming(request.path, [&] {
+    const auto format = format_for_loading(request.path);
+    if (format.open == nullptr) throw Error(fmt::format("{} files cannot be stacked", format.name));
+    return std::make_unique<NamedReader>(
+        request.path, format.open({request.path, request.params, warn_naming(request.path, request.warn)}));
+  });
+}
+
+std::unique_ptr<Reader> open_stack(const LoadRequest& request) { return std::make_unique<StackReader>(request); }
+
+}  // namespace kiln::io

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <kiln/engine/file_format.hpp>
+
+namespace kiln::io {
+
+/// Whether the path holds `*`, `?` or `[` and is not simply the name of a file.
+bool is_glob(const std::filesystem::path& path);
+
+/// The files that match, in natural order: slice9 before slice10. Throws Error when there are none.
+std::vector<std::filesystem::path> matching_files(const std::filesystem::path& glob);
+
+/// Opens one file with the format that it has. Errors and warnings, now and later, name the file.
+std::unique_ptr<Reader> open_file(const LoadRequest& request);
+
+/// Opens the pictures that match the request's glob as the slices of one volume.
+std::unique_ptr<Reader> open_stack(const LoadRequest& request);
+
+}  // namespace kiln::io
