@@ -1,0 +1,230 @@
+#include "engine/words.hpp"
+#include "graph/text/reading.hpp"
+
+#include <fmt/format.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace kiln {
+namespace {
+
+bool is_root_tag(const std::string& tag) { return tag == "gegl" || tag == "kiln" || tag == "image"; }
+
+/// Such an element means nothing itself: its children stand in its place.
+bool is_group_tag(const std::string& tag) { return is_root_tag(tag) || tag == "stack" || tag == "graph"; }
+
+bool is_param_tag(const std::string& tag) { return tag == "params" || tag == "param"; }
+
+/// Such an attribute has no effect on pixels.
+bool is_annotation(const std::string& name) {
+  return name == "name" || name == "opi" || name == "version" || name.starts_with("xml") || name.starts_with("xsi:");
+}
+
+/// Siblings are a chain from output to source, and an element's children are the chain that feeds its aux.
+class XmlReader {
+public:
+  XmlReader(Graph graph, std::string_view text, std::filesystem::path file)
+      : graph_(std::move(graph)), file_(std::move(file)), text_(text) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      if (ends_line(text, i)) line_ends_.push_back(i);
+    }
+  }
+
+  Node read() {
+    const std::size_t first = NodeAccess::dag(graph_).nodes.size();
+    const auto root = parse();
+    Socket top{.open = true};
+    read_link(root, top, 0);
+    // A clone may come before the node that it refers to.
+    for (const Clone& clone : clones_) plug(clone.socket, find_at(clone.origin, graph_, clone.ref), clone.origin);
+    if (!result_) refuse_at(origin(root), "the graph has no nodes");
+    warn_of_unused(*result_, first);
+    return *result_;
+  }
+
+private:
+  /// Where the next element's output goes: to a node's pad, or to the file's result when there is no node.
+  struct Socket {
+    std::optional<Node> node;
+    const char* pad = "input";
+    /// False after a source.
+    bool open = false;
+  };
+  struct Clone {
+    Socket socket;
+    std::string ref, origin;
+  };
+
+  std::string origin_at(std::size_t offset) const {
+    return origin_of(file_, std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin() + 1);
+  }
+  std::string origin(pugi::xml_attribute attribute) const { return origin_at(attribute.name() - text_.data()); }
+  std::string origin(pugi::xml_node item) const {
+    const std::string_view value = item.value();
+    return origin_at(item.offset_debug() + std::min(value.find_first_not_of(white_space), value.size()));
+  }
+
+  pugi::xml_node parse() {
+    // As a fragment, so that text outside the root is kept and can be refused. The parser takes the last byte
+    // for a terminator.
+    text_ += '\n';
+    const auto parsed = document_.load_buffer_inplace(text_.data(), text_.size(),
+                                                      pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
+    if (parsed.status != pugi::status_ok) {
+      refuse_at(origin_at(std::min<std::size_t>(parsed.offset, text_.size() - 2)),
+                fmt::format("malformed XML: {}", parsed.description()));
+    }
+    const auto root = document_.first_child();
+    if (root.empty()) refuse_at(origin_at(0), "the graph has no nodes");
+    if (!is_root_tag(tag_of(root))) {
+      refuse_at(origin(root), fmt::format("the root is {}; a graph's is <kiln> or <gegl>", in_quotes(root.name())));
+    }
+    if (const auto second = root.next_sibling(); !second.empty()) {
+      refuse_at(origin(second), fmt::format("there is more after </{}>; a file has one root", root.name()));
+    }
+    return root;
+  }
+
+  std::string tag_of(pugi::xml_node item) const {
+    if (item.type() == pugi::node_element) return canonical_name(item.name());
+    refuse_at(origin(item), fmt::format("stray text {}; values go in attributes or in <param name='...'>",
+                                        in_quotes(trimmed(item.value()))));
+  }
+
+  /// Shows each attribute and its canonical name to `visit`.
+  template <class Visit>
+  void for_attributes(pugi::xml_node element, const Visit& visit) const {
+    std::set<std::string> seen;
+    for (const auto attribute : element.attributes()) {
+      const auto name = canonical_name(attribute.name());
+      if (!seen.insert(name).second) refuse_at(origin(attribute), in_quotes(attribute.name()) + " is given twice");
+      visit(attribute, name);
+    }
+  }
+
+  /// The value of the one attribute that an element takes, which must be there. An empty name stands for none.
+  std::string only_attribute(pugi::xml_node element, std::string_view wanted) const {
+    std::string value;
+    for_attributes(element, [&](pugi::xml_attribute attribute, const std::string& name) {
+      if (name == wanted) {
+        value = trimmed(attribute.value());
+      } else if (!is_annotation(name)) {
+        refuse_at(origin(attribute), fmt::format("<{}> has no attribute {}{}", element.name(), in_quotes(name),
+                                                 wanted.empty() ? "" : fmt::format("; it takes '{}'", wanted)));
+      }
+    });
+    if (value.empty() && !wanted.empty()) refuse_missing(element, wanted);
+    return value;
+  }
+
+  [[noreturn]] void refuse_missing(pugi::xml_node element, std::string_view attribute) const {
+    refuse_at(origin(element), fmt::format("<{}> needs the attribute '{}'", element.name(), attribute));
+  }
+
+  void plug(const Socket& socket, const Node& source, const std::string& where) {
+    if (!socket.open) return;
+    if (socket.node) {
+      set_at(where, *socket.node, {socket.pad, source});
+    } else {
+      result_ = source;
+    }
+  }
+
+  /// Plugs one element of a chain into `socket`, and moves that on to the element's own input.
+  void read_link(pugi::xml_node element, Socket& socket, std::size_t depth) {
+    const auto tag = tag_of(element);
+    const auto where = origin(element);
+    require_nesting(where, depth);
+    if (is_param_tag(tag)) refuse_at(where, fmt::format("<{}> belongs inside a node", tag));
+    if (is_group_tag(tag)) {
+      only_attribute(element, {});
+      for (const auto child : element.children()) read_link(child, socket, depth + 1);
+    } else if (tag == "clone") {
+      if (!element.first_child().empty()) refuse_at(where, "<clone> holds nothing; close it with '/>'");
+      clones_.push_back({std::exchange(socket, {}), only_attribute(element, "ref"), where});
+    } else {
+      const auto [node, continues] = read_op(element, tag);
+      plug(socket, node, where);
+      socket = {node, "input", continues};
+      read_children(element, node, depth);
+    }
+  }
+
+  /// The node, and whether the next sibling is its input.
+  std::pair<Node, bool> read_op(pugi::xml_node element, const std::string& tag) {
+    const std::string_view op_attribute = tag == "node" ? "operation" : tag == "filter" ? "type" : "";
+    std::string_view op = op_attribute.empty() ? element.name() : "";
+    for_attributes(element, [&](pugi::xml_attribute attribute, const std::string& name) {
+      if (name == op_attribute) op = attribute.value();
+    });
+    if (op.empty()) refuse_missing(element, op_attribute);
+
+    const Node node = add_at(origin(element), graph_, op);
+    bool continues = takes_input(node);
+    for_attributes(element, [&](pugi::xml_attribute attribute, const std::string& name) {
+      if (name == op_attribute || (is_annotation(name) && declared_param(node, name) == nullptr)) return;
+      if (means_no_input(name, attribute.value())) {
+        continues = false;
+      } else {
+        assign(node, attribute.name(), attribute.value(), origin(attribute));
+      }
+    });
+    return {node, continues};
+  }
+
+  void read_children(pugi::xml_node element, const Node& node, std::size_t depth) {
+    Socket aux{node, "aux", true};
+    for (const auto child : element.children()) {
+      const auto tag = tag_of(child);
+      if (tag == "params") {
+        only_attribute(child, {});
+        for (const auto param : child.children()) read_param(param, node);
+      } else if (tag == "param") {
+        read_param(child, node);
+      } else {
+        read_link(child, aux, depth + 1);
+      }
+    }
+  }
+
+  void read_param(pugi::xml_node param, const Node& node) {
+    if (tag_of(param) != "param") {
+      refuse_at(origin(param), fmt::format("<params> holds only <param>, not {}", in_quotes(param.name())));
+    }
+    std::string value;
+    for (const auto piece : param.children()) {
+      if (piece.type() == pugi::node_element) {
+        refuse_at(origin(piece), fmt::format("<param> holds only text, not the element {}", in_quotes(piece.name())));
+      }
+      value += piece.value();
+    }
+    assign(node, only_attribute(param, "name"), value, origin(param));
+  }
+
+  void assign(const Node& node, const std::string& name, std::string_view text, const std::string& where) const {
+    text = trimmed(text);
+    const Param* param = declared_param(node, name);
+    const bool is_path = param != nullptr && param->type == ParamType::path && !text.empty();
+    set_at(where, node, {name, is_path ? Value{file_.parent_path() / text} : Value{text}});
+  }
+
+  Graph graph_;
+  std::filesystem::path file_;
+  /// Parsed in place, so that the address of a name gives its line.
+  std::string text_;
+  std::vector<std::size_t> line_ends_;
+  pugi::xml_document document_;
+  std::vector<Clone> clones_;
+  std::optional<Node> result_;
+};
+
+}  // namespace
+
+Node read_xml_text(const Graph& graph, std::string_view text, const std::filesystem::path& file) {
+  return XmlReader{graph, text, file}.read();
+}
+
+}  // namespace kiln

@@ -1,0 +1,79 @@
+#include "graph/text/reading.hpp"
+
+#include "engine/words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kiln {
+
+std::string origin_of(const std::filesystem::path& file, std::size_t line) {
+  return file.empty() ? fmt::format("line {}", line) : fmt::format("{}:{}", file.string(), line);
+}
+
+void refuse_at(const std::string& origin, std::string_view message) {
+  throw Error(origin.empty() ? std::string{message} : fmt::format("{}: {}", origin, message));
+}
+
+void require_nesting(const std::string& origin, std::size_t depth) {
+  if (depth > nesting_limit) refuse_at(origin, fmt::format("the graph nests more than {} levels deep", nesting_limit));
+}
+
+Node add_at(const std::string& origin, const Graph& graph, std::string_view op) try {
+  Node node = graph.add(op);
+  NodeAccess::data(node).origin = origin;
+  return node;
+} catch (const Error& error) {
+  refuse_at(origin, error.what());
+}
+
+void set_at(const std::string& origin, const Node& node, const Argument& argument) {
+  // Messages about an argument give its own line rather than the node's.
+  auto node_origin = std::exchange(NodeAccess::data(node).origin, origin);
+  node.set(argument);
+  NodeAccess::data(node).origin = std::move(node_origin);
+}
+
+Node find_at(const std::string& origin, const Graph& graph, std::string_view id) {
+  if (const auto node = graph.find(trimmed(id))) return *node;
+  std::vector<std::string_view> ids;
+  for (const auto& entry : NodeAccess::dag(graph).ids) ids.emplace_back(entry.first);
+  std::ranges::sort(ids);
+  refuse_at(origin, fmt::format("no node has the id {}{}", in_quotes(id), did_you_mean(id, ids)));
+}
+
+const Param* declared_param(const Node& node, std::string_view name) {
+  const auto wanted = canonical_name(name);
+  for (const Param& param : NodeAccess::data(node).params.declared()) {
+    if (canonical_name(param.name) == wanted) return &param;
+  }
+  return nullptr;
+}
+
+bool takes_input(const Node& node) {
+  const OpDefinition* op = NodeAccess::data(node).op;
+  return op != nullptr && op->info.input != Pad::absent;
+}
+
+bool means_no_input(std::string_view name, std::string_view value) {
+  return canonical_name(name) == "input" && canonical_name(value) == "none";
+}
+
+void warn_of_unused(const Node& result, std::size_t first, const std::optional<Node>& input) {
+  const auto& nodes = NodeAccess::dag(result).nodes;
+  std::vector<bool> used(nodes.size());
+  used[NodeAccess::index(result)] = true;
+  for (const DagNode& node : nodes) {
+    if (node.input) used[*node.input] = true;
+    if (node.aux) used[*node.aux] = true;
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const bool is_new = i >= first || (input && i == NodeAccess::index(*input));
+    if (!is_new || used[i] || is_save(nodes[i])) continue;
+    NodeAccess::data(result).warnings.push_back(nodes[i].label() + ": nothing reads its output, so it does not run");
+  }
+}
+
+}  // namespace kiln

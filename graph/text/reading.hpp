@@ -1,0 +1,48 @@
+#pragma once
+
+#include <kiln/graph/text.hpp>
+
+#include "graph/dag.hpp"
+
+#include <string>
+#include <string_view>
+
+// What the readers of the two syntaxes share. An origin is "graph.xml:12", or empty on a command line.
+
+namespace kiln {
+
+/// How deep second inputs may nest in a text.
+inline constexpr std::size_t nesting_limit = 500;
+
+Node read_xml_text(const Graph& graph, std::string_view text, const std::filesystem::path& file);
+Node read_chain_text(const Graph& graph, std::string_view text, const std::filesystem::path& file);
+
+/// Whether a line ends with this byte, under the convention of any system.
+inline bool ends_line(std::string_view text, std::size_t i) {
+  return text[i] == '\n' || (text[i] == '\r' && !text.substr(i + 1).starts_with('\n'));
+}
+
+std::string origin_of(const std::filesystem::path& file, std::size_t line);
+
+[[noreturn]] void refuse_at(const std::string& origin, std::string_view message);
+void require_nesting(const std::string& origin, std::size_t depth);
+
+Node add_at(const std::string& origin, const Graph& graph, std::string_view op);
+void set_at(const std::string& origin, const Node& node, const Argument& argument);
+Node find_at(const std::string& origin, const Graph& graph, std::string_view id);
+
+inline bool is_save(const DagNode& node) { return node.op != nullptr && node.op->info.saves; }
+
+/// The op's parameter of this name; null when it has none.
+const Param* declared_param(const Node& node, std::string_view name);
+
+/// False for a source, which starts a new chain wherever it stands.
+bool takes_input(const Node& node);
+
+/// Whether this is `input=none`, which makes an op whose input is optional start a new chain.
+bool means_no_input(std::string_view name, std::string_view value);
+
+/// Leaves a warning on `result` about each node that leads nowhere, among `input` and the nodes from `first` on.
+void warn_of_unused(const Node& result, std::size_t first, const std::optional<Node>& input = {});
+
+}  // namespace kiln

@@ -1,0 +1,154 @@
+#include "graph/text/chain_words.hpp"
+#include "graph/text/reading.hpp"
+
+#include <fmt/format.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+namespace kiln {
+namespace {
+
+/// Cuts a graph into the chains that both syntaxes are made of, and spells its nodes.
+class Outline {
+public:
+  /// Nodes from an output back towards a source.
+  struct Run {
+    std::vector<std::size_t> nodes;
+    /// The id of the node that feeds the last one, when that is written elsewhere.
+    std::optional<std::string> ref;
+  };
+
+  Outline(const Node& result, std::filesystem::path folder)
+      : dag_(NodeAccess::dag(result)),
+        folder_(std::move(folder)),
+        ends_{NodeAccess::index(result)},
+        ids_(dag_.nodes.size()),
+        taken_(dag_.nodes.size()) {
+    for (std::size_t i = 0; i < dag_.nodes.size(); ++i) {
+      if (is_save(dag_.nodes[i]) && i != ends_.front()) ends_.push_back(i);
+    }
+    name_nodes();
+  }
+
+  const DagNode& operator[](std::size_t index) const { return dag_.nodes[index]; }
+
+  /// The result, then the save nodes that nothing reads.
+  const std::vector<std::size_t>& ends() const { return ends_; }
+
+  /// Follows inputs from `end` as far as they are not in an earlier run.
+  Run take_run(std::size_t end) {
+    Run run;
+    std::optional<std::size_t> next = end;
+    for (; next && !taken_[*next]; next = dag_.nodes[*next].input) {
+      taken_[*next] = true;
+      run.nodes.push_back(*next);
+    }
+    if (next) run.ref = ids_[*next];
+    return run;
+  }
+
+  std::vector<std::pair<std::string, std::string>> settings(std::size_t index) const {
+    const DagNode& node = dag_.nodes[index];
+    std::vector<std::pair<std::string, std::string>> settings;
+    if (!ids_[index].empty()) settings.emplace_back("id", ids_[index]);
+    for (const Param& param : node.params.declared()) {
+      if (node.params.is_set(param.name)) settings.emplace_back(param.name, spelled(node.params, param));
+    }
+    if (node.pin != Pin::none) settings.emplace_back("device", node.pin == Pin::cpu ? "cpu" : "opencl");
+    // With one chain there is none beside it that could be taken for the input.
+    if (!node.input && node.op->info.input != Pad::absent && ends_.size() > 1) settings.emplace_back("input", "none");
+    return settings;
+  }
+
+private:
+  /// Keeps the ids that still find their node, and makes one up for each other node that is read twice.
+  void name_nodes() {
+    const auto order = evaluation_order(dag_, ends_);
+    std::vector<int> readers(dag_.nodes.size());
+    readers[ends_.front()] = 1;
+    for (const std::size_t i : order) {
+      const DagNode& node = dag_.nodes[i];
+      if (node.op == nullptr) throw Error("a graph with pixels in memory cannot be written as text");
+      if (node.input) ++readers[*node.input];
+      if (node.aux) ++readers[*node.aux];
+    }
+    ends_.erase(std::remove_if(ends_.begin() + 1, ends_.end(), [&](auto end) { return readers[end] > 0; }),
+                ends_.end());
+    std::size_t count = 0;
+    for (const std::size_t i : order) {
+      const auto& id = dag_.nodes[i].id;
+      if (!id.empty() && dag_.ids.at(id) == i) ids_[i] = id;
+      while (ids_[i].empty() && readers[i] > 1) {
+        if (auto fresh = fmt::format("n{}", ++count); !dag_.ids.contains(fresh)) ids_[i] = std::move(fresh);
+      }
+    }
+  }
+
+  std::string spelled(const Params& params, const Param& param) const {
+    auto text = params.spelled(param.name);
+    if (param.type != ParamType::path || folder_.empty() || text.empty()) return text;
+    return std::filesystem::absolute(text).lexically_normal().lexically_proximate(
+        std::filesystem::absolute(folder_).lexically_normal());
+  }
+
+  const Dag& dag_;
+  std::filesystem::path folder_;
+  std::vector<std::size_t> ends_;
+  std::vector<std::string> ids_;
+  std::vector<bool> taken_;
+};
+
+void write_elements(Outline& outline, std::size_t end, pugi::xml_node parent, std::size_t depth) {
+  require_nesting({}, depth);
+  const auto run = outline.take_run(end);
+  for (const std::size_t i : run.nodes) {
+    const std::string op{outline[i].op_name()};
+    auto element = parent.append_child("node");
+    element.append_attribute("operation") = (op.find(':') == std::string::npos ? "gegl:" + op : op).c_str();
+    for (const auto& [name, value] : outline.settings(i)) element.append_attribute(name.c_str()) = value.c_str();
+    if (outline[i].aux) write_elements(outline, *outline[i].aux, element, depth + 1);
+  }
+  if (run.ref) parent.append_child("clone").append_attribute("ref") = run.ref->c_str();
+}
+
+/// A chain can refer only to what stands before, so each node is written after all that it depends on.
+void write_words(Outline& outline, std::size_t end, std::string& text, std::size_t depth) {
+  require_nesting({}, depth);
+  const std::string indent(2 * depth, ' ');
+  const auto run = outline.take_run(end);
+  if (run.ref) text += fmt::format("{}ref={}\n", indent, chain_quoted(*run.ref));
+  for (auto i = run.nodes.rbegin(); i != run.nodes.rend(); ++i) {
+    text += fmt::format("{}{}", indent, outline[*i].op_name());
+    for (const auto& [name, value] : outline.settings(*i)) text += fmt::format(" {}={}", name, chain_quoted(value));
+    if (outline[*i].aux) {
+      text += " aux=[\n";
+      write_words(outline, *outline[*i].aux, text, depth + 1);
+      text += indent + "]";
+    }
+    text += '\n';
+  }
+}
+
+}  // namespace
+
+std::string to_xml(const Node& result, const std::filesystem::path& folder) {
+  Outline outline{result, folder};
+  pugi::xml_document document;
+  const auto root = document.append_child("gegl");
+  for (const std::size_t end : outline.ends()) write_elements(outline, end, root, 1);
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
+}
+
+std::string to_chain(const Node& result, const std::filesystem::path& folder) {
+  Outline outline{result, folder};
+  std::string text;
+  // The result comes last.
+  for (auto end = outline.ends().rbegin(); end != outline.ends().rend(); ++end) write_words(outline, *end, text, 0);
+  return text;
+}
+
+}  // namespace kiln
