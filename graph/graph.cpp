@@ -63,6 +63,8 @@ Node Node::then(std::string_view op, const std::vector<Argument>& arguments) con
   return NodeAccess::graph(*this).add(op, connected);
 }
 
+Node Node::then(std::string_view op) const { return then(op, {}); }
+
 void Node::set(const Argument& argument) const {
   DagNode& node = dag_->nodes[index_];
   apply_argument(*dag_, node, argument);

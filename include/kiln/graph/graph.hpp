@@ -20,7 +20,8 @@ struct Dag;
 class Node {
 public:
   /// Adds an op that takes this node as its input.
-  Node then(std::string_view op, const std::vector<Argument>& arguments = {}) const;
+  Node then(std::string_view op, const std::vector<Argument>& arguments) const;
+  Node then(std::string_view op) const;
 
   /// Changes one thing about the node; see Argument. Throws Error, naming node and parameter.
   void set(const Argument& argument) const;
