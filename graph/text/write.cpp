@@ -117,14 +117,15 @@ void write_elements(Outline& outline, std::size_t end, pugi::xml_node parent, st
 void write_words(Outline& outline, std::size_t end, std::string& text, std::size_t depth) {
   require_nesting({}, depth);
   const std::string indent(2 * depth, ' ');
-  const auto run = outline.take_run(end);
+  auto run = outline.take_run(end);
+  std::ranges::reverse(run.nodes);
   if (run.ref) text += fmt::format("{}ref={}\n", indent, chain_quoted(*run.ref));
-  for (auto i = run.nodes.rbegin(); i != run.nodes.rend(); ++i) {
-    text += fmt::format("{}{}", indent, outline[*i].op_name());
-    for (const auto& [name, value] : outline.settings(*i)) text += fmt::format(" {}={}", name, chain_quoted(value));
-    if (outline[*i].aux) {
+  for (const std::size_t i : run.nodes) {
+    text += fmt::format("{}{}", indent, outline[i].op_name());
+    for (const auto& [name, value] : outline.settings(i)) text += fmt::format(" {}={}", name, chain_quoted(value));
+    if (outline[i].aux) {
       text += " aux=[\n";
-      write_words(outline, *outline[*i].aux, text, depth + 1);
+      write_words(outline, *outline[i].aux, text, depth + 1);
       text += indent + "]";
     }
     text += '\n';
