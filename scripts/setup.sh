@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# What the other scripts share. It prints only to standard error, which leaves standard output to kiln.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# Lists the packages in the named sections of scripts/packages.
+packages_for() {
+  awk -v wanted=" $* " '
+    /^\[/ { listing = index(wanted, " " substr($1, 2, length($1) - 2) " ") }
+    /^[a-z0-9]/ && listing { print $1 }' "$root/scripts/packages"
+}
+
+# Installs those that are missing. On a system without apt it only names them.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "kiln needs your system's versions of these Debian packages: $(packages_for "$@" | xargs)"
+    return
+  fi
+  for package in $(packages_for "$@"); do
+    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing missing packages with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+} >&2
