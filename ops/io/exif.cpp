@@ -27,6 +27,18 @@ Exif parse_exif(std::span<const std::byte> bytes) {
   return exif;
 }
 
+/// The value of a tag of the main image.
+std::optional<double> number_of(ExifData& exif, ExifTag tag) {
+  const auto* entry = exif_content_get_entry(exif.ifd[EXIF_IFD_0], tag);
+  if (entry == nullptr || entry->size < exif_format_get_size(entry->format)) return std::nullopt;
+  const auto order = exif_data_get_byte_order(&exif);
+  if (entry->format == EXIF_FORMAT_SHORT) return exif_get_short(entry->data, order);
+  if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(entry->data, order);
+  if (entry->format != EXIF_FORMAT_RATIONAL) return std::nullopt;
+  const auto ratio = exif_get_rational(entry->data, order);
+  return ratio.denominator == 0 ? 0 : static_cast<double>(ratio.numerator) / ratio.denominator;
+}
+
 void remove_tag(ExifContent* directory, int tag) {
   if (auto* entry = exif_content_get_entry(directory, static_cast<ExifTag>(tag))) {
     exif_content_remove_entry(directory, entry);
@@ -126,12 +138,17 @@ SharedBytes updated_xmp(std::span<const std::byte> bytes) {
 }  // namespace
 
 int exif_orientation(std::span<const std::byte> exif) {
+  return static_cast<int>(std::min(number_of(*parse_exif(exif), EXIF_TAG_ORIENTATION).value_or(1), 255.0));
+}
+
+std::optional<std::array<double, 2>> exif_resolution(std::span<const std::byte> exif) {
   const Exif parsed = parse_exif(exif);
-  const auto* entry = exif_content_get_entry(parsed->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-  if (entry == nullptr) return 1;
-  const auto order = exif_data_get_byte_order(parsed.get());
-  if (entry->format == EXIF_FORMAT_LONG && entry->size >= 4) return static_cast<int>(exif_get_long(entry->data, order));
-  return entry->size >= 2 ? exif_get_short(entry->data, order) : 1;
+  const auto x = number_of(*parsed, EXIF_TAG_X_RESOLUTION), y = number_of(*parsed, EXIF_TAG_Y_RESOLUTION);
+  constexpr double inches = 2, centimetres = 3;
+  const double unit = number_of(*parsed, EXIF_TAG_RESOLUTION_UNIT).value_or(inches);
+  if (x.value_or(0) <= 0 || y.value_or(0) <= 0 || (unit != inches && unit != centimetres)) return std::nullopt;
+  const double per_inch = unit == inches ? 1 : 2.54;
+  return std::array{*x * per_inch, *y * per_inch};
 }
 
 void update_exif_and_xmp(ImageInfo& image, const Warn& warn) {

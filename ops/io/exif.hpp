@@ -18,6 +18,9 @@ inline auto shared_bytes(std::span<const std::byte> bytes) {
 /// The Orientation tag, or 1 when there is none.
 int exif_orientation(std::span<const std::byte> exif);
 
+/// Pixels per inch, if the tags give them.
+std::optional<std::array<double, 2>> exif_resolution(std::span<const std::byte> exif);
+
 /// Makes an image's EXIF and XMP fit to be saved with its pixels: upright, with their present size, and without the
 /// thumbnails, previews, depth maps and gain maps that would show the picture as it was.
 void update_exif_and_xmp(ImageInfo& image, const Warn& warn);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <kiln/engine/error.hpp>
+#include <kiln/engine/format.hpp>
+
+#include <span>
+
+namespace kiln::io {
+
+/// The space that a profile describes, for an image with 1 or 3 colours. It keeps the profile's bytes. A curve or
+/// matrix that is sRGB's but for rounding becomes exactly that. Null, after a warning, when the profile is unusable.
+std::shared_ptr<const ColourSpace> space_of_profile(std::span<const std::byte> icc, int colours, const Warn& warn);
+
+/// `ColourSpace::to_xyz` for the x and y of white, red, green and blue; sRGB's if they span no space.
+std::array<float, 9> matrix_of_chromaticities(const std::array<double, 8>& xy);
+
+/// A profile for pixels in this format: the one that they came with if it still applies, or else a new one.
+std::vector<std::byte> profile_of(const Format& format);
+
+/// Whether the format says more than an untagged file does, which is sRGB in integers and linear sRGB in floats.
+bool needs_profile(const Format& format);
+
+/// Converts CMYK samples to sRGB of the same type, through a profile if there is one and as ideal inks otherwise.
+class CmykToRgb {
+public:
+  /// `rgb` is u8 or u16. If it has alpha, a fifth sample is passed through.
+  CmykToRgb(std::span<const std::byte> icc, Format rgb, const Warn& warn);
+
+  void operator()(const std::byte* cmyk, std::byte* rgb, std::size_t pixels) const;
+
+private:
+  Format format_;
+  std::shared_ptr<void> transform_;
+};
+
+}  // namespace kiln::io
