@@ -8,6 +8,7 @@ find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
@@ -28,6 +29,7 @@ target_link_libraries(kiln_dependencies INTERFACE
   PNG::PNG
   pugixml::pugixml
   TBB::tbb
+  TIFF::TIFF
   ZLIB::ZLIB
 )
 target_compile_definitions(kiln_dependencies INTERFACE

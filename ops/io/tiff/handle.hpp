@@ -1,0 +1,58 @@
+#pragma once
+
+#include <kiln/engine/error.hpp>
+
+#include <tiffio.h>
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace kiln::io {
+
+/// A file that libtiff has open, with its errors turned into exceptions. Tags are those of the current page.
+class TiffHandle {
+public:
+  TiffHandle(const std::filesystem::path& path, const char* mode);
+  ~TiffHandle() { TIFFClose(tiff_); }
+  TiffHandle(const TiffHandle&) = delete;
+  TiffHandle& operator=(const TiffHandle&) = delete;
+
+  operator TIFF*() const { return tiff_; }
+
+  /// Unless a call of libtiff's succeeded, throws Error with the reason that it gave.
+  void check(bool succeeded);
+
+  /// Moves to the page whose directory is at this offset.
+  TiffHandle& go_to(std::uint64_t directory);
+
+  /// `Value` must be the type that libtiff has for the tag.
+  template <class Value>
+  std::optional<Value> tag(std::uint32_t id) const {
+    Value value{};
+    return TIFFGetField(tiff_, id, &value) != 0 ? std::optional{value} : std::nullopt;
+  }
+
+  /// For a tag with any number of values, which last until the page changes.
+  template <class Value, class Count>
+  std::span<const Value> list(std::uint32_t id) const {
+    Count count = 0;
+    const Value* values = nullptr;
+    return TIFFGetField(tiff_, id, &count, &values) != 0 ? std::span{values, count} : std::span<const Value>{};
+  }
+
+  std::span<const std::byte> bytes(std::uint32_t id) const { return list<std::byte, std::uint32_t>(id); }
+
+  template <class... Values>
+  void set(std::uint32_t id, Values... values) {
+    check(TIFFSetField(tiff_, id, values...) != 0);
+  }
+
+private:
+  bool writing_;
+  std::string complaint_;
+  TIFF* tiff_ = nullptr;
+};
+
+}  // namespace kiln::io

@@ -1,0 +1,37 @@
+#include "ops/io/tiff/tiff.hpp"
+
+#include "ops/io/file.hpp"
+
+namespace kiln::io {
+namespace {
+
+bool is_tiff(std::span<const std::byte> start) {
+  using namespace std::string_view_literals;
+  const auto magic = text_of(start).substr(0, 4);
+  return magic == "II*\0"sv || magic == "MM\0*"sv || magic == "II+\0"sv || magic == "MM\0+"sv;
+}
+
+Format tiff_format(const Format& wanted, const Params& save) {
+  Format stored = wanted;
+  stored.scale = 1;
+  stored.offset = 0;
+  if (save.text("compression") == "jpeg") {
+    stored.type = SampleType::u8;
+    if (!stored.is_data()) stored.light = Light::encoded;
+  }
+  return stored;
+}
+
+const RegisterFileFormat tiff{{
+    .name = "TIFF",
+    .extensions = ".tif .tiff .btf",
+    .recognises = is_tiff,
+    .open = open_tiff,
+    .stored_format = tiff_format,
+    .create = create_tiff,
+    .holds_volumes = true,
+    .holds_levels = true,
+}};
+
+}  // namespace
+}  // namespace kiln::io
