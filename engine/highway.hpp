@@ -1,11 +1,11 @@
-#pragma once
-
 // Joins Highway's targets to kiln's SIMD levels, so that each engine can have a level of its own.
-// Use it in a file that <hwy/foreach_target.h> compiles once per target.
+// Use it in a file that <hwy/foreach_target.h> compiles once per target; <hwy/highway.h> must be read anew each time.
 
 #include <kiln/engine/simd.hpp>
 
 #include <hwy/highway.h>
+
+#ifndef KILN_SIMD
 
 namespace kiln {
 
@@ -22,3 +22,5 @@ Function* pick_simd(Simd level, Function* baseline, std::type_identity_t<Functio
 /// The version of a function in HWY_NAMESPACE that suits a Simd level.
 #define KILN_SIMD(level, function) \
   ::kiln::pick_simd(level, &HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function))
+
+#endif

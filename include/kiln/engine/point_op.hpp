@@ -7,6 +7,9 @@
 
 namespace kiln {
 
+/// Throws an Error that says what to do, if the image is data.
+void require_colour(const Wire& wire);
+
 namespace detail {
 
 /// Plans a formula over a node's input, in the input's channels.

@@ -1,0 +1,120 @@
+#include "engine/compute/area_computation.hpp"
+
+#include "engine/compute/gather.hpp"
+#include "engine/opencl/device_job.hpp"
+#include "engine/tiles/edges.hpp"
+
+#include <algorithm>
+
+namespace kiln {
+namespace {
+
+class CpuJob final : public Job {
+public:
+  explicit CpuJob(Simd simd) : simd_(simd) {}
+
+  const ConstFloats& input(std::size_t index) const override { return inputs.at(index); }
+  const Floats& output(std::size_t index) const override { return outputs.at(index); }
+  Simd simd() const override { return simd_; }
+  std::span<float> scratch(std::size_t floats) override { return {memory.floats(floats), floats}; }
+
+  std::vector<ConstFloats> inputs;
+  std::vector<Floats> outputs;
+  Scratch memory;
+
+private:
+  Simd simd_;
+};
+
+void store_floats(const Floats& from, const Pixels& to, Converter convert) {
+  for (std::int64_t z = from.region.z; z < from.region.back(); ++z) {
+    for (std::int64_t y = from.region.y; y < from.region.bottom(); ++y) {
+      convert(reinterpret_cast<const std::byte*>(from.row(y, z)), to.at(from.region.x, y, z), from.region.width);
+    }
+  }
+}
+
+class AreaComputation final : public Computation {
+public:
+  AreaComputation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs, std::vector<AreaOutput> outputs,
+                  bool volumetric, double work)
+      : op_(std::move(op)), inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
+    traits_ = {.volumetric = volumetric, .work = work * outputs_.front().computed.channels()};
+    for (const AreaInput& input : inputs_) {
+      readings_.emplace_back(input.stored, input.wanted);
+      traits_.channels = std::max(traits_.channels, input.wanted.channels());
+    }
+    for (const AreaOutput& output : outputs_) {
+      writings_.emplace_back(output.computed, output.stored);
+      traits_.channels = std::max(traits_.channels, output.computed.channels());
+    }
+  }
+
+  std::size_t input_count() const override { return inputs_.size(); }
+
+  Region needs(std::size_t input, const Region& output) const override { return op_->needs(input, output); }
+
+  Region footprint(std::size_t input, const Region& output) const override {
+    return edge_footprint(needs(input, output), inputs_[input].bounds, inputs_[input].edge);
+  }
+
+  void run_on_cpu(const Piece& piece, Simd simd) const override {
+    CpuJob job{simd};
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      job.inputs.push_back(
+          gather(piece.inputs[i], needs(i, piece.region), inputs_[i].edge, readings_[i], simd, job.memory));
+    }
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      const Region region = output_region(i, piece);
+      job.outputs.push_back(writings_[i].is_copy()
+                                ? as_floats(piece.outputs[i].pixels.part(region))
+                                : scratch_floats(region, outputs_[i].computed.channels(), job.memory));
+    }
+    op_->process(job);
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      if (!writings_[i].is_copy())
+        store_floats(job.outputs[i], piece.outputs[i].pixels, {writings_[i], simd, job.memory});
+    }
+  }
+
+  void run_on_device(const Piece& piece, DeviceSession& session) const override {
+    if (!prelude_) prelude_ = generate_prelude();
+    DeviceJob job{session, *prelude_};
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      job.bind_input(piece.inputs[i], footprint(i, piece.region), inputs_[i].stored);
+    }
+    for (std::size_t i = 0; i < outputs_.size(); ++i) job.bind_output(piece.outputs[i], output_region(i, piece));
+    op_->cl_process(job);
+    job.finish();
+  }
+
+private:
+  Region output_region(std::size_t output, const Piece& piece) const {
+    return in_proportion(piece.region, outputs_.front().bounds, outputs_[output].bounds);
+  }
+
+  GeneratedCode generate_prelude() const {
+    std::vector<KernelInput> loads;
+    std::vector<PixelProgram> stores;
+    for (const AreaInput& input : inputs_)
+      loads.push_back({PixelProgram::conversion(input.stored, input.wanted), input.edge});
+    for (const AreaOutput& output : outputs_)
+      stores.push_back(PixelProgram::conversion(output.computed, output.stored));
+    return area_prelude(loads, stores);
+  }
+
+  std::shared_ptr<const AreaOp> op_;
+  std::vector<AreaInput> inputs_;
+  std::vector<AreaOutput> outputs_;
+  std::vector<Conversion> readings_, writings_;
+  mutable std::optional<GeneratedCode> prelude_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Computation> area_computation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs,
+                                                    std::vector<AreaOutput> outputs, bool volumetric, double work) {
+  return std::make_shared<AreaComputation>(std::move(op), std::move(inputs), std::move(outputs), volumetric, work);
+}
+
+}  // namespace kiln

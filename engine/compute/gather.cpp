@@ -1,0 +1,113 @@
+#include "engine/compute/gather.hpp"
+
+#include "engine/tiles/edges.hpp"
+
+#include <algorithm>
+
+namespace kiln {
+namespace {
+
+/// Columns of a wanted row whose sources are evenly spaced.
+struct ColumnRun {
+  std::int64_t x = 0, length = 1;
+  /// Of the first column; none for the edge's constant.
+  std::optional<std::int64_t> source;
+  /// From one column's source to the next: 1, 0 or -1.
+  std::int64_t step = 0;
+};
+
+std::vector<ColumnRun> column_runs(Interval wanted, Interval bounds, Edge edge) {
+  std::vector<ColumnRun> runs;
+  for (std::int64_t x = wanted.start; x < wanted.end(); x += runs.back().length) {
+    const auto source = [&](std::int64_t ahead) { return edge_source(x + ahead, bounds, edge); };
+    ColumnRun& run = runs.emplace_back(ColumnRun{.x = x, .source = source(0)});
+    if (run.source == x) {
+      run.length = std::min(wanted.end(), bounds.end()) - x;
+      run.step = 1;
+      continue;
+    }
+    if (run.source) run.step = std::clamp<std::int64_t>(*source(1) - *run.source, -1, 1);
+    const auto continues = [&] {
+      return run.source ? source(run.length) == *run.source + run.length * run.step : !source(run.length);
+    };
+    while (x + run.length < wanted.end() && continues()) ++run.length;
+  }
+  return runs;
+}
+
+void repeat_pixel(const float* pixel, float* to, std::int64_t count, int channels) {
+  for (std::int64_t x = 0; x < count; ++x) {
+    for (int c = 0; c < channels; ++c) to[x * channels + c] = pixel[c];
+  }
+}
+
+void reverse_pixels(float* row, std::int64_t count, int channels) {
+  for (std::int64_t x = 0; x < count / 2; ++x) {
+    std::swap_ranges(row + x * channels, row + (x + 1) * channels, row + (count - 1 - x) * channels);
+  }
+}
+
+void convert_row(const Mosaic& image, Interval columns, std::int64_t y, std::int64_t z, Converter& convert, float* to,
+                 int channels) {
+  for (std::int64_t x = columns.start; x < columns.end();) {
+    const Pixels& tile = image.tile_at(x, y, z).pixels;
+    const std::int64_t count = std::min(columns.end(), tile.region.right()) - x;
+    convert(tile.at(x, y, z), reinterpret_cast<std::byte*>(to + (x - columns.start) * channels), count);
+    x += count;
+  }
+}
+
+ConstFloats read_only(const Floats& floats) {
+  return {floats.data, floats.region, floats.channels, floats.row_stride, floats.slice_stride};
+}
+
+}  // namespace
+
+Floats as_floats(const Pixels& pixels) {
+  constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(float));
+  return {reinterpret_cast<float*>(pixels.data), pixels.region, pixels.format.channels(), pixels.row_stride / size,
+          pixels.slice_stride / size};
+}
+
+Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {
+  constexpr std::int64_t line = 16;
+  const std::int64_t row_lines = divide_up(region.width * channels, line) | 1;
+  const std::int64_t slice_lines = (row_lines * region.height) | 1;
+  return {scratch.floats(slice_lines * line * region.depth), region, channels, row_lines * line, slice_lines * line};
+}
+
+ConstFloats gather(const Mosaic& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
+                   Scratch& scratch) {
+  const int channels = conversion.to().channels();
+  if (wanted.empty()) return {nullptr, wanted, channels};
+  if (const Tile* tile = conversion.is_copy() ? image.tile_around(wanted) : nullptr) {
+    return read_only(as_floats(tile->pixels.part(wanted)));
+  }
+
+  const Floats out = scratch_floats(wanted, channels, scratch);
+  const Axes bounds = axes_of(image.bounds);
+  const std::vector<ColumnRun> runs = column_runs(axes_of(wanted)[0], bounds[0], edge);
+  const std::array<float, 4> outside = edge_pixel(edge, conversion.to());
+  Converter convert{conversion, simd, scratch};
+
+  for (std::int64_t z = wanted.z; z < wanted.back(); ++z) {
+    for (std::int64_t y = wanted.y; y < wanted.bottom(); ++y) {
+      const auto source_y = edge_source(y, bounds[1], edge), source_z = edge_source(z, bounds[2], edge);
+      for (const ColumnRun& run : runs) {
+        float* to = out.at(run.x, y, z);
+        if (!run.source || !source_y || !source_z) {
+          repeat_pixel(outside.data(), to, run.length, channels);
+          continue;
+        }
+        const std::int64_t span = (run.length - 1) * run.step;
+        const Interval columns{*run.source + std::min<std::int64_t>(span, 0), std::abs(span) + 1};
+        convert_row(image, columns, *source_y, *source_z, convert, to, channels);
+        if (run.step == 0) repeat_pixel(to, to + channels, run.length - 1, channels);
+        if (run.step < 0) reverse_pixels(to, run.length, channels);
+      }
+    }
+  }
+  return read_only(out);
+}
+
+}  // namespace kiln

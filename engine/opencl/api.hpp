@@ -1,0 +1,35 @@
+#pragma once
+
+// The OpenCL API, which only this folder sees.
+
+#include "engine/opencl/device.hpp"
+
+#include <CL/opencl.hpp>
+
+#include <string>
+#include <vector>
+
+namespace kiln {
+
+struct FoundDevice {
+  DeviceInfo info;
+  cl::Device device;
+};
+
+/// The devices of every platform, in the order of their indices.
+std::vector<FoundDevice> find_devices();
+
+/// Says which call failed and why.
+std::string explain(const cl::Error& error);
+
+/// Runs OpenCL calls, and throws their failure as a DeviceFailure.
+template <class Calls>
+auto checked(const Calls& calls) {
+  try {
+    return calls();
+  } catch (const cl::Error& error) {
+    throw DeviceFailure(explain(error));
+  }
+}
+
+}  // namespace kiln

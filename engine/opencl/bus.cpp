@@ -1,0 +1,116 @@
+#include "engine/opencl/bus.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace kiln {
+namespace {
+
+/// Large enough that the fixed cost of a transfer, some 15 us, is small beside its 160 us on PCIe 5.
+constexpr std::int64_t chunk_bytes = 8 << 20;
+
+Grid chunks_of(const Region& region, std::size_t pixel_bytes) {
+  const std::int64_t pixels = chunk_bytes / static_cast<std::int64_t>(pixel_bytes);
+  return {region,
+          {pixels, std::max<std::int64_t>(pixels / region.width, 1),
+           std::max<std::int64_t>(pixels / (region.width * region.height), 1)}};
+}
+
+}  // namespace
+
+BufferBox::BufferBox(const Tile& tile, const Region& box)
+    : buffer(static_cast<cl_mem>(tile.memory.get()), true),
+      row_pitch(tile.pixels.row_stride),
+      slice_pitch(tile.pixels.slice_stride) {
+  const Region& held = tile.pixels.region;
+  const std::size_t pixel = tile.pixels.format.pixel_bytes();
+  const auto in_bytes = [&](std::size_t x, std::size_t y, std::size_t z) { return std::array{x * pixel, y, z}; };
+  origin = in_bytes(box.x - held.x, box.y - held.y, box.z - held.z);
+  size = in_bytes(box.width, box.height, box.depth);
+  if (box.width == held.width && (box.depth == 1 || box.height == held.height)) {
+    offset = origin[1] * row_pitch + origin[2] * slice_pitch;
+  }
+}
+
+BusLane::BusLane(const cl::Context& context, const cl::Device& device) : context_(context), queue_(context, device) {}
+
+BusLane::~BusLane() {
+  for (Staging& staging : staging_) unmap(staging);
+}
+
+void BusLane::upload(const ConstPixels& from, const Tile& to) {
+  const std::scoped_lock lock{mutex_};
+  const Grid chunks = chunks_of(from.region, from.format.pixel_bytes());
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    const Region chunk = chunks.tile(i);
+    const BufferBox box{to, chunk};
+    Staging& staging = staging_for(i, box.bytes());
+    copy_pixels(from.part(chunk), Pixels::packed(staging.memory, chunk, from.format));
+    cl::Event done;
+    if (box.offset) {
+      queue_.enqueueWriteBuffer(box.buffer, CL_FALSE, *box.offset, box.bytes(), staging.memory, nullptr, &done);
+    } else {
+      queue_.enqueueWriteBufferRect(box.buffer, CL_FALSE, box.origin, {}, box.size, box.row_pitch, box.slice_pitch, 0,
+                                    0, staging.memory, nullptr, &done);
+    }
+    staging.transfer = done;
+    queue_.flush();
+  }
+  for (Staging& staging : staging_) staging.wait();
+}
+
+void BusLane::download(const Tile& from, const Pixels& to) {
+  const std::scoped_lock lock{mutex_};
+  const Grid chunks = chunks_of(to.region, to.format.pixel_bytes());
+  const auto request = [&](std::size_t i) {
+    const BufferBox box{from, chunks.tile(i)};
+    Staging& staging = staging_for(i, box.bytes());
+    cl::Event done;
+    if (box.offset) {
+      queue_.enqueueReadBuffer(box.buffer, CL_FALSE, *box.offset, box.bytes(), staging.memory, nullptr, &done);
+    } else {
+      queue_.enqueueReadBufferRect(box.buffer, CL_FALSE, box.origin, {}, box.size, box.row_pitch, box.slice_pitch, 0, 0,
+                                   staging.memory, nullptr, &done);
+    }
+    staging.transfer = done;
+    queue_.flush();
+  };
+  request(0);
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    if (i + 1 < chunks.size()) request(i + 1);
+    Staging& staging = staging_.at(i % staging_.size());
+    staging.wait();
+    const Region chunk = chunks.tile(i);
+    copy_pixels(ConstPixels::packed(staging.memory, chunk, to.format), to.part(chunk));
+  }
+}
+
+void BusLane::Staging::wait() {
+  if (const std::optional<cl::Event> pending = std::exchange(transfer, std::nullopt)) pending->wait();
+}
+
+BusLane::Staging& BusLane::staging_for(std::size_t chunk, std::size_t bytes) {
+  Staging& staging = staging_.at(chunk % staging_.size());
+  staging.wait();
+  if (staging.size < bytes) {
+    unmap(staging);
+    const std::size_t size = std::bit_ceil(bytes);
+    staging.buffer = cl::Buffer{context_, CL_MEM_ALLOC_HOST_PTR, size};
+    staging.memory =
+        static_cast<std::byte*>(queue_.enqueueMapBuffer(staging.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size));
+    staging.size = size;
+  }
+  return staging;
+}
+
+void BusLane::unmap(Staging& staging) {
+  if (staging.memory == nullptr) return;
+  // The C calls, because this runs in a destructor too, where a failure has no remedy.
+  clEnqueueUnmapMemObject(queue_(), staging.buffer(), staging.memory, 0, nullptr, nullptr);
+  clFinish(queue_());
+  staging.memory = nullptr;
+  staging.size = 0;
+}
+
+}  // namespace kiln

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/opencl/api.hpp"
+
+#include <array>
+#include <mutex>
+
+namespace kiln {
+
+/// The arguments of OpenCL's rectangular copies, for a box within a tile on the device.
+struct BufferBox {
+  BufferBox(const Tile& tile, const Region& box);
+
+  cl::Buffer buffer;
+  std::array<std::size_t, 3> origin, size;
+  std::size_t row_pitch, slice_pitch;
+  /// Where it starts, if it is one run of bytes.
+  std::optional<std::size_t> offset;
+
+  std::size_t bytes() const { return size[0] * size[1] * size[2]; }
+};
+
+/// One direction between host and device, with a queue of its own so that it overlaps the other and the kernels.
+///
+/// Pinned memory crosses the bus several times faster than any other, but is slow to allocate. So pixels pass through
+/// two small pinned buffers, one being copied by the host while the other is on the bus.
+class BusLane {
+public:
+  BusLane(const cl::Context& context, const cl::Device& device);
+  ~BusLane();
+  BusLane(const BusLane&) = delete;
+  BusLane& operator=(const BusLane&) = delete;
+
+  void upload(const ConstPixels& from, const Tile& to);
+  void download(const Tile& from, const Pixels& to);
+
+private:
+  struct Staging {
+    cl::Buffer buffer;
+    std::byte* memory = nullptr;
+    std::size_t size = 0;
+    std::optional<cl::Event> transfer;
+
+    void wait();
+  };
+
+  /// The buffer for a chunk, idle and large enough.
+  Staging& staging_for(std::size_t chunk, std::size_t bytes);
+  void unmap(Staging& staging);
+
+  std::mutex mutex_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::array<Staging, 2> staging_;
+};
+
+}  // namespace kiln

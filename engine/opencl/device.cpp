@@ -1,0 +1,147 @@
+#include "engine/opencl/api.hpp"
+#include "engine/opencl/bus.hpp"
+#include "engine/opencl/programs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace kiln {
+namespace {
+
+FoundDevice choose_device(std::optional<int> index) {
+  const std::vector<FoundDevice> devices = find_devices();
+  if (devices.empty())
+    throw DeviceFailure("there is no OpenCL device: install your GPU's OpenCL driver, or use the CPU");
+  for (const FoundDevice& found : devices) {
+    if (index ? found.info.index != *index : !found.info.passed_over.empty()) continue;
+    if (found.info.usable) return found;
+    throw DeviceFailure(fmt::format("opencl:{} cannot be used: {}", found.info.index, found.info.passed_over));
+  }
+  if (!index) throw DeviceFailure("no OpenCL device can be used: `kiln devices` says why");
+  throw DeviceFailure(fmt::format("there is no device opencl:{}: the last is opencl:{}", *index, devices.size() - 1));
+}
+
+}  // namespace
+
+struct ClDevice::State {
+  explicit State(const FoundDevice& found)
+      : info(found.info),
+        device(found.device),
+        context(device),
+        queue(context, device),
+        item_limits(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()),
+        programs(context, found),
+        up(context, device),
+        down(context, device),
+        pool([this](std::size_t bytes) { return new_buffer(bytes); }) {}
+
+  std::shared_ptr<void> new_buffer(std::size_t bytes) const {
+    const cl::Buffer buffer = checked([&] { return cl::Buffer{context, CL_MEM_READ_WRITE, bytes}; });
+    return {buffer(), [buffer](void*) {}};
+  }
+
+  bool group_fits(const cl::Kernel& kernel, const Extent& group) const {
+    const auto most = static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
+    return group[0] * group[1] * group[2] <= most &&
+           std::equal(group.begin(), group.end(), item_limits.begin(),
+                      [](std::size_t size, std::size_t limit) { return size <= limit; });
+  }
+
+  /// Wide enough for coalesced rows. It never depends on the job, because some drivers build once per group size.
+  Extent default_group(const cl::Kernel& kernel) const {
+    Extent group{64, 4, 1};
+    while (group[0] > 1 && !group_fits(kernel, group)) group.at(group[1] > 1 ? 1 : 0) /= 2;
+    return group;
+  }
+
+  DeviceInfo info;
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+  std::vector<std::size_t> item_limits;
+  /// Guards the programs, and a kernel from setting its arguments until it is queued.
+  std::mutex kernels_mutex;
+  Programs programs;
+  BusLane up, down;
+  Pool pool;
+};
+
+ClDevice::ClDevice(std::optional<int> index)
+    : state_(checked([&] { return std::make_unique<State>(choose_device(index)); })) {}
+
+ClDevice::~ClDevice() { state_->pool.set_limit(0); }
+
+const DeviceInfo& ClDevice::info() const { return state_->info; }
+
+Pool& ClDevice::pool() { return state_->pool; }
+
+Tile ClDevice::allocate(const Region& region, const Format& format) {
+  const std::size_t bytes = std::max<std::size_t>(region.pixels(), 1) * format.pixel_bytes();
+  Tile tile{Pixels::packed(nullptr, region, format), pool().take(bytes)};
+  if (poisons_buffers()) {
+    checked([&] {
+      state_->queue.enqueueFillBuffer(cl::Buffer{static_cast<cl_mem>(tile.memory.get()), true}, poison_byte, 0, bytes);
+      state_->queue.finish();
+    });
+  }
+  return tile;
+}
+
+void ClDevice::upload(const ConstPixels& from, const Tile& to) {
+  checked([&] { state_->up.upload(from, to); });
+}
+
+void ClDevice::download(const Tile& from, const Pixels& to) {
+  checked([&] { state_->down.download(from, to); });
+}
+
+std::shared_ptr<void> ClDevice::buffer_of(std::span<const std::byte> bytes) {
+  std::shared_ptr<void> memory = pool().take(std::max<std::size_t>(bytes.size(), 1));
+  if (bytes.empty()) return memory;
+  checked([&] {
+    const cl::Buffer buffer{static_cast<cl_mem>(memory.get()), true};
+    state_->queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
+  });
+  return memory;
+}
+
+bool ClDevice::can_run(const std::string& source, const ClLaunch& launch) {
+  const std::scoped_lock lock{state_->kernels_mutex};
+  return checked([&] { return state_->group_fits(state_->programs.kernel(source, launch.kernel), launch.group); });
+}
+
+void ClDevice::copy(const Tile& from, const Region& source, const Tile& to, const Region& place) {
+  checked([&] {
+    const BufferBox in{from, source}, out{to, place};
+    if (in.offset && out.offset) {
+      state_->queue.enqueueCopyBuffer(in.buffer, out.buffer, *in.offset, *out.offset, in.bytes());
+    } else {
+      state_->queue.enqueueCopyBufferRect(in.buffer, out.buffer, in.origin, out.origin, in.size, in.row_pitch,
+                                          in.slice_pitch, out.row_pitch, out.slice_pitch);
+    }
+  });
+}
+
+void ClDevice::launch(const std::string& source, const ClLaunch& launch, std::span<const ClArgument> arguments) {
+  const std::scoped_lock lock{state_->kernels_mutex};
+  checked([&] {
+    cl::Kernel& kernel = state_->programs.kernel(source, launch.kernel);
+    for (cl_uint i = 0; i < arguments.size(); ++i) {
+      kernel.setArg(i, arguments[i].bytes().size(), arguments[i].bytes().data());
+    }
+    const Extent group = launch.group[0] > 0 ? launch.group : state_->default_group(kernel);
+    const auto items = [&](std::size_t axis) {
+      return divide_up(launch.items.at(axis), group.at(axis)) * group.at(axis);
+    };
+    state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items(0), items(1), items(2)),
+                                       cl::NDRange(group[0], group[1], group[2]));
+  });
+}
+
+void ClDevice::finish() {
+  checked([&] { state_->queue.finish(); });
+}
+
+}  // namespace kiln

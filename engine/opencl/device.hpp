@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/tiles/mosaic.hpp"
+#include "engine/tiles/pool.hpp"
+
+#include <kiln/engine/cl_job.hpp>
+#include <kiln/engine/devices.hpp>
+#include <kiln/engine/error.hpp>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace kiln {
+
+/// There is no such device, or it could not allocate, build or run something.
+class DeviceFailure : public Error {
+public:
+  using Error::Error;
+};
+
+/// An open OpenCL device. It may be used from many threads, and every function throws DeviceFailure.
+class ClDevice {
+public:
+  /// Opens the device with that index, or the best one.
+  explicit ClDevice(std::optional<int> index);
+  ~ClDevice();
+  ClDevice(const ClDevice&) = delete;
+  ClDevice& operator=(const ClDevice&) = delete;
+
+  const DeviceInfo& info() const;
+  Pool& pool();
+
+  /// Packed, uninitialised pixels from the pool.
+  Tile allocate(const Region& region, const Format& format);
+
+  /// Each moves the region of the host's pixels, and returns when they have arrived.
+  void upload(const ConstPixels& from, const Tile& to);
+  void download(const Tile& from, const Pixels& to);
+
+  /// A buffer from the pool, with a copy of these bytes.
+  std::shared_ptr<void> buffer_of(std::span<const std::byte> bytes);
+
+  /// Whether a kernel can run with this work-group. It is built to find out.
+  bool can_run(const std::string& source, const ClLaunch& launch);
+
+  // These are queued, and run in order. Their buffers must be kept until `finish`.
+  void copy(const Tile& from, const Region& source, const Tile& to, const Region& place);
+  /// `source` is the whole program; that of `launch` is ignored.
+  void launch(const std::string& source, const ClLaunch& launch, std::span<const ClArgument> arguments);
+
+  void finish();
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,102 @@
+#include "engine/opencl/device_job.hpp"
+
+#include "engine/tiles/edges.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kiln {
+namespace {
+
+/// The Box of kernels/images.cl.
+std::array<std::int32_t, 6> box_of(const Region& region) {
+  const std::array fields{region.x, region.y, region.z, region.width, region.height, region.depth};
+  std::array<std::int32_t, 6> box{};
+  std::ranges::copy(fields, box.begin());
+  return box;
+}
+
+}  // namespace
+
+DeviceJob::~DeviceJob() {
+  try {
+    if (!finished_) finish();
+  } catch (const DeviceFailure&) {
+    return;  // the failure that brought us here is the one to report
+  }
+}
+
+void DeviceJob::bind_input(const Mosaic& image, const Region& footprint, const Format& format) {
+  if (const Tile* tile = image.tile_around(footprint)) return bind(*tile, image.bounds);
+
+  const Tile gathered = session_.device.allocate(footprint, format);
+  keep(gathered.memory);
+  for (const FootprintPart& whole : footprint_parts(footprint, image.bounds)) {
+    image.for_each_part(whole.source, [&](const Tile& tile, const Region& part) {
+      Region place = part;
+      place.x += whole.place.x - whole.source.x;
+      place.y += whole.place.y - whole.source.y;
+      place.z += whole.place.z - whole.source.z;
+      session_.device.copy(tile, part, gathered, place);
+    });
+  }
+  bind(gathered, image.bounds);
+}
+
+void DeviceJob::bind_output(const Tile& tile, const Region& region) {
+  bind(tile, region);
+  regions_.push_back(region);
+}
+
+void DeviceJob::bind(const Tile& tile, const Region& region) {
+  images_.insert(images_.end(), {ClBuffer{tile.memory.get()}, box_of(tile.pixels.region), box_of(region)});
+}
+
+void DeviceJob::finish() {
+  finished_ = true;
+  session_.device.finish();
+}
+
+bool DeviceJob::suits(const ClLaunch& tuned, std::size_t local_bytes) {
+  return session_.tuned && local_bytes <= session_.device.info().local_memory &&
+         session_.device.can_run(source_of(tuned), tuned);
+}
+
+ClBuffer DeviceJob::table(std::span<const std::byte> constant) {
+  std::shared_ptr<void>& buffer = session_.tables[{constant.data(), constant.size()}];
+  if (!buffer) {
+    buffer = session_.device.buffer_of(constant);
+    session_.table_bytes += constant.size();
+  }
+  return {buffer.get()};
+}
+
+ClBuffer DeviceJob::upload(std::span<const std::byte> bytes) {
+  session_.table_bytes += bytes.size();
+  return keep(session_.device.buffer_of(bytes));
+}
+
+ClBuffer DeviceJob::scratch(std::size_t bytes) {
+  const Format byte{.colours = 1, .type = SampleType::u8};
+  return keep(session_.device.allocate({.width = static_cast<std::int64_t>(bytes), .height = 1}, byte).memory);
+}
+
+void DeviceJob::launch(const ClLaunch& launch, std::initializer_list<ClArgument> arguments) {
+  if (std::ranges::min(launch.items) <= 0) return;
+  std::vector<ClArgument> all = images_;
+  all.emplace_back(table(std::as_bytes(std::span{code_.constants})));
+  all.insert(all.end(), arguments);
+  session_.device.launch(source_of(launch), launch, all);
+  ++session_.launches;
+}
+
+ClBuffer DeviceJob::keep(std::shared_ptr<void> buffer) { return {kept_.emplace_back(std::move(buffer)).get()}; }
+
+std::string DeviceJob::source_of(const ClLaunch& launch) const {
+  std::string source = code_.text;
+  for (const ClDefine& define : launch.defines) source += fmt::format("#define {} {}\n", define.name, define.value);
+  return source.append("#line 1\n").append(launch.source);
+}
+
+}  // namespace kiln

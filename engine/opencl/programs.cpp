@@ -1,0 +1,58 @@
+#include "engine/opencl/programs.hpp"
+
+#include "engine/cache_folder.hpp"
+
+#include <fmt/format.h>
+
+namespace kiln {
+namespace {
+
+// No fast-math: it corrupts images on some drivers only. No warnings: some drivers print them.
+constexpr const char* build_options = "-cl-std=CL1.2 -w";
+
+}  // namespace
+
+Programs::Programs(cl::Context context, const FoundDevice& device)
+    : context_(std::move(context)),
+      device_(device.device),
+      toolchain_(fmt::format("{}\n{}\n{}\n{}\n", device.info.platform, device.info.name, device.info.driver_version,
+                             build_options)) {}
+
+cl::Kernel& Programs::kernel(const std::string& source, std::string_view name) {
+  auto built = by_source_.find(source);
+  if (built == by_source_.end()) built = by_source_.emplace(source, Built{build(source)}).first;
+  const std::string key{name};
+  auto& kernels = built->second.kernels;
+  if (!kernels.contains(key)) kernels.emplace(key, cl::Kernel{built->second.program, key.c_str()});
+  return kernels.at(key);
+}
+
+cl::Program Programs::build(const std::string& source) const {
+  const std::string key = toolchain_ + source;
+  if (auto restored = restore(key)) return *std::move(restored);
+
+  cl::Program program{context_, source};
+  try {
+    program.build({device_}, build_options);
+  } catch (const cl::BuildError&) {
+    throw DeviceFailure(
+        fmt::format("its kernel does not build:\n{}", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  }
+  const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  if (!binary.empty()) write_cached("kernels", key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
+  return program;
+}
+
+std::optional<cl::Program> Programs::restore(const std::string& key) const {
+  const std::optional<std::string> binary = read_cached("kernels", key);
+  if (!binary) return std::nullopt;
+  try {
+    cl::Program program{context_, {device_}, cl::Program::Binaries{{binary->begin(), binary->end()}}};
+    program.build({device_}, build_options);
+    return program;
+  } catch (const cl::Error&) {
+    return std::nullopt;  // the source will do
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/pixels/interpreter.hpp"
+
+#include <optional>
+
+namespace kiln {
+
+/// The shortest way from one format to another on the CPU.
+class Conversion {
+public:
+  Conversion(const Format& from, const Format& to);
+
+  const Format& from() const { return from_; }
+  const Format& to() const { return to_; }
+  bool is_copy() const { return is_copy_; }
+
+private:
+  friend class Converter;
+
+  Format from_, to_;
+  bool is_copy_;
+  /// Where all channels are treated alike, a pixel passes as this many grey ones, and needs no deinterleaving.
+  std::size_t greys_per_pixel_;
+  SlottedProgram program_;
+};
+
+/// Does a Conversion on one thread.
+class Converter {
+public:
+  Converter(const Conversion& conversion, Simd simd, Scratch& scratch);
+
+  void operator()(const std::byte* from, std::byte* to, std::size_t pixels);
+
+private:
+  const Conversion& conversion_;
+  SampleLoops loops_;
+  std::optional<Interpreter> interpreter_;
+};
+
+}  // namespace kiln

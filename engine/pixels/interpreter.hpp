@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/pixels/program.hpp"
+#include "engine/pixels/samples.hpp"
+#include "engine/tiles/scratch.hpp"
+
+#include <span>
+#include <vector>
+
+namespace kiln {
+
+/// A program with its planes assigned to as few slots as will do, so that a run of pixels stays in the first cache.
+class SlottedProgram {
+public:
+  explicit SlottedProgram(PixelProgram program);
+
+  const PixelProgram& program() const { return program_; }
+  std::size_t slot(Plane plane) const { return slots_[plane]; }
+  std::size_t slot_count() const { return slot_count_; }
+  bool uses_position() const { return uses_position_; }
+
+private:
+  PixelProgram program_;
+  std::vector<std::size_t> slots_;
+  std::size_t slot_count_ = PixelProgram::first_free;
+  bool uses_position_ = false;
+};
+
+/// Runs a program on one thread, calling each formula in turn on a short run of pixels.
+class Interpreter {
+public:
+  /// Long enough to hide the calls, and short enough that two dozen planes fit 32 KB of cache.
+  static constexpr std::size_t run_length = 256;
+
+  Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scratch);
+
+  /// Computes at most `run_length` pixels of one row.
+  void run(std::span<const std::byte* const> inputs, std::byte* output, const Region& pixels);
+
+private:
+  float* plane(Plane plane) const { return planes_ + slotted_.slot(plane) * run_length; }
+  void read(const PixelProgram::Input& input, const std::byte* from, std::size_t count);
+  void mask(const PixelProgram::Instruction& mask, const Region& run) const;
+  void write(std::byte* to, std::size_t count);
+
+  const SlottedProgram& slotted_;
+  Simd simd_;
+  SampleLoops loops_;
+  float* planes_;
+  float* interleaved_;
+};
+
+/// Reads an input's samples as interleaved floats.
+void read_samples(const PixelProgram& program, const PixelProgram::Input& input, const SampleLoops& loops,
+                  const std::byte* from, float* to, std::size_t pixels);
+
+/// Whether samples of this format are already the floats that they stand for.
+bool is_plain_float(const Format& format);
+
+}  // namespace kiln

@@ -1,0 +1,116 @@
+#include "engine/pixels/program.hpp"
+
+#include <kiln/engine/formula.hpp>
+
+#include <bit>
+#include <cassert>
+
+namespace kiln {
+namespace {
+
+/// The sample that stands for 1 in a colour image.
+double full_scale(SampleType type) {
+  constexpr std::array<double, 9> white{255, 127, 65535, 32767, 4294967295.0, 2147483647.0, 1, 1, 1};
+  return white.at(static_cast<std::size_t>(type));
+}
+
+}  // namespace
+
+SampleScale reading_scale(const Format& format) {
+  if (format.is_data()) return {static_cast<float>(format.scale), static_cast<float>(format.offset)};
+  return {static_cast<float>(1 / full_scale(format.type)), 0};
+}
+
+SampleScale writing_scale(const Format& format) {
+  if (format.is_data())
+    return {static_cast<float>(1 / format.scale), static_cast<float>(-format.offset / format.scale)};
+  return {static_cast<float>(full_scale(format.type)), 0};
+}
+
+std::vector<Plane> PlaneSet::stored() const {
+  std::vector<Plane> order(planes.begin(), planes.begin() + format.colours);
+  if (format.has_alpha()) order.push_back(planes[3]);
+  return order;
+}
+
+PixelProgram PixelProgram::conversion(const Format& from, const Format& to) {
+  PixelProgram program;
+  program.write(program.read(from, to), to);
+  return program;
+}
+
+PlaneSet PixelProgram::mask(const PlaneSet& pixels, const Region& bounds) {
+  std::array<float, 6> bits{};
+  const std::array corners{bounds.x, bounds.y, bounds.z, bounds.right(), bounds.bottom(), bounds.back()};
+  std::ranges::transform(corners, bits.begin(),
+                         [](std::int64_t corner) { return std::bit_cast<float>(static_cast<std::int32_t>(corner)); });
+
+  Instruction instruction{.in = pixels.stored(), .constants = add_constants(bits), .bounds = bounds};
+  PlaneSet masked = new_planes(pixels.format);
+  instruction.out = masked.stored();
+  instructions_.push_back(std::move(instruction));
+  return masked;
+}
+
+PlaneSet PixelProgram::apply(const Formula& formula, std::span<const PlaneSet> inputs, std::span<const float> constants,
+                             const Format& result) {
+  assert(inputs.size() == formula.inputs);
+  const std::size_t first_constant = add_constants(constants);
+  const auto run = [&](std::vector<Plane> in) {
+    if (formula.has_position) in.insert(in.end(), {column, row});
+    return emit(formula, std::move(in), first_constant);
+  };
+
+  PlaneSet pixels{result.working(result.light, result.alpha), {zero, zero, zero, one}};
+  if (formula.per_channel) {
+    if (result.has_alpha() && !inputs.empty()) pixels.planes[3] = inputs.front().planes[3];
+    for (int c = 0; c < result.colours; ++c) {
+      std::vector<Plane> in;
+      for (const PlaneSet& input : inputs) in.push_back(input.planes.at(input.format.colours == 1 ? 0 : c));
+      pixels.planes.at(c) = run(std::move(in)).front();
+    }
+  } else {
+    std::vector<Plane> in;
+    for (const PlaneSet& input : inputs) in.insert(in.end(), input.planes.begin(), input.planes.end());
+    std::ranges::copy(run(std::move(in)), pixels.planes.begin());
+    if (!result.has_alpha() && result.colours < 4) pixels.planes[3] = one;
+  }
+  if (result.colours == 1) pixels.planes[1] = pixels.planes[2] = pixels.planes[0];
+  return pixels;
+}
+
+void PixelProgram::write(const PlaneSet& pixels, const Format& stored) {
+  output_planes_ = convert(pixels, stored).stored();
+  output_format_ = stored;
+}
+
+double PixelProgram::work() const {
+  auto work = static_cast<double>(output_planes_.size());
+  for (const Instruction& instruction : instructions_) {
+    // A traced formula has a line for each operation.
+    work += instruction.formula != nullptr ? std::ranges::count(instruction.formula->opencl, '\n') : 4;
+  }
+  return work;
+}
+
+PlaneSet PixelProgram::new_planes(const Format& format) {
+  PlaneSet pixels{format.working(format.light, format.alpha), {zero, zero, zero, one}};
+  for (int c = 0; c < format.colours; ++c) pixels.planes.at(c) = plane_count_++;
+  if (format.colours == 1) pixels.planes[1] = pixels.planes[2] = pixels.planes[0];
+  if (format.has_alpha()) pixels.planes[3] = plane_count_++;
+  return pixels;
+}
+
+std::size_t PixelProgram::add_constants(std::span<const float> constants) {
+  constants_.insert(constants_.end(), constants.begin(), constants.end());
+  return constants_.size() - constants.size();
+}
+
+std::vector<Plane> PixelProgram::emit(const Formula& formula, std::vector<Plane> in, std::size_t constants) {
+  std::vector<Plane> out(formula.per_channel ? 1 : 4);
+  for (Plane& plane : out) plane = plane_count_++;
+  instructions_.push_back({&formula, std::move(in), out, constants});
+  return out;
+}
+
+}  // namespace kiln

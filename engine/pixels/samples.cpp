@@ -1,0 +1,188 @@
+#include "engine/pixels/samples.hpp"
+
+#include "engine/pixels/half.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/pixels/samples.cpp"
+#include <hwy/foreach_target.h>
+
+#include "engine/highway.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace kiln::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Half = hwy::float16_t;
+using AllLanes = hn::ScalableTag<float>;
+using OneLane = hn::CappedTag<float, 1>;
+constexpr std::size_t lanes = hn::MaxLanes(AllLanes{});
+
+// Highway's emulated half floats have no infinity or NaN.
+constexpr bool has_half_instructions = HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
+
+template <class Sample>
+constexpr bool is_vectorised = (std::is_integral_v<Sample> && sizeof(Sample) <= 2) || std::is_same_v<Sample, float> ||
+                               (std::is_same_v<Sample, Half> && has_half_instructions);
+
+template <class D, class Sample>
+HWY_INLINE void widen_vector(D d, SampleScale scale, const Sample* from, float* to) {
+  const auto samples = hn::LoadU(hn::Rebind<Sample, D>{}, from);
+  hn::Vec<D> values;
+  if constexpr (std::is_integral_v<Sample>) {
+    values = hn::ConvertTo(d, hn::PromoteTo(hn::RebindToSigned<D>{}, samples));
+  } else if constexpr (std::is_same_v<Sample, Half>) {
+    values = hn::PromoteTo(d, samples);
+  } else {
+    values = samples;
+  }
+  hn::StoreU(hn::MulAdd(values, hn::Set(d, scale.scale), hn::Set(d, scale.offset)), d, to);
+}
+
+template <class D, class Sample>
+HWY_INLINE void narrow_vector(D d, SampleScale scale, const float* from, Sample* to) {
+  const hn::Rebind<Sample, D> narrow;
+  const auto values = hn::MulAdd(hn::LoadU(d, from), hn::Set(d, scale.scale), hn::Set(d, scale.offset));
+  if constexpr (std::is_integral_v<Sample>) {
+    const auto numbers = hn::IfThenElseZero(hn::Eq(values, values), values);
+    const auto low = hn::Set(d, std::numeric_limits<Sample>::min());
+    const auto high = hn::Set(d, std::numeric_limits<Sample>::max());
+    const auto rounder = hn::Set(d, 0x1.8p23f);  // adding it rounds ties to even on every target
+    const auto whole = hn::Sub(hn::Add(hn::Clamp(numbers, low, high), rounder), rounder);
+    hn::StoreU(hn::DemoteTo(narrow, hn::ConvertTo(hn::RebindToSigned<D>{}, whole)), narrow, to);
+  } else if constexpr (std::is_same_v<Sample, Half>) {
+    hn::StoreU(hn::DemoteTo(narrow, values), narrow, to);
+  } else {
+    hn::StoreU(values, narrow, to);
+  }
+}
+
+template <class Sample>
+void widen(SampleScale scale, const Sample* from, float* to, std::size_t count) {
+  std::size_t i = 0;
+  if constexpr (is_vectorised<Sample>) {
+    for (; i + lanes <= count; i += lanes) widen_vector(AllLanes{}, scale, from + i, to + i);
+    for (; i < count; ++i) widen_vector(OneLane{}, scale, from + i, to + i);
+  } else if constexpr (std::is_same_v<Sample, Half>) {
+    const auto* bits = reinterpret_cast<const std::uint16_t*>(from);
+    for (; i < count; ++i) to[i] = half_to_float(bits[i]) * scale.scale + scale.offset;
+  } else {
+    for (; i < count; ++i) to[i] = static_cast<float>(static_cast<double>(from[i]) * scale.scale + scale.offset);
+  }
+}
+
+template <class Sample>
+void narrow(SampleScale scale, const float* from, Sample* to, std::size_t count) {
+  std::size_t i = 0;
+  if constexpr (is_vectorised<Sample>) {
+    for (; i + lanes <= count; i += lanes) narrow_vector(AllLanes{}, scale, from + i, to + i);
+    for (; i < count; ++i) narrow_vector(OneLane{}, scale, from + i, to + i);
+  } else if constexpr (std::is_same_v<Sample, Half>) {
+    auto* bits = reinterpret_cast<std::uint16_t*>(to);
+    for (; i < count; ++i) bits[i] = float_to_half(from[i] * scale.scale + scale.offset);
+  } else {
+    for (; i < count; ++i) {
+      double value = static_cast<double>(from[i]) * scale.scale + scale.offset;
+      if constexpr (std::is_integral_v<Sample>) {
+        using Range = std::numeric_limits<Sample>;
+        value = std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Range::min(), Range::max());
+      }
+      to[i] = static_cast<Sample>(value);
+    }
+  }
+}
+
+template <class Visit>
+void visit_sample_type(SampleType type, const Visit& visit) {
+  // clang-format off
+  switch (type) {
+    case SampleType::u8: return visit(std::uint8_t{});
+    case SampleType::i8: return visit(std::int8_t{});
+    case SampleType::u16: return visit(std::uint16_t{});
+    case SampleType::i16: return visit(std::int16_t{});
+    case SampleType::u32: return visit(std::uint32_t{});
+    case SampleType::i32: return visit(std::int32_t{});
+    case SampleType::f16: return visit(Half{});
+    case SampleType::f32: return visit(float{});
+    case SampleType::f64: return visit(double{});
+  }
+  // clang-format on
+}
+
+void to_floats(SampleType type, SampleScale scale, const std::byte* from, float* to, std::size_t count) {
+  visit_sample_type(type,
+                    [&]<class Sample>(Sample) { widen(scale, reinterpret_cast<const Sample*>(from), to, count); });
+}
+
+void from_floats(SampleType type, SampleScale scale, const float* from, std::byte* to, std::size_t count) {
+  visit_sample_type(type, [&]<class Sample>(Sample) { narrow(scale, from, reinterpret_cast<Sample*>(to), count); });
+}
+
+template <int Channels>
+void split_channels(const float* from, float* const* planes, std::size_t pixels) {
+  const AllLanes d;
+  std::array<float*, Channels> to{};
+  std::copy_n(planes, Channels, to.begin());
+  std::size_t x = 0;
+  for (; x + lanes <= pixels; x += lanes) {
+    hn::Vec<AllLanes> v[Channels];
+    if constexpr (Channels == 2) hn::LoadInterleaved2(d, from + x * 2, v[0], v[1]);
+    if constexpr (Channels == 3) hn::LoadInterleaved3(d, from + x * 3, v[0], v[1], v[2]);
+    if constexpr (Channels == 4) hn::LoadInterleaved4(d, from + x * 4, v[0], v[1], v[2], v[3]);
+    for (int c = 0; c < Channels; ++c) hn::StoreU(v[c], d, to[c] + x);
+  }
+  for (; x < pixels; ++x) {
+    for (int c = 0; c < Channels; ++c) to[c][x] = from[x * Channels + c];
+  }
+}
+
+template <int Channels>
+void join_channels(const float* const* planes, float* to, std::size_t pixels) {
+  const AllLanes d;
+  std::array<const float*, Channels> from{};
+  std::copy_n(planes, Channels, from.begin());
+  std::size_t x = 0;
+  for (; x + lanes <= pixels; x += lanes) {
+    hn::Vec<AllLanes> v[Channels];
+    for (int c = 0; c < Channels; ++c) v[c] = hn::LoadU(d, from[c] + x);
+    if constexpr (Channels == 2) hn::StoreInterleaved2(v[0], v[1], d, to + x * 2);
+    if constexpr (Channels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, to + x * 3);
+    if constexpr (Channels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, to + x * 4);
+  }
+  for (; x < pixels; ++x) {
+    for (int c = 0; c < Channels; ++c) to[x * Channels + c] = from[c][x];
+  }
+}
+
+void deinterleave(const float* from, float* const* planes, int channels, std::size_t pixels) {
+  if (channels == 1) std::copy_n(from, pixels, planes[0]);
+  if (channels == 2) split_channels<2>(from, planes, pixels);
+  if (channels == 3) split_channels<3>(from, planes, pixels);
+  if (channels == 4) split_channels<4>(from, planes, pixels);
+}
+
+void interleave(const float* const* planes, float* to, int channels, std::size_t pixels) {
+  if (channels == 1) std::copy_n(planes[0], pixels, to);
+  if (channels == 2) join_channels<2>(planes, to, pixels);
+  if (channels == 3) join_channels<3>(planes, to, pixels);
+  if (channels == 4) join_channels<4>(planes, to, pixels);
+}
+
+}  // namespace
+
+SampleLoops target_sample_loops() { return {&to_floats, &from_floats, &deinterleave, &interleave}; }
+
+}  // namespace kiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kiln {
+
+SampleLoops sample_loops(Simd simd) { return KILN_SIMD(simd, target_sample_loops)(); }
+
+}  // namespace kiln
+#endif

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/pixels/program.hpp"
+
+#include <kiln/engine/simd.hpp>
+
+#include <cstddef>
+
+namespace kiln {
+
+/// Moves samples between their stored form and floats. None of these touches memory past `count`.
+struct SampleLoops {
+  void (*to_floats)(SampleType type, SampleScale scale, const std::byte* from, float* to, std::size_t count);
+  /// Integers are rounded to nearest, ties to even, and clamped; NaN becomes 0.
+  void (*from_floats)(SampleType type, SampleScale scale, const float* from, std::byte* to, std::size_t count);
+  void (*deinterleave)(const float* from, float* const* planes, int channels, std::size_t pixels);
+  void (*interleave)(const float* const* planes, float* to, int channels, std::size_t pixels);
+};
+
+SampleLoops sample_loops(Simd simd);
+
+}  // namespace kiln

@@ -1,0 +1,85 @@
+#include "engine/pixels/tone_curves.hpp"
+
+#include <kiln/engine/formula.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiln {
+namespace {
+
+struct DecodeParametric {
+  template <class F>
+  static F channel(F v, F gamma, F a, F b, F c, F d, F e, F f) {
+    return where(v >= d, pow(a * v + b, gamma) + e, c * v + f);
+  }
+};
+
+struct EncodeParametric {
+  template <class F>
+  static F channel(F light, F root, F over_a, F b, F over_c, F knee, F e, F f) {
+    return where(light >= knee, (pow(light - e, root) - b) * over_a, (light - f) * over_c);
+  }
+};
+
+/// Interpolates a table that spans 0 to 1, and continues its first and last piece.
+template <class F>
+F interpolate(F at, const Table<F>& table) {
+  const F place = at * (table.size() - 1);
+  const F index = clamp(floor(place), 0, table.size() - 2);
+  return mix(table[index], table[index + 1], place - index);
+}
+
+struct DecodeSampled {
+  template <class F>
+  static F channel(F v, Table<F> table) {
+    return interpolate(v, table);
+  }
+};
+
+struct EncodeSampled {
+  template <class F>
+  static F channel(F light, Table<F> table) {
+    return interpolate(sqrt(max(light, 0)), table);
+  }
+};
+
+/// The inverse of a sampled curve, at even steps of the square root of light: near black it is too steep otherwise.
+std::vector<float> inverse_by_root(const std::vector<float>& curve) {
+  constexpr std::size_t entries = 4096;
+  std::vector<float> inverse(entries);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const double light = std::pow(static_cast<double>(i) / (entries - 1), 2);
+    const auto above = std::lower_bound(curve.begin() + 1, curve.end() - 1, light);
+    const double rise = *above - above[-1];
+    const double part = rise > 0 ? std::clamp((light - above[-1]) / rise, 0.0, 1.0) : 0;
+    inverse[i] = static_cast<float>((static_cast<double>(above - curve.begin() - 1) + part) / (curve.size() - 1));
+  }
+  return inverse;
+}
+
+std::vector<float> sized(std::vector<float> table) {
+  table.insert(table.begin(), static_cast<float>(table.size()));
+  return table;
+}
+
+/// A pure power has no slope for negative values; passing them through keeps a round trip exact.
+float toe_slope(const ToneCurve& curve) { return curve.c == 0 && curve.d <= 0 ? 1 : curve.c; }
+
+}  // namespace
+
+CurveFormula decoding(const ToneCurve& curve) {
+  if (curve.table.size() >= 2) return {&formula_of<DecodeSampled>(), sized(curve.table)};
+  return {&formula_of<DecodeParametric>(),
+          {curve.gamma, curve.a, curve.b, toe_slope(curve), curve.d, curve.e, curve.f}};
+}
+
+CurveFormula encoding(const ToneCurve& curve) {
+  if (curve.table.size() >= 2) return {&formula_of<EncodeSampled>(), sized(inverse_by_root(curve.table))};
+  const float slope = toe_slope(curve);
+  const float knee = std::pow(std::max(curve.a * curve.d + curve.b, 0.0f), curve.gamma) + curve.e;
+  return {&formula_of<EncodeParametric>(),
+          {1 / curve.gamma, 1 / curve.a, curve.b, slope == 0 ? 0 : 1 / slope, knee, curve.e, curve.f}};
+}
+
+}  // namespace kiln

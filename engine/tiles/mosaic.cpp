@@ -1,0 +1,25 @@
+#include "engine/tiles/mosaic.hpp"
+
+#include "engine/parallel.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kiln {
+
+void copy_pixels(const ConstPixels& from, const Pixels& to) {
+  constexpr std::int64_t bytes_per_thread = 256 << 10;
+  if (to.region.empty()) return;
+  const auto row_bytes = static_cast<std::int64_t>(to.row_bytes());
+  const std::int64_t height = to.region.height, rows = height * to.region.depth;
+  const std::int64_t share = divide_up(bytes_per_thread, row_bytes);
+  parallel_for(divide_up(rows, share), [&](std::size_t index) {
+    const std::int64_t first = static_cast<std::int64_t>(index) * share;
+    for (std::int64_t row = first; row < std::min(first + share, rows); ++row) {
+      const std::int64_t y = row % height, z = row / height;
+      std::memcpy(to.row(to.region.y + y, to.region.z + z), from.row(from.region.y + y, from.region.z + z), row_bytes);
+    }
+  });
+}
+
+}  // namespace kiln

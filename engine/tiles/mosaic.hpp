@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/tiles/grid.hpp"
+
+#include <kiln/engine/view.hpp>
+
+#include <memory>
+#include <span>
+
+namespace kiln {
+
+/// A box of pixels that is written once and then only read.
+struct Tile {
+  /// On a device the pixels are packed, and `data` is null.
+  Pixels pixels;
+  /// Host memory, or the handle of a device buffer. Null for the caller's own memory.
+  std::shared_ptr<void> memory;
+};
+
+/// An image as its tiles. Only those that the reader declared are sure to be there.
+struct Mosaic {
+  Region bounds;
+  /// Null when the reader needs nothing from inside the bounds.
+  const Grid* grid = nullptr;
+  std::span<const Tile> tiles;
+
+  const Tile& tile_at(std::int64_t x, std::int64_t y, std::int64_t z) const { return tiles[grid->index_at(x, y, z)]; }
+
+  /// The one tile that holds all of a box, if there is one.
+  const Tile* tile_around(const Region& box) const {
+    if (box.empty() || !bounds.contains(box)) return nullptr;
+    const Tile& tile = tile_at(box.x, box.y, box.z);
+    return tile.pixels.region.contains(box) ? &tile : nullptr;
+  }
+
+  /// Calls `visit(tile, part)` for each tile's part of a box inside the bounds.
+  template <class Visit>
+  void for_each_part(const Region& box, const Visit& visit) const {
+    if (box.empty()) return;
+    grid->for_each_tile(box, [&](std::size_t i) { visit(tiles[i], intersection(tiles[i].pixels.region, box)); });
+  }
+};
+
+/// Copies samples between views of one format and size, on all threads if there are many.
+void copy_pixels(const ConstPixels& from, const Pixels& to);
+
+}  // namespace kiln

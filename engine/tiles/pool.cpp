@@ -1,0 +1,89 @@
+#include "engine/tiles/pool.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <new>
+#include <utility>
+
+namespace kiln {
+
+std::shared_ptr<void> allocate_host(std::size_t bytes) {
+  // Mapped memory goes back to the system when it is freed; the heap would keep it, and overrun the budget.
+  constexpr std::size_t least_mapped = 256 << 10;
+  if (bytes < least_mapped) {
+    constexpr std::align_val_t cache_line{64};
+    return {::operator new(bytes, cache_line), [](void* memory) { ::operator delete(memory, cache_line); }};
+  }
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc{};  // NOLINT(performance-no-int-to-ptr)
+#ifdef MADV_HUGEPAGE
+  madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return {memory, [bytes](void* mapped) { munmap(mapped, bytes); }};
+}
+
+bool poisons_buffers() {
+  static const bool poisons = std::getenv("KILN_POISON") != nullptr;
+  return poisons;
+}
+
+struct Pool::Shelf {
+  std::mutex mutex;
+  std::multimap<std::size_t, std::shared_ptr<void>> idle;
+  std::size_t idle_bytes = 0, used_bytes = 0, peak = 0, limit = 0;
+
+  void make_room(std::size_t wanted) {
+    while (!idle.empty() && idle_bytes + used_bytes + wanted > limit) {
+      idle_bytes -= idle.begin()->first;
+      idle.erase(idle.begin());
+    }
+  }
+};
+
+Pool::Pool(Allocate allocate) : shelf_(std::make_shared<Shelf>()), allocate_(std::move(allocate)) {}
+
+std::shared_ptr<void> Pool::take(std::size_t bytes) {
+  std::shared_ptr<void> buffer;
+  {
+    const std::scoped_lock lock{shelf_->mutex};
+    const auto fit = shelf_->idle.lower_bound(bytes);
+    // A slightly larger buffer will do, unless its surplus would pass the limit.
+    if (fit != shelf_->idle.end() &&
+        (fit->first == bytes || (fit->first <= bytes + bytes / 8 && 2 * shelf_->used_bytes < shelf_->limit))) {
+      bytes = fit->first;
+      buffer = std::move(fit->second);
+      shelf_->idle.erase(fit);
+      shelf_->idle_bytes -= bytes;
+    } else {
+      shelf_->make_room(bytes);
+      buffer = allocate_(bytes);
+    }
+    shelf_->used_bytes += bytes;
+    shelf_->peak = std::max(shelf_->peak, shelf_->used_bytes);
+  }
+  void* handle = buffer.get();
+  return {handle, [shelf = shelf_, buffer = std::move(buffer), bytes](void*) mutable {
+            const std::scoped_lock lock{shelf->mutex};
+            shelf->used_bytes -= bytes;
+            shelf->idle_bytes += bytes;
+            shelf->idle.emplace(bytes, std::move(buffer));
+            shelf->make_room(0);
+          }};
+}
+
+void Pool::set_limit(std::size_t bytes) {
+  const std::scoped_lock lock{shelf_->mutex};
+  shelf_->limit = bytes;
+  shelf_->make_room(0);
+}
+
+std::size_t Pool::take_peak() {
+  const std::scoped_lock lock{shelf_->mutex};
+  return std::exchange(shelf_->peak, shelf_->used_bytes);
+}
+
+}  // namespace kiln

@@ -1,0 +1,54 @@
+// What the generated load() and store() functions of every kernel build on.
+
+typedef struct {
+  int x, y, z, width, height, depth;
+} Box;
+
+static inline bool box_holds(Box box, int x, int y, int z) {
+  return ((uint)(x - box.x) < (uint)box.width) & ((uint)(y - box.y) < (uint)box.height) &
+         ((uint)(z - box.z) < (uint)box.depth);
+}
+
+// `corners` holds the least x, y and z, and then one past the greatest.
+static inline bool between_(__global const int* corners, int x, int y, int z) {
+  return (x >= corners[0]) & (y >= corners[1]) & (z >= corners[2]) & (x < corners[3]) & (y < corners[4]) &
+         (z < corners[5]);
+}
+
+// The index of a pixel in a packed buffer, from its offsets to the buffer's corner.
+static inline long box_index(Box box, int dx, int dy, int dz) { return ((long)dz * box.height + dy) * box.width + dx; }
+
+// The same for the nearest pixel that the buffer has, so that no kernel can read outside it.
+static inline long nearest_index(Box box, int dx, int dy, int dz) {
+  return box_index(box, max(min(dx, box.width - 1), 0), max(min(dy, box.height - 1), 0),
+                   max(min(dz, box.depth - 1), 0));
+}
+
+static inline int wrapped(int offset, int size) {
+  if ((uint)offset < (uint)size) return offset;
+  const int rest = offset % size;
+  return rest < 0 ? rest + size : rest;
+}
+
+static inline int mirrored(int offset, int size) {
+  if ((uint)offset < (uint)size) return offset;
+  const uint phase = (uint)(offset < 0 ? -1 - offset : offset) % (2u * size);
+  return min(phase, 2u * size - 1 - phase);
+}
+
+// Where a buffer that holds a part of an image has the pixel that stands at x, y, z under each edge rule.
+
+static inline long clamp_index(Box held, Box bounds, int x, int y, int z) {
+  return nearest_index(held, x - held.x, y - held.y, z - held.z);
+}
+
+static inline long loop_index(Box held, Box bounds, int x, int y, int z) {
+  return nearest_index(held, wrapped(x - held.x, bounds.width), wrapped(y - held.y, bounds.height),
+                       wrapped(z - held.z, bounds.depth));
+}
+
+static inline long mirror_index(Box held, Box bounds, int x, int y, int z) {
+  return nearest_index(held, mirrored(x - bounds.x, bounds.width) + bounds.x - held.x,
+                       mirrored(y - bounds.y, bounds.height) + bounds.y - held.y,
+                       mirrored(z - bounds.z, bounds.depth) + bounds.z - held.z);
+}
