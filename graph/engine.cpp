@@ -1,0 +1,128 @@
+#include <kiln/graph/engine.hpp>
+
+#include "graph/run/render.hpp"
+
+#include <fmt/format.h>
+
+namespace kiln {
+namespace {
+
+Format result_format(const Wire& wire, const RenderOptions& options) {
+  return options.format.value_or(wire.format().working(Light::linear, Alpha::straight));
+}
+
+/// The image that a wire is, if it is just a source on the device and nothing has to be done to it.
+std::optional<DeviceImage> unchanged_device_source(const Steps& steps, const Wire& wire, const ImageInfo& wanted) {
+  const auto* given = steps.all[WireAccess::port(wire).owner].as<GivenStep>();
+  if (given == nullptr || !given->pixels.on_device || wire.bounds() != wanted.bounds ||
+      wire.format() != wanted.format) {
+    return std::nullopt;
+  }
+  return DeviceImageAccess::image(wanted, given->pixels.tile.memory);
+}
+
+}  // namespace
+
+struct Engine::State : Resources {
+  using Resources::Resources;
+};
+
+Engine::Engine(EngineOptions options) : state_(std::make_unique<State>(std::move(options))) {}
+
+Engine::~Engine() = default;
+
+ImageInfo Engine::describe(const Node& node) {
+  const RenderOptions options;
+  return Render{*state_, NodeAccess::dag(node), options}.describe_result(NodeAccess::index(node)).info();
+}
+
+Image Engine::render(const Node& node, const RenderOptions& options) {
+  const std::size_t index = NodeAccess::index(node);
+  Render render{*state_, NodeAccess::dag(node), options};
+  const Wire wire = render.describe_result(index).with_smaller_levels({});
+  Image image{{levels_within(wire, options.region).front().second, result_format(wire, options), wire.metadata()}};
+  render.builder(index).deliver(wire, {{image.pixels()}});
+  render.run();
+  return image;
+}
+
+std::vector<Image> Engine::render_levels(const Node& node, const RenderOptions& options) {
+  const std::size_t index = NodeAccess::index(node);
+  Render render{*state_, NodeAccess::dag(node), options};
+  const Wire& wire = render.describe_result(index);
+  std::vector<Image> images;
+  for (const auto& [level, bounds] : levels_within(wire, options.region)) {
+    images.emplace_back(ImageInfo{bounds, result_format(wire, options), level.metadata()});
+    render.builder(index).deliver(level, {{images.back().pixels()}});
+  }
+  render.run();
+  return images;
+}
+
+void Engine::render_into(const Node& node, const Pixels& destination, const RenderOptions& options) {
+  const std::size_t index = NodeAccess::index(node);
+  Render render{*state_, NodeAccess::dag(node), options};
+  const Wire& wire = render.describe_result(index);
+  if (!wire.bounds().contains(destination.region)) {
+    throw Error(fmt::format("the destination, {}, does not lie within the result, which is {}",
+                            to_string(destination.region), to_string(wire.bounds())));
+  }
+  if (!destination.region.empty()) render.builder(index).deliver(wire, {{destination}});
+  render.run();
+}
+
+std::vector<DeviceImage> Engine::render_on_device(const Node& node, const RenderOptions& options) {
+  const std::size_t index = NodeAccess::index(node);
+  Render render{*state_, NodeAccess::dag(node), options};
+  const Wire& wire = render.describe_result(index);
+  std::vector<DeviceImage> images;
+  for (const auto& [level, bounds] : levels_within(wire, options.region)) {
+    const ImageInfo info{bounds, result_format(wire, options), level.metadata()};
+    if (const auto source = unchanged_device_source(render.steps(), level, info)) {
+      images.push_back(*source);
+      continue;
+    }
+    const Tile tile = state_->device().allocate(bounds, info.format);
+    images.push_back(DeviceImageAccess::image(info, tile.memory));
+    render.builder(index).deliver(level, {tile, true});
+  }
+  render.run();
+  return images;
+}
+
+void Engine::scan(const Node& node, const std::function<void(const ConstPixels&)>& look, const RenderOptions& options) {
+  const std::size_t index = NodeAccess::index(node);
+  Render render{*state_, NodeAccess::dag(node), options};
+  const Wire wire = render.describe_result(index).with_smaller_levels({});
+  const Expansion::Look show = [&](std::size_t /*level*/, const ConstPixels& band) { look(band); };
+  render.builder(index).write(wire, result_format(wire, options), options.region,
+                              [&](const auto& /*levels*/) { return looking_writer(show); });
+  render.run();
+}
+
+void Engine::save(const Node& node, const std::filesystem::path& file, const std::vector<Setting>& settings,
+                  const RenderOptions& options) {
+  // The save node goes into a copy, to leave the caller's graph as it was.
+  const Graph graph;
+  NodeAccess::dag(graph) = NodeAccess::dag(node);
+  const Node save = NodeAccess::node(graph, NodeAccess::index(node)).then("save", {{"path", file}});
+  for (const Setting& setting : settings) save.set({setting.name, setting.value});
+
+  Render render{*state_, NodeAccess::dag(graph), options};
+  render.describe_saves(std::array{NodeAccess::index(save)});
+  render.run();
+}
+
+void Engine::run(const Graph& graph, const RenderOptions& options) {
+  const Dag& dag = NodeAccess::dag(graph);
+  std::vector<std::size_t> saves;
+  for (std::size_t index = 0; index < dag.nodes.size(); ++index) {
+    if (dag.nodes[index].op != nullptr && dag.nodes[index].op->info.saves) saves.push_back(index);
+  }
+  if (saves.empty()) throw Error("the graph saves nothing: add a save node");
+  Render render{*state_, dag, options};
+  render.describe_saves(saves);
+  render.run();
+}
+
+}  // namespace kiln

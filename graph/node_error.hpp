@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/opencl/device.hpp"
+#include "graph/dag.hpp"
+
+#include <kiln/engine/error.hpp>
+
+#include <new>
+
+namespace kiln {
+
+/// An error whose message already names its node.
+class NodeError : public Error {
+public:
+  using Error::Error;
+};
+
+/// Does something for a node, and names the node in whatever its op throws.
+template <class Action>
+auto on_behalf_of(const DagNode& node, const Action& action) {
+  try {
+    return action();
+  } catch (const NodeError&) {
+    throw;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const DeviceFailure& failure) {
+    throw DeviceFailure(node.label() + ": " + failure.what());
+  } catch (const std::bad_alloc&) {
+    throw NodeError(node.label() + ": out of memory");
+  } catch (const std::exception& error) {
+    throw NodeError(node.label() + ": " + error.what());
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,174 @@
+#include "engine/compute/area_computation.hpp"
+#include "engine/compute/point_computation.hpp"
+#include "graph/plan/fuse_points.hpp"
+#include "graph/plan/plan.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace kiln {
+namespace {
+
+// Past these a kernel takes long to build or has too many arguments, and one more stored image costs little.
+constexpr std::size_t most_fused_steps = 64;
+constexpr std::size_t most_fused_inputs = 8;
+
+bool stores_plain_floats(const StepOutput& output) { return output.format.type == SampleType::f32; }
+
+class Fuser {
+public:
+  explicit Fuser(const Steps& steps) : steps_(steps), last_of_group_(steps.all.size()) {
+    for (std::size_t index = 0; index < steps.all.size(); ++index) {
+      if (!steps.all[index].is_needed()) continue;
+      for (const StepInput& input : steps.all[index].inputs) readers_[input.from].push_back(index);
+    }
+    for (std::size_t index = steps.all.size(); index-- > 0;) {
+      if (steps.all[index].is_needed()) join_group(index);
+    }
+  }
+
+  Stages stages() && {
+    for (const auto& [last, group] : groups_) {
+      if (!stored_at_.contains({last, 0})) add_stage(last, group);
+    }
+    return std::move(stages_);
+  }
+
+private:
+  /// Steps that run as one, of which only the last is stored.
+  struct Group {
+    std::vector<std::size_t> steps_backward;
+    std::size_t inputs = 0;
+  };
+
+  void join_group(std::size_t index) {
+    const std::size_t inputs = steps_.all[index].inputs.size();
+    const bool fuses = fuses_into_readers(index);
+    last_of_group_[index] = fuses ? last_of_group_[readers_.at({index, 0}).front()] : index;
+    Group& group = groups_[last_of_group_[index]];
+    group.steps_backward.push_back(index);
+    group.inputs = group.inputs + inputs - (fuses ? 1 : 0);
+  }
+
+  bool fuses_into_readers(std::size_t index) const {
+    const Step& step = steps_.all[index];
+    const auto readers = readers_.find({index, 0});
+    if (step.as<PointStep>() == nullptr || readers == readers_.end()) return false;
+    // Storing in a narrower type rounds, and that is part of the result.
+    const StepOutput& output = step.outputs.front();
+    if (!stores_plain_floats(output) && !steps_.keeps_format(step)) return false;
+
+    const std::size_t last = last_of_group_[readers->second.front()];
+    const Group& group = groups_.at(last);
+    if (group.steps_backward.size() >= most_fused_steps || group.inputs + step.inputs.size() > most_fused_inputs) {
+      return false;
+    }
+    // A slice of a volume that repeats along z must be computed at its own z.
+    const Region& region = steps_.output({last, 0}).region;
+    if (!step.inputs.empty() && point_needs(region, output.bounds) != region) return false;
+    return std::ranges::all_of(readers->second, [&](std::size_t reader) {
+      const Step& other = steps_.all[reader];
+      return other.as<PointStep>() != nullptr && other.on_device == step.on_device && last_of_group_[reader] == last;
+    });
+  }
+
+  /// The copy that an area step can do as it stores this output: its only reader, which wants all of it.
+  std::optional<std::size_t> foldable_copy(Port port) const {
+    const auto readers = readers_.find(port);
+    if (readers == readers_.end() || readers->second.size() != 1) return std::nullopt;
+    const std::size_t index = readers->second.front();
+    const Step& copy = steps_.all[index];
+    const bool folds = copy.is_copy() && last_of_group_[index] == index &&
+                       copy.on_device == steps_.all[port.owner].on_device &&
+                       copy.outputs.front().region == steps_.output(port).region &&
+                       (stores_plain_floats(steps_.output(port)) || steps_.keeps_format(copy));
+    return folds ? std::optional{index} : std::nullopt;
+  }
+
+  void add_stage(std::size_t index, const Group& group) {
+    const Step& step = steps_.all[index];
+    Stage stage{.on_device = step.on_device};
+    for (auto member = group.steps_backward.rbegin(); member != group.steps_backward.rend(); ++member) {
+      const std::size_t node = steps_.all[*member].node;
+      if (stage.nodes.empty() || stage.nodes.back() != node) stage.nodes.push_back(node);
+    }
+    for (std::size_t output = 0; output < step.outputs.size(); ++output) add_output(stage, {index, output});
+
+    if (const auto* given = step.as<GivenStep>()) {
+      stage.kind = StageKind::given;
+      stage.outputs.front().given = given->pixels;
+      stage.outputs.front().region = stage.outputs.front().bounds;
+    } else if (const auto* read = step.as<ReadStep>()) {
+      stage.kind = StageKind::read;
+      stage.read = *read;
+    } else if (const auto* write = step.as<WriteStep>()) {
+      stage.kind = StageKind::write;
+      stage.write = *write;
+      stage.inputs.push_back(input_from(step.inputs.front().from));
+    } else if (step.as<AreaStep>() != nullptr) {
+      compute_area(stage, step);
+    } else {
+      compute_points(stage, group);
+    }
+    stages_.push_back(std::move(stage));
+  }
+
+  void add_output(Stage& stage, Port port) {
+    const Port here{stages_.size(), stage.outputs.size()};
+    StageOutput output{steps_.output(port)};
+    stored_at_[port] = here;
+    std::size_t last = port.owner;
+    if (steps_.all[last].as<AreaStep>() != nullptr) {
+      if (const auto copy = foldable_copy(port)) {
+        last = *copy;
+        output.format = steps_.output({last, 0}).format;
+        stored_at_[{last, 0}] = here;
+      }
+    }
+    output.given = steps_.all[last].destination;
+    stage.outputs.push_back(std::move(output));
+  }
+
+  StageInput input_from(Port port) const {
+    const auto stored = stored_at_.find(port);
+    return {stored != stored_at_.end() ? std::optional{stored->second} : std::nullopt, steps_.output(port).bounds};
+  }
+
+  void compute_area(Stage& stage, const Step& step) const {
+    std::vector<AreaInput> inputs;
+    for (const StepInput& input : step.inputs) {
+      const StepOutput& source = steps_.output(input.from);
+      inputs.push_back({source.bounds, source.format, input.wanted, input.edge});
+      stage.inputs.push_back(input_from(input.from));
+    }
+    std::vector<AreaOutput> outputs;
+    for (std::size_t i = 0; i < step.outputs.size(); ++i) {
+      const Format& declared = step.outputs[i].format;
+      outputs.push_back(
+          {step.outputs[i].bounds, declared.working(declared.light, declared.alpha), stage.outputs[i].format});
+    }
+    const AreaStep& area = *step.as<AreaStep>();
+    stage.computation = area_computation(area.op, std::move(inputs), std::move(outputs), area.volumetric, area.work);
+  }
+
+  void compute_points(Stage& stage, const Group& group) const {
+    const std::vector<std::size_t> members(group.steps_backward.rbegin(), group.steps_backward.rend());
+    FusedPoints fused = fuse_points(steps_, members);
+    for (const Port input : fused.inputs) stage.inputs.push_back(input_from(input));
+    stage.computation = std::move(fused.computation);
+  }
+
+  const Steps& steps_;
+  std::map<Port, std::vector<std::size_t>> readers_;
+  std::vector<std::size_t> last_of_group_;
+  std::map<std::size_t, Group> groups_;
+  /// From a step's output to the stage's that holds it.
+  std::map<Port, Port> stored_at_;
+  Stages stages_;
+};
+
+}  // namespace
+
+Stages fuse(const Steps& steps) { return Fuser{steps}.stages(); }
+
+}  // namespace kiln

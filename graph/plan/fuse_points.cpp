@@ -1,0 +1,75 @@
+#include "graph/plan/fuse_points.hpp"
+
+#include "engine/compute/point_computation.hpp"
+
+#include <map>
+
+namespace kiln {
+namespace {
+
+class PointProgramWriter {
+public:
+  PointProgramWriter(const Steps& steps, const Region& region) : steps_(steps), region_(region) {}
+
+  void add(std::size_t index) {
+    const Step& step = steps_.all[index];
+    std::vector<PlaneSet> inputs;
+    for (const StepInput& input : step.inputs) inputs.push_back(planes_of(input));
+    const PointStep& point = *step.as<PointStep>();
+    if (step.is_copy()) {
+      computed_[index] = inputs.front();
+      conversions_ += steps_.keeps_format(step) ? 0 : 1;
+    } else {
+      computed_[index] = program_.apply(*point.formula, inputs, point.constants, step.outputs.front().format);
+      only_copies_ = false;
+    }
+  }
+
+  FusedPoints finish(std::size_t last) && {
+    const Format& stored = steps_.output({last, 0}).format;
+    if (only_copies_ && conversions_ <= 1) {
+      return {copy_computation(program_.inputs().front().format, stored, input_bounds_.front()), inputs_};
+    }
+    program_.write(computed_.at(last), stored);
+    return {point_computation(std::move(program_), input_bounds_), inputs_};
+  }
+
+private:
+  PlaneSet planes_of(const StepInput& input) {
+    const StepOutput& source = steps_.output(input.from);
+    const auto fused = computed_.find(input.from.owner);
+    if (fused != computed_.end()) return zero_outside(source.bounds, program_.convert(fused->second, input.wanted));
+    inputs_.push_back(input.from);
+    input_bounds_.push_back(source.bounds);
+    return zero_outside(source.bounds, program_.read(source.format, input.wanted));
+  }
+
+  PlaneSet zero_outside(Region bounds, const PlaneSet& planes) {
+    if (bounds.depth == 1) {
+      bounds.z = region_.z;
+      bounds.depth = region_.depth;
+    }
+    if (bounds.contains(region_)) return planes;
+    only_copies_ = false;
+    return program_.mask(planes, bounds);
+  }
+
+  const Steps& steps_;
+  Region region_;
+  PixelProgram program_;
+  std::map<std::size_t, PlaneSet> computed_;
+  std::vector<Port> inputs_;
+  std::vector<Region> input_bounds_;
+  bool only_copies_ = true;
+  int conversions_ = 0;
+};
+
+}  // namespace
+
+FusedPoints fuse_points(const Steps& steps, std::span<const std::size_t> members) {
+  PointProgramWriter writer{steps, steps.output({members.back(), 0}).region};
+  for (const std::size_t index : members) writer.add(index);
+  return std::move(writer).finish(members.back());
+}
+
+}  // namespace kiln

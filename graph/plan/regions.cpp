@@ -1,0 +1,59 @@
+#include "engine/compute/point_computation.hpp"
+#include "engine/tiles/edges.hpp"
+#include "graph/plan/plan.hpp"
+
+namespace kiln {
+namespace {
+
+/// A stream yields whole rows. One that cannot seek yields all of them from the start.
+Region streamed_region(const Stream& stream, const StepOutput& output) {
+  Region region = output.region;
+  const Region& bounds = output.bounds;
+  region.x = bounds.x;
+  region.width = bounds.width;
+  if (stream.seekable()) return region;
+  const std::int64_t rows = region.back() == bounds.z + 1 ? region.bottom() - bounds.y : bounds.height;
+  return {bounds.x, bounds.y, bounds.z, bounds.width, rows, region.back() - bounds.z};
+}
+
+/// A step computes all its outputs together, so each gets what the most demanding one asks for.
+void align_outputs(std::vector<StepOutput>& outputs) {
+  StepOutput& first = outputs.front();
+  for (const StepOutput& output : std::span{outputs}.subspan(1)) {
+    first.region = enclosing(first.region, covering_in_proportion(output.region, first.bounds, output.bounds));
+  }
+  if (first.region.empty()) return;
+  for (StepOutput& output : outputs) output.region = in_proportion(first.region, first.bounds, output.bounds);
+}
+
+Region step_needs(const Step& step, std::size_t input, const Region& input_bounds) {
+  const Region& region = step.outputs.front().region;
+  if (const auto* area = step.as<AreaStep>()) return area->op->needs(input, region);
+  return point_needs(region, input_bounds);
+}
+
+}  // namespace
+
+void find_regions(Steps& steps) {
+  for (const std::size_t goal : steps.goals) {
+    StepOutput& output = steps.all[goal].outputs.front();
+    output.region = output.bounds;
+  }
+  for (auto step = steps.all.rbegin(); step != steps.all.rend(); ++step) {
+    align_outputs(step->outputs);
+    if (!step->is_needed()) continue;
+    if (const auto* read = step->as<ReadStep>()) {
+      step->outputs.front().region = streamed_region(*read->stream, step->outputs.front());
+    }
+    for (std::size_t i = 0; i < step->inputs.size(); ++i) {
+      const StepInput& input = step->inputs[i];
+      StepOutput& source = steps.all[input.from.owner].outputs[input.from.output];
+      const Region footprint = edge_footprint(step_needs(*step, i, source.bounds), source.bounds, input.edge);
+      for (const FootprintPart& part : footprint_parts(footprint, source.bounds)) {
+        source.region = enclosing(source.region, part.source);
+      }
+    }
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "graph/plan/stages.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace kiln {
+
+/// Bytes on each side of the bus.
+struct Footing {
+  std::uint64_t host = 0, device = 0;
+
+  std::uint64_t& on(bool on_device) { return on_device ? device : host; }
+  bool within(const Footing& limit) const { return host <= limit.host && device <= limit.device; }
+  friend Footing operator+(const Footing& a, const Footing& b) { return {a.host + b.host, a.device + b.device}; }
+  friend Footing operator-(const Footing& a, const Footing& b) { return {a.host - b.host, a.device - b.device}; }
+};
+
+/// One tile of one output, from when it is made until its last reader has run.
+struct StoredTile {
+  Port port;
+  std::size_t index = 0;
+  Footing bytes;
+  std::size_t readers = 0;
+};
+
+/// Makes one tile of each of a stage's outputs.
+struct Task {
+  std::size_t stage = 0, tile = 0;
+  /// Indices into `Schedule::tiles`. It makes `outputs` of them, from `first_made` on.
+  std::vector<std::size_t> reads;
+  std::size_t first_made = 0, outputs = 0;
+  /// The later tasks that wait for this one, and how many it waits for itself.
+  std::vector<std::size_t> followers;
+  std::size_t waits_for = 0;
+  /// What its tiles take, and what it takes besides only while it runs.
+  Footing made, temporary;
+};
+
+/// Every task that the goals depend on, in an order that one thread could follow. Others may run ahead of it as far
+/// as memory allows, so its peak is the least that the render can do with.
+struct Schedule {
+  std::vector<Task> tasks;
+  std::vector<StoredTile> tiles;
+  Footing peak;
+  std::uint64_t largest_device_buffer = 0;
+};
+
+/// Counts the memory that a schedule holds as its tasks start and finish.
+class TileLedger {
+public:
+  explicit TileLedger(const Schedule& schedule) : tiles_(schedule.tiles), readers_done_(tiles_.size()) {}
+
+  const Footing& reserved() const { return reserved_; }
+
+  void reserve(const Task& task) { reserved_ = reserved_ + task.made + task.temporary; }
+
+  /// Calls `drop` for each tile that nothing will read now that this task is done.
+  template <class Drop>
+  void release(const Task& task, const Drop& drop) {
+    const auto drop_if_read = [&](std::size_t tile) {
+      if (readers_done_[tile] != tiles_[tile].readers) return;
+      reserved_ = reserved_ - tiles_[tile].bytes;
+      drop(tiles_[tile]);
+    };
+    reserved_ = reserved_ - task.temporary;
+    for (std::size_t tile = task.first_made; tile < task.first_made + task.outputs; ++tile) drop_if_read(tile);
+    for (const std::size_t tile : task.reads) {
+      ++readers_done_[tile];
+      drop_if_read(tile);
+    }
+  }
+
+private:
+  const std::vector<StoredTile>& tiles_;
+  std::vector<std::size_t> readers_done_;
+  Footing reserved_;
+};
+
+/// Visits the goals' tiles from the top, and puts before each whatever it reads that is not made yet.
+Schedule schedule(const Stages& stages);
+
+}  // namespace kiln

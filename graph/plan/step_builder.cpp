@@ -1,0 +1,164 @@
+#include "graph/plan/step_builder.hpp"
+
+#include <fmt/format.h>
+#include <kiln/engine/formula.hpp>
+
+#include <algorithm>
+
+namespace kiln {
+namespace {
+
+Format as_float(const Format& format) { return format.working(format.light, format.alpha); }
+
+bool is_exact_in_float(SampleType type) { return size_of(type) <= 2 || type == SampleType::f32; }
+
+void check_format(const Format& format) {
+  const bool valid = format.is_data() ? format.colours >= 1 && format.colours <= 4 && !format.has_alpha()
+                                      : format.colours == 1 || format.colours == 3;
+  if (!valid) throw Error("a format has 1 or 3 colours and perhaps alpha, or 1 to 4 channels of data and no alpha");
+}
+
+/// Pictures repeat along z, so they have a say in it only when there is no volume.
+Region enclosing_bounds(const std::vector<Reading>& inputs) {
+  if (inputs.empty()) return Region::plane();
+  Region all, volumes;
+  for (const Reading& input : inputs) {
+    all = enclosing(all, input.wire.bounds());
+    if (input.wire.bounds().depth > 1) volumes = enclosing(volumes, input.wire.bounds());
+  }
+  const Region& slices = volumes.empty() ? inputs.front().wire.bounds() : volumes;
+  all.z = slices.z;
+  all.depth = slices.depth;
+  return all;
+}
+
+}  // namespace
+
+Stream::Stream(std::function<std::unique_ptr<Reader>()> open)
+    : open_(std::move(open)), unused_(open_()), info_(unused_->info()), seekable_(unused_->seekable()) {}
+
+std::unique_ptr<Reader> Stream::open() {
+  if (unused_) return std::move(unused_);
+  std::unique_ptr<Reader> reader = open_();
+  if (reader->info().bounds != info_.bounds || reader->info().format != info_.format) {
+    throw Error("the file changed while it was being read");
+  }
+  return reader;
+}
+
+Wire StepBuilder::given(const Resident& resident) {
+  if (const auto* image = std::get_if<DeviceImage>(&resident)) {
+    return append({GivenStep{{DeviceImageAccess::tile(*image), true}}}, {image->info()}).front();
+  }
+  const auto& [pixels, metadata, owner] = std::get<HostSource>(resident);
+  // A source's tile is only ever read.
+  const Pixels view{const_cast<std::byte*>(pixels.data), pixels.region, pixels.format, pixels.row_stride,
+                    pixels.slice_stride};
+  return append({GivenStep{{{view}}}}, {{pixels.region, pixels.format, metadata}}).front();
+}
+
+Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open) {
+  const auto stream = std::make_shared<Stream>(std::move(open));
+  return append({ReadStep{stream}}, {stream->info()}).front();
+}
+
+Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
+  if (layout.inputs.size() != formula.inputs || layout.constants.size() != formula.constants ||
+      layout.table.empty() == formula.has_table) {
+    throw Error(fmt::format("its formula takes {} inputs, {} constants and {} table, but was given {}, {} and {}",
+                            formula.inputs, formula.constants, formula.has_table ? "a" : "no", layout.inputs.size(),
+                            layout.constants.size(), layout.table.empty() ? "none" : "one"));
+  }
+  if (formula.has_table) {
+    layout.constants.push_back(static_cast<float>(layout.table.size()));
+    layout.constants.insert(layout.constants.end(), layout.table.begin(), layout.table.end());
+  }
+  Step step{.action = PointStep{&formula, std::move(layout.constants)}, .has_kernel = true};
+  for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for({reading.wire, reading.format}));
+  const Metadata metadata = layout.inputs.empty() ? Metadata{} : layout.inputs.front().wire.metadata();
+  return append(std::move(step), {{layout.bounds.value_or(enclosing_bounds(layout.inputs)), layout.format, metadata}})
+      .front();
+}
+
+Wire StepBuilder::copy(const Wire& wire, const Format& format, const Region& bounds) {
+  // Kernels compute in float, and need not have doubles at all.
+  const bool has_kernel = format == wire.format()
+                              ? is_exact_in_float(format.type)
+                              : format.type != SampleType::f64 && wire.format().type != SampleType::f64;
+  Step step{.action = PointStep{}, .inputs = {{WireAccess::port(wire), as_float(format)}}, .has_kernel = has_kernel};
+  return append(std::move(step), {{bounds, format, wire.metadata()}}).front();
+}
+
+std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_kernel) {
+  AreaLayout layout = op->layout();
+  if (layout.outputs.empty()) throw Error("its layout has no output");
+  for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
+  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work}, .has_kernel = has_kernel};
+  for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for(reading));
+  return append(std::move(step), std::move(layout.outputs));
+}
+
+void StepBuilder::write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open) {
+  const auto sink = std::make_shared<Sink>(Sink{std::move(open)});
+  for (const auto& [level, bounds] : levels_within(wire, region)) {
+    const Wire adapted = level.format() == format ? level : adapt(level, format, bounds);
+    sink->levels.push_back({bounds, format, level.metadata()});
+    append({WriteStep{sink, sink->levels.size() - 1}, {{WireAccess::port(adapted), format}}}, {sink->levels.back()});
+    steps_.goals.push_back(steps_.all.size() - 1);
+  }
+}
+
+void StepBuilder::deliver(const Wire& wire, const GivenPixels& destination) {
+  adapt(wire, destination.tile.pixels.format, destination.tile.pixels.region);
+  steps_.all.back().destination = destination;
+  steps_.goals.push_back(steps_.all.size() - 1);
+}
+
+StepInput StepBuilder::input_for(const Reading& reading) {
+  const Wire& wire = reading.wire;
+  check_format(reading.format);
+  const Wire readable =
+      wire.format().type == SampleType::f64 ? adapt(wire, as_float(wire.format()), wire.bounds()) : wire;
+  return {WireAccess::port(readable), as_float(reading.format), wire.bounds().empty() ? Edge::none : reading.edge};
+}
+
+Wire StepBuilder::adapt(const Wire& wire, const Format& format, const Region& bounds) {
+  Wire adapted = copy(wire, format, bounds);
+  steps_.all.back().adapts = true;
+  return adapted;
+}
+
+std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs) {
+  std::vector<Wire> wires;
+  for (ImageInfo& info : outputs) {
+    check_format(info.format);
+    info.bounds = intersection(info.bounds, Region::everywhere());
+    step.outputs.push_back({info.bounds, info.format});
+    wires.push_back(WireAccess::wire(std::move(info), {steps_.all.size(), wires.size()}));
+  }
+  step.node = node_;
+  step.pin = pin_;
+  steps_.all.push_back(std::move(step));
+  return wires;
+}
+
+std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Region& region) {
+  constexpr double most_pixels = 0x1p42;
+  const Region bounds = intersection(wire.bounds(), region);
+  if (wire.bounds().empty()) throw Error("the result is empty");
+  if (bounds.empty()) {
+    throw Error(fmt::format("the region asked for lies outside the result, which is {}", to_string(wire.bounds())));
+  }
+  if (!bounds.bounded()) throw Error("the result is unbounded: crop it, or ask for a region");
+  if (static_cast<double>(bounds.width) * bounds.height * bounds.depth > most_pixels) {
+    throw Error(fmt::format("the result is {}, and the limit is 2^42 pixels", to_string(bounds)));
+  }
+  if (!wire.smaller_levels().empty() && bounds != wire.bounds()) {
+    throw Error("a mip chain is computed whole: crop its input rather than ask for a region");
+  }
+  std::vector<std::pair<Wire, Region>> levels{{wire, bounds}};
+  for (const Wire& level : wire.smaller_levels()) levels.emplace_back(level, level.bounds());
+  return levels;
+}
+
+}  // namespace kiln

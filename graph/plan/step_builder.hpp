@@ -1,0 +1,35 @@
+#pragma once
+
+#include "graph/plan/steps.hpp"
+
+namespace kiln {
+
+/// Appends the steps of one node, and checks what its op asks for.
+class StepBuilder {
+public:
+  StepBuilder(Steps& steps, std::size_t node, Pin pin) : steps_(steps), node_(node), pin_(pin) {}
+
+  Wire given(const Resident& resident);
+  Wire read(std::function<std::unique_ptr<Reader>()> open);
+  Wire point(const Formula& formula, PointLayout layout);
+  Wire copy(const Wire& wire, const Format& format, const Region& bounds);
+  std::vector<Wire> area(std::shared_ptr<const AreaOp> op, bool has_kernel);
+
+  // These two add goals.
+  void write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open);
+  void deliver(const Wire& wire, const GivenPixels& destination);
+
+private:
+  StepInput input_for(const Reading& reading);
+  Wire adapt(const Wire& wire, const Format& format, const Region& bounds);
+  std::vector<Wire> append(Step step, std::vector<ImageInfo> outputs);
+
+  Steps& steps_;
+  std::size_t node_;
+  Pin pin_;
+};
+
+/// An image and its smaller levels, each cut to a region. Throws Error unless that leaves something finite to compute.
+std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Region& region);
+
+}  // namespace kiln

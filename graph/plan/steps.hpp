@@ -1,0 +1,135 @@
+#pragma once
+
+#include "engine/tiles/mosaic.hpp"
+#include "graph/dag.hpp"
+
+#include <kiln/engine/op.hpp>
+
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+namespace kiln {
+
+/// One output of a step, or later of a stage.
+struct Port {
+  std::size_t owner = 0, output = 0;
+
+  friend auto operator<=>(const Port&, const Port&) = default;
+};
+
+/// Pixels that exist outside the render: a source that it reads, or a destination that it fills.
+struct GivenPixels {
+  Tile tile;
+  bool on_device = false;
+};
+
+/// A file, or anything else that is read band by band.
+class Stream {
+public:
+  explicit Stream(std::function<std::unique_ptr<Reader>()> open);
+
+  const ImageInfo& info() const { return info_; }
+  bool seekable() const { return seekable_; }
+  /// A reader at the start of the image.
+  std::unique_ptr<Reader> open();
+
+private:
+  std::function<std::unique_ptr<Reader>()> open_;
+  /// The one that gave the description, until a pass takes it.
+  std::unique_ptr<Reader> unused_;
+  ImageInfo info_;
+  bool seekable_;
+};
+
+struct Sink {
+  Expansion::OpenWriter open;
+  std::vector<ImageInfo> levels;
+};
+
+struct GivenStep {
+  GivenPixels pixels;
+};
+struct ReadStep {
+  std::shared_ptr<Stream> stream;
+};
+struct PointStep {
+  /// Null for a copy.
+  const Formula* formula = nullptr;
+  std::vector<float> constants;
+};
+struct AreaStep {
+  std::shared_ptr<const AreaOp> op;
+  bool volumetric = false;
+  double work = 1;
+};
+struct WriteStep {
+  std::shared_ptr<const Sink> sink;
+  std::size_t level = 0;
+};
+
+struct StepInput {
+  Port from;
+  Format wanted;
+  Edge edge = Edge::none;
+};
+
+struct StepOutput {
+  Region bounds;
+  Format format;
+  /// The part that the render needs. Set by `find_regions`.
+  Region region;
+};
+
+/// What nodes expand into. A write step has an output too, which describes what it writes.
+struct Step {
+  std::variant<GivenStep, ReadStep, PointStep, AreaStep, WriteStep> action;
+  std::vector<StepInput> inputs;
+  std::vector<StepOutput> outputs;
+  /// The node of the graph that it came from.
+  std::size_t node = 0;
+  Pin pin = Pin::none;
+  bool has_kernel = false;
+  /// It is no part of its node's op, but only adapts the format for a writer or the caller.
+  bool adapts = false;
+  /// Where its output must go, when it is a result.
+  std::optional<GivenPixels> destination;
+  /// Set by `place`.
+  bool on_device = false;
+
+  template <class Action>
+  const Action* as() const {
+    return std::get_if<Action>(&action);
+  }
+  bool is_copy() const { return as<PointStep>() != nullptr && as<PointStep>()->formula == nullptr; }
+  bool is_needed() const { return !outputs.front().region.empty(); }
+};
+
+/// Steps, each after its inputs, and those among them that the render is for.
+struct Steps {
+  std::vector<Step> all;
+  std::vector<std::size_t> goals;
+
+  const StepOutput& output(Port port) const { return all[port.owner].outputs[port.output]; }
+  /// Whether a step only moves samples.
+  bool keeps_format(const Step& step) const {
+    return step.is_copy() && output(step.inputs.front().from).format == step.outputs.front().format;
+  }
+};
+
+struct WireAccess {
+  static Wire wire(ImageInfo info, Port port) { return {std::move(info), port.owner, port.output}; }
+  static Port port(const Wire& wire) { return {wire.step_, wire.output_}; }
+};
+
+struct DeviceImageAccess {
+  static DeviceImage image(ImageInfo info, std::shared_ptr<void> memory) {
+    return {std::move(info), std::move(memory)};
+  }
+  static Tile tile(const DeviceImage& image) {
+    return {Pixels::packed(nullptr, image.info_.bounds, image.info_.format), image.memory_};
+  }
+};
+
+}  // namespace kiln

@@ -1,0 +1,114 @@
+#include "graph/plan/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace kiln {
+namespace {
+
+/// How large a tile should be. Tiles are bands of whole rows, or slabs of whole slices, since files stream that way.
+struct TileGoal {
+  double bytes = 0;
+  /// At least this many, even past `bytes`: fewer would leave an op mostly halo to read.
+  double rows = 0, slices = 0;
+  /// The widest pixel of the plan. With one size for all, neighbouring stages get the same grid.
+  double pixel_bytes = 1;
+};
+
+TileGoal tile_goal(const Stages& stages, double scale) {
+  // Small enough to still be in the last cache when the next stage reads it.
+  constexpr double cpu_bytes = 4 << 20;
+  // Large enough to fill a GPU, and small enough that transfers and kernels overlap.
+  constexpr double streamed_device_bytes = 32 << 20;
+  constexpr double resident_device_bytes = 0x1p36;
+
+  TileGoal goal{cpu_bytes * scale, 128 * scale, 8 * scale};
+  const auto on_device = [](const Stage& stage) { return stage.on_device; };
+  if (std::ranges::any_of(stages, on_device)) goal.bytes = streamed_device_bytes * scale;
+  if (std::ranges::all_of(stages, on_device)) goal.bytes = resident_device_bytes * scale;
+  for (const Stage& stage : stages) {
+    for (const StageOutput& output : stage.outputs) {
+      goal.pixel_bytes = std::max(goal.pixel_bytes, static_cast<double>(output.format.pixel_bytes()));
+    }
+  }
+  return goal;
+}
+
+std::int64_t whole_power_of_two(double count) {
+  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(count, 1.0, 0x1p31))));
+}
+
+/// How many more pixels along an axis a stage reads for each one more that it makes.
+double reduction_along(const Stage& stage, std::size_t axis) {
+  if (!stage.computation) return 1;
+  constexpr std::int64_t step = 16;
+  Axes part = axes_of(stage.outputs.front().region);
+  const std::int64_t longer = std::min(part.at(axis).length, 1 + step);
+  double reduction = 1;
+  for (std::size_t input = 0; input < stage.inputs.size() && longer > 1; ++input) {
+    const auto read = [&](std::int64_t length) {
+      part.at(axis).length = length;
+      return static_cast<double>(axes_of(stage.computation->needs(input, region_of(part))).at(axis).length);
+    };
+    reduction = std::max(reduction, std::round((read(longer) - read(1)) / static_cast<double>(longer - 1)));
+  }
+  return reduction;
+}
+
+Extent tile_size(const Stage& stage, const TileGoal& goal, std::int64_t forced) {
+  constexpr std::int64_t widest = 1 << 16;
+  constexpr double largest_slab = 32;  // times the goal's bytes
+
+  const Region& region = stage.outputs.front().region;
+  const std::array reduction{reduction_along(stage, 0), reduction_along(stage, 1), reduction_along(stage, 2)};
+  const double row_bytes = static_cast<double>(std::min(region.width, widest)) * reduction[0] * goal.pixel_bytes;
+  const double slice_bytes = row_bytes * static_cast<double>(region.height) * reduction[1];
+
+  Extent size{widest, region.height, 1};
+  if (region.depth > 1 && slice_bytes <= goal.bytes * largest_slab) {
+    const double slices = std::min(goal.slices, goal.bytes * largest_slab / slice_bytes);
+    size[2] = whole_power_of_two(std::max(goal.bytes / slice_bytes, slices) / reduction[2]);
+  } else {
+    size[1] = whole_power_of_two(std::max(goal.bytes / row_bytes, goal.rows) / reduction[1]);
+  }
+  if (forced > 0) size = {forced, forced, forced};
+
+  if (stage.kind == StageKind::read || stage.kind == StageKind::write) {
+    size[0] = region.width;
+    const bool whole_slices = size[1] >= region.height && region.height == stage.outputs.front().bounds.height;
+    if (!whole_slices) size[2] = 1;
+  }
+  return size;
+}
+
+void check_tile_count(const Region& region, const Extent& size) {
+  constexpr double most_tiles = 1 << 22;
+  double tiles = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) tiles *= divide_up(extent_of(region).at(axis), size.at(axis));
+  if (tiles > most_tiles) {
+    throw Error(
+        fmt::format("computing {} would take {:.3g} tiles, and the limit is 2^22: allow larger tiles or more "
+                    "memory, or ask for less",
+                    to_string(region), tiles));
+  }
+}
+
+}  // namespace
+
+void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
+  const TileGoal goal = tile_goal(stages, scale);
+  for (Stage& stage : stages) {
+    StageOutput& first = stage.outputs.front();
+    const Extent size = stage.kind == StageKind::given ? extent_of(first.region) : tile_size(stage, goal, machine.tile);
+    check_tile_count(first.region, size);
+    first.grid = Grid{first.region, size};
+    for (StageOutput& output : std::span{stage.outputs}.subspan(1)) {
+      output.grid = first.grid.proportional(first.bounds, output.bounds);
+    }
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,62 @@
+#include "engine/tiles/edges.hpp"
+#include "graph/plan/plan.hpp"
+
+#include <map>
+#include <utility>
+
+namespace kiln {
+namespace {
+
+/// A transfer of nothing yet, from an output to the other side.
+Stage transfer_of(const Stages& stages, Port from) {
+  const Stage& source = stages[from.owner];
+  const StageOutput& output = source.outputs[from.output];
+  return {.kind = source.on_device ? StageKind::download : StageKind::upload,
+          .inputs = {{from, output.bounds}},
+          .outputs = {{{output.bounds, output.format}}},
+          .on_device = !source.on_device,
+          .nodes = {source.nodes.back()}};
+}
+
+/// Moves the destinations that are on the other side from the last stage to transfers after it.
+void deliver_across(Stages& stages) {
+  const std::size_t owner = stages.size() - 1;
+  for (std::size_t i = 0; i < stages[owner].outputs.size(); ++i) {
+    StageOutput& output = stages[owner].outputs[i];
+    if (!output.given || output.given->on_device == stages[owner].on_device) continue;
+    Stage transfer = transfer_of(stages, {owner, i});
+    transfer.outputs.front().region = output.region;
+    transfer.outputs.front().given = std::exchange(output.given, std::nullopt);
+    stages.push_back(std::move(transfer));
+  }
+}
+
+}  // namespace
+
+Stages add_transfers(const Stages& stages) {
+  Stages joined;
+  std::vector<std::size_t> new_index;
+  std::map<Port, std::size_t> transfers;
+  for (Stage stage : stages) {
+    for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
+      StageInput& input = stage.inputs[i];
+      const Region footprint = stage.footprint(i, stage.outputs.front().region);
+      if (footprint.empty()) input.from.reset();
+      if (!input.from) continue;
+      input.from->owner = new_index[input.from->owner];
+      if (joined[input.from->owner].on_device == stage.on_device) continue;
+
+      const auto [transfer, is_new] = transfers.emplace(*input.from, joined.size());
+      if (is_new) joined.push_back(transfer_of(joined, *input.from));
+      Region& moved = joined[transfer->second].outputs.front().region;
+      for (const FootprintPart& part : footprint_parts(footprint, input.bounds)) moved = enclosing(moved, part.source);
+      input.from = Port{transfer->second, 0};
+    }
+    new_index.push_back(joined.size());
+    joined.push_back(std::move(stage));
+    deliver_across(joined);
+  }
+  return joined;
+}
+
+}  // namespace kiln

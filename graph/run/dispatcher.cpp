@@ -1,0 +1,106 @@
+#include "graph/run/dispatcher.hpp"
+
+#include <oneapi/tbb/task_group.h>
+
+#include <exception>
+#include <mutex>
+
+namespace kiln {
+namespace {
+
+class Dispatcher {
+public:
+  Dispatcher(const Plan& plan, int threads, TaskRunner& runner, const std::function<bool(double)>& progress)
+      : tasks_(plan.schedule.tasks),
+        allowance_(plan.allowance),
+        // Two bands of each stage, and something for every thread.
+        window_(2 * plan.stages.size() + threads),
+        runner_(runner),
+        progress_(progress),
+        ledger_(plan.schedule),
+        waited_(tasks_.size()),
+        done_(tasks_.size()) {}
+
+  void run() {
+    std::vector<std::size_t> ready;
+    admit(ready);
+    group_.run_and_wait([&] { work_through(ready); });
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+private:
+  /// Hands all but the first of some tasks to other threads, and goes on with the first and with what follows from it.
+  /// A chain of tasks thus never waits for a thread to wake.
+  void work_through(std::vector<std::size_t> ready) {
+    while (!ready.empty()) {
+      for (const std::size_t other : std::span{ready}.subspan(1)) {
+        group_.run([this, other] { work_through({other}); });
+      }
+      ready = attempt(ready.front());
+    }
+  }
+
+  /// Returns the tasks that became ready.
+  std::vector<std::size_t> attempt(std::size_t index) {
+    try {
+      runner_.run(tasks_[index]);
+      const std::scoped_lock lock{mutex_};
+      return failure_ ? std::vector<std::size_t>{} : finish(index);
+    } catch (...) {
+      const std::scoped_lock lock{mutex_};
+      if (!failure_) failure_ = std::current_exception();
+      group_.cancel();
+      return {};
+    }
+  }
+
+  std::vector<std::size_t> finish(std::size_t index) {
+    const Task& task = tasks_[index];
+    ledger_.release(task, [&](const StoredTile& tile) { runner_.drop(tile); });
+    done_[index] = true;
+    while (oldest_ < admitted_ && done_[oldest_]) ++oldest_;
+    if (progress_ && !progress_(static_cast<double>(++finished_) / static_cast<double>(tasks_.size())))
+      throw Cancelled{};
+
+    std::vector<std::size_t> ready;
+    for (const std::size_t follower : task.followers) {
+      if (++waited_[follower] == tasks_[follower].waits_for && follower < admitted_) ready.push_back(follower);
+    }
+    admit(ready);
+    return ready;
+  }
+
+  void admit(std::vector<std::size_t>& ready) {
+    for (; admitted_ < tasks_.size(); ++admitted_) {
+      const Task& task = tasks_[admitted_];
+      const bool fits =
+          admitted_ - oldest_ < window_ && (ledger_.reserved() + task.made + task.temporary).within(allowance_);
+      if (!fits && admitted_ > oldest_) return;
+      ledger_.reserve(task);
+      if (waited_[admitted_] == task.waits_for) ready.push_back(admitted_);
+    }
+  }
+
+  const std::vector<Task>& tasks_;
+  Footing allowance_;
+  std::size_t window_;
+  TaskRunner& runner_;
+  const std::function<bool(double)>& progress_;
+  tbb::task_group group_;
+
+  std::mutex mutex_;
+  TileLedger ledger_;
+  std::vector<std::size_t> waited_;
+  std::vector<bool> done_;
+  /// Every task before `oldest_` is done, and none from `admitted_` on has started.
+  std::size_t oldest_ = 0, admitted_ = 0, finished_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+void dispatch(const Plan& plan, int threads, TaskRunner& runner, const std::function<bool(double)>& progress) {
+  Dispatcher{plan, threads, runner, progress}.run();
+}
+
+}  // namespace kiln

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "graph/plan/plan.hpp"
+
+#include <functional>
+
+namespace kiln {
+
+/// What a schedule's tasks mean. Both functions are called from many threads.
+class TaskRunner {
+public:
+  virtual void run(const Task& task) = 0;
+  virtual void drop(const StoredTile& tile) = 0;
+
+protected:
+  ~TaskRunner() = default;
+};
+
+/// Runs a plan's tasks on the threads of the current arena, each as soon as those it waits for are done.
+///
+/// Tasks are admitted in the schedule's order, and only while their memory fits the plan's allowance. So decoding,
+/// transfers, kernels and encoding overlap, and yet the earliest task can always run.
+///
+/// The first exception stops it, and is thrown again here. So is Cancelled when `progress` returns false.
+void dispatch(const Plan& plan, int threads, TaskRunner& runner, const std::function<bool(double)>& progress);
+
+}  // namespace kiln
