@@ -1,0 +1,84 @@
+#include "ops/blur/filter_pass.hpp"
+
+#include "ops/blur/filter_loops.hpp"
+
+namespace kiln {
+
+FilterPass::FilterPass(Reading input, AxisFilters filters, const Region& bounds)
+    : input_(std::move(input)),
+      x_(std::move(filters[0])),
+      y_(std::move(filters[1])),
+      z_(std::move(filters[2])),
+      bounds_(bounds) {}
+
+AreaLayout FilterPass::layout() const {
+  const double rows_per_output = static_cast<double>(y_.down) / y_.up;
+  return {.inputs = {input_},
+          .outputs = {{bounds_, input_.format, input_.wire.metadata()}},
+          .volumetric = along_z(),
+          .work = along_z() ? z_.taps : x_.taps * rows_per_output + y_.taps};
+}
+
+Region FilterPass::needs(std::size_t /*input*/, const Region& output) const {
+  const PixelRange x = x_.needs({output.x, output.right() - 1});
+  const PixelRange y = y_.needs({output.y, output.bottom() - 1});
+  const PixelRange z = z_.needs({output.z, output.back() - 1});
+  return {x.first, y.first, z.first, x.last - x.first + 1, y.last - y.first + 1, z.last - z.first + 1};
+}
+
+void FilterPass::process(Job& job) const {
+  if (along_z()) return filter_slices(job);
+  // A row is slow to resample, so that is done where the rows are fewest.
+  if (y_.down > 1) return filter_columns_then_rows(job);
+  filter_rows_then_columns(job);
+}
+
+void FilterPass::filter_slices(Job& job) const {
+  const FilterLoops loops = filter_loops(job.simd());
+  const ConstFloats& in = job.input();
+  const Floats& out = job.output();
+  std::array<const float*, most_filter_taps> rows{};
+  for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+    for (std::int64_t z = out.region.z; z < out.region.back(); ++z) {
+      for (int k = 0; k < z_.taps; ++k) rows.at(k) = in.row(y, z_.first_tap(z) + k);
+      loops.weighted_sum(rows.data(), z_.weights_for(z), z_.taps, out.row(y, z), out.row_floats());
+    }
+  }
+}
+
+void FilterPass::filter_columns_then_rows(Job& job) const {
+  const FilterLoops loops = filter_loops(job.simd());
+  const ConstFloats& in = job.input();
+  const Floats& out = job.output();
+  float* between = job.scratch(in.row_floats()).data();
+  std::array<const float*, most_filter_taps> rows{};
+  for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+    for (int k = 0; k < y_.taps; ++k) rows.at(k) = in.row(y_.first_tap(y) + k);
+    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, between, in.row_floats());
+    loops.filter_row(x_, between, out.row(y), {out.region.x, out.region.right() - 1}, out.channels);
+  }
+}
+
+/// Only the last `taps` filtered rows are kept, in a ring that stays in the cache.
+void FilterPass::filter_rows_then_columns(Job& job) const {
+  const FilterLoops loops = filter_loops(job.simd());
+  const ConstFloats& in = job.input();
+  const Floats& out = job.output();
+  // An odd number of cache lines, so that the rows do not compete for the same cache sets.
+  const std::size_t stride = ((out.row_floats() + 15) / 16 | 1U) * 16;
+  float* ring = job.scratch(stride * y_.taps).data();
+  const auto filtered = [&](std::int64_t y) { return ring + (y - in.region.y) % y_.taps * stride; };
+
+  std::array<const float*, most_filter_taps> rows{};
+  std::int64_t next = in.region.y;
+  for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+    const std::int64_t first = y_.first_tap(y);
+    for (; next < first + y_.taps; ++next) {
+      loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.right() - 1}, out.channels);
+    }
+    for (int k = 0; k < y_.taps; ++k) rows.at(k) = filtered(first + k);
+    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, out.row(y), out.row_floats());
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,100 @@
+#include "ops/noise/gegl_random.hpp"
+
+#include <algorithm>
+#include <cassert>
+#include <limits>
+#include <random>
+
+namespace kiln {
+namespace {
+
+std::uint64_t position_hash(std::int64_t x, std::int64_t y, std::int32_t n) {
+  return 103423 * (static_cast<std::uint64_t>(x) + 101359 * static_cast<std::uint64_t>(y + std::int64_t{101111} * n));
+}
+
+/// T, cut to the bits that count.
+const std::vector<std::uint16_t>& random_table() {
+  static const auto table = [] {
+    std::vector<std::uint16_t> numbers(45303);
+    std::ranges::generate(numbers, std::mt19937{42});
+    return numbers;
+  }();
+  return table;
+}
+
+/// The 533 that GEGL lists: the primes from 10007 to 15101, but for two.
+const std::vector<std::uint32_t>& table_primes() {
+  static const auto primes = [] {
+    std::vector<std::uint32_t> found;
+    for (std::uint32_t n = 10007; n <= 15101; n += 2) {
+      std::uint32_t divisor = 3;
+      while (divisor * divisor <= n && n % divisor != 0) divisor += 2;
+      if (n % divisor != 0 && n != 14669 && n != 14683) found.push_back(n);
+    }
+    return found;
+  }();
+  return primes;
+}
+
+std::array<std::uint32_t, 3> primes_for(std::uint32_t seed) {
+  const std::vector<std::uint32_t>& primes = table_primes();
+  const std::size_t count = primes.size();
+  std::size_t i = (seed % count + 42) % count, j = (seed / count + 212) % count;
+  const std::size_t k = (seed / count / count + 17) % count;
+  while (i == j || i == k) i = (i + 1) % count;
+  while (j == i || j == k) j = (j + 1) % count;
+  return {primes[i], primes[j], primes[k]};
+}
+
+std::uint32_t entry_index(const GeglRandom::Part& part, std::uint64_t h) {
+  std::uint32_t sum = 0;
+  for (std::size_t digit = 0; digit < 4; ++digit) sum += (h >> (16 * digit) & 0xffffU) * part.digit_weights.at(digit);
+  return part.start + sum % part.prime;
+}
+
+}  // namespace
+
+GeglRandom::GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel)
+    : n_per_pixel_(n_per_pixel), h_per_pixel_(position_hash(1, 0, static_cast<std::int32_t>(n_per_pixel))) {
+  const std::uint16_t* table = random_table().data();
+  const std::array<std::uint32_t, 3> primes = primes_for(seed);
+  for (std::size_t i = 0; i < 3; ++i) {
+    const std::uint32_t prime = primes.at(i), step = h_per_pixel_ % prime;
+    assert(step != 0);
+    Part& part = parts_.at(i);
+    part = {static_cast<std::uint32_t>(entries_.size()), prime, std::numeric_limits<std::uint32_t>::max() / prime};
+    entries_.resize(entries_.size() + 2 * prime);
+
+    // After j steps the walk is at j * step, so the j at which it reaches 1 is the inverse of the step.
+    std::uint32_t inverse = 0;
+    for (std::uint32_t j = 0, at = 0; j < prime; ++j, at = at + step < prime ? at + step : at + step - prime) {
+      entries_[part.start + j] = entries_[part.start + prime + j] = table[at];
+      if (at == 1) inverse = j;
+    }
+    for (std::uint32_t& weight : part.digit_weights) {
+      weight = inverse;
+      inverse = (inverse << 16U) % prime;
+    }
+    table += prime;
+  }
+}
+
+void GeglRandom::fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::span<std::uint16_t> out) const {
+  for (std::size_t done = 0; done < out.size();) {
+    const auto counter = static_cast<std::int32_t>(n + done * n_per_pixel_);
+    const std::uint64_t h = position_hash(x + static_cast<std::int64_t>(done), y, counter);
+    const std::uint64_t until_h_wraps = ~h / h_per_pixel_ + 1;
+    const std::uint64_t until_n_wraps =
+        (std::int64_t{std::numeric_limits<std::int32_t>::max()} - counter) / n_per_pixel_ + 1;
+    const std::uint64_t count = std::min(
+        {std::uint64_t{out.size() - done}, until_h_wraps, until_n_wraps, std::uint64_t{table_primes().front()}});
+
+    const std::uint16_t* a = &entries_[entry_index(parts_[0], h)];
+    const std::uint16_t* b = &entries_[entry_index(parts_[1], h)];
+    const std::uint16_t* c = &entries_[entry_index(parts_[2], h)];
+    for (std::size_t i = 0; i < count; ++i) out[done + i] = a[i] ^ b[i] ^ c[i];
+    done += count;
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace kiln {
+
+/// The low 16 bits of GEGL's random numbers, which are a function of a seed, a position and a counter n:
+///
+///     h = 103423 (x + 101359 (y + 101111 n)) mod 2^64
+///     U = T[h mod a] xor T[a + h mod b] xor T[a + b + h mod c]
+///
+/// T is a fixed table, and the seed picks the primes a, b and c. When n grows by a fixed amount from one pixel to the
+/// next, so does h until it wraps. The three parts of T are stored in the order in which such a row visits them, so
+/// that the CPU reads them as vectors and a GPU's loads coalesce.
+class GeglRandom {
+public:
+  /// How to find h's entry in one part: the sum of h's four 16-bit digits times `digit_weights`, modulo `prime`.
+  struct Part {
+    std::uint32_t start = 0, prime = 0;
+    /// floor(2^32 / prime)
+    std::uint32_t reciprocal = 0;
+    std::array<std::uint32_t, 4> digit_weights{};
+  };
+
+  GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel);
+
+  /// The numbers of a row of pixels, of which the first is at x and has the counter n.
+  void fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::span<std::uint16_t> out) const;
+
+  const std::array<Part, 3>& parts() const { return parts_; }
+  /// Each part stands twice over, so an index may overshoot by up to its prime.
+  std::span<const std::uint16_t> entries() const { return entries_; }
+
+private:
+  std::uint32_t n_per_pixel_;
+  std::uint64_t h_per_pixel_;
+  std::array<Part, 3> parts_;
+  std::vector<std::uint16_t> entries_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,107 @@
+#include "kernels/noise_hurl.hpp"
+#include "ops/noise/gegl_random.hpp"
+#include "ops/noise/hurl_loop.hpp"
+
+#include <kiln/engine/op.hpp>
+
+#include <algorithm>
+
+namespace kiln {
+namespace {
+
+/// A pixel has a counter for its pick, and the next three for its colours.
+constexpr std::uint32_t counters_per_pixel = 4;
+
+/// The largest of the 65536 random numbers that GEGL's test in floats lets through. An integer decides alike
+/// everywhere.
+std::int32_t last_picked_at(double percent) {
+  const auto is_picked = [&](std::int32_t bits) { return 100 * (static_cast<float>(bits) / 65535) <= percent; };
+  std::int32_t last = std::min(static_cast<std::int32_t>(percent * 655.35) + 1, 65535);
+  while (!is_picked(last)) --last;
+  return last;
+}
+
+class NoiseHurl final : public AreaOp {
+public:
+  static constexpr OpInfo info{
+      .name = "noise-hurl", .summary = "Gives a share of the pixels random colours.", .tolerance = 0};
+  // clang-format off
+  static constexpr Param params[]{
+      {.name = "pct-random", .initial = 50, .min = 0, .max = 100, .unit = "%", .example = 5,
+       .doc = "The chance that a pixel is picked in one round."},
+      {.name = "repeat", .type = ParamType::integer, .initial = 1, .min = 1, .max = 100, .example = 3,
+       .doc = "The number of rounds."},
+      {.name = "seed", .type = ParamType::integer, .initial = 0, .min = 0, .max = 4294967295.0, .example = 7,
+       .doc = "Each seed gives another pattern."}};
+  // clang-format on
+
+  explicit NoiseHurl(const Expansion& node)
+      : input_{node.input(), node.input().format().working(Light::encoded, Alpha::straight)},
+        random_(static_cast<std::uint32_t>(node.params().integer("seed")), counters_per_pixel),
+        last_picked_(last_picked_at(node.params().number("pct-random"))),
+        repeat_(static_cast<std::int32_t>(node.params().integer("repeat"))),
+        width_(node.input().bounds().width),
+        height_(node.input().bounds().height),
+        n_per_repeat_(counters_per_pixel * width_ * height_ * node.input().bounds().depth) {
+    if (!node.input().bounds().bounded()) throw Error("its input is unbounded: crop it first");
+  }
+
+  AreaLayout layout() const override {
+    return {.inputs = {input_},
+            .outputs = {{input_.wire.bounds(), input_.format, input_.wire.metadata()}},
+            .work = 12.0 * repeat_};
+  }
+
+  void process(Job& job) const override {
+    const Floats& out = job.output();
+    const HurlLoop hurl = hurl_loop(job.simd(), out.channels);
+    for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+      for (std::int64_t x = out.region.x; x < out.region.right(); x += run_length) {
+        const auto count = static_cast<std::size_t>(std::min(run_length, out.region.right() - x));
+        // A volume counts as its slices stacked.
+        const auto row = static_cast<std::int32_t>(y + height_ * out.region.z);
+        hurl_run(hurl, static_cast<std::int32_t>(x), row, job.input().at(x, y), out.at(x, y), count);
+      }
+    }
+  }
+
+  void cl_process(ClJob& job) const override {
+    const Region out = job.region();
+    job.launch({.source = kernels::noise_hurl,
+                .kernel = "noise_hurl",
+                .defines = {{"COLOURS", input_.format.colours}},
+                .items = {out.width, out.height, out.depth}},
+               {random_.parts(), job.table(std::as_bytes(random_.entries())), last_picked_, repeat_, width_, height_,
+                n_per_repeat_});
+  }
+
+private:
+  static constexpr std::int64_t run_length = 1024;
+
+  /// The last round that picks a pixel gives its colour.
+  void hurl_run(HurlLoop hurl, std::int32_t x, std::int32_t row, const float* in, float* out, std::size_t count) const {
+    const int colours = input_.format.colours;
+    std::array<std::array<std::uint16_t, run_length>, 5> numbers;
+    HurlRun run{numbers[0].data(), last_picked_};
+    for (int c = 0; c < colours; ++c) run.values.at(c) = numbers.at(c + 1).data();
+
+    std::uint32_t n = counters_per_pixel * (x + width_ * row);
+    for (int round = 0; round < repeat_; ++round, n += n_per_repeat_) {
+      random_.fill_row(x, row, n, {numbers[0].data(), count});
+      for (int c = 1; c <= colours; ++c)
+        random_.fill_row(x, row, n + (colours == 1 ? 3 : c), {numbers.at(c).data(), count});
+      hurl(run, round == 0 ? in : out, out, count);
+    }
+  }
+
+  Reading input_;
+  GeglRandom random_;
+  std::int32_t last_picked_, repeat_;
+  // Counters wrap at 32 bits, as GEGL's do.
+  std::uint32_t width_, height_, n_per_repeat_;
+};
+
+const RegisterOp<NoiseHurl> noise_hurl;
+
+}  // namespace
+}  // namespace kiln

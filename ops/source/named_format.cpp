@@ -1,0 +1,40 @@
+#include "ops/source/named_format.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+namespace kiln {
+
+Format format_named(std::string_view name) {
+  static const std::map<std::string, SampleType> types{{"u8", SampleType::u8},     {"u16", SampleType::u16},
+                                                       {"u32", SampleType::f32},   {"half", SampleType::f16},
+                                                       {"float", SampleType::f32}, {"double", SampleType::f32}};
+  static const std::map<std::string, Format> models{
+      {"y", {1, Alpha::none}},   {"ya", {1, Alpha::straight}},   {"yaa", {1, Alpha::premultiplied}},
+      {"rgb", {3, Alpha::none}}, {"rgba", {3, Alpha::straight}}, {"ragabaa", {3, Alpha::premultiplied}}};
+
+  std::string lower{name}, model, type, rest;
+  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::istringstream{lower} >> model >> type >> rest;
+  const bool encoded = std::erase(model, '\'') + std::erase(model, '~') > 0;
+  if (!models.contains(model) || !types.contains(type) || !rest.empty()) {
+    throw Error(
+        fmt::format("kiln has no pixel format '{}': it has grey and RGB, as in \"YA float\" or \"R'G'B' u8\"", name));
+  }
+  Format format = models.at(model);
+  format.light = encoded ? Light::encoded : Light::linear;
+  format.type = types.at(type);
+  return format;
+}
+
+Wire add_source(Expansion& node, const Formula& formula, std::vector<float> constants) {
+  const Format format = format_named(node.params().text("format"));
+  const Wire source =
+      node.add_point(formula, {.format = {.alpha = Alpha::straight}, .constants = std::move(constants)});
+  return format == source.format() ? source : node.add_copy(source, format, source.bounds());
+}
+
+}  // namespace kiln
