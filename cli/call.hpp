@@ -1,0 +1,50 @@
+#pragma once
+
+#include <kiln/graph/engine.hpp>
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace kiln::cli {
+
+struct Command;
+
+/// A wrong call, as opposed to a wrong graph or file.
+class UsageError : public Error {
+public:
+  using Error::Error;
+};
+
+/// One `--set ID.PARAM=VALUE`.
+struct Override {
+  std::string id;
+  Setting setting;
+};
+
+/// A command line, understood.
+struct Call {
+  const Command* command = nullptr;
+  /// When not empty, the answer to `--help` or `--version`, and nothing is to be run.
+  std::string answer;
+
+  /// The words that are neither flags nor the command's name, and those after `--`.
+  std::vector<std::string> operands, chain;
+  std::vector<Override> overrides;
+  std::vector<std::filesystem::path> plugins;
+
+  EngineOptions engine;
+  Region region = Region::everywhere();
+
+  std::filesystem::path output, report;
+  /// Parameters of the op `save`.
+  std::vector<Setting> save_settings;
+
+  bool json = false, as_chain = false;
+};
+
+/// Reads the arguments after the program's name. Throws UsageError.
+Call parse_call(std::span<char* const> arguments);
+
+}  // namespace kiln::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cli/call.hpp"
+
+#include <string_view>
+
+namespace kiln::cli {
+
+/// The groups of flags. Every command takes `--plugin`, `--help` and `--version`.
+enum Flags : unsigned {
+  graph_flags = 1U << 0U,   ///< `--set` and a chain.
+  engine_flags = 1U << 1U,  ///< Device, region, tiles, threads and memory.
+  output_flags = 1U << 2U,  ///< `-o` and how it is saved.
+  report_flags = 1U << 3U,
+  json_flag = 1U << 4U,
+  syntax_flag = 1U << 5U,
+};
+
+struct Command {
+  std::string_view name, usage, summary;
+  unsigned flags = 0;
+  std::size_t most_operands = 1;
+  void (*run)(const Call& call) = nullptr;
+};
+
+void run_graph(const Call& call);
+void list_ops(const Call& call);
+void list_devices(const Call& call);
+void show_info(const Call& call);
+void print_graph(const Call& call);
+
+/// The first has no name: it is what runs when no other is named.
+inline constexpr Command commands[]{
+    {"", "[FILE] [-o OUTPUT] [-- CHAIN]", "Run a graph file, or an image through a chain of ops",
+     graph_flags | engine_flags | output_flags | report_flags, 1, run_graph},
+    {"ops", "[NAME]", "List the ops, or one op's parameters", json_flag, 1, list_ops},
+    {"devices", "", "List the devices, and why any is passed over", json_flag, 0, list_devices},
+    {"info", "FILE", "Show the size, format, profile and spacing of an image or result", graph_flags | json_flag, 1,
+     show_info},
+    {"print", "[FILE] [-- CHAIN]", "Write the graph as XML, or as a chain", graph_flags | syntax_flag, 1, print_graph},
+};
+
+}  // namespace kiln::cli

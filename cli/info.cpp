@@ -1,0 +1,62 @@
+#include "cli/commands.hpp"
+#include "cli/job.hpp"
+#include "cli/json.hpp"
+#include "engine/words.hpp"
+
+#include <fmt/format.h>
+
+namespace kiln::cli {
+namespace {
+
+Json info_json(const ImageInfo& info) {
+  constexpr const char* alphas[]{"none", "straight", "premultiplied"};
+  constexpr const char* lights[]{"linear", "encoded", "data"};
+  const auto& [bounds, format, metadata] = info;
+  return {
+      {"width", bounds.width},
+      {"height", bounds.height},
+      {"depth", bounds.depth},
+      {"origin", {bounds.x, bounds.y, bounds.z}},
+      {"bounded", bounds.bounded()},
+      {"channels", format.channels()},
+      {"type", to_string(format.type)},
+      {"alpha", alphas[static_cast<int>(format.alpha)]},
+      {"light", lights[static_cast<int>(format.light)]},
+      {"scale", format.scale},
+      {"offset", format.offset},
+      {"profile", format.is_data() ? Json() : Json(format.colour_space().name)},
+      {"resolution", json_or_null(metadata.resolution)},
+      {"spacing", json_or_null(metadata.spacing)},
+      {"unit", metadata.unit},
+      {"to_world", json_or_null(metadata.to_world)},
+      {"exif", metadata.exif != nullptr},
+      {"xmp", metadata.xmp != nullptr},
+  };
+}
+
+void print_info(const ImageInfo& info) {
+  const auto line = [](std::string_view name, std::string_view text) { fmt::print("{:<12}{}\n", name, trimmed(text)); };
+  const auto& [bounds, format, metadata] = info;
+  line("size", to_string(bounds));
+  line("format", to_string(format));
+  if (format.scale != 1 || format.offset != 0)
+    line("values", fmt::format("sample * {:g} + {:g}", format.scale, format.offset));
+  if (!format.is_data()) line("profile", format.colour_space().name);
+  if (metadata.resolution) line("resolution", fmt::format("{:g} ppi", fmt::join(*metadata.resolution, " x ")));
+  if (metadata.spacing) line("spacing", fmt::format("{:g} {}", fmt::join(*metadata.spacing, " x "), metadata.unit));
+  if (metadata.exif) line("exif", fmt::format("{} bytes", metadata.exif->size()));
+  if (metadata.xmp) line("xmp", fmt::format("{} bytes", metadata.xmp->size()));
+}
+
+}  // namespace
+
+void show_info(const Call& call) {
+  const ImageInfo info = Engine{{.device = "cpu"}}.describe(read_job(call).result);
+  if (call.json) {
+    fmt::print("{}", json_text(info_json(info)));
+  } else {
+    print_info(info);
+  }
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/call.hpp"
+
+namespace kiln::cli {
+
+/// The graph that a command line describes.
+struct Job {
+  Graph graph;
+  Node result;
+};
+
+/// Reads the graph file or image, appends the chain and applies `--set`. An image's node has the id `input`.
+Job read_job(const Call& call);
+
+/// Adds a save node for `-o`. Without `-o`, the flags for saving go to the graph's own save nodes, and there must be
+/// one.
+void add_outputs(const Job& job, const Call& call);
+
+/// Prints a finished render's warnings and fallbacks on standard error.
+void show_warnings(const Report& report);
+
+}  // namespace kiln::cli

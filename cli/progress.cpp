@@ -1,0 +1,56 @@
+#include "cli/progress.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+
+namespace kiln::cli {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+void request_stop(int /*signal*/) { stop_requested = true; }
+
+void handle_stop_signals(void (*handler)(int)) {
+  std::signal(SIGINT, handler);
+  std::signal(SIGTERM, handler);
+  // Under nohup a hang-up stays ignored.
+  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+}
+
+}  // namespace
+
+Progress::Progress()
+    : next_drawing_(std::chrono::steady_clock::now() + std::chrono::seconds{1}),
+      on_terminal_(isatty(STDERR_FILENO) != 0) {
+  handle_stop_signals(request_stop);
+}
+
+Progress::~Progress() {
+  handle_stop_signals(SIG_DFL);
+  if (drawn_) std::fputs("\r\x1b[K", stderr);
+}
+
+RenderOptions Progress::options(const Region& region, Report& report) {
+  const auto progress = [this](double done) {
+    if (on_terminal_) draw(done);
+    return !stop_requested;
+  };
+  return {.region = region, .progress = progress, .report = &report};
+}
+
+void Progress::draw(double done) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_drawing_) return;
+  next_drawing_ = now + std::chrono::milliseconds{100};
+  drawn_ = true;
+  constexpr int width = 40;
+  const auto percent = std::clamp(static_cast<int>(100 * done), 0, 100);
+  const auto bar = fmt::format("\r[{:<{}}] {:3}%", std::string(percent * width / 100, '#'), width, percent);
+  std::fputs(bar.c_str(), stderr);
+}
+
+}  // namespace kiln::cli

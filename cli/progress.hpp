@@ -1,0 +1,28 @@
+#pragma once
+
+#include <kiln/graph/engine.hpp>
+
+#include <chrono>
+
+namespace kiln::cli {
+
+/// Watches one render. After a second it draws a bar on standard error, if that is a terminal. While it lives,
+/// Ctrl-C cancels the render instead of killing the program, so that half-written files are removed.
+class Progress {
+public:
+  Progress();
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  /// Options for a render of `region` that reports here and fills in `report`.
+  RenderOptions options(const Region& region, Report& report);
+
+private:
+  void draw(double done);
+
+  std::chrono::steady_clock::time_point next_drawing_;
+  bool on_terminal_, drawn_ = false;
+};
+
+}  // namespace kiln::cli
