@@ -15,11 +15,14 @@ static inline bool between_(__global const int* corners, int x, int y, int z) {
          (z < corners[5]);
 }
 
-// The index of a pixel in a packed buffer, from its offsets to the buffer's corner.
-static inline long box_index(Box box, int dx, int dy, int dz) { return ((long)dz * box.height + dy) * box.width + dx; }
+// The index of a pixel in a packed buffer, from its offsets to the buffer's corner. No buffer has over 2^32 pixels,
+// because a GPU takes several more instructions, and registers, for each load with a wider index.
+static inline uint box_index(Box box, int dx, int dy, int dz) {
+  return (uint)dz * box.height * box.width + dx + (uint)dy * box.width;
+}
 
 // The same for the nearest pixel that the buffer has, so that no kernel can read outside it.
-static inline long nearest_index(Box box, int dx, int dy, int dz) {
+static inline uint nearest_index(Box box, int dx, int dy, int dz) {
   return box_index(box, max(min(dx, box.width - 1), 0), max(min(dy, box.height - 1), 0),
                    max(min(dz, box.depth - 1), 0));
 }
@@ -38,16 +41,16 @@ static inline int mirrored(int offset, int size) {
 
 // Where a buffer that holds a part of an image has the pixel that stands at x, y, z under each edge rule.
 
-static inline long clamp_index(Box held, Box bounds, int x, int y, int z) {
+static inline uint clamp_index(Box held, Box bounds, int x, int y, int z) {
   return nearest_index(held, x - held.x, y - held.y, z - held.z);
 }
 
-static inline long loop_index(Box held, Box bounds, int x, int y, int z) {
+static inline uint loop_index(Box held, Box bounds, int x, int y, int z) {
   return nearest_index(held, wrapped(x - held.x, bounds.width), wrapped(y - held.y, bounds.height),
                        wrapped(z - held.z, bounds.depth));
 }
 
-static inline long mirror_index(Box held, Box bounds, int x, int y, int z) {
+static inline uint mirror_index(Box held, Box bounds, int x, int y, int z) {
   return nearest_index(held, mirrored(x - bounds.x, bounds.width) + bounds.x - held.x,
                        mirrored(y - bounds.y, bounds.height) + bounds.y - held.y,
                        mirrored(z - bounds.z, bounds.depth) + bounds.z - held.z);

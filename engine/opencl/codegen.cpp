@@ -74,7 +74,7 @@ public:
   void read(const PixelProgram::Input& input, std::size_t i, Edge edge, std::size_t first_constant) {
     const std::size_t channels = input.planes.size();
     const std::string n = width_suffix(channels), type{scalar_type(input.format.type)}, raw = fmt::format("raw{}", i);
-    line("  const long at{0} = {1}(in{0}_held_, in{0}_bounds_, x, y, z);", i, index_function(edge));
+    line("  const uint at{0} = {1}(in{0}_held_, in{0}_bounds_, x, y, z);", i, index_function(edge));
     if (input.format.type == SampleType::f16) {
       line("  const float{1} {2} = vload_half{1}(at{0}, in{0}_);", i, n, raw);
     } else if (channels == 3) {
@@ -118,7 +118,7 @@ public:
     std::string value = fmt::format("(float{})({}){}", n, variables(program.output_planes()),
                                     scaling_by(writing_scale(format), format));
     if (is_integer(format.type)) value = fmt::format("convert_{}{}_sat_rte({})", type, n, value);
-    line("  const long to = box_index(out{0}_held_, x - out{0}_held_.x, y - out{0}_held_.y, z - out{0}_held_.z);", i);
+    line("  const uint to = box_index(out{0}_held_, x - out{0}_held_.x, y - out{0}_held_.y, z - out{0}_held_.z);", i);
     if (format.type == SampleType::f16) {
       line("  vstore_half{}_rte({}, to, out{}_);", n, value, i);
     } else if (format.channels() == 3) {

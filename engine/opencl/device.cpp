@@ -78,6 +78,8 @@ const DeviceInfo& ClDevice::info() const { return state_->info; }
 Pool& ClDevice::pool() { return state_->pool; }
 
 Tile ClDevice::allocate(const Region& region, const Format& format) {
+  if (region.pixels() > most_device_tile_pixels)
+    throw DeviceFailure("an image on the device can have 2^32 pixels at most");
   const std::size_t bytes = std::max<std::size_t>(region.pixels(), 1) * format.pixel_bytes();
   Tile tile{Pixels::packed(nullptr, region, format), pool().take(bytes)};
   if (poisons_buffers()) {

@@ -9,6 +9,9 @@
 
 namespace kiln {
 
+/// Kernels count the pixels of a tile in 32 bits.
+inline constexpr std::int64_t most_device_tile_pixels = std::int64_t{1} << 32;
+
 /// A box of pixels that is written once and then only read.
 struct Tile {
   /// On a device the pixels are packed, and `data` is null.

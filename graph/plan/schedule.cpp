@@ -140,7 +140,9 @@ private:
   void add_buffer(Footing& total, bool on_device, const Region& region, const Format& format) {
     const std::uint64_t bytes = region.pixels() * format.pixel_bytes();
     total.on(on_device) += bytes;
-    if (on_device) schedule_.largest_device_buffer = std::max(schedule_.largest_device_buffer, bytes);
+    if (!on_device) return;
+    const std::uint64_t needed = region.pixels() > most_device_tile_pixels ? UINT64_MAX : bytes;
+    schedule_.largest_device_buffer = std::max(schedule_.largest_device_buffer, needed);
   }
 
   void measure_peak() {
