@@ -1,0 +1,80 @@
+#include "ops/volume/plane.hpp"
+
+#include "kernels/plane.hpp"
+
+#include <algorithm>
+
+namespace kiln::volume {
+namespace {
+
+/// The axes of the volume that become the picture's x, y and z.
+std::array<Axis, 3> axes_facing(Axis axis) {
+  return {axis == Axis::x ? Axis::y : Axis::x, axis == Axis::z ? Axis::y : Axis::z, axis};
+}
+
+Metadata turned_metadata(const Metadata& volume, Axis axis, std::int64_t index) {
+  Metadata picture = volume;
+  picture.layered = false;
+  if (axis != Axis::z) picture.resolution.reset();
+  for (std::size_t to = 0; to < 3; ++to) {
+    const auto from = static_cast<std::size_t>(axes_facing(axis)[to]);
+    if (volume.spacing) (*picture.spacing)[to] = (*volume.spacing)[from];
+    if (!volume.to_world) continue;
+    for (std::size_t row = 0; row < 12; row += 4) {
+      (*picture.to_world)[row + to] = (*volume.to_world)[row + from];
+      if (to == 2) (*picture.to_world)[row + 3] += static_cast<double>(index) * (*volume.to_world)[row + from];
+    }
+  }
+  return picture;
+}
+
+class Turn : public AreaOp {
+public:
+  Turn(Wire plane, Axis axis) : plane_(std::move(plane)), axis_(axis), index_(extent_of(plane_.bounds(), axis).start) {}
+
+  AreaLayout layout() const override {
+    const Format& format = plane_.format();
+    const Extent across = extent_of(plane_.bounds(), axes_facing(axis_)[0]);
+    const Extent down = extent_of(plane_.bounds(), axes_facing(axis_)[1]);
+    return {.inputs = {{plane_, format.working(format.light, format.alpha)}},
+            .outputs = {{{across.start, down.start, 0, across.size, down.size},
+                         format,
+                         turned_metadata(plane_.metadata(), axis_, index_)}},
+            .volumetric = true};
+  }
+
+  Region needs(std::size_t /*input*/, const Region& output) const override {
+    if (axis_ == Axis::x) return {index_, output.x, output.y, 1, output.width, output.height};
+    if (axis_ == Axis::y) return {output.x, index_, output.y, output.width, 1, output.height};
+    return {output.x, output.y, index_, output.width, output.height, 1};
+  }
+
+  void process(Job& job) const override {
+    const ConstFloats& in = job.input();
+    const Floats& out = job.output();
+    const std::ptrdiff_t across = axis_ == Axis::x ? in.row_stride : in.channels;
+    const std::ptrdiff_t down = axis_ == Axis::z ? in.row_stride : in.slice_stride;
+    for (std::int64_t y = 0; y < out.region.height; ++y) {
+      float* to = out.row(out.region.y + y);
+      for (std::int64_t x = 0; x < out.region.width; ++x) {
+        to = std::copy_n(in.data + y * down + x * across, in.channels, to);
+      }
+    }
+  }
+
+  void cl_process(ClJob& job) const override {
+    job.launch({.source = kernels::plane, .kernel = "turn", .items = {job.region().width, job.region().height, 1}},
+               {static_cast<int>(axis_), static_cast<int>(index_)});
+  }
+
+private:
+  Wire plane_;
+  Axis axis_;
+  std::int64_t index_;
+};
+
+}  // namespace
+
+Wire as_picture(Expansion& node, const Wire& plane, Axis axis) { return node.add_area<Turn>(plane, axis); }
+
+}  // namespace kiln::volume
