@@ -1,0 +1,27 @@
+#include "ops/arithmetic/operands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kiln::arithmetic {
+
+Format common_format(const Expansion& node, Light light) {
+  Format format = node.input().format().working(light, Alpha::straight);
+  if (!node.optional_aux()) return format;
+
+  const Format& aux = node.aux().format();
+  if (format.is_data() != aux.is_data()) {
+    throw Error(fmt::format("the input is {} and aux is {}; load the picture with data=true, or `window` the data",
+                            format.is_data() ? "data" : "colour", aux.is_data() ? "data" : "colour"));
+  }
+  if (format.colours != aux.colours && std::min(format.colours, aux.colours) > 1) {
+    throw Error(
+        fmt::format("the input has {} channels and aux has {}; they must match, unless one has a single channel",
+                    format.colours, aux.colours));
+  }
+  format.colours = std::max(format.colours, aux.colours);
+  return format;
+}
+
+}  // namespace kiln::arithmetic

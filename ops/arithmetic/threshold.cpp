@@ -1,0 +1,33 @@
+#include "ops/arithmetic/operands.hpp"
+
+namespace kiln::arithmetic {
+namespace {
+
+struct Threshold {
+  static constexpr OpInfo info{.name = "threshold",
+                               .summary = "Gives 1 where the input reaches a level, or the image on aux, and else 0.",
+                               .aux = Pad::optional,
+                               .discontinuous = true};
+  static constexpr Param params[]{
+      {.name = "value",
+       .initial = 0.5,
+       .example = 0.3,
+       .doc = "The level when there is no aux: of encoded luminance for colour, and in its own units for data."},
+  };
+
+  template <class F>
+  static F channel(F in, F level) {
+    return where(in >= level, F{1}, 0);
+  }
+
+  static Wire expand(Expansion& node) {
+    Format format = common_format(node, Light::encoded);
+    if (!format.is_data()) format.colours = 1;
+    return combine<Threshold>(node, format);
+  }
+};
+
+const RegisterOp<Threshold> threshold;
+
+}  // namespace
+}  // namespace kiln::arithmetic
