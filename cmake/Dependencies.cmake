@@ -10,6 +10,7 @@ find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(NIFTI_INCLUDE_DIR nifti/nifti2.h REQUIRED)
 pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(Isal REQUIRED IMPORTED_TARGET libisal)
@@ -32,6 +33,7 @@ target_link_libraries(kiln_dependencies INTERFACE
   TIFF::TIFF
   ZLIB::ZLIB
 )
+target_include_directories(kiln_dependencies SYSTEM INTERFACE ${NIFTI_INCLUDE_DIR})
 target_compile_definitions(kiln_dependencies INTERFACE
   CL_TARGET_OPENCL_VERSION=120
   CL_HPP_TARGET_OPENCL_VERSION=120

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace kiln::io {
+
+/// The bytes that a file holds once it is decoded.
+class ByteSource {
+public:
+  virtual ~ByteSource() = default;
+
+  /// Whether the bytes are all at hand. If not, a read may not start before the end of the last one.
+  virtual bool seekable() const = 0;
+
+  /// How many bytes there are if the source is seekable, and otherwise the most that there can be.
+  virtual std::uint64_t size() const = 0;
+
+  /// Returns how many bytes were read, which is fewer than asked only at the end.
+  virtual std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) = 0;
+};
+
+/// The part of a file from `start` on, as it is.
+std::unique_ptr<ByteSource> open_raw(const std::filesystem::path& file, std::uint64_t start = 0);
+
+/// The same for gzip, of one member or many. Their checksums are verified by reading past their ends.
+std::unique_ptr<ByteSource> open_gzip(const std::filesystem::path& file, std::uint64_t start = 0);
+
+std::unique_ptr<ByteSource> open_memory(std::vector<std::byte> bytes);
+
+bool is_gzip(std::span<const std::byte> start);
+
+/// Up to `count` bytes from the beginning of a gzip stream, of which only the start is given.
+std::vector<std::byte> peek_gzip(std::span<const std::byte> start, std::size_t count);
+
+}  // namespace kiln::io

@@ -1,0 +1,200 @@
+#include "engine/words.hpp"
+#include "ops/io/file.hpp"
+#include "ops/io/formats.hpp"
+#include "ops/io/volume/byte_sink.hpp"
+#include "ops/io/volume/nifti_metadata.hpp"
+#include "ops/io/volume/voxel_array.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <deque>
+
+namespace kiln::io {
+namespace {
+
+struct NiftiType {
+  int code;
+  SampleType type;
+  /// More than one makes it colour.
+  int channels = 1;
+  Widened widened = Widened::no;
+};
+
+constexpr NiftiType nifti_types[]{
+    {NIFTI_TYPE_UINT8, SampleType::u8},
+    {NIFTI_TYPE_INT8, SampleType::i8},
+    {NIFTI_TYPE_UINT16, SampleType::u16},
+    {NIFTI_TYPE_INT16, SampleType::i16},
+    {NIFTI_TYPE_UINT32, SampleType::u32},
+    {NIFTI_TYPE_INT32, SampleType::i32},
+    {NIFTI_TYPE_FLOAT32, SampleType::f32},
+    {NIFTI_TYPE_FLOAT64, SampleType::f64},
+    {NIFTI_TYPE_INT64, SampleType::f64, 1, Widened::from_i64},
+    {NIFTI_TYPE_UINT64, SampleType::f64, 1, Widened::from_u64},
+    {NIFTI_TYPE_RGB24, SampleType::u8, 3},
+    {NIFTI_TYPE_RGBA32, SampleType::u8, 4},
+};
+
+bool recognises_nifti(std::span<const std::byte> start) {
+  return is_gzip(start) ? has_nifti_magic(peek_gzip(start, sizeof(nifti_2_header))) : has_nifti_magic(start);
+}
+
+std::unique_ptr<ByteSource> open_raw_or_gzip(const std::filesystem::path& file) {
+  auto raw = open_raw(file);
+  std::array<std::byte, 2> start{};
+  raw->read_some(0, start);
+  return is_gzip(start) ? open_gzip(file) : std::move(raw);
+}
+
+/// Voxels may begin with any bytes, so here the name says whether they are compressed.
+std::unique_ptr<ByteSource> open_img_beside(const std::filesystem::path& header) {
+  std::filesystem::path file = header;
+  if (canonical_name(file.extension().string()) == ".gz") file.replace_extension();
+  file.replace_extension(file.extension() == ".HDR" ? ".IMG" : ".img");
+  const std::filesystem::path compressed = file.string() + ".gz";
+  std::error_code ignored;
+  if (!exists(file, ignored) && exists(compressed, ignored)) return open_gzip(compressed);
+  return naming(file, [&] { return open_raw(file); });
+}
+
+std::vector<ArrayAxis> nifti_axes(const nifti_2_header& fields, int channels) {
+  const std::int64_t count = fields.dim[0];
+  if (count < 1 || count > 7) throw Error(fmt::format("the header gives {} dimensions, not 1 to 7", count));
+  std::vector<ArrayAxis> axes;
+  if (channels > 1) axes.push_back({ArrayAxis::Role::channel, static_cast<std::uint64_t>(channels)});
+  for (int axis = 1; axis <= count; ++axis) {
+    const std::int64_t size = fields.dim[axis];
+    if (size < 1) throw Error(fmt::format("the header gives dimension {} a size of {}", axis, size));
+    const auto role = axis <= 3 ? ArrayAxis::Role::space : axis == 4 ? ArrayAxis::Role::time : ArrayAxis::Role::channel;
+    axes.push_back({role, static_cast<std::uint64_t>(size)});
+  }
+  return axes;
+}
+
+std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
+  std::array<std::byte, sizeof(nifti_2_header)> start{};
+  const NiftiHeader header =
+      decode_nifti_header(std::span{start}.first(open_raw_or_gzip(request.path)->read_some(0, start)));
+  const nifti_2_header& fields = header.fields;
+  const auto* type = std::ranges::find(nifti_types, int{fields.datatype}, &NiftiType::code);
+  if (type == std::end(nifti_types)) {
+    throw Error(fmt::format("NIfTI datatype {} is not read; integers, real floats and RGB are", int{fields.datatype}));
+  }
+  // A slope of 0 stands for no scaling, and some programs write NaN for the same.
+  const bool scaled = std::isnormal(fields.scl_slope) && type->channels == 1;
+  auto* const open_data = header.paired ? open_img_beside : open_raw_or_gzip;
+  return open_voxels({.axes = nifti_axes(fields, type->channels),
+                      .type = type->type,
+                      .widened = type->widened,
+                      .order = header.order,
+                      .scale = scaled ? fields.scl_slope : 1,
+                      .offset = scaled && std::isfinite(fields.scl_inter) ? fields.scl_inter : 0,
+                      .colour = type->channels > 1,
+                      .metadata = metadata_of(header),
+                      .open = [path = request.path, open_data] { return open_data(path); },
+                      .start = static_cast<std::uint64_t>(fields.vox_offset)},
+                     request.params);
+}
+
+Format stored_in_nifti(const Format& wanted, const Params& /*save*/) {
+  Format stored = wanted;
+  if (stored.type == SampleType::f16) stored.type = SampleType::f32;
+  if (wanted.is_data()) return stored;
+  if (wanted.channels() > 1) {
+    stored = {
+        .alpha = wanted.has_alpha() ? Alpha::straight : Alpha::none, .light = Light::encoded, .type = SampleType::u8};
+  }
+  stored.space = nullptr;
+  return stored;
+}
+
+NiftiHeader nifti_header_for(const ImageInfo& image, int planes) {
+  const Format& format = image.format;
+  const Region& bounds = image.bounds;
+  NiftiHeader header;
+  describe_in(header, image);
+  if (std::max({bounds.width, bounds.height, bounds.depth}) > INT16_MAX) header.version = 2;
+
+  nifti_2_header& fields = header.fields;
+  const std::array<std::int64_t, 8> dimensions{
+      planes > 1 ? 5 : 3, bounds.width, bounds.height, bounds.depth, 1, planes, 1, 1};
+  for (int i = 0; i < 8; ++i) fields.dim[i] = dimensions[i];
+  fields.datatype = std::ranges::find_if(nifti_types, [&](const NiftiType& type) {
+                      return type.type == format.type && type.channels == format.channels() / planes;
+                    })->code;
+  fields.bitpix = 8 * format.pixel_bytes() / planes;
+  fields.intent_code = planes > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
+  fields.scl_slope = format.scale;
+  fields.scl_inter = format.offset;
+  return header;
+}
+
+/// The channels of data follow each other in the file, so all but the first wait in files of their own until the end.
+class NiftiWriter final : public Writer {
+public:
+  explicit NiftiWriter(const SaveRequest& request)
+      : sink_(create_sink(request.path, canonical_name(request.target.extension().string()) == ".gz")) {
+    const ImageInfo& image = request.levels.front();
+    const int planes = image.format.is_data() ? image.format.channels() : 1;
+    sink_->append(encode_nifti_header(nifti_header_for(image, planes)));
+    for (int plane = 1; plane < planes; ++plane) later_planes_.emplace_back(request.target);
+  }
+
+  void write(std::size_t /*level*/, const ConstPixels& band) override {
+    const std::size_t pixels = band.region.pixels(), pixel_bytes = band.format.pixel_bytes();
+    if (later_planes_.empty()) return sink_->append({band.data, pixels * pixel_bytes});
+
+    const std::size_t sample_bytes = size_of(band.format.type);
+    std::vector<std::byte> samples(pixels * sample_bytes);
+    for (std::size_t plane = 0; plane <= later_planes_.size(); ++plane) {
+      for (std::size_t i = 0; i < pixels; ++i) {
+        std::memcpy(&samples[i * sample_bytes], band.data + i * pixel_bytes + plane * sample_bytes, sample_bytes);
+      }
+      plane == 0 ? sink_->append(samples) : later_planes_[plane - 1].file.append(samples);
+    }
+  }
+
+  void finish() override {
+    for (; !later_planes_.empty(); later_planes_.pop_front()) append_to_sink(later_planes_.front());
+    sink_->finish();
+    sink_.reset();
+  }
+
+private:
+  struct WaitingPlane {
+    explicit WaitingPlane(const std::filesystem::path& beside) : name(beside), file(name.path(), File::Mode::write) {}
+
+    PendingFile name;
+    File file;
+  };
+
+  void append_to_sink(WaitingPlane& plane) {
+    plane.file.close();
+    const File file{plane.name.path()};
+    std::vector<std::byte> buffer(std::size_t{1} << 20);
+    for (std::uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
+      sink_->append(std::span{buffer}.first(file.read_some(offset, buffer)));
+    }
+  }
+
+  std::unique_ptr<ByteSink> sink_;
+  std::deque<WaitingPlane> later_planes_;
+};
+
+const RegisterFileFormat nifti_format{{
+    .name = "NIfTI",
+    .extensions = ".nii .nii.gz",
+    .recognises = recognises_nifti,
+    .open = open_nifti,
+    .stored_format = stored_in_nifti,
+    .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
+      return std::make_unique<NiftiWriter>(request);
+    },
+    .holds_volumes = true,
+}};
+
+}  // namespace
+}  // namespace kiln::io

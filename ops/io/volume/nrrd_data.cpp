@@ -1,0 +1,186 @@
+#include "ops/io/volume/nrrd_data.hpp"
+
+#include "engine/words.hpp"
+#include "ops/io/file.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstring>
+
+namespace kiln::io {
+namespace {
+
+constexpr std::int64_t most_data_files = 1'000'000;
+
+enum class NrrdEncoding : std::uint8_t { raw, gzip, text };
+
+NrrdEncoding encoding_of(const NrrdHeader& header) {
+  const std::string word = nrrd_word(header.text("encoding"));
+  if (word == "raw") return NrrdEncoding::raw;
+  if (word == "gzip" || word == "gz") return NrrdEncoding::gzip;
+  if (word == "ascii" || word == "text" || word == "txt") return NrrdEncoding::text;
+  header.refuse("encoding", "raw, gzip or text, which are the ones that kiln reads");
+}
+
+std::endian byte_order_of(const NrrdHeader& header) {
+  const std::string word = nrrd_word(header.text("endian"));
+  if (word != "little" && word != "big") header.refuse("endian", "little or big");
+  return word == "big" ? std::endian::big : std::endian::little;
+}
+
+/// The names that "slice%03d.raw 1 99 1" stands for, or none if the text is not of that form.
+std::vector<std::string> numbered_names(const NrrdHeader& header) {
+  const auto words = words_of(header.text("data file"));
+  if (words.size() < 4 || words[0].find('%') == std::string_view::npos) return {};
+  const std::string_view pattern = words[0];
+  const std::size_t open = pattern.find('%'), close = pattern.find_first_not_of("0123456789", open + 1);
+  const auto first = read_whole_number(words[1]), last = read_whole_number(words[2]),
+             step = read_whole_number(words[3]);
+  if (!first || !last || step.value_or(0) == 0 || close - open > 4 || close == std::string_view::npos ||
+      pattern[close] != 'd' || (*last - *first) / *step >= most_data_files) {
+    header.refuse("data file", fmt::format("as in 'slice%03d.raw 1 99 1', for up to {} files", most_data_files));
+  }
+  const auto width = read_whole_number(pattern.substr(open + 1, close - open - 1)).value_or(0);
+  std::vector<std::string> names;
+  for (std::int64_t index = 0; index <= (*last - *first) / *step; ++index) {
+    names.push_back(fmt::format(fmt::runtime(pattern[open + 1] == '0' ? "{0}{1:0{2}}{3}" : "{0}{1:{2}}{3}"),
+                                pattern.substr(0, open), *first + index * *step, width, pattern.substr(close + 1)));
+  }
+  return names;
+}
+
+std::vector<std::filesystem::path> detached_files(const NrrdHeader& header, const std::filesystem::path& folder) {
+  std::vector<std::string> names = header.listed_files();
+  if (names.empty()) names = numbered_names(header);
+  if (names.empty()) names = {header.text("data file")};
+  std::vector<std::filesystem::path> files;
+  files.reserve(names.size());
+  for (const std::string& name : names) files.push_back(folder / name);
+  return files;
+}
+
+std::uint64_t after_lines(const File& file, std::uint64_t offset, std::int64_t lines) {
+  std::array<std::byte, 4096> buffer{};
+  while (lines > 0) {
+    const auto text = text_of(std::span{buffer}.first(file.read_some(offset, buffer)));
+    if (text.empty()) throw Error("the data has fewer lines than 'line skip' says");
+    for (std::size_t i = 0; i < text.size() && lines > 0; ++i, ++offset) lines -= static_cast<int>(text[i] == '\n');
+  }
+  return offset;
+}
+
+/// Numbers that are written out, as samples of the given type.
+std::vector<std::byte> parse_samples(ByteSource& source, SampleType type) {
+  std::vector<std::byte> bytes(source.size());
+  source.read_some(0, bytes);
+  std::vector<double> numbers;
+  for (std::string_view word : words_of(text_of(bytes), " \t\r\n\f\v,")) {
+    if (word.starts_with('+')) word.remove_prefix(1);
+    const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), numbers.emplace_back());
+    if (failure != std::errc{} || end != word.data() + word.size()) {
+      throw Error(fmt::format("sample {} of the data, {}, is not a number", numbers.size(), in_quotes(word)));
+    }
+  }
+  const Region row{.width = std::ssize(numbers), .height = 1};
+  const Format doubles{.colours = 1, .light = Light::data, .type = SampleType::f64};
+  bytes.resize(numbers.size() * size_of(type));
+  convert(ConstPixels::packed(std::as_bytes(std::span{numbers}).data(), row, doubles),
+          Pixels::packed(bytes.data(), row, {.colours = 1, .light = Light::data, .type = type}));
+  return bytes;
+}
+
+/// How to find the samples in each of the files that hold them.
+struct NrrdPart {
+  NrrdEncoding encoding;
+  SampleType type;
+  std::uint64_t bytes, header_size;
+  /// A byte skip of -1 puts the samples at the end of the file.
+  std::int64_t line_skip, byte_skip;
+
+  /// Where the samples begin in what `open` returns. With gzip, the bytes to skip are compressed too.
+  std::uint64_t start() const { return encoding == NrrdEncoding::gzip ? byte_skip : 0; }
+
+  std::unique_ptr<ByteSource> open(const std::filesystem::path& path) const {
+    const File file{path};
+    const std::uint64_t offset = after_lines(file, header_size, line_skip);
+    if (encoding == NrrdEncoding::gzip) return open_gzip(path, offset);
+    auto raw = open_raw(path, byte_skip < 0 ? std::max(file.size(), offset + bytes) - bytes : offset + byte_skip);
+    if (encoding == NrrdEncoding::raw) return raw;
+    auto samples = parse_samples(*raw, type);
+    if (samples.size() != bytes) {
+      throw Error(fmt::format("the header describes {} samples, but the data has {}", bytes / size_of(type),
+                              samples.size() / size_of(type)));
+    }
+    return open_memory(std::move(samples));
+  }
+};
+
+/// The samples of many files, one after another. Only one of them is open at a time.
+class JoinedFiles final : public ByteSource {
+public:
+  JoinedFiles(std::vector<std::filesystem::path> files, const NrrdPart& part) : files_(std::move(files)), part_(part) {
+    for (const auto& file : files_) {
+      naming(file, [&] {
+        if (part_.open(file)->size() < part_.start() + part_.bytes) throw Error("it is shorter than the header says");
+      });
+    }
+  }
+
+  bool seekable() const override { return part_.encoding != NrrdEncoding::gzip; }
+  std::uint64_t size() const override { return files_.size() * part_.bytes; }
+
+  std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) override {
+    std::size_t done = 0;
+    while (done < bytes.size() && offset + done < size()) {
+      const std::uint64_t index = (offset + done) / part_.bytes, within = (offset + done) % part_.bytes;
+      const auto piece = bytes.subspan(done, std::min<std::size_t>(bytes.size() - done, part_.bytes - within));
+      const std::size_t count = naming(files_[index], [&] {
+        if (open_ == nullptr || open_index_ != index) open_ = part_.open(files_[index]);
+        open_index_ = index;
+        return open_->read_some(part_.start() + within, piece);
+      });
+      done += count;
+      if (count < piece.size()) break;
+    }
+    return done;
+  }
+
+private:
+  std::vector<std::filesystem::path> files_;
+  NrrdPart part_;
+  std::unique_ptr<ByteSource> open_;
+  std::uint64_t open_index_ = 0;
+};
+
+}  // namespace
+
+void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const std::filesystem::path& file) {
+  const bool detached = header.has("data file");
+  NrrdPart part{.encoding = encoding_of(header),
+                .type = array.type,
+                .bytes = array.bytes(),
+                .header_size = detached ? 0 : header.size(),
+                .line_skip = header.has("line skip") ? header.integer("line skip", 0) : 0};
+  part.byte_skip =
+      header.has("byte skip") ? header.integer("byte skip", part.encoding == NrrdEncoding::raw ? -1 : 0) : 0;
+  if (part.encoding == NrrdEncoding::text) array.widened = Widened::no;
+  if (part.encoding != NrrdEncoding::text && size_of(array.type) > 1) array.order = byte_order_of(header);
+  array.embedded = detached && (part.line_skip != 0 || part.byte_skip != 0);
+
+  const auto files = detached ? detached_files(header, file.parent_path()) : std::vector{file};
+  if (files.size() == 1) {
+    array.start = part.start();
+    array.open = [part, detached, data = files.front()] {
+      return detached ? naming(data, [&] { return part.open(data); }) : part.open(data);
+    };
+    return;
+  }
+  if (part.bytes / size_of(array.type) % files.size() != 0) {
+    throw Error(fmt::format("the header's sizes do not divide evenly among its {} data files", files.size()));
+  }
+  part.bytes /= files.size();
+  array.open = [part, files] { return std::make_unique<JoinedFiles>(files, part); };
+}
+
+}  // namespace kiln::io

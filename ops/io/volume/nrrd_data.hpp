@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ops/io/volume/nrrd_header.hpp"
+
+namespace kiln::io {
+
+/// Tells an array that has its axes and type where its samples are and how they are encoded, as the header in `file`
+/// says: after that header, or in one or many other files.
+void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const std::filesystem::path& file);
+
+}  // namespace kiln::io

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "ops/io/volume/affine.hpp"
+#include "ops/io/volume/voxel_array.hpp"
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace kiln::io {
+
+/// The spelling by which NRRD's words are compared: in lower case, without spaces, hyphens or underscores.
+std::string nrrd_word(std::string_view text);
+
+bool has_nrrd_magic(std::span<const std::byte> start);
+
+/// The fields of a header, as text. Every function throws an Error that names the field when it is missing or wrong.
+class NrrdHeader {
+public:
+  explicit NrrdHeader(const std::filesystem::path& file);
+
+  bool has(std::string_view field) const { return fields_.contains(nrrd_word(field)); }
+  const std::string& text(std::string_view field) const;
+  std::int64_t integer(std::string_view field, std::int64_t least) const;
+
+  /// The words, quoted strings or bracketed vectors of a field, without their quotes or brackets.
+  std::vector<std::string_view> entries(std::string_view field) const;
+  /// The same for a field with an entry for each axis. Those of a missing field are empty.
+  std::vector<std::string_view> per_axis(std::string_view field) const;
+
+  /// The lines that follow "data file: LIST".
+  const std::vector<std::string>& listed_files() const { return listed_files_; }
+
+  /// Where attached data begins.
+  std::uint64_t size() const { return size_; }
+
+  [[noreturn]] void refuse(std::string_view field, std::string_view expected) const;
+
+private:
+  void add_line(std::string_view line, int number);
+
+  std::map<std::string, std::string> fields_;
+  std::vector<std::string> listed_files_;
+  bool listing_ = false;
+  std::uint64_t size_ = 0;
+};
+
+/// A whole number, if that is all of `text`.
+std::optional<std::int64_t> read_whole_number(std::string_view text);
+
+struct NrrdType {
+  /// Separated by commas. The first is the one to write.
+  std::string_view names;
+  SampleType type;
+  Widened widened = Widened::no;
+};
+
+inline constexpr NrrdType nrrd_types[]{
+    {"unsigned char,uchar,uint8,uint8_t", SampleType::u8},
+    {"signed char,int8,int8_t", SampleType::i8},
+    {"unsigned short,ushort,unsigned short int,uint16,uint16_t", SampleType::u16},
+    {"short,short int,signed short,signed short int,int16,int16_t", SampleType::i16},
+    {"unsigned int,uint,uint32,uint32_t", SampleType::u32},
+    {"int,signed int,int32,int32_t", SampleType::i32},
+    {"float,float32", SampleType::f32},
+    {"double,float64", SampleType::f64},
+    {"long long,long long int,signed long long,signed long long int,int64,int64_t", SampleType::f64, Widened::from_i64},
+    {"unsigned long long,unsigned long long int,uint64,uint64_t", SampleType::f64, Widened::from_u64},
+};
+
+struct NrrdSpace {
+  std::string_view name, abbreviation;
+  /// The signs that take its coordinates to right-anterior-superior ones, and back.
+  Vector3 signs;
+};
+
+/// The first is DICOM's, which also stands for a space that has no anatomical directions, as it does in ITK.
+inline constexpr NrrdSpace nrrd_spaces[]{{"left-posterior-superior", "LPS", {-1, -1, 1}},
+                                         {"right-anterior-superior", "RAS", {1, 1, 1}},
+                                         {"left-anterior-superior", "LAS", {-1, 1, 1}}};
+
+/// The key of `Metadata::extra` for the name of the space that a file was in.
+inline constexpr const char* nrrd_space_key = "nrrd:space";
+
+}  // namespace kiln::io
