@@ -72,17 +72,18 @@ private:
     });
   }
 
-  /// The copy that an area step can do as it stores this output: its only reader, which wants all of it.
+  /// The copy that an area step can do as it stores this output. It wants all of it, and changes the format only if
+  /// nothing else reads it.
   std::optional<std::size_t> foldable_copy(Port port) const {
     const auto readers = readers_.find(port);
-    if (readers == readers_.end() || readers->second.size() != 1) return std::nullopt;
-    const std::size_t index = readers->second.front();
-    const Step& copy = steps_.all[index];
-    const bool folds = copy.is_copy() && last_of_group_[index] == index &&
-                       copy.on_device == steps_.all[port.owner].on_device &&
-                       copy.outputs.front().region == steps_.output(port).region &&
-                       (stores_plain_floats(steps_.output(port)) || steps_.keeps_format(copy));
-    return folds ? std::optional{index} : std::nullopt;
+    if (readers == readers_.end()) return std::nullopt;
+    const bool may_convert = readers->second.size() == 1 && stores_plain_floats(steps_.output(port));
+    const auto found = std::ranges::find_if(readers->second, [&](std::size_t index) {
+      const Step& copy = steps_.all[index];
+      return copy.is_copy() && last_of_group_[index] == index && copy.on_device == steps_.all[port.owner].on_device &&
+             copy.outputs.front().region == steps_.output(port).region && (may_convert || steps_.keeps_format(copy));
+    });
+    return found != readers->second.end() ? std::optional{*found} : std::nullopt;
   }
 
   void add_stage(std::size_t index, const Group& group) {
