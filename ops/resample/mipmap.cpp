@@ -1,0 +1,136 @@
+#include "ops/resample/alpha_coverage.hpp"
+#include "ops/resample/halving.hpp"
+
+#include <kiln/engine/formula.hpp>
+
+#include <fmt/format.h>
+
+namespace kiln::resample {
+namespace {
+
+/// Gives the vector in the first three channels a length of 1. A component of 0 is stored as `zero`, and 1 is `unit`
+/// above it. Where the vectors have cancelled out, the result faces along z.
+struct UnitVector {
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> in, F zero, F unit) {
+    const F x = in.r - zero, y = in.g - zero, z = in.b - zero;
+    const F length = sqrt(x * x + y * y + z * z);
+    const F gain = where(length > unit * 1e-5f, unit / length, F{0});
+    return {zero + x * gain, zero + y * gain, zero + where(gain > 0, z * gain, unit), in.a};
+  }
+};
+
+std::array<double, 2> normal_range_of(SampleType type) {
+  if (type == SampleType::u8) return {0, 255};
+  if (type == SampleType::u16) return {0, 65535};
+  if (type == SampleType::i8) return {-127, 127};
+  if (type == SampleType::i16) return {-32767, 32767};
+  return {-1, 1};
+}
+
+/// The values that stand for -1 and 1 in the node's input.
+std::array<double, 2> normal_range(const Expansion& node) {
+  if (node.params().has("normal-range")) {
+    const std::vector<double>& given = node.params().numbers("normal-range");
+    if (given.size() != 2 || given[0] >= given[1]) throw Error("normal-range takes two rising numbers, as \"0 1\"");
+    return {given[0], given[1]};
+  }
+  const auto& [bounds, format, metadata] = node.input().info();
+  if (!format.is_data()) return {0, 1};
+  if (is_integer(format.type) || !is_integer(metadata.file_type)) return normal_range_of(format.type);
+
+  // Data that was computed from a file of integers still counts in them.
+  const auto range = normal_range_of(metadata.file_type);
+  node.warn()(fmt::format("the normals are taken to span {} to {}; normal-range sets this", range[0], range[1]));
+  return range;
+}
+
+struct Mipmap {
+  static constexpr OpInfo info{.name = "mipmap",
+                               .summary = "Makes an image's whole mip chain, to be saved as a texture or a pyramid.",
+                               .discontinuous = true};
+  static constexpr Param params[]{
+      {.name = "levels",
+       .type = ParamType::integer,
+       .initial = 0,
+       .min = 0,
+       .example = 2,
+       .doc = "How many levels to make, counting the input. 0 goes all the way to one pixel."},
+      axes_param,
+      {.name = "alpha-cutoff",
+       .initial = 0,
+       .min = 0,
+       .max = 1,
+       .example = 0.5,
+       .doc = "Scales each level's alpha so that the share of pixels that reach this value stays the same."},
+      {.name = "renormalize",
+       .type = ParamType::boolean,
+       .initial = "false",
+       .example = "true",
+       .doc = "Treats the first three channels as a normal, and gives it unit length at each level."},
+      {.name = "normal-range",
+       .type = ParamType::numbers,
+       .example = "0 1",
+       .doc = "The values that stand for -1 and 1 in a normal. By default they follow from the sample type."},
+  };
+
+  static Wire expand(Expansion& node) {
+    const Wire& image = node.input();
+    const Format& format = image.format();
+    const auto axes = node.params().choice<Axes>("axes");
+    const bool normals = holds_normals(node);
+
+    // Normals are averaged as they are stored, with neither a curve nor weights.
+    const Format working =
+        normals ? format.working(format.light, Alpha::straight) : format.working(Light::linear, Alpha::premultiplied);
+    std::vector<Wire> levels = add_levels(node, {image, working}, last_wanted_level(node, axes), axes);
+    if (normals) renormalise(node, levels);
+
+    if (const auto cutoff = static_cast<float>(node.params().number("alpha-cutoff")); cutoff > 0) {
+      if (format.has_alpha()) {
+        keep_coverage(node, image, levels, axes, cutoff);
+      } else {
+        node.warn()(fmt::format("alpha-cutoff does nothing, as the input ({}) has no alpha", to_string(format)));
+      }
+    }
+
+    Metadata metadata = image.metadata();
+    if (axes == Axes::xyz) metadata.layered = false;
+    return image.with_metadata(std::move(metadata)).with_smaller_levels(std::move(levels));
+  }
+
+  static int last_wanted_level(const Expansion& node, Axes axes) {
+    const Region& bounds = node.input().bounds();
+    const int last = last_level(bounds, axes);
+    const std::int64_t levels = node.params().integer("levels");
+    if (levels > last + 1) {
+      throw Error(fmt::format("levels={} goes past the last: a {} input has {}", levels, to_string(bounds), last + 1));
+    }
+    return levels == 0 ? last : static_cast<int>(levels) - 1;
+  }
+
+  static bool holds_normals(const Expansion& node) {
+    if (!node.params().boolean("renormalize")) return false;
+    const Format& format = node.input().format();
+    if (format.colours < 3) {
+      node.warn()(fmt::format("renormalize does nothing, as the input ({}) has no x, y and z", to_string(format)));
+    } else if (format.light == Light::encoded) {
+      node.warn()("the normals will be saved as sRGB colour: load them with data=true");
+    }
+    return format.colours >= 3;
+  }
+
+  static void renormalise(Expansion& node, std::vector<Wire>& levels) {
+    const auto [low, high] = normal_range(node);
+    const std::vector constants{static_cast<float>((low + high) / 2), static_cast<float>((high - low) / 2)};
+    for (Wire& level : levels) {
+      level = node.add_point(formula_of<UnitVector>(),
+                             {.inputs = {{level, level.format()}}, .format = level.format(), .constants = constants});
+    }
+  }
+};
+
+const RegisterOp<Mipmap> mipmap;
+
+}  // namespace
+}  // namespace kiln::resample
