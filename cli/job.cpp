@@ -67,7 +67,6 @@ void add_outputs(const Job& job, const Call& call) {
 
 void show_warnings(const Report& report) {
   for (const auto& warning : report.warnings) fmt::print(stderr, "kiln: warning: {}\n", warning);
-  for (const auto& fallback : report.fallbacks) fmt::print(stderr, "kiln: warning: ran on the CPU: {}\n", fallback);
 }
 
 }  // namespace kiln::cli

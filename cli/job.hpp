@@ -17,7 +17,7 @@ Job read_job(const Call& call);
 /// one.
 void add_outputs(const Job& job, const Call& call);
 
-/// Prints a finished render's warnings and fallbacks on standard error.
+/// Prints a finished render's warnings on standard error.
 void show_warnings(const Report& report);
 
 }  // namespace kiln::cli

@@ -30,7 +30,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 /// How unlikely it is that `meant` was intended, or nothing when it is no candidate. Slips rank before parts of names.
 std::optional<std::size_t> unlikeness(const std::string& typed, const std::string& meant) {
-  const std::size_t slips = std::clamp<std::size_t>(typed.size() / 3, 1, 3);
+  const std::size_t slips = std::min<std::size_t>((typed.size() + 1) / 5, 3);
   if (typed.size() <= meant.size() + slips) {
     if (const auto distance = edit_distance(typed, meant); distance <= slips && distance < typed.size())
       return distance;

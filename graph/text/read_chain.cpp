@@ -85,6 +85,7 @@ private:
 
   void append(std::string_view op) {
     auto& last = levels_.back().current;
+    if (read_number(op)) refuse_at(origin_, in_quotes(op) + " is not an op; a value is written NAME=VALUE");
     if (op.starts_with('-')) refuse_at(origin_, in_quotes(op) + " is not an op; flags go before the chain's '--'");
     const Node node = add_op(op);
     if (last && takes_input(node)) node.set({"input", *last});
