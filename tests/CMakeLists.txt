@@ -7,4 +7,16 @@ target_compile_options(kiln-tests PRIVATE -O0)
 target_link_libraries(kiln-tests PRIVATE kiln kiln_dependencies Catch2::Catch2WithMain)
 target_precompile_headers(kiln-tests PRIVATE support/catch.hpp support/testing.hpp)
 
-add_test(NAME kiln COMMAND kiln-tests)
+add_dependencies(kiln-tests kiln-cli)
+set_property(SOURCE cli/program.cpp cli/examples_test.cpp PROPERTY COMPILE_DEFINITIONS
+  KILN_PROGRAM="$<TARGET_FILE:kiln-cli>" KILN_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+
+# An entry for each file name, so that CTest can use every core.
+get_target_property(sources kiln-tests SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  file(STRINGS ${source} cases REGEX "TEST_CASE")
+  if(cases AND NOT TEST ${name})
+    add_test(NAME ${name} COMMAND kiln-tests --filenames-as-tags "[#${name}]~[.]")
+  endif()
+endforeach()

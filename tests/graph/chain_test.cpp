@@ -1,0 +1,70 @@
+#include "tests/graph/graph_shape.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/testing.hpp"
+
+namespace kiln::test {
+
+TEST_CASE("a chain runs from its source, and brackets feed aux", "[text]") {
+  const std::string text = GENERATE("checkerboard id=a invert-gamma over aux=[ ref=a opacity value=0.5 ] device=cpu",
+                                    "checkerboard id=a gegl:invert_gamma over aux=[ref=a opacity value=0.5] device=CPU",
+                                    "checkerboard id=a invert-gamma over device=cpu aux=[ ref=a opacity value='0.5'");
+  CHECK(shape_of_text(text) == "over@cpu(invert-gamma(checkerboard), aux opacity[value=0.5](checkerboard))");
+}
+
+TEST_CASE("quotes and brackets in a value are the value's own", "[text]") {
+  CHECK(shape_of_text("color over aux=[over aux=[load path=a[12]]]") ==
+        "over(color, aux over(, aux load[path=a[12]]))");
+  CHECK(shape_of_text("color over aux=[load path='a b]'] # over", "art/g.gegl") ==
+        "over(color, aux load[path=art/a b]])");
+  CHECK(shape_of_text("color value=#fff") == "color[value=rgba(1,1,1,1)]");
+}
+
+TEST_CASE("a command line's words keep their spaces, unless several were quoted together", "[text]") {
+  CHECK(shape_of(read_chain(Graph{}, {"load", "path=it's here.png"})) == "load[path=it's here.png]");
+  CHECK(shape_of(read_chain(Graph{}, {"color opacity value=0.5"})) == "opacity[value=0.5](color)");
+}
+
+TEST_CASE("rel is a fraction of the input's height", "[text]") {
+  const Graph graph;
+  const ChainStart start{.input = graph.add("color"), .height = [] { return 50; }};
+  CHECK(shape_of(read_chain(graph, {"gaussian-blur", "std-dev-x=0.25rel", "noise-hurl", "repeat=0.05REL"}, start)) ==
+        "noise-hurl[repeat=2](gaussian-blur[std-dev-x=12.5](color))");
+  CHECK_THROWS_WITH(shape_of_text("color crop width=0.5rel"), Mentions("there is no input file"));
+}
+
+TEST_CASE("a command line reads beside its input first, and writes in the working folder", "[text]") {
+  const TemporaryFolder folder;
+  const auto beside = folder.write("a.png", "").string();
+  const auto shape = [&](const std::vector<std::string>& words) {
+    return shape_of(read_chain(Graph{}, words, {.folder = folder.path()}));
+  };
+  CHECK(shape({"load", "path=a.png", "save", "path=a.png"}) == "save[path=a.png](load[path=" + beside + "])");
+  CHECK(shape({"load", "path=b.png"}) == "load[path=b.png]");
+}
+
+TEST_CASE("an input that a chain ignores gets a warning", "[text]") {
+  const Graph graph;
+  const Node result = read_chain(graph, {"color"}, {.input = graph.load("a.png")});
+  CHECK(NodeAccess::data(result).warnings ==
+        std::vector<std::string>{"load: nothing reads its output, so it does not run"});
+}
+
+TEST_CASE("a mistake in a chain is refused with its line", "[text]") {
+  const auto [rest, message] = GENERATE(table<std::string, std::string>({
+      {"crpo", "g.gegl:2: unknown op 'crpo'; did you mean 'crop'?"},
+      {"crop\nwidht=3", "g.gegl:3: crop: unknown parameter 'widht'; did you mean 'width'?"},
+      {"crop width = 3", "write width=VALUE, without spaces"},
+      {"gaussian-blur 4", "a value is written NAME=VALUE"},
+      {"-o out.png", "flags go before"},
+      {"ref=a", "no node has the id 'a'"},
+      {"over aux=[ ]", "'aux=[ ]' is empty"},
+      {"over aux=[ value=1 ]", "'value' must follow the op"},
+      {"over aux=a.png", "'aux' takes a chain"},
+      {"nop aux=[ color ]", "nop: it takes no second input"},
+      {"nop ]", "']' closes nothing"},
+      {"value='red\n", "g.gegl:2: a quote is never closed"},
+  }));
+  CHECK_THROWS_WITH(shape_of_text("color\n" + rest, "g.gegl"), Mentions(message));
+}
+
+}  // namespace kiln::test

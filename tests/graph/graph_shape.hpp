@@ -1,0 +1,31 @@
+#pragma once
+
+#include <kiln/graph/text.hpp>
+
+#include "graph/dag.hpp"
+
+#include <string>
+
+namespace kiln::test {
+
+/// What a node computes, as "over(color[value=...], aux checkerboard@cpu)".
+inline std::string shape_of(const Dag& dag, std::size_t index) {
+  const DagNode& node = dag.nodes[index];
+  std::string shape{node.op_name()};
+  for (const Param& param : node.params.declared()) {
+    if (node.params.is_set(param.name))
+      shape += "[" + std::string{param.name} + "=" + node.params.spelled(param.name) + "]";
+  }
+  if (node.pin != Pin::none) shape += node.pin == Pin::cpu ? "@cpu" : "@opencl";
+  if (!node.input && !node.aux) return shape;
+  return shape + "(" + (node.input ? shape_of(dag, *node.input) : "") +
+         (node.aux ? ", aux " + shape_of(dag, *node.aux) : "") + ")";
+}
+
+inline std::string shape_of(const Node& node) { return shape_of(NodeAccess::dag(node), NodeAccess::index(node)); }
+
+inline std::string shape_of_text(std::string_view text, const std::filesystem::path& file = {}) {
+  return shape_of(read_graph(Graph{}, text, file));
+}
+
+}  // namespace kiln::test

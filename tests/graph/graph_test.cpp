@@ -1,0 +1,71 @@
+#include <kiln/engine/registry.hpp>
+
+#include "graph/dag.hpp"
+#include "tests/support/catch.hpp"
+
+#include <algorithm>
+
+namespace kiln::test {
+namespace {
+
+std::vector<std::size_t> order_for(const Node& result) {
+  return evaluation_order(NodeAccess::dag(result), std::array{NodeAccess::index(result)});
+}
+
+}  // namespace
+
+TEST_CASE("ops are found by any spelling of a name or alias", "[graph]") {
+  CHECK(find_op("GEGL:Gaussian_Blur").info.name == "gaussian-blur");
+  CHECK(find_op("svg:src-over").info.name == "over");
+  CHECK_THROWS_WITH(find_op("gegl:gausian-blur"), "unknown op 'gegl:gausian-blur'; did you mean 'gaussian-blur'?");
+  CHECK_THROWS_WITH(find_op("hurl"), Mentions("did you mean 'noise-hurl'?"));
+  CHECK_THROWS_WITH(find_op("qqqq"), Mentions("'kiln ops'"));
+  CHECK(std::ranges::is_sorted(all_ops(), {}, [](const OpDefinition* op) { return op->info.name; }));
+}
+
+TEST_CASE("connections are checked against an op's pads", "[graph]") {
+  const Graph graph;
+  const Node colour = graph.add("color");
+  CHECK_THROWS_WITH(colour.then("checkerboard"), "checkerboard: it is a source, and takes no input");
+  CHECK_THROWS_WITH(colour.then("nop", {{"aux", colour}}), Mentions("takes no second input"));
+  CHECK_THROWS_WITH(colour.then("over", {{"aux", Graph{}.add("color")}}), Mentions("another graph"));
+  CHECK_THROWS_WITH(colour.then("over", {{"aux", "red"}}), Mentions("takes a node"));
+  CHECK_THROWS_WITH(colour.then("opacity", {{"value", colour}}), Mentions("not to 'value'"));
+  CHECK(NodeAccess::dag(graph).nodes.size() == 1);
+}
+
+TEST_CASE("a node takes an id and a pin", "[graph]") {
+  const Graph graph;
+  graph.add("color", {{"id", "ink"}});
+  const Node later = graph.add("color", {{"id", "ink"}, {"device", "OpenCL"}});
+  CHECK(graph.find("ink") == later);
+  CHECK_FALSE(graph.find("paper"));
+  CHECK(NodeAccess::data(later).pin == Pin::opencl);
+  CHECK_THROWS_WITH(later.set({"device", "gpu"}), "color (id 'ink'): device: 'gpu' is not one of auto, cpu or opencl");
+}
+
+TEST_CASE("evaluation visits what a result needs once, inputs first", "[graph]") {
+  const Graph graph;
+  const Node result = graph.add("over"), shared = graph.add("color");
+  shared.then("invert-linear");
+  result.set({"aux", shared.then("nop")});
+  result.set({"input", shared});
+  CHECK(order_for(result) == std::vector<std::size_t>{1, 3, 0});
+}
+
+TEST_CASE("a very long chain is ordered without running out of stack", "[graph]") {
+  Node last = Graph{}.add("color");
+  for (int i = 0; i < 100'000; ++i) last = last.then("nop");
+  CHECK(order_for(last).size() == 100'001);
+}
+
+TEST_CASE("a cycle or an incomplete node is refused", "[graph]") {
+  const Graph graph;
+  const Node first = graph.add("nop", {{"id", "loop"}});
+  first.set({"input", first.then("invert-linear")});
+  CHECK_THROWS_WITH(order_for(first), Mentions("nop (id 'loop'): the graph has a cycle"));
+  CHECK_THROWS_WITH(order_for(graph.add("gaussian-blur")), Mentions("gaussian-blur: it has no input"));
+  CHECK_THROWS_WITH(order_for(graph.add("load")), "load: the parameter 'path' must be set");
+}
+
+}  // namespace kiln::test
