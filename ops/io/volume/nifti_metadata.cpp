@@ -17,6 +17,7 @@ constexpr const char* sform_code_key = "nifti:sform-code";
 constexpr const char* qform_code_key = "nifti:qform-code";
 /// The map from the sform's world to the qform's, which holds however the voxels are cropped or resampled.
 constexpr const char* to_qform_key = "nifti:sform-to-qform";
+constexpr const char* quaternion_key = "nifti:quaternion";
 constexpr const char* time_unit_key = "nifti:time-unit";
 constexpr const char* description_key = "nifti:description";
 
@@ -56,9 +57,11 @@ std::optional<Affine> sform_of(const nifti_2_header& fields) {
   return if_finite(map);
 }
 
+Vector3 quaternion_in(const nifti_2_header& fields) { return {fields.quatern_b, fields.quatern_c, fields.quatern_d}; }
+
 std::optional<Affine> qform_of(const nifti_2_header& fields, const Vector3& spacing) {
   if (fields.qform_code <= 0) return std::nullopt;
-  const Rotation rotation{{fields.quatern_b, fields.quatern_c, fields.quatern_d}, fields.pixdim[0] < 0};
+  const Rotation rotation{quaternion_in(fields), fields.pixdim[0] < 0};
   return if_finite(affine_of(rotation, spacing, {fields.qoffset_x, fields.qoffset_y, fields.qoffset_z}));
 }
 
@@ -81,13 +84,21 @@ int extra_number(const Metadata& metadata, const char* key, int otherwise) {
   return static_cast<int>(read_number(extra_text(metadata, key)).value_or(otherwise));
 }
 
-Affine to_qform_world(const Metadata& metadata) {
-  Affine map = scaling({1, 1, 1});
-  const auto entries = words_of(extra_text(metadata, to_qform_key));
-  if (entries.size() != map.size()) return map;
-  std::transform(entries.begin(), entries.end(), map.begin(),
-                 [](auto entry) { return read_number(entry).value_or(0); });
-  return map;
+template <std::size_t Count>
+std::array<double, Count> extra_numbers(const Metadata& metadata, const char* key, std::array<double, Count> numbers) {
+  const auto words = words_of(extra_text(metadata, key));
+  if (words.size() != Count) return numbers;
+  std::transform(words.begin(), words.end(), numbers.begin(), [](auto word) { return read_number(word).value_or(0); });
+  return numbers;
+}
+
+/// Near half a turn, readers disagree on the last digits of a quaternion, so one that still fits is written as it came.
+Vector3 quaternion_to_write(const Rotation& rotation, const Metadata& metadata) {
+  const Rotation read{extra_numbers(metadata, quaternion_key, rotation.quaternion), rotation.mirrored};
+  const auto turn = [](const Rotation& by) { return affine_of(by, {1, 1, 1}, {}); };
+  const bool fits =
+      std::ranges::equal(turn(read), turn(rotation), [](double a, double b) { return std::abs(a - b) < 1e-6; });
+  return fits ? read.quaternion : rotation.quaternion;
 }
 
 void set_sform(nifti_2_header& fields, int code, const Affine& map) {
@@ -100,14 +111,15 @@ void set_sform(nifti_2_header& fields, int code, const Affine& map) {
 }
 
 /// A map that shears is no qform, and is left out.
-void set_qform(nifti_2_header& fields, int code, const Affine& map) {
+void set_qform(nifti_2_header& fields, int code, const Affine& map, const Metadata& metadata) {
   const auto rotation = rotation_of(map);
   fields.pixdim[0] = rotation && rotation->mirrored ? -1 : 1;
   if (!rotation) return;
   fields.qform_code = code;
-  fields.quatern_b = rotation->quaternion[0];
-  fields.quatern_c = rotation->quaternion[1];
-  fields.quatern_d = rotation->quaternion[2];
+  const auto [b, c, d] = quaternion_to_write(*rotation, metadata);
+  fields.quatern_b = b;
+  fields.quatern_c = c;
+  fields.quatern_d = d;
   fields.qoffset_x = map[3];
   fields.qoffset_y = map[7];
   fields.qoffset_z = map[11];
@@ -127,6 +139,7 @@ Metadata metadata_of(const NiftiHeader& header) {
                     {qform_code_key, fmt::to_string(qform ? fields.qform_code : 0)},
                     {time_unit_key, fmt::to_string(XYZT_TO_TIME(fields.xyzt_units))},
                     {description_key, {fields.descrip, strnlen(fields.descrip, sizeof fields.descrip)}}};
+  if (qform) metadata.extra[quaternion_key] = fmt::format("{}", fmt::join(quaternion_in(fields), " "));
   if (const auto from_sform = sform ? inverse(*sform) : std::nullopt; from_sform && qform) {
     metadata.extra[to_qform_key] = fmt::format("{}", fmt::join(compose(*qform, *from_sform), " "));
   }
@@ -148,7 +161,7 @@ void describe_in(NiftiHeader& header, const ImageInfo& image) {
 
   const int usual_code = metadata.to_world ? NIFTI_XFORM_SCANNER_ANAT : NIFTI_XFORM_ALIGNED_ANAT;
   set_qform(fields, extra_number(metadata, qform_code_key, usual_code),
-            compose(to_unit, compose(to_qform_world(metadata), to_world)));
+            compose(to_unit, compose(extra_numbers(metadata, to_qform_key, scaling({1, 1, 1})), to_world)), metadata);
   const int sform_code = extra_number(metadata, sform_code_key, usual_code);
   const bool would_be_lost = metadata.to_world && sform_code == 0 && fields.qform_code == 0;
   set_sform(fields, would_be_lost ? usual_code : sform_code, compose(to_unit, to_world));
