@@ -58,7 +58,19 @@ double reduction_along(const Stage& stage, std::size_t axis) {
   return reduction;
 }
 
-Extent tile_size(const Stage& stage, const TileGoal& goal, std::int64_t forced) {
+/// The pixels in a slice of the largest tiles that a stage keeps waiting. They are more than it reads when it takes a
+/// narrow part of a file, which yields whole rows or slices.
+double largest_input_slice(const Stages& stages, const Stage& stage) {
+  double pixels = 0;
+  for (const StageInput& input : stage.inputs) {
+    if (!input.from || stages[input.from->owner].kind == StageKind::given) continue;
+    const Region& region = stages[input.from->owner].outputs[input.from->output].region;
+    pixels = std::max(pixels, static_cast<double>(region.width * region.height));
+  }
+  return pixels;
+}
+
+Extent tile_size(const Stages& stages, const Stage& stage, const TileGoal& goal, std::int64_t forced) {
   constexpr std::int64_t widest = 1 << 16;
   constexpr double largest_slab = 32;  // times the goal's bytes
 
@@ -69,8 +81,9 @@ Extent tile_size(const Stage& stage, const TileGoal& goal, std::int64_t forced) 
 
   Extent size{widest, region.height, 1};
   if (region.depth > 1 && slice_bytes <= goal.bytes * largest_slab) {
-    const double slices = std::min(goal.slices, goal.bytes * largest_slab / slice_bytes);
-    size[2] = whole_power_of_two(std::max(goal.bytes / slice_bytes, slices) / reduction[2]);
+    const double held_bytes = std::max(slice_bytes, largest_input_slice(stages, stage) * goal.pixel_bytes);
+    const double slices = std::min(goal.slices, goal.bytes * largest_slab / held_bytes);
+    size[2] = whole_power_of_two(std::max(goal.bytes / held_bytes, slices) / reduction[2]);
   } else {
     size[1] = whole_power_of_two(std::max(goal.bytes / row_bytes, goal.rows) / reduction[1]);
   }
@@ -102,7 +115,8 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
   const TileGoal goal = tile_goal(stages, scale);
   for (Stage& stage : stages) {
     StageOutput& first = stage.outputs.front();
-    const Extent size = stage.kind == StageKind::given ? extent_of(first.region) : tile_size(stage, goal, machine.tile);
+    const Extent size =
+        stage.kind == StageKind::given ? extent_of(first.region) : tile_size(stages, stage, goal, machine.tile);
     check_tile_count(first.region, size);
     first.grid = Grid{first.region, size};
     for (StageOutput& output : std::span{stage.outputs}.subspan(1)) {

@@ -1,6 +1,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace kiln::test {
@@ -71,6 +72,22 @@ TEST_CASE("project passes over NaN for max and min only", "[volume][project]") {
   CHECK(projected("max") == -2);
   CHECK(projected("min") == -7);
   CHECK(std::isnan(projected("sum")));
+}
+
+TEST_CASE("a view of a compressed volume holds few of its slices at a time", "[volume][slice][project]") {
+  const TemporaryFolder folder;
+  Image zeros{{{0, 0, 0, 256, 256, 512}, {.colours = 1, .light = Light::data, .type = SampleType::u8}}};
+  std::fill_n(zeros.pixels().data, zeros.info().bounds.pixels(), std::byte{});
+  cpu().engine().save(Graph{}.source(zeros), folder / "deep.nii.gz");
+
+  Engine frugal{{.device = "cpu", .memory = 8 << 20}};
+  for (const char* op : {"slice", "project"}) {
+    for (const char* axis : {"x", "y", "z"}) {
+      CAPTURE(op, axis);
+      const Image view = frugal.render(Graph{}.load(folder / "deep.nii.gz").then(op, {{"axis", axis}}));
+      CHECK(difference(view, [](auto...) { return 0; }) == 0);
+    }
+  }
 }
 
 TEST_CASE("window maps a range of data onto encoded grey", "[volume][window]") {
