@@ -27,6 +27,7 @@ void run_graph(const Call& call);
 void list_ops(const Call& call);
 void list_devices(const Call& call);
 void show_info(const Call& call);
+void show_stats(const Call& call);
 void print_graph(const Call& call);
 
 /// The first has no name: it is what runs when no other is named.
@@ -37,6 +38,8 @@ inline constexpr Command commands[]{
     {"devices", "", "List the devices, and why any is passed over", json_flag, 0, list_devices},
     {"info", "FILE", "Show the size, format, profile and spacing of an image or result", graph_flags | json_flag, 1,
      show_info},
+    {"stats", "[FILE] [-- CHAIN]", "Show the minimum, maximum, mean and deviation of each channel of the result",
+     graph_flags | engine_flags | json_flag, 1, show_stats},
     {"print", "[FILE] [-- CHAIN]", "Write the graph as XML, or as a chain", graph_flags | syntax_flag, 1, print_graph},
 };
 
