@@ -1,0 +1,75 @@
+#include "ops/vector/path/scanner.hpp"
+
+#include <fmt/format.h>
+#include <kiln/engine/error.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace kiln::contour {
+namespace {
+
+bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+}  // namespace
+
+Scanner::Scanner(std::string_view text, std::string_view subject) : text_(text), subject_(subject) { advance(0); }
+
+void Scanner::advance(std::size_t characters) {
+  position_ += characters;
+  while (is_blank(peek())) ++position_;
+}
+
+bool Scanner::take(char wanted) {
+  if (done() || peek() != wanted) return false;
+  advance(1);
+  return true;
+}
+
+std::string_view Scanner::word() {
+  const std::string_view text = rest();
+  const auto size = peek() == '%' ? 1 : std::find_if_not(text.begin(), text.end(), is_letter) - text.begin();
+  advance(size);
+  return text.substr(0, size);
+}
+
+bool Scanner::at_number() const {
+  const char next = peek();
+  return (next >= '0' && next <= '9') || next == '-' || next == '+' || next == '.';
+}
+
+std::optional<double> Scanner::optional_number() {
+  if (!at_number()) return std::nullopt;
+  const std::string_view text = rest();
+  const bool plus = text.starts_with('+') && !text.starts_with("+-");
+  double value = 0;
+  const auto read = std::from_chars(text.data() + (plus ? 1 : 0), text.data() + text.size(), value);
+  if (read.ec != std::errc{} || !std::isfinite(value)) return std::nullopt;
+  advance(read.ptr - text.data());
+  return value;
+}
+
+double Scanner::number() {
+  const auto value = optional_number();
+  if (!value) fail("expected a finite number");
+  take(',');
+  return *value;
+}
+
+bool Scanner::flag() {
+  const bool set = take('1');
+  if (!set && !take('0')) fail("expected an arc's flag, 0 or 1");
+  take(',');
+  return set;
+}
+
+void Scanner::fail_at(std::size_t position, std::string_view problem) const {
+  const std::string_view ahead = text_.substr(position, 16);
+  const std::string_view quoted = ahead.substr(0, ahead.find_first_of("\r\n"));
+  throw Error(fmt::format("{} at character {} ({}): {}", subject_, position + 1,
+                          ahead.empty() ? "its end" : fmt::format("\"{}\"", quoted), problem));
+}
+
+}  // namespace kiln::contour

@@ -1,0 +1,149 @@
+#include "ops/vector/path/stroke.hpp"
+
+#include <kiln/engine/error.hpp>
+
+#include <utility>
+
+namespace kiln::contour {
+namespace {
+
+/// One line of a polyline.
+struct Leg {
+  Vertex start;
+  Point direction;
+  double length = 0;
+};
+
+/// The legs that have a length, including the one that closes the line.
+std::vector<Leg> legs_of(const std::vector<Vertex>& vertices, bool closed, double negligible) {
+  std::vector<Leg> legs;
+  Vertex start = vertices.front();
+  for (std::size_t i = 1; i < vertices.size() + (closed ? 1 : 0); ++i) {
+    const Vertex end = vertices[i % vertices.size()];
+    const Point half = end.at * 0.5 - start.at * 0.5;
+    const double half_length = length(half);
+    if (half_length > negligible) {
+      legs.push_back({start, half * (1 / half_length), 2 * half_length});
+      start = end;
+    } else {
+      start.smooth = start.smooth && end.smooth;
+    }
+  }
+  return legs;
+}
+
+/// Traces one side of a line and then the other, always with the line on the same hand.
+class Stroker {
+public:
+  Stroker(const Pen& pen, double tolerance)
+      : pen_(pen), radius_(pen.width / 2), tolerance_(std::min(tolerance, 0.002 * radius_)) {}
+
+  void add(Polyline line) {
+    for (int side = 0; side < 2; ++side) {
+      std::vector<Leg> legs = legs_of(line.vertices, line.closed, tolerance_ * 1e-6);
+      const bool loop = line.closed && !legs.empty();
+      // A line without length still has caps.
+      if (legs.empty()) legs.push_back({line.vertices.front(), {side == 0 ? 1.0 : -1.0, 0}});
+      if (side == 0 || loop) polygons_.emplace_back();
+      if (loop) join(legs.back(), legs.front());
+      for (std::size_t i = 1; i < legs.size(); ++i) join(legs[i - 1], legs[i]);
+      if (!loop) cap(line.vertices.back().at, legs.back().direction);
+      std::reverse(line.vertices.begin(), line.vertices.end());
+    }
+  }
+
+  std::vector<Polygon> polygons() && { return std::move(polygons_); }
+
+private:
+  void put(Point point) { polygons_.back().push_back(point); }
+  Point beside(Point direction) const { return Point{direction.y, -direction.x} * radius_; }
+
+  void join(const Leg& in, const Leg& out) {
+    const Point at = out.start.at, before = beside(in.direction), after = beside(out.direction);
+    const double sine = cross(in.direction, out.direction), cosine = dot(in.direction, out.direction);
+    const Join kind = out.start.smooth ? Join::round : pen_.join;
+    const bool inner = sine < 0;
+    if (cosine > -1 + 1e-12) {
+      // The sides of the two legs meet this far along them from the vertex.
+      const double reach = radius_ * std::abs(sine) / (1 + cosine);
+      const bool meet = inner ? 2 * reach <= std::min(in.length, out.length) : is_pointed(kind, cosine, reach);
+      if (meet) return put(at + (before + after) * (1 / (1 + cosine)));
+    }
+
+    const double angle = std::atan2(std::abs(sine), cosine);
+    put(at + before);
+    // By way of the vertex, each leg keeps its whole rectangle however short it is.
+    if (inner) put(at);
+    if (inner && out.start.smooth) {
+      // Inside a bend that is tighter than the pen, those rectangles fan out, and a wedge lies between them.
+      put(at + after);
+      arc(at, after, angle);
+      put(at + before);
+      put(at);
+    }
+    if (!inner && kind == Join::round) arc(at, before, angle);
+    put(at + after);
+  }
+
+  bool is_pointed(Join kind, double cosine, double reach) const {
+    if (kind == Join::round) return reach * reach <= radius_ * tolerance_;
+    return kind == Join::miter && (1 + cosine) * pen_.miter_limit * pen_.miter_limit >= 2;
+  }
+
+  void cap(Point at, Point direction) {
+    const Point side = beside(direction);
+    const Point end = pen_.cap == Cap::square ? at + direction * radius_ : at;
+    put(end + side);
+    if (pen_.cap == Cap::round) arc(end, side, std::numbers::pi);
+    put(end - side);
+  }
+
+  /// The points of an arc, without its ends.
+  void arc(Point centre, Point from, double angle) {
+    const double step = std::max(std::sqrt(8 * tolerance_ / radius_), 1e-3);
+    const int steps = static_cast<int>(std::ceil(angle / step));
+    for (int i = 1; i < steps; ++i) put(centre + Affine::rotation(angle * i / steps)(from));
+  }
+
+  const Pen& pen_;
+  double radius_, tolerance_;
+  std::vector<Polygon> polygons_;
+};
+
+Box transformed(const Box& box, const Affine& transform) { return Path::rectangle(box).bounds(transform); }
+
+}  // namespace
+
+double Pen::reach(const Affine& transform) const {
+  const double corner = std::max(std::numbers::sqrt2, join == Join::miter ? miter_limit : 0);
+  return width / 2 * corner * (scales ? transform.stretch() : 1);
+}
+
+std::vector<Polygon> stroke(const Path& path, const Pen& pen, const Affine& transform, const Box& visible) {
+  const Affine to_pixels = pen.scales ? transform : Affine{};
+  if (!std::isnormal(to_pixels.determinant()) || !std::isnormal(pen.width)) return {};
+  const Affine to_pen = to_pixels.inverse();
+
+  // Dashes are measured along curves even where those are out of sight.
+  constexpr double farthest = 1 << 20;
+  const Box near = visible.grown(std::min(pen.reach(transform), farthest));
+  const Box followed = pen.dashes.empty() ? near : visible.grown(farthest);
+  std::vector<Polyline> lines = flatten(path, transform, followed, 2 * pen.reach(transform));
+  for (Polyline& line : lines) {
+    for (Vertex& vertex : line.vertices) vertex.at = to_pen(vertex.at);
+  }
+  if (!pen.dashes.empty()) lines = dashed(lines, pen, transformed(near, to_pen));
+
+  Stroker stroker{pen, flatness / to_pixels.stretch()};
+  for (Polyline& line : lines) stroker.add(std::move(line));
+  std::vector<Polygon> polygons = std::move(stroker).polygons();
+  for (Polygon& polygon : polygons) {
+    for (Point& point : polygon) {
+      point = to_pixels(point);
+      if (!point.finite()) throw Error("a stroke is too large once it is transformed");
+    }
+  }
+  return polygons;
+}
+
+}  // namespace kiln::contour

@@ -1,0 +1,71 @@
+#include "ops/vector/path/scanner.hpp"
+#include "ops/vector/path/syntax.hpp"
+
+#include <cctype>
+#include <string>
+
+namespace kiln::contour {
+namespace {
+
+/// The numbers between brackets, in degrees or pixels. CSS spells out their units.
+std::vector<double> read_bracketed(Scanner& scanner) {
+  if (!scanner.take('(')) scanner.fail("expected (");
+  std::vector<double> numbers;
+  while (!scanner.take(')')) {
+    if (scanner.done()) scanner.fail("expected )");
+    numbers.push_back(scanner.number());
+    const std::size_t start = scanner.position();
+    const std::string_view unit = scanner.word();
+    if (unit == "rad") {
+      numbers.back() /= radians(1);
+    } else if (unit == "turn") {
+      numbers.back() *= 360;
+    } else if (!unit.empty() && unit != "px" && unit != "deg") {
+      scanner.fail_at(start, "expected a finite number, in pixels or degrees");
+    }
+    scanner.take(',');
+  }
+  return numbers;
+}
+
+std::optional<Affine> named_transform(std::string_view name, const std::vector<double>& n) {
+  const auto is = [&](std::string_view wanted, std::size_t count) { return name == wanted && n.size() == count; };
+  if (is("matrix", 6)) return Affine{n[0], n[1], n[2], n[3], n[4], n[5]};
+  if (is("translate", 2)) return Affine::translation({n[0], n[1]});
+  if (is("translate", 1) || is("translatex", 1)) return Affine::translation({n[0], 0});
+  if (is("translatey", 1)) return Affine::translation({0, n[0]});
+  if (is("scale", 1) || is("scale", 2)) return Affine::scaling({n.front(), n.back()});
+  if (is("scalex", 1)) return Affine::scaling({n[0], 1});
+  if (is("scaley", 1)) return Affine::scaling({1, n[0]});
+  if (is("rotate", 1)) return Affine::rotation(radians(n[0]));
+  if (is("rotate", 3)) {
+    return Affine::translation({n[1], n[2]}) * Affine::rotation(radians(n[0])) * Affine::translation({-n[1], -n[2]});
+  }
+  if (is("skewx", 1)) return Affine{.c = std::tan(radians(n[0]))};
+  if (is("skewy", 1)) return Affine{.b = std::tan(radians(n[0]))};
+  return std::nullopt;
+}
+
+}  // namespace
+
+Affine parse_transform(std::string_view text) {
+  Scanner scanner{text, "transform"};
+  Affine whole;
+  while (!scanner.done()) {
+    const std::size_t start = scanner.position();
+    std::string name{scanner.word()};
+    for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+    if (name == "none") continue;
+    const auto step = named_transform(name, read_bracketed(scanner));
+    if (!step) {
+      scanner.fail_at(start,
+                      "expected matrix(a b c d e f), translate(x [y]), scale(x [y]), rotate(angle [x y]), "
+                      "skewX(angle) or skewY(angle)");
+    }
+    whole = whole * *step;
+    scanner.take(',');
+  }
+  return whole;
+}
+
+}  // namespace kiln::contour
