@@ -1,0 +1,76 @@
+#include "ops/vector/raster/paint.hpp"
+
+#include "ops/vector/raster/paint_tile.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kiln::contour {
+namespace {
+
+void leave_unpainted(const Region& part, const Canvas& canvas) {
+  if (part.empty()) return;
+  const std::size_t bytes = part.width * canvas.output.channels * sizeof(float);
+  for (std::int64_t y = part.y; y < part.bottom(); ++y) {
+    if (canvas.input == nullptr) {
+      std::memset(canvas.output.at(part.x, y), 0, bytes);
+    } else {
+      std::memcpy(canvas.output.at(part.x, y), canvas.input->at(part.x, y), bytes);
+    }
+  }
+}
+
+void flood(const Region& part, const Paint& paint, const Floats& output) {
+  float* const first_row = output.at(part.x, part.y);
+  const std::size_t floats = part.width * output.channels;
+  std::copy_n(paint.samples.begin(), output.channels, first_row);
+  for (std::size_t done = output.channels; done < floats; done *= 2) {
+    std::copy_n(first_row, std::min(done, floats - done), first_row + done);
+  }
+  for (std::int64_t y = part.y + 1; y < part.bottom(); ++y) std::copy_n(first_row, floats, output.at(part.x, y));
+}
+
+/// `part` lies within one run.
+void paint_run(const TileMap& map, std::span<const Layer> layers, const Region& part, const Canvas& canvas) {
+  if (layers.empty()) return leave_unpainted(part, canvas);
+  if (layers.size() == 1 && layers[0].is_flat() && (canvas.input == nullptr || layers[0].paint.alpha == 1)) {
+    return flood(part, layers[0].paint, canvas.output);
+  }
+  const Region tiles = rounded_out(part, tile_side);
+  for (std::int64_t x = tiles.x; x < tiles.right(); x += tile_side) {
+    const Region within = intersection(part, {x, tiles.y, 0, tile_side, tile_side});
+    paint_tile({layers, map.edges, x, tiles.y, within}, canvas);
+  }
+}
+
+/// `part` lies within one band.
+void paint_band(const TileMap& map, const Region& part, const Canvas& canvas) {
+  const auto band = static_cast<std::size_t>((part.y - map.window.y) / tile_side);
+  const Run* const end = &map.runs[map.bands[band + 1]];
+  const auto start_of = [&](const Run& run) { return map.window.x + std::int64_t{run.first_column} * tile_side; };
+  const Run* run =
+      std::partition_point(&map.runs[map.bands[band]], end, [&](const Run& each) { return start_of(each) <= part.x; }) -
+      1;
+  for (std::int64_t x = part.x; x < part.right(); ++run) {
+    const std::int64_t next = run + 1 == end ? part.right() : std::min(start_of(run[1]), part.right());
+    const auto layers = std::span{map.layers}.subspan(run->first_layer, run[1].first_layer - run->first_layer);
+    paint_run(map, layers, {x, part.y, 0, next - x, part.height}, canvas);
+    x = next;
+  }
+}
+
+}  // namespace
+
+void paint(const TileMap& map, const Region& part, const Canvas& canvas) {
+  const Region inner = intersection({part.x, part.y, 0, part.width, part.height}, map.window);
+  if (inner.empty()) return leave_unpainted(part, canvas);
+  leave_unpainted({part.x, part.y, 0, part.width, inner.y - part.y}, canvas);
+  leave_unpainted({part.x, inner.y, 0, inner.x - part.x, inner.height}, canvas);
+  leave_unpainted({inner.right(), inner.y, 0, part.right() - inner.right(), inner.height}, canvas);
+  leave_unpainted({part.x, inner.bottom(), 0, part.width, part.bottom() - inner.bottom()}, canvas);
+  for (std::int64_t y = rounded_out(inner, tile_side).y; y < inner.bottom(); y += tile_side) {
+    paint_band(map, intersection(inner, {inner.x, y, 0, inner.width, tile_side}), canvas);
+  }
+}
+
+}  // namespace kiln::contour

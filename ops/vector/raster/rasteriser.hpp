@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ops/vector/raster/tile_map.hpp"
+
+#include <kiln/engine/area_op.hpp>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+namespace kiln::contour {
+
+/// Paints a drawing over every slice of an input, or on transparency.
+class Rasteriser : public AreaOp {
+public:
+  /// `output` has the format of the paints, with any alpha premultiplied. Nothing is painted outside `painted`.
+  Rasteriser(Drawing drawing, const Region& painted, ImageInfo output, const std::optional<Wire>& input);
+
+  AreaLayout layout() const override { return layout_; }
+  void process(Job& job) const override;
+  void cl_process(ClJob& job) const override;
+
+private:
+  /// Shows `visit` parts that make up the region, each with a map to paint it from.
+  template <class Visit>
+  void for_each_part(const Region& region, const Visit& visit) const;
+  std::shared_ptr<const TileMap> map_of_block(const Region& block) const;
+
+  AreaLayout layout_;
+  std::optional<TileMap> whole_;
+
+  // A drawing too vast to map whole, of which only a part can be wanted, is mapped block by block on demand.
+  Drawing vast_;
+  mutable std::mutex blocks_mutex_;
+  mutable std::map<std::pair<std::int64_t, std::int64_t>, std::shared_ptr<const TileMap>> blocks_;
+};
+
+}  // namespace kiln::contour
