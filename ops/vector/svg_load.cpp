@@ -1,0 +1,91 @@
+#include "ops/io/file.hpp"
+#include "ops/vector/raster/rasteriser.hpp"
+#include "ops/vector/svg/reader.hpp"
+
+#include <fmt/format.h>
+#include <kiln/engine/file_format.hpp>
+#include <kiln/engine/op.hpp>
+
+namespace kiln::svg {
+namespace {
+
+using contour::Point;
+
+/// A side that is not asked for keeps the aspect.
+Point wanted_size(const Params& params, Point natural) {
+  const auto side = [&](std::string_view name) { return static_cast<double>(params.integer(name)); };
+  if (params.has("width") && params.has("height")) return {side("width"), side("height")};
+  if (params.has("width")) return natural * (side("width") / natural.x);
+  return params.has("height") ? natural * (side("height") / natural.y) : natural;
+}
+
+Region bounds_for(Point size) {
+  if (!(size.x < Region::limit - 1 && size.y < Region::limit - 1)) {
+    throw Error(fmt::format("{:g} by {:g} pixels is too large; set a smaller width or height", size.x, size.y));
+  }
+  const auto whole = [](double side) { return static_cast<std::int64_t>(std::max(std::ceil(side - 1e-4), 1.0)); };
+  return {.width = whole(size.x), .height = whole(size.y)};
+}
+
+void scale_drawing(contour::Drawing& drawing, Point factor) {
+  const auto scale = [&](contour::Shape& shape) {
+    shape.transform = contour::Affine::scaling(factor) * shape.transform;
+  };
+  for (contour::Mark& mark : drawing.marks) scale(mark.shape);
+  for (auto& clip : drawing.clips) std::for_each(clip.begin(), clip.end(), scale);
+}
+
+struct SvgLoad {
+  static constexpr OpInfo info{.name = "svg-load",
+                               .summary = "Paints the solid fills and strokes of an SVG drawing on transparency.",
+                               .input = Pad::absent};
+  static constexpr Param params[]{
+      {.name = "path", .type = ParamType::path, .required = true, .example = "drawing.svg", .doc = "The SVG file."},
+      {.name = "width",
+       .type = ParamType::integer,
+       .min = 1,
+       .unit = "pixels",
+       .example = 96,
+       .doc = "The width to paint it at. Given alone, it keeps the aspect."},
+      {.name = "height",
+       .type = ParamType::integer,
+       .min = 1,
+       .unit = "pixels",
+       .example = 80,
+       .doc = "The height to paint it at. Given alone, it keeps the aspect."},
+      {.name = "blend",
+       .type = ParamType::choice,
+       .initial = "linear",
+       .choices = "linear encoded",
+       .example = "encoded",
+       .doc = "Whether edges and translucent paint mix in linear light, or on sRGB values as in a browser."},
+  };
+
+  static Wire expand(Expansion& node) {
+    const Params& given = node.params();
+    const std::filesystem::path file = given.text("path");
+    const Format format{.alpha = Alpha::premultiplied, .light = given.choice<Light>("blend")};
+    return io::naming(file, [&] {
+      Page page = read_page(file, format, io::warn_naming(file, node.warn()));
+      const Point size = wanted_size(given, page.size);
+      const Region bounds = bounds_for(size);
+      scale_drawing(page.drawing, {size.x / page.size.x, size.y / page.size.y});
+      return node.add_area<contour::Rasteriser>(std::move(page.drawing), bounds, ImageInfo{bounds, format},
+                                                std::nullopt);
+    });
+  }
+};
+
+/// Other XML is known by its extension.
+bool starts_like_svg(std::span<const std::byte> start) {
+  const std::string_view text = io::text_of(start);
+  const auto first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+  return first != std::string_view::npos && text[first] == '<' && text.find("<svg") != std::string_view::npos;
+}
+
+const RegisterOp<SvgLoad> svg_load;
+const RegisterFileFormat svg_format{
+    {.name = "SVG", .extensions = ".svg", .recognises = starts_like_svg, .load_op = "svg-load"}};
+
+}  // namespace
+}  // namespace kiln::svg

@@ -1,0 +1,218 @@
+#include "tests/ops/vector/coverage.hpp"
+#include "tests/support/catch.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+namespace kiln::test {
+namespace {
+
+constexpr double pi = std::numbers::pi;
+
+std::string svg_of(const std::string& body) {
+  return "<svg xmlns='http://www.w3.org/2000/svg' width='48' height='40'>\n" + body + "</svg>";
+}
+
+/// A file, and the node that paints it.
+struct SvgFile {
+  explicit SvgFile(const std::string& text, std::vector<Argument> arguments = {})
+      : node(Graph{}.add("svg-load", {{"path", folder.write("art.svg", text)}})) {
+    for (const Argument& argument : arguments) node.set(argument);
+  }
+
+  Region bounds() const { return cpu().engine().describe(node).bounds; }
+
+  TemporaryFolder folder;
+  Node node;
+};
+
+Image painted(const std::string& body) { return cpu().render(SvgFile{svg_of(body)}.node); }
+
+void check_pixel(const Image& image, int x, int y, const std::array<double, 4>& expected) {
+  CAPTURE(x, y);
+  for (int c = 0; c < 4; ++c) CHECK(sample(image, x, y, 0, c) == Approx(expected.at(c)).margin(1e-4));
+}
+
+TEST_CASE("marks are painted in order, in linear light or on encoded values", "[vector]") {
+  const auto backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const SvgFile file{
+      svg_of("<rect width='40' height='40' fill='blue'/><rect width='36' height='40' fill='red'/>"
+             "<rect x='2.5' width='45.5' height='36' fill='lime' fill-opacity='.5'/>")};
+  const Image linear = backend.render(file.node);
+  check_pixel(linear, 0, 0, {1, 0, 0, 1});
+  check_pixel(linear, 2, 0, {0.75, 0.25, 0, 1});
+  check_pixel(linear, 20, 20, {0.5, 0.5, 0, 1});
+  check_pixel(linear, 38, 20, {0, 0.5, 0.5, 1});
+  check_pixel(linear, 45, 20, {0, 1, 0, 0.5});
+  check_pixel(linear, 45, 38, {0, 0, 0, 0});
+
+  file.node.set({"blend", "encoded"});
+  check_pixel(backend.render(file.node), 20, 20, {0.21404, 0.21404, 0, 1});
+}
+
+TEST_CASE("a translucent group is laid down as one, and a clip cuts it", "[vector]") {
+  const auto backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const SvgFile file{svg_of(R"svg(
+      <clipPath id='c'><rect width='40.5' height='20'/><path d='M0 10 v26 h20 v-26'/></clipPath>
+      <rect width='48' height='40' fill='blue'/>
+      <g opacity='.5' clip-path='url(#c)'>
+        <rect width='48' height='40' fill='red'/>
+        <rect width='10' height='40' fill='lime'/>
+        <g opacity='.5'><rect x='30' width='4' height='40'/><rect x='30' width='4' height='40' fill='lime'/></g>
+      </g>
+      <g clip-path='url(#c)'><rect y='2' width='48' height='1' fill='white'/></g>)svg")};
+  const Image image = backend.render(file.node);
+  check_pixel(image, 5, 15, {0, 0.5, 0.5, 1});
+  check_pixel(image, 18, 30, {0.5, 0, 0.5, 1});
+  check_pixel(image, 32, 5, {0.25, 0.25, 0.5, 1});
+  check_pixel(image, 40, 5, {0.25, 0, 0.75, 1});
+  check_pixel(image, 32, 30, {0, 0, 1, 1});
+  check_pixel(image, 5, 2, {1, 1, 1, 1});
+  check_pixel(image, 40, 2, {0.625, 0.5, 0.875, 1});
+  CHECK(difference(backend.render(file.node, {}, 13), image) == 0);
+}
+
+TEST_CASE("shapes and strokes have the area that geometry gives them", "[vector]") {
+  const auto [element, area] = GENERATE(table<const char*, double>({
+      {"circle cx='20' cy='20' r='15' fill='red'", pi * 225},
+      {"ellipse cx='20' cy='20' rx='15' ry='8' fill='red'", pi * 120},
+      {"rect x='1' y='1' width='30' height='20' rx='5' fill='red'", 600 - (4 - pi) * 25},
+      {"rect width='50%' height='.25in' fill='red'", 24 * 24},
+      {"polygon points='1,1 31,1 1,21' fill='red'", 300},
+      {"line x1='8' y1='8' x2='32' y2='26' stroke='red'", 30 * 4},
+      {"line x1='8' y1='8' x2='32' y2='26' stroke='red' stroke-linecap='square'", 34 * 4},
+      {"line x1='8' y1='8' x2='32' y2='26' stroke='red' stroke-linecap='round'", 30 * 4 + pi * 4},
+      {"path d='M9 9 z' stroke='red' stroke-linecap='round'", pi * 4},
+      {"path d='M9 9 h0' stroke='red'", 0},
+      {"path d='M5 5 h20 h-10' stroke='red'", 80},
+      {"polyline points='5,5 25,5 25,25' stroke='red'", 160},
+      {"polyline points='5,5 25,5 25,25' stroke='red' stroke-linejoin='bevel'", 158},
+      {"polyline points='5,5 25,5 25,25' stroke='red' stroke-miterlimit='1.4'", 158},
+      {"polyline points='25,25 25,5 5,5' stroke='red' stroke-linejoin='round'", 156 + pi},
+      {"rect x='5' y='5' width='30' height='20' stroke='red'", 400},
+      {"rect x='5' y='5' width='2' height='2' stroke='red'", 36},
+      {"circle cx='20' cy='20' r='15' stroke='red'", 2 * pi * 15 * 4},
+      {"circle cx='20' cy='20' r='3' stroke='red' stroke-width='20'", pi * 169},
+      {"path d='M8 20 a12 12 0 0 1 24 0' stroke='red' stroke-width='14'", pi * 12 * 14},
+      {"path d='M16 20 a4 4 0 0 1 8 0' stroke='red' stroke-width='20'", pi * (196 + 36) / 2},
+      {"path d='M2 5 h10' stroke='red' transform='scale(2 3)'", 240},
+      {"path d='M2 5 h10' stroke='red' transform='scale(2 3)' vector-effect='non-scaling-stroke'", 80},
+      // Eight dashes and a third. One turns the corner, where it gains a miter of 4 and overlaps itself by 2.
+      {"path d='M2 5 h22 v20' stroke='red' stroke-dasharray='3 2' stroke-dashoffset='-1'", 25 * 4 + 4 - 2},
+      {"path d='M5 9 h31' stroke='red' stroke-dasharray='0 10' stroke-linecap='round'", 4 * pi * 4},
+      {"path d='M-1e9 9 H1e9' stroke='red' stroke-dasharray='5'", 25 * 4},
+  }));
+  CAPTURE(element);
+  CHECK(area_of(painted(fmt::format("<g fill='none' stroke-width='4'><{}/></g>", element))) ==
+        Approx(area).epsilon(0.003));
+}
+
+TEST_CASE("the ways that editors save a drawing all mean the same", "[vector]") {
+  const Image plain = painted("<path d='M4 6 h20 v10 h-20z' fill='#ff8000'/>");
+  const std::string box = "x='4' y='6' width='20' height='10'";
+  const auto body = GENERATE_COPY(
+      as<std::string>{}, "<rect " + box + " fill='red' style='FILL: rgb(255, 128, 0) ; /* x */ stroke:none;'/>",
+      "<rect " + box + " fill='rgba(100% 50.2% 0% / 1)'/>", "<rect " + box + " fill='hsl(30.1deg, 100%, 50%)'/>",
+      "<rect " + box + " fill='url(#missing) #FF8000'/>",
+      "<g color='red' fill='currentColor'><rect " + box + " color='#ff8000'/></g>",
+      "<g fill='#ff8000'><rect " + box + " fill='red' style='fill:inherit'/></g>",
+      "<rect " + box + " class='a b'/><style><![CDATA[ .x, rect.b {fill:#ff8000} .a {fill:red} ]]></style>",
+      "<style>#r{fill:red} svg > g rect{fill:#ff8000!important} a rect{opacity:0}</style><g><g><rect id='r' " + box +
+          "/></g></g>",
+      "<defs><rect id='r' width='20' height='10'/></defs><use xlink:href='#r' x='4' y='6' fill='#ff8000'/>",
+      "<symbol id='s' viewBox='1 1 2 1'><circle r='9' fill='#ff8000'/></symbol><use href='#s' " + box + "/>",
+      "<svg y='6' width='24' height='10' viewBox='0 0 2 1' preserveAspectRatio='xMaxYMid'><rect width='2' height='1' "
+      "fill='#ff8000'/></svg>",
+      "<clipPath id='c' clipPathUnits='objectBoundingBox'><rect width='.5' height='.5'/></clipPath>"
+      "<rect x='4' y='6' width='40' height='20' fill='#ff8000' clip-path=\"url('#c')\"/>",
+      "<switch><foreignObject requiredExtensions='x'/><rect " + box + " fill='#ff8000'/><circle r='9'/></switch>",
+      "<sodipodi:namedview/><circle r='9' display='none'/><g visibility='hidden'><circle r='9'/><rect " + box +
+          " fill='#ff8000' visibility='visible'/></g>",
+      "<rect " + box + " fill='#ff8000' transform='rotate(180)' transform-origin='14px 11px'/>");
+  CAPTURE(body);
+  const Format premultiplied{.alpha = Alpha::premultiplied};
+  CHECK(difference(cpu().render(SvgFile{svg_of(body)}.node, {.format = premultiplied}), plain) <= 1e-5);
+  check_pixel(plain, 5, 7, {1, 0.21586, 0, 1});
+}
+
+TEST_CASE("prefixes, entities and UTF-16 are read", "[vector]") {
+  const std::string text =
+      "<?xml version='1.0'?>\r\n<!DOCTYPE svg [<!ENTITY st0 'fill:red;'>]>\r\n"
+      "<n:svg xmlns:n='http://www.w3.org/2000/svg' viewBox='0,0,4,4'><n:circle r='9' style='&st0;opacity:.5'/></n:svg>";
+  std::string wide = "\xff\xfe";
+  for (const char letter : text) wide += {letter, '\0'};
+  const TemporaryFolder folder;
+  for (const std::string& bytes : {text, "\xef\xbb\xbf" + text, wide}) {
+    check_pixel(cpu().render(Graph{}.load(folder.write("Art.SVG", bytes))), 1, 1, {1, 0, 0, 0.5});
+  }
+}
+
+TEST_CASE("the size comes from the file, or from width and height", "[vector]") {
+  const auto size = [](const std::string& attributes, std::vector<Argument> arguments = {}) {
+    return to_string(
+        SvgFile{"<svg " + attributes + "><rect width='7' height='9'/></svg>", std::move(arguments)}.bounds());
+  };
+  CHECK(size("width='25.4mm' height='30.2pt'") == "96x41");
+  CHECK(size("viewBox='5 5 30 20' width='100%' height='100%'") == "30x20");
+  CHECK(size("viewBox='5 5 30 20' width='60'") == "60x40");
+  CHECK(size("") == "7x9");
+  CHECK(size("viewBox='0 0 30 20'", {{"width", 90}}) == "90x60");
+  CHECK(size("viewBox='0 0 30 20'", {{"height", 90}}) == "135x90");
+
+  const SvgFile stretched{svg_of("<rect width='24' height='10'/>"), {{"width", 96}, {"height", 20}}};
+  CHECK(area_of(cpu().render(stretched.node)) == Approx(48 * 5));
+}
+
+TEST_CASE("what is left out is warned of, once and with its line", "[vector]") {
+  const SvgFile file{
+      svg_of("<text>a</text>\n<text>b</text>\n<circle r='4' fill='url(#g)' filter='url(#f)'/>\n"
+             "<rect width='3' height='3' fill='reed'/>")};
+  Report report;
+  CHECK(area_of(cpu().render(file.node, {.report = &report})) == 9);
+  REQUIRE(report.warnings.size() == 4);
+  CHECK_THAT(report.warnings[0], Mentions("art.svg: line 2: <text>"));
+  CHECK_THAT(report.warnings[1], Mentions("line 4: gradients"));
+  CHECK_THAT(report.warnings[2], Mentions("line 4: filters"));
+  CHECK_THAT(report.warnings[3], Mentions("line 5: fill='reed'"));
+}
+
+TEST_CASE("a faulty drawing is refused with its file and line", "[vector]") {
+  const auto [body, cause] = GENERATE(table<const char*, const char*>({
+      {"\n<path d='M0 0 L NaN 4'/>", "character 8"},
+      {"\n<circle cx='NaN' r='3'/>", "cx"},
+      {"\n<polygon points='1,2 3'/>", "points"},
+      {"\n<g transform='rotate(1 2)'/>", "transform"},
+      {"\n<use id='a' href='#a'/>", "refers to itself"},
+      {"<g id='a'>\n<use href='#b'/></g><g id='b'><use href='#a'/></g>", "refers to itself"},
+      {"\n<g><rect></g>", "not well-formed"},
+  }));
+  CAPTURE(body);
+  CHECK_THROWS_WITH(painted(body), Mentions("art.svg: line 3") && Mentions(cause));
+}
+
+TEST_CASE("drawings past the limits are refused", "[vector]") {
+  const auto nested = [](const std::string& tag, int depth) {
+    std::string text = "<rect width='1' height='1'/>";
+    for (int i = 0; i < depth; ++i) text = fmt::format("{}{}</g>", tag, text);
+    return text;
+  };
+  CHECK_THROWS_WITH(painted(nested("<g>", 300)), Mentions("nest more than 256"));
+  CHECK_THROWS_WITH(painted(nested("<g opacity='.9'>", 33)), Mentions("nest more than 32"));
+  for (const Backend& backend : backends()) {
+    CHECK(area_of(backend.render(SvgFile{svg_of(nested("<g opacity='.9'>", 32))}.node)) ==
+          Approx(0.034337).epsilon(1e-4));
+  }
+
+  std::string doubling = "<circle id='n0' r='1'/>";
+  for (int i = 0; i < 60; ++i)
+    doubling += fmt::format("<g id='n{0}'><use href='#n{1}'/><use href='#n{1}'/></g>", i + 1, i);
+  CHECK_THROWS_WITH(painted(doubling), Mentions("4 million elements"));
+  CHECK_THROWS_WITH(painted("<path d='M0 5 h40' stroke='red' stroke-dasharray='1e-9'/>"), Mentions("dashes"));
+  CHECK_THROWS_WITH(SvgFile{"<svg width='1e12' height='5'/>"}.bounds(), Mentions("too large"));
+}
+
+}  // namespace
+}  // namespace kiln::test
