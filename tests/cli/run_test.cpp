@@ -34,7 +34,8 @@ TEST_CASE("a graph file runs in silence, and --set changes it", "[cli]") {
   kiln.folder.write("Card.XML", grey_card);
   const Outcome plain = kiln("Card.XML -o a.npy");
   CHECK(plain.status == 0);
-  CHECK(plain.out + plain.err == "");
+  CHECK(plain.out.empty());
+  CHECK(plain.err.empty());
   CHECK(kiln.image("a.npy").info().bounds == Region{.width = 6, .height = 4});
   CHECK(sample(kiln.image("a.npy"), 5, 3, 0, 0) == Approx(0.25));
 
