@@ -103,8 +103,7 @@ TextureShape TextureShape::of(const std::vector<ImageInfo>& levels) {
   for (std::size_t level = 1; level < levels.size(); ++level) {
     const Region &given = levels[level].bounds, due = shape.level_bounds(level);
     if (given.width != due.width || given.height != due.height || given.depth != due.depth) {
-      throw Error(fmt::format("level {} is {}, but a texture's would be {}; crop before `mipmap`, not after it", level,
-                              to_string(given), to_string(due)));
+      throw Error(fmt::format("level {} is {}, but a texture's would be {}", level, to_string(given), to_string(due)));
     }
   }
   return shape;

@@ -1,4 +1,4 @@
-#include "tests/ops/mip_model.hpp"
+#include "tests/ops/resample/mip_model.hpp"
 #include "tests/support/catch.hpp"
 
 #include <cmath>
