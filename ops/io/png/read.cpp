@@ -3,6 +3,7 @@
 #include "ops/io/icc.hpp"
 #include "ops/io/png/chunks.hpp"
 #include "ops/io/png/png.hpp"
+#include "ops/io/png/rows.hpp"
 
 #include <fmt/format.h>
 #include <png.h>
@@ -74,7 +75,12 @@ public:
     read_header();
     const PngContents contents = walk_png(file_);
     check_size(contents.compressed_bytes);
+    const auto stored_row_bytes = png_get_rowbytes(decoder_.png, decoder_.info);
+    const bool whole_samples = png_get_bit_depth(decoder_.png, decoder_.info) >= 8;
     expand_to_whole_samples();
+    if (passes_ == 1 && whole_samples && stored_row_bytes == png_get_rowbytes(decoder_.png, decoder_.info)) {
+      plain_rows_ = std::make_unique<PngRows>(file_, contents.pixels_offset);
+    }
 
     info_.format.space = declared_space(decoder_, info_.format.colours, request.warn);
     if (!contents.exif.empty()) info_.metadata.exif = shared_bytes(contents.exif);
@@ -87,16 +93,14 @@ public:
   const ImageInfo& info() const override { return info_; }
 
   void read(const Pixels& band) override {
-    if (passes_ == 1) {
+    if (plain_rows_) {
+      plain_rows_->read(band);
+      if (band.region.bottom() == info_.bounds.height) plain_rows_->finish();
+    } else if (passes_ == 1) {
       read_rows(band);
-      return;
+    } else {
+      read_interlaced(band);
     }
-    // No row of an interlaced image is complete before the last pass.
-    if (whole_.empty()) {
-      whole_.resize(info_.bounds.pixels() * info_.format.pixel_bytes());
-      for (int pass = 0; pass < passes_; ++pass) read_rows(Pixels::packed(whole_.data(), info_.bounds, info_.format));
-    }
-    std::memcpy(band.data, &whole_[band.region.y * band.row_bytes()], band.region.height * band.row_bytes());
   }
 
 private:
@@ -107,8 +111,6 @@ private:
     constexpr png_byte unused_chunks[] = "tEXt\0zTXt\0iTXt\0eXIf\0sPLT";
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, unused_chunks, sizeof unused_chunks / 5);
     png_read_info(png, decoder_.info);
-    // Otherwise a wrong checksum of the pixels is only a warning.
-    png_set_benign_errors(png, 0);
   }
 
   void check_size(std::uint64_t compressed_bytes) {
@@ -139,9 +141,19 @@ private:
     }
   }
 
+  /// No row is complete before the last pass, so the whole image is held.
+  void read_interlaced(const Pixels& band) {
+    if (whole_.empty()) {
+      whole_.resize(info_.bounds.pixels() * info_.format.pixel_bytes());
+      for (int pass = 0; pass < passes_; ++pass) read_rows(Pixels::packed(whole_.data(), info_.bounds, info_.format));
+    }
+    std::memcpy(band.data, &whole_[band.region.y * band.row_bytes()], band.region.height * band.row_bytes());
+  }
+
   File file_;
   PngDecoder decoder_;
   ImageInfo info_;
+  std::unique_ptr<PngRows> plain_rows_;
   int passes_ = 1;
   std::vector<std::byte> whole_;
 };
