@@ -4,6 +4,10 @@
 
 namespace kiln::io {
 
+/// Keys of `Metadata::extra` by which `load` tells `save` that a file's floats were not linear, or not straight.
+inline constexpr const char *encoded_floats_key = "load:encoded-floats",
+                            *premultiplied_floats_key = "load:premultiplied-floats";
+
 /// The format that a file has, by its content or else by its extension.
 FileFormat format_for_loading(const std::filesystem::path& file);
 

@@ -36,6 +36,14 @@ std::unique_ptr<Reader> open_image(const LoadRequest& request) {
   return std::make_unique<RelabelledReader>(std::move(reader), request.params.boolean("data"));
 }
 
+Metadata noting_format(Metadata metadata, const Format& stored) {
+  metadata.file_type = stored.type;
+  if (is_integer(stored.type)) return metadata;
+  if (stored.light == Light::encoded) metadata.extra.emplace(encoded_floats_key, "");
+  if (stored.alpha == Alpha::premultiplied) metadata.extra.emplace(premultiplied_floats_key, "");
+  return metadata;
+}
+
 void set_spacing(Metadata& metadata, const std::vector<double>& given) {
   if (given.empty() || given.size() > 3 || std::ranges::min(given) <= 0) {
     throw Error("spacing takes positive sizes along x, y and z, as \"0.5 0.5 2\", or one size for all three");
@@ -136,9 +144,7 @@ struct Load {
 
     const Wire stored =
         node.add_reader([request = LoadRequest{path, params, node.warn()}] { return open_image(request); });
-    Metadata metadata = stored.metadata();
-    metadata.file_type = stored.format().type;
-    return upright(node, stored.with_metadata(std::move(metadata)));
+    return upright(node, stored.with_metadata(noting_format(stored.metadata(), stored.format())));
   }
 };
 

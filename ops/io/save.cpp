@@ -9,22 +9,27 @@
 namespace kiln::io {
 namespace {
 
-/// The image's format with another sample type, as files usually hold it.
-Format with_type(const Format& format, SampleType type) {
+/// The image's format with another sample type, as its own file held it or else as files usually do.
+Format with_type(const Format& format, SampleType type, const Metadata& metadata = {}) {
   if (format.type == type && (is_integer(type) || format.is_data())) return format;
   Format wanted = format;
   wanted.type = type;
   wanted.scale = 1;
   wanted.offset = 0;
-  if (format.has_alpha()) wanted.alpha = Alpha::straight;
-  if (!format.is_data()) wanted.light = is_integer(type) ? Light::encoded : Light::linear;
+  if (format.is_data()) return wanted;
+  const bool premultiplied = !is_integer(type) && metadata.extra.contains(premultiplied_floats_key);
+  if (format.has_alpha()) wanted.alpha = premultiplied ? Alpha::premultiplied : Alpha::straight;
+  const bool encoded = is_integer(type) || (format.space && metadata.extra.contains(encoded_floats_key));
+  wanted.light = encoded ? Light::encoded : Light::linear;
   return wanted;
 }
 
 Format choose_stored_format(const FileFormat& file, const ImageInfo& image, const Params& params) {
   Format format = image.format;
   if (params.boolean("strip")) format.space = nullptr;
-  const auto nearest = [&](SampleType type) { return file.stored_format(with_type(format, type), params); };
+  const auto nearest = [&](SampleType type) {
+    return file.stored_format(with_type(format, type, image.metadata), params);
+  };
 
   if (params.has("type")) {
     const auto type = params.choice<SampleType>("type");

@@ -159,13 +159,18 @@ std::string_view json_value(std::string_view json, std::string_view key, char op
 StackDescription parse_shape_note(std::string_view text, const DescribedPages& pages) {
   const auto names = json_value(text, "axes", '"', '"');
   std::istringstream shape{std::string{json_value(text, "shape", '[', ']')}};
+  std::vector<std::int64_t> sides;
+  for (std::int64_t side = 0; shape >> side; shape.ignore(1)) sides.push_back(side);
+
+  // The last axes are those within a page.
+  for (double values = 1; !sides.empty() && values < pages.values; sides.pop_back()) values *= sides.back();
   StackDescription stack;
-  std::size_t place = 0;
-  for (std::int64_t size = 0; stack.planes() < pages.count && shape >> size; shape.ignore(1), ++place) {
+  for (auto place = sides.size(); place-- > 0;) {
     const auto name = static_cast<char>(place < names.size() ? std::tolower(names[place]) : '?');
-    if (size > 1) stack.axes.insert(stack.axes.begin(), {name, size});
+    if (sides[place] > 1) stack.axes.push_back({name, sides[place]});
   }
-  if (stack.planes() != pages.count || stack.axes.size() > 3) return {};
+  const bool one_directory = text.find(R"("truncated": true)") != std::string_view::npos;
+  if (stack.axes.size() > 3 || (stack.planes() != pages.count && !one_directory)) return {};
   // Other axes are taken, from the fastest, as z, time and channel.
   for (auto& axis : stack.axes) {
     if (axis.name == 'z' || axis.name == 't' || axis.name == 'c') continue;

@@ -31,7 +31,9 @@ struct StackDescription {
 /// What else a description is read against.
 struct DescribedPages {
   std::int64_t count = 1;
+  /// The samples in a pixel, and in a whole page.
   int samples = 1;
+  double values = 1;
   /// The resolution tags, which ImageJ counts in its own unit.
   std::array<float, 2> pixels_per_unit{1, 1};
 };

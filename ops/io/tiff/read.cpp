@@ -135,11 +135,13 @@ public:
 
 private:
   StackDescription describe(const PageGroup& pages, const Warn& warn) const {
-    return parse_description(tiff_.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION).value_or(""),
-                             {.count = std::ssize(pages.directories),
-                              .samples = pages.layout.samples,
-                              .pixels_per_unit = resolution_tags(tiff_).value_or(std::array{1.0f, 1.0f})},
-                             warn);
+    return parse_description(
+        tiff_.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION).value_or(""),
+        {.count = std::ssize(pages.directories),
+         .samples = pages.layout.samples,
+         .values = static_cast<double>(pages.layout.width) * pages.layout.height * pages.layout.samples,
+         .pixels_per_unit = resolution_tags(tiff_).value_or(std::array{1.0f, 1.0f})},
+        warn);
   }
 
   /// Whether the file is long enough for this many uncompressed planes to follow the first page's.
