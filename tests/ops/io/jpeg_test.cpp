@@ -1,0 +1,80 @@
+#include "tests/ops/io/files.hpp"
+
+// clang-format off
+#include <cstdio>
+#include <jpeglib.h>
+// clang-format on
+
+namespace kiln::test {
+namespace {
+
+/// A flat 16x16 image, written by libjpeg alone.
+void write_flat_jpeg(const std::filesystem::path& file, J_COLOR_SPACE space, const Bytes& pixel, bool progressive) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> out{std::fopen(file.c_str(), "wb"), &std::fclose};
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors)};
+  jpeg_create_compress(&jpeg);
+  jpeg_stdio_dest(&jpeg, out.get());
+  jpeg.image_width = jpeg.image_height = 16;
+  jpeg.input_components = static_cast<int>(pixel.size());
+  jpeg.in_color_space = space;
+  jpeg_set_defaults(&jpeg);
+  jpeg_set_quality(&jpeg, 100, TRUE);
+  if (progressive) jpeg_simple_progression(&jpeg);
+  jpeg_start_compress(&jpeg, TRUE);
+  Bytes row;
+  for (int x = 0; x < 16; ++x) row.insert(row.end(), pixel.begin(), pixel.end());
+  for (auto* start = row.data(); jpeg.next_scanline < 16;) jpeg_write_scanlines(&jpeg, &start, 1);
+  jpeg_finish_compress(&jpeg);
+  jpeg_destroy_compress(&jpeg);
+}
+
+void check_flat(const Image& image, const Bytes& pixel) {
+  REQUIRE(image.info().format == encoded(static_cast<int>(pixel.size())));
+  CHECK(difference(image, [&](auto, auto, auto, int channel) { return pixel[channel] / 255.0; }) < 1.5 / 255);
+}
+
+}  // namespace
+
+TEST_CASE("grey, colour and CMYK JPEGs are read, baseline or progressive", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  const auto file = folder / "flat.jpg";
+  const bool progressive = GENERATE(false, true);
+  write_flat_jpeg(file, JCS_GRAYSCALE, {77}, progressive);
+  check_flat(load_image(file), {77});
+  write_flat_jpeg(file, JCS_RGB, {200, 100, 50}, progressive);
+  check_flat(load_image(file), {200, 100, 50});
+  // Stored inverted: no cyan, full magenta, 60% yellow and 20% black.
+  write_flat_jpeg(file, JCS_CMYK, {255, 0, 102, 204}, progressive);
+  check_flat(load_image(file), {204, 0, 82});
+}
+
+TEST_CASE("a higher JPEG quality is larger and more faithful", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  const Image image = noise_image({.width = 33, .height = 17}, encoded(3));
+  save_image(image, folder / "low.jpg", {{"quality", 30}});
+  save_image(image, folder / "high.JPEG", {{"quality", 100}});
+  CHECK(file_size(folder / "low.jpg") < file_size(folder / "high.JPEG"));
+  CHECK(difference(load_image(folder / "high.JPEG"), image) < 5.0 / 255);
+}
+
+TEST_CASE("JPEG puts a translucent image on white, and says so", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  const auto save_pixel = [&](const Bytes& pixel) {
+    return save_image(image_of({.width = 1, .height = 1}, encoded(4), pixel), folder / "out.jpg", {{"quality", 100}});
+  };
+  CHECK(save_pixel({0, 100, 255, 255}).empty());
+  check_flat(load_image(folder / "out.jpg"), {0, 100, 255});
+  CHECK_THAT(save_pixel({0, 100, 255, 51}), Mentions("on white"));
+  check_flat(load_image(folder / "out.jpg"), {204, 224, 255});
+}
+
+TEST_CASE("a JPEG whose pixels end early is refused, even if it is closed properly", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  save_image(noise_image({.width = 64, .height = 64}, encoded(3)), folder / "whole.jpg");
+  const auto bytes = read_file(folder / "whole.jpg");
+  CHECK_THROWS_WITH(load_image(folder.write("cut.jpg", bytes.substr(0, bytes.size() / 2) + "\xff\xd9")),
+                    Mentions("premature end"));
+}
+
+}  // namespace kiln::test
