@@ -54,6 +54,9 @@ void set_sample_tags(TiffHandle& tiff, const Format& format) {
 void set_compression_tags(TiffHandle& tiff, const Format& format, const Params& save) {
   const int code = compression_code(save);
   tiff.set(TIFFTAG_COMPRESSION, code);
+  // libtiff's defaults take several times as long, for files that are a little smaller.
+  if (code == COMPRESSION_ADOBE_DEFLATE) tiff.set(TIFFTAG_ZIPQUALITY, 3);
+  if (code == COMPRESSION_ZSTD) tiff.set(TIFFTAG_ZSTD_LEVEL, 3);
   if (code == COMPRESSION_JPEG) {
     const auto quality = static_cast<int>(save.integer("quality"));
     tiff.set(TIFFTAG_JPEGQUALITY, quality);
