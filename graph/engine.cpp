@@ -11,14 +11,32 @@ Format result_format(const Wire& wire, const RenderOptions& options) {
   return options.format.value_or(wire.format().working(Light::linear, Alpha::straight));
 }
 
-/// The image that a wire is, if it is just a source on the device and nothing has to be done to it.
-std::optional<DeviceImage> unchanged_device_source(const Steps& steps, const Wire& wire, const ImageInfo& wanted) {
+/// The memory of an image that the graph has as a source, if that is all that a wire is.
+std::shared_ptr<void> unchanged_source(const Steps& steps, const Wire& wire, const ImageInfo& wanted, bool on_device) {
   const auto* given = steps.all[WireAccess::port(wire).owner].as<GivenStep>();
-  if (given == nullptr || !given->pixels.on_device || wire.bounds() != wanted.bounds ||
-      wire.format() != wanted.format) {
-    return std::nullopt;
+  const bool same = given != nullptr && given->pixels.on_device == on_device && wire.bounds() == wanted.bounds &&
+                    wire.format() == wanted.format;
+  return same ? given->pixels.tile.memory : nullptr;
+}
+
+/// Renders each level of a node into memory of its own, and gives it to `keep`.
+template <class Keep>
+void render_each_level(Resources& resources, const Node& node, const RenderOptions& options, bool on_device,
+                       const Keep& keep) {
+  const std::size_t index = NodeAccess::index(node);
+  Render render{resources, NodeAccess::dag(node), options};
+  const Wire& wire = render.describe_result(index);
+  for (const auto& [level, bounds] : levels_within(wire, options.region)) {
+    const ImageInfo info{bounds, result_format(wire, options), level.metadata()};
+    std::shared_ptr<void> memory = unchanged_source(render.steps(), level, info, on_device);
+    if (!memory) {
+      const Tile tile = resources.allocate_result(bounds, info.format, on_device);
+      render.builder(index).deliver(level, {tile, on_device});
+      memory = tile.memory;
+    }
+    keep(info, memory);
   }
-  return DeviceImageAccess::image(wanted, given->pixels.tile.memory);
+  render.run();
 }
 
 }  // namespace
@@ -40,22 +58,18 @@ Image Engine::render(const Node& node, const RenderOptions& options) {
   const std::size_t index = NodeAccess::index(node);
   Render render{*state_, NodeAccess::dag(node), options};
   const Wire wire = render.describe_result(index).with_smaller_levels({});
-  Image image{{levels_within(wire, options.region).front().second, result_format(wire, options), wire.metadata()}};
-  render.builder(index).deliver(wire, {{image.pixels()}});
+  const Tile tile =
+      state_->allocate_result(levels_within(wire, options.region).front().second, result_format(wire, options), false);
+  render.builder(index).deliver(wire, {tile});
   render.run();
-  return image;
+  return ImageAccess::image({tile.pixels.region, tile.pixels.format, wire.metadata()}, tile.memory);
 }
 
 std::vector<Image> Engine::render_levels(const Node& node, const RenderOptions& options) {
-  const std::size_t index = NodeAccess::index(node);
-  Render render{*state_, NodeAccess::dag(node), options};
-  const Wire& wire = render.describe_result(index);
   std::vector<Image> images;
-  for (const auto& [level, bounds] : levels_within(wire, options.region)) {
-    images.emplace_back(ImageInfo{bounds, result_format(wire, options), level.metadata()});
-    render.builder(index).deliver(level, {{images.back().pixels()}});
-  }
-  render.run();
+  render_each_level(*state_, node, options, false, [&](const ImageInfo& info, const auto& memory) {
+    images.push_back(ImageAccess::image(info, memory));
+  });
   return images;
 }
 
@@ -72,21 +86,10 @@ void Engine::render_into(const Node& node, const Pixels& destination, const Rend
 }
 
 std::vector<DeviceImage> Engine::render_on_device(const Node& node, const RenderOptions& options) {
-  const std::size_t index = NodeAccess::index(node);
-  Render render{*state_, NodeAccess::dag(node), options};
-  const Wire& wire = render.describe_result(index);
   std::vector<DeviceImage> images;
-  for (const auto& [level, bounds] : levels_within(wire, options.region)) {
-    const ImageInfo info{bounds, result_format(wire, options), level.metadata()};
-    if (const auto source = unchanged_device_source(render.steps(), level, info)) {
-      images.push_back(*source);
-      continue;
-    }
-    const Tile tile = state_->device().allocate(bounds, info.format);
-    images.push_back(DeviceImageAccess::image(info, tile.memory));
-    render.builder(index).deliver(level, {tile, true});
-  }
-  render.run();
+  render_each_level(*state_, node, options, true, [&](const ImageInfo& info, const auto& memory) {
+    images.push_back(ImageAccess::device_image(info, memory));
+  });
   return images;
 }
 

@@ -71,7 +71,7 @@ struct ClDevice::State {
 ClDevice::ClDevice(std::optional<int> index)
     : state_(checked([&] { return std::make_unique<State>(choose_device(index)); })) {}
 
-ClDevice::~ClDevice() { state_->pool.set_limit(0); }
+ClDevice::~ClDevice() = default;
 
 const DeviceInfo& ClDevice::info() const { return state_->info; }
 

@@ -1,11 +1,19 @@
 #include "engine/tiles/mosaic.hpp"
 
 #include "engine/parallel.hpp"
+#include "engine/tiles/pool.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 namespace kiln {
+
+Tile host_tile(Pool& pool, const Region& region, const Format& format) {
+  const std::size_t bytes = region.pixels() * format.pixel_bytes();
+  std::shared_ptr<void> memory = pool.take(bytes);
+  if (poisons_buffers()) std::memset(memory.get(), poison_byte, bytes);
+  return {Pixels::packed(static_cast<std::byte*>(memory.get()), region, format), memory};
+}
 
 void copy_pixels(const ConstPixels& from, const Pixels& to) {
   constexpr std::int64_t bytes_per_thread = 256 << 10;

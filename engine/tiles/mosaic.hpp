@@ -44,6 +44,11 @@ struct Mosaic {
   }
 };
 
+class Pool;
+
+/// Packed, uninitialised pixels from a pool of host memory.
+Tile host_tile(Pool& pool, const Region& region, const Format& format);
+
 /// Copies samples between views of one format and size, on all threads if there are many.
 void copy_pixels(const ConstPixels& from, const Pixels& to);
 

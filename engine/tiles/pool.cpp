@@ -46,6 +46,8 @@ struct Pool::Shelf {
 
 Pool::Pool(Allocate allocate) : shelf_(std::make_shared<Shelf>()), allocate_(std::move(allocate)) {}
 
+Pool::~Pool() { set_limit(0); }
+
 std::shared_ptr<void> Pool::take(std::size_t bytes) {
   std::shared_ptr<void> buffer;
   {
@@ -79,6 +81,11 @@ void Pool::set_limit(std::size_t bytes) {
   const std::scoped_lock lock{shelf_->mutex};
   shelf_->limit = bytes;
   shelf_->make_room(0);
+}
+
+void Pool::raise_limit(std::size_t bytes) {
+  const std::scoped_lock lock{shelf_->mutex};
+  shelf_->limit = std::max(shelf_->limit, bytes);
 }
 
 std::size_t Pool::take_peak() {

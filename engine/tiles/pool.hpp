@@ -20,12 +20,17 @@ public:
   using Allocate = std::function<std::shared_ptr<void>(std::size_t bytes)>;
 
   explicit Pool(Allocate allocate);
+  ~Pool();
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
 
   /// A buffer of at least this size, which comes back when its last owner lets go. It may outlive the pool.
   std::shared_ptr<void> take(std::size_t bytes);
 
   /// Idle buffers are freed as far as it takes to keep all buffers, idle or not, within this.
   void set_limit(std::size_t bytes);
+  /// The same, unless the limit is higher already.
+  void raise_limit(std::size_t bytes);
 
   /// The most that was in use at one time since the last call.
   std::size_t take_peak();

@@ -48,13 +48,14 @@ std::unique_ptr<Reader> Stream::open() {
 
 Wire StepBuilder::given(const Resident& resident) {
   if (const auto* image = std::get_if<DeviceImage>(&resident)) {
-    return append({GivenStep{{DeviceImageAccess::tile(*image), true}}}, {image->info()}).front();
+    return append({GivenStep{{ImageAccess::tile(*image), true}}}, {image->info()}).front();
   }
   const auto& [pixels, metadata, owner] = std::get<HostSource>(resident);
   // A source's tile is only ever read.
   const Pixels view{const_cast<std::byte*>(pixels.data), pixels.region, pixels.format, pixels.row_stride,
                     pixels.slice_stride};
-  return append({GivenStep{{{view}}}}, {{pixels.region, pixels.format, metadata}}).front();
+  const Tile tile{view, owner ? ImageAccess::memory(*owner) : nullptr};
+  return append({GivenStep{{tile}}}, {{pixels.region, pixels.format, metadata}}).front();
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open) {

@@ -123,10 +123,14 @@ struct WireAccess {
   static Port port(const Wire& wire) { return {wire.step_, wire.output_}; }
 };
 
-struct DeviceImageAccess {
-  static DeviceImage image(ImageInfo info, std::shared_ptr<void> memory) {
+struct ImageAccess {
+  static Image image(ImageInfo info, const std::shared_ptr<void>& memory) {
+    return {std::move(info), std::static_pointer_cast<std::byte>(memory)};
+  }
+  static DeviceImage device_image(ImageInfo info, std::shared_ptr<void> memory) {
     return {std::move(info), std::move(memory)};
   }
+  static std::shared_ptr<void> memory(const Image& image) { return image.data_; }
   static Tile tile(const DeviceImage& image) {
     return {Pixels::packed(nullptr, image.info_.bounds, image.info_.format), image.memory_};
   }

@@ -5,7 +5,6 @@
 #include "graph/node_error.hpp"
 #include "graph/run/dispatcher.hpp"
 
-#include <cstring>
 #include <map>
 
 namespace kiln {
@@ -81,11 +80,7 @@ private:
   }
 
   Tile allocate(bool on_device, const Region& region, const Format& format) const {
-    if (on_device) return workshop_.device->allocate(region, format);
-    const std::size_t bytes = region.pixels() * format.pixel_bytes();
-    std::shared_ptr<void> memory = workshop_.host_pool.take(bytes);
-    if (poisons_buffers()) std::memset(memory.get(), poison_byte, bytes);
-    return {Pixels::packed(static_cast<std::byte*>(memory.get()), region, format), memory};
+    return on_device ? workshop_.device->allocate(region, format) : host_tile(workshop_.host_pool, region, format);
   }
 
   void make(std::size_t index, const Piece& whole) {

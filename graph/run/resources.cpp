@@ -85,6 +85,14 @@ Workshop Resources::workshop(ClDevice* device) {
   return {host_pool_, device, tuned, options_.simd, options_.threads};
 }
 
+Tile Resources::allocate_result(const Region& region, const Format& format, bool on_device) {
+  if (on_device) return device().allocate(region, format);
+  // Enough for the next result of this size, levels included, to find this one's pages once the caller lets go.
+  const std::size_t bytes = region.pixels() * format.pixel_bytes();
+  result_pool_.raise_limit(2 * bytes);
+  return host_tile(result_pool_, region, format);
+}
+
 void Resources::with_threads(const std::function<void()>& work) { threads_->arena.execute(work); }
 
 }  // namespace kiln

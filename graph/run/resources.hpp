@@ -34,6 +34,9 @@ public:
   Machine machine(const ClDevice* device) const;
   Workshop workshop(ClDevice* device);
 
+  /// Packed pixels for the caller to keep. They come from a pool too, but are outside the budget for tiles on the host.
+  Tile allocate_result(const Region& region, const Format& format, bool on_device);
+
   /// Runs something on the engine's threads.
   void with_threads(const std::function<void()>& work);
 
@@ -43,7 +46,7 @@ private:
   EngineOptions options_;
   DeviceChoice choice_;
   std::unique_ptr<Threads> threads_;
-  Pool host_pool_{allocate_host};
+  Pool host_pool_{allocate_host}, result_pool_{allocate_host};
   std::mutex opening_;
   std::unique_ptr<ClDevice> device_;
 };

@@ -56,7 +56,7 @@ public:
 
   Image render(const Node& node, const RenderOptions& options = {});
 
-  /// Every level of a mip chain, largest first.
+  /// Every level of a mip chain, largest first. A level that is an unchanged source Image shares its pixels.
   std::vector<Image> render_levels(const Node& node, const RenderOptions& options = {});
 
   /// Renders the destination's region, which must lie within the node's bounds, in the destination's format.

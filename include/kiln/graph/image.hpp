@@ -18,6 +18,9 @@ public:
   ConstPixels pixels() const { return ConstPixels::packed(data_.get(), info_.bounds, info_.format); }
 
 private:
+  friend struct ImageAccess;
+  Image(ImageInfo info, std::shared_ptr<std::byte> data) : info_(std::move(info)), data_(std::move(data)) {}
+
   ImageInfo info_;
   std::shared_ptr<std::byte> data_;
 };
@@ -29,7 +32,7 @@ public:
   const ImageInfo& info() const { return info_; }
 
 private:
-  friend struct DeviceImageAccess;
+  friend struct ImageAccess;
   DeviceImage(ImageInfo info, std::shared_ptr<void> memory) : info_(std::move(info)), memory_(std::move(memory)) {}
 
   ImageInfo info_;
