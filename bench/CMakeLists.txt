@@ -1,1 +1,3 @@
-# The benchmark.
+add_executable(kiln-bench)
+kiln_sources(kiln-bench .)
+target_link_libraries(kiln-bench PRIVATE kiln fmt::fmt)
