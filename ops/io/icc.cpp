@@ -44,7 +44,7 @@ ToneCurve curve_through(std::vector<float> samples) {
   // Compact sRGB profiles trace the curve with as few as 26 points.
   if (fits(ToneCurve{}, 1e-3f)) return {};
   if (fits(ToneCurve::power(1), 1e-4f)) return ToneCurve::power(1);
-  const auto power = ToneCurve::power(-std::log2(samples[samples.size() / 2]));
+  auto power = ToneCurve::power(-std::log2(samples[samples.size() / 2]));
   if (fits(power, 1e-4f)) return power;
   return {.table = std::move(samples)};
 }

@@ -74,6 +74,7 @@ public:
     }
   }
 
+  /// Each file has finished with its last band.
   void finish() override {}
 
   void publish() override {

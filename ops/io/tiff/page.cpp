@@ -165,7 +165,7 @@ void TiffDecoder::decode_block() {
     decode_chunk(0, 0, block_);
   } else {
     chunk_.resize(rows_ * chunk_row_bytes_);
-    for (std::uint16_t sample = 0; sample < (planar_ ? layout_.samples : 1); ++sample) {
+    for (int sample = 0; sample < (planar_ ? layout_.samples : 1); ++sample) {
       for (std::uint64_t x = 0; x < layout_.width; x += chunk_width_) {
         decode_chunk(x, sample, chunk_);
         spread_chunk(x, sample);

@@ -53,7 +53,7 @@ TEST_CASE("PNG's filters are undone for every size of pixel", "[io][png]") {
 TEST_CASE("small PNG samples, palettes and transparent colours expand to whole bytes", "[io][png]") {
   CHECK(samples<std::uint8_t>(decoded({.width = 4, .bits = 2, .rows = {0, 0b00'01'10'11}})) == Bytes{0, 85, 170, 255});
 
-  const auto palette = png_chunk("PLTE", "\1\2\3\4\5\6") + png_chunk("tRNS", "\x40");
+  const auto palette = png_chunk("PLTE", "\1\2\3\4\5\6") + png_chunk("tRNS", big_endian(64, 1));
   CHECK(samples<std::uint8_t>(decoded(
             {.width = 2, .bits = 1, .kind = PngFixture::palette, .rows = {0, 0x80}, .chunks_before = palette})) ==
         Bytes{4, 5, 6, 255, 1, 2, 3, 64});
