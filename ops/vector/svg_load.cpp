@@ -27,14 +27,6 @@ Region bounds_for(Point size) {
   return {.width = whole(size.x), .height = whole(size.y)};
 }
 
-void scale_drawing(contour::Drawing& drawing, Point factor) {
-  const auto scale = [&](contour::Shape& shape) {
-    shape.transform = contour::Affine::scaling(factor) * shape.transform;
-  };
-  for (contour::Mark& mark : drawing.marks) scale(mark.shape);
-  for (auto& clip : drawing.clips) std::for_each(clip.begin(), clip.end(), scale);
-}
-
 struct SvgLoad {
   static constexpr OpInfo info{.name = "svg-load",
                                .summary = "Paints the solid fills and strokes of an SVG drawing on transparency.",
@@ -67,9 +59,8 @@ struct SvgLoad {
     const Format format{.alpha = Alpha::premultiplied, .light = given.choice<Light>("blend")};
     return io::naming(file, [&] {
       Page page = read_page(file, format, io::warn_naming(file, node.warn()));
-      const Point size = wanted_size(given, page.size);
-      const Region bounds = bounds_for(size);
-      scale_drawing(page.drawing, {size.x / page.size.x, size.y / page.size.y});
+      page.resize(wanted_size(given, page.size));
+      const Region bounds = bounds_for(page.size);
       return node.add_area<contour::Rasteriser>(std::move(page.drawing), bounds, ImageInfo{bounds, format},
                                                 std::nullopt);
     });

@@ -11,7 +11,7 @@ double squared_distance(Point chord, Point point) {
   return std::isnan(squared) ? Box::infinity : squared;
 }
 
-/// One for each contour. Small ones are followed more closely, so that a dot keeps its area to half a per cent.
+/// One for each contour. Small ones are followed more closely, so that even a dot keeps its area.
 std::vector<double> tolerances_of(const Path& path, const Affine& transform) {
   std::vector<Box> hulls;
   path.visit(transform, {.move =
@@ -23,7 +23,8 @@ std::vector<double> tolerances_of(const Path& path, const Affine& transform) {
                          .close = [] {}});
   std::vector<double> tolerances(hulls.size());
   std::transform(hulls.begin(), hulls.end(), tolerances.begin(), [](const Box& hull) {
-    return std::clamp(0.002 * std::min(hull.size().x, hull.size().y), 1e-6, flatness);
+    const double size = std::min(hull.size().x, hull.size().y);
+    return std::clamp(size * (size < 2 ? 0.001 : 0.004), 1e-6, flatness);
   });
   return tolerances;
 }

@@ -55,7 +55,10 @@ public:
   std::vector<Polygon> polygons() && { return std::move(polygons_); }
 
 private:
-  void put(Point point) { polygons_.back().push_back(point); }
+  void put(Point point) {
+    if (++points_ > 30'000'000) throw Error("the outline of a stroke has more than 30 million edges");
+    polygons_.back().push_back(point);
+  }
   Point beside(Point direction) const { return Point{direction.y, -direction.x} * radius_; }
 
   void join(const Leg& in, const Leg& out) {
@@ -108,6 +111,7 @@ private:
   const Pen& pen_;
   double radius_, tolerance_;
   std::vector<Polygon> polygons_;
+  std::size_t points_ = 0;
 };
 
 Box transformed(const Box& box, const Affine& transform) { return Path::rectangle(box).bounds(transform); }

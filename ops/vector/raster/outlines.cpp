@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
 
+#include <atomic>
 #include <utility>
 
 namespace kiln::contour {
@@ -25,7 +26,11 @@ std::vector<Polygon> polygons_of(const Shape& shape, const Box& visible) {
 
 Outlines::Outlines(std::span<const Shape* const> shapes, const Region& window)
     : lines_(shapes.size()), bands_(window.height / tile_side) {
-  parallel_for(shapes.size(), [&](std::size_t shape) { lines_[shape] = lines_around(*shapes[shape], window); });
+  std::atomic<std::size_t> count = 0;
+  parallel_for(shapes.size(), [&](std::size_t shape) {
+    lines_[shape] = lines_around(*shapes[shape], window);
+    if ((count += lines_[shape].size()) > 100'000'000) throw Error("the shapes have more than 100 million edges");
+  });
   refuse_if_too_long();
   for (std::uint32_t shape = 0; shape < lines_.size(); ++shape) {
     for (std::uint32_t index = 0; index < lines_[shape].size(); ++index) {
@@ -54,6 +59,7 @@ std::vector<Outlines::Line> Outlines::lines_around(const Shape& shape, const Reg
       if (start > end) lines.push_back({to.x - corner.x, from.x - corner.x, end, start, -1});
     }
   }
+  lines.shrink_to_fit();
   return lines;
 }
 

@@ -14,7 +14,7 @@ namespace kiln::contour {
 /// The straight lines around some shapes, clipped to a window and indexed by the bands that they pass.
 class Outlines {
 public:
-  /// Throws Error if the lines pass through hundreds of millions of tiles.
+  /// Throws Error if they would take many gigabytes.
   Outlines(std::span<const Shape* const> shapes, const Region& window);
 
   /// In order, the shapes that may cover a part of a band.

@@ -240,6 +240,14 @@ private:
 
 }  // namespace
 
+void Page::resize(Point new_size) {
+  const Affine scaling = Affine::scaling({new_size.x / size.x, new_size.y / size.y});
+  const auto scale = [&](Shape& shape) { shape.transform = scaling * shape.transform; };
+  for (contour::Mark& mark : drawing.marks) scale(mark.shape);
+  for (auto& clip : drawing.clips) std::for_each(clip.begin(), clip.end(), scale);
+  size = new_size;
+}
+
 Page read_page(const std::filesystem::path& file, const Format& format, const Warn& warn) {
   return PageReader{file, format, warn}.read();
 }

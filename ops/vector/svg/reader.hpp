@@ -9,14 +9,17 @@
 
 namespace kiln::svg {
 
-/// A drawing at its natural size.
 struct Page {
   contour::Drawing drawing;
   /// In pixels, from the origin.
   contour::Point size;
+
+  /// Stretches the drawing.
+  void resize(contour::Point new_size);
 };
 
-/// Reads an SVG file, with its paints in a premultiplied RGBA format. Errors and warnings give the line.
+/// Reads an SVG file at its natural size, with its paints in a premultiplied RGBA format.
+/// Errors and warnings give the line.
 Page read_page(const std::filesystem::path& file, const Format& format, const Warn& warn);
 
 }  // namespace kiln::svg
