@@ -14,9 +14,11 @@ using contour::Point;
 /// A side that is not asked for keeps the aspect.
 Point wanted_size(const Params& params, Point natural) {
   const auto side = [&](std::string_view name) { return static_cast<double>(params.integer(name)); };
-  if (params.has("width") && params.has("height")) return {side("width"), side("height")};
-  if (params.has("width")) return natural * (side("width") / natural.x);
-  return params.has("height") ? natural * (side("height") / natural.y) : natural;
+  const Point asked{side("width"), side("height")};
+  if (asked.x == 0 || asked.y == 0) throw Error("width and height must be at least 1, or else -1");
+  if (asked.x > 0 && asked.y > 0) return asked;
+  if (asked.x > 0) return natural * (asked.x / natural.x);
+  return asked.y > 0 ? natural * (asked.y / natural.y) : natural;
 }
 
 Region bounds_for(Point size) {
@@ -35,16 +37,18 @@ struct SvgLoad {
       {.name = "path", .type = ParamType::path, .required = true, .example = "drawing.svg", .doc = "The SVG file."},
       {.name = "width",
        .type = ParamType::integer,
-       .min = 1,
+       .initial = -1,
+       .min = -1,
        .unit = "pixels",
        .example = 96,
-       .doc = "The width to paint it at. Given alone, it keeps the aspect."},
+       .doc = "The width to paint it at. At -1 it follows the other side, or the file."},
       {.name = "height",
        .type = ParamType::integer,
-       .min = 1,
+       .initial = -1,
+       .min = -1,
        .unit = "pixels",
        .example = 80,
-       .doc = "The height to paint it at. Given alone, it keeps the aspect."},
+       .doc = "The height to paint it at. At -1 it follows the other side, or the file."},
       {.name = "blend",
        .type = ParamType::choice,
        .initial = "linear",

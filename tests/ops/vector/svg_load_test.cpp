@@ -160,7 +160,7 @@ TEST_CASE("the size comes from the file, or from width and height", "[vector]") 
   CHECK(size("viewBox='5 5 30 20' width='60'") == "60x40");
   CHECK(size("") == "7x9");
   CHECK(size("viewBox='0 0 30 20'", {{"width", 90}}) == "90x60");
-  CHECK(size("viewBox='0 0 30 20'", {{"height", 90}}) == "135x90");
+  CHECK(size("viewBox='0 0 30 20'", {{"width", -1}, {"height", 90}}) == "135x90");
 
   const SvgFile stretched{svg_of("<rect width='24' height='10'/>"), {{"width", 96}, {"height", 20}}};
   CHECK(area_of(cpu().render(stretched.node)) == Approx(48 * 5));
