@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <compare>
 #include <limits>
 #include <numbers>
 
@@ -64,7 +64,7 @@ struct Affine {
     return {d * k, -b * k, -c * k, a * k, (c * f - d * e) * k, (b * e - a * f) * k};
   }
 
-  friend auto operator<=>(const Affine&, const Affine&) = default;
+  std::array<double, 6> entries() const { return {a, b, c, d, e, f}; }
 };
 
 /// Applies `inner` first.

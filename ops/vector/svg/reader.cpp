@@ -215,7 +215,7 @@ private:
           context.transform *
           (box.empty() ? Affine::scaling({}) : Affine::translation(box.low) * Affine::scaling(box.size()));
     }
-    const auto [entry, is_new] = clips_.try_emplace({clip, context.transform}, drawing_.clips.size());
+    const auto [entry, is_new] = clips_.try_emplace({clip, context.transform.entries()}, drawing_.clips.size());
     if (is_new) {
       document_.count(clip);
       draw_children(clip, context);
@@ -235,7 +235,7 @@ private:
   Format format_;
   contour::Drawing drawing_;
   std::map<Element, std::shared_ptr<const Path>> paths_;
-  std::map<std::pair<Element, Affine>, std::size_t> clips_;
+  std::map<std::pair<Element, std::array<double, 6>>, std::size_t> clips_;
 };
 
 }  // namespace

@@ -131,10 +131,10 @@ void set_font_size(Measures& measures, const std::vector<Declaration>& declarati
 /// Drops each `inherit`, with what it overrides.
 void apply_inherit(std::vector<Declaration>& declarations) {
   std::set<std::string> inherited;
-  for (auto each = declarations.rbegin(); each != declarations.rend(); ++each) {
-    if (is_keyword(each->value, "inherit")) inherited.insert(each->property);
-    if (inherited.contains(each->property)) each->value.clear();
-  }
+  std::for_each(declarations.rbegin(), declarations.rend(), [&](Declaration& each) {
+    if (is_keyword(each.value, "inherit")) inherited.insert(each.property);
+    if (inherited.contains(each.property)) each.value.clear();
+  });
   std::erase_if(declarations, [](const Declaration& each) { return each.value.empty(); });
 }
 

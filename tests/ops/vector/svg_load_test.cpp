@@ -16,7 +16,7 @@ std::string svg_of(const std::string& body) {
 
 /// A file, and the node that paints it.
 struct SvgFile {
-  explicit SvgFile(const std::string& text, std::vector<Argument> arguments = {})
+  explicit SvgFile(const std::string& text, const std::vector<Argument>& arguments = {})
       : node(Graph{}.add("svg-load", {{"path", folder.write("art.svg", text)}})) {
     for (const Argument& argument : arguments) node.set(argument);
   }
@@ -151,9 +151,8 @@ TEST_CASE("prefixes, entities and UTF-16 are read", "[vector]") {
 }
 
 TEST_CASE("the size comes from the file, or from width and height", "[vector]") {
-  const auto size = [](const std::string& attributes, std::vector<Argument> arguments = {}) {
-    return to_string(
-        SvgFile{"<svg " + attributes + "><rect width='7' height='9'/></svg>", std::move(arguments)}.bounds());
+  const auto size = [](const std::string& attributes, const std::vector<Argument>& arguments = {}) {
+    return to_string(SvgFile{"<svg " + attributes + "><rect width='7' height='9'/></svg>", arguments}.bounds());
   };
   CHECK(size("width='25.4mm' height='30.2pt'") == "96x41");
   CHECK(size("viewBox='5 5 30 20' width='100%' height='100%'") == "30x20");
