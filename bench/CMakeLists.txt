@@ -1,3 +1,9 @@
 add_executable(kiln-bench)
 kiln_sources(kiln-bench .)
 target_link_libraries(kiln-bench PRIVATE kiln fmt::fmt)
+
+pkg_check_modules(Cairo IMPORTED_TARGET cairo)
+if(Cairo_FOUND)
+  target_link_libraries(kiln-bench PRIVATE PkgConfig::Cairo)
+  set_property(SOURCE peers/cairo.cpp PROPERTY COMPILE_DEFINITIONS KILN_HAS_CAIRO)
+endif()
