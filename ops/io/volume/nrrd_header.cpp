@@ -55,6 +55,7 @@ NrrdHeader::NrrdHeader(const std::filesystem::path& file) {
     const std::string_view line = trimmed(text.substr(size_, end - size_));
     size_ = end;
     if (line.empty() && !detached) return;
+    if (line.find('\r') != std::string_view::npos) throw Error("the header's lines must end in LF or CR LF, not in CR");
     if (number > 1 && !line.empty()) add_line(line, number);
   }
   if (size_ < source.size()) throw Error(fmt::format("the header is longer than {} MB", longest_nrrd_header >> 20));

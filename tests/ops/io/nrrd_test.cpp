@@ -117,6 +117,7 @@ TEST_CASE("an NRRD file that is wrong is refused by name", "[volume][nrrd]") {
   refuses(three + "sizes: 100000 100000 100000\nencoding: gzip\n", gzipped(nrrd_raw), "the data is shorter");
   refuses(three + "sizes: 3 4\n" + raw, nrrd_raw, "each of the 3 axes");
   refuses(three + "sizes: 3 0 2\n" + raw, nrrd_raw, "'sizes'");
+  refuses("NRRD0004\rtype: short\r", nrrd_raw, "not in CR");
   refuses(three + raw, nrrd_raw, "lacks the field 'sizes'");
   refuses(small_nrrd + "encoding: gzip\n", nrrd_raw, "should be compressed");
   refuses(small_nrrd + "encoding: bzip2\n", nrrd_raw, "raw, gzip or text");
