@@ -15,6 +15,18 @@ constexpr int block_height = 8;
 
 constexpr std::int64_t parts_of(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
 
+/// Adds the weights along y from one place, in short stretches that hold no zero.
+void add_columns(Sum& sum, std::span<const float> weights, std::ptrdiff_t offset, std::ptrdiff_t row_stride) {
+  for (std::size_t y = 0; y < weights.size();) {
+    const auto next = weights.subspan(y, std::min(weights.size() - y, Column::most_weights));
+    const std::span stretch{next.begin(), std::find(next.begin(), next.end(), 0.0f)};
+    if (!stretch.empty()) sum.push_back({offset + static_cast<std::ptrdiff_t>(y) * row_stride, stretch});
+    y += std::max<std::size_t>(stretch.size(), 1);
+  }
+}
+
+ClDefine flag(std::string_view name, bool set) { return {name, set ? 1 : 0}; }
+
 }  // namespace
 
 Convolution::Convolution(Reading input, const Kernel& kernel, const Region& bounds)
@@ -49,14 +61,13 @@ bool Convolution::sums_by_slice() const { return size_[0] * size_[1] > 1 && size
 
 void Convolution::process(Job& job) const {
   const ConstFloats& in = job.input();
-  std::vector<Terms> sums;
-  const float* weight = weights_.data();
+  std::vector<Sum> sums;
   for (int z = 0; z < size_[2]; ++z) {
-    if (z == 0 || sums_by_slice()) sums.emplace_back().reserve(sums_by_slice() ? size_[0] * size_[1] : non_zero_);
+    if (z == 0 || sums_by_slice()) sums.emplace_back();
     for (int x = 0; x < size_[0]; ++x) {
-      for (int y = 0; y < column_; ++y, ++weight) {
-        if (*weight != 0) sums.back().push_back({z * in.slice_stride + y * in.row_stride + x * in.channels, *weight});
-      }
+      const auto weights =
+          std::span{weights_}.subspan((z * size_[0] + x) * static_cast<std::size_t>(column_), size_[1]);
+      add_columns(sums.back(), weights, z * in.slice_stride + x * in.channels, in.row_stride);
     }
   }
   weighted_sum(job.simd(), sums, in, job.output());
@@ -72,9 +83,9 @@ ClLaunch Convolution::blocked_launch(const Region& region) const {
           .defines = {{"BLOCK_Y", block_height},
                       {"BLOCK_Z", block_depth},
                       {"RUN", run_},
-                      {"CUBE", small_cube},
-                      {"DENSE", non_zero_ == weights_.size()},
-                      {"BY_SLICE", sums_by_slice()}},
+                      flag("CUBE", small_cube),
+                      flag("DENSE", non_zero_ == weights_.size()),
+                      flag("BY_SLICE", sums_by_slice())},
           .items = {region.width, parts_of(region.height, block_height), parts_of(region.depth, block_depth)},
           .group = {64, 2, 1}};
 }
@@ -84,7 +95,7 @@ void Convolution::cl_process(ClJob& job) const {
   const ClLaunch blocked = blocked_launch(region);
   const ClLaunch plain{.source = kernels::convolve3d,
                        .kernel = "convolve_plain",
-                       .defines = {{"BY_SLICE", sums_by_slice()}},
+                       .defines = {flag("BY_SLICE", sums_by_slice())},
                        .items = {region.width, region.height, region.depth}};
   const std::array<int, 4> size{size_[0], size_[1], size_[2], column_};
   job.launch(job.suits(blocked, 0) ? blocked : plain, {job.table(std::as_bytes(std::span{weights_})), size});

@@ -62,7 +62,8 @@ private:
         for (std::int64_t x = out.region.x; x < out.region.right(); x += width) {
           const Region source = needs(0, {x, y, z, width, 1, 1});
           const float* from = in.at(source.x, source.y, source.z);
-          fold_samples(from, stride, extent_of(source, axis_).size, {out.at(x, y, z), std::size_t(samples)}, combine);
+          fold_samples(from, stride, extent_of(source, axis_).size,
+                       {out.at(x, y, z), static_cast<std::size_t>(samples)}, combine);
         }
       }
     }

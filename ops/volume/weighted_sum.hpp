@@ -9,14 +9,18 @@
 
 namespace kiln::volume {
 
-/// A weight, and how many floats lie between an output sample's place in the input and the sample that it weighs.
-struct Term {
+/// The weights of some samples that lie below each other.
+struct Column {
+  /// More would not stay in registers.
+  static constexpr std::size_t most_weights = 5;
+
+  /// The floats from an output sample's place in the input to the first of the samples.
   std::ptrdiff_t offset;
-  float weight;
+  std::span<const float> weights;
 };
-using Terms = std::vector<Term>;
+using Sum = std::vector<Column>;
 
 /// Sets each sample of `out` to the total of the `sums`. The corner of `out` has its place at the corner of `in`.
-void weighted_sum(Simd simd, std::span<const Terms> sums, const ConstFloats& in, const Floats& out);
+void weighted_sum(Simd simd, std::span<const Sum> sums, const ConstFloats& in, const Floats& out);
 
 }  // namespace kiln::volume

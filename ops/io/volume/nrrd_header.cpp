@@ -62,7 +62,10 @@ NrrdHeader::NrrdHeader(const std::filesystem::path& file) {
 }
 
 void NrrdHeader::add_line(std::string_view line, int number) {
-  if (listing_) return listed_files_.push_back(std::string{line});
+  if (listing_) {
+    listed_files_.emplace_back(line);
+    return;
+  }
   const std::size_t colon = line.find(':');
   const std::string field = nrrd_word(line.substr(0, colon));
   const bool known = colon != std::string_view::npos && line.substr(colon, 2) != ":=" && is_nrrd_field(field);

@@ -97,9 +97,9 @@ TEST_CASE("convolve3d follows its definition for any size of kernel", "[volume][
   const Image kernel = random_kernel(size[0], size[1], size[2]), expected = by_definition(volume, kernel);
   for (const Backend& backend : backends()) {
     CAPTURE(size, backend);
-    const Image whole = backend.render(convolved(volume, kernel));
-    CHECK(difference(whole, expected) < 2e-6);
-    CHECK(difference(backend.render(convolved(volume, kernel), {}, 5), whole) == 0);
+    const Image result = backend.render(convolved(volume, kernel));
+    CHECK(difference(result, expected) < 2e-6);
+    CHECK(difference(backend.render(convolved(volume, kernel), {}, 5), result) == 0);
   }
 }
 
