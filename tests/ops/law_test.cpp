@@ -93,6 +93,10 @@ Node node_for(const OpDefinition& op, const LawCase& test, const std::vector<Arg
 
 /// What an op needs beyond its required parameters before it does anything.
 std::vector<Argument> needed_by(const OpDefinition& op, const LawCase& test) {
+  if (op.info.name == "convolve3d" && !test.with_aux) {
+    // As many weights as its examples have. A cube's kernels are unrolled, and take three times as long to build.
+    return {{"size", "1x9x3"}, {"weights", "0 .1 0 .1 0 0 0 -.2 0  .3 0 0 0 .4 -.1 0 0 .2  0 0 .1 0 0 0 .1 0 -.1"}};
+  }
   if (op.info.name == "crop" && !test.with_aux) return {{"width", 20}, {"height", 30}};
   return {};
 }
