@@ -23,7 +23,8 @@ def branch(start: Point, heading: float, climb: float, radius: float) -> Iterato
         yield (x, y, z), radius
     if radius > 0.7:
         for side in (-1, 1):
-            yield from branch((x, y, z), heading + side * random.uniform(0.35, 0.75), random.gauss(0, 0.3), radius * 0.8)
+            turn = side * random.uniform(0.35, 0.75)
+            yield from branch((x, y, z), heading + turn, random.gauss(0, 0.3), radius * 0.8)
 
 
 def vessel_voxels() -> set[tuple[int, int, int]]:

@@ -21,4 +21,15 @@ TEST_CASE("every example renders a picture, without a warning", "[cli]") {
   }
 }
 
+TEST_CASE("the vessels example finds a bright voxel in a flat scan", "[cli][volume]") {
+  const Program kiln;
+  copy(std::filesystem::path{KILN_EXAMPLES} / "vessels", kiln.folder.path());
+  const Image scan = make_image({0, 0, 0, 21, 21, 9}, scalar_data,
+                                [](auto x, auto y, auto z, int) { return x == 12 && y == 9 && z == 4 ? 900 : 500; });
+  cpu().engine().save(Graph{}.source(scan.pixels(), {.spacing = {{1, 1, 2}}}), kiln.folder / "phantom.nrrd");
+  REQUIRE(kiln("vessels.xml -o out.png").status == 0);
+  CHECK(sample(kiln.image("out.png"), 12, 9, 0, 0) == Approx(1));
+  CHECK(sample(kiln.image("out.png"), 4, 9, 0, 0) == 0);
+}
+
 }  // namespace kiln::test
