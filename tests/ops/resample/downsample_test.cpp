@@ -9,7 +9,7 @@ Node downsampled(const Image& image, const std::vector<Argument>& arguments = {}
 }
 
 TEST_CASE("downsample drops no pixel of an odd line", "[downsample]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   const auto bounds = GENERATE(Region{.width = 5, .height = 1}, Region{.width = 1, .height = 5},
                                Region{.width = 1, .height = 1, .depth = 5});
   CAPTURE(backend, to_string(bounds));
@@ -38,7 +38,7 @@ TEST_CASE("downsample gives the model's level for any number of channels", "[dow
 }
 
 TEST_CASE("a black and white checkerboard averages to 188, in linear light", "[downsample]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   CAPTURE(backend);
   const Format srgb{.light = Light::encoded, .type = SampleType::u8};
   const Image board =
@@ -49,7 +49,7 @@ TEST_CASE("a black and white checkerboard averages to 188, in linear light", "[d
 }
 
 TEST_CASE("downsample weights colour by alpha", "[downsample]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   CAPTURE(backend);
   const std::array<std::array<double, 4>, 2> pair{{{1, 0, 0, 0.75}, {0, 1, 0, 0.25}}};
   const Image image =
@@ -60,7 +60,7 @@ TEST_CASE("downsample weights colour by alpha", "[downsample]") {
 }
 
 TEST_CASE("the largest floats and infinity survive averaging", "[downsample]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   const float value = GENERATE(std::numeric_limits<float>::lowest(), std::numeric_limits<float>::infinity());
   CAPTURE(backend);
   const Image image = flat_image({.width = 2, .height = 2}, scalar_data, {value});

@@ -9,6 +9,16 @@
 
 namespace kiln::test {
 
+/// For tests that do not turn on the size of a work-group, which is all that tells the plain kernel from the tuned.
+inline const std::vector<Backend>& backends_but_plain() {
+  static const std::vector<Backend> fewer = [] {
+    std::vector<Backend> all = backends();
+    std::erase_if(all, [](const Backend& backend) { return backend.options.kernels == Kernels::plain; });
+    return all;
+  }();
+  return fewer;
+}
+
 class MipModel {
 public:
   /// The image holds floats that need no conversion to be averaged.

@@ -43,7 +43,7 @@ TEST_CASE("every level of a chain matches the model, at even, odd and one-pixel 
 }
 
 TEST_CASE("a volume's chain halves all three axes", "[mipmap]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   const auto bounds = GENERATE(Region{0, 0, 0, 16, 16, 16}, Region{3, -2, 5, 37, 10, 7}, Region{0, 0, 0, 1, 3, 29});
   CAPTURE(backend, to_string(bounds));
   const Image volume = random_image(bounds, scalar_data);
@@ -63,7 +63,7 @@ TEST_CASE("no level depends on the tiling", "[mipmap]") {
 }
 
 TEST_CASE("an opaque image stays exactly opaque, and mirroring it mirrors each level", "[mipmap]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   CAPTURE(backend);
   const Region bounds{.width = 127, .height = 91};
   const Image noise = random_image(bounds, rgb);
@@ -119,7 +119,7 @@ double coverage(const Image& image, std::int64_t z, float cutoff) {
 }
 
 TEST_CASE("alpha-cutoff keeps each layer's coverage and colour", "[mipmap]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   CAPTURE(backend);
   // A sparse layer, a dense one and an opaque one.
   const Region bounds{.width = 56, .height = 63, .depth = 3};
@@ -142,7 +142,7 @@ TEST_CASE("alpha-cutoff keeps each layer's coverage and colour", "[mipmap]") {
 }
 
 TEST_CASE("renormalize gives unit normals in the range of the samples", "[mipmap]") {
-  const auto backend = GENERATE(from_range(backends()));
+  const auto backend = GENERATE(from_range(backends_but_plain()));
   struct Coding {
     SampleType type;
     double zero, unit;
