@@ -28,9 +28,11 @@ void repeat(const std::function<void()>& warm_up, const std::function<void()>& s
   for (int count = 0; count < 3 || (spent < 1 && count < 51); ++count) spent += seconds_of(sample);
 }
 
+Engine baseline_engine() { return Engine{{.device = "cpu", .simd = Simd::baseline}}; }
+
 /// The largest difference in a window at the far corner of a result, where edges and odd tiles meet.
 double corner_error(Engine& engine, const Node& result, const Node& expected, const Format& format) {
-  Engine baseline{{.device = "cpu", .simd = Simd::baseline}};
+  Engine baseline = baseline_engine();
   const Region all = engine.describe(result).bounds;
   const RenderOptions corner{.region = {all.right() - 200, all.bottom() - 100, all.back() - 3, 200, 100, 3},
                              .format = format.working(format.light, format.alpha)};
@@ -97,8 +99,12 @@ void Bench::time(const Work& work) {
     preparations.push_back(report.planning_seconds);
   });
 
-  const Node result = on_cpu() ? graph.source(on_cpu_levels.front()) : graph.source(device_levels.front());
-  const double error = corner_error(engine_, result, work.build(graph, on_host), *options.format);
+  // A chain's first level is its input, so there it is the second that is checked.
+  const std::size_t level = on_cpu_levels.size() + device_levels.size() > 1 ? 1 : 0;
+  const Node result = on_cpu() ? graph.source(on_cpu_levels[level]) : graph.source(device_levels[level]);
+  Node expected = work.build(graph, on_host);
+  if (level > 0) expected = graph.source(baseline_engine().render_levels(expected, {.format = options.format})[level]);
+  const double error = corner_error(engine_, result, expected, *options.format);
   if (error > (options.format->type == SampleType::u8 ? 1.01 / 255 : 1e-4)) {
     throw Error(fmt::format("{}: the result is wrong by {}", work.name, error));
   }
