@@ -142,7 +142,7 @@ struct Save {
        .initial = "none",
        .choices = "none deflate lzw zstd packbits jpeg",
        .example = "deflate",
-       .doc = "How a TIFF file is compressed."},
+       .doc = "How a TIFF file is compressed. NRRD takes deflate, for gzip."},
       keep_metadata_param,
       strip_param,
   };
