@@ -2,6 +2,7 @@
 #include "tests/support/catch.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/registry.hpp>
 
 #include <cmath>
 #include <numbers>
@@ -140,7 +141,7 @@ TEST_CASE("coverage is the same for any tiling and region", "[vector]") {
   const Image whole = backend.render(node);
   CHECK(difference(backend.render(node, {}, 13), whole) == 0);
   CHECK(difference(backend.render(node, {.region = {3, -2, 0, 17, 5}}), whole) == 0);
-  CHECK(difference(whole, cpu().render(node)) <= 1e-6);
+  CHECK(difference(whole, cpu().render(node)) <= find_op("contour-fill").info.tolerance);
 }
 
 }  // namespace
