@@ -11,6 +11,11 @@ add_dependencies(kiln-tests kiln-cli)
 set_property(SOURCE cli/program.cpp cli/examples_test.cpp PROPERTY COMPILE_DEFINITIONS
   KILN_PROGRAM="$<TARGET_FILE:kiln-cli>" KILN_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 
+# It sees what a user's plugin would: the public headers, and nothing else of the tree.
+add_library(kiln-test-plugin MODULE plugin/acme.cpp)
+target_link_libraries(kiln-test-plugin PRIVATE kiln::kiln)
+add_dependencies(kiln-tests kiln-test-plugin)
+
 # An entry for each file name, so that CTest can use every core.
 get_target_property(sources kiln-tests SOURCES)
 foreach(source IN LISTS sources)

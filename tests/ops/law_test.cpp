@@ -141,6 +141,25 @@ void check_on_backend(const Backend& backend, const OpDefinition& op, const Node
   CHECK(difference(backend.engine().render(node, options), whole) == 0);
 }
 
+void check_op(const OpDefinition& op) {
+  for (const std::vector<LawCase>& alternatives : cases_for(op)) {
+    const std::string changed =
+        alternatives.front().arguments.empty() ? "nothing" : alternatives.front().arguments.front().name;
+    CAPTURE(changed);
+    int accepted = 0;
+    for (const LawCase& test : alternatives) {
+      INFO(fmt::format("{} of {}{}", to_string(test.bounds), to_string(test.format), test.with_aux ? " with aux" : ""));
+      const Node node = node_for(op, test, needed_by(op, test));
+      const std::optional<RenderOptions> options = whole_of(node);
+      if (!options) continue;
+      ++accepted;
+      const Image reference = cpu().engine().render(node, *options);
+      for (const Backend& backend : backends()) check_on_backend(backend, op, node, *options, reference);
+    }
+    CHECK(accepted > 0);
+  }
+}
+
 std::vector<std::string> computing_ops() {
   std::vector<std::string> names;
   for (const OpDefinition* op : all_ops()) {
@@ -153,24 +172,10 @@ std::vector<std::string> computing_ops() {
 
 }  // namespace
 
+// `kiln-tests [law] -c NAME` checks one op.
 TEST_CASE("every op gives the same pixels on any backend, tiling and region", "[law]") {
-  const std::string name = GENERATE(from_range(computing_ops()));
-  const OpDefinition& op = find_op(name);
-  for (const std::vector<LawCase>& alternatives : cases_for(op)) {
-    const std::string changed =
-        alternatives.front().arguments.empty() ? "nothing" : alternatives.front().arguments.front().name;
-    CAPTURE(name, changed);
-    int accepted = 0;
-    for (const LawCase& test : alternatives) {
-      INFO(fmt::format("{} of {}{}", to_string(test.bounds), to_string(test.format), test.with_aux ? " with aux" : ""));
-      const Node node = node_for(op, test, needed_by(op, test));
-      const std::optional<RenderOptions> options = whole_of(node);
-      if (!options) continue;
-      ++accepted;
-      const Image reference = cpu().engine().render(node, *options);
-      for (const Backend& backend : backends()) check_on_backend(backend, op, node, *options, reference);
-    }
-    CHECK(accepted > 0);
+  for (const std::string& name : computing_ops()) {
+    DYNAMIC_SECTION(name) { check_op(find_op(name)); }
   }
 }
 

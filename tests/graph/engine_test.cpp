@@ -1,0 +1,129 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/testing.hpp"
+
+#include <algorithm>
+
+namespace kiln::test {
+namespace {
+
+const Region some_bands{0, 0, 0, 150, 200, 1};
+
+std::string device_of(const Report& report, const std::string& id) {
+  const auto entry = std::ranges::find(report.nodes, id, &Report::Entry::id);
+  REQUIRE(entry != report.nodes.end());
+  return entry->device;
+}
+
+}  // namespace
+
+TEST_CASE("a pinned node runs on its device, and pixels cross the bus in their stored type", "[engine]") {
+  const Format srgb8{.light = Light::encoded, .type = SampleType::u8};
+  const Node first =
+      Graph{}.source(random_image(some_bands, srgb8)).then("invert-gamma", {{"id", "a"}, {"device", "opencl"}});
+  const Node second = first.then("invert-gamma", {{"id", "b"}, {"device", "cpu"}});
+  Report report;
+  Engine engine;
+  engine.render(second, {.report = &report});
+  CHECK(device_of(report, "a").starts_with("opencl:"));
+  CHECK(device_of(report, "b") == "cpu");
+
+  engine.render(first, {.format = srgb8, .report = &report});
+  const auto bytes = static_cast<std::uint64_t>(some_bands.pixels()) * 3;
+  CHECK(report.downloaded_bytes == bytes);
+  CHECK(report.uploaded_bytes - bytes < 100);
+
+  Engine{{.device = "cpu"}}.render(second, {.report = &report});
+  CHECK(!report.opencl_opened);
+  CHECK(device_of(report, "a") == "cpu");
+}
+
+TEST_CASE("neighbouring point ops are one kernel, and identical nodes are computed once", "[engine]") {
+  const Node source = Graph{}.source(random_image(some_bands, rgba));
+  Engine& engine = backends().back().engine();
+  const auto launches = [&](const Node& node) {
+    Report report;
+    engine.render(node, {.report = &report});
+    return report.kernel_launches;
+  };
+  CHECK(
+      launches(
+          source.then("exposure").then("over", {{"aux", source.then("levels").then("opacity")}}).then("saturation")) ==
+      1);
+  CHECK(launches(source.then("noise-hurl").then("over", {{"aux", source.then("noise-hurl")}})) == 2);
+}
+
+TEST_CASE("a result can stay on the device and be used there", "[engine]") {
+  Engine& engine = backends().back().engine();
+  const Graph graph;
+  const Image image = random_image(some_bands, rgba);
+  const DeviceImage resident = engine.render_on_device(graph.source(image).then("invert-linear")).front();
+  Report report;
+  const Image back = engine.render(graph.source(resident).then("invert-linear"), {.report = &report});
+  CHECK(difference(back, image) < 1e-6);
+  CHECK(report.uploaded_bytes == 0);
+}
+
+TEST_CASE("the caller's memory may have any stride, on either device", "[engine]") {
+  const Backend backend = GENERATE(cpu(), backends().back());
+  const Image wide = random_image(some_bands, rgb);
+  const Region inner{20, 30, 0, 41, 17, 1};
+  Image canvas = flat_image(some_bands, rgb, {-1, -1, -1});
+  backend.engine().render_into(Graph{}.source(wide.pixels().part(inner)).then("invert-linear"),
+                               canvas.pixels().part(inner));
+  CHECK(difference(canvas, [&](auto x, auto y, auto z, int c) {
+          return inner.contains({x, y, z, 1, 1, 1}) ? 1 - sample(wide, x, y, z, c) : -1;
+        }) == 0);
+}
+
+TEST_CASE("a chain of ten thousand nodes renders", "[engine]") {
+  const Image image = flat_image({0, 0, 0, 8, 8, 1}, grey, {0.25f});
+  Node node = Graph{}.source(image);
+  for (int i = 0; i < 10'000; ++i) node = node.then(i % 100 == 0 ? "gaussian-blur" : "invert-linear");
+  CHECK(difference(cpu().render(node), image) < 1e-4);
+}
+
+TEST_CASE("a scan streams within a small budget, and one that is too small says what would do", "[engine]") {
+  const Node large = Graph{}
+                         .add("checkerboard", {{"format", "Y float"}})
+                         .then("crop", {{"width", 1000}, {"height", 6000}})
+                         .then("gaussian-blur", {{"std-dev", 3}})
+                         .then("gaussian-blur", {{"std-dev", 20}});
+  Report report;
+  std::int64_t next_row = 0;
+  const auto in_order = [&](const ConstPixels& band) {
+    next_row = band.region.y == next_row ? band.region.bottom() : -1;
+  };
+  Engine{{.device = "cpu", .memory = 1 << 20}}.scan(large, in_order, {.report = &report});
+  CHECK(next_row == 6000);
+  CHECK(report.peak_host_bytes <= 1 << 20);
+  CHECK_THROWS_WITH(Engine({.device = "cpu", .memory = 1000}).scan(large, in_order), Mentions("--memory 1M"));
+}
+
+TEST_CASE("progress rises to 1, and can stop a render", "[engine]") {
+  const Node node = Graph{}.source(random_image(some_bands, grey)).then("gaussian-blur");
+  std::vector<double> seen;
+  cpu().render(node, {.progress = [&](double done) { return seen.push_back(done), true; }}, 32);
+  CHECK(std::ranges::is_sorted(seen));
+  CHECK(seen.back() == 1);
+  CHECK_THROWS_AS(cpu().render(node, {.progress = [](double done) { return done < 0.3; }}, 32), Cancelled);
+}
+
+TEST_CASE("one thread computes what many do", "[engine]") {
+  const Node node = Graph{}
+                        .source(random_image({0, 0, 0, 700, 600, 1}, rgb))
+                        .then("gaussian-blur", {{"std-dev", 6}})
+                        .then("noise-hurl");
+  CHECK(difference(Engine{{.device = "cpu", .threads = 1}}.render(node), cpu().render(node, {}, 100)) == 0);
+}
+
+TEST_CASE("a result that is unbounded, empty or missed is refused", "[engine]") {
+  const Node plane = Graph{}.add("color");
+  CHECK_THROWS_WITH(cpu().render(plane), Mentions("unbounded"));
+  CHECK_THROWS_WITH(cpu().render(plane.then("crop", {{"width", 5}})), Mentions("empty"));
+  const Node square = plane.then("crop", {{"width", 5}, {"height", 5}});
+  CHECK_THROWS_WITH(cpu().render(square, {.region = {9, 9, 0, 2, 2, 1}}), Mentions("outside") && Mentions("5x5"));
+  CHECK_THROWS_WITH(Engine({.device = "gpu"}), Mentions("'gpu'"));
+  CHECK_THROWS_WITH(Engine({.device = "opencl:99"}).render(square), Mentions("opencl:99"));
+}
+
+}  // namespace kiln::test
