@@ -27,7 +27,8 @@ TEST_CASE("ops lists the catalogue and an op's parameters", "[cli]") {
   const Program kiln;
   CHECK_THAT(kiln("ops").out, Mentions("noise-hurl"));
   CHECK_THAT(kiln("ops gegl:gaussian_blur").out, Mentions("std-dev-x (number, 0 to 1500") && Mentions("default 1.5"));
-  CHECK(printed_json(kiln("ops --json")).size() == all_ops().size());
+  const auto is_built_in = [](const OpDefinition* op) { return op->info.name.find(':') == std::string_view::npos; };
+  CHECK(std::ssize(printed_json(kiln("ops --json"))) == std::ranges::count_if(all_ops(), is_built_in));
 
   const auto hurl = printed_json(kiln("ops noise-hurl --json")).at(0);
   CHECK(hurl["opencl"] == true);

@@ -1,6 +1,8 @@
 #include "tests/cli/program.hpp"
 #include "tests/support/catch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace kiln::test {
@@ -13,10 +15,13 @@ TEST_CASE("every example renders a picture, without a warning", "[cli]") {
   for (const std::string& name : names) {
     if (!name.ends_with(".xml")) continue;
     CAPTURE(name);
-    const Outcome outcome = kiln(name + " -o out.jpg");
+    // A mip chain needs a file that holds levels.
+    const std::string output =
+        read_file(kiln.folder / name).find("mipmap") != std::string::npos ? "out.tif" : "out.jpg";
+    const Outcome outcome = kiln(fmt::format("{} -o {}", name, output));
     CHECK(outcome.err.empty());
     REQUIRE(outcome.status == 0);
-    const auto [darkest, brightest] = std::ranges::minmax(values(kiln.image("out.jpg")));
+    const auto [darkest, brightest] = std::ranges::minmax(values(kiln.image(output)));
     CHECK(brightest - darkest > 0.5);
   }
 }

@@ -98,6 +98,11 @@ std::vector<Argument> needed_by(const OpDefinition& op, const LawCase& test) {
     return {{"size", "1x9x3"}, {"weights", "0 .1 0 .1 0 0 0 -.2 0  .3 0 0 0 .4 -.1 0 0 .2  0 0 .1 0 0 0 .1 0 -.1"}};
   }
   if (op.info.name == "crop" && !test.with_aux) return {{"width", 20}, {"height", 30}};
+  if (op.info.name == "convolve3d" && !test.with_aux) {
+    std::vector<double> weights(27);
+    for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = static_cast<double>(i * i % 7) / 50;
+    return {{"weights", weights}};
+  }
   return {};
 }
 
@@ -121,7 +126,7 @@ Image premultiplied(const Image& image) {
 }
 
 void check_on_backend(const Backend& backend, const OpDefinition& op, const Node& node, RenderOptions options,
-                      const Image& reference) {
+                      const Image& reference, double tolerance) {
   CAPTURE(backend);
   Report report;
   options.report = &report;
@@ -132,7 +137,7 @@ void check_on_backend(const Backend& backend, const OpDefinition& op, const Node
     CHECK(ran.device != "cpu");
     CHECK(report.kernel_launches > 0);
   }
-  CHECK(difference(premultiplied(whole), premultiplied(reference)) <= op.info.tolerance);
+  CHECK(difference(premultiplied(whole), premultiplied(reference)) <= tolerance);
   CHECK(difference(backend.engine(7).render(node, options), whole) == 0);
 
   const Region all = options.region;
@@ -153,8 +158,11 @@ void check_op(const OpDefinition& op) {
       const std::optional<RenderOptions> options = whole_of(node);
       if (!options) continue;
       ++accepted;
+      // An op's tolerance is for equal input, which it does not get where a curve is applied on the way in.
+      const bool converted = test.format.light != options->format->light;
+      const double tolerance = converted ? std::max(op.info.tolerance, 1e-6) : op.info.tolerance;
       const Image reference = cpu().engine().render(node, *options);
-      for (const Backend& backend : backends()) check_on_backend(backend, op, node, *options, reference);
+      for (const Backend& backend : backends()) check_on_backend(backend, op, node, *options, reference, tolerance);
     }
     CHECK(accepted > 0);
   }
