@@ -42,35 +42,46 @@ public:
   png_infop info = nullptr;
 };
 
-void declare_space(const PngEncoder& file, const Format& format) {
-  if (format.is_data() || !format.space) return;
-  const ColourSpace& space = *format.space;
+/// Declares the colour space in PNG's own terms. False when it takes a profile.
+bool declare_space(const PngEncoder& file, const Format& format) {
+  if (format.is_data() || !format.space) return true;
   if (!needs_profile(format)) {
     png_set_sRGB_gAMA_and_cHRM(file.png, file.info, PNG_sRGB_INTENT_PERCEPTUAL);
-  } else if (space.icc.empty() && space.to_xyz == ColourSpace{}.to_xyz &&
-             space.curve == ToneCurve::power(space.curve.gamma)) {
-    png_set_gAMA(file.png, file.info, 1 / double{space.curve.gamma});
-  } else {
-    const auto icc = profile_of(format);
-    png_set_iCCP(file.png, file.info, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
-                 reinterpret_cast<png_const_bytep>(icc.data()), icc.size());
+    return true;
   }
+  const ColourSpace& space = *format.space;
+  const bool plain_gamma =
+      space.icc.empty() && space.to_xyz == ColourSpace{}.to_xyz && space.curve == ToneCurve::power(space.curve.gamma);
+  if (plain_gamma) png_set_gAMA(file.png, file.info, 1 / double{space.curve.gamma});
+  return plain_gamma;
+}
+
+/// Not through png_set_iCCP(), which refuses profiles in real use, such as those that round D50 another way.
+void write_profile(const PngEncoder& file, std::span<const std::byte> icc) {
+  constexpr char name_and_method[] = "ICC profile\0";
+  std::vector<Bytef> chunk(std::begin(name_and_method), std::end(name_and_method));
+  uLongf size = compressBound(icc.size());
+  chunk.resize(sizeof name_and_method + size);
+  if (compress(&chunk[sizeof name_and_method], &size, reinterpret_cast<const Bytef*>(icc.data()), icc.size()) != Z_OK) {
+    throw Error("cannot compress the PNG's profile");
+  }
+  file.write_chunk("iCCP", std::as_bytes(std::span{chunk}.first(sizeof name_and_method + size)));
 }
 
 void write_png_header(const PngEncoder& file, const ImageInfo& image) {
   constexpr int kinds[]{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
   png_set_user_limits(file.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-  png_set_option(file.png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
   png_set_IHDR(file.png, file.info, image.bounds.width, image.bounds.height,
                8 * static_cast<int>(size_of(image.format.type)), kinds[image.format.channels() - 1], PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
-  declare_space(file, image.format);
+  const bool declared = declare_space(file, image.format);
   const Metadata& metadata = image.metadata;
   if (const auto& resolution = metadata.resolution) {
     png_set_pHYs(file.png, file.info, std::lround((*resolution)[0] * inches_per_metre),
                  std::lround((*resolution)[1] * inches_per_metre), PNG_RESOLUTION_METER);
   }
   png_write_info(file.png, file.info);
+  if (!declared) write_profile(file, profile_of(image.format));
   if (metadata.exif) file.write_chunk("eXIf", *metadata.exif);
   if (metadata.xmp) file.write_chunk("iTXt", bytes_of(std::string{png_xmp_heading}.append(text_of(*metadata.xmp))));
 }

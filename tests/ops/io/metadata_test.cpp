@@ -112,6 +112,15 @@ TEST_CASE("a profile gives the curve and primaries, and is saved again", "[io][m
   CHECK(usual.to_xyz == ColourSpace{}.to_xyz);
 }
 
+TEST_CASE("PNG keeps a profile that rounds its illuminant another way", "[io][metadata]") {
+  const TemporaryFolder folder;
+  auto profile = adobe_rgb_profile();
+  constexpr std::size_t last_byte_of_illuminant = 79;
+  profile.at(last_byte_of_illuminant) ^= std::byte{1};
+  save_with_profile(profile, folder / "a.png");
+  CHECK(load_image(folder / "a.png").info().format.colour_space().icc == profile);
+}
+
 TEST_CASE("without a profile to carry it, colour becomes sRGB as Little CMS converts it", "[io][metadata]") {
   const auto adobe = adobe_rgb_profile();
   Bytes expected{160, 100, 60};
