@@ -14,7 +14,12 @@ namespace {
 Format stored_in_nrrd(const Format& wanted, const Params& /*save*/) {
   Format stored = wanted;
   if (stored.type == SampleType::f16) stored.type = SampleType::f32;
-  if (stored.has_alpha()) stored.colours = 3;
+  // The file cannot name a curve or premultiplied alpha, so colour is stored as a reader will assume.
+  if (!stored.is_data()) stored.light = is_integer(stored.type) ? Light::encoded : Light::linear;
+  if (stored.has_alpha()) {
+    stored.colours = 3;
+    stored.alpha = Alpha::straight;
+  }
   stored.space = nullptr;
   stored.scale = 1;
   stored.offset = 0;

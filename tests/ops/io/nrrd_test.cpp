@@ -1,3 +1,4 @@
+#include "ops/io/formats.hpp"
 #include "tests/ops/io/volume_files.hpp"
 #include "tests/support/catch.hpp"
 
@@ -103,6 +104,21 @@ TEST_CASE("NRRD holds colour and channels, and takes scaled samples as floats", 
   CHECK(voxels_in(folder / "out.nrrd") == values(cpu().render(source)));
   CHECK(header_in(folder / "out.nrrd").metadata.spacing == std::array<double, 3>{0.5, 0.5, 2});
   CHECK(header_in(folder / "out.nrrd").metadata.unit == "um");
+}
+
+TEST_CASE("NRRD keeps the colour of encoded and premultiplied floats", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  Format format{.alpha = Alpha::premultiplied, .light = Light::encoded};
+  format.space = std::make_shared<ColourSpace>();
+  const Image image = flat_image({.width = 2, .height = 2}, format, {0.25, 0.125, 0.375, 0.5});
+  Metadata metadata{.file_type = SampleType::f32};
+  metadata.extra = {{io::encoded_floats_key, ""}, {io::premultiplied_floats_key, ""}};
+  cpu().engine().save(Graph{}.source(image.pixels(), metadata), folder / "a.nrrd");
+  // sRGB's 0.5, 0.25 and 0.75 in linear light.
+  const Image expected =
+      flat_image({.width = 2, .height = 2}, {.alpha = Alpha::straight}, {0.21404, 0.05088, 0.52252, 0.5});
+  const Node saved = Graph{}.add("load", {{"path", folder / "a.nrrd"}});
+  CHECK(difference(cpu().engine().render(saved, {.format = expected.info().format}), expected) < 1e-4);
 }
 
 TEST_CASE("an NRRD file that is wrong is refused by name", "[volume][nrrd]") {
