@@ -35,7 +35,11 @@ Kernel kernel_on_aux(Expansion& node) {
   if (node.params().is_set("size") && parse_size(node.params().text("size")) != kernel.size) {
     throw Error(fmt::format("size is {}, but the kernel on aux is {}", node.params().text("size"), to_string(bounds)));
   }
-  node.scan(aux, aux.format().working(aux.format().light, Alpha::none), [&](std::size_t, const ConstPixels& band) {
+  // A kernel is data, so a picture's samples count in ones, with no curve.
+  const Format& stored = aux.format();
+  const bool picture = !stored.is_data() && (stored.type == SampleType::u8 || stored.type == SampleType::u16);
+  const double white = stored.type == SampleType::u8 ? 255 : 65535;
+  node.scan(aux, stored.working(stored.light, Alpha::none), [&](std::size_t, const ConstPixels& band) {
     for (std::int64_t z = band.region.z; z < band.region.back(); ++z) {
       for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) {
         const auto* row = reinterpret_cast<const float*>(band.row(y, z));
@@ -43,6 +47,9 @@ Kernel kernel_on_aux(Expansion& node) {
       }
     }
   });
+  if (picture) {
+    for (double& weight : kernel.weights) weight = std::round(weight * white);
+  }
   return kernel;
 }
 

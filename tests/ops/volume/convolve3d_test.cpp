@@ -163,6 +163,12 @@ TEST_CASE("convolve3d keeps a flat volume flat under a normalised ball of 31 vox
   CHECK(difference(cpu().render(mean), flat) < 1e-5);
 }
 
+TEST_CASE("convolve3d takes the samples of a grey picture as weights", "[volume][convolve3d]") {
+  Image kernel{{{.width = 3, .height = 1}, {.colours = 1, .light = Light::encoded, .type = SampleType::u8}}};
+  std::ranges::copy(std::array{std::byte{1}, std::byte{2}, std::byte{200}}, kernel.pixels().data);
+  CHECK(difference(cpu().render(convolved(row_of({0, 1, 0}), kernel)), row_of({1, 2, 200})) == 0);
+}
+
 TEST_CASE("convolve3d reads a size however it is typed", "[volume][convolve3d]") {
   const char* size = GENERATE("2x2x2", " 2 X 2 X 2 ", "2,2,2", "2×2×2", "2", "4x2", "8x1x1");
   const Node sum = convolved(row_of({3}), {{"size", size}, {"weights", "1 1 1 1 1 1 1 1"}});
