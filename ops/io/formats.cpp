@@ -58,8 +58,9 @@ std::int64_t chosen_index(const Params& load, std::string_view name, std::int64_
   const auto things = name == "time" ? "time points" : fmt::format("{}s", name);
   if (count == 1)
     throw Error(fmt::format("{}={}, but the file has no separate {} to choose from", name, index, things));
-  throw Error(fmt::format("the file has {1} {2}: choose one with `load {0}=N`, from {0}=0 to {0}={3}", name, count,
-                          things, count - 1));
+  throw Error(
+      fmt::format("the file has {1} {2}: choose one with `load {0}=N` or `--set input.{0}=N`, from {0}=0 to {0}={3}",
+                  name, count, things, count - 1));
 }
 
 void expect_no_choice(const Params& load) {

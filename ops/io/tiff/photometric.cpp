@@ -19,8 +19,10 @@ TiffPhotometric::TiffPhotometric(const TiffHandle& tiff, const Choices& choices,
   first_ = choices.sample.value_or(0);
   kept_ = choices.sample ? 1 : layout_.samples;
   if (kept_ > 4) {
-    throw Error(fmt::format("the file has {} channels: choose one with `load channel=N`, from channel=0 to channel={}",
-                            kept_, kept_ - 1));
+    throw Error(
+        fmt::format("the file has {} channels: choose one with `load channel=N` or `--set input.channel=N`, from "
+                    "channel=0 to channel={}",
+                    kept_, kept_ - 1));
   }
   format_ = {.colours = kept_, .light = Light::data, .type = layout_.sample_type()};
 }
