@@ -148,7 +148,8 @@ void PixelProgram::convert_colours(PlaneSet& pixels, const Format& wanted) {
                       wanted.colours);
   }
   if (wanted.light == Light::encoded) {
-    const CurveFormula encode = encoding(wanted.colour_space().curve);
+    const bool for_bytes = wanted.type == SampleType::u8 && wanted.alpha != Alpha::premultiplied;
+    const CurveFormula encode = (for_bytes ? encoding_for_bytes : encoding)(wanted.colour_space().curve);
     map_colours(pixels, *encode.formula, encode.constants);
   }
 }

@@ -22,6 +22,17 @@ struct EncodeParametric {
   }
 };
 
+/// sRGB's power is almost a polynomial in the fourth root. This is the one of degree 6 through Chebyshev's points,
+/// which is within 2.2e-6, and a third of the work of `pow`.
+struct EncodeSrgbForBytes {
+  template <class F>
+  static F channel(F light) {
+    const F s = sqrt(sqrt(clamp(light, 0, 1)));
+    const F tail = -0.82528f + s * (0.62100226f + s * (-0.29424763f + s * 0.061734308f));
+    return where(light > 0.0031308f, -0.059739012f + s * (0.14195827f + s * (1.3545727f + s * tail)), 12.92f * light);
+  }
+};
+
 /// Interpolates a table that spans 0 to 1, and continues its first and last piece.
 template <class F>
 F interpolate(F at, const Table<F>& table) {
@@ -80,6 +91,10 @@ CurveFormula encoding(const ToneCurve& curve) {
   const float knee = std::pow(std::max(curve.a * curve.d + curve.b, 0.0f), curve.gamma) + curve.e;
   return {&formula_of<EncodeParametric>(),
           {1 / curve.gamma, 1 / curve.a, curve.b, slope == 0 ? 0 : 1 / slope, knee, curve.e, curve.f}};
+}
+
+CurveFormula encoding_for_bytes(const ToneCurve& curve) {
+  return curve == ToneCurve{} ? CurveFormula{&formula_of<EncodeSrgbForBytes>()} : encoding(curve);
 }
 
 }  // namespace kiln

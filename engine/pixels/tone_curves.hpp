@@ -18,4 +18,7 @@ struct CurveFormula {
 CurveFormula decoding(const ToneCurve& curve);
 CurveFormula encoding(const ToneCurve& curve);
 
+/// For values that are about to be rounded to 8 bits: it may stop at 1, and is within a thousandth of a level.
+CurveFormula encoding_for_bytes(const ToneCurve& curve);
+
 }  // namespace kiln
