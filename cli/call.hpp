@@ -37,11 +37,11 @@ struct Call {
   EngineOptions engine;
   Region region = Region::everywhere();
 
-  std::filesystem::path output, report;
+  std::filesystem::path output, report, trace;
   /// Parameters of the op `save`.
   std::vector<Setting> save_settings;
 
-  bool json = false, as_chain = false;
+  bool json = false, dot = false, as_chain = false;
 };
 
 /// Reads the arguments after the program's name. Throws UsageError.

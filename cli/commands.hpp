@@ -14,6 +14,7 @@ enum Flags : unsigned {
   report_flags = 1U << 3U,
   json_flag = 1U << 4U,
   syntax_flag = 1U << 5U,
+  dot_flag = 1U << 6U,
 };
 
 struct Command {
@@ -24,6 +25,7 @@ struct Command {
 };
 
 void run_graph(const Call& call);
+void explain_plan(const Call& call);
 void list_ops(const Call& call);
 void list_devices(const Call& call);
 void show_info(const Call& call);
@@ -34,6 +36,8 @@ void print_graph(const Call& call);
 inline constexpr Command commands[]{
     {"", "[FILE] [-o OUTPUT] [-- CHAIN]", "Run a graph file, or an image through a chain of ops",
      graph_flags | engine_flags | output_flags | report_flags, 1, run_graph},
+    {"explain", "[FILE] [-- CHAIN]", "Show the plan for a run: devices and why, fusion, tiles, time and memory",
+     graph_flags | engine_flags | output_flags | json_flag | dot_flag, 1, explain_plan},
     {"ops", "[NAME]", "List the ops, or one op's parameters", json_flag, 1, list_ops},
     {"devices", "", "List the devices, and why any is passed over", json_flag, 0, list_devices},
     {"info", "FILE", "Show the size, format, profile and spacing of an image or result", graph_flags | json_flag, 1,

@@ -50,6 +50,8 @@ Job read_job(const Call& call) {
   return {graph, result};
 }
 
+bool has_save_nodes(const Job& job) { return !save_nodes(job.graph).empty(); }
+
 void add_outputs(const Job& job, const Call& call) {
   const auto saves =
       call.output.empty() ? save_nodes(job.graph) : std::vector{job.result.then("save", {{"path", call.output}})};

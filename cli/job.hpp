@@ -13,6 +13,8 @@ struct Job {
 /// Reads the graph file or image, appends the chain and applies `--set`. An image's node has the id `input`.
 Job read_job(const Call& call);
 
+bool has_save_nodes(const Job& job);
+
 /// Adds a save node for `-o`. Without `-o`, the flags for saving go to the graph's own save nodes, and there must be
 /// one.
 void add_outputs(const Job& job, const Call& call);

@@ -4,13 +4,16 @@
 #include "cli/progress.hpp"
 #include "cli/side_file.hpp"
 
+#include <fmt/format.h>
+
 namespace kiln::cli {
 namespace {
 
 Json report_json(const Report& report) {
   auto nodes = Json::array();
   for (const auto& node : report.nodes) {
-    nodes.push_back({{"id", node.id}, {"op", node.op}, {"device", node.device}, {"elided", node.elided}});
+    nodes.push_back(
+        {{"id", node.id}, {"op", node.op}, {"device", node.device}, {"elided", node.elided}, {"pixels", node.pixels}});
   }
   return {
       {"nodes", nodes},
@@ -19,6 +22,7 @@ Json report_json(const Report& report) {
       {"kernel_launches", report.kernel_launches},
       {"uploaded_bytes", report.uploaded_bytes},
       {"downloaded_bytes", report.downloaded_bytes},
+      {"spilled_bytes", report.spilled_bytes},
       {"peak_host_bytes", report.peak_host_bytes},
       {"peak_device_bytes", report.peak_device_bytes},
       {"planning_seconds", report.planning_seconds},
@@ -28,22 +32,41 @@ Json report_json(const Report& report) {
   };
 }
 
-void refuse_report_over_image(const Call& call) {
-  const auto is_report = [&](const std::filesystem::path& file) {
+/// Complete events, timed in microseconds.
+Json trace_json(const Report& report) {
+  auto events = Json::array();
+  for (const auto& event : report.timeline) {
+    events.push_back({{"name", fmt::format("{} {}", event.kind, fmt::join(event.nodes, " + "))},
+                      {"cat", event.on_device ? "opencl" : "cpu"},
+                      {"ph", "X"},
+                      {"ts", event.start_seconds * 1e6},
+                      {"dur", event.seconds * 1e6},
+                      {"pid", 1},
+                      {"tid", event.thread},
+                      {"args", {{"region", to_string(event.region)}}}});
+  }
+  return {{"traceEvents", events}, {"displayTimeUnit", "ms"}};
+}
+
+void refuse_clash(std::string_view flag, const std::filesystem::path& side_file, const Call& call) {
+  const auto is_it = [&](const std::filesystem::path& file) {
     std::error_code missing;
-    return file.lexically_normal() == call.report.lexically_normal() ||
-           std::filesystem::equivalent(file, call.report, missing);
+    return file.lexically_normal() == side_file.lexically_normal() ||
+           std::filesystem::equivalent(file, side_file, missing);
   };
-  if (call.report.empty()) return;
-  if (is_report(call.output) || (!call.operands.empty() && is_report(call.operands.front()))) {
-    throw UsageError("--report: " + call.report.string() + " is also the input or the output; give it another name");
+  if (side_file.empty()) return;
+  if (is_it(call.output) || (!call.operands.empty() && is_it(call.operands.front())) ||
+      (is_it(call.report) && is_it(call.trace))) {
+    throw UsageError(
+        fmt::format("{}: {} is also the input or the output; give it another name", flag, side_file.string()));
   }
 }
 
 }  // namespace
 
 void run_graph(const Call& call) {
-  refuse_report_over_image(call);
+  refuse_clash("--report", call.report, call);
+  refuse_clash("--trace", call.trace, call);
   const Job job = read_job(call);
   add_outputs(job, call);
   Engine engine{call.engine};
@@ -51,8 +74,12 @@ void run_graph(const Call& call) {
   {
     Progress progress;
     SideFile report_file{call.report};
-    engine.run(job.graph, progress.options(call.region, report));
+    SideFile trace_file{call.trace};
+    RenderOptions options = progress.options(call.region, report);
+    options.trace = trace_file.wanted();
+    engine.run(job.graph, options);
     if (report_file.wanted()) report_file.write(json_text(report_json(report)));
+    if (trace_file.wanted()) trace_file.write(json_text(trace_json(report)));
   }
   show_warnings(report);
 }

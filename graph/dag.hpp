@@ -22,11 +22,23 @@ struct HostSource {
 };
 using Resident = std::variant<HostSource, DeviceImage>;
 
+/// A rewritten part of a source. Sources and their changes share one count, so a larger number is a later event.
+struct SourceChange {
+  std::uint64_t number = 0;
+  Region region;
+};
+
+/// The last number that was given out.
+std::uint64_t last_source_number();
+
 struct DagNode {
   /// Null for a node that stands for `resident` pixels.
   const OpDefinition* op = nullptr;
   Params params{{}};
   std::optional<Resident> resident;
+  std::uint64_t source_number = 0;
+  /// Oldest first.
+  std::vector<SourceChange> changes;
   std::optional<std::size_t> input, aux;
   std::string id;
   Pin pin = Pin::none;

@@ -11,6 +11,15 @@ Format result_format(const Wire& wire, const RenderOptions& options) {
   return options.format.value_or(wire.format().working(Light::linear, Alpha::straight));
 }
 
+std::vector<std::size_t> save_nodes_of(const Dag& dag) {
+  std::vector<std::size_t> saves;
+  for (std::size_t index = 0; index < dag.nodes.size(); ++index) {
+    if (dag.nodes[index].op != nullptr && dag.nodes[index].op->info.saves) saves.push_back(index);
+  }
+  if (saves.empty()) throw Error("the graph saves nothing: add a save node");
+  return saves;
+}
+
 /// The memory of an image that the graph has as a source, if that is all that a wire is.
 std::shared_ptr<void> unchanged_source(const Steps& steps, const Wire& wire, const ImageInfo& wanted, bool on_device) {
   const auto* given = steps.all[WireAccess::port(wire).owner].as<GivenStep>();
@@ -117,15 +126,23 @@ void Engine::save(const Node& node, const std::filesystem::path& file, const std
 }
 
 void Engine::run(const Graph& graph, const RenderOptions& options) {
-  const Dag& dag = NodeAccess::dag(graph);
-  std::vector<std::size_t> saves;
-  for (std::size_t index = 0; index < dag.nodes.size(); ++index) {
-    if (dag.nodes[index].op != nullptr && dag.nodes[index].op->info.saves) saves.push_back(index);
-  }
-  if (saves.empty()) throw Error("the graph saves nothing: add a save node");
-  Render render{*state_, dag, options};
-  render.describe_saves(saves);
+  Render render{*state_, NodeAccess::dag(graph), options};
+  render.describe_saves(save_nodes_of(NodeAccess::dag(graph)));
   render.run();
+}
+
+Explanation Engine::explain(const Node& node, const RenderOptions& options) {
+  const std::size_t index = NodeAccess::index(node);
+  Render render{*state_, NodeAccess::dag(node), options};
+  const Wire& wire = render.describe_result(index);
+  render.builder(index).write(wire, result_format(wire, options), options.region, nullptr);
+  return render.explain();
+}
+
+Explanation Engine::explain(const Graph& graph, const RenderOptions& options) {
+  Render render{*state_, NodeAccess::dag(graph), options};
+  render.describe_saves(save_nodes_of(NodeAccess::dag(graph)));
+  return render.explain();
 }
 
 }  // namespace kiln

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
 namespace kiln {
 namespace {
 
@@ -48,7 +50,10 @@ void apply_argument(const Dag& dag, DagNode& node, const Argument& argument) try
   throw Error(fmt::format("{}: {}", node.label(), error.what()));
 }
 
+std::atomic<std::uint64_t> source_count;
+
 Node append_node(const Graph& graph, DagNode node) {
+  if (node.resident) node.source_number = ++source_count;
   Dag& dag = NodeAccess::dag(graph);
   if (!node.id.empty()) dag.ids[node.id] = dag.nodes.size();
   dag.nodes.push_back(std::move(node));
@@ -70,6 +75,21 @@ void Node::set(const Argument& argument) const {
   apply_argument(*dag_, node, argument);
   if (canonical_name(argument.name) == "id" && !node.id.empty()) dag_->ids[node.id] = index_;
 }
+
+void Node::changed(const Region& region) const {
+  // Planning follows each through the graph, so old ones are merged, at the price of spoiling a little more.
+  constexpr std::size_t most_changes = 16;
+  DagNode& node = dag_->nodes[index_];
+  if (!node.resident) throw Error(node.label() + ": only a source of pixels in memory can be said to have changed");
+  std::vector<SourceChange>& changes = node.changes;
+  std::erase_if(changes, [&](const SourceChange& earlier) { return region.contains(earlier.region); });
+  changes.push_back({++source_count, region});
+  if (changes.size() <= most_changes) return;
+  changes[1].region = enclosing(changes[0].region, changes[1].region);
+  changes.erase(changes.begin());
+}
+
+std::uint64_t last_source_number() { return source_count; }
 
 Graph::Graph() : dag_(std::make_shared<Dag>()) {}
 

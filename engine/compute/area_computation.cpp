@@ -1,10 +1,13 @@
 #include "engine/compute/area_computation.hpp"
 
 #include "engine/compute/gather.hpp"
+#include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
 #include "engine/tiles/edges.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <typeinfo>
 
 namespace kiln {
 namespace {
@@ -37,17 +40,26 @@ void store_floats(const Floats& from, const Pixels& to, Converter convert) {
 class AreaComputation final : public Computation {
 public:
   AreaComputation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs, std::vector<AreaOutput> outputs,
-                  bool volumetric, double work)
+                  const Traits& traits)
       : op_(std::move(op)), inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
-    traits_ = {.volumetric = volumetric, .work = work * outputs_.front().computed.channels()};
+    traits_ = traits;
+    traits_.work *= outputs_.front().computed.channels();
+    kernel_size_ = std::ilogb(traits.work);
     for (const AreaInput& input : inputs_) {
       readings_.emplace_back(input.stored, input.wanted);
       traits_.channels = std::max(traits_.channels, input.wanted.channels());
+      traits_.work += readings_.back().work();
     }
     for (const AreaOutput& output : outputs_) {
       writings_.emplace_back(output.computed, output.stored);
       traits_.channels = std::max(traits_.channels, output.computed.channels());
+      traits_.work += writings_.back().work();
     }
+  }
+
+  std::uint64_t signature() const override {
+    const AreaOp& op = *op_;
+    return hashed(hashed(hashed(kernel_size_, typeid(op).name()), traits_.volumetric ? 1 : 0), prelude().text);
   }
 
   std::size_t input_count() const override { return inputs_.size(); }
@@ -78,8 +90,7 @@ public:
   }
 
   void run_on_device(const Piece& piece, DeviceSession& session) const override {
-    if (!prelude_) prelude_ = generate_prelude();
-    DeviceJob job{session, *prelude_};
+    DeviceJob job{session, prelude()};
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       job.bind_input(piece.inputs[i], footprint(i, piece.region), inputs_[i].stored);
     }
@@ -93,28 +104,32 @@ private:
     return in_proportion(piece.region, outputs_.front().bounds, outputs_[output].bounds);
   }
 
-  GeneratedCode generate_prelude() const {
+  const GeneratedCode& prelude() const {
+    if (prelude_) return *prelude_;
     std::vector<KernelInput> loads;
     std::vector<PixelProgram> stores;
     for (const AreaInput& input : inputs_)
       loads.push_back({PixelProgram::conversion(input.stored, input.wanted), input.edge});
     for (const AreaOutput& output : outputs_)
       stores.push_back(PixelProgram::conversion(output.computed, output.stored));
-    return area_prelude(loads, stores);
+    return prelude_.emplace(area_prelude(loads, stores));
   }
 
   std::shared_ptr<const AreaOp> op_;
   std::vector<AreaInput> inputs_;
   std::vector<AreaOutput> outputs_;
   std::vector<Conversion> readings_, writings_;
+  /// Ops specialise their kernels by size, and this stands in for that.
+  int kernel_size_ = 0;
   mutable std::optional<GeneratedCode> prelude_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Computation> area_computation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs,
-                                                    std::vector<AreaOutput> outputs, bool volumetric, double work) {
-  return std::make_shared<AreaComputation>(std::move(op), std::move(inputs), std::move(outputs), volumetric, work);
+                                                    std::vector<AreaOutput> outputs,
+                                                    const Computation::Traits& traits) {
+  return std::make_shared<AreaComputation>(std::move(op), std::move(inputs), std::move(outputs), traits);
 }
 
 }  // namespace kiln

@@ -19,8 +19,8 @@ struct AreaOutput {
   Format computed, stored;
 };
 
-/// An area op with the conversions on either side of it.
+/// An area op with the conversions on either side of it. The traits are those of its layout, with work per sample.
 std::shared_ptr<const Computation> area_computation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs,
-                                                    std::vector<AreaOutput> outputs, bool volumetric, double work);
+                                                    std::vector<AreaOutput> outputs, const Computation::Traits& traits);
 
 }  // namespace kiln

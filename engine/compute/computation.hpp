@@ -27,6 +27,8 @@ public:
     bool volumetric = false;
     /// Arithmetic operations per pixel of the first output.
     double work = 1;
+    /// See AreaLayout.
+    std::size_t device_scratch_bytes = 0;
     /// The most that any input or output has.
     int channels = 1;
   };
@@ -34,6 +36,8 @@ public:
   virtual ~Computation() = default;
 
   const Traits& traits() const { return traits_; }
+  /// Equal for computations that most likely need the same kernels.
+  virtual std::uint64_t signature() const = 0;
   virtual std::size_t input_count() const = 0;
 
   /// What a part of the first output asks of an input, before the edge rule.

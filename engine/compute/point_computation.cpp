@@ -1,5 +1,6 @@
 #include "engine/compute/point_computation.hpp"
 
+#include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
 #include "engine/pixels/converter.hpp"
 
@@ -28,6 +29,8 @@ public:
     traits_.channels = slotted_.program().output_format().channels();
     traits_.work = slotted_.program().work();
   }
+
+  std::uint64_t signature() const override { return hashed(0, code().text); }
 
   std::size_t input_count() const override { return bounds_.size(); }
 
@@ -59,8 +62,7 @@ public:
   }
 
   void run_on_device(const Piece& piece, DeviceSession& session) const override {
-    if (!code_) code_ = point_kernel(slotted_.program());
-    DeviceJob job{session, *code_};
+    DeviceJob job{session, code()};
     for (std::size_t i = 0; i < bounds_.size(); ++i) {
       job.bind_input(piece.inputs[i], footprint(i, piece.region), slotted_.program().inputs()[i].format);
     }
@@ -70,6 +72,8 @@ public:
   }
 
 private:
+  const GeneratedCode& code() const { return code_ ? *code_ : code_.emplace(point_kernel(slotted_.program())); }
+
   SlottedProgram slotted_;
   std::vector<Region> bounds_;
   mutable std::optional<GeneratedCode> code_;

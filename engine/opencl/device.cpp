@@ -1,5 +1,6 @@
 #include "engine/opencl/api.hpp"
 #include "engine/opencl/bus.hpp"
+#include "engine/opencl/injected_failure.hpp"
 #include "engine/opencl/programs.hpp"
 
 #include <fmt/format.h>
@@ -78,6 +79,7 @@ const DeviceInfo& ClDevice::info() const { return state_->info; }
 Pool& ClDevice::pool() { return state_->pool; }
 
 Tile ClDevice::allocate(const Region& region, const Format& format) {
+  InjectedFailure::check(DeviceOperation::allocate);
   if (region.pixels() > most_device_tile_pixels)
     throw DeviceFailure("an image on the device can have 2^32 pixels at most");
   const std::size_t bytes = std::max<std::size_t>(region.pixels(), 1) * format.pixel_bytes();
@@ -96,6 +98,7 @@ void ClDevice::upload(const ConstPixels& from, const Tile& to) {
 }
 
 void ClDevice::download(const Tile& from, const Pixels& to) {
+  InjectedFailure::check(DeviceOperation::transfer);
   checked([&] { state_->down.download(from, to); });
 }
 
@@ -130,6 +133,7 @@ void ClDevice::launch(const std::string& source, const ClLaunch& launch, std::sp
   const std::scoped_lock lock{state_->kernels_mutex};
   checked([&] {
     cl::Kernel& kernel = state_->programs.kernel(source, launch.kernel);
+    InjectedFailure::check(DeviceOperation::launch);
     for (cl_uint i = 0; i < arguments.size(); ++i) {
       kernel.setArg(i, arguments[i].bytes().size(), arguments[i].bytes().data());
     }

@@ -1,6 +1,7 @@
 #include "engine/opencl/programs.hpp"
 
 #include "engine/cache_folder.hpp"
+#include "engine/opencl/injected_failure.hpp"
 
 #include <fmt/format.h>
 
@@ -28,6 +29,7 @@ cl::Kernel& Programs::kernel(const std::string& source, std::string_view name) {
 }
 
 cl::Program Programs::build(const std::string& source) const {
+  InjectedFailure::check(DeviceOperation::build);
   const std::string key = toolchain_ + source;
   if (auto restored = restore(key)) return *std::move(restored);
 

@@ -14,6 +14,8 @@ public:
   const Format& from() const { return from_; }
   const Format& to() const { return to_; }
   bool is_copy() const { return is_copy_; }
+  /// Per pixel.
+  double work() const { return is_copy_ ? 0 : program_.program().work() * greys_per_pixel_; }
 
 private:
   friend class Converter;

@@ -84,11 +84,18 @@ void PixelProgram::write(const PlaneSet& pixels, const Format& stored) {
   output_format_ = stored;
 }
 
+double operations_in(const Formula& formula) {
+  // Its traced text has a line for each, and a plane costs about as much to load or store.
+  const std::size_t planes = (formula.inputs + 1) * (formula.per_channel ? 1 : 4);
+  return static_cast<double>(std::ranges::count(formula.opencl, '\n') + planes);
+}
+
 double PixelProgram::work() const {
-  auto work = static_cast<double>(output_planes_.size());
+  constexpr double per_stored_sample = 4;
+  double work = per_stored_sample * output_planes_.size();
+  for (const Input& input : inputs_) work += per_stored_sample * input.planes.size() * (input.decoding_table ? 3 : 1);
   for (const Instruction& instruction : instructions_) {
-    // A traced formula has a line for each operation.
-    work += instruction.formula != nullptr ? std::ranges::count(instruction.formula->opencl, '\n') : 4;
+    work += instruction.formula != nullptr ? operations_in(*instruction.formula) : 2.0 * instruction.in.size();
   }
   return work;
 }

@@ -85,6 +85,9 @@ private:
   std::size_t plane_count_ = first_free;
 };
 
+/// Roughly how many arithmetic operations one call of a formula costs.
+double operations_in(const Formula& formula);
+
 /// How a stored sample becomes a float: it is multiplied by `scale`, and `offset` is added.
 struct SampleScale {
   float scale = 1, offset = 0;

@@ -34,11 +34,12 @@ Region covering_in_proportion(const Region& part, const Region& from, const Regi
   return region_of(axes);
 }
 
-Grid::Grid(const Region& region, const Extent& tile) {
+Grid::Grid(const Region& region, const Extent& tile, const Region& anchor) {
   if (region.empty()) return;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const Interval whole = axes_of(region)[axis];
-    for (std::int64_t at = whole.start; at < whole.end(); at += tile[axis]) cuts_[axis].push_back(at);
+    const std::int64_t first = whole.start - (whole.start - axes_of(anchor)[axis].start) % tile[axis];
+    for (std::int64_t at = first; at < whole.end(); at += tile[axis]) cuts_[axis].push_back(std::max(at, whole.start));
     cuts_[axis].push_back(whole.end());
   }
 }

@@ -17,7 +17,9 @@ Region covering_in_proportion(const Region& part, const Region& from, const Regi
 class Grid {
 public:
   Grid() = default;
-  Grid(const Region& region, const Extent& tile);
+  Grid(const Region& region, const Extent& tile) : Grid(region, tile, region) {}
+  /// Cut at whole tiles from the corner of an `anchor` that contains the region.
+  Grid(const Region& region, const Extent& tile, const Region& anchor);
 
   /// The same tiles, each taken through `in_proportion`.
   Grid proportional(const Region& from, const Region& to) const;

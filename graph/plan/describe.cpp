@@ -1,6 +1,8 @@
 #include "graph/plan/describe.hpp"
 
+#include "engine/hash.hpp"
 #include "graph/node_error.hpp"
+#include "graph/plan/file_version.hpp"
 #include "graph/plan/step_builder.hpp"
 
 #include <fmt/format.h>
@@ -27,8 +29,9 @@ struct NodeScope {
   Steps& steps;
   const DescribeContext& context;
   std::size_t node;
-  Pin pin;
+  StepBuilder& builder;
   Region source_bounds;
+  std::uint64_t last_change;
   Warn warn;
 };
 
@@ -41,11 +44,7 @@ void refuse_mip_chain(const std::optional<Wire>& wire) {
 class NodeExpansion final : public Expansion {
 public:
   NodeExpansion(const NodeScope& scope, const Params& params, std::optional<Wire> input, std::optional<Wire> aux)
-      : scope_(scope),
-        builder_(scope.steps, scope.node, scope.pin),
-        params_(params),
-        input_(std::move(input)),
-        aux_(std::move(aux)) {}
+      : scope_(scope), builder_(scope.builder), params_(params), input_(std::move(input)), aux_(std::move(aux)) {}
 
   Wire expand(const OpDefinition& op) {
     if (!op.info.saves) refuse_mip_chain(input_);
@@ -86,9 +85,11 @@ public:
   void scan(const Wire& wire, const Format& format, const Look& look) override {
     if (!wire.bounds().bounded()) throw Error("it looks at all of an input that is unbounded: crop that first");
     if (wire.bounds().empty()) return;
+    // What the op sees may steer every pixel that it makes, wherever a source changes.
+    builder_.depend_on(scope_.last_change);
     Steps pass{scope_.steps.all};
-    StepBuilder{pass, scope_.node, scope_.pin}.write(wire, format, Region::everywhere(),
-                                                     [&](const auto& /*levels*/) { return looking_writer(look); });
+    StepBuilder{pass, scope_.node, Pin::none}.write(wire, format, Region::everywhere(),
+                                                    [&](const auto& /*levels*/) { return looking_writer(look); });
     scope_.context.run_now(std::move(pass));
   }
 
@@ -98,10 +99,22 @@ private:
   }
 
   const NodeScope& scope_;
-  StepBuilder builder_;
+  StepBuilder& builder_;
   const Params& params_;
   std::optional<Wire> input_, aux_;
 };
+
+/// A node's op and parameters, as text that is equal only if they are.
+std::string settings_of(const DagNode& node) {
+  std::string settings{node.op_name()};
+  for (const Param& param : node.params.declared()) {
+    if (!param.sets.empty() || !node.params.is_set(param.name)) continue;
+    const std::string value = node.params.spelled(param.name);
+    settings += fmt::format(" {} {}:{}", param.name, value.size(), value);
+    if (param.type == ParamType::path) settings += fmt::format(" {}", file_version(node.params.text(param.name)));
+  }
+  return settings;
+}
 
 class Describer {
 public:
@@ -109,10 +122,15 @@ public:
 
   void add(std::size_t index) {
     const DagNode& node = dag_.nodes[index];
-    const bool unique = node.op == nullptr || node.op->info.saves;
-    const std::size_t first = unique ? index : first_with_.emplace(identity_of(node), index).first->second;
-    description_.nodes.emplace(
-        index, first != index ? description_.nodes.at(first) : on_behalf_of(node, [&] { return expand(node, index); }));
+    if (node.resident) return add_source(node, index);
+    const std::string settings = settings_of(node);
+    const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
+    const std::string identity =
+        fmt::format("{} {} {} {}", static_cast<int>(node.pin), source(node.input), source(node.aux), settings);
+    const std::size_t first = node.op->info.saves ? index : first_with_.emplace(identity, index).first->second;
+    description_.nodes.emplace(index, first != index ? description_.nodes.at(first) : on_behalf_of(node, [&] {
+                                 return expand(node, index, settings);
+                               }));
   }
 
   Description finish() && { return std::move(description_); }
@@ -122,38 +140,33 @@ private:
     return index ? &description_.nodes.at(*index) : nullptr;
   }
 
-  /// Equal for nodes that are sure to compute the same on the same device.
-  std::string identity_of(const DagNode& node) const {
-    const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
-    std::string identity =
-        fmt::format("{} {} {} {}", node.op_name(), static_cast<int>(node.pin), source(node.input), source(node.aux));
-    for (const Param& param : node.op->params) {
-      if (!param.sets.empty() || !node.params.is_set(param.name)) continue;
-      const std::string value = node.params.spelled(param.name);
-      identity += fmt::format(" {} {}:{}", param.name, value.size(), value);
-    }
-    return identity;
+  void add_source(const DagNode& node, std::size_t index) {
+    StepBuilder builder{description_.steps, index, node.pin, node.source_number};
+    const Wire wire = on_behalf_of(node, [&] { return builder.given(node); });
+    const std::uint64_t last_change = node.changes.empty() ? 0 : node.changes.back().number;
+    description_.nodes.emplace(index, DescribedNode{wire, index, wire.bounds(), builder.key(), last_change});
   }
 
-  DescribedNode expand(const DagNode& node, std::size_t index) {
-    if (node.resident) {
-      const Wire wire = StepBuilder{description_.steps, index, node.pin}.given(*node.resident);
-      return {wire, index, wire.bounds()};
+  DescribedNode expand(const DagNode& node, std::size_t index, const std::string& settings) {
+    const DescribedNode *input = described(node.input), *aux = described(node.aux);
+    StepBuilder builder{description_.steps, index, node.pin, hashed(0, settings)};
+    std::uint64_t last_change = 0;
+    for (const DescribedNode* pad : {input, aux}) {
+      builder.depend_on(pad != nullptr ? pad->key : 0);
+      if (pad != nullptr) last_change = std::max(last_change, pad->last_change);
     }
-    const DescribedNode* input = described(node.input);
+    for (const std::string& warning : node.warnings) context_.warn(warning);
     const Warn warn = [&node, tell = context_.warn](const std::string& message) {
       tell(node.label() + ": " + message);
     };
-    for (const std::string& warning : node.warnings) context_.warn(warning);
 
-    const NodeScope scope{
-        description_.steps, context_, index, node.pin, input != nullptr ? input->source_bounds : Region{}, warn};
+    const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
+    const NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
     const auto wire_of = [](const DescribedNode* pad) {
       return pad != nullptr ? std::optional{pad->result} : std::nullopt;
     };
-    const Wire result =
-        NodeExpansion{scope, node.params, wire_of(input), wire_of(described(node.aux))}.expand(*node.op);
-    return {result, index, input != nullptr ? input->source_bounds : result.bounds()};
+    const Wire result = NodeExpansion{scope, node.params, wire_of(input), wire_of(aux)}.expand(*node.op);
+    return {result, index, input != nullptr ? source_bounds : result.bounds(), builder.key(), last_change};
   }
 
   const Dag& dag_;

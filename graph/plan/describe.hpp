@@ -22,6 +22,10 @@ struct DescribedNode {
   /// The node whose steps compute it: itself, or an earlier one that is identical.
   std::size_t computed_by = 0;
   Region source_bounds;
+  /// Stands for its result in the cache.
+  std::uint64_t key = 0;
+  /// The number of the last change to any source that it depends on.
+  std::uint64_t last_change = 0;
 };
 
 struct Description {

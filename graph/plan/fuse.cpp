@@ -17,7 +17,8 @@ bool stores_plain_floats(const StepOutput& output) { return output.format.type =
 
 class Fuser {
 public:
-  explicit Fuser(const Steps& steps) : steps_(steps), last_of_group_(steps.all.size()) {
+  Fuser(const Steps& steps, bool keeps_tiles)
+      : steps_(steps), keeps_tiles_(keeps_tiles), last_of_group_(steps.all.size()) {
     for (std::size_t index = 0; index < steps.all.size(); ++index) {
       if (!steps.all[index].is_needed()) continue;
       for (const StepInput& input : steps.all[index].inputs) readers_[input.from].push_back(index);
@@ -68,8 +69,12 @@ private:
     if (!step.inputs.empty() && point_needs(region, output.bounds) != region) return false;
     return std::ranges::all_of(readers->second, [&](std::size_t reader) {
       const Step& other = steps_.all[reader];
-      return other.as<PointStep>() != nullptr && other.on_device == step.on_device && last_of_group_[reader] == last;
+      return can_absorb(other) && other.on_device == step.on_device && last_of_group_[reader] == last;
     });
+  }
+
+  bool can_absorb(const Step& reader) const {
+    return reader.as<PointStep>() != nullptr && !(keeps_tiles_ && reader.adapts);
   }
 
   /// The copy that an area step can do as it stores this output. It wants all of it, and changes the format only if
@@ -80,7 +85,8 @@ private:
     const bool may_convert = readers->second.size() == 1 && stores_plain_floats(steps_.output(port));
     const auto found = std::ranges::find_if(readers->second, [&](std::size_t index) {
       const Step& copy = steps_.all[index];
-      return copy.is_copy() && last_of_group_[index] == index && copy.on_device == steps_.all[port.owner].on_device &&
+      return copy.is_copy() && can_absorb(copy) && last_of_group_[index] == index &&
+             copy.on_device == steps_.all[port.owner].on_device &&
              copy.outputs.front().region == steps_.output(port).region && (may_convert || steps_.keeps_format(copy));
     });
     return found != readers->second.end() ? std::optional{*found} : std::nullopt;
@@ -88,8 +94,9 @@ private:
 
   void add_stage(std::size_t index, const Group& group) {
     const Step& step = steps_.all[index];
-    Stage stage{.on_device = step.on_device};
+    Stage stage{.on_device = step.on_device, .adapts = step.adapts && group.steps_backward.size() == 1};
     for (auto member = group.steps_backward.rbegin(); member != group.steps_backward.rend(); ++member) {
+      if (steps_.all[*member].adapts && !stage.nodes.empty()) continue;
       const std::size_t node = steps_.all[*member].node;
       if (stage.nodes.empty() || stage.nodes.back() != node) stage.nodes.push_back(node);
     }
@@ -97,6 +104,7 @@ private:
 
     if (const auto* given = step.as<GivenStep>()) {
       stage.kind = StageKind::given;
+      stage.changes = given->changes;
       stage.outputs.front().given = given->pixels;
       stage.outputs.front().region = stage.outputs.front().bounds;
     } else if (const auto* read = step.as<ReadStep>()) {
@@ -123,6 +131,7 @@ private:
       if (const auto copy = foldable_copy(port)) {
         last = *copy;
         output.format = steps_.output({last, 0}).format;
+        output.key = steps_.output({last, 0}).key;
         stored_at_[{last, 0}] = here;
       }
     }
@@ -149,7 +158,8 @@ private:
           {step.outputs[i].bounds, declared.working(declared.light, declared.alpha), stage.outputs[i].format});
     }
     const AreaStep& area = *step.as<AreaStep>();
-    stage.computation = area_computation(area.op, std::move(inputs), std::move(outputs), area.volumetric, area.work);
+    stage.computation = area_computation(area.op, std::move(inputs), std::move(outputs),
+                                         {area.volumetric, area.work, area.device_scratch_bytes});
   }
 
   void compute_points(Stage& stage, const Group& group) const {
@@ -160,6 +170,7 @@ private:
   }
 
   const Steps& steps_;
+  bool keeps_tiles_;
   std::map<Port, std::vector<std::size_t>> readers_;
   std::vector<std::size_t> last_of_group_;
   std::map<std::size_t, Group> groups_;
@@ -170,6 +181,6 @@ private:
 
 }  // namespace
 
-Stages fuse(const Steps& steps) { return Fuser{steps}.stages(); }
+Stages fuse(const Steps& steps, bool keeps_tiles) { return Fuser{steps, keeps_tiles}.stages(); }
 
 }  // namespace kiln

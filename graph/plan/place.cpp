@@ -1,19 +1,156 @@
+#include "graph/plan/place.hpp"
+
+#include "engine/pixels/program.hpp"
+#include "graph/plan/min_cut.hpp"
 #include "graph/plan/plan.hpp"
 
-namespace kiln {
+#include <fmt/format.h>
+#include <kiln/engine/formula.hpp>
 
-void place(Steps& steps, const Machine& machine) {
-  for (Step& step : steps.all) {
-    if (const auto* given = step.as<GivenStep>()) {
-      step.on_device = given->pixels.on_device;
-    } else if (!step.has_kernel || !machine.device) {
-      step.on_device = false;
-    } else if (step.adapts) {
-      step.on_device = steps.all[step.inputs.front().from.owner].on_device;
-    } else {
-      step.on_device = step.pin == Pin::opencl || (step.pin == Pin::none && machine.prefers_device);
-    }
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace kiln {
+namespace {
+
+/// For each step, whether it is on the device.
+using Sides = std::vector<bool>;
+
+std::optional<bool> fixed_side(const Step& step, const Machine& machine) {
+  if (const auto* given = step.as<GivenStep>()) return given->pixels.on_device;
+  if (!step.has_kernel || !machine.device) return false;
+  if (step.pin != Pin::none && !step.adapts) return step.pin == Pin::opencl;
+  return std::nullopt;
+}
+
+/// All free steps on one side, except that a conversion for a writer stays with what it converts.
+Sides all_on(bool device, const Steps& steps, const Machine& machine) {
+  Sides sides;
+  for (const Step& step : steps.all) {
+    sides.push_back(fixed_side(step, machine).value_or(step.adapts ? sides[step.inputs.front().from.owner] : device));
   }
+  return sides;
+}
+
+double needed_bytes(const StepOutput& output) {
+  return static_cast<double>(output.region.width) * output.region.height * output.region.depth *
+         output.format.pixel_bytes();
+}
+
+double step_seconds(const Steps& steps, const Step& step, bool on_device, const Machine& machine) {
+  const std::optional<bool> fixed = fixed_side(step, machine);
+  if (fixed) return *fixed == on_device ? 0 : HUGE_VAL;
+  if (!step.is_needed()) return 0;
+  const StepOutput& first = step.outputs.front();
+  const double samples = needed_bytes(first) / size_of(first.format.type);
+  if (const auto* area = step.as<AreaStep>()) {
+    double bytes = 0;
+    for (const StepOutput& output : step.outputs) bytes += needed_bytes(output);
+    for (const StepInput& input : step.inputs) bytes += needed_bytes(steps.output(input.from));
+    return compute_seconds(bytes, samples * area->work, on_device, machine);
+  }
+  // A point step will most likely be fused, and then moves no bytes and needs no launch.
+  const Formula* formula = step.as<PointStep>()->formula;
+  const double work =
+      formula == nullptr ? 1 : operations_in(*formula) / (formula->per_channel ? 1 : first.format.channels());
+  return samples * work / (on_device ? machine.device->rates : machine.cpu).operations;
+}
+
+Sides cheapest_cut(const Steps& steps, const Machine& machine) {
+  SplitProblem problem;
+  std::map<Port, std::vector<std::size_t>> readers;
+  for (const Step& step : steps.all) {
+    SplitProblem::Item item{step_seconds(steps, step, false, machine), step_seconds(steps, step, true, machine)};
+    if (step.destination) {
+      (step.destination->on_device ? item.on_first : item.on_second) +=
+          transfer_seconds(needed_bytes(step.outputs.front()), machine);
+    }
+    for (const StepInput& input : step.inputs) {
+      if (step.is_needed()) readers[input.from].push_back(problem.items.size());
+    }
+    problem.items.push_back(item);
+  }
+  for (auto& [port, members] : readers) {
+    members.push_back(port.owner);
+    problem.ties.push_back({members, transfer_seconds(needed_bytes(steps.output(port)), machine)});
+  }
+  Sides sides = cheapest_split(problem);
+  for (std::size_t i = 0; i < sides.size(); ++i) sides[i] = fixed_side(steps.all[i], machine).value_or(sides[i]);
+  return sides;
+}
+
+void assign_sides(Steps& steps, const Sides& sides) {
+  for (std::size_t i = 0; i < sides.size(); ++i) steps.all[i].on_device = sides[i];
+}
+
+struct Candidate {
+  const char* name;
+  Sides sides;
+  Cost cost;
+};
+
+Candidate scored(const char* name, Sides sides, Steps& steps, const Machine& machine) {
+  assign_sides(steps, sides);
+  return {name, std::move(sides), predict(add_transfers(fuse(steps, machine.keeps_tiles)), machine)};
+}
+
+std::string milliseconds(double seconds) {
+  return fmt::format(seconds < 0.1 ? fmt::runtime("{:.2g} ms") : fmt::runtime("{:.0f} ms"), seconds * 1e3);
+}
+
+Placement choose_by_cost(Steps& steps, const Machine& machine) {
+  // The model is rough, and the CPU has fewer surprises, so the device must win by this factor.
+  constexpr double margin = 1.05;
+  const auto total = [&](const Cost& cost) {
+    return cost.running + std::max(cost.startup - machine.forgone_seconds, 0.0);
+  };
+
+  const Candidate cpu = scored("on the CPU", all_on(false, steps, machine), steps, machine);
+  if (cpu.cost.running < 10 * machine.device->launch_seconds && cpu.cost.startup == 0) {
+    return {.why = fmt::format("the whole job takes {} on the CPU", milliseconds(cpu.cost.running))};
+  }
+  std::vector<Candidate> others{scored("on the device", all_on(true, steps, machine), steps, machine)};
+  if (Sides cut = cheapest_cut(steps, machine); cut != cpu.sides && cut != others.front().sides) {
+    others.push_back(scored("split between them", std::move(cut), steps, machine));
+  }
+
+  Placement placement{
+      .why = fmt::format("the job takes {} {}", milliseconds(cpu.cost.running + cpu.cost.startup), cpu.name)};
+  const Candidate* best = &cpu;
+  double fastest = cpu.cost.running;
+  for (const Candidate& other : others) {
+    placement.why += fmt::format(", {} {}", milliseconds(other.cost.running), other.name);
+    if (other.cost.startup > 0) placement.why += fmt::format(" after {} of start-up", milliseconds(other.cost.startup));
+    if (total(other.cost) * (best == &cpu ? margin : 1) < total(best->cost)) best = &other;
+    fastest = std::min(fastest, other.cost.running * margin);
+  }
+  placement.forgone_seconds = std::max(best->cost.running - fastest, 0.0);
+  assign_sides(steps, best->sides);
+  return placement;
+}
+
+}  // namespace
+
+Placement place(Steps& steps, const Machine& machine) {
+  Placement placement;
+  if (machine.device && machine.device->is_accelerator && !machine.prefers_device) {
+    placement = choose_by_cost(steps, machine);
+  } else {
+    assign_sides(steps, all_on(machine.prefers_device, steps, machine));
+    placement.why = !machine.device          ? "no OpenCL device is in use"
+                    : machine.prefers_device ? "OpenCL was asked for"
+                                             : "the only OpenCL driver runs on the CPU";
+  }
+  placement.uses_device =
+      std::ranges::any_of(steps.all, [](const Step& step) { return step.is_needed() && step.on_device; });
+  return placement;
+}
+
+std::string why_placed(const Step& step, const Placement& placement, const Machine& machine) {
+  if (step.as<GivenStep>() != nullptr) return "its pixels are there";
+  if (!step.has_kernel) return "it has no kernel";
+  return machine.device && step.pin != Pin::none ? "it is pinned" : placement.why;
 }
 
 }  // namespace kiln

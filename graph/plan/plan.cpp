@@ -1,52 +1,131 @@
 #include "graph/plan/plan.hpp"
 
+#include "engine/opencl/device.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace kiln {
 namespace {
 
 constexpr std::uint64_t mebibyte = 1 << 20;
 
+/// A sixteenth of the device's budget is left for what ops upload besides pixels: weights, tables and geometry.
+constexpr std::uint64_t table_share = 16;
+
 /// Twice the least that will do lets each stage work a band ahead of the next.
 std::uint64_t allowance_for(std::uint64_t peak, std::uint64_t budget) {
   return std::min(budget, std::max(2 * peak, peak + 64 * mebibyte));
 }
 
-[[noreturn]] void refuse_budget(const Footing& least, const Footing& budget) {
-  const bool host = least.host > budget.host;
-  if (!host && least.device <= budget.device)
-    throw Error("a part of this graph needs a larger buffer than the device has");
-  throw Error(fmt::format("this graph does not fit its {0} budget: it needs --{0} {1}M",
-                          host ? "memory" : "device-memory", divide_up(host ? least.host : least.device, mebibyte)));
-}
+class BudgetFitter {
+public:
+  BudgetFitter(Stages stages, const Machine& machine, const Recall& recall)
+      : plan_{std::move(stages)}, machine_(machine), recall_(recall), budget_{machine.host_budget} {
+    if (!machine.device) return;
+    budget_.device = machine.device->budget - machine.device->budget / table_share;
+    max_allocation_ = machine.device->max_allocation;
+  }
+
+  Plan fit() && {
+    constexpr int most_spills = 8;
+    for (int spills = 0; !shrink_tiles_to_fit(); ++spills) {
+      if (spills == most_spills || least_.host <= budget_.host || !spill_largest_store()) refuse();
+    }
+    plan_.allowance = {allowance_for(plan_.schedule.peak.host, budget_.host),
+                       allowance_for(plan_.schedule.peak.device, budget_.device)};
+    return std::move(plan_);
+  }
+
+private:
+  /// Halves the tiles until they fit, or until that no longer helps.
+  bool shrink_tiles_to_fit() {
+    // Memory beyond this buys little speed, so tiles shrink a few times to stay under it.
+    constexpr std::uint64_t modest_peak = 128 * mebibyte;
+    constexpr double least_efficient_scale = 0.25;
+
+    const bool resident = std::ranges::all_of(plan_.stages, &Stage::on_device);
+    const double least_scale = machine_.tile > 0 ? machine_.tile_scale : resident ? 0x1p-24 : 0x1p-12;
+    Footing before{UINT64_MAX, UINT64_MAX};
+    std::size_t tasks_before = 0;
+    for (double scale = machine_.tile_scale;; scale /= 2) {
+      make_schedule(scale);
+      const Footing peak = plan_.schedule.peak;
+      least_ = {std::min(least_.host, peak.host), std::min(least_.device, peak.device)};
+      const bool buffers_fit = plan_.schedule.largest_device_buffer <= max_allocation_;
+      const bool roomy = peak.host <= std::min(modest_peak, budget_.host / 2) && peak.device <= budget_.device / 2;
+      const bool small_enough = roomy || machine_.keeps_tiles || scale <= std::max(least_efficient_scale, least_scale);
+      if (peak.within(budget_) && buffers_fit && small_enough) return true;
+
+      // Twice the tasks that hold as much are waiting for something other than their tiles' size.
+      const bool stuck = buffers_fit && plan_.schedule.tasks.size() > tasks_before * 3 / 2 && tasks_before > 64 &&
+                         peak.host > before.host / 32 * 31 &&
+                         (peak.device <= budget_.device || peak.device > before.device / 32 * 31);
+      if (stuck || scale <= least_scale) return peak.within(budget_) && buffers_fit;
+      before = peak;
+      tasks_before = plan_.schedule.tasks.size();
+    }
+  }
+
+  void make_schedule(double scale) {
+    cut_into_tiles(plan_.stages, machine_, scale);
+    for (Stage& stage : plan_.stages) stage.reads_to_end = false;
+    if (recall_) recall_tiles(plan_.stages, recall_);
+    plan_.schedule = schedule(plan_.stages);
+    if (recall_ && restart_partly_recalled_files()) plan_.schedule = schedule(plan_.stages);
+  }
+
+  /// A file that cannot seek is read from its start, whatever of it is kept. It is then read to its end, for the
+  /// renders to come.
+  bool restart_partly_recalled_files() {
+    bool any = false;
+    for (const Task& task : plan_.schedule.tasks) {
+      Stage& stage = plan_.stages[task.stage];
+      if (stage.kind != StageKind::read || stage.read.stream->seekable() || stage.recalled.contains(task.tile))
+        continue;
+      stage.recalled.clear();
+      stage.reads_to_end = any = true;
+    }
+    return any;
+  }
+
+  /// Sends the tiles of the output that holds the most at the peak to a temporary file.
+  bool spill_largest_store() {
+    std::map<Port, std::pair<std::uint64_t, std::size_t>> held;
+    for (const std::size_t index : tiles_held_at_host_peak(plan_.schedule)) {
+      const StoredTile& tile = plan_.schedule.tiles[index];
+      held[tile.port].first += tile.bytes.host;
+      ++held[tile.port].second;
+    }
+    const auto largest = std::ranges::max_element(held, {}, [](const auto& store) { return store.second.first; });
+    // A few tiles are just those that are being made and read.
+    if (largest == held.end() || largest->second.first == 0 || largest->second.second < 4) return false;
+    plan_.stages[largest->first.owner].outputs[largest->first.output].spills = true;
+    return true;
+  }
+
+  [[noreturn]] void refuse() const {
+    const auto message = [](const char* flag, std::uint64_t bytes) {
+      return fmt::format("this graph does not fit its budget: it needs --{} {}M", flag, divide_up(bytes, mebibyte));
+    };
+    if (least_.host > budget_.host) throw Error(message("memory", least_.host));
+    if (least_.device <= budget_.device) throw DeviceFailure("this graph needs a larger buffer than the device allows");
+    throw DeviceFailure(message("device-memory", least_.device + least_.device / (table_share - 1) + 1));
+  }
+
+  Plan plan_;
+  const Machine& machine_;
+  const Recall& recall_;
+  Footing budget_, least_{UINT64_MAX, UINT64_MAX};
+  std::uint64_t max_allocation_ = 0;
+};
 
 }  // namespace
 
-Plan plan_placed(const Steps& steps, const Machine& machine) {
-  // Memory beyond this buys little speed on the CPU, so tiles shrink a few times to stay under it.
-  constexpr std::uint64_t modest_peak = 128 * mebibyte;
-  constexpr double least_efficient_scale = 0.25;
-
-  const DeviceLimits device = machine.device.value_or(DeviceLimits{});
-  const Footing budget{machine.host_budget, device.budget};
-  Plan plan{add_transfers(fuse(steps))};
-  const bool resident = std::ranges::all_of(plan.stages, &Stage::on_device);
-  const double least_scale = machine.tile > 0 ? 1 : resident ? 0x1p-22 : 0x1p-10;
-
-  for (double scale = 1;; scale /= 2) {
-    cut_into_tiles(plan.stages, machine, scale);
-    plan.schedule = schedule(plan.stages);
-    const Footing& peak = plan.schedule.peak;
-    const bool fits = peak.within(budget) && plan.schedule.largest_device_buffer <= device.max_allocation;
-    const bool roomy = peak.host <= std::min(modest_peak, budget.host / 2) && peak.device <= budget.device / 2;
-    if (fits && (roomy || scale <= std::max(least_efficient_scale, least_scale))) break;
-    if (scale <= least_scale) refuse_budget(peak, budget);
-  }
-  plan.allowance = {allowance_for(plan.schedule.peak.host, budget.host),
-                    allowance_for(plan.schedule.peak.device, budget.device)};
-  return plan;
+Plan plan_placed(const Steps& steps, const Machine& machine, const Recall& recall) {
+  return BudgetFitter{add_transfers(fuse(steps, machine.keeps_tiles)), machine, recall}.fit();
 }
 
 }  // namespace kiln

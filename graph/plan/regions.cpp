@@ -5,15 +5,10 @@
 namespace kiln {
 namespace {
 
-/// A stream yields whole rows. One that cannot seek yields all of them from the start.
+/// A stream yields whole rows. One that cannot seek is given all of them, of which the schedule takes the first few.
 Region streamed_region(const Stream& stream, const StepOutput& output) {
-  Region region = output.region;
-  const Region& bounds = output.bounds;
-  region.x = bounds.x;
-  region.width = bounds.width;
-  if (stream.seekable()) return region;
-  const std::int64_t rows = region.back() == bounds.z + 1 ? region.bottom() - bounds.y : bounds.height;
-  return {bounds.x, bounds.y, bounds.z, bounds.width, rows, region.back() - bounds.z};
+  const Region &bounds = output.bounds, &wanted = output.region;
+  return stream.seekable() ? Region{bounds.x, wanted.y, wanted.z, bounds.width, wanted.height, wanted.depth} : bounds;
 }
 
 /// A step computes all its outputs together, so each gets what the most demanding one asks for.

@@ -80,29 +80,37 @@ private:
   Visit visit(std::size_t index, std::size_t tile) {
     const Stage& stage = stages_[index];
     Visit visit{index, tile};
+    if (stage.recalled.contains(tile)) return visit;
     if (stage.kind == StageKind::read && tile > 0 && !stage.read.stream->seekable()) {
       visit.before.push_back({{index, 0}, tile - 1});
     }
     const Region region = stage.outputs.front().grid.tile(tile);
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
-      const StageInput& input = stage.inputs[i];
-      if (!input.from) continue;
-      const StageOutput& source = stages_[input.from->owner].outputs[input.from->output];
-      const Region footprint = stage.footprint(i, region);
-      std::size_t parts = 0;
-      for (const FootprintPart& part : footprint_parts(footprint, input.bounds)) {
-        source.grid.for_each_tile(part.source, [&](std::size_t read) {
-          ++parts;
-          if (stages_[input.from->owner].kind != StageKind::given) visit.before.push_back({*input.from, read});
-        });
-      }
-      // Kernels and writers need what they read in one buffer.
-      const bool gathers = stage.kind == StageKind::write || (stage.computation && stage.on_device);
-      if (gathers && parts > 1) add_buffer(visit.temporary, stage.on_device, footprint, source.format);
+      if (stage.inputs[i].from) visit_input(visit, *stage.inputs[i].from, stage.footprint(i, region));
+    }
+    if (stage.on_device && stage.computation && !stage.inputs.empty()) {
+      const std::size_t bytes = stage.computation->traits().device_scratch_bytes;
+      if (bytes > 0) add_buffer(visit.temporary, true, stage.computation->needs(0, region), bytes);
     }
     std::ranges::sort(visit.before);
     visit.before.erase(std::unique(visit.before.begin(), visit.before.end()), visit.before.end());
     return visit;
+  }
+
+  void visit_input(Visit& visit, Port from, const Region& footprint) {
+    const Stage& stage = stages_[visit.stage];
+    const StageOutput& source = stages_[from.owner].outputs[from.output];
+    const std::map<std::size_t, Region> parts = parts_read(source, footprint);
+    for (const auto& [tile, part] : parts) {
+      if (stages_[from.owner].kind != StageKind::given) visit.before.push_back({from, tile});
+      if (source.spills) add_buffer(visit.temporary, false, part, source.format.pixel_bytes());
+    }
+    // A kernel needs what it reads in one buffer, and a writer needs it packed too.
+    const bool scattered = parts.size() > 1 || !source.bounds.contains(footprint);
+    const bool gathers = stage.kind == StageKind::write
+                             ? scattered || source.grid.tile(parts.begin()->first) != footprint
+                             : scattered && stage.computation && stage.on_device;
+    if (gathers) add_buffer(visit.temporary, stage.on_device, footprint, source.format.pixel_bytes());
   }
 
   void add_task(const Visit& visit) {
@@ -129,16 +137,17 @@ private:
     for (std::size_t i = 0; i < stage.outputs.size(); ++i) {
       const StageOutput& output = stage.outputs[i];
       StoredTile& made = schedule_.tiles.emplace_back(StoredTile{{visit.stage, i}, visit.tile});
-      if (output.given || stage.kind == StageKind::write) continue;
-      add_buffer(made.bytes, stage.on_device, output.grid.tile(visit.tile), output.format);
+      if (output.given || stage.kind == StageKind::write || stage.recalled.contains(visit.tile)) continue;
+      add_buffer(output.spills ? task.temporary : made.bytes, stage.on_device, output.grid.tile(visit.tile),
+                 output.format.pixel_bytes());
       task.made = task.made + made.bytes;
     }
     task_of_[visit.stage][visit.tile] = index;
     schedule_.tasks.push_back(std::move(task));
   }
 
-  void add_buffer(Footing& total, bool on_device, const Region& region, const Format& format) {
-    const std::uint64_t bytes = region.pixels() * format.pixel_bytes();
+  void add_buffer(Footing& total, bool on_device, const Region& region, std::size_t pixel_bytes) {
+    const std::uint64_t bytes = region.pixels() * pixel_bytes;
     total.on(on_device) += bytes;
     if (!on_device) return;
     const std::uint64_t needed = region.pixels() > most_device_tile_pixels ? UINT64_MAX : bytes;
@@ -163,6 +172,28 @@ private:
 };
 
 }  // namespace
+
+std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region& footprint) {
+  std::map<std::size_t, Region> parts;
+  for (const FootprintPart& whole : footprint_parts(footprint, source.bounds)) {
+    source.grid.for_each_tile(whole.source, [&](std::size_t tile) {
+      parts[tile] = enclosing(parts[tile], intersection(whole.source, source.grid.tile(tile)));
+    });
+  }
+  return parts;
+}
+
+std::set<std::size_t> tiles_held_at_host_peak(const Schedule& schedule) {
+  TileLedger ledger{schedule};
+  std::set<std::size_t> held;
+  for (const Task& task : schedule.tasks) {
+    ledger.reserve(task);
+    for (std::size_t i = 0; i < task.outputs; ++i) held.insert(task.first_made + i);
+    if (ledger.reserved().host == schedule.peak.host) break;
+    ledger.release(task, [&](const StoredTile& tile) { held.erase(&tile - schedule.tiles.data()); });
+  }
+  return held;
+}
 
 Schedule schedule(const Stages& stages) { return Scheduler{stages}.run(); }
 

@@ -3,6 +3,7 @@
 #include "graph/plan/stages.hpp"
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 namespace kiln {
@@ -80,5 +81,8 @@ private:
 
 /// Visits the goals' tiles from the top, and puts before each whatever it reads that is not made yet.
 Schedule schedule(const Stages& stages);
+
+/// Indices into `Schedule::tiles`.
+std::set<std::size_t> tiles_held_at_host_peak(const Schedule& schedule);
 
 }  // namespace kiln

@@ -3,10 +3,16 @@
 #include "engine/compute/computation.hpp"
 #include "graph/plan/steps.hpp"
 
+#include <map>
 #include <optional>
 #include <vector>
 
 namespace kiln {
+
+/// A tile on the CPU is small enough to still be in the last cache when the next stage reads it.
+inline constexpr double cpu_tile_bytes = 4 << 20;
+/// One that crosses the bus is large enough to fill a GPU, and small enough that transfers and kernels overlap.
+inline constexpr double streamed_device_tile_bytes = 16 << 20;
 
 enum class StageKind : std::uint8_t { given, read, compute, upload, download, write };
 
@@ -21,7 +27,12 @@ struct StageOutput : StepOutput {
   std::optional<GivenPixels> given;
   /// Set by `cut_into_tiles`.
   Grid grid;
+  /// Its tiles wait in a temporary file rather than in memory.
+  bool spills = false;
 };
+
+/// For each tile of an output that a footprint meets, the least box of it that holds what is read.
+std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region& footprint);
 
 /// Steps that run as one, and whose output is stored as a grid of tiles in one place.
 struct Stage {
@@ -36,11 +47,26 @@ struct Stage {
   std::shared_ptr<const Computation> computation;
   ReadStep read;
   WriteStep write;
+  /// See `Step::adapts`.
+  bool adapts = false;
+
+  /// Of a source in the caller's memory.
+  std::vector<SourceChange> changes;
+  /// By their place in the grid, the tiles of each output that come from the cache.
+  std::map<std::size_t, std::vector<Tile>> recalled;
+  /// A file that is read for the cache's sake, further than this render needs.
+  bool reads_to_end = false;
+
+  bool is_cacheable() const {
+    const auto is_kept = [](const StageOutput& output) { return output.key != 0 && !output.given && !output.spills; };
+    return kind != StageKind::write && std::ranges::all_of(outputs, is_kept);
+  }
 
   /// Whether the render is for this stage, rather than for those that read it.
   bool is_goal() const {
     const auto is_given = [](const StageOutput& output) { return output.given.has_value(); };
-    return kind == StageKind::write || (kind != StageKind::given && std::ranges::any_of(outputs, is_given));
+    return kind == StageKind::write || reads_to_end ||
+           (kind != StageKind::given && std::ranges::any_of(outputs, is_given));
   }
 
   /// What a part of the first output reads of an input: see `edge_footprint`.

@@ -1,5 +1,8 @@
 #include "graph/plan/step_builder.hpp"
 
+#include "engine/hash.hpp"
+#include "graph/plan/file_version.hpp"
+
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
 
@@ -35,7 +38,9 @@ Region enclosing_bounds(const std::vector<Reading>& inputs) {
 }  // namespace
 
 Stream::Stream(std::function<std::unique_ptr<Reader>()> open)
-    : open_(std::move(open)), unused_(open_()), info_(unused_->info()), seekable_(unused_->seekable()) {}
+    : open_(std::move(open)), unused_(open_()), info_(unused_->info()), seekable_(unused_->seekable()) {
+  for (const auto& file : unused_->other_files()) version_ = hashed(version_, file_version(file));
+}
 
 std::unique_ptr<Reader> Stream::open() {
   if (unused_) return std::move(unused_);
@@ -46,7 +51,10 @@ std::unique_ptr<Reader> Stream::open() {
   return reader;
 }
 
-Wire StepBuilder::given(const Resident& resident) {
+void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version); }
+
+Wire StepBuilder::given(const DagNode& source) {
+  const Resident& resident = *source.resident;
   if (const auto* image = std::get_if<DeviceImage>(&resident)) {
     return append({GivenStep{{ImageAccess::tile(*image), true}}}, {image->info()}).front();
   }
@@ -55,11 +63,12 @@ Wire StepBuilder::given(const Resident& resident) {
   const Pixels view{const_cast<std::byte*>(pixels.data), pixels.region, pixels.format, pixels.row_stride,
                     pixels.slice_stride};
   const Tile tile{view, owner ? ImageAccess::memory(*owner) : nullptr};
-  return append({GivenStep{{tile}}}, {{pixels.region, pixels.format, metadata}}).front();
+  return append({GivenStep{{tile}, source.changes}}, {{pixels.region, pixels.format, metadata}}).front();
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open) {
   const auto stream = std::make_shared<Stream>(std::move(open));
+  depend_on(stream->version());
   return append({ReadStep{stream}}, {stream->info()}).front();
 }
 
@@ -86,7 +95,7 @@ Wire StepBuilder::copy(const Wire& wire, const Format& format, const Region& bou
   const bool has_kernel = format == wire.format()
                               ? is_exact_in_float(format.type)
                               : format.type != SampleType::f64 && wire.format().type != SampleType::f64;
-  Step step{.action = PointStep{}, .inputs = {{WireAccess::port(wire), as_float(format)}}, .has_kernel = has_kernel};
+  Step step{.action = PointStep{}, .inputs = {{WireAccess::port(wire), format}}, .has_kernel = has_kernel};
   return append(std::move(step), {{bounds, format, wire.metadata()}}).front();
 }
 
@@ -94,7 +103,8 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   AreaLayout layout = op->layout();
   if (layout.outputs.empty()) throw Error("its layout has no output");
   for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
-  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work}, .has_kernel = has_kernel};
+  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes},
+            .has_kernel = has_kernel};
   for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for(reading));
   return append(std::move(step), std::move(layout.outputs));
 }
@@ -126,6 +136,7 @@ StepInput StepBuilder::input_for(const Reading& reading) {
 Wire StepBuilder::adapt(const Wire& wire, const Format& format, const Region& bounds) {
   Wire adapted = copy(wire, format, bounds);
   steps_.all.back().adapts = true;
+  steps_.all.back().outputs.front().key = 0;
   return adapted;
 }
 
@@ -134,7 +145,8 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
   for (ImageInfo& info : outputs) {
     check_format(info.format);
     info.bounds = intersection(info.bounds, Region::everywhere());
-    step.outputs.push_back({info.bounds, info.format});
+    depend_on(wires.size());
+    step.outputs.push_back({.bounds = info.bounds, .format = info.format, .key = key_});
     wires.push_back(WireAccess::wire(std::move(info), {steps_.all.size(), wires.size()}));
   }
   step.node = node_;

@@ -7,9 +7,16 @@ namespace kiln {
 /// Appends the steps of one node, and checks what its op asks for.
 class StepBuilder {
 public:
-  StepBuilder(Steps& steps, std::size_t node, Pin pin) : steps_(steps), node_(node), pin_(pin) {}
+  /// `key` stands for the node's op, parameters and inputs.
+  StepBuilder(Steps& steps, std::size_t node, Pin pin, std::uint64_t key = 0)
+      : steps_(steps), node_(node), pin_(pin), key_(key) {}
 
-  Wire given(const Resident& resident);
+  /// Stands for all that was added so far.
+  std::uint64_t key() const { return key_; }
+  /// Makes the steps from here on depend on something more.
+  void depend_on(std::uint64_t version);
+
+  Wire given(const DagNode& source);
   Wire read(std::function<std::unique_ptr<Reader>()> open);
   Wire point(const Formula& formula, PointLayout layout);
   Wire copy(const Wire& wire, const Format& format, const Region& bounds);
@@ -27,6 +34,7 @@ private:
   Steps& steps_;
   std::size_t node_;
   Pin pin_;
+  std::uint64_t key_;
 };
 
 /// An image and its smaller levels, each cut to a region. Throws Error unless that leaves something finite to compute.

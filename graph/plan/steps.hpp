@@ -32,6 +32,8 @@ public:
 
   const ImageInfo& info() const { return info_; }
   bool seekable() const { return seekable_; }
+  /// Changes when any of the reader's other files does.
+  std::uint64_t version() const { return version_; }
   /// A reader at the start of the image.
   std::unique_ptr<Reader> open();
 
@@ -41,6 +43,7 @@ private:
   std::unique_ptr<Reader> unused_;
   ImageInfo info_;
   bool seekable_;
+  std::uint64_t version_ = 0;
 };
 
 struct Sink {
@@ -50,6 +53,7 @@ struct Sink {
 
 struct GivenStep {
   GivenPixels pixels;
+  std::vector<SourceChange> changes;
 };
 struct ReadStep {
   std::shared_ptr<Stream> stream;
@@ -63,6 +67,7 @@ struct AreaStep {
   std::shared_ptr<const AreaOp> op;
   bool volumetric = false;
   double work = 1;
+  std::size_t device_scratch_bytes = 0;
 };
 struct WriteStep {
   std::shared_ptr<const Sink> sink;
@@ -80,6 +85,8 @@ struct StepOutput {
   Format format;
   /// The part that the render needs. Set by `find_regions`.
   Region region;
+  /// Stands for its pixels in the cache, apart from changes to the caller's memory. 0 when they are not to be kept.
+  std::uint64_t key = 0;
 };
 
 /// What nodes expand into. A write step has an output too, which describes what it writes.

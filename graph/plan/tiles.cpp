@@ -19,15 +19,11 @@ struct TileGoal {
 };
 
 TileGoal tile_goal(const Stages& stages, double scale) {
-  // Small enough to still be in the last cache when the next stage reads it.
-  constexpr double cpu_bytes = 4 << 20;
-  // Large enough to fill a GPU, and small enough that transfers and kernels overlap.
-  constexpr double streamed_device_bytes = 32 << 20;
   constexpr double resident_device_bytes = 0x1p36;
 
-  TileGoal goal{cpu_bytes * scale, 128 * scale, 8 * scale};
+  TileGoal goal{cpu_tile_bytes * scale, 128 * scale, 8 * scale};
   const auto on_device = [](const Stage& stage) { return stage.on_device; };
-  if (std::ranges::any_of(stages, on_device)) goal.bytes = streamed_device_bytes * scale;
+  if (std::ranges::any_of(stages, on_device)) goal.bytes = streamed_device_tile_bytes * scale;
   if (std::ranges::all_of(stages, on_device)) goal.bytes = resident_device_bytes * scale;
   for (const Stage& stage : stages) {
     for (const StageOutput& output : stage.outputs) {
@@ -70,7 +66,7 @@ double largest_input_slice(const Stages& stages, const Stage& stage) {
   return pixels;
 }
 
-Extent tile_size(const Stages& stages, const Stage& stage, const TileGoal& goal, std::int64_t forced) {
+Extent tile_size(const Stages& stages, const Stage& stage, const TileGoal& goal, const Machine& machine) {
   constexpr std::int64_t widest = 1 << 16;
   constexpr double largest_slab = 32;  // times the goal's bytes
 
@@ -87,7 +83,13 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileGoal& goal,
   } else {
     size[1] = whole_power_of_two(std::max(goal.bytes / row_bytes, goal.rows) / reduction[1]);
   }
-  if (forced > 0) size = {forced, forced, forced};
+  if (machine.keeps_tiles) {
+    // Nearer to square, so that a moved view or a small change shares most of them with the last render.
+    const double depth = stage.outputs.front().bounds.depth > 1 ? goal.slices : 1;
+    size = {whole_power_of_two(4 * goal.rows / reduction[0]), whole_power_of_two(2 * goal.rows / reduction[1]),
+            whole_power_of_two(depth / reduction[2])};
+  }
+  if (machine.tile > 0) size = {machine.tile, machine.tile, machine.tile};
 
   if (stage.kind == StageKind::read || stage.kind == StageKind::write) {
     size[0] = region.width;
@@ -115,10 +117,13 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
   const TileGoal goal = tile_goal(stages, scale);
   for (Stage& stage : stages) {
     StageOutput& first = stage.outputs.front();
-    const Extent size =
-        stage.kind == StageKind::given ? extent_of(first.region) : tile_size(stages, stage, goal, machine.tile);
+    if (stage.kind == StageKind::given) {
+      first.grid = Grid{first.region, extent_of(first.region)};
+      continue;
+    }
+    const Extent size = tile_size(stages, stage, goal, machine);
     check_tile_count(first.region, size);
-    first.grid = Grid{first.region, size};
+    first.grid = Grid{first.region, size, machine.keeps_tiles ? first.bounds : first.region};
     for (StageOutput& output : std::span{stage.outputs}.subspan(1)) {
       output.grid = first.grid.proportional(first.bounds, output.bounds);
     }

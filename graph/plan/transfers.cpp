@@ -13,7 +13,7 @@ Stage transfer_of(const Stages& stages, Port from) {
   const StageOutput& output = source.outputs[from.output];
   return {.kind = source.on_device ? StageKind::download : StageKind::upload,
           .inputs = {{from, output.bounds}},
-          .outputs = {{{output.bounds, output.format}}},
+          .outputs = {{{output.bounds, output.format, {}, output.key}}},
           .on_device = !source.on_device,
           .nodes = {source.nodes.back()}};
 }

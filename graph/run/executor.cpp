@@ -4,89 +4,83 @@
 #include "engine/parallel.hpp"
 #include "graph/node_error.hpp"
 #include "graph/run/dispatcher.hpp"
-
-#include <map>
+#include "graph/run/tile_store.hpp"
 
 namespace kiln {
 namespace {
 
-/// Owns the tiles of one render, and does what each kind of stage means.
+/// Does what each kind of stage means.
 class Executor final : public TaskRunner {
 public:
-  Executor(const Stages& stages, const Dag& dag, const Workshop& workshop)
-      : stages_(stages), dag_(dag), workshop_(workshop), readers_(stages.size()) {
+  Executor(const Stages& stages, const Dag& dag, const Workshop& workshop, Writers& writers, Tally& tally)
+      : stages_(stages),
+        dag_(dag),
+        workshop_(workshop),
+        writers_(writers),
+        tally_(tally),
+        store_(stages, workshop.host_pool),
+        readers_(stages.size()) {
     if (workshop.device != nullptr) session_.emplace(DeviceSession{*workshop.device, workshop.tuned_kernels});
-    for (const Stage& stage : stages) {
-      auto& outputs = tiles_.emplace_back();
-      for (const StageOutput& output : stage.outputs) outputs.emplace_back(output.grid.size());
-      if (stage.kind == StageKind::given) outputs.front().front() = stage.outputs.front().given->tile;
-    }
   }
 
-  void open_writers() {
-    for_each_sink([&](const Sink& sink) { writers_[&sink] = sink.open(sink.levels); });
-  }
-
-  /// No file gets its name until all are whole.
-  void close_writers() {
-    for_each_sink([&](const Sink& sink) { writers_.at(&sink)->finish(); });
-    for_each_sink([&](const Sink& sink) { writers_.at(&sink)->publish(); });
-  }
-
-  void add_counts_to(Report& report) const {
+  ~Executor() {
     if (!session_) return;
-    report.kernel_launches += session_->launches;
-    report.uploaded_bytes += uploaded_ + session_->table_bytes;
-    report.downloaded_bytes += downloaded_;
+    tally_.launches += session_->launches;
+    tally_.uploaded_bytes += session_->table_bytes;
   }
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
 
   void run(const Task& task) override {
     const Stage& stage = stages_[task.stage];
-    on_behalf_of(dag_.nodes[stage.nodes.back()], [&] {
-      const std::vector<Mosaic> inputs = inputs_of(stage);
-      const Region region = stage.outputs.front().grid.tile(task.tile);
-      if (stage.kind == StageKind::write) return write(stage, inputs.front(), region);
-
-      std::vector<Tile> outputs;
-      for (const StageOutput& output : stage.outputs) {
-        outputs.push_back(output.given ? output.given->tile
-                                       : allocate(stage.on_device, output.grid.tile(task.tile), output.format));
-      }
-      make(task.stage, {inputs, outputs, region});
-      for (std::size_t i = 0; i < outputs.size(); ++i) tiles_[task.stage][i][task.tile] = std::move(outputs[i]);
-    });
+    if (const auto recalled = stage.recalled.find(task.tile); recalled != stage.recalled.end()) {
+      for (std::size_t i = 0; i < stage.outputs.size(); ++i)
+        store_.put({task.stage, i}, task.tile, recalled->second[i]);
+      return;
+    }
+    TaskTiming timing{task.stage, stage.outputs.front().grid.tile(task.tile), std::this_thread::get_id(),
+                      std::chrono::steady_clock::now()};
+    const std::uint64_t spilled =
+        on_behalf_of(dag_.nodes[stage.nodes.back()], [&] { return make(task, timing.region); });
+    timing.end = std::chrono::steady_clock::now();
+    count(timing, spilled);
   }
 
-  void drop(const StoredTile& tile) override { tiles_[tile.port.owner][tile.port.output][tile.index] = {}; }
+  void drop(const StoredTile& tile) override { store_.drop(tile); }
 
 private:
-  template <class Visit>
-  void for_each_sink(const Visit& visit) const {
-    for (const Stage& stage : stages_) {
-      if (stage.kind != StageKind::write || stage.write.level != 0) continue;
-      on_behalf_of(dag_.nodes[stage.nodes.back()], [&] { visit(*stage.write.sink); });
+  /// Returns how many bytes were spilled.
+  std::uint64_t make(const Task& task, const Region& region) {
+    const Stage& stage = stages_[task.stage];
+    const TaskInputs inputs = store_.inputs_for(stage, region);
+    if (stage.kind == StageKind::write) {
+      write(stage, inputs.mosaics.front(), region);
+      return 0;
     }
-  }
+    std::vector<Tile> outputs;
+    for (const StageOutput& output : stage.outputs) {
+      outputs.push_back(output.given ? output.given->tile
+                                     : allocate(stage.on_device, output.grid.tile(task.tile), output.format));
+    }
+    fill(task.stage, {inputs.mosaics, outputs, region});
 
-  std::vector<Mosaic> inputs_of(const Stage& stage) const {
-    std::vector<Mosaic> inputs;
-    for (const auto& [from, bounds] : stage.inputs) {
-      Mosaic& mosaic = inputs.emplace_back(Mosaic{bounds});
-      if (!from) continue;
-      mosaic.grid = &stages_[from->owner].outputs[from->output].grid;
-      mosaic.tiles = tiles_[from->owner][from->output];
+    std::uint64_t spilled = 0;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      if (workshop_.cache != nullptr && stage.is_cacheable()) {
+        workshop_.cache->keep(stage.outputs[i].key, stage.on_device, outputs[i], last_change_);
+      }
+      spilled += store_.put({task.stage, i}, task.tile, std::move(outputs[i]));
     }
-    return inputs;
+    return spilled;
   }
 
   Tile allocate(bool on_device, const Region& region, const Format& format) const {
     return on_device ? workshop_.device->allocate(region, format) : host_tile(workshop_.host_pool, region, format);
   }
 
-  void make(std::size_t index, const Piece& whole) {
+  void fill(std::size_t index, const Piece& whole) {
     const Stage& stage = stages_[index];
     const Tile& out = whole.outputs.front();
-    const std::size_t bytes = whole.region.pixels() * out.pixels.format.pixel_bytes();
     if (stage.kind == StageKind::read) {
       if (!readers_[index]) readers_[index] = stage.read.stream->open();
       readers_[index]->read(out.pixels);
@@ -94,12 +88,10 @@ private:
       whole.inputs.front().for_each_part(whole.region, [&](const Tile& tile, const Region& part) {
         workshop_.device->upload(tile.pixels.part(part), out);
       });
-      uploaded_ += bytes;
     } else if (stage.kind == StageKind::download) {
       whole.inputs.front().for_each_part(whole.region, [&](const Tile& tile, const Region& part) {
         workshop_.device->download(tile, out.pixels.part(part));
       });
-      downloaded_ += bytes;
     } else {
       compute(stage, whole);
     }
@@ -117,42 +109,49 @@ private:
   }
 
   void write(const Stage& stage, const Mosaic& image, const Region& band) {
-    Writer& writer = *writers_.at(stage.write.sink.get());
     const Format& format = stage.outputs.front().format;
     if (const Tile* tile = image.tile_around(band)) {
       const Pixels part = tile->pixels.part(band), packed = Pixels::packed(part.data, band, format);
       if (part.row_stride == packed.row_stride && (band.depth == 1 || part.slice_stride == packed.slice_stride)) {
-        return writer.write(stage.write.level, packed);
+        return writers_.write(stage.write, packed);
       }
     }
     const Tile gathered = allocate(false, band, format);
     image.for_each_part(band, [&](const Tile& tile, const Region& part) {
       copy_pixels(tile.pixels.part(part), gathered.pixels.part(part));
     });
-    writer.write(stage.write.level, gathered.pixels);
+    writers_.write(stage.write, gathered.pixels);
+  }
+
+  void count(const TaskTiming& timing, std::uint64_t spilled) {
+    const Stage& stage = stages_[timing.stage];
+    const std::uint64_t bytes = timing.region.pixels() * stage.outputs.front().format.pixel_bytes();
+    const std::scoped_lock lock{tally_mutex_};
+    if (stage.kind == StageKind::upload) tally_.uploaded_bytes += bytes;
+    if (stage.kind == StageKind::download) tally_.downloaded_bytes += bytes;
+    tally_.spilled_bytes += spilled;
+    tally_.timings.push_back(timing);
   }
 
   const Stages& stages_;
   const Dag& dag_;
   const Workshop& workshop_;
-  /// By stage, output and place in the grid. Tasks that run at once never touch the same one, unless to read it.
-  std::vector<std::vector<std::vector<Tile>>> tiles_;
+  Writers& writers_;
+  std::mutex tally_mutex_;
+  Tally& tally_;
+  TileStore store_;
+  std::uint64_t last_change_ = last_source_number();
   // Each of these is used by the tasks of one lane.
   std::vector<std::unique_ptr<Reader>> readers_;
-  std::map<const Sink*, std::unique_ptr<Writer>> writers_;
   std::optional<DeviceSession> session_;
-  std::uint64_t uploaded_ = 0, downloaded_ = 0;
 };
 
 }  // namespace
 
-void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, const std::function<bool(double)>& progress,
-             Report& report) {
-  Executor executor{plan.stages, dag, workshop};
-  executor.open_writers();
+void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers,
+             const std::function<bool(double)>& progress, Tally& tally) {
+  Executor executor{plan.stages, dag, workshop, writers, tally};
   dispatch(plan, workshop.threads, executor, progress);
-  executor.close_writers();
-  executor.add_counts_to(report);
 }
 
 }  // namespace kiln

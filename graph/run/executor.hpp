@@ -2,8 +2,11 @@
 
 #include "engine/opencl/device.hpp"
 #include "graph/plan/plan.hpp"
+#include "graph/run/tile_cache.hpp"
+#include "graph/run/writers.hpp"
 
-#include <kiln/graph/report.hpp>
+#include <chrono>
+#include <thread>
 
 namespace kiln {
 
@@ -12,13 +15,29 @@ struct Workshop {
   Pool& host_pool;
   /// Null when the plan has nothing on a device.
   ClDevice* device = nullptr;
+  /// Null when tiles are not kept.
+  TileCache* cache = nullptr;
   bool tuned_kernels = false;
   Simd simd = Simd::baseline;
   int threads = 1;
 };
 
-/// Runs a plan, publishes what its writers wrote, and adds its counts to the report.
-void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, const std::function<bool(double)>& progress,
-             Report& report);
+struct TaskTiming {
+  std::size_t stage = 0;
+  Region region;
+  std::thread::id thread;
+  std::chrono::steady_clock::time_point start, end;
+};
+
+/// What an execution did, whether or not it got to the end.
+struct Tally {
+  std::uint64_t launches = 0, uploaded_bytes = 0, downloaded_bytes = 0, spilled_bytes = 0;
+  /// Of every task that was not recalled.
+  std::vector<TaskTiming> timings;
+};
+
+/// Runs a plan, and sends its writers their bands.
+void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers,
+             const std::function<bool(double)>& progress, Tally& tally);
 
 }  // namespace kiln

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "graph/plan/describe.hpp"
+#include "graph/plan/place.hpp"
 #include "graph/plan/step_builder.hpp"
+#include "graph/run/reporter.hpp"
 #include "graph/run/resources.hpp"
-
-#include <chrono>
-#include <mutex>
-#include <set>
 
 namespace kiln {
 
@@ -26,27 +24,27 @@ public:
 
   /// Plans and runs the goals, and fills in the caller's report.
   void run();
+  /// Only plans them.
+  Explanation explain();
 
 private:
-  using Clock = std::chrono::steady_clock;
+  /// A placement, and the machine that it was made for.
+  struct Choice {
+    Machine machine;
+    Placement placement;
+  };
 
   void describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves);
+  Choice choose_devices(Steps& steps);
+  bool try_opening_device(bool pinned);
   void run_steps(Steps steps);
-  ClDevice* device_for(const Steps& steps);
-  void note_placement(const Steps& steps);
-  void list_nodes();
-  void warn(std::string message);
+  void attempt(const Steps& steps, const Choice& choice, Writers& writers);
 
   Resources& resources_;
   const Dag& dag_;
   const RenderOptions& options_;
-  Clock::time_point start_ = Clock::now();
+  Reporter reporter_;
   Description description_;
-  std::mutex warnings_mutex_;
-  Report report_;
-  /// The nodes with a step that ran on the CPU or on the device.
-  std::set<std::size_t> on_cpu_, on_device_;
-  std::string device_label_;
 };
 
 }  // namespace kiln

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 
 namespace kiln {
 namespace {
@@ -29,9 +30,6 @@ std::uint64_t default_host_budget() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)) / 2;
 }
 
-/// OpenCL cannot say how much is free, so this leaves room for the driver, the display and other programs.
-std::uint64_t default_device_budget(const DeviceInfo& device) { return device.memory / 10 * 6; }
-
 }  // namespace
 
 struct Resources::Threads {
@@ -45,44 +43,131 @@ Resources::Resources(EngineOptions options)
   const int cores = tbb::info::default_concurrency();
   options_.threads = options_.threads == 0 ? cores : std::min(options_.threads, cores);
   if (options_.memory == 0) options_.memory = default_host_budget();
+  calibration_ =
+      choice_.kind == DeviceChoice::Kind::cpu ? guessed_calibration(options_.simd) : recall_calibration(options_.simd);
+  cache_.set_limit(false, options_.cache);
   threads_ = std::make_unique<Threads>(Threads{tbb::task_arena{options_.threads}});
 }
 
 Resources::~Resources() = default;
 
 ClDevice& Resources::device() {
-  const std::scoped_lock lock{opening_};
-  if (choice_.kind == DeviceChoice::Kind::cpu)
+  const std::scoped_lock lock{mutex_};
+  if (choice_.kind == DeviceChoice::Kind::cpu) {
     throw Error("this needs an OpenCL device, and the engine was told to use the CPU");
-  if (!device_) {
-    device_ = std::make_unique<ClDevice>(choice_.index);
-    device_->pool().set_limit(machine(device_.get()).device->budget);
   }
+  if (!device_ && !opening_failure_) open_device();
+  if (opening_failure_) throw DeviceFailure(*opening_failure_);
   return *device_;
 }
 
-bool Resources::device_is_open() {
-  const std::scoped_lock lock{opening_};
-  return device_ != nullptr;
+void Resources::open_device() {
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    device_ = std::make_unique<ClDevice>(choice_.index);
+    device_->pool().set_limit(device_budget());
+    cache_.set_limit(true, std::min(options_.cache, device_budget() / 2));
+  } catch (const DeviceFailure& failure) {
+    opening_failure_ = failure.what();
+  }
+  opening_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  calibration_.device.is_accelerator = device_ && device_->info().kind != "cpu";
+  if (!choice_.index) note_accelerator(calibration_.device.is_accelerator);
 }
 
-Machine Resources::machine(const ClDevice* device) const {
-  Machine machine{.prefers_device = choice_.kind == DeviceChoice::Kind::opencl,
-                  .threads = options_.threads,
+/// OpenCL cannot say how much is free, so the default leaves room for the driver, the display and other programs.
+std::uint64_t Resources::device_budget() const {
+  return options_.device_memory != 0 ? options_.device_memory : device_->info().memory / 10 * 6;
+}
+
+ClDevice* Resources::device_if_open() {
+  const std::scoped_lock lock{mutex_};
+  return device_.get();
+}
+
+bool Resources::opened_opencl() {
+  const std::scoped_lock lock{mutex_};
+  return device_ || opening_failure_;
+}
+
+Machine Resources::machine() {
+  const std::scoped_lock lock{mutex_};
+  Machine machine{.threads = options_.threads,
+                  .cpu = calibration_.cpu(options_.threads),
                   .host_budget = options_.memory,
-                  .tile = options_.tile};
-  if (device != nullptr) {
-    const DeviceInfo& info = device->info();
-    machine.device = {options_.device_memory != 0 ? options_.device_memory : default_device_budget(info),
-                      info.max_allocation};
+                  .prefers_device = choice_.kind == DeviceChoice::Kind::opencl,
+                  .forgone_seconds = forgone_seconds_,
+                  .tile = options_.tile,
+                  .keeps_tiles = options_.cache > 0};
+  if (choice_.kind == DeviceChoice::Kind::cpu || opening_failure_) return machine;
+  machine.device = calibration_.device;
+  machine.device->is_built = [this](std::uint64_t signature) { return is_built(signature); };
+  if (device_) {
+    machine.device->opening_seconds = 0;
+    machine.device->budget = device_budget() - std::min(options_.cache, device_budget() / 2);
+    machine.device->max_allocation = device_->info().max_allocation;
   }
   return machine;
 }
 
-Workshop Resources::workshop(ClDevice* device) {
+bool Resources::calibrate_once() {
+  std::unique_lock lock{mutex_};
+  if (!calibration_.device.is_accelerator || calibration_.device_name == device_->info().name) return false;
+  calibration_.device_name = device_->info().name;
+  lock.unlock();  // measuring runs tasks, and a thread that waits for them may take up another render's
+  try {
+    const Calibration measured = calibrate(*device_, opening_seconds_, options_.simd, options_.threads);
+    release_device_memory();
+    lock.lock();
+    calibration_ = measured;
+    return true;
+  } catch (const DeviceFailure&) {
+    return false;  // the guesses stand, and a device that is broken fails the render in its turn
+  }
+}
+
+bool Resources::is_built(std::uint64_t signature) {
+  const std::scoped_lock lock{mutex_};
+  if (!built_.contains(signature) && was_built(signature)) built_.insert(signature);
+  return built_.contains(signature);
+}
+
+void Resources::note_placement(double forgone_seconds, const Stages& stages) {
+  const std::scoped_lock lock{mutex_};
+  const bool used_device = std::ranges::any_of(stages, &Stage::on_device);
+  forgone_seconds_ = used_device && forgone_seconds == 0 ? 0 : forgone_seconds_ + forgone_seconds;
+  if (!used_device || !calibration_.device.is_accelerator) return;
+  for (const Stage& stage : stages) {
+    if (!stage.on_device || !stage.computation) continue;
+    const std::uint64_t signature = stage.computation->signature();
+    if (built_.insert(signature).second && !was_built(signature)) note_built(signature);
+  }
+}
+
+Workshop Resources::workshop_for(const Plan& plan) {
+  // Idle buffers up to this much spare the next render its page faults.
+  constexpr std::uint64_t kept_bytes = 256 << 20;
+  host_pool_.set_limit(std::min(options_.memory, std::max(plan.allowance.host, kept_bytes)) + options_.cache);
+
+  ClDevice* device = std::ranges::any_of(plan.stages, &Stage::on_device) ? device_if_open() : nullptr;
   const bool is_gpu = device != nullptr && device->info().kind == "gpu";
   const bool tuned = options_.kernels == Kernels::by_device ? is_gpu : options_.kernels == Kernels::tuned;
-  return {host_pool_, device, tuned, options_.simd, options_.threads};
+  return {host_pool_, device, options_.cache > 0 ? &cache_ : nullptr, tuned, options_.simd, options_.threads};
+}
+
+Recall Resources::recall() {
+  if (options_.cache == 0) return {};
+  return [this](const StageOutput& output, bool on_device, const Region& region, std::uint64_t change) {
+    return cache_.find(output.key, on_device, region, change);
+  };
+}
+
+void Resources::release_device_memory() {
+  cache_.clear(true);
+  if (ClDevice* open = device_if_open()) {
+    open->pool().set_limit(0);
+    open->pool().set_limit(device_budget());
+  }
 }
 
 Tile Resources::allocate_result(const Region& region, const Format& format, bool on_device) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/opencl/device.hpp"
-#include "graph/plan/plan.hpp"
+#include "graph/run/calibration.hpp"
 #include "graph/run/executor.hpp"
 
 #include <kiln/graph/engine.hpp>
 
 #include <mutex>
+#include <set>
 
 namespace kiln {
 
@@ -16,7 +16,8 @@ struct DeviceChoice {
   std::optional<int> index;
 };
 
-/// What an engine keeps between renders: threads, buffers, and the device once something has needed it.
+/// What an engine keeps between renders: threads, buffers, tiles, what it knows of the machine, and the device once
+/// something has needed it. It may be used from many threads.
 class Resources {
 public:
   explicit Resources(EngineOptions options);
@@ -26,13 +27,25 @@ public:
 
   DeviceChoice::Kind choice() const { return choice_.kind; }
 
-  /// Opens it on the first call. Throws DeviceFailure.
+  /// Opens it on the first call. Throws DeviceFailure, and then again at once on later calls.
   ClDevice& device();
-  bool device_is_open();
+  /// Null until then.
+  ClDevice* device_if_open();
+  bool opened_opencl();
 
-  /// The description of this machine for the planner, with or without the device.
-  Machine machine(const ClDevice* device) const;
-  Workshop workshop(ClDevice* device);
+  /// This machine for the planner. A device that is not open yet is described from what is remembered of it.
+  Machine machine();
+  /// Measures the open device, unless that was done before, and says whether it did.
+  bool calibrate_once();
+  /// See `Machine::forgone_seconds`.
+  void note_placement(double forgone_seconds, const Stages& stages);
+
+  /// Lends what a plan needs, with the pools' limits set for it.
+  Workshop workshop_for(const Plan& plan);
+  /// Empty unless tiles are kept.
+  Recall recall();
+  /// Frees all on the device that no image holds.
+  void release_device_memory();
 
   /// Packed pixels for the caller to keep. They come from a pool too, but are outside the budget for tiles on the host.
   Tile allocate_result(const Region& region, const Format& format, bool on_device);
@@ -43,12 +56,22 @@ public:
 private:
   struct Threads;
 
+  void open_device();
+  std::uint64_t device_budget() const;
+  bool is_built(std::uint64_t signature);
+
   EngineOptions options_;
   DeviceChoice choice_;
   std::unique_ptr<Threads> threads_;
   Pool host_pool_{allocate_host}, result_pool_{allocate_host};
-  std::mutex opening_;
+
+  std::mutex mutex_;
+  Calibration calibration_;
   std::unique_ptr<ClDevice> device_;
+  std::optional<std::string> opening_failure_;
+  double opening_seconds_ = 0, forgone_seconds_ = 0;
+  std::set<std::uint64_t> built_;
+  TileCache cache_;
 };
 
 }  // namespace kiln

@@ -16,7 +16,8 @@ AreaLayout FilterPass::layout() const {
   return {.inputs = {input_},
           .outputs = {{bounds_, input_.format, input_.wire.metadata()}},
           .volumetric = along_z(),
-          .work = along_z() ? z_.taps : x_.taps * rows_per_output + y_.taps};
+          .work = along_z() ? z_.taps : x_.taps * rows_per_output + y_.taps,
+          .device_scratch_bytes = along_z() || x_.resamples() || y_.resamples() ? 0 : vector_bytes()};
 }
 
 Region FilterPass::needs(std::size_t /*input*/, const Region& output) const {

@@ -25,6 +25,11 @@ public:
 private:
   bool along_z() const { return !z_.is_identity(); }
 
+  /// Of a pixel in a kernel, where a float3 takes the room of a float4.
+  std::size_t vector_bytes() const {
+    return sizeof(float) * (input_.format.channels() == 3 ? 4 : input_.format.channels());
+  }
+
   void filter_slices(Job& job) const;
   void filter_columns_then_rows(Job& job) const;
   void filter_rows_then_columns(Job& job) const;

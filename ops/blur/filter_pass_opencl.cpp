@@ -41,11 +41,6 @@ int unrolled_radius(int radius) {
 
 std::int64_t blocks_in(std::int64_t pixels, std::int64_t block) { return (pixels + block - 1) / block; }
 
-/// A float3 takes the room of a float4.
-std::size_t vector_bytes(const Format& format) {
-  return sizeof(float) * (format.channels() == 3 ? 4 : format.channels());
-}
-
 }  // namespace
 
 void FilterPass::cl_process(ClJob& job) const {
@@ -84,12 +79,12 @@ void FilterPass::cl_blur(ClJob& job) const {
                           .defines = {{"GROUP", group}, {"STEP", step}, {"RADIUS", radius}, {"COLUMNS", columns}},
                           .items = {strips * group, blocks_in(out.height, rows), out.depth},
                           .group = {group, 1, 1}};
-  if (job.suits(marching, 2 * (step + 1) * group * vector_bytes(input_.format))) {
+  if (job.suits(marching, 2 * (step + 1) * group * vector_bytes())) {
     return job.launch(marching, {half_of(x_), half_of(y_), rows});
   }
 
   const std::int64_t rows_read = out.height + y_.taps - 1;
-  const ClBuffer between = job.scratch(out.width * rows_read * out.depth * vector_bytes(input_.format));
+  const ClBuffer between = job.scratch(out.width * rows_read * out.depth * vector_bytes());
   job.launch({.source = kernels::separable_filter, .kernel = "blur_rows", .items = {out.width, rows_read, out.depth}},
              {shape_of(x_), weights_of(x_, job), shape_of(y_), between});
   job.launch(
@@ -108,7 +103,7 @@ void FilterPass::cl_reduce(ClJob& job) const {
       .defines = {{"GROUP", group}, {"ROWS", rows}, {"COLUMNS", columns}, {"DOWN_X", x_.down}, {"DOWN_Y", y_.down}},
       .items = {blocks_in(out.width, columns) * group, blocks_in(out.height, rows), out.depth},
       .group = {group, 1, 1}};
-  if (job.suits(staged, rows * (group + group / 8) * vector_bytes(input_.format))) {
+  if (job.suits(staged, rows * (group + group / 8) * vector_bytes())) {
     return job.launch(staged, {half_of(x_), half_of(y_)});
   }
   job.launch({.source = kernels::separable_filter, .kernel = "reduce", .items = {out.width, out.height, out.depth}},

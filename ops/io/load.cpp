@@ -21,6 +21,7 @@ public:
 
   const ImageInfo& info() const override { return info_; }
   bool seekable() const override { return reader_->seekable(); }
+  std::vector<std::filesystem::path> other_files() const override { return reader_->other_files(); }
   void read(const Pixels& band) override {
     reader_->read(Pixels::packed(band.data, band.region, reader_->info().format));
   }

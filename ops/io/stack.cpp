@@ -51,6 +51,7 @@ public:
 
   const ImageInfo& info() const override { return reader_->info(); }
   bool seekable() const override { return reader_->seekable(); }
+  std::vector<std::filesystem::path> other_files() const override { return reader_->other_files(); }
   void read(const Pixels& band) override {
     naming(file_, [&] { reader_->read(band); });
   }
@@ -73,6 +74,7 @@ public:
   }
 
   const ImageInfo& info() const override { return info_; }
+  std::vector<std::filesystem::path> other_files() const override { return files_; }
 
   void read(const Pixels& band) override {
     for (auto z = band.region.z; z < band.region.back(); ++z) {

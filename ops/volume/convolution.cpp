@@ -48,7 +48,7 @@ AreaLayout Convolution::layout() const {
   return {.inputs = {input_},
           .outputs = {{bounds_, input_.format, input_.wire.metadata()}},
           .volumetric = true,
-          .work = 1 + 2 * static_cast<double>(non_zero_)};
+          .work = 1 + static_cast<double>(non_zero_)};
 }
 
 Region Convolution::needs(std::size_t /*input*/, const Region& output) const {

@@ -35,8 +35,10 @@ struct AreaLayout {
   std::vector<ImageInfo> outputs;
   /// Whether `process()` takes several slices at once.
   bool volumetric = false;
-  /// Roughly how many arithmetic operations one sample of the first output costs.
+  /// Roughly how many arithmetic operations one sample of the first output costs; a multiply-add is one.
   double work = 1;
+  /// The most that `cl_process()` takes from `ClJob::scratch`, for each pixel that it needs of its first input.
+  std::size_t device_scratch_bytes = 0;
 };
 
 /// An op whose CPU and OpenCL code are written by hand. Its constructor prepares whatever all jobs share.

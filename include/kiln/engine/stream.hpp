@@ -4,6 +4,8 @@
 #include <kiln/engine/view.hpp>
 
 #include <cstddef>
+#include <filesystem>
+#include <vector>
 
 namespace kiln {
 
@@ -18,6 +20,9 @@ public:
   /// Whether bands may be asked for in any order and with gaps. Otherwise each follows the last, from the first row;
   /// they stop once the render has what it needs.
   virtual bool seekable() const { return false; }
+
+  /// The files that it reads besides those that its node's parameters name. A cache watches them for changes.
+  virtual std::vector<std::filesystem::path> other_files() const { return {}; }
 
   /// Fills the band, which has the format of `info()`.
   virtual void read(const Pixels& band) = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kiln/engine/simd.hpp>
+#include <kiln/graph/explanation.hpp>
 #include <kiln/graph/graph.hpp>
 #include <kiln/graph/report.hpp>
 
@@ -17,7 +18,8 @@ namespace kiln {
 enum class Kernels : std::uint8_t { by_device, plain, tuned };
 
 struct EngineOptions {
-  /// "auto"; "cpu", which makes no OpenCL call and overrides pins; or "opencl" or "opencl:N", which runs there every
+  /// "auto", which puts each node where the whole finishes soonest, and turns to the CPU if the device fails;
+  /// "cpu", which makes no OpenCL call and overrides pins; or "opencl" or "opencl:N", which runs there every
   /// node that can and is not pinned to the CPU, and fails rather than fall back.
   std::string device = "auto";
   /// 0 uses every core.
@@ -26,6 +28,9 @@ struct EngineOptions {
   std::int64_t tile = 0;
   /// Budgets for pixels, in bytes; 0 chooses from the machine.
   std::uint64_t memory = 0, device_memory = 0;
+  /// Bytes of tiles to keep from one render for the next, beyond the budget on the host and within it on the device.
+  /// With any, changes to the caller's memory must be told to `Node::changed`.
+  std::uint64_t cache = 0;
   Simd simd = best_simd();
   Kernels kernels = Kernels::by_device;
 };
@@ -40,6 +45,8 @@ struct RenderOptions {
   std::function<bool(double done)> progress;
   /// Filled in when the render succeeds.
   Report* report = nullptr;
+  /// Whether the report gets a timeline.
+  bool trace = false;
 };
 
 /// Plans graphs and runs them. It keeps threads, buffers and kernels between renders, and opens OpenCL on first need.
@@ -75,6 +82,10 @@ public:
 
   /// Runs every save node of the graph, sharing the work that they have in common.
   void run(const Graph& graph, const RenderOptions& options = {});
+
+  /// The plan for scanning a node, or for running a graph. Nothing is computed, except what an op must see to plan.
+  Explanation explain(const Node& node, const RenderOptions& options = {});
+  Explanation explain(const Graph& graph, const RenderOptions& options = {});
 
 private:
   struct State;

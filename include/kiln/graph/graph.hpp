@@ -26,6 +26,10 @@ public:
   /// Changes one thing about the node; see Argument. Throws Error, naming node and parameter.
   void set(const Argument& argument) const;
 
+  /// Says that a source's pixels were changed within a region. An engine with a cache then computes again what
+  /// depends on them, and only that.
+  void changed(const Region& region = Region::everywhere()) const;
+
   friend bool operator==(const Node&, const Node&) = default;
 
 private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kiln/engine/region.hpp>
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,6 +18,19 @@ struct Report {
     std::string device;
     /// It came to nothing, as `nop` does, and `device` is where it would have run.
     bool elided = false;
+    /// The pixels that were computed for it, over all its passes. Those from the cache do not count.
+    std::uint64_t pixels = 0;
+  };
+
+  /// The making of one tile; `kind` and `nodes` are those of an `Explanation::Stage`.
+  struct Event {
+    std::string kind;
+    std::vector<std::string> nodes;
+    bool on_device = false;
+    Region region;
+    /// The thread that saw to it, counted from 0. Others may have helped.
+    int thread = 0;
+    double start_seconds = 0, seconds = 0;
   };
 
   std::vector<Entry> nodes;
@@ -23,6 +38,8 @@ struct Report {
   /// The name of the OpenCL device, if one was used.
   std::string device_name;
   std::uint64_t kernel_launches = 0, uploaded_bytes = 0, downloaded_bytes = 0;
+  /// What went to temporary files to stay within the budget.
+  std::uint64_t spilled_bytes = 0;
   /// The most that tiles took at one time.
   std::uint64_t peak_host_bytes = 0, peak_device_bytes = 0;
   /// Planning includes what ops prepare.
@@ -30,6 +47,7 @@ struct Report {
   /// Why work that was meant for a device ran on the CPU.
   std::vector<std::string> fallbacks;
   std::vector<std::string> warnings;
+  std::vector<Event> timeline;
 };
 
 }  // namespace kiln

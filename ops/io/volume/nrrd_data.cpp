@@ -169,6 +169,7 @@ void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const std::fi
   array.embedded = detached && (part.line_skip != 0 || part.byte_skip != 0);
 
   const auto files = detached ? detached_files(header, file.parent_path()) : std::vector{file};
+  array.files = files;
   if (files.size() == 1) {
     array.start = part.start();
     array.open = [part, detached, data = files.front()] {

@@ -82,6 +82,7 @@ public:
 
   const ImageInfo& info() const override { return info_; }
   bool seekable() const override { return planes_.front().source->seekable(); }
+  std::vector<std::filesystem::path> other_files() const override { return array_.files; }
 
   void read(const Pixels& band) override {
     const Region& region = band.region;

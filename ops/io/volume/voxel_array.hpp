@@ -34,6 +34,8 @@ struct VoxelArray {
   /// Opens the bytes, in which the samples begin at `start`. It is called for each channel that is stored apart.
   std::function<std::unique_ptr<ByteSource>()> open;
   std::uint64_t start = 0;
+  /// The files that `open` reads, where the header is in another.
+  std::vector<std::filesystem::path> files;
   /// Whether the array is only a part of its file. Otherwise more bytes mean that the header is wrong.
   bool embedded = false;
 

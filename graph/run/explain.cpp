@@ -1,0 +1,66 @@
+#include "graph/run/explain.hpp"
+
+#include <algorithm>
+
+namespace kiln {
+namespace {
+
+std::vector<Explanation::Entry> explain_nodes(const Description& description, const Reporter& reporter,
+                                              const Report& report, const Placement& placement,
+                                              const Machine& machine) {
+  // A node is on the device if any of its steps is, and that step then gives the reason.
+  std::map<std::size_t, const Step*> deciding;
+  for (const Step& step : description.steps.all) {
+    if (step.is_needed() && !step.adapts && (!deciding.contains(step.node) || step.on_device))
+      deciding[step.node] = &step;
+  }
+  std::vector<Explanation::Entry> entries;
+  for (const auto& [index, described] : description.nodes) {
+    const Report::Entry& entry = report.nodes[entries.size()];
+    const std::string why = entry.elided ? "it has nothing to compute"
+                            : described.computed_by != index
+                                ? "it is the same as " + reporter.id_of(described.computed_by)
+                                : why_placed(*deciding.at(index), placement, machine);
+    entries.push_back({entry.id, entry.op, entry.device, why});
+  }
+  return entries;
+}
+
+Explanation::Stage explain_stage(const Stages& stages, const Stage& stage, const Reporter& reporter,
+                                 const Machine& machine) {
+  const StageOutput& output = stage.outputs.front();
+  Explanation::Stage explained{.kind = to_string(stage.kind),
+                               .device = reporter.side_name(stage.on_device),
+                               .region = output.region,
+                               .format = to_string(output.format),
+                               .tile = extent_of(output.grid.tile(0)),
+                               .spills = std::ranges::any_of(stage.outputs, &StageOutput::spills),
+                               .seconds = stage_seconds(stages, stage, machine)};
+  for (const std::size_t node : stage.nodes) explained.nodes.push_back(reporter.id_of(node));
+  for (const StageInput& input : stage.inputs) {
+    if (input.from) explained.inputs.push_back(input.from->owner);
+  }
+  return explained;
+}
+
+}  // namespace
+
+Explanation explanation_of(const Description& description, const Reporter& reporter, const Placement& placement,
+                           const Plan& plan, const Machine& machine) {
+  const Report report = reporter.finish(description);
+  const Cost cost = predict(plan.stages, machine);
+  Explanation explanation{.nodes = explain_nodes(description, reporter, report, placement, machine),
+                          .seconds = cost.running + cost.startup,
+                          .startup_seconds = cost.startup,
+                          .least_host_bytes = plan.schedule.peak.host,
+                          .most_host_bytes = plan.schedule.peak.host > 0 ? plan.allowance.host : 0,
+                          .least_device_bytes = plan.schedule.peak.device,
+                          .most_device_bytes = plan.schedule.peak.device > 0 ? plan.allowance.device : 0,
+                          .warnings = report.warnings};
+  for (const Stage& stage : plan.stages)
+    explanation.stages.push_back(explain_stage(plan.stages, stage, reporter, machine));
+  for (const Task& task : plan.schedule.tasks) ++explanation.stages[task.stage].tiles;
+  return explanation;
+}
+
+}  // namespace kiln

@@ -1,0 +1,111 @@
+#include "graph/run/reporter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace kiln {
+namespace {
+
+double seconds_in(std::chrono::steady_clock::duration time) { return std::chrono::duration<double>(time).count(); }
+
+}  // namespace
+
+std::string to_string(StageKind kind) {
+  constexpr std::array names{"source", "read", "compute", "upload", "download", "write"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+void Reporter::warn(std::string message) {
+  const std::scoped_lock lock{warnings_mutex_};
+  // A file that is opened for two passes says the same twice.
+  if (std::ranges::find(report_.warnings, message) == report_.warnings.end())
+    report_.warnings.push_back(std::move(message));
+}
+
+void Reporter::fall_back(std::string_view outcome, const DeviceFailure& cause) {
+  if (report_.fallbacks.empty()) warn(fmt::format("{}, because {}", outcome, cause.what()));
+  report_.fallbacks.emplace_back(cause.what());
+}
+
+void Reporter::record(const Plan& plan, const Workshop& workshop, const std::function<void(Tally&)>& execute) {
+  workshop.host_pool.take_peak();
+  if (workshop.device != nullptr) workshop.device->pool().take_peak();
+  Tally tally;
+  const Clock::time_point start = Clock::now();
+  const auto count = [&] {
+    report_.running_seconds += seconds_in(Clock::now() - start);
+    add(plan, workshop, tally);
+  };
+  try {
+    execute(tally);
+  } catch (const DeviceFailure&) {
+    count();
+    throw;
+  }
+  count();
+}
+
+void Reporter::add(const Plan& plan, const Workshop& workshop, const Tally& tally) {
+  report_.kernel_launches += tally.launches;
+  report_.uploaded_bytes += tally.uploaded_bytes;
+  report_.downloaded_bytes += tally.downloaded_bytes;
+  report_.spilled_bytes += tally.spilled_bytes;
+  report_.peak_host_bytes = std::max<std::uint64_t>(report_.peak_host_bytes, workshop.host_pool.take_peak());
+  if (workshop.device != nullptr) {
+    report_.peak_device_bytes = std::max<std::uint64_t>(report_.peak_device_bytes, workshop.device->pool().take_peak());
+  }
+  for (const TaskTiming& timing : tally.timings) {
+    const Stage& stage = plan.stages[timing.stage];
+    const bool is_work = stage.kind != StageKind::upload && stage.kind != StageKind::download && !stage.adapts;
+    for (const std::size_t node : stage.nodes) pixels_[node] += is_work ? timing.region.pixels() : 0;
+    if (!traces_) continue;
+    std::vector<std::string> ids;
+    for (const std::size_t node : stage.nodes) ids.push_back(id_of(node));
+    report_.timeline.push_back({.kind = to_string(stage.kind),
+                                .nodes = std::move(ids),
+                                .on_device = stage.on_device,
+                                .region = timing.region,
+                                .thread = thread_numbers_.emplace(timing.thread, thread_numbers_.size()).first->second,
+                                .start_seconds = seconds_in(timing.start - start_),
+                                .seconds = seconds_in(timing.end - timing.start)});
+  }
+}
+
+void Reporter::note_placement(const Steps& steps, const Machine& machine, const ClDevice* device) {
+  for (const Step& step : steps.all) {
+    if (step.is_needed() && !step.adapts) on_device_[step.node] |= step.on_device;
+  }
+  has_device_ = machine.device && device != nullptr;
+  prefers_device_ = machine.prefers_device;
+  if (device == nullptr) return;
+  device_label_ = fmt::format("opencl:{}", device->info().index);
+  report_.device_name = device->info().name;
+}
+
+std::string Reporter::id_of(std::size_t node) const {
+  const DagNode& data = dag_.nodes[node];
+  return data.id.empty() ? fmt::format("{}#{}", data.op_name(), node) : data.id;
+}
+
+Report Reporter::finish(const Description& description) const {
+  Report report = report_;
+  for (const auto& [index, described] : description.nodes) {
+    const DagNode& node = dag_.nodes[index];
+    const auto placed = on_device_.find(described.computed_by);
+    const auto pixels = pixels_.find(index);
+    const bool elided = placed == on_device_.end();
+    const bool meant_for_device = has_device_ && node.op != nullptr && node.op->info.opencl &&
+                                  (node.pin == Pin::opencl || (node.pin == Pin::none && prefers_device_));
+    report.nodes.push_back({.id = id_of(index),
+                            .op = std::string{node.op_name()},
+                            .device = side_name(elided ? meant_for_device : placed->second),
+                            .elided = elided,
+                            .pixels = pixels != pixels_.end() ? pixels->second : 0});
+  }
+  report.planning_seconds = seconds_in(Clock::now() - start_) - report.running_seconds;
+  return report;
+}
+
+}  // namespace kiln

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "graph/plan/describe.hpp"
+#include "graph/run/executor.hpp"
+
+#include <kiln/graph/report.hpp>
+
+#include <map>
+#include <mutex>
+
+namespace kiln {
+
+/// Gathers the Report of one render, over all its passes and attempts.
+class Reporter {
+public:
+  Reporter(const Dag& dag, bool traces) : dag_(dag), traces_(traces) {}
+
+  /// May be called from any thread.
+  void warn(std::string message);
+  void fall_back(std::string_view outcome, const DeviceFailure& cause);
+
+  /// Calls `execute`, and counts what it did even if it then throws.
+  void record(const Plan& plan, const Workshop& workshop, const std::function<void(Tally&)>& execute);
+  void note_placement(const Steps& steps, const Machine& machine, const ClDevice* device);
+
+  std::string id_of(std::size_t node) const;
+  std::string side_name(bool on_device) const { return on_device ? device_label_ : "cpu"; }
+
+  Report finish(const Description& description) const;
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  void add(const Plan& plan, const Workshop& workshop, const Tally& tally);
+
+  const Dag& dag_;
+  bool traces_;
+  Clock::time_point start_ = Clock::now();
+  std::mutex warnings_mutex_;
+  Report report_;
+  /// Of the nodes that have a step which the result needs.
+  std::map<std::size_t, bool> on_device_;
+  std::map<std::size_t, std::uint64_t> pixels_;
+  std::map<std::thread::id, int> thread_numbers_;
+  std::string device_label_;
+  bool has_device_ = false, prefers_device_ = false;
+};
+
+/// As in an Explanation.
+std::string to_string(StageKind kind);
+
+}  // namespace kiln

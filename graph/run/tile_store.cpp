@@ -1,0 +1,49 @@
+#include "graph/run/tile_store.hpp"
+
+namespace kiln {
+
+TileStore::TileStore(const Stages& stages, Pool& host_pool) : stages_(stages), host_pool_(host_pool) {
+  for (const Stage& stage : stages) {
+    auto& outputs = tiles_.emplace_back();
+    for (const StageOutput& output : stage.outputs) {
+      if (output.spills) spills_.try_emplace({tiles_.size() - 1, outputs.size()}, output.grid, output.format);
+      outputs.emplace_back(output.grid.size());
+    }
+    if (stage.kind == StageKind::given) outputs.front().front() = stage.outputs.front().given->tile;
+  }
+}
+
+std::uint64_t TileStore::put(Port port, std::size_t index, Tile tile) {
+  if (const auto spill = spills_.find(port); spill != spills_.end()) {
+    spill->second.write(index, tile.pixels);
+    return tile.pixels.region.pixels() * tile.pixels.format.pixel_bytes();
+  }
+  tiles_[port.owner][port.output][index] = std::move(tile);
+  return 0;
+}
+
+TaskInputs TileStore::inputs_for(const Stage& stage, const Region& region) const {
+  TaskInputs inputs;
+  for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
+    const auto& [from, bounds] = stage.inputs[i];
+    Mosaic& mosaic = inputs.mosaics.emplace_back(Mosaic{bounds});
+    if (!from) continue;
+    mosaic.grid = &stages_[from->owner].outputs[from->output].grid;
+    mosaic.tiles = spills_.contains(*from) ? inputs.unspilled.emplace_back(read_back(stage, i, region))
+                                           : tiles_[from->owner][from->output];
+  }
+  return inputs;
+}
+
+std::vector<Tile> TileStore::read_back(const Stage& stage, std::size_t input, const Region& region) const {
+  const Port from = *stage.inputs[input].from;
+  const StageOutput& source = stages_[from.owner].outputs[from.output];
+  std::vector<Tile> tiles(source.grid.size());
+  for (const auto& [index, part] : parts_read(source, stage.footprint(input, region))) {
+    tiles[index] = host_tile(host_pool_, part, source.format);
+    spills_.at(from).read(index, tiles[index].pixels);
+  }
+  return tiles;
+}
+
+}  // namespace kiln

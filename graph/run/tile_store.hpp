@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/tiles/spill_file.hpp"
+#include "graph/plan/schedule.hpp"
+
+#include <deque>
+#include <map>
+
+namespace kiln {
+
+/// What one task reads.
+struct TaskInputs {
+  std::vector<Mosaic> mosaics;
+  /// The parts that were read back from temporary files, at their tiles' places.
+  std::deque<std::vector<Tile>> unspilled;
+};
+
+/// Where each tile of one render is, from when it is made until it is dropped. Tasks that run at once never touch the
+/// same tile, unless to read it, so it needs no lock.
+class TileStore {
+public:
+  TileStore(const Stages& stages, Pool& host_pool);
+
+  /// Returns how many bytes went to a temporary file.
+  std::uint64_t put(Port port, std::size_t index, Tile tile);
+  void drop(const StoredTile& tile) { tiles_[tile.port.owner][tile.port.output][tile.index] = {}; }
+
+  TaskInputs inputs_for(const Stage& stage, const Region& region) const;
+
+private:
+  std::vector<Tile> read_back(const Stage& stage, std::size_t input, const Region& region) const;
+
+  const Stages& stages_;
+  Pool& host_pool_;
+  /// By stage, output and place in the grid.
+  std::vector<std::vector<std::vector<Tile>>> tiles_;
+  std::map<Port, SpillFile> spills_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,37 @@
+#include "graph/run/writers.hpp"
+
+#include "graph/node_error.hpp"
+
+namespace kiln {
+
+void Writers::open(const Stages& stages) {
+  for (const Stage& stage : stages) {
+    const Sink* sink = stage.write.sink.get();
+    if (sink == nullptr || open_.contains(sink)) continue;
+    const std::size_t node = stage.nodes.back();
+    std::unique_ptr<Writer> writer = on_behalf_of(dag_.nodes[node], [&] { return sink->open(sink->levels); });
+    open_[sink] = {node, std::move(writer), std::vector<std::int64_t>(sink->levels.size())};
+    in_order_.push_back(&open_[sink]);
+  }
+}
+
+void Writers::write(const WriteStep& target, const ConstPixels& band) {
+  Open& open = open_.at(target.sink.get());
+  const Region &whole = target.sink->levels[target.level].bounds, &box = band.region;
+  std::int64_t& written = open.rows_written[target.level];
+  const std::int64_t first = (box.z - whole.z) * whole.height + box.y - whole.y, end = first + box.height * box.depth;
+  while (written < end) {
+    const std::int64_t y = whole.y + written % whole.height, z = whole.z + written / whole.height;
+    // What remains of a slice that was begun goes alone.
+    const Region rest{box.x, y, z, box.width, box.bottom() - y, y == box.y ? box.back() - z : 1};
+    open.writer->write(target.level, ConstPixels::packed(band.row(y, z), rest, band.format));
+    written += rest.height * rest.depth;
+  }
+}
+
+void Writers::close() {
+  for (Open* open : in_order_) on_behalf_of(dag_.nodes[open->node], [&] { open->writer->finish(); });
+  for (Open* open : in_order_) on_behalf_of(dag_.nodes[open->node], [&] { open->writer->publish(); });
+}
+
+}  // namespace kiln

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <kiln/engine/region.hpp>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace kiln {
+
+/// The plan for a render. Its texts are for people, and may change from one release to the next.
+struct Explanation {
+  /// A node of the graph; `id` and `device` are as in a Report.
+  struct Entry {
+    std::string id, op, device, why;
+  };
+
+  /// Work whose result is stored, as a grid of tiles: a file, fused point ops, a pass of an area op, or a transfer.
+  struct Stage {
+    /// "source", "read", "compute", "upload", "download" or "write".
+    std::string kind;
+    /// The ids of the nodes that it works for. There are several where they fused.
+    std::vector<std::string> nodes;
+    /// Indices of earlier stages.
+    std::vector<std::size_t> inputs;
+    /// Where its result is.
+    std::string device;
+    Region region;
+    std::string format;
+    std::array<std::int64_t, 3> tile{};
+    std::size_t tiles = 0;
+    /// Its tiles wait in a temporary file.
+    bool spills = false;
+    double seconds = 0;
+  };
+
+  std::vector<Entry> nodes;
+  std::vector<Stage> stages;
+  /// The predicted time, in which stages overlap, and the part of it that opens the driver and builds kernels.
+  double seconds = 0, startup_seconds = 0;
+  /// The least memory that the tiles need, and the most that they may take when threads run ahead.
+  std::uint64_t least_host_bytes = 0, most_host_bytes = 0, least_device_bytes = 0, most_device_bytes = 0;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace kiln

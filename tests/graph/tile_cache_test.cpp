@@ -1,0 +1,125 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/testing.hpp"
+
+#include <map>
+
+namespace kiln::test {
+namespace {
+
+/// An engine with a cache, whose every render is checked against one without.
+class CachingEngine {
+public:
+  explicit CachingEngine(EngineOptions options = {.device = "cpu", .tile = 32, .cache = 64 << 20}) : engine_(options) {
+    options.cache = 0;
+    plain_.emplace(options);
+  }
+
+  /// By id, the pixels that were computed.
+  std::map<std::string, std::uint64_t> render(const Node& node, const Region& region = Region::everywhere()) {
+    Report report;
+    const Image image = engine_.render(node, {.region = region, .report = &report});
+    CHECK(difference(image, plain_->render(node, {.region = region})) == 0);
+    std::map<std::string, std::uint64_t> pixels;
+    for (const Report::Entry& entry : report.nodes) pixels[entry.id] = entry.pixels;
+    return pixels;
+  }
+
+private:
+  Engine engine_;
+  std::optional<Engine> plain_;
+};
+
+const Region sixteen_tiles{0, 0, 0, 128, 128, 1};
+constexpr std::uint64_t one_tile = 32 * 32;
+
+void paint(Image& image, const Region& region, float value) {
+  convert(flat_image(region, image.info().format, {value, value, value, value}).pixels(), image.pixels().part(region));
+}
+
+}  // namespace
+
+TEST_CASE("a changed parameter recomputes only what follows it", "[tile-cache]") {
+  CachingEngine engine{{.device = GENERATE("cpu", "opencl"), .tile = 32, .cache = 64 << 20}};
+  const Node blur = Graph{}.source(random_image(sixteen_tiles, rgba)).then("gaussian-blur", {{"id", "blur"}});
+  const Node noise = blur.then("noise-hurl", {{"id", "noise"}});
+  CHECK(engine.render(noise).at("blur") == 16 * one_tile);
+  CHECK(engine.render(noise).at("noise") == 0);
+
+  noise.set({"seed", 5});
+  auto pixels = engine.render(noise);
+  CHECK(pixels.at("blur") == 0);
+  CHECK(pixels.at("noise") == 16 * one_tile);
+
+  blur.set({"std-dev", 1});
+  CHECK(engine.render(noise).at("noise") == 16 * one_tile);
+}
+
+TEST_CASE("a changed rectangle recomputes only the tiles that it reaches", "[tile-cache]") {
+  CachingEngine engine;
+  Image image = random_image(sixteen_tiles, grey);
+  const Node source = Graph{}.source(image);
+  const std::string edge = GENERATE("clamp", "loop");
+  const Node first = source.then("gaussian-blur", {{"id", "first"}, {"abyss-policy", edge}});
+  const Node second = first.then("gaussian-blur", {{"id", "second"}});
+  engine.render(second);
+
+  // Each blur reaches 5 pixels, so only the second crosses into the tile to the right.
+  const Region spot{50, 45, 0, 6, 4, 1};
+  paint(image, spot, 7);
+  source.changed(spot);
+  const auto pixels = engine.render(second);
+  CHECK(pixels.at("first") == one_tile);
+  CHECK(pixels.at("second") == 2 * one_tile);
+  CHECK(engine.render(second).at("second") == 0);
+
+  for (int stroke = 0; stroke < 40; ++stroke) {
+    const Region dab{stroke * 3, stroke % 2 * 126, 0, 2, 2, 1};
+    paint(image, dab, static_cast<float>(stroke));
+    source.changed(dab);
+    if (stroke % 19 == 0) engine.render(second, {0, 0, 0, 60, 128, 1});
+  }
+  engine.render(second);
+}
+
+TEST_CASE("a change anywhere spoils all of an op that looks at the whole image", "[tile-cache]") {
+  CachingEngine engine;
+  Image image = random_image(sixteen_tiles, scalar_data);
+  const Node source = Graph{}.source(image), view = source.then("window");
+  engine.render(view);
+  paint(image, {0, 0, 0, 1, 1, 1}, 50);
+  source.changed({0, 0, 0, 1, 1, 1});
+  engine.render(view);
+}
+
+TEST_CASE("a moved view computes only what it has not seen", "[tile-cache]") {
+  CachingEngine engine;
+  const Node blur = Graph{}.source(random_image(sixteen_tiles, grey)).then("gaussian-blur", {{"id", "blur"}});
+  engine.render(blur, {0, 0, 0, 64, 64, 1});
+  CHECK(engine.render(blur, {10, 7, 0, 86, 50, 1}).at("blur") == 32 * 50);
+}
+
+TEST_CASE("a file is read once, and again when it has changed", "[tile-cache]") {
+  const TemporaryFolder folder;
+  const auto save = [&](const std::string& name, unsigned seed) {
+    cpu().engine().save(Graph{}.source(random_image(sixteen_tiles, rgb, seed)), folder / name);
+  };
+  save("a1.png", 1);
+  save("a2.png", 2);
+  CachingEngine engine;
+  const Node file = Graph{}.add("load", {{"path", folder / GENERATE("a2.png", "a*.png")}, {"id", "file"}});
+  const Node blur = file.then("gaussian-blur");
+  const std::uint64_t all = cpu().engine().describe(file).bounds.pixels();
+  CHECK(engine.render(blur, {0, 0, 0, 20, 20, 1}).at("file") == all);
+  CHECK(engine.render(blur).at("file") == 0);
+  save("a2.png", 3);
+  CHECK(engine.render(blur).at("file") == all);
+}
+
+TEST_CASE("a cache that is too small only costs time", "[tile-cache]") {
+  CachingEngine engine{{.device = "cpu", .tile = 32, .cache = 3 * one_tile * sizeof(float)}};
+  const Node blur = Graph{}.source(random_image(sixteen_tiles, grey)).then("gaussian-blur", {{"id", "blur"}});
+  engine.render(blur);
+  CHECK(engine.render(blur).at("blur") == 13 * one_tile);
+}
+
+}  // namespace kiln::test
