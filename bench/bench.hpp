@@ -36,6 +36,8 @@ public:
 
   bool on_cpu() const { return device_name_ == "cpu"; }
   bool wants(const std::string& name) const { return name.find(only_) != std::string::npos; }
+  /// For a long suite that runs only when `only` starts with its name.
+  bool was_asked_for(const std::string& suite) const { return only_.starts_with(suite); }
   std::optional<std::string> file(const std::string& role) const;
 
   /// The usual sizes: larger on a GPU, where small ones would only time the launch.
@@ -45,11 +47,13 @@ public:
   /// Checks the result against that of the baseline CPU code, and throws if they differ; then times it.
   void time(const Work& work);
 
-  /// Times another library's way to do the same, on the CPU.
+  /// Times any other way to do some work, such as another library's.
   void time_peer(const std::string& work, const std::string& peer, const std::function<void()>& run) const;
 
-private:
+  /// Valid until the next call.
   const Image& noise(const Region& bounds, const Format& format);
+
+private:
   void print(const std::string& work, const std::string& who, double seconds) const;
 
   Engine engine_;

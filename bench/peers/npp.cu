@@ -77,6 +77,17 @@ int main(int argc, char** argv) {
 
   report("copy", "CUDA", [&] { check(cudaMemcpyAsync(result, picture, picture_bytes, cudaMemcpyDeviceToDevice)); });
 
+  float *pinned_in = nullptr, *pinned_out = nullptr;
+  check(cudaMallocHost(&pinned_in, picture_bytes));
+  check(cudaMallocHost(&pinned_out, picture_bytes));
+  cudaStream_t up = nullptr, down = nullptr;
+  check(cudaStreamCreate(&up));
+  check(cudaStreamCreate(&down));
+  report("host to host, invert", "pinned copies both ways", [&] {
+    check(cudaMemcpyAsync(between, pinned_in, picture_bytes, cudaMemcpyHostToDevice, up));
+    check(cudaMemcpyAsync(pinned_out, picture, picture_bytes, cudaMemcpyDeviceToHost, down));
+  });
+
   for (const int sigma : {2, 8, 32}) {
     const int taps = 6 * sigma + 1;
     const float* weights = on_device(gaussian(sigma), taps * sizeof(float));
