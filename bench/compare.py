@@ -62,7 +62,7 @@ def main() -> None:
     figures: list[Figure] = [json.loads(line) for line in lines]
     side = "cpu" if options.device == "cpu" else "gpu"
     with tempfile.TemporaryDirectory() as folder:
-        for peer in peer_commands(side, Path(folder)):
+        for peer in peer_commands(side, Path(folder)) if not options.only.startswith(("placement", "huge")) else ():
             figures += figures_from([*peer, side, options.only])
 
     own = [figure for figure in figures if figure["who"] == "kiln"]

@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <kiln/graph/text.hpp>
 
+#include <random>
 #include <sstream>
 
 namespace kiln::bench {
@@ -25,7 +26,8 @@ struct PlacedWork {
 /// A kernel that is no outer product.
 std::string convolution(int x, int y, int z) {
   std::string weights;
-  for (int i = 0; i < x * y * z; ++i) weights += fmt::format("{}{}", i == 0 ? "" : ",", 1 + i * i % 7);
+  std::minstd_rand random;
+  for (int i = 0; i < x * y * z; ++i) weights += fmt::format("{}{}", i == 0 ? "" : ",", 1 + random() % 9);
   return fmt::format("convolve3d normalize=true size={}x{}x{} weights={}", x, y, z, weights);
 }
 
@@ -50,7 +52,7 @@ std::vector<PlacedWork> placed_works() {
       {"64^3, 3^3 kernel", cube(64), scan, "nii", convolution(3, 3, 3)},
       {"256^3, 7^3 kernel", cube(256), scan, "nii", convolution(7, 7, 7)},
       {"512^3, blur", cube(512), scan, "nii", "gaussian-blur std-dev=2 std-dev-z=2"},
-      {"512^3, 21^3 kernel", cube(512), scan, "nii", convolution(21, 21, 21)}};
+      {"512^3, 17^3 kernel", cube(512), scan, "nii", convolution(17, 17, 17)}};
 }
 
 std::vector<std::string> words_in(const std::string& text) {

@@ -45,8 +45,9 @@ public:
     const auto& inputs = slotted_.program().inputs();
     Scratch scratch;
     Interpreter interpreter{slotted_, simd, scratch};
-    std::vector<std::byte*> spares;
-    for (const auto& input : inputs) spares.push_back(scratch.bytes(run_length * input.format.pixel_bytes()));
+    std::vector<std::byte*> spares(inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      spares[i] = scratch.bytes(run_length * inputs[i].format.pixel_bytes());
 
     std::vector<const std::byte*> from(inputs.size());
     const Region& all = piece.region;

@@ -39,8 +39,8 @@ struct ClDevice::State {
         pool([this](std::size_t bytes) { return new_buffer(bytes); }) {}
 
   std::shared_ptr<void> new_buffer(std::size_t bytes) const {
-    const cl::Buffer buffer = checked([&] { return cl::Buffer{context, CL_MEM_READ_WRITE, bytes}; });
-    return {buffer(), [buffer](void*) {}};
+    const auto buffer = checked([&] { return std::make_shared<cl::Buffer>(context, CL_MEM_READ_WRITE, bytes); });
+    return {buffer, buffer->get()};
   }
 
   bool group_fits(const cl::Kernel& kernel, const Extent& group) const {
@@ -102,12 +102,12 @@ void ClDevice::download(const Tile& from, const Pixels& to) {
   checked([&] { state_->down.download(from, to); });
 }
 
-std::shared_ptr<void> ClDevice::buffer_of(std::span<const std::byte> bytes) {
+std::shared_ptr<void> ClDevice::buffer_of(std::span<const std::byte> bytes, bool lasting) {
   std::shared_ptr<void> memory = pool().take(std::max<std::size_t>(bytes.size(), 1));
   if (bytes.empty()) return memory;
   checked([&] {
     const cl::Buffer buffer{static_cast<cl_mem>(memory.get()), true};
-    state_->queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
+    state_->queue.enqueueWriteBuffer(buffer, lasting ? CL_FALSE : CL_TRUE, 0, bytes.size(), bytes.data());
   });
   return memory;
 }

@@ -39,8 +39,8 @@ public:
   void upload(const ConstPixels& from, const Tile& to);
   void download(const Tile& from, const Pixels& to);
 
-  /// A buffer from the pool, with a copy of these bytes.
-  std::shared_ptr<void> buffer_of(std::span<const std::byte> bytes);
+  /// A buffer from the pool, with a copy of these bytes. It need not wait for bytes that are `lasting` until `finish`.
+  std::shared_ptr<void> buffer_of(std::span<const std::byte> bytes, bool lasting);
 
   /// Whether a kernel can run with this work-group. It is built to find out.
   bool can_run(const std::string& source, const ClLaunch& launch);

@@ -66,7 +66,7 @@ bool DeviceJob::suits(const ClLaunch& tuned, std::size_t local_bytes) {
 ClBuffer DeviceJob::table(std::span<const std::byte> constant) {
   std::shared_ptr<void>& buffer = session_.tables[{constant.data(), constant.size()}];
   if (!buffer) {
-    buffer = session_.device.buffer_of(constant);
+    buffer = session_.device.buffer_of(constant, true);
     session_.table_bytes += constant.size();
   }
   return {buffer.get()};
@@ -74,7 +74,7 @@ ClBuffer DeviceJob::table(std::span<const std::byte> constant) {
 
 ClBuffer DeviceJob::upload(std::span<const std::byte> bytes) {
   session_.table_bytes += bytes.size();
-  return keep(session_.device.buffer_of(bytes));
+  return keep(session_.device.buffer_of(bytes, false));
 }
 
 ClBuffer DeviceJob::scratch(std::size_t bytes) {

@@ -16,8 +16,8 @@ constexpr std::size_t largest_kept = 16 << 20;
 }  // namespace
 
 Scratch::~Scratch() {
-  for (auto block = taken_.rbegin(); block != taken_.rend(); ++block) {
-    if (block->size <= largest_kept) spare_blocks.push_back(std::move(*block));
+  for (; !taken_.empty(); taken_.pop_back()) {
+    if (taken_.back().size <= largest_kept) spare_blocks.push_back(std::move(taken_.back()));
   }
 }
 

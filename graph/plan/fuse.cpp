@@ -38,7 +38,7 @@ public:
 private:
   /// Steps that run as one, of which only the last is stored.
   struct Group {
-    std::vector<std::size_t> steps_backward;
+    std::vector<std::size_t> steps;
     std::size_t inputs = 0;
   };
 
@@ -47,7 +47,7 @@ private:
     const bool fuses = fuses_into_readers(index);
     last_of_group_[index] = fuses ? last_of_group_[readers_.at({index, 0}).front()] : index;
     Group& group = groups_[last_of_group_[index]];
-    group.steps_backward.push_back(index);
+    group.steps.insert(group.steps.begin(), index);
     group.inputs = group.inputs + inputs - (fuses ? 1 : 0);
   }
 
@@ -61,7 +61,7 @@ private:
 
     const std::size_t last = last_of_group_[readers->second.front()];
     const Group& group = groups_.at(last);
-    if (group.steps_backward.size() >= most_fused_steps || group.inputs + step.inputs.size() > most_fused_inputs) {
+    if (group.steps.size() >= most_fused_steps || group.inputs + step.inputs.size() > most_fused_inputs) {
       return false;
     }
     // A slice of a volume that repeats along z must be computed at its own z.
@@ -94,10 +94,10 @@ private:
 
   void add_stage(std::size_t index, const Group& group) {
     const Step& step = steps_.all[index];
-    Stage stage{.on_device = step.on_device, .adapts = step.adapts && group.steps_backward.size() == 1};
-    for (auto member = group.steps_backward.rbegin(); member != group.steps_backward.rend(); ++member) {
-      if (steps_.all[*member].adapts && !stage.nodes.empty()) continue;
-      const std::size_t node = steps_.all[*member].node;
+    Stage stage{.on_device = step.on_device, .adapts = step.adapts && group.steps.size() == 1};
+    for (const std::size_t member : group.steps) {
+      if (steps_.all[member].adapts && !stage.nodes.empty()) continue;
+      const std::size_t node = steps_.all[member].node;
       if (stage.nodes.empty() || stage.nodes.back() != node) stage.nodes.push_back(node);
     }
     for (std::size_t output = 0; output < step.outputs.size(); ++output) add_output(stage, {index, output});
@@ -163,8 +163,7 @@ private:
   }
 
   void compute_points(Stage& stage, const Group& group) const {
-    const std::vector<std::size_t> members(group.steps_backward.rbegin(), group.steps_backward.rend());
-    FusedPoints fused = fuse_points(steps_, members);
+    FusedPoints fused = fuse_points(steps_, group.steps);
     for (const Port input : fused.inputs) stage.inputs.push_back(input_from(input));
     stage.computation = std::move(fused.computation);
   }

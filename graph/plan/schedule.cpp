@@ -14,7 +14,7 @@ struct TileRef {
   Port port;
   std::size_t index = 0;
 
-  friend auto operator<=>(const TileRef&, const TileRef&) = default;
+  friend auto operator<=>(const TileRef&, const TileRef&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// Tasks in one lane run one at a time and in order: those of a file, and those of each of the device's three queues.

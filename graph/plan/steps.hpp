@@ -16,7 +16,7 @@ namespace kiln {
 struct Port {
   std::size_t owner = 0, output = 0;
 
-  friend auto operator<=>(const Port&, const Port&) = default;
+  friend auto operator<=>(const Port&, const Port&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// Pixels that exist outside the render: a source that it reads, or a destination that it fills.

@@ -40,10 +40,10 @@ void weighted_sum(const float* const* rows, const float* weights, int taps, floa
   sum_blocks<1>(hn::CappedTag<float, 1>{}, rows, weights, taps, out, i, count);
 }
 
-/// A pixel at a time, with its channels in as few vectors as divide them.
+/// A pixel at a time, in vectors of the largest power of two that divides its channels.
 template <int Channels>
 void resample_row(const AxisFilter& filter, const float* in, float* out, PixelRange outputs) {
-  const hn::CappedTag<float, Channels == 3 ? 1 : Channels> d;
+  const hn::CappedTag<float, Channels & -Channels> d;
   constexpr int lanes = hn::MaxLanes(d), vectors = Channels / lanes;
   const int taps = filter.taps;
   std::int64_t phase = filter.phase(outputs.first);

@@ -22,7 +22,7 @@ Format format_named(std::string_view name) {
   const bool encoded = std::erase(model, '\'') + std::erase(model, '~') > 0;
   if (!models.contains(model) || !types.contains(type) || !rest.empty()) {
     throw Error(
-        fmt::format("kiln has no pixel format '{}': it has grey and RGB, as in \"YA float\" or \"R'G'B' u8\"", name));
+        fmt::format(R"(kiln has no pixel format '{}': it has grey and RGB, as in "YA float" or "R'G'B' u8")", name));
   }
   Format format = models.at(model);
   format.light = encoded ? Light::encoded : Light::linear;

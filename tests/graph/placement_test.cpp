@@ -39,7 +39,7 @@ Node heavy(const Node& node, const std::string& id) {
 }
 
 struct Placed {
-  Placed(const Node& result, const Machine& machine) : node(result) {
+  Placed(Node result, const Machine& machine) : node(std::move(result)) {
     const std::size_t index = NodeAccess::index(node);
     Description description = describe(NodeAccess::dag(node), {&index, 1}, {.warn = [](const std::string&) {}});
     const Wire wire = description.nodes.at(index).result;

@@ -14,6 +14,8 @@ namespace {
 
 // Before the library first asks, so that a pixel that is never written shows in every test.
 const int poisoned = setenv("KILN_POISON", "1", 0);
+// PoCL would compile each kernel a second time for its work-group size, which costs far more than it saves here.
+const int unspecialised = setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 
 Format as_floats(const Format& format) { return format.working(format.light, format.alpha); }
 

@@ -24,8 +24,7 @@ struct ClBuffer {
 class ClArgument {
 public:
   template <class Plain>
-    requires std::is_trivially_copyable_v<Plain>
-  ClArgument(const Plain& value) : bytes_(sizeof value) {
+  requires std::is_trivially_copyable_v<Plain> ClArgument(const Plain& value) : bytes_(sizeof value) {
     std::memcpy(bytes_.data(), &value, sizeof value);
   }
 

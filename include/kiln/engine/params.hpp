@@ -21,7 +21,7 @@ enum class ParamType : std::uint8_t { number, integer, boolean, choice, colour, 
 struct Literal {
   constexpr Literal() = default;
   template <class Number>
-    requires std::is_arithmetic_v<Number>
+  requires std::is_arithmetic_v<Number>
   constexpr Literal(Number number) : value(static_cast<double>(number)) {}
   constexpr Literal(const char* text) : value(std::string_view{text}) {}
 
@@ -51,8 +51,7 @@ struct Param {
 class Value {
 public:
   template <class Number>
-    requires std::is_arithmetic_v<Number>
-  Value(Number number) : held_(static_cast<double>(number)) {}
+  requires std::is_arithmetic_v<Number> Value(Number number) : held_(static_cast<double>(number)) {}
   Value(const char* text) : held_(std::string{text}) {}
   Value(std::string_view text) : held_(std::string{text}) {}
   Value(std::string text) : held_(std::move(text)) {}

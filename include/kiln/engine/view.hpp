@@ -34,9 +34,7 @@ struct BasicPixels {
     return {at(inner.x, inner.y, inner.z), inner, format, row_stride, slice_stride};
   }
 
-  operator BasicPixels<const Byte>() const
-    requires(!std::is_const_v<Byte>)
-  {
+  operator BasicPixels<const Byte>() const requires(!std::is_const_v<Byte>) {
     return {data, region, format, row_stride, slice_stride};
   }
 };
