@@ -11,12 +11,28 @@ Format result_format(const Wire& wire, const RenderOptions& options) {
   return options.format.value_or(wire.format().working(Light::linear, Alpha::straight));
 }
 
+void refuse_shared_outputs(const Dag& dag, const std::vector<std::size_t>& saves) {
+  std::map<std::filesystem::path, std::size_t> writer_of;
+  for (const std::size_t index : saves) {
+    const DagNode& node = dag.nodes[index];
+    for (const Param& param : node.params.declared()) {
+      if (param.type != ParamType::path || !node.params.has(param.name)) continue;
+      const std::string& file = node.params.text(param.name);
+      const auto [first, is_first] =
+          writer_of.emplace((std::filesystem::current_path() / file).lexically_normal(), index);
+      if (!is_first)
+        throw Error(fmt::format("{}: {} is also written by {}", node.label(), file, dag.nodes[first->second].label()));
+    }
+  }
+}
+
 std::vector<std::size_t> save_nodes_of(const Dag& dag) {
   std::vector<std::size_t> saves;
   for (std::size_t index = 0; index < dag.nodes.size(); ++index) {
     if (dag.nodes[index].op != nullptr && dag.nodes[index].op->info.saves) saves.push_back(index);
   }
   if (saves.empty()) throw Error("the graph saves nothing: add a save node");
+  refuse_shared_outputs(dag, saves);
   return saves;
 }
 

@@ -85,7 +85,12 @@ Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
   }
   Step step{.action = PointStep{&formula, std::move(layout.constants)}, .has_kernel = true};
   for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for({reading.wire, reading.format}));
-  const Metadata metadata = layout.inputs.empty() ? Metadata{} : layout.inputs.front().wire.metadata();
+  // A photo over a generated background is still that photo, to be saved in its type.
+  const auto described = std::ranges::find_if(
+      layout.inputs, [&](const Reading& input) { return !steps_.all[WireAccess::port(input.wire).owner].generated; });
+  const Metadata metadata = described != layout.inputs.end() ? described->wire.metadata()
+                            : layout.inputs.empty()          ? Metadata{}
+                                                             : layout.inputs.front().wire.metadata();
   return append(std::move(step), {{layout.bounds.value_or(enclosing_bounds(layout.inputs)), layout.format, metadata}})
       .front();
 }
@@ -149,6 +154,9 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
     step.outputs.push_back({.bounds = info.bounds, .format = info.format, .key = key_});
     wires.push_back(WireAccess::wire(std::move(info), {steps_.all.size(), wires.size()}));
   }
+  const auto is_generated = [&](const StepInput& input) { return steps_.all[input.from.owner].generated; };
+  step.generated = step.as<GivenStep>() == nullptr && step.as<ReadStep>() == nullptr &&
+                   std::ranges::all_of(step.inputs, is_generated);
   step.node = node_;
   step.pin = pin_;
   steps_.all.push_back(std::move(step));

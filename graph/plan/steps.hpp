@@ -98,6 +98,8 @@ struct Step {
   std::size_t node = 0;
   Pin pin = Pin::none;
   bool has_kernel = false;
+  /// No file or image is upstream of it.
+  bool generated = false;
   /// It is no part of its node's op, but only adapts the format for a writer or the caller.
   bool adapts = false;
   /// Where its output must go, when it is a result.

@@ -116,6 +116,25 @@ TEST_CASE("one thread computes what many do", "[engine]") {
   CHECK(difference(Engine{{.device = "cpu", .threads = 1}}.render(node), cpu().render(node, {}, 100)) == 0);
 }
 
+TEST_CASE("a file over a generated background keeps its type", "[engine]") {
+  const Graph graph;
+  const Image photo = random_image(some_bands, rgb);
+  const Node layered =
+      graph.add("color").then("over", {{"aux", graph.source(photo.pixels(), {.file_type = SampleType::u16})}});
+  CHECK(cpu().engine().describe(layered).metadata.file_type == SampleType::u16);
+}
+
+TEST_CASE("two saves to one file are refused", "[engine]") {
+  const TemporaryFolder folder;
+  const Graph graph;
+  graph.source(random_image(some_bands, rgb))
+      .then("save", {{"path", folder / "a.png"}})
+      .then("invert-linear")
+      .then("save", {{"path", folder / "./a.png"}});
+  CHECK_THROWS_WITH(cpu().engine().run(graph), Mentions("also written"));
+  CHECK(is_empty(folder.path()));
+}
+
 TEST_CASE("a result that is unbounded, empty or missed is refused", "[engine]") {
   const Node plane = Graph{}.add("color");
   CHECK_THROWS_WITH(cpu().render(plane), Mentions("unbounded"));
