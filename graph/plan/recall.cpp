@@ -73,7 +73,11 @@ void recall_tiles(Stages& stages, const Recall& recall) {
       const std::uint64_t change = latest_change_in(reaches.back(), grid.tile(index));
       std::vector<Tile> tiles;
       for (const StageOutput& output : stage.outputs) {
-        if (auto tile = recall(output, stage.on_device, output.grid.tile(index), change)) tiles.push_back(*tile);
+        const Region wanted = output.grid.tile(index);
+        const std::optional<Tile> tile = recall(output, stage.on_device, wanted, change);
+        // A larger one, from a render with other tiles, would be read in its neighbours' places too, and may be stale
+        // there.
+        if (tile && intersection(tile->pixels.region, output.region) == wanted) tiles.push_back(*tile);
       }
       if (tiles.size() == stage.outputs.size()) stage.recalled.emplace(index, std::move(tiles));
     }
