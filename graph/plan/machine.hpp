@@ -25,6 +25,8 @@ struct DeviceProfile {
   double launch_seconds = 0;
   /// What remains to pay before the first kernel can run; 0 once the driver is open.
   double opening_seconds = 0;
+  /// What opening it takes of the host's memory; 0 once it is open.
+  std::uint64_t opening_bytes = 0;
   double build_seconds = 0;
   /// Whether the kernels of a `Computation::signature` were built before. Without it, none was.
   std::function<bool(std::uint64_t signature)> is_built;

@@ -99,6 +99,15 @@ std::string milliseconds(double seconds) {
   return fmt::format(seconds < 0.1 ? fmt::runtime("{:.2g} ms") : fmt::runtime("{:.0f} ms"), seconds * 1e3);
 }
 
+std::string why_not_by_cost(const Machine& machine) {
+  if (!machine.device) return "no OpenCL device is in use";
+  if (machine.prefers_device) return "OpenCL was asked for";
+  if (!machine.device->is_accelerator) return "the only OpenCL driver runs on the CPU";
+  if (machine.device->opening_bytes > machine.host_budget)
+    return "the OpenCL driver alone would pass the memory budget";
+  return {};
+}
+
 Placement choose_by_cost(Steps& steps, const Machine& machine) {
   // The model is rough, and the CPU has fewer surprises, so the device must win by this factor.
   constexpr double margin = 1.05;
@@ -133,14 +142,11 @@ Placement choose_by_cost(Steps& steps, const Machine& machine) {
 }  // namespace
 
 Placement place(Steps& steps, const Machine& machine) {
-  Placement placement;
-  if (machine.device && machine.device->is_accelerator && !machine.prefers_device) {
+  Placement placement{.why = why_not_by_cost(machine)};
+  if (placement.why.empty()) {
     placement = choose_by_cost(steps, machine);
   } else {
     assign_sides(steps, all_on(machine.prefers_device, steps, machine));
-    placement.why = !machine.device          ? "no OpenCL device is in use"
-                    : machine.prefers_device ? "OpenCL was asked for"
-                                             : "the only OpenCL driver runs on the CPU";
   }
   placement.uses_device =
       std::ranges::any_of(steps.all, [](const Step& step) { return step.is_needed() && step.on_device; });

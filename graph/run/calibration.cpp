@@ -20,11 +20,15 @@ namespace kiln {
 namespace {
 
 /// Changes when a driver is installed or removed, or the loader is told to look elsewhere.
-std::string drivers_key() {
-  const auto variable = [](const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; };
-  std::string vendors = variable("OCL_ICD_VENDORS");
-  if (vendors.empty()) vendors = "/etc/OpenCL/vendors";
-  return fmt::format("1 {} {} {}", vendors, file_version(vendors), variable("OCL_ICD_FILENAMES"));
+const std::string& drivers_key() {
+  // Read once, before OpenCL is opened: some loaders cut the list of file names short, in place, as they parse it.
+  static const std::string key = [] {
+    const auto variable = [](const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; };
+    std::string vendors = variable("OCL_ICD_VENDORS");
+    if (vendors.empty()) vendors = "/etc/OpenCL/vendors";
+    return fmt::format("1 {} {} {}", vendors, file_version(vendors), variable("OCL_ICD_FILENAMES"));
+  }();
+  return key;
 }
 
 std::string today_key() {
@@ -125,6 +129,7 @@ Calibration guessed_calibration(Simd simd) {
                      .bus_bytes = 12e9,
                      .launch_seconds = 30e-6,
                      .opening_seconds = 0.5,
+                     .opening_bytes = 300 << 20,
                      .build_seconds = 0.3}};
 }
 
@@ -134,7 +139,7 @@ Rates Calibration::cpu(int threads) const {
 
 Calibration recall_calibration(Simd simd) {
   Calibration guessed = guessed_calibration(simd), kept = guessed;
-  const std::string key = drivers_key();
+  const std::string& key = drivers_key();
   guessed.device.is_accelerator = read_cached("no-accelerator", key) != today_key();
 
   std::istringstream text{read_cached("calibration", key).value_or("")};
@@ -161,7 +166,8 @@ Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int t
 }
 
 void note_accelerator(bool present) {
-  const std::string key = drivers_key(), absent_on = present ? "" : today_key();
+  const std::string& key = drivers_key();
+  const std::string absent_on = present ? "" : today_key();
   if (read_cached("no-accelerator", key).value_or("") != absent_on) write_cached("no-accelerator", key, absent_on);
 }
 

@@ -50,7 +50,10 @@ Explanation Render::explain() {
   Explanation explanation;
   resources_.with_threads([&] {
     Steps& steps = description_.steps;
-    const Choice choice = choose_devices(steps);
+    const std::optional<DeviceProfile> unopened = resources_.machine().device;
+    Choice choice = choose_devices(steps);
+    // Choosing may have opened the driver, which a run would have to do as well.
+    if (unopened && choice.machine.device) choice.machine.device->opening_seconds = unopened->opening_seconds;
     const Plan plan = plan_placed(steps, choice.machine, resources_.recall());
     reporter_.note_placement(steps, choice.machine, resources_.device_if_open());
     explanation = explanation_of(description_, reporter_, choice.placement, plan, choice.machine);

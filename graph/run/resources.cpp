@@ -104,6 +104,7 @@ Machine Resources::machine() {
   machine.device->is_built = [this](std::uint64_t signature) { return is_built(signature); };
   if (device_) {
     machine.device->opening_seconds = 0;
+    machine.device->opening_bytes = 0;
     machine.device->budget = device_budget() - std::min(options_.cache, device_budget() / 2);
     machine.device->max_allocation = device_->info().max_allocation;
   }

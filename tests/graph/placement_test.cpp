@@ -134,9 +134,10 @@ TEST_CASE("pins hold whatever they cost, and a cheap op stays between two on the
   CHECK(Placed{heavy(between, "last"), warm_machine()}.on_device("light"));
 }
 
-TEST_CASE("a driver that runs on the CPU is never chosen unasked", "[placement]") {
+TEST_CASE("some drivers are never chosen unasked", "[placement]") {
   Machine machine = warm_machine();
-  machine.device->is_accelerator = false;
+  SECTION("one that runs on the CPU") { machine.device->is_accelerator = false; }
+  SECTION("one that takes more memory than the budget") { machine.device->opening_bytes = machine.host_budget + 1; }
   CHECK(!Placed{heavy(imagined_image(4096), "op"), machine}.placement.uses_device);
 }
 
