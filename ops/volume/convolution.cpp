@@ -74,10 +74,11 @@ void Convolution::process(Job& job) const {
 }
 
 ClLaunch Convolution::blocked_launch(const Region& region) const {
-  // Some 32 sums fit in a work-item's registers.
-  const int block_depth = input_.format.channels() == 1 && bounds_.depth > 1 ? 4 : 1;
   // Each shape that is compiled in costs a build, so only the usual cubes are.
   const bool small_cube = size_[0] == size_[1] && size_[0] == size_[2] && size_[0] <= longest_run;
+  // Some 32 sums fit in a work-item's registers. The smallest cube waits on memory, and gains from twice as many.
+  const int slices = small_cube && size_[0] <= 3 ? 8 : 4;
+  const int block_depth = input_.format.channels() == 1 && bounds_.depth > 1 ? slices : 1;
   return {.source = kernels::convolve3d,
           .kernel = "convolve_blocked",
           .defines = {{"BLOCK_Y", block_height},
