@@ -119,6 +119,16 @@ void Bench::time_peer(const std::string& work, const std::string& peer, const st
   print(work, peer, median_of(times));
 }
 
+void Bench::time_in_turn(const std::string& work, const std::map<std::string, std::function<void()>>& ways) const {
+  constexpr int rounds = 7;
+  std::map<std::string, std::vector<double>> times;
+  for (const auto& [who, run] : ways) run();
+  for (int round = 0; round < rounds; ++round) {
+    for (const auto& [who, run] : ways) times[who].push_back(seconds_of(run));
+  }
+  for (const auto& [who, seconds] : times) print(work, who, median_of(seconds));
+}
+
 const Image& Bench::noise(const Region& bounds, const Format& format) {
   if (noise_ && noise_->info().bounds == bounds && noise_->info().format == format) {
     return *noise_;

@@ -50,6 +50,9 @@ public:
   /// Times any other way to do some work, such as another library's.
   void time_peer(const std::string& work, const std::string& peer, const std::function<void()>& run) const;
 
+  /// Times several ways to do some work. They take turns, so that a busy moment of the machine hits them alike.
+  void time_in_turn(const std::string& work, const std::map<std::string, std::function<void()>>& ways) const;
+
   /// Valid until the next call.
   const Image& noise(const Region& bounds, const Format& format);
 

@@ -74,13 +74,12 @@ void run_command(std::vector<std::string> words) {
 void time_in_warm_engines(Bench& bench, const PlacedWork& work) {
   const Graph graph;
   const Node node = read_chain(graph, words_in(work.chain), {graph.source(bench.noise(work.bounds, work.format))});
-  for (const std::string device : {"cpu", "opencl", "auto"}) {
-    Engine engine{{.device = device}};
-    // A small piece that is pinned opens the driver, as the earlier work of a long-lived engine would have.
-    engine.render(Graph{}.add("color", {{"device", "opencl"}}), {.region = {.width = 1, .height = 1}});
-    bench.time_peer("placement, warm: " + work.name, device == "auto" ? "kiln" : device,
-                    [&] { engine.render(node, {.format = work.format}); });
-  }
+  Engine cpu{{.device = "cpu"}}, opencl{{.device = "opencl"}}, automatic;
+  // A pinned pixel opens the driver, as the earlier work of a long-lived engine would have.
+  automatic.render(Graph{}.add("color", {{"device", "opencl"}}), {.region = {.width = 1, .height = 1}});
+  const auto in = [&](Engine& engine) { return [&] { engine.render(node, {.format = work.format}); }; };
+  bench.time_in_turn("placement, warm: " + work.name,
+                     {{"cpu", in(cpu)}, {"opencl", in(opencl)}, {"kiln", in(automatic)}});
 }
 
 void time_as_commands(Bench& bench, const PlacedWork& work, const std::filesystem::path& folder) {
@@ -88,14 +87,16 @@ void time_as_commands(Bench& bench, const PlacedWork& work, const std::filesyste
   const std::filesystem::path input = folder / ("in." + work.files), output = folder / ("out." + work.files);
   // Blurred, since a codec is far slower on noise than on a photo.
   Engine{{.device = "cpu"}}.save(Graph{}.source(bench.noise(work.bounds, work.format)).then("gaussian-blur"), input);
-  for (const std::string device : {"cpu", "opencl", "auto"}) {
-    std::vector<std::string> words{program, input, "-o", output, "--device", device, "--"};
-    for (const std::string& word : words_in(work.chain)) words.push_back(word);
-    bench.time_peer("placement, command: " + work.name, device == "auto" ? "kiln" : device, [&] {
-      remove(output);
+  const auto on = [&](const char* device) {
+    return [&, device] {
+      std::vector<std::string> words{program, input, "-o", output, "--device", device, "--"};
+      for (const std::string& word : words_in(work.chain)) words.push_back(word);
       run_command(words);
-    });
-  }
+      remove(output);
+    };
+  };
+  bench.time_in_turn("placement, command: " + work.name,
+                     {{"cpu", on("cpu")}, {"opencl", on("opencl")}, {"kiln", on("auto")}});
 }
 
 void time_placement(Bench& bench) {

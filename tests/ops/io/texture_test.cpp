@@ -8,21 +8,21 @@
 namespace kiln::test {
 namespace {
 
-using Words = std::vector<std::uint32_t>;
+using HeaderWords = std::vector<std::uint32_t>;
 
 const Format texture_srgb{.light = Light::encoded, .type = SampleType::u8};
 const Format texture_srgba{.alpha = Alpha::straight, .light = Light::encoded, .type = SampleType::u8};
 
 Format texture_data(int channels, SampleType type) { return {.colours = channels, .light = Light::data, .type = type}; }
 
-Words words_at(const std::string& file, std::size_t offset, std::size_t count) {
+HeaderWords words_at(const std::string& file, std::size_t offset, std::size_t count) {
   REQUIRE(offset + 4 * count <= file.size());
-  Words words(count);
+  HeaderWords words(count);
   std::memcpy(words.data(), &file[offset], 4 * count);
   return words;
 }
 
-std::string with_words(std::string file, std::size_t offset, const Words& words) {
+std::string with_words(std::string file, std::size_t offset, const HeaderWords& words) {
   std::memcpy(&file.at(offset), words.data(), 4 * words.size());
   return file;
 }
@@ -33,7 +33,7 @@ std::string bytes_in(const Image& image) {
 }
 
 /// A DDS file of one pixel with the old header, given its pixel format from the flags on.
-std::string legacy_dds(const Words& pixel_format, const std::string& pixels) {
+std::string legacy_dds(const HeaderWords& pixel_format, const std::string& pixels) {
   const std::string header = with_words("DDS " + std::string(124, '\0'), 4, {124, 0x1007, 1, 1});
   return with_words(with_words(header, 76, {32}), 80, pixel_format) + pixels;
 }
@@ -100,12 +100,12 @@ TEST_CASE_METHOD(Textures, "a KTX2 file is laid out as its specification says", 
   const std::string file = save_chain(image, "t.ktx2");
 
   CHECK(file.starts_with("\xabKTX 20\xbb\r\n\x1a\n"));
-  CHECK(words_at(file, 12, 9) == Words{29, 1, 5, 2, 0, 2, 1, 3, 0});
-  CHECK(words_at(file, 48, 8) == Words{152, 76, 228, 44, 0, 0, 0, 0});
+  CHECK(words_at(file, 12, 9) == HeaderWords{29, 1, 5, 2, 0, 2, 1, 3, 0});
+  CHECK(words_at(file, 48, 8) == HeaderWords{152, 76, 228, 44, 0, 0, 0, 0});
   // The smallest level comes first, and each starts at a multiple of both 3 and 4.
-  CHECK(words_at(file, 80, 18) == Words{300, 0, 60, 0, 60, 0, 288, 0, 12, 0, 12, 0, 276, 0, 6, 0, 6, 0});
-  CHECK(words_at(file, 152, 19) == Words{76, 0, 0x480002, 0x020101, 0, 3, 0,  //
-                                         0x70000, 0, 0, 255, 0x1070008, 0, 0, 255, 0x2070010, 0, 0, 255});
+  CHECK(words_at(file, 80, 18) == HeaderWords{300, 0, 60, 0, 60, 0, 288, 0, 12, 0, 12, 0, 276, 0, 6, 0, 6, 0});
+  CHECK(words_at(file, 152, 19) == HeaderWords{76, 0, 0x480002, 0x020101, 0, 3, 0,  //
+                                               0x70000, 0, 0, 255, 0x1070008, 0, 0, 255, 0x2070010, 0, 0, 255});
   CHECK(file.substr(228, 22) == std::string("\x12\0\0\0KTXorientation\0rd\0", 22));
   CHECK(file.substr(300) == bytes_in(image));
 }
@@ -114,14 +114,14 @@ TEST_CASE_METHOD(Textures, "a KTX2 file describes its samples", "[texture]") {
   // The format, the descriptor's model to flags, and the last channel.
   const auto described = [&](const Format& format) {
     const std::string file = save_chain(random_image({.width = 1, .height = 1}, format), "t.ktx2");
-    const Words last = words_at(file, 104 + words_at(file, 104, 1)[0] - 16, 4);
-    return Words{words_at(file, 12, 1)[0], words_at(file, 116, 1)[0], last[0], last[2], last[3]};
+    const HeaderWords last = words_at(file, 104 + words_at(file, 104, 1)[0] - 16, 4);
+    return HeaderWords{words_at(file, 12, 1)[0], words_at(file, 116, 1)[0], last[0], last[2], last[3]};
   };
-  CHECK(described(texture_srgba) == Words{43, 0x020101, 0x1f070018, 0, 255});
-  CHECK(described(rgba) == Words{109, 0x010101, 0xcf1f0060, 0xbf800000, 0x3f800000});
-  CHECK(described(texture_data(1, SampleType::u8)) == Words{9, 0x010001, 0x00070000, 0, 255});
-  CHECK(described(texture_data(1, SampleType::i16)) == Words{75, 0x000001, 0x400f0000, 0xffffffff, 1});
-  CHECK(described(texture_data(1, SampleType::f16)) == Words{76, 0x010001, 0xc00f0000, 0xbf800000, 0x3f800000});
+  CHECK(described(texture_srgba) == HeaderWords{43, 0x020101, 0x1f070018, 0, 255});
+  CHECK(described(rgba) == HeaderWords{109, 0x010101, 0xcf1f0060, 0xbf800000, 0x3f800000});
+  CHECK(described(texture_data(1, SampleType::u8)) == HeaderWords{9, 0x010001, 0x00070000, 0, 255});
+  CHECK(described(texture_data(1, SampleType::i16)) == HeaderWords{75, 0x000001, 0x400f0000, 0xffffffff, 1});
+  CHECK(described(texture_data(1, SampleType::f16)) == HeaderWords{76, 0x010001, 0xc00f0000, 0xbf800000, 0x3f800000});
 }
 
 TEST_CASE_METHOD(Textures, "a DDS file is laid out as its specification says", "[texture]") {
@@ -129,16 +129,16 @@ TEST_CASE_METHOD(Textures, "a DDS file is laid out as its specification says", "
   const std::string slices = bytes_in(image);
 
   const std::string array = save_chain(image, "t.dds");
-  CHECK(words_at(array, 0, 8) == Words{0x20534444, 124, 0x2100f, 2, 4, 16, 0, 3});
-  CHECK(words_at(array, 76, 10) == Words{32, 4, 0x30315844, 0, 0, 0, 0, 0, 0x401008, 0});
-  CHECK(words_at(array, 128, 5) == Words{29, 3, 0, 2, 1});
+  CHECK(words_at(array, 0, 8) == HeaderWords{0x20534444, 124, 0x2100f, 2, 4, 16, 0, 3});
+  CHECK(words_at(array, 76, 10) == HeaderWords{32, 4, 0x30315844, 0, 0, 0, 0, 0, 0x401008, 0});
+  CHECK(words_at(array, 128, 5) == HeaderWords{29, 3, 0, 2, 1});
   REQUIRE(array.size() == 148 + 2 * (32 + 8 + 4));
   CHECK(array.substr(148, 32) + array.substr(148 + 44, 32) == slices);
 
   const std::string volume = save_chain(image, "t.dds", {{"axes", "xyz"}});
-  CHECK(words_at(volume, 8, 6) == Words{0x82100f, 2, 4, 16, 2, 3});
-  CHECK(words_at(volume, 108, 2) == Words{0x401008, 0x200000});
-  CHECK(words_at(volume, 128, 5) == Words{29, 4, 0, 1, 1});
+  CHECK(words_at(volume, 8, 6) == HeaderWords{0x82100f, 2, 4, 16, 2, 3});
+  CHECK(words_at(volume, 108, 2) == HeaderWords{0x401008, 0x200000});
+  CHECK(words_at(volume, 128, 5) == HeaderWords{29, 4, 0, 1, 1});
   REQUIRE(volume.size() == 148 + 64 + 8 + 4);
   CHECK(volume.substr(148, 64) == slices);
 }
@@ -148,11 +148,11 @@ TEST_CASE_METHOD(Textures, "grey is one channel in KTX2, and opaque RGBA in DDS"
   const Image image = flat_image({.width = 1, .height = 1}, grey8, {0.2f});
   CHECK_THAT(save_chain(image, "t.ktx2"), Mentions(std::string("KTXswizzle\0rrr1", 15)));
   CHECK(load_level("t.ktx2").info().format == grey8);
-  CHECK(words_at(save_chain(image, "t.dds"), 128, 6) == Words{29, 3, 0, 1, 3, 0xff333333});
+  CHECK(words_at(save_chain(image, "t.dds"), 128, 6) == HeaderWords{29, 3, 0, 1, 3, 0xff333333});
 }
 
 TEST_CASE_METHOD(Textures, "DDS files with the old header are unpacked by their masks", "[texture]") {
-  const auto load_old = [&](const Words& format, const std::string& pixel) {
+  const auto load_old = [&](const HeaderWords& format, const std::string& pixel) {
     return load_bytes("t.dds", legacy_dds(format, pixel));
   };
   const Image bgra = load_old({0x41, 0, 32, 0xff0000, 0xff00, 0xff, 0xff000000}, "bgra");
