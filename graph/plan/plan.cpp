@@ -20,6 +20,19 @@ std::uint64_t allowance_for(std::uint64_t peak, std::uint64_t budget) {
   return std::min(budget, std::max(2 * peak, peak + 64 * mebibyte));
 }
 
+/// The time that a schedule takes to make is in proportion to this.
+std::size_t reads_in(const Schedule& schedule) {
+  std::size_t reads = 0;
+  for (const Task& task : schedule.tasks) reads += task.reads.size();
+  return reads;
+}
+
+/// Whether smaller tiles still would take too long to plan. That comes soonest where every band reads every other, as
+/// in a rotation: halving the tiles then makes four times the reads.
+bool is_too_fine(const Schedule& schedule) {
+  return reads_in(schedule) > std::clamp<std::size_t>(32 * schedule.tasks.size(), 100'000, 1'000'000);
+}
+
 class BudgetFitter {
 public:
   BudgetFitter(Stages stages, const Machine& machine, const Recall& recall)
@@ -31,8 +44,11 @@ public:
 
   Plan fit() && {
     constexpr int most_spills = 8;
+    constexpr std::size_t most_reads = 6'000'000;  // a few seconds of searching
     for (int spills = 0; !shrink_tiles_to_fit(); ++spills) {
-      if (spills == most_spills || least_.host <= budget_.host || !spill_largest_store()) refuse();
+      if (spills == most_spills || reads_scheduled_ > most_reads || least_.host <= budget_.host ||
+          !spill_largest_store())
+        refuse();
     }
     plan_.allowance = {allowance_for(plan_.schedule.peak.host, budget_.host),
                        allowance_for(plan_.schedule.peak.device, budget_.device)};
@@ -52,6 +68,7 @@ private:
     std::size_t tasks_before = 0;
     for (double scale = machine_.tile_scale;; scale /= 2) {
       make_schedule(scale);
+      reads_scheduled_ += reads_in(plan_.schedule);
       const Footing peak = plan_.schedule.peak;
       least_ = {std::min(least_.host, peak.host), std::min(least_.device, peak.device)};
       const bool buffers_fit = plan_.schedule.largest_device_buffer <= max_allocation_;
@@ -63,7 +80,7 @@ private:
       const bool stuck = buffers_fit && plan_.schedule.tasks.size() > tasks_before * 3 / 2 && tasks_before > 64 &&
                          peak.host > before.host / 32 * 31 &&
                          (peak.device <= budget_.device || peak.device > before.device / 32 * 31);
-      if (stuck || scale <= least_scale) return peak.within(budget_) && buffers_fit;
+      if (stuck || scale <= least_scale || is_too_fine(plan_.schedule)) return peak.within(budget_) && buffers_fit;
       before = peak;
       tasks_before = plan_.schedule.tasks.size();
     }
@@ -120,6 +137,7 @@ private:
   const Recall& recall_;
   Footing budget_, least_{UINT64_MAX, UINT64_MAX};
   std::uint64_t max_allocation_ = 0;
+  std::size_t reads_scheduled_ = 0;
 };
 
 }  // namespace

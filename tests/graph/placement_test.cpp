@@ -141,6 +141,21 @@ TEST_CASE("some drivers are never chosen unasked", "[placement]") {
   CHECK(!Placed{heavy(imagined_image(4096), "op"), machine}.placement.uses_device);
 }
 
+TEST_CASE("a budget that is far too small is refused, naming one that does", "[placement]") {
+  Machine machine{.host_budget = 1000};
+  const Node cube = Graph{}.add("checkerboard").then("crop", {{"width", 700}, {"height", 700}, {"depth", 40}});
+  const Placed placed{cube.then("gaussian-blur", {{"std-dev", 4}, {"std-dev-z", 3}}), machine};
+  std::string refusal;
+  try {
+    plan_placed(placed.steps, machine);
+  } catch (const Error& error) {
+    refusal = error.what();
+  }
+  REQUIRE_THAT(refusal, Mentions("--memory "));
+  machine.host_budget = std::stoull(refusal.substr(refusal.rfind(' '))) << 20U;
+  CHECK(plan_placed(placed.steps, machine).schedule.peak.host <= machine.host_budget);
+}
+
 TEST_CASE("tiles fit both budgets and the largest buffer, at any size", "[placement]") {
   Machine machine = warm_machine();
   machine.prefers_device = GENERATE(false, true);
