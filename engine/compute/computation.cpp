@@ -6,10 +6,6 @@
 namespace kiln {
 namespace {
 
-double volume_of(const Region& region) {
-  return region.empty() ? 0 : static_cast<double>(region.width) * region.height * region.depth;
-}
-
 /// The floats that a piece of this size reads, or writes if those are more.
 double floats_touched(const Computation& computation, const Region& tile, const Extent& size) {
   const Region piece{tile.x, tile.y, tile.z, size[0], size[1], size[2]};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/divide_up.hpp"
+
 #include <kiln/engine/region.hpp>
 
 #include <array>
@@ -27,7 +29,9 @@ using Extent = std::array<std::int64_t, 3>;
 
 inline Extent extent_of(const Region& region) { return {region.width, region.height, region.depth}; }
 
-/// For positive numbers.
-inline std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+/// `Region::pixels` for estimates and limits, where a region may have more than 64 bits can count.
+inline double volume_of(const Region& region) {
+  return region.empty() ? 0 : static_cast<double>(region.width) * region.height * region.depth;
+}
 
 }  // namespace kiln

@@ -12,13 +12,9 @@ namespace {
 // figures do: a raw file comes from the page cache, and any other through a codec on one thread.
 constexpr double raw_file_bytes = 3e9, codec_bytes = 700e6;
 
-double pixels_in(const Region& region) {
-  return region.empty() ? 0 : static_cast<double>(region.width) * region.height * region.depth;
-}
-
 double bytes_of(const Stage& stage) {
   double bytes = 0;
-  for (const StageOutput& output : stage.outputs) bytes += pixels_in(output.region) * output.format.pixel_bytes();
+  for (const StageOutput& output : stage.outputs) bytes += output.needed_bytes();
   return bytes;
 }
 
@@ -28,7 +24,7 @@ double bytes_read_by(const Stages& stages, const Stage& stage) {
     const std::optional<Port>& from = stage.inputs[i].from;
     if (!from) continue;
     const Format& format = stages[from->owner].outputs[from->output].format;
-    bytes += pixels_in(stage.footprint(i, stage.outputs.front().region)) * format.pixel_bytes();
+    bytes += volume_of(stage.footprint(i, stage.outputs.front().region)) * format.pixel_bytes();
   }
   return bytes;
 }
@@ -66,7 +62,7 @@ double stage_seconds(const Stages& stages, const Stage& stage, const Machine& ma
       return transfer_seconds(bytes, machine);
     case StageKind::compute:
       return compute_seconds(bytes + bytes_read_by(stages, stage),
-                             pixels_in(stage.outputs.front().region) * stage.computation->traits().work,
+                             volume_of(stage.outputs.front().region) * stage.computation->traits().work,
                              stage.on_device, machine);
     default:
       return 0;

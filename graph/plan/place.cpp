@@ -33,21 +33,16 @@ Sides all_on(bool device, const Steps& steps, const Machine& machine) {
   return sides;
 }
 
-double needed_bytes(const StepOutput& output) {
-  return static_cast<double>(output.region.width) * output.region.height * output.region.depth *
-         output.format.pixel_bytes();
-}
-
 double step_seconds(const Steps& steps, const Step& step, bool on_device, const Machine& machine) {
   const std::optional<bool> fixed = fixed_side(step, machine);
   if (fixed) return *fixed == on_device ? 0 : HUGE_VAL;
   if (!step.is_needed()) return 0;
   const StepOutput& first = step.outputs.front();
-  const double samples = needed_bytes(first) / size_of(first.format.type);
+  const double samples = first.needed_bytes() / size_of(first.format.type);
   if (const auto* area = step.as<AreaStep>()) {
     double bytes = 0;
-    for (const StepOutput& output : step.outputs) bytes += needed_bytes(output);
-    for (const StepInput& input : step.inputs) bytes += needed_bytes(steps.output(input.from));
+    for (const StepOutput& output : step.outputs) bytes += output.needed_bytes();
+    for (const StepInput& input : step.inputs) bytes += steps.output(input.from).needed_bytes();
     return compute_seconds(bytes, samples * area->work, on_device, machine);
   }
   // A point step will most likely be fused, and then moves no bytes and needs no launch.
@@ -64,7 +59,7 @@ Sides cheapest_cut(const Steps& steps, const Machine& machine) {
     SplitProblem::Item item{step_seconds(steps, step, false, machine), step_seconds(steps, step, true, machine)};
     if (step.destination) {
       (step.destination->on_device ? item.on_first : item.on_second) +=
-          transfer_seconds(needed_bytes(step.outputs.front()), machine);
+          transfer_seconds(step.outputs.front().needed_bytes(), machine);
     }
     for (const StepInput& input : step.inputs) {
       if (step.is_needed()) readers[input.from].push_back(problem.items.size());
@@ -73,7 +68,7 @@ Sides cheapest_cut(const Steps& steps, const Machine& machine) {
   }
   for (auto& [port, members] : readers) {
     members.push_back(port.owner);
-    problem.ties.push_back({members, transfer_seconds(needed_bytes(steps.output(port)), machine)});
+    problem.ties.push_back({members, transfer_seconds(steps.output(port).needed_bytes(), machine)});
   }
   Sides sides = cheapest_split(problem);
   for (std::size_t i = 0; i < sides.size(); ++i) sides[i] = fixed_side(steps.all[i], machine).value_or(sides[i]);

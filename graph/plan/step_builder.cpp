@@ -171,7 +171,7 @@ std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Regio
     throw Error(fmt::format("the region asked for lies outside the result, which is {}", to_string(wire.bounds())));
   }
   if (!bounds.bounded()) throw Error("the result is unbounded: crop it, or ask for a region");
-  if (static_cast<double>(bounds.width) * bounds.height * bounds.depth > most_pixels) {
+  if (volume_of(bounds) > most_pixels) {
     throw Error(fmt::format("the result is {}, and the limit is 2^42 pixels", to_string(bounds)));
   }
   if (!wire.smaller_levels().empty() && bounds != wire.bounds()) {

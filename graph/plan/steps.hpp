@@ -87,6 +87,8 @@ struct StepOutput {
   Region region;
   /// Stands for its pixels in the cache, apart from changes to the caller's memory. 0 when they are not to be kept.
   std::uint64_t key = 0;
+
+  double needed_bytes() const { return volume_of(region) * format.pixel_bytes(); }
 };
 
 /// What nodes expand into. A write step has an output too, which describes what it writes.

@@ -1,5 +1,6 @@
 // The part of FilterPass that launches kernels.
 
+#include "engine/divide_up.hpp"
 #include "kernels/blur_marching.hpp"
 #include "kernels/blur_reduce.hpp"
 #include "kernels/separable_filter.hpp"
@@ -39,8 +40,6 @@ int unrolled_radius(int radius) {
   return *std::ranges::lower_bound(radii, radius);
 }
 
-std::int64_t blocks_in(std::int64_t pixels, std::int64_t block) { return (pixels + block - 1) / block; }
-
 }  // namespace
 
 void FilterPass::cl_process(ClJob& job) const {
@@ -50,13 +49,13 @@ void FilterPass::cl_process(ClJob& job) const {
     job.launch({.source = kernels::separable_filter,
                 .kernel = "filter_slices",
                 .defines = {{"SLICES", slices_per_item}},
-                .items = {out.width, out.height, blocks_in(out.depth, slices_per_item)}},
+                .items = {out.width, out.height, divide_up(out.depth, slices_per_item)}},
                {shape_of(z_), weights_of(z_, job)});
   } else if (x_.up > 1 || y_.up > 1) {
     job.launch({.source = kernels::separable_filter,
                 .kernel = "enlarge",
                 .defines = {{"ROWS", rows_per_item}, {"TAPS_X", x_.taps}, {"TAPS_Y", y_.taps}},
-                .items = {out.width, blocks_in(out.height, rows_per_item), out.depth}},
+                .items = {out.width, divide_up(out.height, rows_per_item), out.depth}},
                {shape_of(x_), weights_of(x_, job), shape_of(y_), weights_of(y_, job)});
   } else if (x_.down > 1 || y_.down > 1) {
     cl_reduce(job);
@@ -70,14 +69,14 @@ void FilterPass::cl_blur(ClJob& job) const {
   const Region out = job.region();
   const int radius = unrolled_radius(std::max(x_.taps, y_.taps) / 2);
   const int columns = (group - 2 * radius) / step * step;
-  const std::int64_t strips = blocks_in(out.width, columns);
+  const std::int64_t strips = divide_up(out.width, columns);
   // Long marches reread less halo, but a large GPU wants some thousand groups.
   const auto rows =
       static_cast<int>(std::clamp<std::int64_t>(strips * out.height * out.depth / 2048, 16, 128)) / step * step;
   const ClLaunch marching{.source = kernels::blur_marching,
                           .kernel = "blur_marching",
                           .defines = {{"GROUP", group}, {"STEP", step}, {"RADIUS", radius}, {"COLUMNS", columns}},
-                          .items = {strips * group, blocks_in(out.height, rows), out.depth},
+                          .items = {strips * group, divide_up(out.height, rows), out.depth},
                           .group = {group, 1, 1}};
   if (job.suits(marching, 2 * (step + 1) * group * vector_bytes())) {
     return job.launch(marching, {half_of(x_), half_of(y_), rows});
@@ -101,7 +100,7 @@ void FilterPass::cl_reduce(ClJob& job) const {
       .source = kernels::blur_reduce,
       .kernel = "reduce_staged",
       .defines = {{"GROUP", group}, {"ROWS", rows}, {"COLUMNS", columns}, {"DOWN_X", x_.down}, {"DOWN_Y", y_.down}},
-      .items = {blocks_in(out.width, columns) * group, blocks_in(out.height, rows), out.depth},
+      .items = {divide_up(out.width, columns) * group, divide_up(out.height, rows), out.depth},
       .group = {group, 1, 1}};
   if (job.suits(staged, rows * (group + group / 8) * vector_bytes())) {
     return job.launch(staged, {half_of(x_), half_of(y_)});

@@ -3,6 +3,7 @@
 
 #include "ops/resample/halving.hpp"
 
+#include "engine/divide_up.hpp"
 #include "kernels/halve.hpp"
 #include "ops/resample/halve_slice.hpp"
 
@@ -115,8 +116,8 @@ private:
       return ClLaunch{.source = kernels::halve,
                       .kernel = "halve_pictures",
                       .defines = defines(),
-                      .items = {(part.width + block_width - 1) / block_width * across,
-                                (part.height + block_height - 1) / block_height * down, part.depth},
+                      .items = {divide_up(part.width, block_width) * across,
+                                divide_up(part.height, block_height) * down, part.depth},
                       .group = {across, down, 1}};
     };
     const ClLaunch tuned = launch_of(group_tile, 8);

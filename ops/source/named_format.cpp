@@ -1,10 +1,10 @@
 #include "ops/source/named_format.hpp"
 
+#include "engine/words.hpp"
+
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
-#include <sstream>
 
 namespace kiln {
 
@@ -16,11 +16,11 @@ Format format_named(std::string_view name) {
       {"y", {1, Alpha::none}},   {"ya", {1, Alpha::straight}},   {"yaa", {1, Alpha::premultiplied}},
       {"rgb", {3, Alpha::none}}, {"rgba", {3, Alpha::straight}}, {"ragabaa", {3, Alpha::premultiplied}}};
 
-  std::string lower{name}, model, type, rest;
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  std::istringstream{lower} >> model >> type >> rest;
+  const std::vector<std::string_view> words = words_of(name);
+  std::string model = words.size() == 2 ? canonical_name(words[0]) : "";
+  const std::string type = words.size() == 2 ? canonical_name(words[1]) : "";
   const bool encoded = std::erase(model, '\'') + std::erase(model, '~') > 0;
-  if (!models.contains(model) || !types.contains(type) || !rest.empty()) {
+  if (!models.contains(model) || !types.contains(type)) {
     throw Error(
         fmt::format(R"(kiln has no pixel format '{}': it has grey and RGB, as in "YA float" or "R'G'B' u8")", name));
   }

@@ -1,5 +1,6 @@
 #include "ops/volume/convolution.hpp"
 
+#include "engine/divide_up.hpp"
 #include "kernels/convolve3d.hpp"
 #include "ops/volume/weighted_sum.hpp"
 
@@ -12,8 +13,6 @@ namespace {
 constexpr int longest_run = 8;
 /// The outputs along y that a work-item computes.
 constexpr int block_height = 8;
-
-constexpr std::int64_t parts_of(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
 
 /// Adds the weights along y from one place, in short stretches that hold no zero.
 void add_columns(Sum& sum, std::span<const float> weights, std::ptrdiff_t offset, std::ptrdiff_t row_stride) {
@@ -32,8 +31,8 @@ ClDefine flag(std::string_view name, bool set) { return {name, set ? 1 : 0}; }
 Convolution::Convolution(Reading input, const Kernel& kernel, const Region& bounds)
     : input_(std::move(input)), bounds_(bounds), size_(kernel.size) {
   const auto [width, height, depth] = size_;
-  const auto runs = static_cast<int>(parts_of(height, longest_run));
-  run_ = static_cast<int>(parts_of(height, runs));
+  const auto runs = static_cast<int>(divide_up(height, longest_run));
+  run_ = static_cast<int>(divide_up(height, runs));
   column_ = runs * run_;
   for (int z = depth - 1; z >= 0; --z) {
     for (int x = width - 1; x >= 0; --x) {
@@ -87,7 +86,7 @@ ClLaunch Convolution::blocked_launch(const Region& region) const {
                       flag("CUBE", small_cube),
                       flag("DENSE", non_zero_ == weights_.size()),
                       flag("BY_SLICE", sums_by_slice())},
-          .items = {region.width, parts_of(region.height, block_height), parts_of(region.depth, block_depth)},
+          .items = {region.width, divide_up(region.height, block_height), divide_up(region.depth, block_depth)},
           .group = {64, 2, 1}};
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/project.hpp"
 
+#include "engine/divide_up.hpp"
 #include "ops/volume/plane.hpp"
 
 #include <algorithm>
@@ -22,7 +23,7 @@ public:
 
   AreaLayout layout() const override {
     const Format format = input_.format().working(Light::linear, Alpha::premultiplied);
-    const Region bounds = with_extent(input_.bounds(), axis_, {all_.start, (all_.size + group - 1) / group});
+    const Region bounds = with_extent(input_.bounds(), axis_, {all_.start, divide_up(all_.size, group)});
     return {.inputs = {{input_, format}},
             .outputs = {{bounds, format, input_.metadata()}},
             .volumetric = true,

@@ -1,5 +1,6 @@
 #include "ops/volume/value_range.hpp"
 
+#include "engine/divide_up.hpp"
 #include "kernels/value_range.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ public:
 
   AreaLayout layout() const override {
     Region bounds = input_.wire.bounds();
-    bounds.height = (bounds.height + rows - 1) / rows;
+    bounds.height = divide_up(bounds.height, rows);
     return {.inputs = {input_},
             .outputs = {{bounds, {.colours = 2, .light = Light::data}, {}}},
             .work = static_cast<double>(rows * input_.format.colours)};

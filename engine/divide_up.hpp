@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace kiln {
+
+/// How many parts it takes to cover a whole. For positive numbers.
+constexpr std::int64_t divide_up(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
+
+}  // namespace kiln
