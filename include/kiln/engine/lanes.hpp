@@ -2,6 +2,7 @@
 
 #include <kiln/engine/maths.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 
@@ -11,12 +12,13 @@ template <int Count>
 struct Vectors {
   // NOLINTBEGIN(modernize-use-using): GCC drops the attribute from a dependent alias.
   typedef float Floats __attribute__((vector_size(4 * Count)));
+  typedef float Unaligned __attribute__((vector_size(4 * Count), aligned(4)));
   typedef std::int32_t Ints __attribute__((vector_size(4 * Count)));
   typedef std::uint32_t Bits __attribute__((vector_size(4 * Count)));
   // NOLINTEND(modernize-use-using)
 };
 
-/// The number type of a formula on the CPU: one float of each of `Count` pixels.
+/// The number type of a formula on the CPU, with one float of each of `Count` pixels, and of `vectorised` loops.
 ///
 /// Raw vectors are never passed by value, and the copy constructors are written out so that these classes travel in
 /// memory too: functions that were compiled for different SIMD levels disagree about vector registers.
@@ -27,6 +29,8 @@ class Lanes : Maths<Lanes<Count>> {
   using Bits = typename Vectors<Count>::Bits;
 
 public:
+  static constexpr std::size_t count = Count;
+
   class Mask {
   public:
     explicit Mask(const Ints& lanes) : lanes_(lanes) {}
@@ -51,7 +55,29 @@ public:
     std::memcpy(&lanes, from, sizeof lanes);
     return Lanes{lanes};
   }
-  void store(float* to) const { std::memcpy(to, &lanes_, sizeof lanes_); }
+  // After a memcpy, which might write anything, a loop would read all its pointers and sizes again.
+  void store(float* to) const { *reinterpret_cast<typename Vectors<Count>::Unaligned*>(to) = lanes_; }
+
+  /// The same for the first `n` lanes, touching no other memory. The rest are loaded as 0.
+  static Lanes load(const float* from, std::size_t n) {
+    if (n == count) return load(from);
+    float first[Count]{};
+    std::memcpy(first, from, n * sizeof(float));
+    return load(first);
+  }
+  void store(float* to, std::size_t n) const {
+    if (n == count) return store(to);
+    float all[Count];
+    store(all);
+    std::memcpy(to, all, n * sizeof(float));
+  }
+
+  /// 0, 1, 2 and so on.
+  static Lanes indices() {
+    constexpr float rising[]{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static_assert(sizeof(Floats) <= sizeof rising);
+    return load(rising);
+  }
 
   /// Entries of a table, at whole and valid indices.
   static Lanes gather(const float* table, const Lanes& index) {
