@@ -1,0 +1,1 @@
+"""Compares kiln with GEGL. docs/gegl-comparison.md describes the cases and the measure."""

@@ -1,0 +1,55 @@
+"""Reads the files of cases."""
+
+import re
+from dataclasses import dataclass
+from itertools import product
+from math import inf
+from pathlib import Path
+from typing import Iterator, Optional
+
+from .inputs import INPUTS
+
+
+@dataclass(frozen=True)
+class KnownDifference:
+    inputs: tuple[str, ...]
+    levels: float
+    bounds: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Line:
+    place: str
+    # Each is a graph for kiln and one for GEGL.
+    variants: list[tuple[str, str]]
+    known: Optional[KnownDifference]
+
+    def mentions(self, op: str) -> bool:
+        return any(re.search(rf"(^|[\s<:\[]){re.escape(op)}($|[\s/>\]])", ours) for ours, _ in self.variants)
+
+
+def expanded(text: str) -> Iterator[str]:
+    """Every way to pick one of each `{a|b}`. Equal lists pick alike."""
+    lists = list(dict.fromkeys(re.findall(r"\{([^{}]*)\}", text)))
+    for picks in product(*(choices.split("|") for choices in lists)):
+        yield re.sub(r"\{([^{}]*)\}", lambda found: picks[lists.index(found[1])], text)
+
+
+def read_difference(text: str) -> KnownDifference:
+    """From `grey translucent 12 bounds: the reason`, or from the reason alone."""
+    limit = "|".join([*INPUTS, "bounds", r"[\d.]+"])
+    found = re.fullmatch(rf"((?:(?:{limit})\s*)+):(.*)", text)
+    limits, reason = (found[1].split(), found[2].strip()) if found else ([], text)
+    numbers = [float(word) for word in limits if re.fullmatch(r"[\d.]+", word)]
+    inputs = tuple(word for word in limits if word in INPUTS)
+    return KnownDifference(inputs, min(numbers, default=inf), "bounds" in limits, reason)
+
+
+def read_lines(file: Path) -> Iterator[Line]:
+    for number, line in enumerate(file.read_text().splitlines(), start=1):
+        graphs, _, difference = re.sub(r"(^|\s)#.*", "", line).partition(" ! ")
+        if graphs.strip():
+            pairs = [[graph.strip() for graph in text.split(" == ")] for text in expanded(graphs)]
+            known = read_difference(difference.strip()) if difference.strip() else None
+            yield Line(f"{file.name}:{number}", [(pair[0], pair[-1]) for pair in pairs], known)
