@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace kiln {
 namespace {
@@ -116,14 +117,27 @@ std::string settings_of(const DagNode& node) {
   return settings;
 }
 
+/// The nodes whose pixels are wanted as they are, by the render or by a reader that does not absorb.
+std::unordered_set<std::size_t> kept_whole(const Dag& dag, std::span<const std::size_t> order,
+                                           std::span<const std::size_t> results) {
+  std::unordered_set<std::size_t> kept{results.begin(), results.end()};
+  for (const std::size_t index : order) {
+    const DagNode& node = dag.nodes[index];
+    if (node.input && !node.op->info.absorbs) kept.insert(*node.input);
+    if (node.aux) kept.insert(*node.aux);
+  }
+  return kept;
+}
+
 class Describer {
 public:
-  Describer(const Dag& dag, const DescribeContext& context) : dag_(dag), context_(context) {}
+  Describer(const Dag& dag, const DescribeContext& context, std::unordered_set<std::size_t> kept_whole)
+      : dag_(dag), context_(context), kept_whole_(std::move(kept_whole)) {}
 
   void add(std::size_t index) {
     const DagNode& node = dag_.nodes[index];
     if (node.resident) return add_source(node, index);
-    const std::string settings = settings_of(node);
+    const std::string settings = settings_of(node) + (may_absorb(node) ? " absorbing" : "");
     const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
     const std::string identity =
         fmt::format("{} {} {} {}", static_cast<int>(node.pin), source(node.input), source(node.aux), settings);
@@ -136,6 +150,8 @@ public:
   Description finish() && { return std::move(description_); }
 
 private:
+  bool may_absorb(const DagNode& node) const { return node.input && !kept_whole_.contains(*node.input); }
+
   const DescribedNode* described(std::optional<std::size_t> index) const {
     return index ? &description_.nodes.at(*index) : nullptr;
   }
@@ -162,15 +178,18 @@ private:
 
     const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
     const NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
-    const auto wire_of = [](const DescribedNode* pad) {
-      return pad != nullptr ? std::optional{pad->result} : std::nullopt;
+    const auto wire_of = [](const DescribedNode* pad, bool with_recipe) -> std::optional<Wire> {
+      if (pad == nullptr) return std::nullopt;
+      return with_recipe ? pad->result : pad->result.with_recipe({});
     };
-    const Wire result = NodeExpansion{scope, node.params, wire_of(input), wire_of(aux)}.expand(*node.op);
+    const Wire result =
+        NodeExpansion{scope, node.params, wire_of(input, may_absorb(node)), wire_of(aux, false)}.expand(*node.op);
     return {result, index, input != nullptr ? source_bounds : result.bounds(), builder.key(), last_change};
   }
 
   const Dag& dag_;
   const DescribeContext& context_;
+  std::unordered_set<std::size_t> kept_whole_;
   Description description_;
   std::unordered_map<std::string, std::size_t> first_with_;
 };
@@ -180,8 +199,9 @@ private:
 std::unique_ptr<Writer> looking_writer(const Expansion::Look& look) { return std::make_unique<LookingWriter>(look); }
 
 Description describe(const Dag& dag, std::span<const std::size_t> results, const DescribeContext& context) {
-  Describer describer{dag, context};
-  for (const std::size_t index : evaluation_order(dag, results)) describer.add(index);
+  const std::vector<std::size_t> order = evaluation_order(dag, results);
+  Describer describer{dag, context, kept_whole(dag, order, results)};
+  for (const std::size_t index : order) describer.add(index);
   return std::move(describer).finish();
 }
 

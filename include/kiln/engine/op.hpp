@@ -38,6 +38,8 @@ struct OpInfo {
   double tolerance = 1e-5;
   /// It has jumps, so inputs that differ by a rounding error may give quite different pixels.
   bool discontinuous = false;
+  /// It looks at its input's `Wire::recipe`. A node's recipe is passed on only if all that read the node absorb it.
+  bool absorbs = false;
 };
 
 /// What a formula is applied to. A picture among volumes repeats along z, and every input is zero outside its bounds.

@@ -2,6 +2,7 @@
 
 #include <kiln/engine/image_info.hpp>
 
+#include <any>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -32,6 +33,20 @@ public:
     return described;
   }
 
+  /// This image with a note of how it is made, of any type. An op that knows the type may start from what the note
+  /// holds, such as an earlier wire, and the steps that nothing reads then do not run. See `OpInfo::absorbs`.
+  Wire with_recipe(std::any recipe) const {
+    Wire noted = *this;
+    noted.recipe_ = std::move(recipe);
+    return noted;
+  }
+
+  /// Null unless it has a recipe of this type.
+  template <class Recipe>
+  const Recipe* recipe() const {
+    return std::any_cast<Recipe>(&recipe_);
+  }
+
 private:
   friend struct WireAccess;
   Wire(ImageInfo info, std::size_t step, std::size_t output) : info_(std::move(info)), step_(step), output_(output) {}
@@ -39,6 +54,7 @@ private:
   ImageInfo info_;
   std::size_t step_, output_;
   std::vector<Wire> smaller_levels_;
+  std::any recipe_;
 };
 
 /// What an image holds outside its bounds. `none` is zero in every channel, and `mirror` repeats the edge pixel.
