@@ -1,6 +1,6 @@
 add_executable(kiln-bench)
 kiln_sources(kiln-bench .)
-target_link_libraries(kiln-bench PRIVATE kiln fmt::fmt)
+kiln_link_objects(kiln-bench)
 
 pkg_check_modules(Cairo IMPORTED_TARGET cairo)
 if(Cairo_FOUND)

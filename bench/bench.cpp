@@ -74,8 +74,7 @@ void Bench::time(const Work& work) {
   const Graph graph;
   std::optional<Node> on_host, resident;
   if (!work.input_bounds.empty()) resident = on_host = graph.source(noise(work.input_bounds, work.input_format));
-  if (on_host && !on_cpu())
-    resident = graph.source(engine_.render_on_device(*on_host, {.format = work.input_format}).front());
+  if (on_host && !on_cpu()) resident = graph.source(engine_.render_on_device(*on_host, {.format = work.input_format}));
   const Node node = work.build(graph, resident);
 
   Report report;
@@ -85,7 +84,7 @@ void Bench::time(const Work& work) {
   const auto render = [&] {
     if (!on_cpu()) {
       device_levels.clear();
-      device_levels = engine_.render_on_device(node, options);
+      device_levels = engine_.render_levels_on_device(node, options);
     } else {
       on_cpu_levels.clear();
       on_cpu_levels = engine_.render_levels(node, options);

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
+#include <kiln/engine/version.hpp>
 
 #include <algorithm>
 
@@ -177,6 +178,11 @@ void check_operands(const Call& call) {
         fmt::format("{} is one word too many; {}", in_quotes(call.operands[command.most_operands]), usage));
   }
   if (!call.chain.empty() && !takes_group(command, graph_flags)) throw UsageError("there can be no chain; " + usage);
+  for (const std::string& word : call.chain) {
+    if (word.starts_with('-') && !read_number(word)) {
+      throw UsageError(in_quotes(word) + " is not an op; flags go before the chain's '--'");
+    }
+  }
 }
 
 }  // namespace
@@ -192,7 +198,7 @@ Call parse_call(std::span<char* const> arguments) {
   if (app.count("--help") > 0) {
     call.answer = help_text(*call.command);
   } else if (app.count("--version") > 0) {
-    call.answer = "kiln " KILN_VERSION "\n";
+    call.answer = fmt::format("kiln {}\n", version());
   } else {
     read_flags(app, call);
     check_operands(call);

@@ -3,9 +3,10 @@
 #include <kiln/graph/text.hpp>
 
 #include "engine/words.hpp"
-#include "graph/text/reading.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace kiln::cli {
 namespace {
@@ -26,13 +27,15 @@ ChainStart chain_start(const Graph& graph, const std::filesystem::path& file) {
   return {input, file.parent_path(), height};
 }
 
-std::vector<Node> save_nodes(const Graph& graph) {
-  const auto& nodes = NodeAccess::dag(graph).nodes;
-  std::vector<Node> saves;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (is_save(nodes[i])) saves.push_back(NodeAccess::node(graph, i));
-  }
-  return saves;
+void apply_override(const Graph& graph, const Override& change) try {
+  graph.at(trimmed(change.id)).set({change.setting.name, change.setting.value});
+} catch (const Error& error) {
+  throw Error(fmt::format("--set: {}", error.what()));
+}
+
+bool declares(const Node& node, std::string_view name) {
+  const std::span<const Param> declared = node.params().declared();
+  return std::ranges::find(declared, name, &Param::name) != declared.end();
 }
 
 }  // namespace
@@ -44,22 +47,20 @@ Job read_job(const Call& call) {
   const Graph graph;
   const auto start = call.operands.empty() ? ChainStart{} : chain_start(graph, call.operands.front());
   const Node result = read_chain(graph, call.chain, start);
-  for (const auto& [id, setting] : call.overrides) {
-    set_at("--set", find_at("--set", graph, id), {setting.name, setting.value});
-  }
+  for (const Override& change : call.overrides) apply_override(graph, change);
   return {graph, result};
 }
 
-bool has_save_nodes(const Job& job) { return !save_nodes(job.graph).empty(); }
+bool has_save_nodes(const Job& job) { return !job.graph.save_nodes().empty(); }
 
 void add_outputs(const Job& job, const Call& call) {
   const auto saves =
-      call.output.empty() ? save_nodes(job.graph) : std::vector{job.result.then("save", {{"path", call.output}})};
+      call.output.empty() ? job.graph.save_nodes() : std::vector{job.result.then("save", {{"path", call.output}})};
   if (saves.empty()) throw UsageError("nothing would be saved; name an output with -o FILE");
   for (const auto& [name, value] : call.save_settings) {
     bool taken = false;
     for (const Node& save : saves) {
-      if (declared_param(save, name) == nullptr) continue;
+      if (!declares(save, name)) continue;
       save.set({name, value});
       taken = true;
     }

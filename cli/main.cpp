@@ -1,33 +1,19 @@
 #include <kiln/engine/registry.hpp>
 
 #include "cli/commands.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
-#include <set>
 
 namespace kiln::cli {
 namespace {
 
-/// As on PATH, a folder that does not exist is passed over.
-void load_plugin_folders(std::string_view folders) {
-  for (const auto folder : words_of(folders, ":")) {
-    std::error_code missing;
-    const std::set<std::filesystem::path> files{std::filesystem::directory_iterator{folder, missing}, {}};
-    for (const auto& file : files) {
-      if (file.extension() == ".so") load_plugin(file);
-    }
-  }
-}
-
 void perform(const Call& call) {
   if (call.answer.empty()) {
-    if (const char* folders = std::getenv("KILN_PLUGIN_PATH")) load_plugin_folders(folders);
+    load_plugin_path();
     for (const auto& plugin : call.plugins) load_plugin(plugin);
     call.command->run(call);
   } else {

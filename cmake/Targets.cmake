@@ -9,3 +9,18 @@ function(kiln_sources target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wno-missing-field-initializers -Wno-psabi $<$<BOOL:${KILN_WERROR}>:-Werror>)
 endfunction()
+
+# Lets a target compile against the public headers, without linking the library.
+function(kiln_use_headers target)
+  target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:kiln,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_features(${target} PRIVATE $<TARGET_PROPERTY:kiln,INTERFACE_COMPILE_FEATURES>)
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:kiln,INTERFACE_COMPILE_OPTIONS>)
+endfunction()
+
+# The tests and the benchmark also reach what the library hides, so they link its objects instead.
+function(kiln_link_objects target)
+  kiln_use_headers(${target})
+  target_sources(${target} PRIVATE "$<FILTER:$<TARGET_OBJECTS:kiln>,INCLUDE,\\.o$>")
+  target_link_libraries(${target} PRIVATE kiln_dependencies)
+  add_dependencies(${target} kiln)
+endfunction()

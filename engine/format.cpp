@@ -4,6 +4,18 @@
 #include <kiln/engine/view.hpp>
 
 namespace kiln {
+namespace {
+
+/// A letter for each channel of a colour format, in their order.
+std::string channel_letters(const Format& format) {
+  const bool blue_first = format.order == ChannelOrder::bgra || format.order == ChannelOrder::abgr;
+  const bool alpha_first = format.order == ChannelOrder::argb || format.order == ChannelOrder::abgr;
+  const std::string colours = format.colours == 1 ? "Y" : blue_first ? "BGR" : "RGB";
+  const std::string alpha = format.has_alpha() ? "A" : "";
+  return alpha_first ? alpha + colours : colours + alpha;
+}
+
+}  // namespace
 
 const ColourSpace& Format::colour_space() const {
   static const ColourSpace srgb;
@@ -18,6 +30,7 @@ Format Format::working(Light wanted_light, Alpha wanted_alpha) const {
 bool operator==(const Format& a, const Format& b) {
   if (a.colours != b.colours || a.alpha != b.alpha || a.light != b.light || a.type != b.type) return false;
   if (a.is_data()) return a.scale == b.scale && a.offset == b.offset;
+  if (a.order != b.order && channel_letters(a) != channel_letters(b)) return false;
   return a.space == b.space || a.colour_space() == b.colour_space();
 }
 
@@ -42,8 +55,8 @@ std::string to_string(SampleType type) {
 
 std::string to_string(const Format& format) {
   if (format.is_data()) return fmt::format("{}-channel {} data", format.colours, to_string(format.type));
-  return fmt::format("{}{} {} {}{}", format.colours == 1 ? "Y" : "RGB", format.has_alpha() ? "A" : "",
-                     to_string(format.type), format.light == Light::linear ? "linear" : "encoded",
+  return fmt::format("{} {} {}{}", channel_letters(format), to_string(format.type),
+                     format.light == Light::linear ? "linear" : "encoded",
                      format.alpha == Alpha::premultiplied ? " premultiplied" : "");
 }
 

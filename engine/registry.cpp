@@ -1,32 +1,18 @@
-#include <kiln/engine/registry.hpp>
+#include "engine/registry.hpp"
 
 #include "engine/words.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
+#include <kiln/engine/registry.hpp>
 
 #include <algorithm>
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace kiln {
 namespace {
-
-struct OpRegistry {
-  /// Recursive because a plugin registers its ops while `load_plugin` holds it.
-  std::recursive_mutex mutex;
-  std::deque<OpDefinition> ops;
-  std::map<std::string, const OpDefinition*> by_name;
-  /// The names that were already taken when an op asked for them.
-  std::vector<std::string> clashes;
-};
-
-/// Made on first use, because ops register while statics are initialised.
-OpRegistry& op_registry() {
-  static OpRegistry registry;
-  return registry;
-}
 
 std::string registry_key(std::string_view name) {
   auto key = canonical_name(name);
@@ -36,53 +22,140 @@ std::string registry_key(std::string_view name) {
   return key;
 }
 
+std::vector<std::string_view> names_of(const OpDefinition& op) {
+  auto names = words_of(op.info.aliases);
+  names.insert(names.begin(), op.info.name);
+  return names;
+}
+
+struct Registry {
+  std::mutex mutex;
+  std::deque<OpDefinition> ops;
+  /// Null where two ops of the program itself claim a name, which nobody could be told of as they registered.
+  std::map<std::string, const OpDefinition*> by_name;
+  std::vector<FileFormat> formats;
+
+  void add(const OpDefinition& op) {
+    const OpDefinition* kept = &ops.emplace_back(op);
+    for (const auto name : names_of(op)) {
+      const OpDefinition*& entry = by_name.try_emplace(registry_key(name), kept).first->second;
+      if (entry != kept) entry = nullptr;
+    }
+  }
+
+  void add(const FileFormat& format) {
+    formats.insert(std::ranges::upper_bound(formats, format.name, {}, &FileFormat::name), format);
+  }
+};
+
+/// Made on first use, because ops register while statics are initialised.
+Registry& registry() {
+  static Registry instance;
+  return instance;
+}
+
+thread_local Registrations* held_back = nullptr;
+
+void check_params(std::span<const Param> declared) {
+  const Params initial{declared};
+  for (const Param& param : declared) {
+    const std::string name = canonical_name(param.name);
+    if (name == "id" || name == "device" || name == "input" || name == "aux" || name == "ref") {
+      throw Error(fmt::format("every node takes '{}', so no parameter can have that name", name));
+    }
+    if (&initial.declaration(name) != &param) throw Error(fmt::format("it has two parameters named '{}'", name));
+  }
+}
+
+void check_plugin_op(const OpDefinition& op, std::set<std::string>& taken) {
+  for (const auto name : names_of(op)) {
+    const std::string key = registry_key(name);
+    if (!taken.insert(key).second) throw Error(fmt::format("there is already an op named '{}'", name));
+    if (words_of(key, ":").size() < 2) {
+      throw Error(fmt::format("the op {} must be named VENDOR:NAME, as in 'acme:{}'", in_quotes(name), key));
+    }
+  }
+  try {
+    check_params(op.params);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", op.info.name, error.what()));
+  }
+}
+
+void check_plugin_format(const FileFormat& format, std::vector<FileFormat>& known) {
+  for (const FileFormat& other : known) {
+    if (canonical_name(other.name) == canonical_name(format.name)) {
+      throw Error(fmt::format("there is already a file format named '{}'", other.name));
+    }
+    const auto theirs = words_of(other.extensions), ours = words_of(format.extensions);
+    const auto shared = std::ranges::find_first_of(ours, theirs);
+    if (shared != ours.end() && other.create != nullptr && format.create != nullptr) {
+      throw Error(fmt::format("{}: {} files are already written as {}", format.name, *shared, other.name));
+    }
+  }
+  if (format.create != nullptr && format.stored_format == nullptr) {
+    throw Error(fmt::format("{}: a file format with `create` needs `stored_format` too", format.name));
+  }
+  known.push_back(format);
+}
+
 }  // namespace
 
 void register_op(const OpDefinition& op) noexcept {
-  auto& registry = op_registry();
-  const std::scoped_lock lock{registry.mutex};
-  auto names = words_of(op.info.aliases);
-  names.push_back(op.info.name);
-  for (const auto name : names) {
-    if (!registry.by_name.contains(registry_key(name))) continue;
-    registry.clashes.emplace_back(name);
-    return;
+  if (held_back != nullptr) return held_back->ops.push_back(op);
+  const std::scoped_lock lock{registry().mutex};
+  registry().add(op);
+}
+
+RegisterFileFormat::RegisterFileFormat(const FileFormat& format) noexcept {
+  if (held_back != nullptr) {
+    held_back->formats.push_back(format);
+  } else {
+    const std::scoped_lock lock{registry().mutex};
+    registry().add(format);
   }
-  const auto& kept = registry.ops.emplace_back(op);
-  for (const auto name : names) registry.by_name.emplace(registry_key(name), &kept);
+}
+
+void divert_registrations(Registrations* held) noexcept { held_back = held; }
+
+void register_plugin(const Registrations& plugin) {
+  if (plugin.ops.empty() && plugin.formats.empty()) throw Error("it is no plugin: it registers no op or file format");
+  const std::scoped_lock lock{registry().mutex};
+  std::set<std::string> names;
+  for (const auto& entry : registry().by_name) names.insert(entry.first);
+  std::vector<FileFormat> formats = registry().formats;
+  for (const OpDefinition& op : plugin.ops) check_plugin_op(op, names);
+  for (const FileFormat& format : plugin.formats) check_plugin_format(format, formats);
+
+  for (const OpDefinition& op : plugin.ops) registry().add(op);
+  for (const FileFormat& format : plugin.formats) registry().add(format);
 }
 
 std::vector<const OpDefinition*> all_ops() {
-  auto& registry = op_registry();
-  const std::scoped_lock lock{registry.mutex};
+  const std::scoped_lock lock{registry().mutex};
   std::vector<const OpDefinition*> ops;
-  for (const auto& op : registry.ops) ops.push_back(&op);
+  for (const auto& op : registry().ops) ops.push_back(&op);
   std::ranges::sort(ops, {}, [](const OpDefinition* op) { return op->info.name; });
   return ops;
 }
 
 const OpDefinition& find_op(std::string_view name) {
-  auto& registry = op_registry();
-  const std::scoped_lock lock{registry.mutex};
+  const std::scoped_lock lock{registry().mutex};
   const auto key = registry_key(name);
-  if (const auto found = registry.by_name.find(key); found != registry.by_name.end()) return *found->second;
+  if (const auto found = registry().by_name.find(key); found != registry().by_name.end()) {
+    if (found->second == nullptr) throw Error(fmt::format("two ops are named {}: rename one", in_quotes(name)));
+    return *found->second;
+  }
   std::vector<std::string_view> names;
-  for (const auto& entry : registry.by_name) names.emplace_back(entry.first);
-  throw Error(fmt::format("unknown op {}{}", in_quotes(name), did_you_mean(key, names, "'kiln ops' lists them all")));
+  for (const auto& entry : registry().by_name) names.emplace_back(entry.first);
+  const bool has_vendor = key.find(':') != std::string::npos;
+  const char* advice = has_vendor ? "load its plugin, with --plugin or KILN_PLUGIN_PATH" : "'kiln ops' lists them all";
+  throw Error(fmt::format("unknown op {}{}", in_quotes(name), did_you_mean(key, names, advice)));
 }
 
-void load_plugin(const std::filesystem::path& file) {
-  auto& registry = op_registry();
-  const std::scoped_lock lock{registry.mutex};
-  registry.clashes.clear();
-  // Given a bare name, dlopen would search the system's folders instead of the working one.
-  if (dlopen(("." / file).c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
-    throw Error(fmt::format("cannot load the plugin: {}", dlerror()));
-  }
-  if (!registry.clashes.empty()) {
-    throw Error(
-        fmt::format("{}: there is already an op named '{}'", file.string(), fmt::join(registry.clashes, "', '")));
-  }
+std::vector<FileFormat> all_file_formats() {
+  const std::scoped_lock lock{registry().mutex};
+  return registry().formats;
 }
 
 }  // namespace kiln

@@ -42,6 +42,27 @@ std::string DagNode::label() const {
   return fmt::format("{}{}{}{}", origin, origin.empty() ? "" : ": ", op_name(), id.empty() ? "" : " (id '" + id + "')");
 }
 
+void check_view(std::string_view what, const ConstPixels& pixels) {
+  const auto refuse = [&](const std::string& cause) { throw Error(fmt::format("{}: {}", what, cause)); };
+  const Region& region = pixels.region;
+  if (region.empty()) return;
+  if (!region.bounded()) refuse("pixels in memory must lie within 2^30 of the origin");
+
+  const auto sample = static_cast<std::ptrdiff_t>(size_of(pixels.format.type));
+  if (reinterpret_cast<std::uintptr_t>(pixels.data) % sample != 0) {
+    refuse(fmt::format("its address is not aligned for {} samples", to_string(pixels.format.type)));
+  }
+  const auto check_stride = [&](const char* name, std::ptrdiff_t stride) {
+    if (stride % sample != 0) refuse(fmt::format("its {}, {} bytes, is no whole number of samples", name, stride));
+    if (std::abs(stride) < static_cast<std::ptrdiff_t>(pixels.row_bytes())) {
+      refuse(fmt::format("its {}, {} bytes, is less than a row of {} {} pixels", name, stride, region.width,
+                         to_string(pixels.format)));
+    }
+  };
+  if (region.height > 1) check_stride("row stride", pixels.row_stride);
+  if (region.depth > 1) check_stride("slice stride", pixels.slice_stride);
+}
+
 std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results) {
   Dependencies dependencies(dag.nodes.size());
   for (std::size_t node = 0; node < dag.nodes.size(); ++node) {

@@ -52,10 +52,19 @@ struct DagNode {
   std::string label() const;
 };
 
+inline bool is_save(const DagNode& node) { return node.op != nullptr && node.op->info.saves; }
+
+/// Throws Error, starting with `what`, unless a view keeps the rules of BasicPixels. Its pointer may be null.
+void check_view(std::string_view what, const ConstPixels& pixels);
+
 /// What a Graph and its Nodes share.
 struct Dag {
   std::vector<DagNode> nodes;
   std::unordered_map<std::string, std::size_t> ids;
+  /// Counts the changes that call for a new plan.
+  std::uint64_t revision = 0;
+  /// A source has been rebound, so plans are worth keeping.
+  bool takes_frames = false;
 };
 
 /// The nodes that these results depend on, each after its inputs.
@@ -66,6 +75,7 @@ std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::s
 struct NodeAccess {
   static Dag& dag(const Graph& graph) { return *graph.dag_; }
   static Dag& dag(const Node& node) { return *node.dag_; }
+  static const std::shared_ptr<Dag>& shared_dag(const Graph& graph) { return graph.dag_; }
   static std::size_t index(const Node& node) { return node.index_; }
   static DagNode& data(const Node& node) { return node.dag_->nodes[node.index_]; }
   static Node node(const Graph& graph, std::size_t index) { return {graph.dag_, index}; }

@@ -2,10 +2,11 @@
 #include <kiln/graph/graph.hpp>
 
 #include "engine/words.hpp"
-#include "graph/dag.hpp"
+#include "graph/plan/steps.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 
 namespace kiln {
@@ -57,15 +58,43 @@ Node append_node(const Graph& graph, DagNode node) {
   Dag& dag = NodeAccess::dag(graph);
   if (!node.id.empty()) dag.ids[node.id] = dag.nodes.size();
   dag.nodes.push_back(std::move(node));
+  ++dag.revision;
   return NodeAccess::node(graph, dag.nodes.size() - 1);
+}
+
+DagNode& source_node(const Node& handle, std::string_view deed) {
+  DagNode& node = NodeAccess::data(handle);
+  if (!node.resident) throw Error(fmt::format("{}: only a source of pixels in memory can {}", node.label(), deed));
+  return node;
+}
+
+bool plans_alike(const Resident& a, const Resident& b) {
+  const GivenPixels one = given_pixels(a), other = given_pixels(b);
+  return one.on_device == other.on_device && (one.tile.memory == nullptr) == (other.tile.memory == nullptr) &&
+         one.tile.pixels.region == other.tile.pixels.region && one.tile.pixels.format == other.tile.pixels.format &&
+         metadata_of(a) == metadata_of(b);
+}
+
+void rebind_source(const Node& handle, Resident frame) {
+  DagNode& node = source_node(handle, "be rebound");
+  Dag& dag = NodeAccess::dag(handle);
+  if (!plans_alike(*node.resident, frame)) ++dag.revision;
+  dag.takes_frames = true;
+  node.resident = std::move(frame);
+  node.source_number = ++source_count;
+  node.changes.clear();
+}
+
+std::optional<Node> connected(const Node& node, std::optional<std::size_t> pad) {
+  return pad ? std::optional{NodeAccess::node(node.graph(), *pad)} : std::nullopt;
 }
 
 }  // namespace
 
 Node Node::then(std::string_view op, const std::vector<Argument>& arguments) const {
-  std::vector<Argument> connected{{"input", *this}};
-  connected.insert(connected.end(), arguments.begin(), arguments.end());
-  return NodeAccess::graph(*this).add(op, connected);
+  std::vector<Argument> all{{"input", *this}};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  return graph().add(op, all);
 }
 
 Node Node::then(std::string_view op) const { return then(op, {}); }
@@ -74,20 +103,43 @@ void Node::set(const Argument& argument) const {
   DagNode& node = dag_->nodes[index_];
   apply_argument(*dag_, node, argument);
   if (canonical_name(argument.name) == "id" && !node.id.empty()) dag_->ids[node.id] = index_;
+  ++dag_->revision;
 }
+
+void Node::rebind(const ConstPixels& pixels) const {
+  const DagNode& node = source_node(*this, "be rebound");
+  check_view(node.label(), pixels);
+  rebind_source(*this, HostSource{pixels, metadata_of(*node.resident)});
+}
+
+void Node::rebind(const Image& image) const {
+  rebind_source(*this, HostSource{image.pixels(), image.info().metadata, image});
+}
+
+void Node::rebind(const DeviceImage& image) const { rebind_source(*this, image); }
 
 void Node::changed(const Region& region) const {
   // Planning follows each through the graph, so old ones are merged, at the price of spoiling a little more.
   constexpr std::size_t most_changes = 16;
-  DagNode& node = dag_->nodes[index_];
-  if (!node.resident) throw Error(node.label() + ": only a source of pixels in memory can be said to have changed");
-  std::vector<SourceChange>& changes = node.changes;
+  std::vector<SourceChange>& changes = source_node(*this, "be said to have changed").changes;
   std::erase_if(changes, [&](const SourceChange& earlier) { return region.contains(earlier.region); });
   changes.push_back({++source_count, region});
   if (changes.size() <= most_changes) return;
   changes[1].region = enclosing(changes[0].region, changes[1].region);
   changes.erase(changes.begin());
 }
+
+Graph Node::graph() const { return NodeAccess::graph(*this); }
+
+std::string_view Node::op() const { return dag_->nodes[index_].op_name(); }
+
+std::string Node::id() const { return dag_->nodes[index_].id; }
+
+Params Node::params() const { return dag_->nodes[index_].params; }
+
+std::optional<Node> Node::input() const { return connected(*this, dag_->nodes[index_].input); }
+
+std::optional<Node> Node::aux() const { return connected(*this, dag_->nodes[index_].aux); }
 
 std::uint64_t last_source_number() { return source_count; }
 
@@ -101,6 +153,7 @@ Node Graph::add(std::string_view op, const std::vector<Argument>& arguments) con
 }
 
 Node Graph::source(const ConstPixels& pixels, Metadata metadata) const {
+  check_view("source", pixels);
   return append_node(*this, {.resident = HostSource{pixels, std::move(metadata)}});
 }
 
@@ -114,6 +167,26 @@ std::optional<Node> Graph::find(std::string_view id) const {
   const auto found = dag_->ids.find(std::string{id});
   if (found == dag_->ids.end()) return std::nullopt;
   return NodeAccess::node(*this, found->second);
+}
+
+Node Graph::at(std::string_view id) const {
+  if (const auto node = find(id)) return *node;
+  std::vector<std::string_view> ids;
+  for (const auto& entry : dag_->ids) ids.emplace_back(entry.first);
+  std::ranges::sort(ids);
+  throw Error(fmt::format("no node has the id {}{}", in_quotes(id), did_you_mean(id, ids)));
+}
+
+std::vector<Node> Graph::nodes() const {
+  std::vector<Node> all;
+  for (std::size_t index = 0; index < dag_->nodes.size(); ++index) all.push_back(NodeAccess::node(*this, index));
+  return all;
+}
+
+std::vector<Node> Graph::save_nodes() const {
+  std::vector<Node> saves = nodes();
+  std::erase_if(saves, [](const Node& node) { return !is_save(NodeAccess::data(node)); });
+  return saves;
 }
 
 }  // namespace kiln

@@ -1,14 +1,41 @@
 #include <kiln/graph/image.hpp>
 
-#include "engine/tiles/pool.hpp"
+#include "engine/opencl/device.hpp"
+#include "graph/plan/steps.hpp"
 
 #include <kiln/engine/error.hpp>
 
 namespace kiln {
+namespace {
 
-Image::Image(ImageInfo info) : info_(std::move(info)) {
-  if (!info_.bounds.bounded()) throw Error("an image in memory cannot be unbounded");
-  data_ = std::static_pointer_cast<std::byte>(allocate_host(info_.bounds.pixels() * info_.format.pixel_bytes()));
+std::size_t packed_bytes(const ImageInfo& info) {
+  if (!info.bounds.bounded()) throw Error("an image in memory cannot be unbounded");
+  if (volume_of(info.bounds) > 0x1p56) throw Error("no memory can hold an image of " + to_string(info.bounds));
+  return info.bounds.pixels() * info.format.pixel_bytes();
+}
+
+}  // namespace
+
+Image::Image(ImageInfo info)
+    : info_(std::move(info)), data_(std::static_pointer_cast<std::byte>(allocate_host(packed_bytes(info_)))) {}
+
+DeviceImage::DeviceImage(ImageInfo info, _cl_mem* buffer)
+    : info_(std::move(info)), memory_(retain_buffer(buffer, packed_bytes(info_))) {
+  if (info_.bounds.pixels() > most_device_tile_pixels) throw Error("an image on a device can have 2^32 pixels at most");
+}
+
+GivenPixels given_pixels(const Resident& source) {
+  if (const auto* image = std::get_if<DeviceImage>(&source)) return {ImageAccess::tile(*image), true};
+  const auto& [pixels, metadata, owner] = std::get<HostSource>(source);
+  // A source's tile is only ever read.
+  const Pixels view{const_cast<std::byte*>(pixels.data), pixels.region, pixels.format, pixels.row_stride,
+                    pixels.slice_stride};
+  return {{view, owner ? ImageAccess::memory(*owner) : nullptr}};
+}
+
+const Metadata& metadata_of(const Resident& source) {
+  const auto* image = std::get_if<DeviceImage>(&source);
+  return image != nullptr ? image->info().metadata : std::get<HostSource>(source).metadata;
 }
 
 }  // namespace kiln

@@ -30,6 +30,8 @@ auto on_behalf_of(const DagNode& node, const Action& action) {
     throw NodeError(node.label() + ": out of memory");
   } catch (const std::exception& error) {
     throw NodeError(node.label() + ": " + error.what());
+  } catch (...) {
+    throw NodeError(node.label() + ": it threw something that is no std::exception");
   }
 }
 

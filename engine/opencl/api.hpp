@@ -19,6 +19,9 @@ struct FoundDevice {
 /// The devices of every platform, in the order of their indices.
 std::vector<FoundDevice> find_devices();
 
+/// The device of an application's queue. Throws Error unless kiln can use both.
+FoundDevice device_of(const cl::CommandQueue& queue);
+
 /// Says which call failed and why.
 std::string explain(const cl::Error& error);
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 namespace kiln {
@@ -24,23 +25,38 @@ FoundDevice choose_device(std::optional<int> index) {
   throw DeviceFailure(fmt::format("there is no device opencl:{}: the last is opencl:{}", *index, devices.size() - 1));
 }
 
+std::shared_ptr<void> as_memory(const cl::Buffer& buffer) { return {std::make_shared<cl::Buffer>(buffer), buffer()}; }
+
 }  // namespace
 
+std::shared_ptr<void> retain_buffer(_cl_mem* buffer, std::size_t bytes) {
+  if (buffer == nullptr) throw Error("the OpenCL buffer is null");
+  return checked([&] {
+    const cl::Buffer retained{buffer, true};
+    if (retained.getInfo<CL_MEM_TYPE>() != CL_MEM_OBJECT_BUFFER) throw Error("kiln takes OpenCL buffers, not images");
+    const std::size_t size = retained.getInfo<CL_MEM_SIZE>();
+    if (size < bytes) throw Error(fmt::format("the OpenCL buffer has {} bytes, and its pixels need {}", size, bytes));
+    return as_memory(retained);
+  });
+}
+
 struct ClDevice::State {
-  explicit State(const FoundDevice& found)
+  explicit State(const FoundDevice& found) : State(found, cl::CommandQueue{cl::Context{found.device}, found.device}) {}
+
+  State(const FoundDevice& found, const cl::CommandQueue& kernel_queue)
       : info(found.info),
         device(found.device),
-        context(device),
-        queue(context, device),
+        context(kernel_queue.getInfo<CL_QUEUE_CONTEXT>()),
+        queue(kernel_queue),
         item_limits(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()),
         programs(context, found),
         up(context, device),
         down(context, device),
         pool([this](std::size_t bytes) { return new_buffer(bytes); }) {}
 
-  std::shared_ptr<void> new_buffer(std::size_t bytes) const {
-    const auto buffer = checked([&] { return std::make_shared<cl::Buffer>(context, CL_MEM_READ_WRITE, bytes); });
-    return {buffer, buffer->get()};
+  std::shared_ptr<void> new_buffer(std::size_t bytes) {
+    allocated_bytes += bytes;
+    return checked([&] { return as_memory({context, CL_MEM_READ_WRITE, bytes}); });
   }
 
   bool group_fits(const cl::Kernel& kernel, const Extent& group) const {
@@ -66,17 +82,40 @@ struct ClDevice::State {
   std::mutex kernels_mutex;
   Programs programs;
   BusLane up, down;
+  std::atomic<std::uint64_t> allocated_bytes = 0;
   Pool pool;
 };
 
 ClDevice::ClDevice(std::optional<int> index)
     : state_(checked([&] { return std::make_unique<State>(choose_device(index)); })) {}
 
+ClDevice::ClDevice(_cl_command_queue* queue)
+    : state_(checked([&] {
+        const cl::CommandQueue retained{queue, true};
+        return std::make_unique<State>(device_of(retained), retained);
+      })) {}
+
 ClDevice::~ClDevice() = default;
 
 const DeviceInfo& ClDevice::info() const { return state_->info; }
 
 Pool& ClDevice::pool() { return state_->pool; }
+
+_cl_command_queue* ClDevice::queue() const { return state_->queue(); }
+
+std::uint64_t ClDevice::allocated_bytes() const { return state_->allocated_bytes; }
+
+void ClDevice::require_usable(const Tile& tile, bool written) const {
+  checked([&] {
+    const cl::Buffer buffer{static_cast<cl_mem>(tile.memory.get()), true};
+    if (buffer.getInfo<CL_MEM_CONTEXT>()() != state_->context()) {
+      throw Error("its buffer belongs to another OpenCL context; give the engine an `opencl_queue` of that context");
+    }
+    if ((buffer.getInfo<CL_MEM_FLAGS>() & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) != 0) {
+      throw Error(written ? "its destination is a read-only buffer" : "its buffer is write-only");
+    }
+  });
+}
 
 Tile ClDevice::allocate(const Region& region, const Format& format) {
   InjectedFailure::check(DeviceOperation::allocate);

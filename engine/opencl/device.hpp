@@ -12,6 +12,11 @@
 #include <span>
 #include <string>
 
+// NOLINTBEGIN(bugprone-reserved-identifier): what OpenCL's handles point to
+struct _cl_command_queue;
+struct _cl_mem;
+// NOLINTEND(bugprone-reserved-identifier)
+
 namespace kiln {
 
 /// There is no such device, or it could not allocate, build or run something.
@@ -20,17 +25,28 @@ public:
   using Error::Error;
 };
 
+/// An application's buffer, as a tile's memory. Throws Error unless it has this many bytes.
+std::shared_ptr<void> retain_buffer(_cl_mem* buffer, std::size_t bytes);
+
 /// An open OpenCL device. It may be used from many threads, and every function throws DeviceFailure.
 class ClDevice {
 public:
   /// Opens the device with that index, or the best one.
   explicit ClDevice(std::optional<int> index);
+  /// Works in the context of an application's queue, and puts its kernels there.
+  explicit ClDevice(_cl_command_queue* queue);
   ~ClDevice();
   ClDevice(const ClDevice&) = delete;
   ClDevice& operator=(const ClDevice&) = delete;
 
   const DeviceInfo& info() const;
   Pool& pool();
+  _cl_command_queue* queue() const;
+  /// All that the pool has ever asked of the driver.
+  std::uint64_t allocated_bytes() const;
+
+  /// Throws Error unless this device's kernels may read, or write, a tile that came from the caller.
+  void require_usable(const Tile& tile, bool written) const;
 
   /// Packed, uninitialised pixels from the pool.
   Tile allocate(const Region& region, const Format& format);

@@ -83,6 +83,19 @@ std::vector<FoundDevice> find_devices() {
   return found;
 }
 
+FoundDevice device_of(const cl::CommandQueue& queue) {
+  if ((queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+    throw Error("the OpenCL queue must run its commands in order");
+  }
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  const std::vector<FoundDevice> listed = find_devices();
+  // A part of a device is not listed, and goes by the number after the last.
+  const auto same = std::ranges::find(listed, device(), [](const FoundDevice& found) { return found.device(); });
+  FoundDevice found = examine(cl::Platform{device.getInfo<CL_DEVICE_PLATFORM>()}, device, same - listed.begin());
+  if (!found.info.usable) throw Error("the device of the OpenCL queue cannot be used: " + found.info.passed_over);
+  return found;
+}
+
 std::vector<DeviceInfo> opencl_devices() {
   std::vector<DeviceInfo> devices;
   for (FoundDevice& found : find_devices()) devices.push_back(std::move(found.info));

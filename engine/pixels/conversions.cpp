@@ -100,9 +100,10 @@ std::vector<float> decode_every_code(const ToneCurve& curve) {
 
 PlaneSet PixelProgram::read(const Format& stored, const Format& wanted) {
   PlaneSet pixels = new_planes(stored);
-  Input input{stored, pixels.stored()};
+  Input input{stored, in_stored_order(pixels.stored(), stored)};
+  const bool alpha_is_last = !stored.has_alpha() || input.planes.back() == pixels.planes[3];
   if (stored.type == SampleType::u8 && stored.light == Light::encoded && stored.alpha != Alpha::premultiplied &&
-      !wanted.is_data() && needs_linear_light(stored, wanted)) {
+      alpha_is_last && !wanted.is_data() && needs_linear_light(stored, wanted)) {
     input.decoding_table = add_constants(decode_every_code(stored.colour_space().curve));
     pixels.format.light = Light::linear;
   }

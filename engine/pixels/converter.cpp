@@ -1,16 +1,16 @@
 #include "engine/pixels/converter.hpp"
 
+#include <kiln/engine/error.hpp>
 #include <kiln/engine/view.hpp>
 
 #include <algorithm>
-#include <cassert>
 #include <cstring>
 
 namespace kiln {
 namespace {
 
 bool treats_channels_alike(const Format& from, const Format& to) {
-  return !from.has_alpha() && !to.has_alpha() && from.colours == to.colours &&
+  return !from.has_alpha() && !to.has_alpha() && from.colours == to.colours && from.order == to.order &&
          from.colour_space().to_xyz == to.colour_space().to_xyz;
 }
 
@@ -65,8 +65,10 @@ void Converter::operator()(const std::byte* from, std::byte* to, std::size_t pix
 }
 
 void convert(const ConstPixels& from, const Pixels& to) {
-  assert(from.region.width == to.region.width && from.region.height == to.region.height &&
-         from.region.depth == to.region.depth);
+  if (from.region.width != to.region.width || from.region.height != to.region.height ||
+      from.region.depth != to.region.depth) {
+    throw Error("cannot convert " + to_string(from.region) + " into " + to_string(to.region));
+  }
   const Conversion conversion{from.format, to.format};
   Scratch scratch;
   Converter converter{conversion, best_simd(), scratch};

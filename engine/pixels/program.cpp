@@ -2,6 +2,7 @@
 
 #include <kiln/engine/formula.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cassert>
 
@@ -31,6 +32,15 @@ std::vector<Plane> PlaneSet::stored() const {
   std::vector<Plane> order(planes.begin(), planes.begin() + format.colours);
   if (format.has_alpha()) order.push_back(planes[3]);
   return order;
+}
+
+std::vector<Plane> in_stored_order(std::vector<Plane> planes, const Format& format) {
+  if (format.is_data()) return planes;
+  const auto after_colours = planes.begin() + format.colours;
+  if (format.order == ChannelOrder::bgra) std::reverse(planes.begin(), after_colours);
+  if (format.order == ChannelOrder::argb) std::rotate(planes.begin(), after_colours, planes.end());
+  if (format.order == ChannelOrder::abgr) std::reverse(planes.begin(), planes.end());
+  return planes;
 }
 
 PixelProgram PixelProgram::conversion(const Format& from, const Format& to) {
@@ -80,7 +90,7 @@ PlaneSet PixelProgram::apply(const Formula& formula, std::span<const PlaneSet> i
 }
 
 void PixelProgram::write(const PlaneSet& pixels, const Format& stored) {
-  output_planes_ = convert(pixels, stored).stored();
+  output_planes_ = in_stored_order(convert(pixels, stored).stored(), stored);
   output_format_ = stored;
 }
 

@@ -21,9 +21,12 @@ struct PlaneSet {
   /// Red, green, blue and alpha, or the channels of data. A single channel stands for all three colours.
   std::array<Plane, 4> planes{};
 
-  /// The planes in the order that the format stores them.
+  /// The planes that the format has: colours, then alpha.
   std::vector<Plane> stored() const;
 };
+
+/// Colours and then alpha, put in the order that a format has them in memory.
+std::vector<Plane> in_stored_order(std::vector<Plane> planes, const Format& format);
 
 /// Point formulas and format conversions, fused: from stored pixels, through planes, to stored pixels.
 /// The CPU interprets it run by run (interpreter.hpp), and OpenCL gets it as text (opencl/codegen.hpp).

@@ -54,16 +54,10 @@ std::unique_ptr<Reader> Stream::open() {
 void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version); }
 
 Wire StepBuilder::given(const DagNode& source) {
-  const Resident& resident = *source.resident;
-  if (const auto* image = std::get_if<DeviceImage>(&resident)) {
-    return append({GivenStep{{ImageAccess::tile(*image), true}}}, {image->info()}).front();
-  }
-  const auto& [pixels, metadata, owner] = std::get<HostSource>(resident);
-  // A source's tile is only ever read.
-  const Pixels view{const_cast<std::byte*>(pixels.data), pixels.region, pixels.format, pixels.row_stride,
-                    pixels.slice_stride};
-  const Tile tile{view, owner ? ImageAccess::memory(*owner) : nullptr};
-  return append({GivenStep{{tile}, source.changes}}, {{pixels.region, pixels.format, metadata}}).front();
+  const GivenPixels given = given_pixels(*source.resident);
+  const Pixels& pixels = given.tile.pixels;
+  return append({GivenStep{given, source.changes}}, {{pixels.region, pixels.format, metadata_of(*source.resident)}})
+      .front();
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open) {
@@ -107,6 +101,11 @@ Wire StepBuilder::copy(const Wire& wire, const Format& format, const Region& bou
 std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_kernel) {
   AreaLayout layout = op->layout();
   if (layout.outputs.empty()) throw Error("its layout has no output");
+  // Later passes ask too, but could not name the node if the op threw.
+  const Region& bounds = layout.outputs.front().bounds;
+  for (std::size_t i = 0; i < layout.inputs.size() && bounds.bounded() && !bounds.empty(); ++i) {
+    op->needs(i, {bounds.x, bounds.y, bounds.z, 1, 1, 1});
+  }
   for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
   Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes},
             .has_kernel = has_kernel};
@@ -117,7 +116,7 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
 void StepBuilder::write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open) {
   const auto sink = std::make_shared<Sink>(Sink{std::move(open)});
   for (const auto& [level, bounds] : levels_within(wire, region)) {
-    const Wire adapted = level.format() == format ? level : adapt(level, format, bounds);
+    const Wire adapted = steps_.output(WireAccess::port(level)).format == format ? level : adapt(level, format, bounds);
     sink->levels.push_back({bounds, format, level.metadata()});
     append({WriteStep{sink, sink->levels.size() - 1}, {{WireAccess::port(adapted), format}}}, {sink->levels.back()});
     steps_.goals.push_back(steps_.all.size() - 1);
@@ -152,6 +151,7 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
     info.bounds = intersection(info.bounds, Region::everywhere());
     depend_on(wires.size());
     step.outputs.push_back({.bounds = info.bounds, .format = info.format, .key = key_});
+    info.format.order = ChannelOrder::rgba;  // the engine reorders as it converts, so no op need know
     wires.push_back(WireAccess::wire(std::move(info), {steps_.all.size(), wires.size()}));
   }
   const auto is_generated = [&](const StepInput& input) { return steps_.all[input.from.owner].generated; };

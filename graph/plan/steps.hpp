@@ -23,7 +23,12 @@ struct Port {
 struct GivenPixels {
   Tile tile;
   bool on_device = false;
+  /// Which of the render's destinations it is.
+  std::size_t number = 0;
 };
+
+GivenPixels given_pixels(const Resident& source);
+const Metadata& metadata_of(const Resident& source);
 
 /// A file, or anything else that is read band by band.
 class Stream {
@@ -135,11 +140,10 @@ struct WireAccess {
 };
 
 struct ImageAccess {
-  static Image image(ImageInfo info, const std::shared_ptr<void>& memory) {
+  /// An Image or a DeviceImage.
+  template <class Result>
+  static Result sharing(ImageInfo info, const std::shared_ptr<void>& memory) {
     return {std::move(info), std::static_pointer_cast<std::byte>(memory)};
-  }
-  static DeviceImage device_image(ImageInfo info, std::shared_ptr<void> memory) {
-    return {std::move(info), std::move(memory)};
   }
   static std::shared_ptr<void> memory(const Image& image) { return image.data_; }
   static Tile tile(const DeviceImage& image) {

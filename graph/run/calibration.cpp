@@ -31,6 +31,8 @@ const std::string& drivers_key() {
   return key;
 }
 
+std::string calibration_key(Simd simd) { return fmt::format("{} {}", drivers_key(), static_cast<int>(simd)); }
+
 std::string today_key() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::to_string(std::chrono::duration_cast<std::chrono::days>(now).count());
@@ -137,16 +139,23 @@ Rates Calibration::cpu(int threads) const {
   return {std::min(cpu_thread.bytes * threads, most_cpu_bytes), cpu_thread.operations * threads};
 }
 
-Calibration recall_calibration(Simd simd) {
+Calibration recall_calibration(Simd simd, int threads) {
   Calibration guessed = guessed_calibration(simd), kept = guessed;
-  const std::string& key = drivers_key();
-  guessed.device.is_accelerator = read_cached("no-accelerator", key) != today_key();
+  guessed.device.is_accelerator = read_cached("no-accelerator", drivers_key()) != today_key();
 
-  std::istringstream text{read_cached("calibration", key).value_or("")};
+  std::istringstream text{read_cached("calibration", calibration_key(simd)).value_or("")};
   text.imbue(std::locale::classic());
   for (double* figure : figures_of(kept)) text >> *figure;
-  text >> std::quoted(kept.device_name);
-  return text && guessed.device.is_accelerator ? kept : guessed;
+  text >> kept.threads >> std::quoted(kept.device_name);
+  return text && guessed.device.is_accelerator && kept.threads >= threads ? kept : guessed;
+}
+
+void keep_calibration(const Calibration& measured, Simd simd) {
+  Calibration copy = measured;
+  std::ostringstream text;
+  for (const double* figure : figures_of(copy)) text << fmt::format("{} ", *figure);
+  text << fmt::format("{} ", copy.threads) << std::quoted(copy.device_name);
+  write_cached("calibration", calibration_key(simd), text.str());
 }
 
 Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int threads) {
@@ -157,11 +166,7 @@ Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int t
   // Pinning buffers, and closing the driver at the end, add half as much again. A cold first opening is not typical.
   result.device.opening_seconds = std::min(1.5 * opening_seconds, result.device.opening_seconds);
   result.device_name = device.info().name;
-
-  std::ostringstream text;
-  for (const double* figure : figures_of(result)) text << fmt::format("{} ", *figure);
-  text << std::quoted(result.device_name);
-  write_cached("calibration", drivers_key(), text.str());
+  result.threads = threads;
   return result;
 }
 

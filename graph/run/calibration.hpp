@@ -19,6 +19,8 @@ struct Calibration {
   DeviceProfile device;
   /// The name of the device that was measured; empty when the figures are guesses.
   std::string device_name;
+  /// How many measured it.
+  int threads = 0;
 
   Rates cpu(int threads) const;
 };
@@ -26,11 +28,11 @@ struct Calibration {
 /// Figures for a middling processor beside a middling GPU.
 Calibration guessed_calibration(Simd simd);
 
-/// What was kept, or else the guess.
-Calibration recall_calibration(Simd simd);
+/// What was kept, or else the guess. Fewer threads cannot tell what memory and the bus allow to more.
+Calibration recall_calibration(Simd simd, int threads);
+void keep_calibration(const Calibration& measured, Simd simd);
 
-/// Measures the host, on the current arena's threads, and the device, in a few tenths of a second; and keeps the
-/// result.
+/// Measures the host, on the current arena's threads, and the device, in a few tenths of a second.
 Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int threads);
 
 /// That there is no accelerator is kept for a day, so that large jobs need not open OpenCL to find it out again.

@@ -1,6 +1,7 @@
 #include "graph/run/render.hpp"
 
 #include "graph/run/explain.hpp"
+#include "graph/run/given.hpp"
 
 #include <fmt/format.h>
 
@@ -22,28 +23,64 @@ bool is_pinned_to_device(const Step& step) {
 }  // namespace
 
 Render::Render(Resources& resources, const Dag& dag, const RenderOptions& options)
-    : resources_(resources), dag_(dag), options_(options), reporter_(dag, options.trace) {}
+    : resources_(resources),
+      dag_(dag),
+      options_(&options),
+      allocated_before_(resources.allocated_bytes()),
+      reporter_(dag, options.trace) {}
 
 const Wire& Render::describe_result(std::size_t node) {
-  describe_nodes({&node, 1}, {});
-  return description_.nodes.at(node).result;
+  describe_results({&node, 1});
+  return result(node);
 }
 
 void Render::describe_saves(std::span<const std::size_t> nodes) { describe_nodes(nodes, nodes); }
 
 void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves) {
-  const DescribeContext context{.region = options_.region,
+  const auto run_now = [this](Steps steps) {
+    is_one_off_ = true;
+    run_steps(std::move(steps));
+    plan_.reset();
+  };
+  const DescribeContext context{.region = options_->region,
                                 .saves = saves,
                                 .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
-                                .run_now = [this](Steps steps) { run_steps(std::move(steps)); }};
+                                .run_now = run_now};
   resources_.with_threads([&] { description_ = describe(dag_, nodes, context); });
 }
 
-void Render::run() {
-  resources_.with_threads([&] { run_steps(std::move(description_.steps)); });
-  if (options_.report == nullptr) return;
-  *options_.report = reporter_.finish(description_);
-  options_.report->opencl_opened = resources_.opened_opencl();
+void Render::run(std::span<const Tile> destinations) {
+  destinations_ = destinations;
+  resources_.with_threads([&] { plan_ ? run_again() : run_steps(std::move(description_.steps)); });
+  Report* report = options_->report;
+  if (report == nullptr) return;
+  *report = reporter_.finish(description_);
+  report->opencl_opened = resources_.opened_opencl();
+  report->allocated_bytes = resources_.allocated_bytes() - allocated_before_;
+}
+
+bool Render::can_run_again() const {
+  // By then it is time to ask whether the device has become worth its start-up.
+  constexpr double most_forgone_seconds = 0.1;
+  const auto reads_other_files = [](const Stage& stage) {
+    return stage.read.stream && stage.read.stream->version() != 0;
+  };
+  // What a cache can supply is a part of the plan, and changes with every render.
+  return !is_one_off_ && !resources_.recall() && forgone_ < most_forgone_seconds &&
+         std::ranges::none_of(plan_->stages, reads_other_files);
+}
+
+void Render::restart(const RenderOptions& options) {
+  options_ = &options;
+  allocated_before_ = resources_.allocated_bytes();
+  reporter_.restart(options.trace);
+}
+
+void Render::run_again() {
+  Writers none{dag_};
+  execute_plan(*plan_, none);
+  resources_.note_forgone(forgone_per_run_);
+  forgone_ += forgone_per_run_;
 }
 
 Explanation Render::explain() {
@@ -102,6 +139,7 @@ void Render::run_steps(Steps steps) {
       attempt(steps, choice, writers);
       break;
     } catch (const DeviceFailure& failure) {
+      is_one_off_ = true;
       resources_.release_device_memory();
       if (failures == 0) {
         choice.machine.tile_scale = 0.125;
@@ -120,13 +158,21 @@ void Render::run_steps(Steps steps) {
 }
 
 void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers) {
-  const Plan plan = plan_placed(steps, choice.machine, resources_.recall());
+  Plan plan = plan_placed(steps, choice.machine, resources_.recall());
   writers.open(plan.stages);
-  const Workshop workshop = resources_.workshop_for(plan);
-  reporter_.record(plan, workshop,
-                   [&](Tally& tally) { execute(plan, dag_, workshop, writers, options_.progress, tally); });
+  execute_plan(plan, writers);
   reporter_.note_placement(steps, choice.machine, resources_.device_if_open());
   resources_.note_placement(choice.placement.forgone_seconds, plan.stages);
+  forgone_per_run_ = choice.placement.forgone_seconds;
+  plan_ = std::move(plan);
+}
+
+void Render::execute_plan(Plan& plan, Writers& writers) {
+  const Workshop workshop = resources_.workshop_for(plan);
+  bind_given(plan.stages, dag_, destinations_, workshop.device);
+  reporter_.record(plan, workshop,
+                   [&](Tally& tally) { execute(plan, dag_, workshop, writers, options_->progress, tally); });
+  unbind_given(plan.stages);
 }
 
 }  // namespace kiln

@@ -17,6 +17,18 @@ std::string to_string(StageKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+void Reporter::restart(bool traces) {
+  traces_ = traces;
+  start_ = Clock::now();
+  report_.warnings.resize(planning_warnings_);
+  report_ = {.device_name = std::move(report_.device_name),
+             .fallbacks = std::move(report_.fallbacks),
+             .warnings = std::move(report_.warnings),
+             .plan_reused = true};
+  pixels_.clear();
+  thread_numbers_.clear();
+}
+
 void Reporter::warn(std::string message) {
   const std::scoped_lock lock{warnings_mutex_};
   // A file that is opened for two passes says the same twice.
@@ -30,6 +42,7 @@ void Reporter::fall_back(std::string_view outcome, const DeviceFailure& cause) {
 }
 
 void Reporter::record(const Plan& plan, const Workshop& workshop, const std::function<void(Tally&)>& execute) {
+  planning_warnings_ = report_.warnings.size();
   workshop.host_pool.take_peak();
   if (workshop.device != nullptr) workshop.device->pool().take_peak();
   Tally tally;

@@ -15,6 +15,9 @@ class Reporter {
 public:
   Reporter(const Dag& dag, bool traces) : dag_(dag), traces_(traces) {}
 
+  /// Forgets what a plan did, but not what its planning found, so that it can run again.
+  void restart(bool traces);
+
   /// May be called from any thread.
   void warn(std::string message);
   void fall_back(std::string_view outcome, const DeviceFailure& cause);
@@ -38,6 +41,8 @@ private:
   Clock::time_point start_ = Clock::now();
   std::mutex warnings_mutex_;
   Report report_;
+  /// How many of the warnings came before the last pass ran.
+  std::size_t planning_warnings_ = 0;
   /// Of the nodes that have a step which the result needs.
   std::map<std::size_t, bool> on_device_;
   std::map<std::size_t, std::uint64_t> pixels_;

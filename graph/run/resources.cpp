@@ -43,10 +43,15 @@ Resources::Resources(EngineOptions options)
   const int cores = tbb::info::default_concurrency();
   options_.threads = options_.threads == 0 ? cores : std::min(options_.threads, cores);
   if (options_.memory == 0) options_.memory = default_host_budget();
-  calibration_ =
-      choice_.kind == DeviceChoice::Kind::cpu ? guessed_calibration(options_.simd) : recall_calibration(options_.simd);
+  calibration_ = choice_.kind == DeviceChoice::Kind::cpu ? guessed_calibration(options_.simd)
+                                                         : recall_calibration(options_.simd, options_.threads);
   cache_.set_limit(false, options_.cache);
   threads_ = std::make_unique<Threads>(Threads{tbb::task_arena{options_.threads}});
+  if (options_.opencl_queue == nullptr) return;
+  if (choice_.kind == DeviceChoice::Kind::cpu || choice_.index) {
+    throw Error(fmt::format("the OpenCL queue chooses the device, so say auto or opencl, not {}", options_.device));
+  }
+  share_queue();
 }
 
 Resources::~Resources() = default;
@@ -64,7 +69,8 @@ ClDevice& Resources::device() {
 void Resources::open_device() {
   const auto start = std::chrono::steady_clock::now();
   try {
-    device_ = std::make_unique<ClDevice>(choice_.index);
+    device_ = options_.opencl_queue != nullptr ? std::make_unique<ClDevice>(options_.opencl_queue)
+                                               : std::make_unique<ClDevice>(choice_.index);
     device_->pool().set_limit(device_budget());
     cache_.set_limit(true, std::min(options_.cache, device_budget() / 2));
   } catch (const DeviceFailure& failure) {
@@ -72,7 +78,7 @@ void Resources::open_device() {
   }
   opening_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   calibration_.device.is_accelerator = device_ && device_->info().kind != "cpu";
-  if (!choice_.index) note_accelerator(calibration_.device.is_accelerator);
+  if (!choice_.index && options_.opencl_queue == nullptr) note_accelerator(calibration_.device.is_accelerator);
 }
 
 /// OpenCL cannot say how much is free, so the default leaves room for the driver, the display and other programs.
@@ -88,6 +94,11 @@ ClDevice* Resources::device_if_open() {
 bool Resources::opened_opencl() {
   const std::scoped_lock lock{mutex_};
   return device_ || opening_failure_;
+}
+
+_cl_command_queue* Resources::share_queue() {
+  shares_queue_ = true;
+  return device().queue();
 }
 
 Machine Resources::machine() {
@@ -118,6 +129,8 @@ bool Resources::calibrate_once() {
   lock.unlock();  // measuring runs tasks, and a thread that waits for them may take up another render's
   try {
     const Calibration measured = calibrate(*device_, opening_seconds_, options_.simd, options_.threads);
+    // An application's device need not be the one that others would get, and it was open already.
+    if (options_.opencl_queue == nullptr) keep_calibration(measured, options_.simd);
     release_device_memory();
     lock.lock();
     calibration_ = measured;
@@ -145,12 +158,19 @@ void Resources::note_placement(double forgone_seconds, const Stages& stages) {
   }
 }
 
+void Resources::note_forgone(double seconds) {
+  const std::scoped_lock lock{mutex_};
+  forgone_seconds_ += seconds;
+}
+
 Workshop Resources::workshop_for(const Plan& plan) {
   // Idle buffers up to this much spare the next render its page faults.
   constexpr std::uint64_t kept_bytes = 256 << 20;
   host_pool_.set_limit(std::min(options_.memory, std::max(plan.allowance.host, kept_bytes)) + options_.cache);
 
   ClDevice* device = std::ranges::any_of(plan.stages, &Stage::on_device) ? device_if_open() : nullptr;
+  // Transfers have queues of their own, and would overtake what the application has put in this one.
+  if (device != nullptr && shares_queue_) device->finish();
   const bool is_gpu = device != nullptr && device->info().kind == "gpu";
   const bool tuned = options_.kernels == Kernels::by_device ? is_gpu : options_.kernels == Kernels::tuned;
   return {host_pool_, device, options_.cache > 0 ? &cache_ : nullptr, tuned, options_.simd, options_.threads};
@@ -172,11 +192,19 @@ void Resources::release_device_memory() {
 }
 
 Tile Resources::allocate_result(const Region& region, const Format& format, bool on_device) {
-  if (on_device) return device().allocate(region, format);
-  // Enough for the next result of this size, levels included, to find this one's pages once the caller lets go.
-  const std::size_t bytes = region.pixels() * format.pixel_bytes();
-  result_pool_.raise_limit(2 * bytes);
-  return host_tile(result_pool_, region, format);
+  return on_device ? device().allocate(region, format) : host_tile(result_pool_, region, format);
+}
+
+Pool::Allocate Resources::counted_allocation() {
+  return [this](std::size_t bytes) {
+    allocated_host_bytes_ += bytes;
+    return allocate_host(bytes);
+  };
+}
+
+std::uint64_t Resources::allocated_bytes() {
+  const ClDevice* open = device_if_open();
+  return allocated_host_bytes_ + (open != nullptr ? open->allocated_bytes() : 0);
 }
 
 void Resources::with_threads(const std::function<void()>& work) { threads_->arena.execute(work); }

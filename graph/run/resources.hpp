@@ -5,6 +5,7 @@
 
 #include <kiln/graph/engine.hpp>
 
+#include <atomic>
 #include <mutex>
 #include <set>
 
@@ -32,6 +33,8 @@ public:
   /// Null until then.
   ClDevice* device_if_open();
   bool opened_opencl();
+  /// The device's queue, for an application whose commands every render must wait for from now on.
+  _cl_command_queue* share_queue();
 
   /// This machine for the planner. A device that is not open yet is described from what is remembered of it.
   Machine machine();
@@ -39,6 +42,8 @@ public:
   bool calibrate_once();
   /// See `Machine::forgone_seconds`.
   void note_placement(double forgone_seconds, const Stages& stages);
+  /// The same for a plan that was noted before.
+  void note_forgone(double seconds);
 
   /// Lends what a plan needs, with the pools' limits set for it.
   Workshop workshop_for(const Plan& plan);
@@ -47,8 +52,13 @@ public:
   /// Frees all on the device that no image holds.
   void release_device_memory();
 
+  /// Lets results of this size in all find their pages again, once the caller has let go of earlier ones.
+  void expect_results(std::size_t bytes) { result_pool_.raise_limit(2 * bytes); }
   /// Packed pixels for the caller to keep. They come from a pool too, but are outside the budget for tiles on the host.
   Tile allocate_result(const Region& region, const Format& format, bool on_device);
+
+  /// All that the pools have ever had to allocate.
+  std::uint64_t allocated_bytes();
 
   /// Runs something on the engine's threads.
   void with_threads(const std::function<void()>& work);
@@ -57,13 +67,16 @@ private:
   struct Threads;
 
   void open_device();
+  Pool::Allocate counted_allocation();
   std::uint64_t device_budget() const;
   bool is_built(std::uint64_t signature);
 
   EngineOptions options_;
   DeviceChoice choice_;
   std::unique_ptr<Threads> threads_;
-  Pool host_pool_{allocate_host}, result_pool_{allocate_host};
+  std::atomic<std::uint64_t> allocated_host_bytes_ = 0;
+  Pool host_pool_{counted_allocation()}, result_pool_{counted_allocation()};
+  std::atomic<bool> shares_queue_ = false;
 
   std::mutex mutex_;
   Calibration calibration_;

@@ -36,12 +36,10 @@ void set_at(const std::string& origin, const Node& node, const Argument& argumen
   NodeAccess::data(node).origin = std::move(node_origin);
 }
 
-Node find_at(const std::string& origin, const Graph& graph, std::string_view id) {
-  if (const auto node = graph.find(trimmed(id))) return *node;
-  std::vector<std::string_view> ids;
-  for (const auto& entry : NodeAccess::dag(graph).ids) ids.emplace_back(entry.first);
-  std::ranges::sort(ids);
-  refuse_at(origin, fmt::format("no node has the id {}{}", in_quotes(id), did_you_mean(id, ids)));
+Node find_at(const std::string& origin, const Graph& graph, std::string_view id) try {
+  return graph.at(trimmed(id));
+} catch (const Error& error) {
+  refuse_at(origin, error.what());
 }
 
 const Param* declared_param(const Node& node, std::string_view name) {

@@ -31,8 +31,6 @@ Node add_at(const std::string& origin, const Graph& graph, std::string_view op);
 void set_at(const std::string& origin, const Node& node, const Argument& argument);
 Node find_at(const std::string& origin, const Graph& graph, std::string_view id);
 
-inline bool is_save(const DagNode& node) { return node.op != nullptr && node.op->info.saves; }
-
 /// The op's parameter of this name; null when it has none.
 const Param* declared_param(const Node& node, std::string_view name);
 

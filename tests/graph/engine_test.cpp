@@ -56,7 +56,7 @@ TEST_CASE("a result can stay on the device and be used there", "[engine]") {
   Engine& engine = backends().back().engine();
   const Graph graph;
   const Image image = random_image(some_bands, rgba);
-  const DeviceImage resident = engine.render_on_device(graph.source(image).then("invert-linear")).front();
+  const DeviceImage resident = engine.render_on_device(graph.source(image).then("invert-linear"));
   Report report;
   const Image back = engine.render(graph.source(resident).then("invert-linear"), {.report = &report});
   CHECK(difference(back, image) < 1e-6);

@@ -10,7 +10,7 @@
 
 namespace kiln {
 
-/// One piece of an area op's work on the CPU.
+/// One piece of an area op's work on the CPU, valid until `process()` returns. Only the engine implements it.
 class Job {
 public:
   /// Covers exactly what `AreaOp::needs` asked for, already converted and extended.
@@ -49,12 +49,14 @@ class AreaOp {
 public:
   virtual ~AreaOp() = default;
 
+  /// Asked once, when the op is added.
   virtual AreaLayout layout() const = 0;
 
   /// The part of an input that this part of the first output depends on; it may reach outside the input's bounds.
   /// The answer for a region must contain the answer for each of its parts.
   virtual Region needs(std::size_t /*input*/, const Region& output) const { return output; }
 
+  /// Fills the job's outputs. Whatever it throws ends the render, with a message that names the node.
   virtual void process(Job& job) const = 0;
 
   /// Launches kernels that fill the job's region. An op that leaves this out always runs on the CPU.

@@ -51,6 +51,7 @@ struct ClDefine {
 /// Loading outside what `AreaOp::needs` asked for is safe, but gives an arbitrary value.
 /// A helper function that loads or stores takes `IMAGES` too, and is called with `PASS_IMAGES`.
 struct ClLaunch {
+  /// The whole program, and the name of the kernel in it. Each program is built once.
   std::string_view source;
   std::string_view kernel;
   std::vector<ClDefine> defines;
@@ -61,6 +62,7 @@ struct ClLaunch {
 };
 
 /// One piece of an area op's work on an OpenCL device. It may hold many slices, whether or not the op is volumetric.
+/// It is valid until `cl_process()` returns, and only the engine implements it.
 class ClJob {
 public:
   /// The part of an output to fill.

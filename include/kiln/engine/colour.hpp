@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kiln/engine/export.hpp>
+
 #include <array>
 #include <cstddef>
 #include <string>
@@ -18,7 +20,7 @@ struct Colour {
 
 /// Reads `#rgb`, `#rgba`, `#rrggbb`, `#rrggbbaa` and CSS names, which are sRGB-encoded, and `rgb()`, `rgba()` and
 /// `cmyk()`, of which the first two are linear on a scale of 0 to 1. Throws Error on anything else.
-Colour parse_colour(std::string_view text);
+KILN_API Colour parse_colour(std::string_view text);
 
 /// Maps an encoded value v to linear light. The default is sRGB's curve.
 struct ToneCurve {
@@ -27,12 +29,14 @@ struct ToneCurve {
   /// When not empty, replaces the formula: rising samples at even steps of v from 0 to 1.
   std::vector<float> table;
 
+  /// v^gamma.
   static ToneCurve power(float gamma) { return {gamma, 1, 0, 0, 0, 0, 0, {}}; }
   friend bool operator==(const ToneCurve&, const ToneCurve&) = default;
 };
 
 /// What the numbers of a colour image mean. The default is sRGB.
 struct ColourSpace {
+  /// For people to read.
   std::string name = "sRGB";
   /// From linear RGB to XYZ under D50, row by row. The middle row holds the luminance weights.
   std::array<float, 9> to_xyz{0.43603486f, 0.38511667f, 0.14305137f, 0.22248794f, 0.71690387f,

@@ -3,6 +3,7 @@
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/params.hpp>
 #include <kiln/engine/stream.hpp>
+#include <kiln/engine/version.hpp>
 
 #include <filesystem>
 #include <memory>
@@ -32,6 +33,7 @@ struct SaveRequest {
 
 /// A kind of file behind the ops `load` and `save`.
 struct FileFormat {
+  /// For messages, as "PNG". No two formats have the same.
   std::string_view name;
   /// In lower case and separated by spaces, as ".nii .nii.gz". They choose the format for saving.
   std::string_view extensions;
@@ -39,6 +41,7 @@ struct FileFormat {
   /// loading; the extension counts only when no format recognises the file.
   bool (*recognises)(std::span<const std::byte> start) = nullptr;
 
+  /// Null when the format cannot be read. Throws Error on a file that is wrong.
   std::unique_ptr<Reader> (*open)(const LoadRequest& request) = nullptr;
   /// Instead of `open`, for a file that is drawn rather than decoded: an op that takes its `path`.
   std::string_view load_op;
@@ -48,15 +51,16 @@ struct FileFormat {
   Format (*stored_format)(const Format& wanted, const Params& save) = nullptr;
   /// Null when the format cannot be written. The levels have the format that `stored_format` chose.
   std::unique_ptr<Writer> (*create)(const SaveRequest& request) = nullptr;
+  /// Whether `create` takes more than one slice, and more than one level.
   bool holds_volumes = false, holds_levels = false;
 };
 
-/// A constant of this type registers a format.
-struct RegisterFileFormat {
+/// A constant of this type registers a format, whose texts must last for ever.
+struct KILN_API RegisterFileFormat {
   explicit RegisterFileFormat(const FileFormat& format) noexcept;
 };
 
 /// Every registered format, sorted by name.
-std::vector<FileFormat> all_file_formats();
+KILN_API std::vector<FileFormat> all_file_formats();
 
 }  // namespace kiln

@@ -54,7 +54,8 @@ private:
   std::size_t first_;
 };
 
-/// A point op's arithmetic, compiled for each SIMD level and traced for OpenCL. Only `formula_of` makes one.
+/// A point op's arithmetic, compiled for each SIMD level and traced for OpenCL. Only `formula_of` makes one, and
+/// only the engine reads its fields.
 struct Formula {
   /// Computes planes of floats from others, for `count` pixels rounded up to a multiple of 16.
   using Span = void (*)(const float* const* in, float* const* out, const float* constants, std::size_t count);

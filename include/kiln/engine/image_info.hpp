@@ -29,6 +29,9 @@ struct Metadata {
   std::shared_ptr<const std::vector<std::byte>> exif, xmp;
   /// Whatever else a format wants to find again when it saves, under keys such as "nifti:sform-code".
   std::map<std::string, std::string> extra;
+
+  /// EXIF and XMP count as equal only where they are shared.
+  friend bool operator==(const Metadata&, const Metadata&) = default;
 };
 
 /// All that is known of an image before any pixel is computed.

@@ -4,6 +4,7 @@
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/params.hpp>
 #include <kiln/engine/stream.hpp>
+#include <kiln/engine/version.hpp>
 #include <kiln/engine/wire.hpp>
 
 #include <functional>
@@ -21,11 +22,13 @@ struct Formula;
 /// Whether a node must have something connected to one of its two inputs.
 enum class Pad : std::uint8_t { absent, optional, required };
 
+/// What an op says of itself.
 struct OpInfo {
   /// Built-in ops have no prefix, and a plugin's are named `vendor:name`.
   std::string_view name;
   /// Other names, separated by spaces.
   std::string_view aliases;
+  /// One sentence, for help.
   std::string_view summary;
   Pad input = Pad::required, aux = Pad::absent;
   /// For RegisterPointOp: the light that the formula works in.
@@ -56,16 +59,20 @@ struct PointLayout {
 };
 
 /// One node while its graph is planned. The node's op turns it into any number of steps, from none to many.
+/// It is valid only until `expand` or the op's constructor returns, and only the engine implements it.
 class Expansion {
 public:
+  /// Checked, and complete with every one that is required.
   virtual const Params& params() const = 0;
   /// Empty only when the pad is not required.
   virtual const std::optional<Wire>& optional_input() const = 0;
   virtual const std::optional<Wire>& optional_aux() const = 0;
+  /// For a pad that is connected.
   const Wire& input() const { return optional_input().value(); }
   const Wire& aux() const { return optional_aux().value(); }
 
-  /// The bounds of the source at the far end of the chain of inputs.
+  /// The bounds of the source at the far end of the chain of inputs: the picture as it was before any op grew or cut
+  /// it. Empty for a node without an input.
   virtual Region source_bounds() const = 0;
 
   /// Where to send warnings. It may be copied, and used until the render ends.
@@ -105,6 +112,7 @@ public:
   using Look = std::function<void(std::size_t level, const ConstPixels& band)>;
   virtual void scan(const Wire& wire, const Format& format, const Look& look) = 0;
 
+  /// Whether an area op has code for OpenCL.
   template <class Op>
   static constexpr bool has_cl_process = !std::is_same_v<decltype(&Op::cl_process), decltype(&AreaOp::cl_process)>;
 
@@ -113,15 +121,20 @@ protected:
   virtual std::vector<Wire> add_area_op(std::shared_ptr<const AreaOp> op, bool opencl) = 0;
 };
 
+/// Throws an Error that says what to do, if the image is data.
+KILN_API void require_colour(const Wire& wire);
+
 /// An entry of the registry.
 struct OpDefinition {
   OpInfo info;
   std::span<const Param> params;
+  /// Adds the steps of one node and returns its result, or throws Error. It may be called from many threads at once.
   Wire (*expand)(Expansion& node) = nullptr;
 };
 
-/// What the definition points to must last for ever. A name that is taken is reported by `load_plugin`.
-void register_op(const OpDefinition& op) noexcept;
+/// What the definition points to must last for ever. A name that is taken is reported by `load_plugin`, or, for an op
+/// of the program itself, by `find_op`.
+KILN_API void register_op(const OpDefinition& op) noexcept;
 
 /// `Op::params`, or nothing for an op that declares none.
 template <class Op>

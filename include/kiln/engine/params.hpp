@@ -15,6 +15,7 @@
 
 namespace kiln {
 
+/// `numbers` is a list of any length, and a `path` in a graph file starts from that file's folder.
 enum class ParamType : std::uint8_t { number, integer, boolean, choice, colour, text, path, numbers };
 
 /// A number, or a value of any type spelled as in a graph file. It can be made at compile time.
@@ -34,7 +35,9 @@ struct Param {
   ParamType type = ParamType::number;
   /// Left out, the parameter has no value until it is set: see `Params::has`.
   Literal initial;
+  /// The range of a number or an integer, with both ends.
   double min = std::numeric_limits<double>::lowest(), max = std::numeric_limits<double>::max();
+  /// For help, as "pixels".
   std::string_view unit;
   /// For a choice: the names, separated by spaces.
   std::string_view choices;
@@ -44,6 +47,7 @@ struct Param {
   bool required = false;
   /// A typical value other than the initial one, for help and for checking the op.
   Literal example;
+  /// A sentence, for help.
   std::string_view doc;
 };
 
@@ -66,15 +70,17 @@ private:
   std::variant<double, std::string, Colour, std::vector<double>> held_;
 };
 
+/// A parameter's name, and a value for it.
 struct Setting {
   std::string name;
   Value value;
 };
 
 /// The checked values of one node's parameters. Names ignore letter case, and `_` equals `-`.
-/// The getters are for parameters that are declared with that type and have a value.
-class Params {
+/// The getters are for parameters that are declared with that type, and throw Error if there is no value.
+class KILN_API Params {
 public:
+  /// At their initial values. The declarations must outlive it.
   explicit Params(std::span<const Param> declared);
 
   /// Throws Error, naming the parameter and what would do, and then changes nothing.

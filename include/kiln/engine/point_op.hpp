@@ -7,16 +7,13 @@
 
 namespace kiln {
 
-/// Throws an Error that says what to do, if the image is data.
-void require_colour(const Wire& wire);
-
 namespace detail {
 
 /// Plans a formula over a node's input, in the input's channels.
-Wire expand_point_op(Expansion& node, const Formula& formula, Light light, std::vector<float> constants);
+KILN_API Wire expand_point_op(Expansion& node, const Formula& formula, Light light, std::vector<float> constants);
 
 /// A node's numbers, booleans, choices and colours, in the order of their declaration.
-std::vector<float> constants_of(const Expansion& node, Light light);
+KILN_API std::vector<float> constants_of(const Expansion& node, Light light);
 
 }  // namespace detail
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kiln/engine/export.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -25,6 +27,7 @@ struct Region {
   constexpr std::int64_t back() const { return z + depth; }
 
   constexpr bool empty() const { return width <= 0 || height <= 0 || depth <= 0; }
+  /// For a region that is bounded.
   constexpr std::int64_t pixels() const { return empty() ? 0 : width * height * depth; }
 
   /// False when a side reaches the limit, which stands for infinity.
@@ -32,6 +35,7 @@ struct Region {
     return std::min({x, y, z}) > -limit && std::max({right(), bottom(), back()}) < limit;
   }
 
+  /// Any region contains an empty one.
   constexpr bool contains(const Region& other) const {
     return other.empty() || (x <= other.x && y <= other.y && z <= other.z && other.right() <= right() &&
                              other.bottom() <= bottom() && other.back() <= back());
@@ -65,6 +69,6 @@ constexpr Region enclosing(const Region& a, const Region& b) {
 }
 
 /// As "640x480", "64x64x93 at 8,0,2" or "unbounded".
-std::string to_string(const Region& region);
+KILN_API std::string to_string(const Region& region);
 
 }  // namespace kiln

@@ -15,6 +15,7 @@ class Reader {
 public:
   virtual ~Reader() = default;
 
+  /// The same on every call.
   virtual const ImageInfo& info() const = 0;
 
   /// Whether bands may be asked for in any order and with gaps. Otherwise each follows the last, from the first row;
@@ -24,7 +25,7 @@ public:
   /// The files that it reads besides those that its node's parameters name. A cache watches them for changes.
   virtual std::vector<std::filesystem::path> other_files() const { return {}; }
 
-  /// Fills the band, which has the format of `info()`.
+  /// Fills the band, which has the format of `info()`, or throws Error.
   virtual void read(const Pixels& band) = 0;
 };
 
@@ -34,6 +35,7 @@ class Writer {
 public:
   virtual ~Writer() = default;
 
+  /// The band is valid during the call. Calls never overlap, but may come from different threads.
   virtual void write(std::size_t level, const ConstPixels& band) = 0;
 
   /// Called after the last band. Whatever can fail must have failed by the time it returns.

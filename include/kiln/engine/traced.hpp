@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kiln/engine/export.hpp>
 #include <kiln/engine/maths.hpp>
 
 #include <initializer_list>
@@ -12,14 +13,14 @@ struct Term {
   int index = 0;
 };
 
-Term trace_literal(float value);
+KILN_API Term trace_literal(float value);
 /// Writes a statement that gives a name to `pattern`, in which `{0}`, `{1}` and `{2}` stand for the operands.
-Term trace_statement(const char* type, const char* pattern, std::initializer_list<Term> operands);
+KILN_API Term trace_statement(const char* type, const char* pattern, std::initializer_list<Term> operands);
 /// The function's parameter `p<index>`, or its constant `k[<index>]`.
-Term trace_plane(std::size_t index);
-Term trace_constant(std::size_t index);
+KILN_API Term trace_plane(std::size_t index);
+KILN_API Term trace_constant(std::size_t index);
 /// Ends the trace with a statement that returns these terms, and gives the function's body.
-std::string finish_trace(std::initializer_list<Term> result);
+KILN_API std::string finish_trace(std::initializer_list<Term> result);
 
 /// The number type of a formula for OpenCL: computing with it writes the kernel's text.
 class Traced : Maths<Traced> {

@@ -27,6 +27,7 @@ public:
     return chain;
   }
 
+  /// The same pixels, with other metadata.
   Wire with_metadata(Metadata metadata) const {
     Wire described = *this;
     described.info_.metadata = std::move(metadata);

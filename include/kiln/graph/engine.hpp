@@ -10,7 +10,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
+
+struct _cl_command_queue;  // NOLINT(bugprone-reserved-identifier): OpenCL's `cl_command_queue` points to it
 
 namespace kiln {
 
@@ -22,26 +25,32 @@ struct EngineOptions {
   /// "cpu", which makes no OpenCL call and overrides pins; or "opencl" or "opencl:N", which runs there every
   /// node that can and is not pinned to the CPU, and fails rather than fall back.
   std::string device = "auto";
-  /// 0 uses every core.
+  /// The most that work at one time, for all renders together. 0, or more than there are cores, is one per core.
   int threads = 0;
   /// Forces tiles of at most this many pixels a side; 0 leaves it to the planner.
   std::int64_t tile = 0;
-  /// Budgets for pixels, in bytes; 0 chooses from the machine.
+  /// Budgets for the pixels that a render has in hand, in bytes; 0 chooses from the machine.
   std::uint64_t memory = 0, device_memory = 0;
   /// Bytes of tiles to keep from one render for the next, beyond the budget on the host and within it on the device.
-  /// With any, changes to the caller's memory must be told to `Node::changed`.
+  /// With any, changes to the caller's memory must be told to `Node::changed` or `Node::rebind`.
   std::uint64_t cache = 0;
+  /// These two choose among an op's implementations: to test each, or to avoid one that a machine gets wrong.
   Simd simd = best_simd();
   Kernels kernels = Kernels::by_device;
+  /// The application's own in-order `cl_command_queue`, which is retained. The engine then works in its context and on
+  /// its device, so `device` must be "auto" or "opencl". See `Engine::opencl_queue`.
+  _cl_command_queue* opencl_queue = nullptr;
 };
 
 struct RenderOptions {
-  /// Only the part of the result that lies in here is computed.
+  /// Only the part of the result that lies in here is computed. `render_into` goes by its destination instead.
   Region region = Region::everywhere();
-  /// For results that are returned. The default is linear floats with straight alpha, in the result's own channels.
+  /// For results that are returned or scanned. The default is linear floats with straight alpha, in the result's own
+  /// channels and primaries.
   std::optional<Format> format;
-  /// Told the fraction that is done, often, from any thread but never from two at once. Returning false stops the
-  /// render, which then throws Cancelled.
+  /// Told the fraction that is done, often, from any thread but never from two at once. An op that looks at a whole
+  /// image in order to plan has a pass from 0 to 1 of its own. Returning false stops the render, which then throws
+  /// Cancelled.
   std::function<bool(double done)> progress;
   /// Filled in when the render succeeds.
   Report* report = nullptr;
@@ -49,34 +58,52 @@ struct RenderOptions {
   bool trace = false;
 };
 
+/// A node, and the memory that is to get its pixels.
+struct Destination {
+  Node node;
+  std::variant<Pixels, DeviceImage> memory;
+};
+
 /// Plans graphs and runs them. It keeps threads, buffers and kernels between renders, and opens OpenCL on first need.
-/// Every function throws Error on a mistake in the graph or a file, and then leaves no output file behind.
-class Engine {
+///
+/// Any number of threads may use it at once, and each call returns when its work is done. Every function throws Error
+/// on a mistake in the graph or a file. It then leaves no output file behind, but may have written to a destination.
+class KILN_API Engine {
 public:
+  /// Throws Error on options that cannot be met.
   explicit Engine(EngineOptions options = {});
   ~Engine();
-  Engine(const Engine&) = delete;
-  Engine& operator=(const Engine&) = delete;
+  /// An engine that was moved from can only be assigned to or destroyed.
+  Engine(Engine&& other) noexcept;
+  Engine& operator=(Engine&& other) noexcept;
 
   /// A node's bounds, format and metadata.
   ImageInfo describe(const Node& node);
 
+  /// A node's pixels; of a mip chain, the largest level. The part that is asked for must be bounded and not empty.
   Image render(const Node& node, const RenderOptions& options = {});
+  /// The same, left on the OpenCL device.
+  DeviceImage render_on_device(const Node& node, const RenderOptions& options = {});
+  /// An image for each of several nodes of one graph, sharing the work that they have in common.
+  std::vector<Image> render_all(const std::vector<Node>& nodes, const RenderOptions& options = {});
 
-  /// Every level of a mip chain, largest first. A level that is an unchanged source Image shares its pixels.
+  /// Every level of a mip chain, largest first. A level that is an unchanged source image shares its pixels.
   std::vector<Image> render_levels(const Node& node, const RenderOptions& options = {});
+  std::vector<DeviceImage> render_levels_on_device(const Node& node, const RenderOptions& options = {});
 
-  /// Renders the destination's region, which must lie within the node's bounds, in the destination's format.
+  /// Renders the destination's region, which must lie within the node's bounds, in the destination's format. It may be
+  /// the memory of a source, at the price of a copy.
   void render_into(const Node& node, const Pixels& destination, const RenderOptions& options = {});
+  void render_into(const Node& node, const DeviceImage& destination, const RenderOptions& options = {});
+  /// The same for several nodes of one graph, sharing the work that they have in common.
+  void render_into(const std::vector<Destination>& destinations, const RenderOptions& options = {});
 
-  /// Leaves the result, or each level of a mip chain, on the OpenCL device.
-  std::vector<DeviceImage> render_on_device(const Node& node, const RenderOptions& options = {});
-
-  /// Shows the result to `look` band by band from the top, without ever holding all of it.
+  /// Shows the result to `look` band by band from the top, without ever holding all of it. A band is packed, and valid
+  /// during the call. Calls come from any thread, but never from two at once.
   void scan(const Node& node, const std::function<void(const ConstPixels& band)>& look,
             const RenderOptions& options = {});
 
-  /// Saves one node. `settings` are further parameters of the op `save`.
+  /// Saves one node, in the format of the file's extension. `settings` are further parameters of the op `save`.
   void save(const Node& node, const std::filesystem::path& file, const std::vector<Setting>& settings = {},
             const RenderOptions& options = {});
 
@@ -86,6 +113,10 @@ public:
   /// The plan for scanning a node, or for running a graph. Nothing is computed, except what an op must see to plan.
   Explanation explain(const Node& node, const RenderOptions& options = {});
   Explanation explain(const Graph& graph, const RenderOptions& options = {});
+
+  /// The `cl_command_queue` of the engine's kernels, valid while the engine lives. It opens the device if need be.
+  /// A render starts after all that the application has put in this queue, so neither side need wait for the other.
+  _cl_command_queue* opencl_queue();
 
 private:
   struct State;

@@ -15,21 +15,41 @@ namespace kiln {
 
 struct Argument;
 struct Dag;
+class Graph;
 
-/// A cheap handle to one node, which keeps its graph alive.
-class Node {
+/// A cheap handle to one node, which keeps its graph alive. As with a pointer, a const handle can change its node.
+/// A function that is given something wrong throws Error, naming node and parameter, and changes nothing.
+class KILN_API Node {
 public:
   /// Adds an op that takes this node as its input.
   Node then(std::string_view op, const std::vector<Argument>& arguments) const;
   Node then(std::string_view op) const;
 
-  /// Changes one thing about the node; see Argument. Throws Error, naming node and parameter.
+  /// Changes one thing about the node; see Argument.
   void set(const Argument& argument) const;
+
+  /// Gives a node that `Graph::source` made other pixels, such as a video's next frame; a view keeps the metadata.
+  /// From then on an engine keeps its plans for the graph, for as long as the frames are of one kind, size and format.
+  void rebind(const ConstPixels& pixels) const;
+  void rebind(const Image& image) const;
+  void rebind(const DeviceImage& image) const;
 
   /// Says that a source's pixels were changed within a region. An engine with a cache then computes again what
   /// depends on them, and only that.
   void changed(const Region& region = Region::everywhere()) const;
 
+  Graph graph() const;
+  /// Its op's first name, or "source" if `Graph::source` made it.
+  std::string_view op() const;
+  /// Empty unless it was given one.
+  std::string id() const;
+  /// A copy of its parameters.
+  Params params() const;
+  /// What is connected to it.
+  std::optional<Node> input() const;
+  std::optional<Node> aux() const;
+
+  /// Whether they are the same node of the same graph.
   friend bool operator==(const Node&, const Node&) = default;
 
 private:
@@ -50,19 +70,20 @@ struct Argument {
   std::variant<Value, Node> value;
 };
 
-/// Ops and their connections. It holds no pixels, and computes nothing until an Engine renders one of its nodes.
-/// Copies refer to the same graph, which must not change during a render.
-class Graph {
+/// Ops and their connections. It opens no file and computes nothing: an Engine does, when it renders a node.
+/// Copies refer to the same graph. Many threads may read or render it at once, but none may change it meanwhile.
+class KILN_API Graph {
 public:
   Graph();
 
-  /// Adds an op.
+  /// Adds an op, under any name that `find_op` takes. Throws Error, naming op and parameter, and then adds nothing.
   Node add(std::string_view op, const std::vector<Argument>& arguments = {}) const;
 
   /// Adds a file.
   Node load(const std::filesystem::path& file) const { return add("load", {{"path", file}}); }
 
-  /// Adds the caller's memory, without a copy. It must outlive every render.
+  /// Adds the caller's memory, without a copy. It is read by each render, and must be valid then.
+  /// Throws Error if the view breaks the rules of BasicPixels.
   Node source(const ConstPixels& pixels, Metadata metadata = {}) const;
   /// Adds an image, and keeps it alive.
   Node source(const Image& image) const;
@@ -70,6 +91,13 @@ public:
 
   /// The node that was last given this `id`.
   std::optional<Node> find(std::string_view id) const;
+  /// The same, but throws Error, with a suggestion, when there is none.
+  Node at(std::string_view id) const;
+
+  /// Every node, in the order in which they were added.
+  std::vector<Node> nodes() const;
+  /// Those of them that write somewhere, and that `Engine::run` runs.
+  std::vector<Node> save_nodes() const;
 
 private:
   friend struct NodeAccess;

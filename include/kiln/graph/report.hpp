@@ -10,6 +10,7 @@ namespace kiln {
 
 /// What a render really did.
 struct Report {
+  /// A node that the render depended on.
   struct Entry {
     /// The node's own `id`, or else its op and its number in the graph, as "crop#2".
     std::string id;
@@ -34,20 +35,27 @@ struct Report {
   };
 
   std::vector<Entry> nodes;
+  /// Whether the engine has called OpenCL, for this render or an earlier one.
   bool opencl_opened = false;
   /// The name of the OpenCL device, if one was used.
   std::string device_name;
   std::uint64_t kernel_launches = 0, uploaded_bytes = 0, downloaded_bytes = 0;
   /// What went to temporary files to stay within the budget.
   std::uint64_t spilled_bytes = 0;
-  /// The most that tiles took at one time.
+  /// The most that tiles took at one time, with those of the engine's other renders.
   std::uint64_t peak_host_bytes = 0, peak_device_bytes = 0;
   /// Planning includes what ops prepare.
   double planning_seconds = 0, running_seconds = 0;
   /// Why work that was meant for a device ran on the CPU.
   std::vector<std::string> fallbacks;
+  /// What did not stop the work, but a user should hear of.
   std::vector<std::string> warnings;
+  /// Empty without `RenderOptions::trace`.
   std::vector<Event> timeline;
+  /// Whether the plan of an earlier render was run again; see `Node::rebind`.
+  bool plan_reused = false;
+  /// The buffers that the engine had to allocate meanwhile, on the host or the device, for want of one to reuse.
+  std::uint64_t allocated_bytes = 0;
 };
 
 }  // namespace kiln

@@ -14,10 +14,10 @@ namespace kiln {
 
 /// Adds the nodes of a file in GEGL's XML dialect or chain syntax, and returns its result.
 /// Throws Error, naming file and line, and may then leave some of the nodes in the graph.
-Node read_graph_file(const Graph& graph, const std::filesystem::path& file);
+KILN_API Node read_graph_file(const Graph& graph, const std::filesystem::path& file);
 
 /// The same for UTF-8 text. Messages name `file`, and relative paths start from its folder.
-Node read_graph(const Graph& graph, std::string_view text, const std::filesystem::path& file = {});
+KILN_API Node read_graph(const Graph& graph, std::string_view text, const std::filesystem::path& file = {});
 
 /// What a chain on a command line follows.
 struct ChainStart {
@@ -30,11 +30,11 @@ struct ChainStart {
 };
 
 /// Adds a chain that a shell has split into words, and returns its result.
-Node read_chain(const Graph& graph, const std::vector<std::string>& words, const ChainStart& start = {});
+KILN_API Node read_chain(const Graph& graph, const std::vector<std::string>& words, const ChainStart& start = {});
 
 /// A result and every save node of its graph, as text that `read_graph` reads back. Given the folder that the text
 /// will be saved in, paths are written relative to it. Throws Error on a node that stands for pixels in memory.
-std::string to_xml(const Node& result, const std::filesystem::path& folder = {});
-std::string to_chain(const Node& result, const std::filesystem::path& folder = {});
+KILN_API std::string to_xml(const Node& result, const std::filesystem::path& folder = {});
+KILN_API std::string to_chain(const Node& result, const std::filesystem::path& folder = {});
 
 }  // namespace kiln

@@ -90,12 +90,11 @@ TEST_CASE("twelve levels take two launches", "[mipmap]") {
   const Backend& device = backends().back();
   Engine& engine = device.engine();
   const Image image = random_image({.width = 4096, .height = 2}, premultiplied_rgba);
-  const Node resident =
-      Graph{}.source(engine.render_on_device(Graph{}.source(image), {.format = premultiplied_rgba})[0]);
+  const Node resident = Graph{}.source(engine.render_on_device(Graph{}.source(image), {.format = premultiplied_rgba}));
 
   Report report;
-  CHECK(engine.render_on_device(resident.then("mipmap"), {.format = premultiplied_rgba, .report = &report}).size() ==
-        13);
+  CHECK(engine.render_levels_on_device(resident.then("mipmap"), {.format = premultiplied_rgba, .report = &report})
+            .size() == 13);
   CHECK(report.kernel_launches == 2);
 }
 

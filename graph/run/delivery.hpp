@@ -1,0 +1,70 @@
+#pragma once
+
+#include "graph/run/resources.hpp"
+
+#include <list>
+#include <mutex>
+
+namespace kiln {
+
+/// The pixels that a caller wants in memory, apart from where they go. Equal orders can share a plan.
+struct Order {
+  struct Item {
+    std::size_t node = 0;
+    Region region;
+    /// See `RenderOptions::format`.
+    std::optional<Format> format;
+    bool on_device = false;
+
+    friend bool operator==(const Item&, const Item&) = default;
+  };
+
+  enum class Kind : std::uint8_t {
+    /// A new image of as much of each region as there is.
+    images,
+    /// The same for each level of a mip chain.
+    levels,
+    /// All of each region, in memory that the caller brings.
+    into_destinations,
+  };
+
+  Kind kind = Kind::images;
+  std::vector<Item> items;
+
+  friend bool operator==(const Order&, const Order&) = default;
+};
+
+struct Delivered {
+  ImageInfo info;
+  std::shared_ptr<void> memory;
+};
+
+/// The format in which a result is returned or scanned.
+Format result_format(const Wire& wire, const std::optional<Format>& asked);
+
+class Delivery;
+
+/// Renders into memory. For a graph whose sources get new frames it keeps the last few plans, and runs one again while
+/// nothing but the frame has changed. It may be used from many threads.
+class Deliveries {
+public:
+  explicit Deliveries(Resources& resources);
+  ~Deliveries();
+  Deliveries(const Deliveries&) = delete;
+  Deliveries& operator=(const Deliveries&) = delete;
+
+  std::vector<Delivered> deliver(const Graph& graph, const Order& order, std::span<const Tile> destinations,
+                                 const RenderOptions& options);
+
+private:
+  /// A plan is off the list while it runs, so no two threads share one.
+  std::unique_ptr<Delivery> take(const Graph& graph, const Order& order);
+  void keep(std::unique_ptr<Delivery> delivery);
+
+  Resources& resources_;
+  std::mutex mutex_;
+  /// Most recently used first.
+  std::list<std::unique_ptr<Delivery>> kept_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,57 @@
+#include "graph/run/given.hpp"
+
+#include "graph/node_error.hpp"
+
+#include <algorithm>
+
+namespace kiln {
+namespace {
+
+/// The lowest address of a view, and one past the highest.
+std::pair<std::intptr_t, std::intptr_t> addresses_of(const Pixels& pixels) {
+  const auto corner = reinterpret_cast<std::intptr_t>(pixels.data);
+  std::pair span{corner, corner + static_cast<std::intptr_t>(pixels.row_bytes())};
+  for (const std::intptr_t reach :
+       {(pixels.region.height - 1) * pixels.row_stride, (pixels.region.depth - 1) * pixels.slice_stride}) {
+    (reach < 0 ? span.first : span.second) += reach;
+  }
+  return span;
+}
+
+void require_reachable(const GivenPixels& given, const ClDevice* device, bool written) {
+  if (given.on_device) {
+    device->require_usable(given.tile, written);
+  } else if (given.tile.pixels.data == nullptr) {
+    throw Error(written ? "its destination is a null pointer" : "its pixels are a null pointer");
+  }
+}
+
+}  // namespace
+
+void bind_given(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const ClDevice* device) {
+  for (Stage& stage : stages) {
+    const DagNode& node = dag.nodes[stage.nodes.back()];
+    const bool is_source = stage.kind == StageKind::given;
+    for (StageOutput& output : stage.outputs) {
+      if (!output.given) continue;
+      output.given->tile = is_source ? given_pixels(*node.resident).tile : destinations[output.given->number];
+      on_behalf_of(node, [&] { require_reachable(*output.given, device, !is_source); });
+    }
+  }
+}
+
+void unbind_given(Stages& stages) {
+  for (Stage& stage : stages) {
+    for (StageOutput& output : stage.outputs) {
+      if (output.given) output.given->tile = {};
+    }
+  }
+}
+
+bool may_overlap(const GivenPixels& a, const GivenPixels& b) {
+  if (a.on_device || b.on_device) return a.tile.memory == b.tile.memory;
+  const auto first = addresses_of(a.tile.pixels), second = addresses_of(b.tile.pixels);
+  return std::max(first.first, second.first) < std::min(first.second, second.second);
+}
+
+}  // namespace kiln

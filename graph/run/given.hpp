@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/opencl/device.hpp"
+#include "graph/plan/stages.hpp"
+
+#include <span>
+
+// A plan depends on the size and format of the memory around it, but not on where that lies.
+
+namespace kiln {
+
+/// Points a plan at the pixels that the graph's sources have now, and at its destinations, by their numbers.
+/// Throws Error on memory that is missing, or that the device cannot reach.
+void bind_given(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const ClDevice* device);
+
+/// Lets go of that memory, so that a plan that is kept holds no pixels.
+void unbind_given(Stages& stages);
+
+/// Whether writing to the one might change the other.
+bool may_overlap(const GivenPixels& a, const GivenPixels& b);
+
+}  // namespace kiln

@@ -1,0 +1,8 @@
+#pragma once
+
+// All that a plugin needs to add ops and file formats.
+
+#include <kiln/engine/file_format.hpp>
+#include <kiln/engine/op.hpp>
+#include <kiln/engine/point_op.hpp>
+#include <kiln/engine/vectorised.hpp>
