@@ -3,6 +3,7 @@
 #include "engine/compute/gather.hpp"
 #include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
+#include "engine/opencl/preludes.hpp"
 #include "engine/tiles/edges.hpp"
 
 #include <algorithm>
@@ -106,13 +107,11 @@ private:
 
   const GeneratedCode& prelude() const {
     if (prelude_) return *prelude_;
-    std::vector<KernelInput> loads;
-    std::vector<PixelProgram> stores;
-    for (const AreaInput& input : inputs_)
-      loads.push_back({PixelProgram::conversion(input.stored, input.wanted), input.edge});
-    for (const AreaOutput& output : outputs_)
-      stores.push_back(PixelProgram::conversion(output.computed, output.stored));
-    return prelude_.emplace(area_prelude(loads, stores));
+    KernelImages images;
+    for (const AreaInput& input : inputs_) images.inputs.push_back({input.stored, input.wanted, input.edge});
+    for (const AreaOutput& output : outputs_) images.outputs.push_back({output.stored, output.computed});
+    prelude_ = prelude_for(images);
+    return *prelude_;
   }
 
   std::shared_ptr<const AreaOp> op_;
@@ -121,7 +120,7 @@ private:
   std::vector<Conversion> readings_, writings_;
   /// Ops specialise their kernels by size, and this stands in for that.
   int kernel_size_ = 0;
-  mutable std::optional<GeneratedCode> prelude_;
+  mutable std::shared_ptr<const GeneratedCode> prelude_;
 };
 
 }  // namespace
