@@ -52,31 +52,59 @@ std::uint32_t entry_index(const GeglRandom::Part& part, std::uint64_t h) {
   return part.start + sum % part.prime;
 }
 
+/// By Fermat's little theorem.
+std::uint32_t inverse_modulo(std::uint32_t number, std::uint32_t prime) {
+  std::uint32_t inverse = 1;
+  for (std::uint32_t power = prime - 2; power > 0; power /= 2, number = number * number % prime) {
+    if (power % 2 == 1) inverse = inverse * number % prime;
+  }
+  return inverse;
+}
+
+/// out[j] = table[j step mod size], in several walks that need not wait for each other. It writes up to 3 too many.
+void copy_in_steps(std::span<const std::uint16_t> table, std::uint32_t step, std::uint16_t* out) {
+  constexpr std::uint32_t walks = 4;
+  const auto size = static_cast<std::uint32_t>(table.size());
+  const std::uint32_t stride = walks * step % size;
+  std::array<std::uint32_t, walks> places{};
+  for (std::uint32_t walk = 0; walk < walks; ++walk) places[walk] = walk * step % size;
+  for (const std::uint16_t* const end = out + size; out < end;) {
+    for (std::uint32_t& at : places) {
+      *out++ = table[at];
+      at = std::min(at + stride, at + stride - size);
+    }
+  }
+}
+
 }  // namespace
 
 GeglRandom::GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel)
     : n_per_pixel_(n_per_pixel), h_per_pixel_(position_hash(1, 0, static_cast<std::int32_t>(n_per_pixel))) {
   const std::uint16_t* table = random_table().data();
   const std::array<std::uint32_t, 3> primes = primes_for(seed);
+  entries_.reserve(std::size_t{2} * (primes[0] + primes[1] + primes[2]));
   for (std::size_t i = 0; i < 3; ++i) {
     const std::uint32_t prime = primes.at(i), step = h_per_pixel_ % prime;
     assert(step != 0);
     Part& part = parts_.at(i);
     part = {static_cast<std::uint32_t>(entries_.size()), prime, std::numeric_limits<std::uint32_t>::max() / prime};
     entries_.resize(entries_.size() + 2 * prime);
+    std::uint16_t* const walk = &entries_[part.start];
+    copy_in_steps({table, prime}, step, walk);
+    std::copy_n(walk, prime, walk + prime);
 
-    // After j steps the walk is at j * step, so the j at which it reaches 1 is the inverse of the step.
-    std::uint32_t inverse = 0;
-    for (std::uint32_t j = 0, at = 0; j < prime; ++j, at = at + step < prime ? at + step : at + step - prime) {
-      entries_[part.start + j] = entries_[part.start + prime + j] = table[at];
-      if (at == 1) inverse = j;
-    }
+    std::uint32_t inverse = inverse_modulo(step, prime);
     for (std::uint32_t& weight : part.digit_weights) {
       weight = inverse;
       inverse = (inverse << 16U) % prime;
     }
     table += prime;
   }
+}
+
+std::array<std::uint32_t, 3> GeglRandom::steps_for(std::int32_t n) const {
+  const auto step = [&](const Part& part) { return entry_index(part, position_hash(0, 0, n)) - part.start; };
+  return {step(parts_[0]), step(parts_[1]), step(parts_[2])};
 }
 
 void GeglRandom::fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::span<std::uint16_t> out) const {

@@ -30,6 +30,9 @@ public:
   /// The numbers of a row of pixels, of which the first is at x and has the counter n.
   void fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::span<std::uint16_t> out) const;
 
+  /// How far the entry in each part moves on when the counter grows by `n`, and h does not wrap.
+  std::array<std::uint32_t, 3> steps_for(std::int32_t n) const;
+
   const std::array<Part, 3>& parts() const { return parts_; }
   /// Each part stands twice over, so an index may overshoot by up to its prime.
   std::span<const std::uint16_t> entries() const { return entries_; }

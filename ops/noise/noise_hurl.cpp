@@ -1,3 +1,4 @@
+#include "engine/divide_up.hpp"
 #include "kernels/noise_hurl.hpp"
 #include "ops/noise/gegl_random.hpp"
 #include "ops/noise/hurl_loop.hpp"
@@ -66,17 +67,23 @@ public:
   }
 
   void cl_process(ClJob& job) const override {
+    constexpr int rows_per_item = 4;  // with 1 an H100 takes a tenth longer
     const Region out = job.region();
+    std::array<std::array<std::uint32_t, 3>, 4> steps{};
+    for (int c = 0; c < input_.format.colours; ++c) steps.at(c) = random_.steps_for(counter_of(c));
     job.launch({.source = kernels::noise_hurl,
                 .kernel = "noise_hurl",
-                .defines = {{"COLOURS", input_.format.colours}},
-                .items = {out.width, out.height, out.depth}},
-               {random_.parts(), job.table(std::as_bytes(random_.entries())), last_picked_, repeat_, width_, height_,
-                n_per_repeat_});
+                .defines = {{"COLOURS", input_.format.colours}, {"ROWS", rows_per_item}},
+                .items = {out.width, divide_up(out.height, rows_per_item), out.depth}},
+               {random_.parts(), steps, job.table(std::as_bytes(random_.entries())), last_picked_, repeat_, width_,
+                height_, n_per_repeat_});
   }
 
 private:
   static constexpr std::int64_t run_length = 1024;
+
+  /// How far a channel's counter is past that of the pick. Grey takes the place of blue.
+  std::int32_t counter_of(int channel) const { return input_.format.colours == 1 ? 3 : channel + 1; }
 
   /// The last round that picks a pixel gives its colour.
   void hurl_run(HurlLoop hurl, std::int32_t x, std::int32_t row, const float* in, float* out, std::size_t count) const {
@@ -88,8 +95,7 @@ private:
     std::uint32_t n = counters_per_pixel * (x + width_ * row);
     for (int round = 0; round < repeat_; ++round, n += n_per_repeat_) {
       random_.fill_row(x, row, n, {numbers[0].data(), count});
-      for (int c = 1; c <= colours; ++c)
-        random_.fill_row(x, row, n + (colours == 1 ? 3 : c), {numbers.at(c).data(), count});
+      for (int c = 0; c < colours; ++c) random_.fill_row(x, row, n + counter_of(c), {numbers.at(c + 1).data(), count});
       hurl(run, round == 0 ? in : out, out, count);
     }
   }
