@@ -49,6 +49,7 @@ struct ClDevice::State {
         context(kernel_queue.getInfo<CL_QUEUE_CONTEXT>()),
         queue(kernel_queue),
         item_limits(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()),
+        most_argument_bytes(device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>()),
         programs(context, found),
         up(context, device),
         down(context, device),
@@ -78,12 +79,14 @@ struct ClDevice::State {
   cl::Context context;
   cl::CommandQueue queue;
   std::vector<std::size_t> item_limits;
+  std::size_t most_argument_bytes;
   /// Guards the programs, and a kernel from setting its arguments until it is queued.
   std::mutex kernels_mutex;
   Programs programs;
   BusLane up, down;
   std::atomic<std::uint64_t> allocated_bytes = 0;
   Pool pool;
+  std::atomic<int> running_ahead = 0;
 };
 
 ClDevice::ClDevice(std::optional<int> index)
@@ -116,6 +119,7 @@ void ClDevice::require_usable(const Tile& tile, bool written) const {
     }
   });
 }
+std::size_t ClDevice::most_argument_bytes() const { return state_->most_argument_bytes; }
 
 Tile ClDevice::allocate(const Region& region, const Format& format) {
   InjectedFailure::check(DeviceOperation::allocate);
@@ -133,11 +137,13 @@ Tile ClDevice::allocate(const Region& region, const Format& format) {
 }
 
 void ClDevice::upload(const ConstPixels& from, const Tile& to) {
+  if (state_->running_ahead > 0) finish();
   checked([&] { state_->up.upload(from, to); });
 }
 
 void ClDevice::download(const Tile& from, const Pixels& to) {
   InjectedFailure::check(DeviceOperation::transfer);
+  if (state_->running_ahead > 0) finish();
   checked([&] { state_->down.download(from, to); });
 }
 
@@ -187,6 +193,11 @@ void ClDevice::launch(const std::string& source, const ClLaunch& launch, std::sp
 
 void ClDevice::finish() {
   checked([&] { state_->queue.finish(); });
+}
+
+std::shared_ptr<void> ClDevice::run_ahead() {
+  ++state_->running_ahead;
+  return {state_.get(), [](State* state) { --state->running_ahead; }};
 }
 
 }  // namespace kiln

@@ -47,6 +47,8 @@ public:
 
   /// Throws Error unless this device's kernels may read, or write, a tile that came from the caller.
   void require_usable(const Tile& tile, bool written) const;
+  /// The most that all the arguments of a kernel may take.
+  std::size_t most_argument_bytes() const;
 
   /// Packed, uninitialised pixels from the pool.
   Tile allocate(const Region& region, const Format& format);
@@ -61,12 +63,17 @@ public:
   /// Whether a kernel can run with this work-group. It is built to find out.
   bool can_run(const std::string& source, const ClLaunch& launch);
 
-  // These are queued, and run in order. Their buffers must be kept until `finish`.
+  // These are queued, and run in order. Their buffers must be kept until `finish`, but see `run_ahead`.
   void copy(const Tile& from, const Region& source, const Tile& to, const Region& place);
   /// `source` is the whole program; that of `launch` is ignored.
   void launch(const std::string& source, const ClLaunch& launch, std::span<const ClArgument> arguments);
 
   void finish();
+
+  /// For as long as the result is kept, buffers may go back to the pool while queued work still uses them. Later work
+  /// is queued behind that, and transfers, which have queues of their own, wait for it. Call `finish` before letting
+  /// go.
+  std::shared_ptr<void> run_ahead();
 
 private:
   struct State;

@@ -55,11 +55,13 @@ void DeviceJob::bind(const Tile& tile, const Region& region) {
 
 void DeviceJob::finish() {
   finished_ = true;
-  session_.device.finish();
+  if (!session_.running_ahead) session_.device.finish();
 }
 
-bool DeviceJob::suits(const ClLaunch& tuned, std::size_t local_bytes) {
+bool DeviceJob::suits(const ClLaunch& tuned, std::size_t local_bytes, std::size_t argument_bytes) {
+  for (const ClArgument& image : images_) argument_bytes += image.bytes().size();
   return session_.tuned && local_bytes <= session_.device.info().local_memory &&
+         argument_bytes + sizeof(ClBuffer) <= session_.device.most_argument_bytes() &&
          session_.device.can_run(source_of(tuned), tuned);
 }
 

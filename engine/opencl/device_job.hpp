@@ -13,6 +13,8 @@ struct DeviceSession {
   ClDevice& device;
   /// Whether to use kernels that were tuned for GPUs.
   bool tuned = false;
+  /// From `ClDevice::run_ahead`, if jobs are not to wait for their kernels.
+  std::shared_ptr<void> running_ahead;
   std::map<std::pair<const std::byte*, std::size_t>, std::shared_ptr<void>> tables;
   std::uint64_t launches = 0, table_bytes = 0;
 };
@@ -30,11 +32,11 @@ public:
   void bind_input(const Mosaic& image, const Region& footprint, const Format& format);
   /// Adds the next output, after all inputs.
   void bind_output(const Tile& tile, const Region& region);
-  /// Waits for the kernels, and throws their failure.
+  /// Waits for the kernels, and throws their failure, unless the session runs ahead.
   void finish();
 
   Region region(std::size_t output) const override { return regions_.at(output); }
-  bool suits(const ClLaunch& tuned, std::size_t local_bytes) override;
+  bool suits(const ClLaunch& tuned, std::size_t local_bytes, std::size_t argument_bytes) override;
   ClBuffer table(std::span<const std::byte> constant) override;
   ClBuffer upload(std::span<const std::byte> bytes) override;
   ClBuffer scratch(std::size_t bytes) override;

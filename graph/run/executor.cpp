@@ -31,6 +31,18 @@ public:
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
+  /// Runs the tasks without waiting for each kernel, so that the next is prepared while the last one runs.
+  void run_ahead(const std::function<void()>& dispatch_tasks) {
+    session_->running_ahead = workshop_.device->run_ahead();
+    try {
+      dispatch_tasks();
+    } catch (...) {
+      workshop_.device->finish();
+      throw;
+    }
+    workshop_.device->finish();
+  }
+
   void run(const Task& task) override {
     const Stage& stage = stages_[task.stage];
     if (const auto recalled = stage.recalled.find(task.tile); recalled != stage.recalled.end()) {
@@ -151,7 +163,13 @@ private:
 void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers,
              const std::function<bool(double)>& progress, Tally& tally) {
   Executor executor{plan.stages, dag, workshop, writers, tally};
-  dispatch(plan, workshop.threads, executor, progress);
+  const auto dispatch_tasks = [&] { dispatch(plan, workshop.threads, executor, progress); };
+  // Progress and a timeline would tell when work was queued, not when it was done.
+  if (workshop.device != nullptr && !progress && !tally.is_traced && std::ranges::all_of(plan.stages, &Stage::on_device)) {
+    executor.run_ahead(dispatch_tasks);
+  } else {
+    dispatch_tasks();
+  }
 }
 
 }  // namespace kiln

@@ -31,6 +31,8 @@ struct TaskTiming {
 
 /// What an execution did, whether or not it got to the end.
 struct Tally {
+  /// Whether the timings will be shown.
+  bool is_traced = false;
   std::uint64_t launches = 0, uploaded_bytes = 0, downloaded_bytes = 0, spilled_bytes = 0;
   /// Of every task that was not recalled.
   std::vector<TaskTiming> timings;

@@ -45,7 +45,7 @@ void Reporter::record(const Plan& plan, const Workshop& workshop, const std::fun
   planning_warnings_ = report_.warnings.size();
   workshop.host_pool.take_peak();
   if (workshop.device != nullptr) workshop.device->pool().take_peak();
-  Tally tally;
+  Tally tally{.is_traced = traces_};
   const Clock::time_point start = Clock::now();
   const auto count = [&] {
     report_.running_seconds += seconds_in(Clock::now() - start);

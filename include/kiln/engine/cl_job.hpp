@@ -69,8 +69,9 @@ public:
   virtual Region region(std::size_t output = 0) const = 0;
 
   /// Whether to use this kernel that was tuned for GPUs, rather than a plain one that runs anywhere: the device is a
-  /// GPU, and has room for the kernel's work-group and `local_bytes` of local memory.
-  virtual bool suits(const ClLaunch& tuned, std::size_t local_bytes) = 0;
+  /// GPU, and has room for the kernel's work-group, `local_bytes` of local memory, and `argument_bytes` of arguments
+  /// after `IMAGES`. Every device takes 256 bytes of those.
+  virtual bool suits(const ClLaunch& tuned, std::size_t local_bytes, std::size_t argument_bytes = 0) = 0;
 
   /// A copy of memory that the op keeps unchanged for its whole life. It is sent once per render.
   virtual ClBuffer table(std::span<const std::byte> constant) = 0;
