@@ -2,6 +2,7 @@
 
 #include <kiln/engine/maths.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -46,7 +47,8 @@ public:
     Ints lanes_;
   };
 
-  Lanes(float value = 0) : lanes_(value - Floats{}) {}
+  // Through integers, or GCC 12 would fill a wide vector lane by lane, and do so anew in each turn of a loop.
+  Lanes(float value = 0) : lanes_(reinterpret_cast<Floats>(Bits{} | std::bit_cast<std::uint32_t>(value))) {}
   Lanes(const Lanes& other) : lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
   Lanes& operator=(const Lanes&) = default;
 
