@@ -82,7 +82,9 @@ void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* outpu
 
   std::array<const float*, 32> in{};
   std::array<float*, 4> out{};
+  std::size_t turn = 0;
   for (const auto& instruction : program.instructions()) {
+    prefetch_next(inputs, output, count, turn++);
     if (instruction.formula == nullptr) {
       mask(instruction, pixels);
       continue;
@@ -93,6 +95,19 @@ void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* outpu
         in.data(), out.data(), program.constants().data() + instruction.constants, count);
   }
   write(output, count);
+}
+
+void Interpreter::prefetch_next(std::span<const std::byte* const> inputs, const std::byte* output, std::size_t count,
+                                std::size_t turn) const {
+  const PixelProgram& program = slotted_.program();
+  const std::size_t share = count / program.instructions().size() + 1;
+  const auto prefetch = [&](const std::byte* run, const Format& format) {
+    const std::size_t bytes = format.pixel_bytes();
+    const std::byte* next = run + (count + turn * share) * bytes;
+    for (std::size_t at = 0; at < share * bytes; at += 64) __builtin_prefetch(next + at);
+  };
+  for (std::size_t i = 0; i < inputs.size(); ++i) prefetch(inputs[i], program.inputs()[i].format);
+  prefetch(output, program.output_format());
 }
 
 void Interpreter::read(const PixelProgram::Input& input, const std::byte* from, std::size_t count) {

@@ -39,6 +39,10 @@ public:
 
 private:
   float* plane(Plane plane) const { return planes_ + slotted_.slot(plane) * run_length; }
+  /// Asks for one instruction's share of the memory that follows a run, which is most likely the next run. The
+  /// processor's own prefetching stops while formulas work on the planes.
+  void prefetch_next(std::span<const std::byte* const> inputs, const std::byte* output, std::size_t count,
+                     std::size_t turn) const;
   void read(const PixelProgram::Input& input, const std::byte* from, std::size_t count);
   void mask(const PixelProgram::Instruction& mask, const Region& run) const;
   void write(std::byte* to, std::size_t count);

@@ -165,7 +165,8 @@ void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers
   Executor executor{plan.stages, dag, workshop, writers, tally};
   const auto dispatch_tasks = [&] { dispatch(plan, workshop.threads, executor, progress); };
   // Progress and a timeline would tell when work was queued, not when it was done.
-  if (workshop.device != nullptr && !progress && !tally.is_traced && std::ranges::all_of(plan.stages, &Stage::on_device)) {
+  if (workshop.device != nullptr && !progress && !tally.is_traced &&
+      std::ranges::all_of(plan.stages, &Stage::on_device)) {
     executor.run_ahead(dispatch_tasks);
   } else {
     dispatch_tasks();
