@@ -3,7 +3,6 @@
 //
 // BY_SLICE  each slice of the kernel is summed apart
 // RUN       for the blocked kernel: how many weights of a column are taken at once
-// CUBE      every side is RUN
 // DENSE     no weight is zero
 
 #ifndef RUN
@@ -31,25 +30,9 @@ __kernel void convolve_plain(IMAGES, __global const float* weights, int4 size) {
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
-#if CUBE
-#define WEIGHTS __constant float*
-#define SLICE_LOOP UNROLLED
-#else
-#define WEIGHTS __global const float* restrict
-#define SLICE_LOOP ROLLED
-#endif
-
-// Unrolling a larger cube along x as well would overflow the instruction cache.
-#if CUBE && RUN <= 3
-#define COLUMN_LOOP UNROLLED
-#else
-#define COLUMN_LOOP ROLLED
-#endif
-
 // A work-item keeps BLOCK_Y by BLOCK_Z outputs in registers, and neighbours along x read neighbouring pixels.
 // It loads each short column of the input once, and adds it to every output that it bears on.
-__kernel void convolve_blocked(IMAGES, WEIGHTS weights, int4 size) {
-  if (CUBE) size = (int4)(RUN);
+__kernel void convolve_blocked(IMAGES, __global const float* restrict weights, int4 size) {
   const int3 first = (int3)(get_global_id(0), get_global_id(1) * BLOCK_Y, get_global_id(2) * BLOCK_Z);
   if (first.x >= JOB.width || first.y >= JOB.height) return;
   const int3 at = (int3)(JOB.x, JOB.y, JOB.z) + first;
@@ -60,8 +43,8 @@ __kernel void convolve_blocked(IMAGES, WEIGHTS weights, int4 size) {
     UNROLLED for (int j = 0; j < BLOCK_Y; ++j) total[k][j] = sum[k][j] = 0.0f;
   }
 
-  SLICE_LOOP for (int z = 0; z < BLOCK_Z + size.z - 1; ++z) {
-    COLUMN_LOOP for (int x = 0; x < size.x; ++x) {
+  ROLLED for (int z = 0; z < BLOCK_Z + size.z - 1; ++z) {
+    ROLLED for (int x = 0; x < size.x; ++x) {
       for (int y = 0; y < size.w; y += RUN) {
         pixel column[BLOCK_Y + RUN - 1];
         UNROLLED for (int j = 0; j < BLOCK_Y + RUN - 1; ++j) {

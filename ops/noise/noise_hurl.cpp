@@ -1,5 +1,5 @@
-#include "engine/divide_up.hpp"
 #include "kernels/noise_hurl.hpp"
+#include "engine/divide_up.hpp"
 #include "ops/noise/gegl_random.hpp"
 #include "ops/noise/hurl_loop.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "engine/divide_up.hpp"
 #include "kernels/convolve3d.hpp"
+#include "kernels/convolve_cube.hpp"
 #include "ops/volume/weighted_sum.hpp"
 
 #include <algorithm>
@@ -72,18 +73,40 @@ void Convolution::process(Job& job) const {
   weighted_sum(job.simd(), sums, in, job.output());
 }
 
+template <int Side>
+bool Convolution::launch_cube(ClJob& job) const {
+  if (size_ != Kernel::Size{Side, Side, Side} || input_.format.channels() != 1) return false;
+  // The smallest cube waits on memory, and likes many short marches. The others lose Side - 1 slices' work on each.
+  constexpr int rows = Side == 3 ? 8 : 4, group_x = 64, group_y = Side == 3 ? 2 : 4, longest = Side == 3 ? 16 : 128;
+  constexpr int enough_groups = 1024;
+  const Region region = job.region();
+  const std::int64_t groups = divide_up(region.width, group_x) * divide_up(region.height, group_y * rows);
+  const auto slices = static_cast<int>(std::clamp<std::int64_t>(groups * region.depth / enough_groups, 16, longest));
+  const ClLaunch cube{.source = kernels::convolve_cube,
+                      .kernel = "convolve_cube",
+                      .defines = {{"SIDE", Side},
+                                  {"ROWS", rows},
+                                  {"GROUP_X", group_x},
+                                  {"GROUP_Y", group_y},
+                                  flag("DENSE", non_zero_ == weights_.size())},
+                      .items = {region.width, divide_up(region.height, rows), divide_up(region.depth, slices)},
+                      .group = {group_x, group_y, 1}};
+  std::array<float, std::size_t{Side} * Side * Side> weights{};
+  constexpr std::size_t tile = (group_x + Side) * (group_y * rows + Side) + group_x * group_y;
+  if (!job.suits(cube, 2 * tile * sizeof(float), sizeof weights)) return false;
+  std::ranges::copy(weights_, weights.begin());
+  job.launch(cube, {weights, slices});
+  return true;
+}
+
 ClLaunch Convolution::blocked_launch(const Region& region) const {
-  // Each shape that is compiled in costs a build, so only the usual cubes are.
-  const bool small_cube = size_[0] == size_[1] && size_[0] == size_[2] && size_[0] <= longest_run;
-  // Some 32 sums fit in a work-item's registers. The smallest cube waits on memory, and gains from twice as many.
-  const int slices = small_cube && size_[0] <= 3 ? 8 : 4;
-  const int block_depth = input_.format.channels() == 1 && bounds_.depth > 1 ? slices : 1;
+  // Some 32 sums fit in a work-item's registers.
+  const int block_depth = input_.format.channels() == 1 && bounds_.depth > 1 ? 4 : 1;
   return {.source = kernels::convolve3d,
           .kernel = "convolve_blocked",
           .defines = {{"BLOCK_Y", block_height},
                       {"BLOCK_Z", block_depth},
                       {"RUN", run_},
-                      flag("CUBE", small_cube),
                       flag("DENSE", non_zero_ == weights_.size()),
                       flag("BY_SLICE", sums_by_slice())},
           .items = {region.width, divide_up(region.height, block_height), divide_up(region.depth, block_depth)},
@@ -91,6 +114,8 @@ ClLaunch Convolution::blocked_launch(const Region& region) const {
 }
 
 void Convolution::cl_process(ClJob& job) const {
+  // Each shape that is compiled in costs a build, so only the usual cubes are.
+  if (launch_cube<3>(job) || launch_cube<5>(job) || launch_cube<7>(job)) return;
   const Region region = job.region();
   const ClLaunch blocked = blocked_launch(region);
   const ClLaunch plain{.source = kernels::convolve3d,

@@ -24,6 +24,9 @@ public:
 private:
   /// Rounding errors grow with the length of a sum, so a large kernel sums each of its slices apart.
   bool sums_by_slice() const;
+  /// Does nothing, and returns false, unless the kernel is that cube and the tuned kernel for it suits.
+  template <int Side>
+  bool launch_cube(ClJob& job) const;
   ClLaunch blocked_launch(const Region& region) const;
 
   Reading input_;
