@@ -1,10 +1,11 @@
 #include "bench/bench.hpp"
 
+#include "bench/check.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <random>
 
 namespace kiln::bench {
@@ -21,34 +22,37 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-/// Warms up once, then calls `sample` at least 3 times and for about a second.
+/// Warms up once, then calls `sample` at least 5 times and for some 0.4 s.
 void repeat(const std::function<void()>& warm_up, const std::function<void()>& sample) {
   warm_up();
   double spent = 0;
-  for (int count = 0; count < 3 || (spent < 1 && count < 51); ++count) spent += seconds_of(sample);
+  for (int count = 0; count < 5 || (spent < 0.4 && count < 51); ++count) spent += seconds_of(sample);
 }
 
-Engine baseline_engine() { return Engine{{.device = "cpu", .simd = Simd::baseline}}; }
+/// The levels of a result, wherever they are.
+struct Levels {
+  std::vector<Image> on_host;
+  std::vector<DeviceImage> on_device;
 
-/// The largest difference in a window at the far corner of a result, where edges and odd tiles meet.
-double corner_error(Engine& engine, const Node& result, const Node& expected, const Format& format) {
-  Engine baseline = baseline_engine();
-  const Region all = engine.describe(result).bounds;
-  const RenderOptions corner{.region = {all.right() - 200, all.bottom() - 100, all.back() - 3, 200, 100, 3},
-                             .format = format.working(format.light, format.alpha)};
-  const Image found = engine.render(result, corner);
-  const Image wanted = baseline.render(expected, corner);
-  const auto* a = reinterpret_cast<const float*>(found.pixels().data);
-  const auto* b = reinterpret_cast<const float*>(wanted.pixels().data);
-  double worst = 0;
-  for (std::int64_t i = 0; i < found.info().bounds.pixels() * format.channels(); ++i) {
-    const double error = std::abs(a[i] - b[i]) / std::max(1.0f, std::abs(b[i]));
-    if (!(error <= worst)) worst = std::isnan(error) ? HUGE_VAL : error;
+  std::size_t size() const { return on_host.size() + on_device.size(); }
+  const ImageInfo& info(std::size_t level) const {
+    return on_host.empty() ? on_device[level].info() : on_host[level].info();
   }
-  return worst;
+  Node source(std::size_t level) const {
+    return on_host.empty() ? Graph{}.source(on_device[level]) : Graph{}.source(on_host[level]);
+  }
+};
+
+double bytes_of(const Region& bounds, const Format& format) {
+  return static_cast<double>(bounds.pixels()) * static_cast<double>(format.pixel_bytes());
 }
 
 }  // namespace
+
+Work chain_of(std::string name, const Region& bounds, const Format& format, std::function<Node(const Node&)> ops) {
+  return {std::move(name), bounds, format,
+          [ops = std::move(ops)](const Graph& /*graph*/, const std::optional<Node>& input) { return ops(*input); }};
+}
 
 std::vector<Suite>& suites() {
   static std::vector<Suite> all;
@@ -58,7 +62,7 @@ std::vector<Suite>& suites() {
 RegisterSuite::RegisterSuite(Suite suite) noexcept { suites().push_back(suite); }
 
 Bench::Bench(const std::string& device, std::string only, std::map<std::string, std::string> files)
-    : engine_({.device = device}), only_(std::move(only)), files_(std::move(files)) {
+    : engine_({.device = device}), device_(device), only_(std::move(only)), files_(std::move(files)) {
   if (device == "cpu") return;
   Report report;
   engine_.render(Graph{}.add("color"), {.region = {.width = 1, .height = 1}, .report = &report});
@@ -71,51 +75,59 @@ std::optional<std::string> Bench::file(const std::string& role) const {
 
 void Bench::time(const Work& work) {
   if (!wants(work.name)) return;
-  const Graph graph;
-  std::optional<Node> on_host, resident;
-  if (!work.input_bounds.empty()) resident = on_host = graph.source(noise(work.input_bounds, work.input_format));
-  if (on_host && !on_cpu()) resident = graph.source(engine_.render_on_device(*on_host, {.format = work.input_format}));
-  const Node node = work.build(graph, resident);
+  std::optional<Engine> own_engine;
+  Engine& engine = work.threads == 0 ? engine_ : own_engine.emplace(EngineOptions{device_, work.threads});
+  std::optional<Image> input;
+  std::optional<DeviceImage> resident;
+  if (!work.input_bounds.empty()) input = noise(work.input_bounds, work.input_format);
+  if (input && !on_cpu()) resident = engine.render_on_device(Graph{}.source(*input), {.format = work.input_format});
 
   Report report;
   const RenderOptions options{.format = work.result_format.value_or(work.input_format), .report = &report};
-  std::vector<Image> on_cpu_levels;
-  std::vector<DeviceImage> device_levels;
-  const auto render = [&] {
-    if (!on_cpu()) {
-      device_levels.clear();
-      device_levels = engine_.render_levels_on_device(node, options);
-    } else {
-      on_cpu_levels.clear();
-      on_cpu_levels = engine_.render_levels(node, options);
-    }
-  };
-
+  Levels levels;
   std::vector<double> totals, preparations;
-  repeat(render, [&] {
-    const double total = seconds_of(render);
+  const auto sample = [&] {
+    // A new graph each time, so that no plan is reused.
+    const Graph graph;
+    std::optional<Node> source;
+    if (input) source = resident ? graph.source(*resident) : graph.source(*input);
+    const Node node = work.build(graph, source);
+    levels = {};
+    const double total = seconds_of([&] {
+      if (on_cpu()) {
+        levels.on_host = engine.render_levels(node, options);
+      } else {
+        levels.on_device = engine.render_levels_on_device(node, options);
+      }
+    });
     totals.push_back(work.preparation_apart ? report.running_seconds : total);
     preparations.push_back(report.planning_seconds);
-  });
+  };
+  const auto warm_up = [&] {
+    sample();
+    totals.clear();
+    preparations.clear();
+  };
+  repeat(warm_up, sample);
 
-  // A chain's first level is its input, so there it is the second that is checked.
-  const std::size_t level = on_cpu_levels.size() + device_levels.size() > 1 ? 1 : 0;
-  const Node result = on_cpu() ? graph.source(on_cpu_levels[level]) : graph.source(device_levels[level]);
-  Node expected = work.build(graph, on_host);
-  if (level > 0) expected = graph.source(baseline_engine().render_levels(expected, {.format = options.format})[level]);
-  const double error = corner_error(engine_, result, expected, *options.format);
-  if (error > (options.format->type == SampleType::u8 ? 1.01 / 255 : 1e-4)) {
-    throw Error(fmt::format("{}: the result is wrong by {}", work.name, error));
+  // A chain's first level is its input, so there it is the second that is checked, and the first is not written.
+  const std::size_t first = levels.size() > 1 ? 1 : 0;
+  check_result(work, input, first, engine, levels.source(first));
+  const auto pixels = static_cast<double>(levels.info(0).bounds.pixels());
+  Load load{pixels, bytes_of(work.input_bounds, work.input_format), work.multiply_adds * pixels};
+  for (std::size_t level = first; level < levels.size(); ++level) {
+    load.bytes += bytes_of(levels.info(level).bounds, *options.format);
   }
-  print(work.name, "kiln", median_of(totals));
+  print(work.name, "kiln", median_of(totals), load);
   if (work.preparation_apart) print(work.name + ", preparation", "kiln", median_of(preparations));
 }
 
-void Bench::time_peer(const std::string& work, const std::string& peer, const std::function<void()>& run) const {
+void Bench::time_peer(const std::string& work, const std::string& peer, const std::function<void()>& run,
+                      Load load) const {
   if (!wants(work)) return;
   std::vector<double> times;
   repeat(run, [&] { times.push_back(seconds_of(run)); });
-  print(work, peer, median_of(times));
+  print(work, peer, median_of(times), load);
 }
 
 void Bench::time_in_turn(const std::string& work, const std::map<std::string, std::function<void()>>& ways) const {
@@ -149,10 +161,11 @@ const Image& Bench::noise(const Region& bounds, const Format& format) {
   return noise_.emplace(image);
 }
 
-void Bench::print(const std::string& work, const std::string& who, double seconds) const {
-  fmt::print(R"({{"work": "{}", "who": "{}", "device": "{}", "ms": {:.4f}}})"
+void Bench::print(const std::string& work, const std::string& who, double seconds, Load load) const {
+  fmt::print(R"({{"work": "{}", "who": "{}", "device": "{}", "ms": {:.4f}, )"
+             R"("pixels": {}, "bytes": {}, "multiply_adds": {}}})"
              "\n",
-             work, who, device_name_, seconds * 1e3);
+             work, who, device_name_, seconds * 1e3, load.pixels, load.bytes, load.multiply_adds);
   std::fflush(stdout);
 }
 

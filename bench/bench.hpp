@@ -2,6 +2,7 @@
 
 #include <kiln/graph/engine.hpp>
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -12,7 +13,11 @@ namespace kiln::bench {
 
 inline const Format premultiplied{.alpha = Alpha::premultiplied};
 inline const Format straight{.alpha = Alpha::straight};
+inline const Format srgb_bytes{.alpha = Alpha::straight, .light = Light::encoded, .type = SampleType::u8};
 inline const Format voxels{.colours = 1, .light = Light::data};
+
+/// A pixel's channels in a result's own format, as they should be.
+using Exact = std::array<double, 4>;
 
 /// A graph to time, from memory to memory on the device in use.
 struct Work {
@@ -26,7 +31,19 @@ struct Work {
   std::optional<Format> result_format;
   /// Reports the time of planning, which includes what ops prepare, beside the result rather than within it.
   bool preparation_apart = false;
+  /// Works out one pixel of the result, or of a chain's second level, from the op's definition. Without it the result
+  /// is checked against kiln's baseline CPU code.
+  std::function<Exact(const ConstPixels& input, std::int64_t x, std::int64_t y, std::int64_t z)> reference;
+  /// Absolute up to 1, and relative above. A result in bytes may be a level off.
+  double tolerance = 1e-4;
+  /// The fewest that any method needs for a pixel of the result, where those and not memory set the limit.
+  double multiply_adds = 0;
+  /// 0 uses every core.
+  int threads = 0;
 };
+
+/// Work that adds ops to an input.
+Work chain_of(std::string name, const Region& bounds, const Format& format, std::function<Node(const Node&)> ops);
 
 /// Times work on one device, and prints a line of JSON for each figure. The peers' programs print the same.
 class Bench {
@@ -34,8 +51,12 @@ public:
   /// Only work whose name contains `only` is run. `files` holds the optional inputs, such as "drawing".
   Bench(const std::string& device, std::string only, std::map<std::string, std::string> files);
 
+  const std::string& device() const { return device_; }
   bool on_cpu() const { return device_name_ == "cpu"; }
-  bool wants(const std::string& name) const { return name.find(only_) != std::string::npos; }
+  /// The limits are always wanted, since all else is measured against them.
+  bool wants(const std::string& name) const {
+    return name.find(only_) != std::string::npos || name.starts_with("limit");
+  }
   /// For a long suite that runs only when `only` starts with its name.
   bool was_asked_for(const std::string& suite) const { return only_.starts_with(suite); }
   std::optional<std::string> file(const std::string& role) const;
@@ -44,11 +65,17 @@ public:
   Region picture() const { return on_cpu() ? Region{0, 0, 0, 4096, 4096, 1} : Region{0, 0, 0, 8192, 8192, 1}; }
   Region volume() const { return on_cpu() ? Region{0, 0, 0, 256, 256, 256} : Region{0, 0, 0, 512, 512, 512}; }
 
-  /// Checks the result against that of the baseline CPU code, and throws if they differ; then times it.
+  /// Times work, and throws rather than report the time of a wrong result.
   void time(const Work& work);
 
+  /// The least that some work must do.
+  struct Load {
+    double pixels, bytes, multiply_adds;
+  };
+
   /// Times any other way to do some work, such as another library's.
-  void time_peer(const std::string& work, const std::string& peer, const std::function<void()>& run) const;
+  void time_peer(const std::string& work, const std::string& peer, const std::function<void()>& run,
+                 Load load = {}) const;
 
   /// Times several ways to do some work. They take turns, so that a busy moment of the machine hits them alike.
   void time_in_turn(const std::string& work, const std::map<std::string, std::function<void()>>& ways) const;
@@ -57,10 +84,10 @@ public:
   const Image& noise(const Region& bounds, const Format& format);
 
 private:
-  void print(const std::string& work, const std::string& who, double seconds) const;
+  void print(const std::string& work, const std::string& who, double seconds, Load load = {}) const;
 
   Engine engine_;
-  std::string device_name_ = "cpu", only_;
+  std::string device_, device_name_ = "cpu", only_;
   std::map<std::string, std::string> files_;
   std::optional<Image> noise_;
 };

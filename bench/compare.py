@@ -1,30 +1,34 @@
 """Times kiln and whichever peers are installed on the same work, and prints them side by side."""
 
 import argparse
+import dataclasses
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Iterator, TypedDict
+from typing import Iterator
+
+import commands
+import targets
+from figures import Figure, limit_ms, peers_of
 
 PEERS = Path(__file__).parent / "peers"
+# These run only when --only starts with their name.
+SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
 
 
-class Figure(TypedDict):
-    work: str
-    who: str
-    device: str
-    ms: float
+def figures_in(output: str) -> list[Figure]:
+    return [Figure(**json.loads(line)) for line in output.splitlines() if line.startswith("{")]
 
 
-def figures_from(command: list[str]) -> list[Figure]:
-    """A peer that is not installed has no figures."""
+def figures_of_peer(command: list[str]) -> list[Figure]:
+    """A peer that is not installed has none."""
     run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode != 0:
         print(f"{' '.join(command)}: {run.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
-    return [json.loads(line) for line in run.stdout.splitlines() if line.startswith("{")]
+    return figures_in(run.stdout)
 
 
 def peer_commands(side: str, folder: Path) -> Iterator[list[str]]:
@@ -38,39 +42,52 @@ def peer_commands(side: str, folder: Path) -> Iterator[list[str]]:
         yield [program]
 
 
-def print_table(own: list[Figure], others: list[Figure]) -> None:
-    print(f"| Work on {own[0]['device']} | kiln, ms | Peers, ms | Against the best |\n|---|--:|---|--:|")
-    for figure in own:
-        peers = sorted((peer for peer in others if peer["work"] == figure["work"]), key=lambda peer: peer["ms"])
-        times = ", ".join(f"{peer['who']} {peer['ms']:.4g}" for peer in peers)
-        ratio = f"{peers[0]['ms'] / figure['ms']:.2f}x" if peers else ""
-        print(f"| {figure['work']} | {figure['ms']:.4g} | {times} | {ratio} |", flush=True)
+def cost_of(figure: Figure) -> str:
+    return f"{figure.ms:.4g}" + (f" ({figure.peak_mb:.0f} MB)" if figure.peak_mb else "")
+
+
+def print_table(figures: list[Figure], wanted: dict[str, list[targets.Target]]) -> None:
+    outcomes = {True: "met", False: "MISSED", None: "not judged"}
+    print(f"| Work on {figures[0].device} | kiln, ms | Peers, ms | Faster than the best | Over the limit | Target |")
+    print("|---|--:|---|--:|--:|---|")
+    own_figures = [figure for figure in figures if figure.who == "kiln"]
+    for own in sorted(own_figures, key=lambda figure: not figure.work.startswith("limit")):
+        peers, limit = peers_of(own, figures), limit_ms(own, figures)
+        verdicts = [target.judge(own, figures) for target in wanted.get(own.work, [])]
+        print("|", " | ".join([own.work, cost_of(own), ", ".join(f"{peer.who} {cost_of(peer)}" for peer in peers),
+                               f"{peers[0].ms / own.ms:.2f}x" if peers else "",
+                               f"{own.ms / limit:.2f}x" if limit else "",
+                               "; ".join(f"{words}: {outcomes[met]}" for words, met in verdicts)]), "|")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
-    parser.add_argument("--only", default="", help="run just the work whose name contains this")
-    parser.add_argument("--drawing", help="an SVG file to draw, beside the generated one")
-    parser.add_argument("--program", default="build/bin/kiln-bench", help="the program that times kiln")
+    parser.add_argument("--only", default="",
+                        help="run just the work whose name contains this; the long suites run only when named: "
+                             + ", ".join(SUITES_WITHOUT_PEERS))
+    parser.add_argument("--photo", type=Path, help="a JPEG for the whole commands, instead of a generated one")
+    parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
+    parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")
     parser.add_argument("--json", type=Path, help="write every figure to this file")
     options = parser.parse_args()
 
     files = [f"drawing={options.drawing}"] if options.drawing else []
-    command = [options.program, options.device, f"only={options.only}", *files]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
-    figures: list[Figure] = [json.loads(line) for line in lines]
+    command = [options.programs / "kiln-bench", options.device, f"only={options.only}", *files]
+    figures = figures_in(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
     side = "cpu" if options.device == "cpu" else "gpu"
     with tempfile.TemporaryDirectory() as folder:
-        for peer in peer_commands(side, Path(folder)) if not options.only.startswith(("placement", "huge")) else ():
-            figures += figures_from([*peer, side, options.only])
+        if side == "cpu":
+            figures += commands.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
+        if not options.only.startswith(SUITES_WITHOUT_PEERS):
+            for peer in peer_commands(side, Path(folder)):
+                figures += figures_of_peer([*peer, side, options.only])
 
-    own = [figure for figure in figures if figure["who"] == "kiln"]
-    if not own:
+    if not any(options.only in figure.work for figure in figures):
         sys.exit(f"no work has '{options.only}' in its name")
-    print_table(own, [figure for figure in figures if figure["who"] != "kiln"])
+    print_table(figures, targets.CPU if side == "cpu" else targets.GPU)
     if options.json:
-        options.json.write_text(json.dumps(figures, indent=1))
+        options.json.write_text(json.dumps([dataclasses.asdict(figure) for figure in figures], indent=1))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ void check(int status) {
 
 template <class Run>
 void report(const std::string& work, const char* who, const Run& run) {
-  if (work.find(only) == std::string::npos) return;
+  if (work.find(only) == std::string::npos && work.rfind("limit", 0) != 0) return;
   std::vector<double> times;
   for (int i = 0; i < 22; ++i) {
     const auto start = std::chrono::steady_clock::now();
@@ -75,7 +75,7 @@ int main(int argc, char** argv) {
   const NppStreamContext stream = default_stream();
   const NppiSize size{side, side};
 
-  report("copy", "CUDA", [&] { check(cudaMemcpyAsync(result, picture, picture_bytes, cudaMemcpyDeviceToDevice)); });
+  report("limit: copy", "CUDA", [&] { check(cudaMemcpyAsync(result, picture, picture_bytes, cudaMemcpyDeviceToDevice)); });
 
   float *pinned_in = nullptr, *pinned_out = nullptr;
   check(cudaMallocHost(&pinned_in, picture_bytes));

@@ -1,0 +1,97 @@
+"""What kiln is held to. Each is judged on figures from one run."""
+
+from dataclasses import dataclass
+from typing import Optional, Protocol
+
+from figures import Figure, limit_ms, peers_of
+
+
+class Target(Protocol):
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        """The target in words, and whether it is met. That is None when a peer is not installed."""
+
+
+@dataclass
+class Faster:
+    times: float
+    than: str = "the best"
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        peers = [peer for peer in peers_of(own, figures) if self.than in (peer.who, "the best")]
+        return f"{self.times:g}x {self.than}", peers[0].ms / own.ms >= self.times if peers else None
+
+
+@dataclass
+class NearLimit:
+    times: float
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        return f"{self.times:g}x the limit", own.ms <= self.times * (limit_ms(own, figures) or 0)
+
+
+@dataclass
+class Within:
+    ms: float
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        return f"{self.ms:g} ms", own.ms <= self.ms
+
+
+@dataclass
+class Resident:
+    mb: float
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        return f"under {self.mb:g} MB", own.peak_mb < self.mb
+
+
+@dataclass
+class NoLargerFile:
+    than: str
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        peers = [peer for peer in peers_of(own, figures) if peer.who == self.than]
+        return "a file no larger", own.file_mb <= peers[0].file_mb if peers else None
+
+
+@dataclass
+class Speedup:
+    times: float
+    over: str
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        slower = [one for one in figures if one.work == self.over]
+        return f"{self.times:g}x one thread", slower[0].ms / own.ms >= self.times if slower else None
+
+
+GPU: dict[str, list[Target]] = {
+    "blur, sigma 2": [Faster(2, "NPP")],
+    "blur, sigma 8": [Faster(3.5, "NPP")],
+    "blur, sigma 32": [Faster(10, "NPP")],
+    "noise-hurl": [NearLimit(1.4)],
+    "six point ops": [NearLimit(1.2)],
+    "mip chain": [Faster(1.1, "NPP")],
+    "convolve3d 3^3": [Faster(5, "CuPy")],
+    "convolve3d 5^3": [Faster(8, "CuPy")],
+    "convolve3d 7^3": [Faster(8, "CuPy")],
+    "fill, tiger.svg": [Faster(50, "Cairo")],
+}
+
+CPU: dict[str, list[Target]] = {
+    "blur, sigma 2": [Faster(1.5)],
+    "blur, sigma 8": [Faster(3)],
+    "blur, sigma 32": [Faster(8)],
+    "noise-hurl": [Faster(10, "GEGL")],
+    "six point ops": [Faster(6, "GEGL")],
+    "mip chain": [Faster(1.1, "OpenCV")],
+    "convolve3d 3^3": [Faster(25, "SciPy")],
+    "convolve3d 5^3": [Faster(25, "SciPy")],
+    "convolve3d 7^3": [Faster(25, "SciPy")],
+    "fill, tiger.svg": [Faster(2, "Cairo")],
+    "scaling with threads: convolve3d 7^3 at 16": [Speedup(10, "scaling with threads: convolve3d 7^3 at 1")],
+    "command: blur, JPEG to JPEG": [Faster(1.5, "libvips"), Resident(100)],
+    "command: blur, PNG to PNG": [Faster(2, "libvips"), Resident(100), NoLargerFile("libvips")],
+    "command: blur, TIFF to TIFF": [Faster(2, "libvips"), Resident(100)],
+    "command: JPEG to 1000 pixels": [Faster(1, "libvips")],
+    "command: a 64x64 PNG": [Within(30)],
+}
