@@ -1,5 +1,6 @@
 #include <kiln/engine/params.hpp>
 
+#include "engine/gegl_names.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -66,6 +67,10 @@ std::string_view as_choice(const Param& param, const std::string& text) {
   const auto choices = words_of(param.choices);
   const auto found = std::ranges::find(choices, canonical_name(text), canonical_name);
   if (found != choices.end()) return *found;
+  if (param.name == "sampler" && is_gegl_sampler(canonical_name(text))) {
+    throw Error(
+        fmt::format("{} is a GEGL sampler that kiln does not have; use {}", in_quotes(text), alternatives(choices)));
+  }
   throw Error(
       fmt::format("{} is not one of {}{}", in_quotes(text), alternatives(choices), did_you_mean(text, choices)));
 }

@@ -1,5 +1,6 @@
 #include "engine/registry.hpp"
 
+#include "engine/gegl_names.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -145,6 +146,9 @@ const OpDefinition& find_op(std::string_view name) {
   if (const auto found = registry().by_name.find(key); found != registry().by_name.end()) {
     if (found->second == nullptr) throw Error(fmt::format("two ops are named {}: rename one", in_quotes(name)));
     return *found->second;
+  }
+  if (is_gegl_op(key)) {
+    throw Error(fmt::format("{} is a GEGL op that kiln does not have; 'kiln ops' lists those it has", in_quotes(name)));
   }
   std::vector<std::string_view> names;
   for (const auto& entry : registry().by_name) names.emplace_back(entry.first);

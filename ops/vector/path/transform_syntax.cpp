@@ -1,6 +1,8 @@
 #include "ops/vector/path/scanner.hpp"
 #include "ops/vector/path/syntax.hpp"
 
+#include <kiln/engine/error.hpp>
+
 #include <cctype>
 #include <string>
 
@@ -48,22 +50,36 @@ std::optional<Affine> named_transform(std::string_view name, const std::vector<d
 
 }  // namespace
 
-Affine parse_transform(std::string_view text) {
+std::vector<TransformItem> parse_transform_list(std::string_view text) {
   Scanner scanner{text, "transform"};
-  Affine whole;
+  std::vector<TransformItem> items;
   while (!scanner.done()) {
     const std::size_t start = scanner.position();
     std::string name{scanner.word()};
     for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
     if (name == "none") continue;
-    const auto step = named_transform(name, read_bracketed(scanner));
-    if (!step) {
+    const std::vector<double> n = read_bracketed(scanner);
+    if (name == "matrix" && n.size() == 9) {
+      items.push_back({{n[0], n[1], n[3], n[4], n[6], n[7]}, {n[2], n[5], n[8]}});
+    } else if (const auto step = named_transform(name, n)) {
+      items.push_back({*step});
+    } else {
       scanner.fail_at(start,
                       "expected matrix(a b c d e f), translate(x [y]), scale(x [y]), rotate(angle [x y]), "
                       "skewX(angle) or skewY(angle)");
     }
-    whole = whole * *step;
     scanner.take(',');
+  }
+  return items;
+}
+
+Affine parse_transform(std::string_view text) {
+  Affine whole;
+  for (const TransformItem& item : parse_transform_list(text)) {
+    if (item.last != TransformItem{}.last) {
+      throw Error("transform: a path cannot be put in perspective; follow it with the op transform");
+    }
+    whole = whole * item.top;
   }
   return whole;
 }

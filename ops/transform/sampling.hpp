@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ops/transform/matrix.hpp"
+
+#include <kiln/engine/region.hpp>
+
+#include <cstdint>
+
+namespace kiln::transform {
+
+enum class Sampler : std::uint8_t { nearest, linear, cubic };
+
+/// The pixels along each axis that one sample reads.
+constexpr int taps_of(Sampler sampler) { return 1 << static_cast<int>(sampler); }
+
+/// A reduction averages up to this many samples along each axis.
+constexpr int most_samples(Sampler sampler) {
+  return sampler == Sampler::nearest ? 1 : sampler == Sampler::linear ? 4 : 5;
+}
+
+/// How many samples along x and y an output pixel averages, given an affine map from output to input.
+std::array<int, 2> samples_for(const Matrix& inverse, Sampler sampler);
+
+Rectangle rectangle_of(const Region& region);
+
+/// The pixels that a rectangle touches, as far as pixels go, in the slices of `like`.
+Region pixels_around(const Rectangle& rectangle, const Region& like);
+
+/// The columns from `first` up to, but without, `end`.
+struct Columns {
+  std::int64_t first = 0, end = 0;
+};
+
+/// The output pixels that are sampled at all. The rest are zero, whatever the edge rule and however far their samples
+/// would reach. As in GEGL they are those whose centres fall near the input, and one more at both ends of each row.
+struct Coverage {
+  /// From output to input.
+  Matrix inverse;
+  Rectangle near_input;
+  double near_z = 0;
+
+  Columns in_row(std::int64_t y, Columns within) const;
+};
+
+/// The least w at a pixel's centre that keeps all of the pixel well short of the horizon, where w is 0.
+double horizon_margin(const Matrix& inverse);
+
+}  // namespace kiln::transform
