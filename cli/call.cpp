@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/flag_values.hpp"
+#include "engine/locations.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -27,10 +28,14 @@ struct Flag {
 };
 
 constexpr Flag all_flags[]{
-    {output_flags, "-o,--output", "FILE", "Save the result; the extension chooses the format",
+    {output_flags, "-o,--output", "FILE", "Save the result; the extension chooses the format, and - is standard output",
      [](Call& call, Text text) {
        if (!call.output.empty()) throw UsageError("it is given twice; for more files put save nodes in the graph");
        call.output = text;
+     }},
+    {output_flags, "--format", "EXTENSION", "The output's format whatever its name, as jpg; for - the default is png",
+     [](Call& call, Text text) {
+       call.save_settings.push_back({"format", text});
      }},
     {output_flags, "--type", "TYPE", "The output's sample type: u8, u16, i16, f16 or f32",
      [](Call& call, Text text) {
@@ -39,6 +44,14 @@ constexpr Flag all_flags[]{
     {output_flags, "--quality", "N", "The quality of a lossy output, from 1 to 100",
      [](Call& call, Text text) {
        call.save_settings.push_back({"quality", parse_count(text, 1, 100)});
+     }},
+    {output_flags, "--lossless", nullptr, "Write WebP exactly",
+     [](Call& call, Text /*text*/) {
+       call.save_settings.push_back({"lossless", true});
+     }},
+    {output_flags, "--background", "COLOUR", "What shows through in a format without alpha; by default white",
+     [](Call& call, Text text) {
+       call.save_settings.push_back({"background", text});
      }},
     {output_flags, "--keep-metadata", nullptr, "Keep EXIF and XMP",
      [](Call& call, Text /*text*/) {
@@ -126,7 +139,7 @@ std::vector<std::string> parse_flags(CLI::App& app, std::vector<std::string> wor
   }
   auto operands = app.remaining();
   for (const auto& word : operands) {
-    if (!word.starts_with('-')) continue;
+    if (!word.starts_with('-') || word == "-") continue;
     const auto name = word.substr(0, word.find('='));
     throw UsageError("unknown flag " + in_quotes(name) + did_you_mean(name, known, "see 'kiln --help'"));
   }
@@ -168,7 +181,8 @@ void check_operands(const Call& call) {
     std::vector<std::string_view> names;
     for (const Command& each : commands) names.push_back(each.name);
     std::error_code unreadable;
-    if (!std::filesystem::exists(call.operands[0], unreadable) && call.output.empty()) {
+    if (!std::filesystem::exists(call.operands[0], unreadable) && call.output.empty() &&
+        is_file_name(call.operands[0])) {
       throw UsageError(in_quotes(call.operands[0]) + " is neither a command nor a file" +
                        did_you_mean(call.operands[0], names, "see 'kiln --help'"));
     }

@@ -2,6 +2,7 @@
 
 #include <kiln/graph/text.hpp>
 
+#include "engine/locations.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -13,7 +14,7 @@ namespace {
 
 Node read_operand(const Graph& graph, const std::filesystem::path& file) {
   const auto extension = canonical_name(file.extension().string());
-  if (extension == ".xml" || extension == ".gegl") return read_graph_file(graph, file);
+  if ((extension == ".xml" || extension == ".gegl") && is_file_name(file.native())) return read_graph_file(graph, file);
   return graph.add("load", {{"path", file}, {"id", "input"}});
 }
 

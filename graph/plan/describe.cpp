@@ -1,6 +1,7 @@
 #include "graph/plan/describe.hpp"
 
 #include "engine/hash.hpp"
+#include "engine/locations.hpp"
 #include "graph/node_error.hpp"
 #include "graph/plan/file_version.hpp"
 #include "graph/plan/step_builder.hpp"
@@ -112,7 +113,7 @@ std::string settings_of(const DagNode& node) {
     if (!param.sets.empty() || !node.params.is_set(param.name)) continue;
     const std::string value = node.params.spelled(param.name);
     settings += fmt::format(" {} {}:{}", param.name, value.size(), value);
-    if (param.type == ParamType::path) settings += fmt::format(" {}", file_version(node.params.text(param.name)));
+    if (param.type == ParamType::path) settings += fmt::format(" {}", file_version(local_file(value).value_or("")));
   }
   return settings;
 }

@@ -1,3 +1,4 @@
+#include "engine/locations.hpp"
 #include "engine/words.hpp"
 #include "graph/text/chain_words.hpp"
 #include "graph/text/reading.hpp"
@@ -131,6 +132,7 @@ private:
   }
 
   std::filesystem::path located(const std::filesystem::path& path, bool for_writing) const {
+    if (!is_file_name(path.native())) return path;
     if (file_ != nullptr) return file_->parent_path() / path;
     std::error_code unreadable;
     return !for_writing && std::filesystem::exists(start_.folder / path, unreadable) ? start_.folder / path : path;

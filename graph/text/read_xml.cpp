@@ -1,3 +1,4 @@
+#include "engine/locations.hpp"
 #include "engine/words.hpp"
 #include "graph/text/reading.hpp"
 
@@ -208,7 +209,7 @@ private:
     text = trimmed(text);
     const Param* param = declared_param(node, name);
     const bool is_path = param != nullptr && param->type == ParamType::path && !text.empty();
-    set_at(where, node, {name, is_path ? Value{file_.parent_path() / text} : Value{text}});
+    set_at(where, node, {name, is_path ? Value{located_in(file_.parent_path(), text)} : Value{text}});
   }
 
   Graph graph_;

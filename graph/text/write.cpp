@@ -1,3 +1,4 @@
+#include "engine/locations.hpp"
 #include "graph/text/chain_words.hpp"
 #include "graph/text/reading.hpp"
 
@@ -88,7 +89,7 @@ private:
 
   std::string spelled(const Params& params, const Param& param) const {
     auto text = params.spelled(param.name);
-    if (param.type != ParamType::path || folder_.empty() || text.empty()) return text;
+    if (param.type != ParamType::path || folder_.empty() || text.empty() || !is_file_name(text)) return text;
     return std::filesystem::absolute(text).lexically_normal().lexically_proximate(
         std::filesystem::absolute(folder_).lexically_normal());
   }

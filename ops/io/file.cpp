@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <random>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace kiln::io {
 namespace {
@@ -28,6 +30,24 @@ void swap_words(std::span<std::byte> samples, Word (*swapped)(Word)) {
     std::memcpy(&word, &samples[at], sizeof word);
     word = swapped(word);
     std::memcpy(&samples[at], &word, sizeof word);
+  }
+}
+
+/// Either end may be a pipe, even one that does not block.
+void copy_to_end(int from, int to) {
+  const auto retry = [](int descriptor, short event, std::string_view action) {
+    if (errno != EINTR && errno != EAGAIN) throw system_failure(action);
+    pollfd ready{.fd = descriptor, .events = event};
+    ::poll(&ready, 1, -1);
+  };
+  std::vector<char> buffer(1 << 18);
+  while (const auto count = ::read(from, buffer.data(), buffer.size())) {
+    if (count < 0) retry(from, POLLIN, "read");
+    for (ssize_t done = 0; done < count;) {
+      const auto written = ::write(to, &buffer[done], count - done);
+      if (written < 0) retry(to, POLLOUT, "write");
+      done += std::max<ssize_t>(written, 0);
+    }
   }
 }
 
@@ -110,6 +130,29 @@ void PendingFile::publish() {
   if (::stat(target_.c_str(), &replaced) == 0) ::chmod(path_.c_str(), replaced.st_mode & 0777);
   if (::rename(path_.c_str(), target_.c_str()) != 0) throw system_failure("create the file");
   path_.clear();
+}
+
+UnnamedFile::UnnamedFile() {
+  std::error_code failure;
+  std::string name = fs::temp_directory_path(failure) / "kiln-XXXXXX";
+  descriptor_ = failure ? -1 : ::mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor_ < 0) throw system_failure("create a temporary file in TMPDIR", failure ? failure.value() : errno);
+  ::unlink(name.c_str());
+}
+
+UnnamedFile::~UnnamedFile() { ::close(descriptor_); }
+
+fs::path UnnamedFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+void UnnamedFile::fill_from_standard_input() const {
+  if (::isatty(STDIN_FILENO) != 0) throw Error("it is a terminal; pipe an image in, or name a file");
+  copy_to_end(STDIN_FILENO, descriptor_);
+}
+
+void UnnamedFile::copy_to_standard_output() const {
+  // A closed standard output has left its number free for this very file.
+  if (descriptor_ == STDOUT_FILENO) throw system_failure("write", EBADF);
+  copy_to_end(descriptor_, STDOUT_FILENO);
 }
 
 void swap_bytes(std::span<std::byte> samples, std::size_t size) {

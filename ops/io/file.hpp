@@ -57,6 +57,25 @@ private:
   std::filesystem::path target_, path_;
 };
 
+/// An empty temporary file that is in no folder, so that nothing is left however the program ends.
+class UnnamedFile {
+public:
+  UnnamedFile();
+  ~UnnamedFile();
+  UnnamedFile(const UnnamedFile&) = delete;
+  UnnamedFile& operator=(const UnnamedFile&) = delete;
+
+  /// A path by which this process can open it.
+  std::filesystem::path path() const;
+
+  /// Reads to the end. A terminal is refused.
+  void fill_from_standard_input() const;
+  void copy_to_standard_output() const;
+
+private:
+  int descriptor_;
+};
+
 inline std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span{text}); }
 
 inline std::string_view text_of(std::span<const std::byte> bytes) {

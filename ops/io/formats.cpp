@@ -1,5 +1,7 @@
 #include "ops/io/formats.hpp"
 
+#include "engine/locations.hpp"
+#include "engine/words.hpp"
 #include "ops/io/file.hpp"
 
 #include <fmt/format.h>
@@ -48,7 +50,14 @@ FileFormat format_for_saving(const std::filesystem::path& file) {
     if (has_extension_of(file, format)) return format;
     extensions.push_back(format.extensions);
   }
-  throw Error(fmt::format("the name must end in an extension that kiln writes: {}", fmt::join(extensions, " ")));
+  throw Error(fmt::format("the name must end in an extension that kiln writes, or --format give one: {}",
+                          fmt::join(extensions, " ")));
+}
+
+std::string named_extension(const Params& save) {
+  if (!save.has("format")) return is_standard_stream(save.text("path")) ? ".png" : "";
+  const auto name = canonical_name(save.text("format"));
+  return name.starts_with('.') ? name : '.' + name;
 }
 
 std::int64_t chosen_index(const Params& load, std::string_view name, std::int64_t count) {
@@ -64,7 +73,7 @@ std::int64_t chosen_index(const Params& load, std::string_view name, std::int64_
 }
 
 void expect_no_choice(const Params& load) {
-  for (const auto* name : {"channel", "time", "level"}) chosen_index(load, name, 1);
+  for (const auto* name : {"channel", "time", "level", "page"}) chosen_index(load, name, 1);
 }
 
 Region checked_bounds(std::uint64_t width, std::uint64_t height, std::uint64_t depth) {

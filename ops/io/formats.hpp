@@ -14,11 +14,14 @@ FileFormat format_for_loading(const std::filesystem::path& file);
 /// The format that a file's extension asks for.
 FileFormat format_for_saving(const std::filesystem::path& file);
 
-/// The index that `load`'s parameter `channel`, `time` or `level` picks among the `count` that a file has.
+/// The extension that `save` is to act on in place of its file's, as ".jpg"; empty when there is none.
+std::string named_extension(const Params& save);
+
+/// The index that `load`'s parameter `channel`, `time`, `level` or `page` picks among the `count` that a file has.
 /// Throws an Error that says how to choose when it is out of range, or is needed and has no value.
 std::int64_t chosen_index(const Params& load, std::string_view name, std::int64_t count);
 
-/// For a file with one image: refuses a `channel`, `time` or `level` other than the first.
+/// For a file with one image: refuses a `channel`, `time`, `level` or `page` other than the first.
 void expect_no_choice(const Params& load);
 
 /// The bounds of an image with the sides that a header claims. Throws Error when one is zero or past the limit.

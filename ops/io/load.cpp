@@ -1,6 +1,7 @@
 #include "ops/io/file.hpp"
 #include "ops/io/formats.hpp"
 #include "ops/io/orientation.hpp"
+#include "ops/io/source.hpp"
 #include "ops/io/stack.hpp"
 
 #include <kiln/engine/op.hpp>
@@ -31,8 +32,9 @@ private:
   ImageInfo info_;
 };
 
-std::unique_ptr<Reader> open_image(const LoadRequest& request) {
-  auto reader = is_glob(request.path) ? open_stack(request) : open_file(request);
+std::unique_ptr<Reader> open_image(const Source& source, const Params& load, const Warn& warn) {
+  const LoadRequest request{source.file(), load, warn};
+  auto reader = is_glob(request.path) ? open_stack(request) : open_file(request, source.name());
   if (!request.params.has("data")) return reader;
   return std::make_unique<RelabelledReader>(std::move(reader), request.params.boolean("data"));
 }
@@ -63,16 +65,16 @@ void set_spacing(Metadata& metadata, const std::vector<double>& given) {
 
 struct Load {
   static constexpr OpInfo info{.name = "load",
-                               .aliases = "png-load jpg-load npy-load tiff-load",
+                               .aliases = "png-load jpg-load npy-load ppm-load exr-load webp-load rgbe-load",
                                .summary = "Reads a file of any known format, or a stack of them.",
                                .input = Pad::absent,
                                .opencl = false};
   static constexpr Param params[]{
       {.name = "path",
        .type = ParamType::path,
-       .required = true,
        .example = "photo.jpg",
-       .doc = "The file; or a pattern with *, ? or [], whose files become slices in natural order."},
+       .doc = "The file; - for standard input; or a pattern with *, ? or [], whose files become slices."},
+      uri_param,
       {.name = "data",
        .type = ParamType::boolean,
        .example = "true",
@@ -106,6 +108,11 @@ struct Load {
        .min = 0,
        .example = 1,
        .doc = "Which level of a mip chain or pyramid to read; 0 is the largest."},
+      {.name = "page",
+       .type = ParamType::integer,
+       .min = 0,
+       .example = 1,
+       .doc = "Which page of a TIFF file to read on its own, from 0. By default the pages are slices."},
       {.name = "width",
        .type = ParamType::integer,
        .min = 1,
@@ -122,29 +129,31 @@ struct Load {
 
   static Wire expand(Expansion& node) {
     const Params& params = node.params();
-    const Wire image = add_source(node, params.text("path"));
+    const Wire image = add_source(node, Source{params});
     Metadata metadata = image.metadata();
     if (params.has("spacing")) set_spacing(metadata, params.numbers("spacing"));
     if (params.has("unit")) metadata.unit = params.text("unit");
     return image.with_metadata(std::move(metadata));
   }
 
-  static Wire add_source(Expansion& node, const std::filesystem::path& path) {
+  static Wire add_source(Expansion& node, const Source& source) {
     const Params& params = node.params();
-    if (path.empty()) throw Error("path is empty");
+    const auto& path = source.file();
     std::vector<Setting> size;
     for (const auto* side : {"width", "height"}) {
       if (params.has(side)) size.push_back({side, params.integer(side)});
     }
-    const auto drawing_op = is_glob(path) ? "" : naming(path, [&] { return format_for_loading(path).load_op; });
+    const auto drawing_op =
+        is_glob(path) ? "" : naming(source.name(), [&] { return format_for_loading(path).load_op; });
     if (!drawing_op.empty()) {
-      size.push_back({"path", path});
+      size.push_back(source_settings(params).front());
       return node.add(drawing_op, {}, size);
     }
-    if (!size.empty()) throw Error(fmt::format("{}: {} applies only to drawings", path.string(), size.front().name));
+    if (!size.empty())
+      throw Error(fmt::format("{}: {} applies only to drawings", source.name().string(), size.front().name));
 
     const Wire stored =
-        node.add_reader([request = LoadRequest{path, params, node.warn()}] { return open_image(request); });
+        node.add_reader([source, params, warn = node.warn()] { return open_image(source, params, warn); });
     return upright(node, stored.with_metadata(noting_format(stored.metadata(), stored.format())));
   }
 };

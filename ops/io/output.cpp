@@ -1,7 +1,10 @@
 #include "ops/io/output.hpp"
 
+#include "engine/locations.hpp"
+#include "engine/words.hpp"
 #include "ops/io/exif.hpp"
 #include "ops/io/file.hpp"
+#include "ops/io/formats.hpp"
 
 #include <fmt/format.h>
 
@@ -15,8 +18,8 @@ namespace {
 /// One file on its way to its name. It is closed as soon as it has all its pixels, so that few are open at once.
 class OutputFile {
 public:
-  OutputFile(const FileFormat& format, SaveRequest request) : target_(request.target) {
-    request.warn = warn_naming(target_, request.warn);
+  OutputFile(const FileFormat& format, SaveRequest request) : name_(output_name(request.target)) {
+    request.warn = warn_naming(name_, request.warn);
     for (auto& level : request.levels) {
       missing_pixels_ += level.bounds.pixels();
       if (request.params.boolean("keep-metadata")) {
@@ -25,14 +28,23 @@ public:
         level.metadata.exif = level.metadata.xmp = nullptr;
       }
     }
-    naming(target_, [&] {
-      request.path = file_.emplace(target_).path();
+    naming(name_, [&] {
+      const auto extension = named_extension(request.params);
+      if (is_standard_stream(request.target.native())) {
+        if (extension == ".nhdr") throw Error("a detached header needs a second file; use the format nrrd");
+        request.path = piped_.emplace().path();
+        request.target = std::filesystem::temp_directory_path() / "output";
+      } else {
+        request.path = file_.emplace(request.target).path();
+      }
+      // Some writers take their variant from the name.
+      if (!canonical_name(request.target.native()).ends_with(extension)) request.target += extension;
       writer_ = format.create(request);
     });
   }
 
   void write(std::size_t level, const ConstPixels& band) {
-    naming(target_, [&] {
+    naming(name_, [&] {
       writer_->write(level, band);
       missing_pixels_ -= band.region.pixels();
       if (missing_pixels_ == 0) writer_->finish();
@@ -40,15 +52,18 @@ public:
   }
 
   void publish() {
-    naming(target_, [&] {
+    naming(name_, [&] {
       writer_->publish();
-      file_->publish();
+      if (file_) file_->publish();
+      if (piped_) piped_->copy_to_standard_output();
     });
   }
 
 private:
-  std::filesystem::path target_;
+  std::filesystem::path name_;
   std::optional<PendingFile> file_;
+  /// Standard output gets a whole file or nothing, and some formats are not written in order.
+  std::optional<UnnamedFile> piped_;
   std::unique_ptr<Writer> writer_;
   std::int64_t missing_pixels_ = 0;
 };
@@ -164,6 +179,10 @@ std::string NamePattern::filled(std::string text, std::string_view field, std::i
     if (*next == '}') text.replace(start, next + 1 - (text.c_str() + start), fmt::format("{:0{}}", number, int{width}));
   }
   return text;
+}
+
+std::filesystem::path output_name(const std::filesystem::path& target) {
+  return is_standard_stream(target.native()) ? "standard output" : target;
 }
 
 std::unique_ptr<Writer> open_output(const FileFormat& format, SaveRequest request) {

@@ -1,4 +1,9 @@
+#include "ops/io/save.hpp"
+
+#include "engine/locations.hpp"
+#include "engine/words.hpp"
 #include "ops/io/file.hpp"
+#include "ops/io/flatten.hpp"
 #include "ops/io/formats.hpp"
 #include "ops/io/output.hpp"
 
@@ -24,11 +29,18 @@ Format with_type(const Format& format, SampleType type, const Metadata& metadata
   return wanted;
 }
 
+Colour background_of(const Params& save) {
+  return save.has("background") ? save.colour("background") : Colour{1, 1, 1};
+}
+
 Format choose_stored_format(const FileFormat& file, const ImageInfo& image, const Params& params) {
   Format format = image.format;
   if (params.boolean("strip")) format.space = nullptr;
   const auto nearest = [&](SampleType type) {
-    return file.stored_format(with_type(format, type, image.metadata), params);
+    Format wanted = with_type(format, type, image.metadata);
+    const bool flattened = wanted.has_alpha() && !file.stored_format(wanted, params).has_alpha();
+    if (flattened && !background_of(params).is_grey()) wanted.colours = 3;
+    return file.stored_format(wanted, params);
   };
 
   if (params.has("type")) {
@@ -79,53 +91,28 @@ void check_shape(const FileFormat& file, const NamePattern& name, const std::vec
   }
 }
 
-/// Adds the writer for the node's input. `params` are those of the op `save`.
-Wire add_output(Expansion& node, const FileFormat& file, const Params& params) {
-  const Wire& image = node.input();
-  const std::filesystem::path path = params.text("path");
-  const Format stored = naming(path, [&] { return choose_stored_format(file, image.info(), params); });
-  const bool rounds = stored.is_data() && is_integer(stored.type) && stored != image.format();
-  const Format sent = rounds ? with_type(stored, SampleType::f32) : stored;
-
-  node.add_writer(image, sent, [=, warn = node.warn()](std::vector<ImageInfo> levels) {
-    naming(path, [&] { check_shape(file, NamePattern{path}, levels); });
-    for (auto& level : levels) level.format = stored;
-    auto output = open_output(file, {.target = path, .levels = std::move(levels), .params = params, .warn = warn});
-    return rounds ? rounding_to(stored, std::move(output), warn_naming(path, warn)) : std::move(output);
-  });
-  return image;
+std::filesystem::path target_of(const Params& save) {
+  const std::string& location = save.text("path");
+  if (is_standard_stream(location)) return location;
+  if (const auto file = local_file(location)) return *file;
+  throw Error(fmt::format("{} is not a file on this machine, and cannot be written", in_quotes(location)));
 }
 
-constexpr Param quality_param{.name = "quality",
-                              .type = ParamType::integer,
-                              .initial = 90,
-                              .min = 1,
-                              .max = 100,
-                              .example = 75,
-                              .doc = "Of lossy compression: higher is more faithful and larger."};
-constexpr Param type_param{
-    .name = "type",
-    .type = ParamType::choice,
-    .choices = "u8 i8 u16 i16 u32 i32 f16 f32 f64",
-    .example = "u16",
-    .doc = "The sample type. By default colour keeps its first input's, and computed data is f32."};
-constexpr Param keep_metadata_param{.name = "keep-metadata",
-                                    .type = ParamType::boolean,
-                                    .initial = "false",
-                                    .example = "true",
-                                    .doc = "Writes the input's EXIF and XMP, without any thumbnail."};
-constexpr Param strip_param{.name = "strip",
-                            .type = ParamType::boolean,
-                            .initial = "false",
-                            .example = "true",
-                            .doc = "Converts to sRGB and writes no profile."};
+/// Wraps a writer that takes `stored` into one that takes `sent`.
+std::unique_ptr<Writer> adapted(std::unique_ptr<Writer> output, const Format& sent, const Format& stored,
+                                const Params& save, const Warn& warn) {
+  if (sent == stored) return output;
+  if (stored.is_data()) return rounding_to(stored, std::move(output), warn);
+  return flattening_onto(background_of(save), stored, std::move(output), [warn, stated = save.has("background")] {
+    if (!stated) warn("the format has no alpha, so the image was put on white; --background names another colour");
+  });
+}
 
-constexpr Param path_param(const char* example) {
-  return {.name = "path",
-          .type = ParamType::path,
-          .required = true,
-          .example = example,
-          .doc = "The file. With {level} or {z} in its name, each level or slice gets a file of its own."};
+/// What the engine is to deliver: data is rounded and alpha flattened here, since either may call for a warning.
+Format format_to_send(const Format& image, Format stored) {
+  if (stored.is_data() && is_integer(stored.type) && stored != image) return with_type(stored, SampleType::f32);
+  if (!stored.is_data() && image.has_alpha() && !stored.has_alpha()) stored.alpha = Alpha::straight;
+  return stored;
 }
 
 struct Save {
@@ -133,82 +120,28 @@ struct Save {
                                .summary = "Writes a file in the format of its extension, and passes its input on.",
                                .opencl = false,
                                .saves = true};
-  static constexpr Param params[]{
-      path_param("out.png"),
-      type_param,
-      quality_param,
-      {.name = "compression",
-       .type = ParamType::choice,
-       .initial = "none",
-       .choices = "none deflate lzw zstd packbits jpeg",
-       .example = "deflate",
-       .doc = "How a TIFF file is compressed. NRRD takes deflate, for gzip."},
-      keep_metadata_param,
-      strip_param,
-  };
+  static constexpr std::span<const Param> params = save_params;
 
   static Wire expand(Expansion& node) {
-    const std::filesystem::path path = node.params().text("path");
-    return add_output(node, naming(path, [&] { return format_for_saving(path); }), node.params());
+    const Params& save = node.params();
+    const Wire& image = node.input();
+    const auto target = target_of(save), name = output_name(target);
+    const auto extension = named_extension(save);
+    const auto file = naming(name, [&] { return format_for_saving(extension.empty() ? target.native() : extension); });
+    const Format stored = naming(name, [&] { return choose_stored_format(file, image.info(), save); });
+    const Format sent = format_to_send(image.format(), stored);
+
+    node.add_writer(image, sent, [=, warn = node.warn()](std::vector<ImageInfo> levels) {
+      naming(name, [&] { check_shape(file, NamePattern{target}, levels); });
+      for (auto& level : levels) level.format = stored;
+      auto output = open_output(file, {.target = target, .levels = std::move(levels), .params = save, .warn = warn});
+      return adapted(std::move(output), sent, stored, save, warn_naming(name, warn));
+    });
+    return image;
   }
-};
-
-/// For an op that always writes the format with this extension: `save`, with the parameters that the two share.
-Wire add_output_as(std::string_view extension, Expansion& node, Params save = Params{Save::params}) {
-  const Params& own = node.params();
-  for (const Param& param : own.declared()) {
-    const bool shared = std::ranges::find(Save::params, param.name, &Param::name) != std::end(Save::params);
-    if (shared && own.is_set(param.name) && param.type == save.declaration(param.name).type) {
-      save.set(param.name, own.spelled(param.name));
-    }
-  }
-  return add_output(node, format_for_saving(extension), save);
-}
-
-struct PngSave {
-  static constexpr OpInfo info{.name = "png-save", .summary = "Writes a PNG file.", .opencl = false, .saves = true};
-  static constexpr Param params[]{
-      path_param("out.png"),
-      {.name = "bitdepth",
-       .type = ParamType::choice,
-       .initial = "16",
-       .choices = "8 16",
-       .example = "8",
-       .doc = "Bits per sample."},
-      {.name = "compression",
-       .type = ParamType::integer,
-       .initial = 3,
-       .min = 1,
-       .max = 9,
-       .example = 9,
-       .doc = "Accepted for GEGL's graphs, and ignored: it changes no pixel."},
-      keep_metadata_param,
-      strip_param,
-  };
-
-  static Wire expand(Expansion& node) {
-    Params save{Save::params};
-    save.set("type", "u" + node.params().text("bitdepth"));
-    return add_output_as(".png", node, save);
-  }
-};
-
-struct JpegSave {
-  static constexpr OpInfo info{.name = "jpg-save", .summary = "Writes a JPEG file.", .opencl = false, .saves = true};
-  static constexpr Param params[]{path_param("out.jpg"), quality_param, keep_metadata_param, strip_param};
-  static Wire expand(Expansion& node) { return add_output_as(".jpg", node); }
-};
-
-struct NpySave {
-  static constexpr OpInfo info{.name = "npy-save", .summary = "Writes a NumPy array.", .opencl = false, .saves = true};
-  static constexpr Param params[]{path_param("out.npy"), type_param};
-  static Wire expand(Expansion& node) { return add_output_as(".npy", node); }
 };
 
 const RegisterOp<Save> save_op;
-const RegisterOp<PngSave> png_save_op;
-const RegisterOp<JpegSave> jpeg_save_op;
-const RegisterOp<NpySave> npy_save_op;
 
 }  // namespace
 }  // namespace kiln::io

@@ -89,7 +89,7 @@ public:
 
 private:
   std::unique_ptr<Reader> open_slice(std::size_t z) const {
-    return open_file({files_[z], request_.params, request_.warn});
+    return open_file({files_[z], request_.params, request_.warn}, files_[z]);
   }
 
   void check(std::size_t z, const ImageInfo& slice) const {
@@ -140,12 +140,12 @@ std::vector<path> matching_files(const path& glob) {
   return files;
 }
 
-std::unique_ptr<Reader> open_file(const LoadRequest& request) {
-  return naming(request.path, [&] {
+std::unique_ptr<Reader> open_file(const LoadRequest& request, const path& name) {
+  return naming(name, [&] {
     const auto format = format_for_loading(request.path);
     if (format.open == nullptr) throw Error(fmt::format("{} files cannot be stacked", format.name));
-    return std::make_unique<NamedReader>(
-        request.path, format.open({request.path, request.params, warn_naming(request.path, request.warn)}));
+    return std::make_unique<NamedReader>(name,
+                                         format.open({request.path, request.params, warn_naming(name, request.warn)}));
   });
 }
 

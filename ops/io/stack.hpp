@@ -10,8 +10,8 @@ bool is_glob(const std::filesystem::path& path);
 /// The files that match, in natural order: slice9 before slice10. Throws Error when there are none.
 std::vector<std::filesystem::path> matching_files(const std::filesystem::path& glob);
 
-/// Opens one file with the format that it has. Errors and warnings, now and later, name the file.
-std::unique_ptr<Reader> open_file(const LoadRequest& request);
+/// Opens one file with the format that it has. Errors and warnings, now and later, call it `name`.
+std::unique_ptr<Reader> open_file(const LoadRequest& request, const std::filesystem::path& name);
 
 /// Opens the pictures that match the request's glob as the slices of one volume.
 std::unique_ptr<Reader> open_stack(const LoadRequest& request);

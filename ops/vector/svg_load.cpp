@@ -1,4 +1,4 @@
-#include "ops/io/file.hpp"
+#include "ops/io/source.hpp"
 #include "ops/vector/raster/rasteriser.hpp"
 #include "ops/vector/svg/reader.hpp"
 
@@ -34,7 +34,8 @@ struct SvgLoad {
                                .summary = "Paints the solid fills and strokes of an SVG drawing on transparency.",
                                .input = Pad::absent};
   static constexpr Param params[]{
-      {.name = "path", .type = ParamType::path, .required = true, .example = "drawing.svg", .doc = "The SVG file."},
+      {.name = "path", .type = ParamType::path, .example = "drawing.svg", .doc = "The SVG file."},
+      io::uri_param,
       {.name = "width",
        .type = ParamType::integer,
        .initial = -1,
@@ -59,10 +60,10 @@ struct SvgLoad {
 
   static Wire expand(Expansion& node) {
     const Params& given = node.params();
-    const std::filesystem::path file = given.text("path");
+    const io::Source source{given};
     const Format format{.alpha = Alpha::premultiplied, .light = given.choice<Light>("blend")};
-    return io::naming(file, [&] {
-      Page page = read_page(file, format, io::warn_naming(file, node.warn()));
+    return io::naming(source.name(), [&] {
+      Page page = read_page(source.file(), format, io::warn_naming(source.name(), node.warn()));
       page.resize(wanted_size(given, page.size));
       const Region bounds = bounds_for(page.size);
       return node.add_area<contour::Rasteriser>(std::move(page.drawing), bounds, ImageInfo{bounds, format},

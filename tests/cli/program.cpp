@@ -21,6 +21,7 @@ pid_t Program::start(std::string_view arguments, const std::filesystem::path& er
   const auto out = streams_.write("out", ""), err = streams_.write("err", "");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (errors.empty() ? err : errors).c_str(), O_WRONLY, 0);
   pid_t process = 0;

@@ -23,6 +23,9 @@ public:
   /// Further variables, as "NAME=VALUE".
   std::vector<std::string> environment;
 
+  /// The file to give it as standard input.
+  std::filesystem::path input = "/dev/null";
+
   /// Runs it to its end. The arguments are separated by spaces.
   Outcome operator()(std::string_view arguments) const { return wait(start(arguments)); }
 

@@ -19,13 +19,11 @@ void throw_if_pixels_are_lost(j_common_ptr codec, int /*level*/) {
   }
 }
 
-/// Alpha stays, for the writer to flatten.
 Format jpeg_format(const Format& wanted, const Params& /*save*/) {
   if (wanted.is_data() && wanted.colours % 2 == 0) {
     throw Error(fmt::format("JPEG cannot hold {} channels of data; save as .png, .tif or .npy", wanted.colours));
   }
   return {.colours = wanted.colours,
-          .alpha = wanted.has_alpha() ? Alpha::straight : Alpha::none,
           .light = wanted.is_data() ? Light::data : Light::encoded,
           .type = SampleType::u8,
           .space = wanted.space};

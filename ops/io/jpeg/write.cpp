@@ -54,7 +54,7 @@ class JpegWriter final : public Writer {
 public:
   explicit JpegWriter(const SaveRequest& request) : jpeg_(request.path), warn_(request.warn) {
     const ImageInfo& image = request.levels.front();
-    configure(image, static_cast<int>(request.params.integer("quality")));
+    configure(image, request.params);
     jpeg_start_compress(&jpeg_, TRUE);
     if (image.metadata.exif) write_app1("EXIF", exif_signature, *image.metadata.exif);
     if (image.metadata.xmp) write_app1("XMP", jpeg_xmp_signature, *image.metadata.xmp);
@@ -68,24 +68,24 @@ public:
     for (auto y = band.region.y; y < band.region.bottom(); ++y) {
       // libjpeg only reads the row, though it does not say so.
       auto* row = reinterpret_cast<JSAMPROW>(const_cast<std::byte*>(band.row(y, band.region.z)));
-      if (band.format.has_alpha()) row = over_white(row);
       jpeg_write_scanlines(&jpeg_, &row, 1);
     }
   }
 
-  void finish() override {
-    jpeg_finish_compress(&jpeg_);
-    if (least_alpha_ < MAXJSAMPLE) warn_("JPEG has no alpha, so the image was put on white");
-  }
+  void finish() override { jpeg_finish_compress(&jpeg_); }
 
 private:
-  void configure(const ImageInfo& image, int quality) {
+  void configure(const ImageInfo& image, const Params& save) {
+    const auto quality = static_cast<int>(save.integer("quality"));
     jpeg_.image_width = image.bounds.width;
     jpeg_.image_height = image.bounds.height;
     jpeg_.input_components = image.format.colours;
     jpeg_.in_color_space = image.format.colours == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&jpeg_);
     jpeg_set_quality(&jpeg_, quality, TRUE);
+    jpeg_.optimize_coding = static_cast<boolean>(save.boolean("optimize"));
+    jpeg_.smoothing_factor = static_cast<int>(save.integer("smoothing"));
+    if (save.boolean("progressive")) jpeg_simple_progression(&jpeg_);
     // At the highest qualities, halving the resolution of chroma would be the largest loss.
     if (quality > 90) jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
     if (const auto& resolution = image.metadata.resolution) {
@@ -108,24 +108,8 @@ private:
     jpeg_write_marker(&jpeg_, JPEG_APP0 + 1, reinterpret_cast<const JOCTET*>(marker.data()), marker.size());
   }
 
-  /// Blends the encoded values, as a browser does, so that the file looks as the translucent image does on a page.
-  JSAMPROW over_white(const JSAMPLE* from) {
-    const int colours = jpeg_.input_components;
-    flattened_.resize(jpeg_.image_width * colours);
-    int least = least_alpha_;
-    for (auto *to = flattened_.data(), *end = to + flattened_.size(); to < end; to += colours, from += colours + 1) {
-      const int alpha = from[colours];
-      least = std::min(least, alpha);
-      for (int c = 0; c < colours; ++c) to[c] = alpha == 255 ? from[c] : 255 - ((255 - from[c]) * alpha + 127) / 255;
-    }
-    least_alpha_ = least;
-    return flattened_.data();
-  }
-
   JpegEncoder jpeg_;
   Warn warn_;
-  std::vector<JSAMPLE> flattened_;
-  int least_alpha_ = MAXJSAMPLE;
 };
 
 }  // namespace

@@ -45,6 +45,13 @@ std::vector<PageGroup> group_pages(TiffHandle& tiff, const Params& load) {
   }
 }
 
+/// The one page that was asked for.
+std::vector<PageGroup> single_page(TiffHandle& tiff, const Params& load) {
+  const auto page = chosen_index(load, "page", TIFFNumberOfDirectories(tiff));
+  tiff.check(TIFFSetDirectory(tiff, static_cast<tdir_t>(page)) != 0);
+  return {{TiffLayout{tiff}, {TIFFCurrentDirOffset(tiff)}}};
+}
+
 /// The pages of the level that was asked for. Smaller levels either follow the pages or hang below each of them.
 PageGroup pages_of_level(TiffHandle& tiff, const std::vector<PageGroup>& groups, const Params& load) {
   const auto below = [&](std::uint64_t directory) {
@@ -90,7 +97,7 @@ public:
   // The modes forbid mapping the file, which would count as memory in use, and cut one huge plain strip into many.
   explicit TiffReader(const LoadRequest& request) : file_(request.path), tiff_(request.path, "rmC") {
     const Params& load = request.params;
-    const auto groups = group_pages(tiff_, load);
+    const auto groups = load.has("page") ? single_page(tiff_, load) : group_pages(tiff_, load);
     const PageGroup& full = groups.front();
     const PageGroup pages = pages_of_level(tiff_, groups, load);
     layout_ = pages.layout;
@@ -98,7 +105,8 @@ public:
     info_.metadata = tiff_metadata(tiff_.go_to(full.directories.front()));
     StackDescription stack = describe(full, request.warn);
     const bool is_smaller_copy = pages.directories.size() == full.directories.size();
-    if (!is_smaller_copy || stack.axes.empty() || (load.has("axes") && load.text("axes").starts_with('z'))) {
+    const bool as_they_are = load.has("page") || (load.has("axes") && load.text("axes").starts_with('z'));
+    if (!is_smaller_copy || stack.axes.empty() || as_they_are) {
       stack.axes = {{'z', std::ssize(pages.directories)}};
       stack.pages.clear();
     }

@@ -12,6 +12,7 @@ bool is_tiff(std::span<const std::byte> start) {
 }
 
 Format tiff_format(const Format& wanted, const Params& save) {
+  if (save.text("compression") == "piz") throw Error("compression=piz is for OpenEXR; TIFF takes any of the others");
   Format stored = wanted;
   stored.scale = 1;
   stored.offset = 0;

@@ -69,6 +69,26 @@ TEST_CASE("JPEG puts a translucent image on white, and says so", "[io][jpeg]") {
   check_flat(load_image(folder / "out.jpg"), {204, 224, 255});
 }
 
+TEST_CASE("a stated background needs no warning, and colours a grey image", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  const Image image = image_of({.width = 1, .height = 1}, encoded(2), Bytes{100, 51});
+  CHECK(save_image(image, folder / "out.jpg", {{"quality", 100}, {"background", "#ff8000"}}).empty());
+  check_flat(load_image(folder / "out.jpg"), {224, 122, 20});
+}
+
+TEST_CASE("jpg-save is progressive unless told otherwise, and can keep only luminance", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  const Graph graph;
+  graph.source(image_of({.width = 1, .height = 1}, encoded(3), Bytes{255, 0, 0}))
+      .then("jpg-save", {{"path", folder / "grey"}, {"grayscale", true}, {"quality", 100}})
+      .then("jpg-save", {{"path", folder / "baseline"}, {"progressive", false}, {"quality", 100}});
+  cpu().engine().run(graph);
+  check_flat(load_image(folder / "grey"), {130});
+  check_flat(load_image(folder / "baseline"), {255, 0, 0});
+  CHECK_THAT(read_file(folder / "grey"), Mentions("\xff\xc2"));
+  CHECK_THAT(read_file(folder / "baseline"), Mentions("\xff\xc0"));
+}
+
 TEST_CASE("a JPEG whose pixels end early is refused, even if it is closed properly", "[io][jpeg]") {
   const TemporaryFolder folder;
   save_image(noise_image({.width = 64, .height = 64}, encoded(3)), folder / "whole.jpg");

@@ -89,6 +89,19 @@ TEST_CASE("GEGL's savers keep their format and defaults", "[io]") {
   CHECK_THAT(read_file(folder / "array"), Mentions("NUMPY"));
 }
 
+TEST_CASE("tiff-save takes a depth, and tiff-load one page", "[io]") {
+  const TemporaryFolder folder;
+  const Graph graph;
+  graph.source(image_of({.width = 1, .height = 1, .depth = 3}, encoded(1), Bytes{1, 2, 3}))
+      .then("tiff-save", {{"path", folder / "deep"}, {"bitdepth", "16"}})
+      .then("tiff-save", {{"path", folder / "real"}, {"fp", 1}});
+  cpu().engine().run(graph);
+  const Node page = graph.add("tiff-load", {{"path", folder / "deep"}, {"directory", 2}});
+  CHECK(samples<std::uint16_t>(cpu().engine().render(page, {.format = encoded(1, SampleType::u16)})) == Words{514});
+  CHECK(load_image(folder / "real").info().format.type == SampleType::f32);
+  CHECK_THROWS_WITH(load_image(folder / "deep", {{"page", 3}}), Mentions("3 pages"));
+}
+
 TEST_CASE("a truncated file is named, and the run leaves the output as it was", "[io]") {
   const TemporaryFolder folder;
   const std::string name = GENERATE("cut.png", "cut.jpg", "cut.npy", "cut.tif");

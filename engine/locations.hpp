@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What a parameter of the type `path` may hold besides the name of a file: `-`, or a URI.
+
+namespace kiln {
+
+/// Whether it stands for standard input or output.
+bool is_standard_stream(std::string_view location);
+
+/// The scheme in lower case, as "data" or "file". Empty for what is no URI, such as the name "10:30.png".
+std::string uri_scheme(std::string_view location);
+
+/// Whether it is an ordinary name, which may be relative to a folder.
+inline bool is_file_name(std::string_view location) {
+  return !is_standard_stream(location) && uri_scheme(location).empty();
+}
+
+/// A name as seen from `folder`. Any other location stays as it is.
+std::filesystem::path located_in(const std::filesystem::path& folder, std::string_view location);
+
+/// The file on this machine that a name or a `file:` URI stands for; nothing for any other location.
+std::optional<std::filesystem::path> local_file(std::string_view location);
+
+/// Replaces each `%XX` by its byte.
+std::string percent_decoded(std::string_view text);
+
+}  // namespace kiln
