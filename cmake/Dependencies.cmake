@@ -4,6 +4,7 @@ find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(OpenEXR 3.1 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
@@ -15,6 +16,7 @@ pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(Isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(Lcms REQUIRED IMPORTED_TARGET lcms2)
+pkg_check_modules(Webp REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
 
 add_library(kiln_dependencies INTERFACE)
 target_link_libraries(kiln_dependencies INTERFACE
@@ -23,10 +25,12 @@ target_link_libraries(kiln_dependencies INTERFACE
   fmt::fmt
   JPEG::JPEG
   OpenCL::OpenCL
+  OpenEXR::OpenEXR
   PkgConfig::Exif
   PkgConfig::Highway
   PkgConfig::Isal
   PkgConfig::Lcms
+  PkgConfig::Webp
   PNG::PNG
   pugixml::pugixml
   TBB::tbb

@@ -1,6 +1,7 @@
 #include "graph/plan/step_builder.hpp"
 
 #include "engine/hash.hpp"
+#include "engine/profile_tables.hpp"
 #include "graph/plan/file_version.hpp"
 
 #include <fmt/format.h>
@@ -89,7 +90,8 @@ Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
       .front();
 }
 
-Wire StepBuilder::copy(const Wire& wire, const Format& format, const Region& bounds) {
+Wire StepBuilder::copy(const Wire& original, const Format& format, const Region& bounds) {
+  const Wire wire = through_profiles(original, format);
   // Kernels compute in float, and need not have doubles at all.
   const bool has_kernel = format == wire.format()
                               ? is_exact_in_float(format.type)
@@ -130,11 +132,19 @@ void StepBuilder::deliver(const Wire& wire, const GivenPixels& destination) {
 }
 
 StepInput StepBuilder::input_for(const Reading& reading) {
-  const Wire& wire = reading.wire;
   check_format(reading.format);
+  const Wire wire = through_profiles(reading.wire, reading.format);
   const Wire readable =
       wire.format().type == SampleType::f64 ? adapt(wire, as_float(wire.format()), wire.bounds()) : wire;
   return {WireAccess::port(readable), as_float(reading.format), wire.bounds().empty() ? Edge::none : reading.edge};
+}
+
+Wire StepBuilder::through_profiles(const Wire& wire, const Format& wanted) {
+  auto conversion = table_conversion(wire.format(), wanted);
+  if (!conversion) return wire;
+  return point(
+      *conversion->formula,
+      {.inputs = {{wire, conversion->input}}, .format = conversion->output, .table = std::move(conversion->table)});
 }
 
 Wire StepBuilder::adapt(const Wire& wire, const Format& format, const Region& bounds) {

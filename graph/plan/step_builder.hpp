@@ -19,7 +19,7 @@ public:
   Wire given(const DagNode& source);
   Wire read(std::function<std::unique_ptr<Reader>()> open);
   Wire point(const Formula& formula, PointLayout layout);
-  Wire copy(const Wire& wire, const Format& format, const Region& bounds);
+  Wire copy(const Wire& original, const Format& format, const Region& bounds);
   std::vector<Wire> area(std::shared_ptr<const AreaOp> op, bool has_kernel);
 
   // These two add goals.
@@ -28,6 +28,8 @@ public:
 
 private:
   StepInput input_for(const Reading& reading);
+  /// Adds whatever part of the way to a format needs a colour profile's tables.
+  Wire through_profiles(const Wire& wire, const Format& wanted);
   Wire adapt(const Wire& wire, const Format& format, const Region& bounds);
   std::vector<Wire> append(Step step, std::vector<ImageInfo> outputs);
 

@@ -1,5 +1,7 @@
 #include "ops/io/icc.hpp"
 
+#include "ops/io/primaries.hpp"
+
 #include <lcms2.h>
 
 #include <algorithm>
@@ -24,11 +26,6 @@ Profile open_profile(std::span<const std::byte> icc, cmsColorSpaceSignature chan
 }
 
 cmsColorSpaceSignature signature_for(int colours) { return colours == 1 ? cmsSigGrayData : cmsSigRgbData; }
-
-Matrix snapped_to_srgb(const Matrix& matrix) {
-  const Matrix srgb = ColourSpace{}.to_xyz;
-  return std::ranges::equal(matrix, srgb, [](float a, float b) { return std::abs(a - b) < 1e-3f; }) ? srgb : matrix;
-}
 
 /// A formula, where one fits the samples: it is faster than a table, and extends beyond 0 to 1.
 ToneCurve curve_through(std::vector<float> samples) {
@@ -143,24 +140,18 @@ std::shared_ptr<const ColourSpace> space_of_profile(std::span<const std::byte> i
   std::array<char, 128> name{};
   cmsGetProfileInfoASCII(profile.get(), cmsInfoDescription, "en", "US", name.data(), name.size() - 1);
   space.name = name[0] != 0 ? name.data() : "unnamed profile";
-  if (cmsIsMatrixShaper(profile.get()) == 0) {
-    warn("its colour profile is a lookup table: it is saved again as it is, but conversions only approximate it");
-  }
   return std::make_shared<const ColourSpace>(std::move(space));
 }
 
-std::array<float, 9> matrix_of_chromaticities(const std::array<double, 8>& xy) {
-  const cmsCIExyY white{xy[0], xy[1], 1};
-  const cmsCIExyYTRIPLE primaries{{xy[2], xy[3], 1}, {xy[4], xy[5], 1}, {xy[6], xy[7], 1}};
-  const Profile profile = owned(cmsCreateRGBProfile(&white, &primaries, nullptr));
-  Matrix matrix = ColourSpace{}.to_xyz;
-  for (int primary = 0; profile && primary < 3; ++primary) {
-    const auto* xyz = static_cast<const cmsCIEXYZ*>(cmsReadTag(profile.get(), colourant_tags[primary]));
-    matrix[primary] = static_cast<float>(xyz->X);
-    matrix[3 + primary] = static_cast<float>(xyz->Y);
-    matrix[6 + primary] = static_cast<float>(xyz->Z);
+int colours_of_output_profile(std::span<const std::byte> icc) {
+  if (open_profile(icc, cmsSigCmykData)) throw Error("it is a CMYK profile; kiln converts from CMYK, but not to it");
+  for (const int colours : {1, 3}) {
+    const Profile profile = open_profile(icc, signature_for(colours));
+    if (!profile) continue;
+    if (cmsIsMatrixShaper(profile.get()) != 0 || cmsIsTag(profile.get(), cmsSigBToA0Tag) != 0) return colours;
+    throw Error("the profile only tells what a device's values mean, and has no table for converting to them");
   }
-  return snapped_to_srgb(matrix);
+  throw Error("it is not an ICC profile for RGB or grey");
 }
 
 std::vector<std::byte> profile_of(const Format& format) {

@@ -11,8 +11,8 @@ namespace kiln::io {
 /// matrix that is sRGB's but for rounding becomes exactly that. Null, after a warning, when the profile is unusable.
 std::shared_ptr<const ColourSpace> space_of_profile(std::span<const std::byte> icc, int colours, const Warn& warn);
 
-/// `ColourSpace::to_xyz` for the x and y of white, red, green and blue; sRGB's if they span no space.
-std::array<float, 9> matrix_of_chromaticities(const std::array<double, 8>& xy);
+/// 1 or 3. Throws Error unless it is a profile that pixels can be converted to.
+int colours_of_output_profile(std::span<const std::byte> icc);
 
 /// A profile for pixels in this format: the one that they came with if it still applies, or else a new one.
 std::vector<std::byte> profile_of(const Format& format);

@@ -1,6 +1,7 @@
 #include "ops/io/save.hpp"
 
 #include "engine/locations.hpp"
+#include "engine/profile_tables.hpp"
 #include "engine/words.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/flatten.hpp"
@@ -29,6 +30,16 @@ Format with_type(const Format& format, SampleType type, const Metadata& metadata
   return wanted;
 }
 
+/// Linear pixels are described by their primaries alone, which only approximate a profile that is made of tables.
+Format with_exact_space(Format stored) {
+  if (stored.light == Light::linear && needs_table(stored.colour_space())) {
+    ColourSpace plain = *stored.space;
+    plain.icc.clear();
+    stored.space = std::make_shared<const ColourSpace>(std::move(plain));
+  }
+  return stored;
+}
+
 Colour background_of(const Params& save) {
   return save.has("background") ? save.colour("background") : Colour{1, 1, 1};
 }
@@ -40,7 +51,7 @@ Format choose_stored_format(const FileFormat& file, const ImageInfo& image, cons
     Format wanted = with_type(format, type, image.metadata);
     const bool flattened = wanted.has_alpha() && !file.stored_format(wanted, params).has_alpha();
     if (flattened && !background_of(params).is_grey()) wanted.colours = 3;
-    return file.stored_format(wanted, params);
+    return with_exact_space(file.stored_format(wanted, params));
   };
 
   if (params.has("type")) {

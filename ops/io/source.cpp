@@ -53,8 +53,9 @@ std::shared_ptr<const UnnamedFile> copy_of_standard_input() {
 
 }  // namespace
 
-Source::Source(const Params& loader) {
-  const std::string location = loader.text(source_settings(loader).front().name);
+Source::Source(const Params& loader) : Source(loader.text(source_settings(loader).front().name)) {}
+
+Source::Source(const std::string& location) {
   if (const auto local = local_file(location)) {
     file_ = name_ = *local;
     return;

@@ -18,6 +18,7 @@ inline constexpr Param uri_param{.name = "uri",
 /// a file is first copied into one, which lasts as long as any copy of the Source.
 class Source {
 public:
+  explicit Source(const std::string& location);
   /// From the parameters `uri` and `path`, of which the first wins.
   explicit Source(const Params& loader);
 

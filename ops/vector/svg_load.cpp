@@ -1,4 +1,5 @@
 #include "ops/io/source.hpp"
+#include "ops/io/volume/byte_source.hpp"
 #include "ops/vector/raster/rasteriser.hpp"
 #include "ops/vector/svg/reader.hpp"
 
@@ -74,14 +75,15 @@ struct SvgLoad {
 
 /// Other XML is known by its extension.
 bool starts_like_svg(std::span<const std::byte> start) {
-  const std::string_view text = io::text_of(start);
+  const auto unpacked = io::is_gzip(start) ? io::peek_gzip(start, 4096) : std::vector(start.begin(), start.end());
+  const std::string_view text = io::text_of(unpacked);
   const auto first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
   return first != std::string_view::npos && text[first] == '<' && text.find("<svg") != std::string_view::npos;
 }
 
 const RegisterOp<SvgLoad> svg_load;
 const RegisterFileFormat svg_format{
-    {.name = "SVG", .extensions = ".svg", .recognises = starts_like_svg, .load_op = "svg-load"}};
+    {.name = "SVG", .extensions = ".svg .svgz", .recognises = starts_like_svg, .load_op = "svg-load"}};
 
 }  // namespace
 }  // namespace kiln::svg

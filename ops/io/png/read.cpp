@@ -4,6 +4,7 @@
 #include "ops/io/png/chunks.hpp"
 #include "ops/io/png/png.hpp"
 #include "ops/io/png/rows.hpp"
+#include "ops/io/primaries.hpp"
 
 #include <fmt/format.h>
 #include <png.h>

@@ -2,6 +2,7 @@
 #include "ops/io/formats.hpp"
 #include "ops/io/orientation.hpp"
 #include "ops/io/tiff/description.hpp"
+#include "ops/io/tiff/exif_directories.hpp"
 #include "ops/io/tiff/photometric.hpp"
 #include "ops/io/tiff/tiff.hpp"
 
@@ -103,6 +104,7 @@ public:
     layout_ = pages.layout;
 
     info_.metadata = tiff_metadata(tiff_.go_to(full.directories.front()));
+    info_.metadata.exif = exif_of_tiff(file_);
     StackDescription stack = describe(full, request.warn);
     const bool is_smaller_copy = pages.directories.size() == full.directories.size();
     const bool as_they_are = load.has("page") || (load.has("axes") && load.text("axes").starts_with('z'));

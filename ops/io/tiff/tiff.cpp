@@ -1,6 +1,7 @@
 #include "ops/io/tiff/tiff.hpp"
 
 #include "ops/io/file.hpp"
+#include "ops/io/tiff/exif_directories.hpp"
 
 namespace kiln::io {
 namespace {
@@ -23,13 +24,36 @@ Format tiff_format(const Format& wanted, const Params& save) {
   return stored;
 }
 
+/// Adds EXIF once the file is otherwise complete.
+class TiffWriterWithExif final : public Writer {
+public:
+  explicit TiffWriterWithExif(const SaveRequest& request) : request_(request), writer_(create_tiff(request)) {}
+
+  void write(std::size_t level, const ConstPixels& band) override { writer_->write(level, band); }
+
+  void finish() override {
+    writer_->finish();
+    const auto& exif = request_.levels.front().metadata.exif;
+    if (!exif) return;
+    File file{request_.path, File::Mode::write};
+    if (!add_exif_to_tiff(file, *exif)) request_.warn("EXIF is not written to BigTIFF files");
+    file.close();
+  }
+
+private:
+  SaveRequest request_;
+  std::unique_ptr<Writer> writer_;
+};
+
 const RegisterFileFormat tiff{{
     .name = "TIFF",
     .extensions = ".tif .tiff .btf",
     .recognises = is_tiff,
     .open = open_tiff,
     .stored_format = tiff_format,
-    .create = create_tiff,
+    .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
+      return std::make_unique<TiffWriterWithExif>(request);
+    },
     .holds_volumes = true,
     .holds_levels = true,
 }};

@@ -149,7 +149,6 @@ public:
         tiff_(std::in_place, request.path, writing_mode(request)),
         icc_(tiff_profile(request.levels.front())) {
     const ImageInfo& image = request.levels.front();
-    if (image.metadata.exif) request.warn("EXIF is not written to TIFF files");
     if (request.levels.size() == 1) return;
     if (image.bounds.depth > 1) {
       throw Error(

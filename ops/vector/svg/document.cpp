@@ -2,6 +2,7 @@
 
 #include "engine/words.hpp"
 #include "ops/io/file.hpp"
+#include "ops/io/volume/byte_source.hpp"
 
 #include <fmt/format.h>
 
@@ -29,12 +30,28 @@ std::map<std::string, std::string, std::less<>> entities_of(std::string_view doc
   return entities;
 }
 
+/// An .svgz file is unpacked.
+std::string text_of_drawing(const std::filesystem::path& file) {
+  const io::File source{file};
+  std::string text(source.size(), '\0');
+  source.read(0, std::as_writable_bytes(std::span{text}));
+  if (!io::is_gzip(io::bytes_of(text))) return text;
+
+  constexpr std::size_t piece = 1 << 16, most = 256 << 20;
+  const auto gzip = io::open_gzip(file);
+  text.clear();
+  for (std::size_t size = 0; text.size() == size; size += piece) {
+    if (size >= most) throw Error(fmt::format("it unpacks to more than {} MiB", most >> 20));
+    text.resize(size + piece);
+    text.resize(size + gzip->read_some(size, std::as_writable_bytes(std::span{text}.subspan(size))));
+  }
+  return text;
+}
+
 }  // namespace
 
-Document::Document(const std::filesystem::path& file, Warn warn) : warn_(std::move(warn)) {
-  const io::File source{file};
-  text_.resize(source.size());
-  source.read(0, std::as_writable_bytes(std::span{text_}));
+Document::Document(const std::filesystem::path& file, Warn warn)
+    : text_(text_of_drawing(file)), warn_(std::move(warn)) {
   const auto parsed = xml_.load_buffer(text_.data(), text_.size(), pugi::parse_default | pugi::parse_doctype);
   is_utf8_ = parsed.encoding == pugi::encoding_utf8;
   if (!parsed) throw Error(fmt::format("{}: not well-formed XML: {}", position(parsed.offset), parsed.description()));

@@ -77,7 +77,7 @@ TEST_CASE("EXIF and XMP are saved only on request, upright and without other pic
         <xmp:Thumbnails>THUMBNAIL</xmp:Thumbnails>
       </rdf:Description>
     </rdf:RDF></x:xmpmeta>)"));
-  const auto saved = folder / GENERATE("out.png", "out.jpg");
+  const auto saved = folder / GENERATE("out.png", "out.jpg", "out.tif", "out.webp");
   CAPTURE(saved);
 
   save_node(load_node(original), saved);
@@ -86,13 +86,14 @@ TEST_CASE("EXIF and XMP are saved only on request, upright and without other pic
 
   save_node(load_node(original), saved, {{"keep-metadata", true}});
   CHECK(load_image(saved).info().bounds == Region{.width = 2, .height = 3});
+  CHECK(load_image(saved).info().metadata.exif != nullptr);
   CHECK_THAT(read_file(saved), Mentions("abc") && Mentions("xmp:Rating=\"4\""));
   CHECK_THAT(read_file(saved), !Mentions("THUMBNAIL") && !Mentions("ORIGINAL") && !Mentions("Orientation"));
 }
 
 TEST_CASE("a profile gives the curve and primaries, and is saved again", "[io][metadata]") {
   const TemporaryFolder folder;
-  const auto file = folder / GENERATE("a.png", "a.jpg", "a.tif");
+  const auto file = folder / GENERATE("a.png", "a.jpg", "a.tif", "a.webp");
   CAPTURE(file);
 
   const auto adobe = adobe_rgb_profile();

@@ -2,6 +2,7 @@
 #include "tests/support/catch.hpp"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <numbers>
 
@@ -32,6 +33,14 @@ Image painted(const std::string& body) { return cpu().render(SvgFile{svg_of(body
 void check_pixel(const Image& image, int x, int y, const std::array<double, 4>& expected) {
   CAPTURE(x, y);
   for (int c = 0; c < 4; ++c) CHECK(sample(image, x, y, 0, c) == Approx(expected.at(c)).margin(1e-4));
+}
+
+TEST_CASE("a gzipped drawing is read, whatever its name", "[vector]") {
+  const TemporaryFolder folder;
+  auto* file = gzopen((folder / "art").c_str(), "wb");
+  gzputs(file, svg_of(std::string(100'000, ' ') + "<rect width='9' height='9' fill='red'/>").c_str());
+  gzclose(file);
+  check_pixel(cpu().render(Graph{}.load(folder / "art")), 4, 4, {1, 0, 0, 1});
 }
 
 TEST_CASE("marks are painted in order, in linear light or on encoded values", "[vector]") {

@@ -1,0 +1,100 @@
+#include "ops/io/radiance/radiance.hpp"
+
+#include "ops/io/file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiln::io {
+namespace {
+
+/// The nearest that the format has: it has no negative numbers, NaN or infinity.
+Rgbe to_rgbe(const float* rgb) {
+  constexpr float least = 0x1p-120f, most = 0x1.fep126f;
+  std::array<float, 3> held{};
+  for (int c = 0; c < 3; ++c) held[c] = rgb[c] > 0 ? std::min(rgb[c], most) : 0;
+  const float largest = std::ranges::max(held);
+  if (largest < least) return {};
+  // The factor keeps a mantissa that would round to 256 for the next exponent.
+  const int exponent = std::ilogb(largest * (256 / 255.5)) - 7;
+  const float scale = std::ldexp(1.0f, -exponent);
+  const auto mantissa = [&](int c) { return static_cast<std::uint8_t>(std::min(std::lrint(held[c] * scale), 255L)); };
+  return {mantissa(0), mantissa(1), mantissa(2), static_cast<std::uint8_t>(exponent + rgbe_bias)};
+}
+
+/// A code above 128 repeats the next byte, and any other is followed by as many bytes.
+void append_runs(std::vector<std::uint8_t>& bytes, std::span<const Rgbe> row, int channel) {
+  constexpr std::size_t shortest_run = 4, longest = 127;
+  const auto run_at = [&](std::size_t x) {
+    std::size_t length = 1;
+    while (length < longest && x + length < row.size() && row[x + length][channel] == row[x][channel]) ++length;
+    return length;
+  };
+  for (std::size_t x = 0; x < row.size();) {
+    if (const auto run = run_at(x); run >= shortest_run) {
+      bytes.push_back(128 + run);
+      bytes.push_back(row[x][channel]);
+      x += run;
+      continue;
+    }
+    std::size_t end = x + 1;
+    while (end - x < longest && end < row.size() && run_at(end) < shortest_run) ++end;
+    bytes.push_back(end - x);
+    for (; x < end; ++x) bytes.push_back(row[x][channel]);
+  }
+}
+
+class RadianceWriter final : public Writer {
+public:
+  explicit RadianceWriter(const SaveRequest& request) : file_(request.path, File::Mode::write) {
+    const Region& bounds = request.levels.front().bounds;
+    file_.append(
+        bytes_of(fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {} +X {}\n", bounds.height, bounds.width)));
+  }
+
+  void write(std::size_t /*level*/, const ConstPixels& band) override {
+    std::vector<Rgbe> row(band.region.width);
+    for (auto y = band.region.y; y < band.region.bottom(); ++y) {
+      const auto* rgb = reinterpret_cast<const float*>(band.row(y, band.region.z));
+      for (std::size_t x = 0; x < row.size(); ++x) row[x] = to_rgbe(rgb + 3 * x);
+      write_row(row);
+    }
+  }
+
+  void finish() override { file_.close(); }
+
+private:
+  void write_row(std::span<const Rgbe> row) {
+    if (!allows_runs(row.size())) return file_.append(std::as_bytes(row));
+    bytes_ = {2, 2, static_cast<std::uint8_t>(row.size() >> 8), static_cast<std::uint8_t>(row.size())};
+    for (int channel = 0; channel < 4; ++channel) append_runs(bytes_, row, channel);
+    file_.append(std::as_bytes(std::span{bytes_}));
+  }
+
+  File file_;
+  std::vector<std::uint8_t> bytes_;
+};
+
+/// Few readers heed a file's primaries, so colour is converted to sRGB's.
+Format radiance_format(const Format& wanted, const Params& /*save*/) {
+  if (wanted.is_data() && wanted.colours % 2 == 0) {
+    throw Error(fmt::format("Radiance HDR cannot hold {} channels of data; save as .exr or .tif", wanted.colours));
+  }
+  return {.light = wanted.is_data() ? Light::data : Light::linear};
+}
+
+const RegisterFileFormat radiance{{
+    .name = "Radiance HDR",
+    .extensions = ".hdr .pic .rgbe",
+    .recognises = [](std::span<const std::byte> start) { return text_of(start).starts_with("#?"); },
+    .open = open_radiance,
+    .stored_format = radiance_format,
+    .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
+      return std::make_unique<RadianceWriter>(request);
+    },
+}};
+
+}  // namespace
+}  // namespace kiln::io
