@@ -63,7 +63,7 @@ Kernel::Size checked_size(std::int64_t x, std::int64_t y, std::int64_t z) {
   return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
 }
 
-Kernel::Size parse_size(std::string_view text) {
+std::array<std::int64_t, 3> parse_sides(std::string_view text) {
   constexpr std::string_view separators = "xX×*, \t\r\n";
   std::vector<std::int64_t> sides;
   auto at = text.find_first_not_of(separators);
@@ -76,7 +76,12 @@ Kernel::Size parse_size(std::string_view text) {
     throw Error(fmt::format("size '{}' should give the kernel's sides along x, y and z, as in 3x3x3", text));
   }
   sides.resize(3, sides.size() == 1 ? sides.front() : 1);
-  return checked_size(sides[0], sides[1], sides[2]);
+  return {sides[0], sides[1], sides[2]};
+}
+
+Kernel::Size parse_size(std::string_view text) {
+  const auto [x, y, z] = parse_sides(text);
+  return checked_size(x, y, z);
 }
 
 Kernel normalised(Kernel kernel) {

@@ -25,6 +25,9 @@ struct Kernel {
 Kernel::Size checked_size(std::int64_t x, std::int64_t y, std::int64_t z);
 
 /// Reads "5x5x3"; "5x5" has one slice, and "5" is a cube.
+std::array<std::int64_t, 3> parse_sides(std::string_view text);
+
+/// The same for a kernel, checked.
 Kernel::Size parse_size(std::string_view text);
 
 /// Scales the weights so that they add up to 1. Throws Error when they add up to 0.
