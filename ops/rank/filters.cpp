@@ -1,0 +1,133 @@
+#include "ops/rank/extremum.hpp"
+#include "ops/rank/percentile.hpp"
+#include "ops/volume/kernel.hpp"
+
+#include <fmt/format.h>
+
+namespace kiln::rank {
+namespace {
+
+struct MedianBlur {
+  static constexpr OpInfo info{.name = "median-blur",
+                               .summary = "Gives each pixel the median, or another percentile, of those around it.",
+                               .tolerance = 1.01 / 255,  // it rounds to 8 bits after applying a curve
+                               .discontinuous = true};
+  // clang-format off
+  static constexpr Param params[]{
+      {.name = "neighborhood", .type = ParamType::choice, .initial = "circle", .choices = "square circle diamond",
+       .doc = "The shape around each pixel."},
+      {.name = "radius", .type = ParamType::integer, .initial = 3, .min = -400, .max = 400, .unit = "pixels",
+       .example = 8, .doc = "How far the shape reaches. A negative radius counts the percentiles from the top."},
+      {.name = "percentile", .initial = 50, .min = 0, .max = 100, .unit = "%", .example = 20,
+       .doc = "Which value of each colour channel to take, counting pixels by their alpha: 0 is the darkest."},
+      {.name = "alpha-percentile", .initial = 50, .min = 0, .max = 100, .unit = "%", .example = 90,
+       .doc = "Which alpha to take: 0 is the most transparent."},
+      {.name = "abyss-policy", .type = ParamType::choice, .initial = "clamp", .choices = "none clamp",
+       .doc = "What lies outside the input. With none, the bounds grow by the radius."},
+      {.name = "high-precision", .type = ParamType::boolean, .initial = false,
+       .doc = "Keeps colours as they are, rather than clamp and round them to 8 bits. Data is always kept."}};
+  // clang-format on
+
+  static Wire expand(Expansion& node) {
+    const Wire& input = node.input();
+    if (input.bounds().empty()) return input;
+    const Params& params = node.params();
+    const auto radius = static_cast<int>(std::abs(params.integer("radius")));
+    const Triple size{2 * radius + 1, 2 * radius + 1, 1};
+    const auto shape = params.choice<Shape>("neighborhood");
+    const auto edge = params.choice<Edge>("abyss-policy");
+    const Region bounds = edge == Edge::none ? input.bounds().grown(radius, radius) : input.bounds();
+
+    const Selection selection = selection_for(params, input.format());
+    const Light light = selection.in_bytes ? Light::encoded : input.format().light;
+    const Reading reading{input, input.format().working(light, Alpha::straight), edge};
+    if (!selection.in_bytes && selection.opaque_weight == 0 && (selection.share == 0 || selection.share == 1)) {
+      const Extreme extreme = selection.share == 0 ? Extreme::least : Extreme::greatest;
+      return add_extremum(node, reading, extreme, shape, size, bounds);
+    }
+    return node.add_area<Percentile>(reading, Neighbourhood{shape, size}, selection, bounds);
+  }
+
+  static Selection selection_for(const Params& params, const Format& format) {
+    const auto share = [&](std::string_view name) {
+      return params.integer("radius") < 0 ? 1 - params.number(name) / 100 : params.number(name) / 100;
+    };
+    const bool holds_bytes = format.type == SampleType::u8 && format.light == Light::encoded;
+    const bool in_bytes = !format.is_data() && (holds_bytes || !params.boolean("high-precision"));
+    const int opaque_weight = in_bytes ? 255 : 1024;
+    return {share("percentile"), share("alpha-percentile"), in_bytes, format.has_alpha() ? opaque_weight : 0};
+  }
+};
+
+/// What the ops over neighbourhoods in three dimensions share.
+struct Morphology {
+  // clang-format off
+  static constexpr Param params[]{
+      {.name = "size", .type = ParamType::text, .initial = "3x3x3", .example = "19x8x2",
+       .doc = "The neighbourhood's sides along x, y and z. One number is a cube, and a picture ignores the third."},
+      {.name = "shape", .type = ParamType::choice, .initial = "box", .choices = "box ball diamond",
+       .doc = "The whole box, or the pixels whose centres lie in an ellipsoid or an octahedron that touches its faces."},
+      {.name = "abyss-policy", .type = ParamType::choice, .initial = "clamp", .choices = edge_choices,
+       .doc = "What lies outside the input."}};
+  // clang-format on
+
+  static Reading reading_of(const Expansion& node) {
+    return {node.input(), node.input().format().working(Light::linear, Alpha::premultiplied),
+            node.params().choice<Edge>("abyss-policy")};
+  }
+
+  static Triple size_of(const Expansion& node) {
+    constexpr Triple largest = Percentile::largest_size;
+    auto [x, y, z] = volume::parse_sides(node.params().text("size"));
+    if (node.input().bounds().depth <= 1) z = std::min<std::int64_t>(z, 1);
+    if (std::min({x, y, z}) < 1 || x > largest[0] || y > largest[1] || z > largest[2]) {
+      throw Error(fmt::format("size must be from 1x1x1 to {}, not {}x{}x{}", fmt::join(largest, "x"), x, y, z));
+    }
+    return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
+  }
+
+  static Wire extremum(Expansion& node, Extreme extreme) {
+    return add_extremum(node, reading_of(node), extreme, node.params().choice<Shape>("shape"), size_of(node),
+                        node.input().bounds());
+  }
+};
+
+struct Erode : Morphology {
+  static constexpr OpInfo info{.name = "erode",
+                               .summary = "Gives each voxel the least value around it, which shrinks what is bright."};
+
+  static Wire expand(Expansion& node) { return extremum(node, Extreme::least); }
+};
+
+struct Dilate : Morphology {
+  static constexpr OpInfo info{.name = "dilate",
+                               .summary = "Gives each voxel the greatest value around it, which grows what is bright."};
+
+  static Wire expand(Expansion& node) { return extremum(node, Extreme::greatest); }
+};
+
+struct Median : Morphology {
+  static constexpr OpInfo info{.name = "median",
+                               .summary = "Gives each voxel the middle value around it, which removes specks."};
+
+  static Wire expand(Expansion& node) {
+    constexpr int most_voxels = 1 << 21;
+    Neighbourhood window{node.params().choice<Shape>("shape"), size_of(node)};
+    const int count = window.count();
+    if (count > most_voxels) {
+      throw Error(fmt::format("the neighbourhood has {} voxels, and the limit is {}", count, most_voxels));
+    }
+    // Of two middle values the greater, as in SciPy.
+    const double share = count % 2 == 1 ? 0.5 : 0.5 + 0.5 / count;
+    return node.add_area<Percentile>(reading_of(node), std::move(window), Selection{share, share},
+                                     node.input().bounds());
+  }
+};
+
+const RegisterOp<MedianBlur> median_blur;
+const RegisterOp<Erode> erode;
+const RegisterOp<Dilate> dilate;
+const RegisterOp<Median> median;
+
+}  // namespace
+}  // namespace kiln::rank
