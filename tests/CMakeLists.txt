@@ -7,7 +7,7 @@ target_compile_options(kiln-tests PRIVATE -O0)
 kiln_link_objects(kiln-tests)
 target_link_libraries(kiln-tests PRIVATE Catch2::Catch2WithMain)
 set_target_properties(kiln-tests PROPERTIES ENABLE_EXPORTS ON)
-target_precompile_headers(kiln-tests PRIVATE support/catch.hpp support/testing.hpp)
+target_precompile_headers(kiln-tests PRIVATE <tests/support/catch.hpp> <tests/support/testing.hpp>)
 
 add_dependencies(kiln-tests kiln-cli)
 set_property(SOURCE cli/program.cpp cli/examples_test.cpp PROPERTY COMPILE_DEFINITIONS
