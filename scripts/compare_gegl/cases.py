@@ -33,7 +33,8 @@ def expanded(text: str) -> Iterator[str]:
     """Every way to pick one of each `{a|b}`. Equal lists pick alike."""
     lists = list(dict.fromkeys(re.findall(r"\{([^{}]*)\}", text)))
     for picks in product(*(choices.split("|") for choices in lists)):
-        yield re.sub(r"\{([^{}]*)\}", lambda found: picks[lists.index(found[1])], text)
+        picked: dict[str, str] = dict(zip(lists, picks))
+        yield re.sub(r"\{([^{}]*)\}", lambda found: picked[found[1]], text)
 
 
 def read_difference(text: str) -> KnownDifference:

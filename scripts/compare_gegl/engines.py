@@ -82,7 +82,7 @@ class Gegl:
         """The result's node, and its owner."""
         if graph.startswith("<"):
             root = self.library.Node.new_from_xml(graph, str(Path.cwd()))
-            return root, root
+            return root.get_output_proxy("output").get_producer("input", None), root
         root = self.library.Node()
         start, end = root.create_child("gegl:nop"), root.create_child("gegl:nop")
         start.link(end)
@@ -93,7 +93,10 @@ class Gegl:
         return end, root
 
     def render(self, graph: str) -> Result:
-        node, _owner = self.parse(graph)
+        result, root = self.parse(graph)
+        # Adding nothing gives the channels that a saved file would have: without alpha, what is missing is black.
+        node = root.create_child("gegl:add")
+        result.link(node)
         box = node.get_bounding_box()
         if box.is_empty():
             return EMPTY
