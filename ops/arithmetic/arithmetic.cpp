@@ -1,5 +1,9 @@
 #include "ops/arithmetic/operands.hpp"
 
+#include <kiln/engine/point_op.hpp>
+
+#include <limits>
+
 namespace kiln::arithmetic {
 namespace {
 
@@ -46,6 +50,29 @@ struct Divide : Arithmetic<Divide> {
   }
 };
 
+struct Gamma : Arithmetic<Gamma> {
+  static constexpr OpInfo info{.name = "gamma",
+                               .summary = "Raises to the power of a number, or of the image on aux, keeping the sign.",
+                               .aux = Pad::optional};
+  static constexpr Param params[]{value_param(1, 0.45, "The exponent when there is no aux.")};
+
+  template <class F>
+  static F channel(F in, F exponent) {
+    const F of_zero = where(exponent > 0, 0, where(exponent == 0, F{1}, std::numeric_limits<float>::infinity()));
+    const F power = exp2(exponent * log2(abs(in)));
+    return where(in == 0, of_zero, where(in < 0, -power, power));
+  }
+};
+
+struct Absolute {
+  static constexpr OpInfo info{.name = "absolute", .aliases = "abs", .summary = "Drops the sign of linear values."};
+
+  template <class F>
+  static F channel(F in) {
+    return abs(in);
+  }
+};
+
 struct Multiply {
   static constexpr OpInfo info{
       .name = "multiply", .summary = "Multiplies by a number, or by the image or mask on aux.", .aux = Pad::optional};
@@ -79,6 +106,8 @@ const RegisterOp<Add> add;
 const RegisterOp<Subtract> subtract;
 const RegisterOp<Divide> divide;
 const RegisterOp<Multiply> multiply;
+const RegisterOp<Gamma> gamma;
+const RegisterPointOp<Absolute> absolute;
 
 }  // namespace
 }  // namespace kiln::arithmetic

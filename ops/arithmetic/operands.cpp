@@ -24,4 +24,12 @@ Format common_format(const Expansion& node, Light light) {
   return format;
 }
 
+bool covers(const Region& outer, Region inner) {
+  if (outer.depth == 1 || inner.depth == 1) {
+    inner.z = outer.z;
+    inner.depth = outer.depth;
+  }
+  return outer.contains(inner);
+}
+
 }  // namespace kiln::arithmetic

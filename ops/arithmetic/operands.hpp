@@ -9,6 +9,9 @@ namespace kiln::arithmetic {
 /// Throws Error when one is data and the other colour, or when their channels do not pair up.
 Format common_format(const Expansion& node, Light light);
 
+/// Whether the first bounds contain the second. A picture repeats along z.
+bool covers(const Region& outer, Region inner);
+
 /// `Op`'s formula, with its second operand taken from aux instead of from a parameter.
 template <class Op>
 struct WithAux {

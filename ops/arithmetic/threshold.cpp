@@ -22,7 +22,10 @@ struct Threshold {
 
   static Wire expand(Expansion& node) {
     Format format = common_format(node, Light::encoded);
-    if (!format.is_data()) format.colours = 1;
+    if (format.is_data()) return combine<Threshold>(node, format);
+    format.colours = 1;
+    // What only aux covers is transparent.
+    if (node.optional_aux() && !covers(node.input().bounds(), node.aux().bounds())) format.alpha = Alpha::straight;
     return combine<Threshold>(node, format);
   }
 };
