@@ -7,6 +7,22 @@
 #include <map>
 
 namespace kiln {
+namespace {
+
+std::string why_unknown(std::string_view name) {
+  // How the names in each family start, the longer of two alike first.
+  constexpr std::pair<std::string_view, std::string_view> families[]{
+      {"cie", "CIE"},       {"cmyk", "CMYK"},    {"camayaka", "CMYK"}, {"cmy", "CMY"},
+      {"y'cbcr", "Y'CbCr"}, {"ycbcr", "Y'CbCr"}, {"hsv", "HSV"},       {"hsl", "HSL"},
+      {"hcy", "HCY"},       {"ok", "Oklab"},     {"cairo", "Cairo"}};
+  for (const auto& [start, family] : families) {
+    if (!canonical_name(name).starts_with(start)) continue;
+    return fmt::format("{} is one of GEGL's {} pixel formats, which kiln lacks", in_quotes(name), family);
+  }
+  return fmt::format("unknown pixel format {}", in_quotes(name));
+}
+
+}  // namespace
 
 Format format_named(std::string_view name) {
   static const std::map<std::string, SampleType> types{{"u8", SampleType::u8},     {"u16", SampleType::u16},
@@ -21,8 +37,7 @@ Format format_named(std::string_view name) {
   const std::string type = words.size() == 2 ? canonical_name(words[1]) : "";
   const bool encoded = std::erase(model, '\'') + std::erase(model, '~') > 0;
   if (!models.contains(model) || !types.contains(type)) {
-    throw Error(
-        fmt::format(R"(kiln has no pixel format '{}': it has grey and RGB, as in "YA float" or "R'G'B' u8")", name));
+    throw Error(fmt::format(R"({}; kiln has grey and RGB, as in "YA float" or "R'G'B' u8")", why_unknown(name)));
   }
   Format format = models.at(model);
   format.light = encoded ? Light::encoded : Light::linear;
