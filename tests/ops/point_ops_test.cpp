@@ -1,16 +1,7 @@
 #include "tests/support/catch.hpp"
-#include "tests/support/testing.hpp"
+#include "tests/support/flat.hpp"
 
 namespace kiln::test {
-namespace {
-
-const Region mid_vector{0, 0, 0, 67, 3, 1};
-
-Pattern everywhere(const std::vector<double>& pixel) {
-  return [=](auto, auto, auto, int channel) { return pixel.at(channel); };
-}
-
-}  // namespace
 
 TEST_CASE("point ops give the values of their definitions", "[point]") {
   const Backend backend = GENERATE(from_range(backends()));
@@ -65,10 +56,10 @@ TEST_CASE("over covers the union, and a layer is transparent outside its own bou
 TEST_CASE("ops keep their input's channels unless the result needs more", "[point]") {
   const Graph graph;
   const Node plain = graph.source(flat_image(mid_vector, grey, {0.5f}));
-  const auto channels = [](const Node& node) { return cpu().engine().describe(node).format.channels(); };
-  for (const char* op : {"levels", "saturation", "noise-hurl", "gaussian-blur"}) CHECK(channels(plain.then(op)) == 1);
-  CHECK(channels(plain.then("opacity")) == 2);
-  CHECK(channels(plain.then("over", {{"aux", graph.source(flat_image(mid_vector, rgba, {1, 0, 0, 1}))}})) == 3);
+  for (const char* op : {"levels", "saturation", "noise-hurl", "gaussian-blur"})
+    CHECK(channels_of(plain.then(op)) == 1);
+  CHECK(channels_of(plain.then("opacity")) == 2);
+  CHECK(channels_of(plain.then("over", {{"aux", graph.source(flat_image(mid_vector, rgba, {1, 0, 0, 1}))}})) == 3);
 }
 
 TEST_CASE("a picture repeats along z, and data serves as a mask but not as a layer", "[point]") {
