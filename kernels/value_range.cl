@@ -1,20 +1,17 @@
-// The least and greatest finite values in the first `colours` channels of each column of `rows` pixels, where the
-// input runs from row `top` to `bottom`.
-__kernel void column_ranges(IMAGES, int top, int bottom, int rows, int colours) {
-  if (get_global_id(1) >= JOB.height) return;
-  const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);
-  const int first = top + (y - top) * rows, end = min(first + rows, bottom);
+// The least and greatest finite values in each column of `rows` pixels, where the input runs from row `top` to
+// `bottom`. They go to an even row of the output and to the next.
+__kernel void column_ranges(IMAGES, int top, int bottom, int rows) {
+  const int x = JOB.x + get_global_id(0), band = JOB.y / 2 + get_global_id(1), z = JOB.z + get_global_id(2);
+  if (2 * band >= JOB.y + JOB.height) return;
+  const int first = top + band * rows, end = min(first + rows, bottom);
 
-  float2 range = (float2)(FLT_MAX, -FLT_MAX);
+  pixel low = FLT_MAX, high = -FLT_MAX;
   for (int row = first; row < end; ++row) {
-    const union {
-      pixel whole;
-      float channel[CHANNELS];
-    } value = {load(x, row, z)};
-    for (int c = 0; c < CHANNELS; ++c) {
-      const float sample = value.channel[c];
-      if (c < colours && isfinite(sample)) range = (float2)(fmin(range.x, sample), fmax(range.y, sample));
-    }
+    // An infinity becomes NaN, which fmin and fmax pass over.
+    const pixel value = load(x, row, z), finite = value + 0 * value;
+    low = fmin(low, finite);
+    high = fmax(high, finite);
   }
-  store(x, y, z, range);
+  store(x, 2 * band, z, low);
+  store(x, 2 * band + 1, z, high);
 }

@@ -1,15 +1,16 @@
 #include "ops/volume/value_range.hpp"
 
-#include "engine/divide_up.hpp"
 #include "kernels/value_range.hpp"
 
+#include <kiln/engine/vectorised.hpp>
+
 #include <algorithm>
-#include <cmath>
 
 namespace kiln::volume {
 namespace {
 
-/// Finds the range of each short column of pixels, as two channels, so that little is left for the host to look at.
+/// Finds the range of each short column of samples, so that little is left for the host to look at.
+/// Each band of the input gives two rows, counted from 0: its least values, and then its greatest.
 class ColumnRanges : public AreaOp {
 public:
   static constexpr std::int64_t rows = 64;
@@ -18,78 +19,94 @@ public:
 
   AreaLayout layout() const override {
     Region bounds = input_.wire.bounds();
-    bounds.height = divide_up(bounds.height, rows);
+    bounds.y = 0;
+    bounds.height = 2 * ((bounds.height + rows - 1) / rows);
     return {.inputs = {input_},
-            .outputs = {{bounds, {.colours = 2, .light = Light::data}, {}}},
-            .work = static_cast<double>(rows * input_.format.colours)};
+            .outputs = {{bounds, {.colours = input_.format.channels(), .light = Light::data}, {}}},
+            .work = rows};
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override {
     const Region& all = input_.wire.bounds();
-    Region columns = output;
-    columns.y = all.y + (output.y - all.y) * rows;
-    columns.height = std::min(output.height * rows, all.bottom() - columns.y);
-    return columns;
+    Region bands = output;
+    bands.y = all.y + output.y / 2 * rows;
+    bands.height = std::min(all.y + (output.bottom() + 1) / 2 * rows, all.bottom()) - bands.y;
+    return bands;
   }
 
   void process(Job& job) const override {
-    const ConstFloats& in = job.input();
     const Floats& out = job.output();
-    const std::size_t samples = in.row_floats();
-    const std::span<float> scratch = job.scratch(2 * samples), low = scratch.first(samples),
-                           high = scratch.last(samples);
-    for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-      std::fill(low.begin(), low.end(), ValueRange{}.low);
-      std::fill(high.begin(), high.end(), ValueRange{}.high);
-      const Region columns = needs(0, {.y = y, .height = 1});
-      for (std::int64_t row = columns.y; row < columns.bottom(); ++row) widen(low, high, in.row(row));
-      for (std::int64_t x = 0; x < out.region.width; ++x) {
-        const float *lows = &low[x * in.channels], *highs = &high[x * in.channels];
-        out.row(y)[2 * x] = *std::min_element(lows, lows + input_.format.colours);
-        out.row(y)[2 * x + 1] = *std::max_element(highs, highs + input_.format.colours);
+    const std::size_t samples = out.row_floats();
+    // For the row of a pair that falls in another job.
+    float* unwanted = job.scratch(samples).data();
+    const auto row = [&](std::int64_t y) {
+      return y < out.region.y || y >= out.region.bottom() ? unwanted : out.row(y);
+    };
+    for (std::int64_t y = out.region.y / 2 * 2; y < out.region.bottom(); y += 2) {
+      float *low = row(y), *high = row(y + 1);
+      std::fill_n(low, samples, ValueRange{}.low);
+      std::fill_n(high, samples, ValueRange{}.high);
+      const Region band = needs(0, {.y = y, .height = 2});
+      for (std::int64_t line = band.y; line < band.bottom(); ++line) {
+        widen(job.simd(), low, high, job.input().row(line), samples);
       }
     }
   }
 
   void cl_process(ClJob& job) const override {
     const Region region = job.region(), &all = input_.wire.bounds();
-    job.launch(
-        {.source = kernels::value_range,
-         .kernel = "column_ranges",
-         .items = {region.width, region.height, region.depth}},
-        {static_cast<int>(all.y), static_cast<int>(all.bottom()), static_cast<int>(rows), input_.format.colours});
+    job.launch({.source = kernels::value_range,
+                .kernel = "column_ranges",
+                .items = {region.width, region.height / 2 + 1, region.depth}},
+               {static_cast<int>(all.y), static_cast<int>(all.bottom()), static_cast<int>(rows)});
   }
 
 private:
-  static void widen(std::span<float> low, std::span<float> high, const float* row) {
-    for (std::size_t i = 0; i < low.size(); ++i) {
-      // An infinity becomes NaN, which fails both comparisons.
-      const float value = row[i] + 0 * row[i];
-      low[i] = value < low[i] ? value : low[i];
-      high[i] = value > high[i] ? value : high[i];
-    }
+  static void widen(Simd simd, float* low, float* high, const float* row, std::size_t samples) {
+    vectorised(simd, [=]<class F>() {
+      for_each_vector<F>(samples, [=](std::size_t i, std::size_t n) {
+        // An infinity becomes NaN, which neither `min` nor `max` takes from its second argument.
+        const F sample = F::load(row + i, n), finite = sample + 0 * sample;
+        min(F::load(low + i, n), finite).store(low + i, n);
+        max(F::load(high + i, n), finite).store(high + i, n);
+      });
+    });
   }
 
   Reading input_;
 };
 
+void widen_by_row(std::vector<ValueRange>& ranges, const ConstPixels& band, std::int64_t y, std::int64_t z) {
+  const auto* pixel = reinterpret_cast<const float*>(band.row(y, z));
+  for (std::int64_t x = 0; x < band.region.width; ++x, pixel += band.format.channels()) {
+    for (std::size_t c = 0; c < ranges.size(); ++c) {
+      if (y % 2 == 0) {
+        ranges[c].low = std::min(ranges[c].low, pixel[c]);
+      } else {
+        ranges[c].high = std::max(ranges[c].high, pixel[c]);
+      }
+    }
+  }
+}
+
 }  // namespace
 
-ValueRange value_range(Expansion& node, const Reading& image) {
-  ValueRange range;
-  if (image.wire.bounds().empty()) return range;
+std::vector<ValueRange> channel_ranges(Expansion& node, const Reading& image) {
+  std::vector<ValueRange> ranges(image.format.colours);
+  if (image.wire.bounds().empty()) return ranges;
   const Wire columns = node.add_area<ColumnRanges>(image);
   node.scan(columns, columns.format(), [&](std::size_t /*level*/, const ConstPixels& band) {
     for (std::int64_t z = band.region.z; z < band.region.back(); ++z) {
-      for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) {
-        const auto* pairs = reinterpret_cast<const float*>(band.row(y, z));
-        for (std::int64_t x = 0; x < band.region.width; ++x) {
-          range = {std::min(range.low, pairs[2 * x]), std::max(range.high, pairs[2 * x + 1])};
-        }
-      }
+      for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) widen_by_row(ranges, band, y, z);
     }
   });
-  return range;
+  return ranges;
+}
+
+ValueRange enclosing(const std::vector<ValueRange>& ranges) {
+  ValueRange all;
+  for (const ValueRange& range : ranges) all = {std::min(all.low, range.low), std::max(all.high, range.high)};
+  return all;
 }
 
 }  // namespace kiln::volume

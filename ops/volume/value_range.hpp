@@ -3,6 +3,7 @@
 #include <kiln/engine/op.hpp>
 
 #include <limits>
+#include <vector>
 
 namespace kiln::volume {
 
@@ -11,7 +12,9 @@ struct ValueRange {
   float low = std::numeric_limits<float>::max(), high = std::numeric_limits<float>::lowest();
 };
 
-/// The least and greatest finite values in any channel but alpha of a bounded image. It takes a pass of its own.
-ValueRange value_range(Expansion& node, const Reading& image);
+/// The least and greatest finite values in each channel but alpha of a bounded image. It takes a pass of its own.
+std::vector<ValueRange> channel_ranges(Expansion& node, const Reading& image);
+
+ValueRange enclosing(const std::vector<ValueRange>& ranges);
 
 }  // namespace kiln::volume

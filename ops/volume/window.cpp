@@ -60,7 +60,7 @@ struct Window {
       return {given("low"), given("high")};
     }
     if (!input.wire.bounds().bounded()) throw Error("the input has no edges; crop it, or set both low and high");
-    const ValueRange whole = value_range(node, input);
+    const ValueRange whole = enclosing(channel_ranges(node, input));
     // Only a user who gives both ends can mean to turn the range round.
     if (params.has("low")) return {given("low"), std::max(whole.high, given("low"))};
     if (params.has("high")) return {std::min(whole.low, given("high")), given("high")};
