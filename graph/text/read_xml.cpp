@@ -1,5 +1,6 @@
 #include "engine/locations.hpp"
 #include "engine/words.hpp"
+#include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
 
 #include <fmt/format.h>
@@ -195,14 +196,56 @@ private:
     if (tag_of(param) != "param") {
       refuse_at(origin(param), fmt::format("<params> holds only <param>, not {}", in_quotes(param.name())));
     }
+    if (const auto only = param.first_child(); only == param.last_child() && canonical_name(only.name()) == "curve") {
+      return read_curve(only, node, only_attribute(param, "name"));
+    }
     std::string value;
     for (const auto piece : param.children()) {
       if (piece.type() == pugi::node_element) {
-        refuse_at(origin(piece), fmt::format("<param> holds only text, not the element {}", in_quotes(piece.name())));
+        refuse_at(origin(piece),
+                  fmt::format("<param> holds text or one <curve>, not the element {}", in_quotes(piece.name())));
       }
       value += piece.value();
     }
     assign(node, only_attribute(param, "name"), value, origin(param));
+  }
+
+  void read_curve(pugi::xml_node curve, const Node& node, const std::string& name) const {
+    if (declared_param(node, name) != nullptr && !is_curve(NodeAccess::data(node).params, name)) {
+      refuse_at(origin(curve), fmt::format("the parameter {} does not take a <curve>", in_quotes(name)));
+    }
+    std::vector<double> points;
+    for (const auto point : curve.children()) {
+      if (tag_of(point) != "curve-point" || !point.first_child().empty()) {
+        refuse_at(origin(point), "<curve> holds only elements such as <curve-point x='0.5' y='0.3'/>");
+      }
+      const auto coordinates = number_attributes(point, {"x", "y"});
+      if (!coordinates[0] || !coordinates[1]) refuse_missing(point, coordinates[0] ? "y" : "x");
+      points.insert(points.end(), {*coordinates[0], *coordinates[1]});
+    }
+    set_at(origin(curve), node, {name, points});
+    const auto limits = number_attributes(curve, curve_limits);
+    for (std::size_t i = 0; i < limits.size(); ++i) {
+      if (limits.at(i)) set_at(origin(curve), node, {limit_of_curve(name, curve_limits.at(i)), *limits.at(i)});
+    }
+  }
+
+  /// The values of the two attributes that an element takes.
+  std::array<std::optional<double>, 2> number_attributes(pugi::xml_node element,
+                                                         const std::array<std::string_view, 2>& wanted) const {
+    std::array<std::optional<double>, 2> numbers;
+    for_attributes(element, [&](pugi::xml_attribute attribute, const std::string& name) {
+      if (name != wanted[0] && name != wanted[1]) {
+        refuse_at(origin(attribute), fmt::format("<{}> has no attribute {}; it takes '{}' and '{}'", element.name(),
+                                                 in_quotes(name), wanted[0], wanted[1]));
+      }
+      std::optional<double>& number = numbers.at(name == wanted[0] ? 0 : 1);
+      number = read_number(trimmed(attribute.value()));
+      if (number) return;
+      refuse_at(origin(attribute),
+                fmt::format("{}: {} is not a number such as 0.5", name, in_quotes(attribute.value())));
+    });
+    return numbers;
   }
 
   void assign(const Node& node, const std::string& name, std::string_view text, const std::string& where) const {

@@ -1,5 +1,6 @@
 #include "engine/locations.hpp"
 #include "graph/text/chain_words.hpp"
+#include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
 
 #include <fmt/format.h>
@@ -101,6 +102,29 @@ private:
   std::vector<bool> taken_;
 };
 
+/// Moves a curve and its limits from the element's attributes to the only form that GEGL reads.
+void write_curve(const Params& params, std::string_view name, pugi::xml_node element) {
+  const auto spelled = [](double number) { return fmt::format("{}", number); };
+  const std::vector<double>& points = params.numbers(name);
+  const auto limit_is_set = [&](std::string_view limit) { return params.is_set(limit_of_curve(name, limit)); };
+  if (points.size() % 2 != 0 || (!params.is_set(name) && std::ranges::none_of(curve_limits, limit_is_set))) return;
+
+  auto param = element.append_child("params").append_child("param");
+  param.append_attribute("name") = std::string{name}.c_str();
+  element.remove_attribute(param.attribute("name").value());
+  auto curve = param.append_child("curve");
+  for (const std::string_view limit : curve_limits) {
+    const std::string limit_name = limit_of_curve(name, limit);
+    element.remove_attribute(limit_name.c_str());
+    curve.append_attribute(std::string{limit}.c_str()) = params.spelled(limit_name).c_str();
+  }
+  for (std::size_t i = 0; i < points.size(); i += 2) {
+    auto point = curve.append_child("curve-point");
+    point.append_attribute("x") = spelled(points[i]).c_str();
+    point.append_attribute("y") = spelled(points[i + 1]).c_str();
+  }
+}
+
 void write_elements(Outline& outline, std::size_t end, pugi::xml_node parent, std::size_t depth) {
   require_nesting({}, depth);
   const auto run = outline.take_run(end);
@@ -109,6 +133,9 @@ void write_elements(Outline& outline, std::size_t end, pugi::xml_node parent, st
     auto element = parent.append_child("node");
     element.append_attribute("operation") = (op.find(':') == std::string::npos ? "gegl:" + op : op).c_str();
     for (const auto& [name, value] : outline.settings(i)) element.append_attribute(name.c_str()) = value.c_str();
+    for (const Param& param : outline[i].params.declared()) {
+      if (is_curve(outline[i].params, param.name)) write_curve(outline[i].params, param.name, element);
+    }
     if (outline[i].aux) write_elements(outline, *outline[i].aux, element, depth + 1);
   }
   if (run.ref) parent.append_child("clone").append_attribute("ref") = run.ref->c_str();

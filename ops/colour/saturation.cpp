@@ -1,6 +1,8 @@
+#include "ops/colour/models.hpp"
+
 #include <kiln/engine/point_op.hpp>
 
-namespace kiln {
+namespace kiln::colour {
 namespace {
 
 struct ScaleAboutLuminance {
@@ -11,39 +13,25 @@ struct ScaleAboutLuminance {
   }
 };
 
-// The next two work on XYZ over that of white, which is what the space below calls red, green and blue.
-
 struct ScaleLabChroma {
   template <class F>
-  static Rgba<F> pixel(Rgba<F> in, F scale) {
-    constexpr float knee = 6.0f / 29, slope = 3 * knee * knee, foot = 4.0f / 29;
-    const auto compress = [&](F t) { return where(t > knee * knee * knee, pow(t, 1.0f / 3), t * (1 / slope) + foot); };
-    const auto expand = [&](F f) { return where(f > knee, f * f * f, (f - foot) * slope); };
-    const F lightness = compress(in.g);
-    return {expand(mix(lightness, compress(in.r), scale)), in.g, expand(mix(lightness, compress(in.b), scale)), in.a};
+  static Rgba<F> pixel(Rgba<F> xyz, F scale) {
+    const Lab<F> lab = lab_of(xyz);
+    return xyz_of(Lab<F>{lab.lightness, lab.a * scale, lab.b * scale}, xyz.a);
   }
 };
 
-constexpr std::array<float, 3> d50_white{0.9642029f, 1, 0.8249053f};
-
+/// CIE's u'v', which GEGL takes of XYZ over that of white.
 struct ScaleUvChroma {
   template <class F>
-  static Rgba<F> pixel(Rgba<F> in, F scale) {
-    constexpr float white_sum = d50_white[0] + 15 + 3 * d50_white[2];
-    const F x = in.r * d50_white[0], y = in.g, sum = x + 15 * y + 3 * d50_white[2] * in.b;
-    const F u = mix(4 * d50_white[0] / white_sum, 4 * x / sum, scale), v = mix(9 / white_sum, 9 * y / sum, scale);
+  static Rgba<F> pixel(Rgba<F> xyz, F scale) {
+    const F x = xyz.r, y = xyz.g, sum = x + 15 * y + 3 * xyz.b;
+    const F u = mix(4.0f / 19, 4 * x / sum, scale), v = mix(9.0f / 19, 9 * y / sum, scale);
     const auto defined = abs(sum) > 1e-10f && abs(v) > 1e-10f;
     const F unit = y / (4 * v);
-    return {where(defined, 9 / d50_white[0] * u * unit, in.r), y,
-            where(defined, (12 - 3 * u - 20 * v) * unit / d50_white[2], in.b), in.a};
+    return {where(defined, 9 * u * unit, x), y, where(defined, (12 - 3 * u - 20 * v) * unit, xyz.b), xyz.a};
   }
 };
-
-Format relative_xyz(Format format) {
-  format.space = std::make_shared<ColourSpace>(
-      ColourSpace{.name = "XYZ", .to_xyz = {d50_white[0], 0, 0, 0, d50_white[1], 0, 0, 0, d50_white[2]}});
-  return format;
-}
 
 struct Saturation {
   enum class Model : std::uint8_t { native, lab, yuv };
@@ -67,13 +55,12 @@ struct Saturation {
       return node.add_point(formula_of<ScaleAboutLuminance>(),
                             {{{input, format}}, format, {scale, to_xyz[3], to_xyz[4], to_xyz[5]}});
     }
-    const Format xyz = relative_xyz(format);
     const Formula& formula = model == Model::lab ? formula_of<ScaleLabChroma>() : formula_of<ScaleUvChroma>();
-    return node.add_copy(node.add_point(formula, {{{input, xyz}}, xyz, {scale}}), format, input.bounds());
+    return apply_in(node, relative_xyz(format), formula, {scale});
   }
 };
 
 const RegisterOp<Saturation> saturation;
 
 }  // namespace
-}  // namespace kiln
+}  // namespace kiln::colour
