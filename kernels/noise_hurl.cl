@@ -1,41 +1,12 @@
 // GEGL's noise-hurl, bit for bit. COLOURS is the number of channels that it replaces.
 
-// See GeglRandom::Part.
-typedef struct {
-  uint start, prime, reciprocal;
-  uint digit_weights[4];
-} Part;
-
-typedef struct {
-  Part a, b, c;
-} Parts;
-
 // For each channel, how far its entries lie past those of the pick, unless h wraps on the way.
 typedef struct {
   uint in_part[4][3];
 } Steps;
 
-static inline uint place_in(Part part, uint4 digits) {
-  const uint sum = digits.x * part.digit_weights[0] + digits.y * part.digit_weights[1] +
-                   digits.z * part.digit_weights[2] + digits.w * part.digit_weights[3];
-  // The quotient may be one short.
-  const uint rest = sum - mul_hi(sum, part.reciprocal) * part.prime;
-  return part.start + min(rest, rest - part.prime);
-}
-
-static inline uint3 places_of(Parts parts, ulong h) {
-  const uint4 digits = convert_uint4(as_ushort4(h));
-  return (uint3)(place_in(parts.a, digits), place_in(parts.b, digits), place_in(parts.c, digits));
-}
-
-static inline uint bits_at(__global const ushort* restrict entries, uint3 places) {
-  return entries[places.x] ^ entries[places.y] ^ entries[places.z];
-}
-
 // bits / 65535, correctly rounded, which OpenCL's division need not be: 1 / 65535 = 2^-16 + 2^-32 + 2^-48 + ...
 static inline float fraction(uint bits) { return fma((float)bits, 0x1.0001p-32f, bits * 0x1p-16f); }
-
-#define H_PER_N (103423UL * 101359 * 101111)
 
 // The colours of a picked pixel, whose pick had the counter n, the hash h, and these places.
 static inline float4 random_colours(Parts parts, Steps steps, __global const ushort* restrict entries, uint n, ulong h,
@@ -78,7 +49,7 @@ __kernel void noise_hurl(IMAGES, Parts parts, Steps steps, __global const ushort
     float4 colours = 0;
     for (int t = repeat - 1; t >= 0 && !picked; --t) {
       const uint n = 4 * (x + width * row) + t * n_per_repeat;
-      const ulong h = 103423 * (ulong)(x + 101359L * row) + H_PER_N * (int)n;
+      const ulong h = position_hash(x, row, n);
       const uint3 pick = places_of(parts, h);
       picked = (int)bits_at(entries, pick) <= last_picked;
       if (picked) colours = random_colours(parts, steps, entries, n, h, pick);

@@ -1,5 +1,7 @@
 #include "ops/noise/gegl_random.hpp"
 
+#include "kernels/gegl_random.hpp"
+
 #include <algorithm>
 #include <cassert>
 #include <limits>
@@ -12,14 +14,19 @@ std::uint64_t position_hash(std::int64_t x, std::int64_t y, std::int32_t n) {
   return 103423 * (static_cast<std::uint64_t>(x) + 101359 * static_cast<std::uint64_t>(y + std::int64_t{101111} * n));
 }
 
-/// T, cut to the bits that count.
-const std::vector<std::uint16_t>& random_table() {
-  static const auto table = [] {
-    std::vector<std::uint16_t> numbers(45303);
-    std::ranges::generate(numbers, std::mt19937{42});
-    return numbers;
+/// One half of each number of T.
+const std::vector<std::uint16_t>& random_table(GeglRandom::Half half) {
+  static const auto halves = [] {
+    std::array<std::vector<std::uint16_t>, 2> tables;
+    std::mt19937 twister{42};
+    for (int i = 0; i < 45303; ++i) {
+      const std::uint32_t number = twister();
+      tables[0].push_back(number & 0xffffU);
+      tables[1].push_back(number >> 16U);
+    }
+    return tables;
   }();
-  return table;
+  return halves.at(static_cast<std::size_t>(half));
 }
 
 /// The 533 that GEGL lists: the primes from 10007 to 15101, but for two.
@@ -78,9 +85,9 @@ void copy_in_steps(std::span<const std::uint16_t> table, std::uint32_t step, std
 
 }  // namespace
 
-GeglRandom::GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel)
+GeglRandom::GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel, Half half)
     : n_per_pixel_(n_per_pixel), h_per_pixel_(position_hash(1, 0, static_cast<std::int32_t>(n_per_pixel))) {
-  const std::uint16_t* table = random_table().data();
+  const std::uint16_t* table = random_table(half).data();
   const std::array<std::uint32_t, 3> primes = primes_for(seed);
   entries_.reserve(std::size_t{2} * (primes[0] + primes[1] + primes[2]));
   for (std::size_t i = 0; i < 3; ++i) {
@@ -113,7 +120,7 @@ void GeglRandom::fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::
     const std::uint64_t h = position_hash(x + static_cast<std::int64_t>(done), y, counter);
     const std::uint64_t until_h_wraps = ~h / h_per_pixel_ + 1;
     const std::uint64_t until_n_wraps =
-        (std::int64_t{std::numeric_limits<std::int32_t>::max()} - counter) / n_per_pixel_ + 1;
+        (std::int64_t{std::numeric_limits<std::int32_t>::max()} - counter) / std::max(n_per_pixel_, 1U) + 1;
     const std::uint64_t count = std::min(
         {std::uint64_t{out.size() - done}, until_h_wraps, until_n_wraps, std::uint64_t{table_primes().front()}});
 
@@ -124,5 +131,7 @@ void GeglRandom::fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::
     done += count;
   }
 }
+
+std::string with_random_numbers(std::string_view kernel) { return std::string{kernels::gegl_random}.append(kernel); }
 
 }  // namespace kiln

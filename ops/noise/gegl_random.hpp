@@ -3,11 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace kiln {
 
-/// The low 16 bits of GEGL's random numbers, which are a function of a seed, a position and a counter n:
+/// One half of GEGL's 32-bit random numbers, which are a function of a seed, a position and a counter n:
 ///
 ///     h = 103423 (x + 101359 (y + 101111 n)) mod 2^64
 ///     U = T[h mod a] xor T[a + h mod b] xor T[a + b + h mod c]
@@ -25,7 +27,10 @@ public:
     std::array<std::uint32_t, 4> digit_weights{};
   };
 
-  GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel);
+  /// A random fraction is made of the low half alone.
+  enum class Half : std::uint8_t { low, high };
+
+  GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel, Half half = Half::low);
 
   /// The numbers of a row of pixels, of which the first is at x and has the counter n.
   void fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::span<std::uint16_t> out) const;
@@ -43,5 +48,8 @@ private:
   std::array<Part, 3> parts_;
   std::vector<std::uint16_t> entries_;
 };
+
+/// The source of a kernel, after the functions of kernels/gegl_random.cl that it calls.
+std::string with_random_numbers(std::string_view kernel);
 
 }  // namespace kiln

@@ -2,6 +2,7 @@
 #include "engine/divide_up.hpp"
 #include "ops/noise/gegl_random.hpp"
 #include "ops/noise/hurl_loop.hpp"
+#include "ops/noise/noise_params.hpp"
 
 #include <kiln/engine/op.hpp>
 
@@ -32,13 +33,12 @@ public:
        .doc = "The chance that a pixel is picked in one round."},
       {.name = "repeat", .type = ParamType::integer, .initial = 1, .min = 1, .max = 100, .example = 3,
        .doc = "The number of rounds."},
-      {.name = "seed", .type = ParamType::integer, .initial = 0, .min = 0, .max = 4294967295.0, .example = 7,
-       .doc = "Each seed gives another pattern."}};
+      seed_param};
   // clang-format on
 
   explicit NoiseHurl(const Expansion& node)
       : input_{node.input(), node.input().format().working(Light::encoded, Alpha::straight)},
-        random_(static_cast<std::uint32_t>(node.params().integer("seed")), counters_per_pixel),
+        random_(seed_of(node.params()), counters_per_pixel),
         last_picked_(last_picked_at(node.params().number("pct-random"))),
         repeat_(static_cast<std::int32_t>(node.params().integer("repeat"))),
         width_(node.input().bounds().width),
@@ -67,11 +67,12 @@ public:
   }
 
   void cl_process(ClJob& job) const override {
+    static const std::string source = with_random_numbers(kernels::noise_hurl);
     constexpr int rows_per_item = 4;  // with 1 an H100 takes a tenth longer
     const Region out = job.region();
     std::array<std::array<std::uint32_t, 3>, 4> steps{};
     for (int c = 0; c < input_.format.colours; ++c) steps.at(c) = random_.steps_for(counter_of(c));
-    job.launch({.source = kernels::noise_hurl,
+    job.launch({.source = source,
                 .kernel = "noise_hurl",
                 .defines = {{"COLOURS", input_.format.colours}, {"ROWS", rows_per_item}},
                 .items = {out.width, divide_up(out.height, rows_per_item), out.depth}},

@@ -1,26 +1,10 @@
 #include "ops/noise/gegl_random.hpp"
+#include "tests/ops/noise/reference_random.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/testing.hpp"
-
-#include <random>
+#include "tests/support/flat.hpp"
 
 namespace kiln::test {
 namespace {
-
-const Format encoded_rgba{.alpha = Alpha::straight, .light = Light::encoded};
-
-/// GEGL's generator for seed 0, straight from its definition.
-float reference_fraction(std::int64_t x, std::int64_t y, std::uint32_t n) {
-  static const auto table = [] {
-    std::vector<std::uint32_t> numbers(45303);
-    std::generate(numbers.begin(), numbers.end(), std::mt19937{42});
-    return numbers;
-  }();
-  const std::uint64_t a = 10369, b = 12041, c = 10159;
-  const std::uint64_t h =
-      103423 * (x + 101359 * static_cast<std::uint64_t>(y + 101111LL * static_cast<std::int32_t>(n)));
-  return static_cast<float>((table[h % a] ^ table[a + h % b] ^ table[a + b + h % c]) % 65536) / 65535;
-}
 
 /// Hurls a flat 0.25 with seed 0.
 Pattern reference_hurl(const Region& bounds, int colours, double percent, int repeat) {

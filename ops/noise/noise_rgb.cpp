@@ -1,0 +1,222 @@
+#include "kernels/noise_rgb.hpp"
+#include "ops/colour/models.hpp"
+#include "ops/noise/gegl_random.hpp"
+#include "ops/noise/noise_params.hpp"
+
+#include <kiln/engine/op.hpp>
+#include <kiln/engine/vectorised.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace kiln {
+namespace {
+
+// Gaussian numbers come from Kinderman and Monahan's ratio of uniforms. Of two 16-bit numbers, let p be twice the
+// first less 65535, and q the second. Then z = p / q sqrt(2 / e) is a deviate if z^2 <= -4 ln(q / 65535).
+
+/// The greatest |p| that passes for each q, so that every device decides alike.
+const std::vector<std::uint16_t>& widest_accepted() {
+  static const auto widest = [] {
+    std::vector<std::uint16_t> table(65536);
+    for (std::size_t q = 1; q < table.size(); ++q) {
+      const auto number = static_cast<double>(q);
+      table[q] = static_cast<std::uint16_t>(number * std::sqrt(-2 * std::numbers::e * std::log(number / 65535)));
+    }
+    return table;
+  }();
+  return widest;
+}
+
+/// Draws the ratios p / q for a short run of pixels. Each pixel reads its own numbers, by a counter from 0.
+class Deviates {
+public:
+  static constexpr std::size_t longest_run = 512;
+  using Ratios = std::array<float, 4>;
+
+  explicit Deviates(const GeglRandom& random) : random_(random) {}
+
+  void start(std::int32_t x, std::int32_t y, std::size_t pixels) { x_ = x, y_ = y, pixels_ = pixels, drawn_ = 0; }
+
+  /// Uniform ones, for which q is 65535.
+  const Ratios* uniform(int each) {
+    draw_up_to(each);
+    for (int n = 0; n < each; ++n) {
+      for (std::size_t i = 0; i < pixels_; ++i) ratios_[i][n] = static_cast<float>(2 * numbers_[n][i] - 65535) / 65535;
+    }
+    return ratios_.data();
+  }
+
+  /// A quarter of the tries fail. No branch depends on which, and a pixel leaves the list once it has enough.
+  const Ratios* gaussian(int each) {
+    const std::uint16_t* widest = widest_accepted().data();
+    for (std::size_t i = 0; i < pixels_; ++i) waiting_[i] = {static_cast<std::uint16_t>(i), 0, 0};
+    for (std::size_t count = pixels_; count > 0;) {
+      std::size_t kept = 0;
+      for (Search search : std::span{waiting_}.first(count)) {
+        const int p = 2 * next(search) - 65535;
+        int q = next(search);
+        while (q == 0) q = next(search);
+        ratios_[search.pixel][search.found] = static_cast<float>(p) / static_cast<float>(q);
+        search.found += std::abs(p) <= widest[q] ? 1 : 0;
+        waiting_[kept] = search;
+        kept += search.found < each ? 1 : 0;
+      }
+      count = kept;
+    }
+    return ratios_.data();
+  }
+
+private:
+  struct Search {
+    std::uint16_t pixel, found;
+    std::uint32_t counter;
+  };
+
+  int next(Search& search) {
+    if (search.counter == drawn_) [[unlikely]] {
+      draw_up_to(drawn_ + 2);
+    }
+    return numbers_[search.counter++][search.pixel];
+  }
+
+  void draw_up_to(std::uint32_t counter) {
+    if (numbers_.size() < counter) numbers_.resize(counter);
+    for (; drawn_ < counter; ++drawn_) random_.fill_row(x_, y_, drawn_, {numbers_[drawn_].data(), pixels_});
+  }
+
+  const GeglRandom& random_;
+  std::int32_t x_ = 0, y_ = 0;
+  std::size_t pixels_ = 0;
+  std::uint32_t drawn_ = 0;
+  /// By counter, and then by pixel.
+  std::vector<std::array<std::uint16_t, longest_run>> numbers_;
+  std::array<Search, longest_run> waiting_{};
+  std::array<Ratios, longest_run> ratios_{};
+};
+
+class AddNoise final : public AreaOp {
+public:
+  AddNoise(const Params& params, Reading input) : input_(std::move(input)), random_(seed_of(params), 0) {
+    const Format& format = input_.format;
+    const bool independent = params.boolean("independent"), gaussian = params.boolean("gaussian");
+    settings_.gaussian = gaussian ? 1 : 0;
+    settings_.correlated = params.boolean("correlated") ? 1 : 0;
+    settings_.height = input_.wire.bounds().height;
+    if (format.is_data()) {
+      settings_.most = std::numeric_limits<float>::infinity();
+      settings_.least = -settings_.most;
+    }
+    constexpr std::array names{"red", "green", "blue", "alpha"};
+    for (int c = 0; c < format.channels(); ++c) {
+      const bool is_alpha = c == format.colours;
+      const int named = is_alpha ? 3 : independent ? c : 0;
+      settings_.amounts.at(c) =
+          static_cast<float>(params.number(names.at(named)) * (gaussian ? std::sqrt(2 / std::numbers::e) : 1));
+      settings_.deviate_of.at(c) = independent ? named : static_cast<int>(is_alpha);
+      if (settings_.amounts.at(c) != 0) settings_.deviates = settings_.deviate_of.at(c) + 1;
+    }
+  }
+
+  AreaLayout layout() const override {
+    return {.inputs = {input_},
+            .outputs = {{input_.wire.bounds(), input_.format, input_.wire.metadata()}},
+            .work = settings_.gaussian != 0 ? 100.0 : 20.0};
+  }
+
+  void process(Job& job) const override {
+    const Floats& out = job.output();
+    const Region& region = out.region;
+    const auto deviates = std::make_unique<Deviates>(random_);
+    float* changes = job.scratch(Deviates::longest_run * out.channels).data();
+    for (std::int64_t y = region.y; y < region.bottom(); ++y) {
+      for (std::int64_t x = region.x; x < region.right(); x += Deviates::longest_run) {
+        const auto pixels = std::min<std::size_t>(Deviates::longest_run, region.right() - x);
+        // A volume counts as its slices stacked.
+        deviates->start(static_cast<std::int32_t>(x), static_cast<std::int32_t>(y + settings_.height * region.z),
+                        pixels);
+        const Deviates::Ratios* ratios =
+            settings_.gaussian != 0 ? deviates->gaussian(settings_.deviates) : deviates->uniform(settings_.deviates);
+        for (int c = 0; c < out.channels; ++c) {
+          const float amount = settings_.amounts.at(c);
+          const int which = settings_.deviate_of.at(c);
+          for (std::size_t i = 0; i < pixels; ++i) changes[i * out.channels + c] = ratios[i][which] * amount;
+        }
+        apply(job.simd(), changes, job.input().at(x, y), out.at(x, y), pixels * out.channels);
+      }
+    }
+  }
+
+  void cl_process(ClJob& job) const override {
+    static const std::string source = with_random_numbers(kernels::noise_rgb);
+    const Region out = job.region();
+    job.launch({.source = source, .kernel = "noise_rgb", .items = {out.width, out.height, out.depth}},
+               {random_.parts(), job.table(std::as_bytes(random_.entries())), settings_,
+                job.table(std::as_bytes(std::span{widest_accepted()}))});
+  }
+
+private:
+  /// The kernel has the same fields.
+  struct Settings {
+    /// For each channel, which of the pixel's ratios it takes, and times what.
+    std::array<float, 4> amounts{};
+    std::array<std::int32_t, 4> deviate_of{};
+    std::int32_t deviates = 1, gaussian = 0, correlated = 0;
+    float least = 0, most = 1;
+    std::uint32_t height = 0;
+  };
+
+  void apply(Simd simd, const float* changes, const float* in, float* out, std::size_t samples) const {
+    vectorised(simd, [=, given = settings_]<class F>() {
+      for_each_vector<F>(samples, [&](std::size_t i, std::size_t n) {
+        const F value = F::load(in + i, n), change = F::load(changes + i, n);
+        const F noisy = value + change * (given.correlated != 0 ? value : F{0.5f});
+        where(change == 0, value, clamp(noisy, given.least, given.most)).store(out + i, n);
+      });
+    });
+  }
+
+  Reading input_;
+  GeglRandom random_;
+  Settings settings_;
+};
+
+constexpr Param amount_param(const char* name, double initial, double example, const char* doc) {
+  return {.name = name, .initial = initial, .min = 0, .max = 1, .example = example, .doc = doc};
+}
+
+struct NoiseRgb {
+  static constexpr OpInfo info{.name = "noise-rgb", .summary = "Adds grain, and keeps colours within 0 and 1."};
+  // clang-format off
+  static constexpr Param params[]{
+      {.name = "correlated", .type = ParamType::boolean, .initial = false, .doc = "The noise grows with the value."},
+      {.name = "independent", .type = ParamType::boolean, .initial = true,
+       .doc = "Each colour channel has noise of its own. Otherwise all have that of red."},
+      {.name = "linear", .type = ParamType::boolean, .initial = true,
+       .doc = "Adds to linear light, not to encoded values."},
+      {.name = "gaussian", .type = ParamType::boolean, .initial = true, .doc = "The noise is Gaussian, not uniform."},
+      amount_param("red", 0.2, 0.3, "For red: twice the standard deviation, or the width of the uniform range."),
+      amount_param("green", 0.2, 0.1, "The same for green."),
+      amount_param("blue", 0.2, 0.4, "The same for blue."),
+      amount_param("alpha", 0, 0.1, "The same for alpha."),
+      seed_param};
+  // clang-format on
+
+  static Wire expand(Expansion& node) {
+    const Params& given = node.params();
+    const Wire& input = node.input();
+    Format linear = input.format().working(Light::linear, Alpha::straight);
+    if (!linear.is_data() && given.boolean("independent")) linear.colours = 3;
+    if (!linear.is_data() && given.number("alpha") > 0) linear.alpha = Alpha::straight;
+    if (linear.is_data() || given.boolean("linear")) return node.add_area<AddNoise>(given, Reading{input, linear});
+    const Wire noisy = node.add_area<AddNoise>(given, Reading{input, colour::with_srgb_curve(linear)});
+    return node.add_copy(noisy, linear, input.bounds());
+  }
+};
+
+const RegisterOp<NoiseRgb> noise_rgb;
+
+}  // namespace
+}  // namespace kiln
