@@ -1,11 +1,16 @@
 #include "engine/pixels/interpreter.hpp"
 
-#include <kiln/engine/formula.hpp>
+#include "engine/divide_up.hpp"
 
 #include <algorithm>
 #include <cassert>
 
 namespace kiln {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+}  // namespace
 
 bool is_plain_float(const Format& format) {
   return format.type == SampleType::f32 && reading_scale(format).is_identity();
@@ -18,10 +23,8 @@ void read_samples(const PixelProgram& program, const PixelProgram::Input& input,
   const SampleScale scale = reading_scale(input.format);
   if (!input.decoding_table) return loops.to_floats(input.format.type, scale, from, to, count);
 
-  const float* table = &program.constants()[*input.decoding_table];
   const auto* codes = reinterpret_cast<const std::uint8_t*>(from);
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < count; ++i) to[i] = table[codes[i]];
+  loops.decode(&program.constants()[*input.decoding_table], codes, to, count);
   if (!input.format.has_alpha()) return;
   for (std::size_t i = channels - 1; i < count; i += channels) to[i] = static_cast<float>(codes[i]) * scale.scale;
 }
@@ -59,20 +62,42 @@ SlottedProgram::SlottedProgram(PixelProgram program) : program_(std::move(progra
 
 Interpreter::Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scratch)
     : slotted_(slotted),
-      simd_(simd),
       loops_(sample_loops(simd)),
       planes_(scratch.floats(slotted.slot_count() * run_length)),
       interleaved_(scratch.floats(4 * run_length)) {
   // Formulas work on whole vectors, so the lanes past a run's end must hold numbers too.
   std::fill_n(planes_, slotted.slot_count() * run_length, 0.0f);
   std::fill_n(plane(PixelProgram::one), run_length, 1.0f);
+
+  const PixelProgram& program = slotted.program();
+  for (const PixelProgram::Input& input : program.inputs()) inputs_.push_back(stored(input.format, input.planes));
+  output_ = stored(program.output_format(), program.output_planes());
+  for (const auto& instruction : program.instructions()) {
+    for (const Plane operand : instruction.in) operands_.push_back(plane(operand));
+    for (const Plane operand : instruction.out) operands_.push_back(plane(operand));
+  }
+  float* const* next = operands_.data();
+  for (const auto& [formula, in, out, constants, bounds] : program.instructions()) {
+    calls_.push_back({formula == nullptr ? nullptr : formula->spans.at(static_cast<std::size_t>(simd)), next,
+                      next + in.size(), program.constants().data() + constants});
+    next += in.size() + out.size();
+  }
+}
+
+Interpreter::Stored Interpreter::stored(const Format& format, std::span<const Plane> planes) const {
+  const std::size_t turns = std::max<std::size_t>(slotted_.program().instructions().size(), 1);
+  Stored result{.channels = format.channels(),
+                .is_plain_float = is_plain_float(format),
+                .pixel_bytes = format.pixel_bytes(),
+                .share_bytes = divide_up(run_length * format.pixel_bytes(), turns * cache_line) * cache_line};
+  std::ranges::transform(planes, result.planes.begin(), [&](Plane each) { return plane(each); });
+  return result;
 }
 
 void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* output, const Region& pixels) {
   const auto count = static_cast<std::size_t>(pixels.width);
   assert(count <= run_length);
-  const PixelProgram& program = slotted_.program();
-  for (std::size_t i = 0; i < inputs.size(); ++i) read(program.inputs()[i], inputs[i], count);
+  for (std::size_t i = 0; i < inputs.size(); ++i) read(i, inputs[i], count);
   if (slotted_.uses_position()) {
     float* columns = plane(PixelProgram::column);
     const auto first = static_cast<int>(pixels.x);
@@ -80,46 +105,37 @@ void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* outpu
     std::fill_n(plane(PixelProgram::row), count, static_cast<float>(pixels.y));
   }
 
-  std::array<const float*, 32> in{};
-  std::array<float*, 4> out{};
-  std::size_t turn = 0;
-  for (const auto& instruction : program.instructions()) {
-    prefetch_next(inputs, output, count, turn++);
-    if (instruction.formula == nullptr) {
-      mask(instruction, pixels);
-      continue;
+  for (std::size_t turn = 0; turn < calls_.size(); ++turn) {
+    // The processor's own prefetching stops while formulas work on the planes. What follows a run is most likely next.
+    const auto prefetch = [&](const std::byte* run, const Stored& image) {
+      const std::byte* share = run + count * image.pixel_bytes + turn * image.share_bytes;
+      for (std::size_t at = 0; at < image.share_bytes; at += cache_line) __builtin_prefetch(share + at);
+    };
+    for (std::size_t i = 0; i < inputs.size(); ++i) prefetch(inputs[i], inputs_[i]);
+    prefetch(output, output_);
+
+    if (const Call& call = calls_[turn]; call.span != nullptr) {
+      call.span(call.in, call.out, call.constants, count);
+    } else {
+      mask(slotted_.program().instructions()[turn], pixels);
     }
-    for (std::size_t i = 0; i < instruction.in.size(); ++i) in.at(i) = plane(instruction.in[i]);
-    for (std::size_t i = 0; i < instruction.out.size(); ++i) out.at(i) = plane(instruction.out[i]);
-    instruction.formula->spans.at(static_cast<std::size_t>(simd_))(
-        in.data(), out.data(), program.constants().data() + instruction.constants, count);
   }
   write(output, count);
 }
 
-void Interpreter::prefetch_next(std::span<const std::byte* const> inputs, const std::byte* output, std::size_t count,
-                                std::size_t turn) const {
+void Interpreter::read(std::size_t index, const std::byte* from, std::size_t count) {
   const PixelProgram& program = slotted_.program();
-  const std::size_t share = count / program.instructions().size() + 1;
-  const auto prefetch = [&](const std::byte* run, const Format& format) {
-    const std::size_t bytes = format.pixel_bytes();
-    const std::byte* next = run + (count + turn * share) * bytes;
-    for (std::size_t at = 0; at < share * bytes; at += 64) __builtin_prefetch(next + at);
-  };
-  for (std::size_t i = 0; i < inputs.size(); ++i) prefetch(inputs[i], program.inputs()[i].format);
-  prefetch(output, program.output_format());
-}
-
-void Interpreter::read(const PixelProgram::Input& input, const std::byte* from, std::size_t count) {
-  std::array<float*, 4> planes{};
-  std::ranges::transform(input.planes, planes.begin(), [&](Plane p) { return plane(p); });
-  const int channels = input.format.channels();
-  if (is_plain_float(input.format)) {
+  const PixelProgram::Input& input = program.inputs()[index];
+  const auto& [planes, channels, is_plain, pixel_bytes, share_bytes] = inputs_[index];
+  if (is_plain) {
     loops_.deinterleave(reinterpret_cast<const float*>(from), planes.data(), channels, count);
   } else if (channels == 1) {
-    read_samples(slotted_.program(), input, loops_, from, planes[0], count);
+    read_samples(program, input, loops_, from, planes[0], count);
+  } else if (input.decoding_table) {
+    loops_.decode_planes(&program.constants()[*input.decoding_table], reinterpret_cast<const std::uint8_t*>(from),
+                         planes.data(), channels, count);
   } else {
-    read_samples(slotted_.program(), input, loops_, from, interleaved_, count);
+    read_samples(program, input, loops_, from, interleaved_, count);
     loops_.deinterleave(interleaved_, planes.data(), channels, count);
   }
 }
@@ -136,10 +152,8 @@ void Interpreter::mask(const PixelProgram::Instruction& mask, const Region& run)
 
 void Interpreter::write(std::byte* to, std::size_t count) {
   const Format& format = slotted_.program().output_format();
-  std::array<const float*, 4> planes{};
-  std::ranges::transform(slotted_.program().output_planes(), planes.begin(), [&](Plane p) { return plane(p); });
-  const int channels = format.channels();
-  if (is_plain_float(format)) return loops_.interleave(planes.data(), reinterpret_cast<float*>(to), channels, count);
+  const auto& [planes, channels, is_plain, pixel_bytes, share_bytes] = output_;
+  if (is_plain) return loops_.interleave(planes.data(), reinterpret_cast<float*>(to), channels, count);
   if (channels > 1) loops_.interleave(planes.data(), interleaved_, channels, count);
   loops_.from_floats(format.type, writing_scale(format), channels > 1 ? interleaved_ : planes[0], to, count * channels);
 }

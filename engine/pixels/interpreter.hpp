@@ -4,6 +4,9 @@
 #include "engine/pixels/samples.hpp"
 #include "engine/tiles/scratch.hpp"
 
+#include <kiln/engine/formula.hpp>
+
+#include <array>
 #include <span>
 #include <vector>
 
@@ -33,25 +36,46 @@ public:
   static constexpr std::size_t run_length = 256;
 
   Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scratch);
+  /// Its calls point into it.
+  Interpreter(Interpreter&&) = default;
 
   /// Computes at most `run_length` pixels of one row.
   void run(std::span<const std::byte* const> inputs, std::byte* output, const Region& pixels);
 
 private:
+  /// An instruction with its operands found, since finding them would cost as much as a short formula.
+  struct Call {
+    /// Null for a mask.
+    Formula::Span span;
+    const float* const* in;
+    float* const* out;
+    const float* constants;
+  };
+
+  /// An input or the output.
+  struct Stored {
+    std::array<float*, 4> planes{};
+    int channels = 0;
+    bool is_plain_float = false;
+    std::size_t pixel_bytes = 0;
+    /// The part of a run that is prefetched beside each instruction, in whole cache lines.
+    std::size_t share_bytes = 0;
+  };
+
   float* plane(Plane plane) const { return planes_ + slotted_.slot(plane) * run_length; }
-  /// Asks for one instruction's share of the memory that follows a run, which is most likely the next run. The
-  /// processor's own prefetching stops while formulas work on the planes.
-  void prefetch_next(std::span<const std::byte* const> inputs, const std::byte* output, std::size_t count,
-                     std::size_t turn) const;
-  void read(const PixelProgram::Input& input, const std::byte* from, std::size_t count);
+  Stored stored(const Format& format, std::span<const Plane> planes) const;
+  void read(std::size_t input, const std::byte* from, std::size_t count);
   void mask(const PixelProgram::Instruction& mask, const Region& run) const;
   void write(std::byte* to, std::size_t count);
 
   const SlottedProgram& slotted_;
-  Simd simd_;
   SampleLoops loops_;
   float* planes_;
   float* interleaved_;
+  std::vector<Stored> inputs_;
+  Stored output_;
+  std::vector<float*> operands_;
+  std::vector<Call> calls_;
 };
 
 /// Reads an input's samples as interleaved floats.

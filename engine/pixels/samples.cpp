@@ -122,6 +122,51 @@ void from_floats(SampleType type, SampleScale scale, const float* from, std::byt
   visit_sample_type(type, [&]<class Sample>(Sample) { narrow(scale, from, reinterpret_cast<Sample*>(to), count); });
 }
 
+void decode(const float* table, const std::uint8_t* codes, float* to, std::size_t count) {
+  const AllLanes d;
+  std::size_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    const auto bytes = hn::LoadU(hn::Rebind<std::uint8_t, AllLanes>{}, codes + i);
+    hn::StoreU(hn::GatherIndex(d, table, hn::PromoteTo(hn::RebindToSigned<AllLanes>{}, bytes)), d, to + i);
+  }
+  for (; i < count; ++i) to[i] = table[codes[i]];
+}
+
+template <int Channels>
+void decode_channels(const float* table, const std::uint8_t* codes, float* const* planes, std::size_t pixels) {
+  constexpr int colours = Channels == 2 ? 1 : 3;
+  constexpr float alpha_scale = 1.0f / 255;
+  const AllLanes d;
+  const hn::Rebind<std::uint8_t, AllLanes> bytes;
+  std::array<float*, Channels> to{};
+  std::copy_n(planes, Channels, to.begin());
+  std::size_t x = 0;
+  for (; x + lanes <= pixels; x += lanes) {
+    hn::Vec<decltype(bytes)> v[Channels];
+    if constexpr (Channels == 2) hn::LoadInterleaved2(bytes, codes + x * 2, v[0], v[1]);
+    if constexpr (Channels == 3) hn::LoadInterleaved3(bytes, codes + x * 3, v[0], v[1], v[2]);
+    if constexpr (Channels == 4) hn::LoadInterleaved4(bytes, codes + x * 4, v[0], v[1], v[2], v[3]);
+    for (int c = 0; c < Channels; ++c) {
+      const auto code = hn::PromoteTo(hn::RebindToSigned<AllLanes>{}, v[c]);
+      hn::StoreU(c < colours ? hn::GatherIndex(d, table, code) : hn::ConvertTo(d, code) * hn::Set(d, alpha_scale), d,
+                 to[c] + x);
+    }
+  }
+  for (; x < pixels; ++x) {
+    for (int c = 0; c < Channels; ++c) {
+      const std::uint8_t code = codes[x * Channels + c];
+      to[c][x] = c < colours ? table[code] : static_cast<float>(code) * alpha_scale;
+    }
+  }
+}
+
+void decode_planes(const float* table, const std::uint8_t* codes, float* const* planes, int channels,
+                   std::size_t pixels) {
+  if (channels == 2) decode_channels<2>(table, codes, planes, pixels);
+  if (channels == 3) decode_channels<3>(table, codes, planes, pixels);
+  if (channels == 4) decode_channels<4>(table, codes, planes, pixels);
+}
+
 template <int Channels>
 void split_channels(const float* from, float* const* planes, std::size_t pixels) {
   const AllLanes d;
@@ -174,7 +219,9 @@ void interleave(const float* const* planes, float* to, int channels, std::size_t
 
 }  // namespace
 
-SampleLoops target_sample_loops() { return {&to_floats, &from_floats, &deinterleave, &interleave}; }
+SampleLoops target_sample_loops() {
+  return {&to_floats, &from_floats, &decode, &decode_planes, &deinterleave, &interleave};
+}
 
 }  // namespace kiln::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

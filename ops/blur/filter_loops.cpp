@@ -14,12 +14,15 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr std::size_t floats_per_line = 16;
+
 /// Sums whole blocks of `Vectors` vectors from `i` on, and returns where it stopped.
 template <std::size_t Vectors, class D>
 HWY_INLINE std::size_t sum_blocks(D d, const float* const* rows, const float* weights, int taps, float* out,
-                                  std::size_t i, std::size_t count) {
+                                  std::size_t i, std::size_t count, const float* soon) {
   constexpr std::size_t lanes = hn::MaxLanes(D{});
   for (; i + Vectors * lanes <= count; i += Vectors * lanes) {
+    for (std::size_t at = 0; at < Vectors * lanes; at += floats_per_line) __builtin_prefetch(soon + i + at, 0, 2);
     hn::Vec<D> sums[Vectors];
     for (auto& sum : sums) sum = hn::Zero(d);
     for (int k = 0; k < taps; ++k) {
@@ -32,45 +35,63 @@ HWY_INLINE std::size_t sum_blocks(D d, const float* const* rows, const float* we
   return i;
 }
 
-void weighted_sum(const float* const* rows, const float* weights, int taps, float* out, std::size_t count) {
+void weighted_sum(const float* const* rows, const float* weights, int taps, float* out, std::size_t count,
+                  const float* soon) {
   const hn::ScalableTag<float> d;
   // Eight independent sums hide the latency of two multiply-add units.
-  std::size_t i = sum_blocks<8>(d, rows, weights, taps, out, 0, count);
-  i = sum_blocks<1>(d, rows, weights, taps, out, i, count);
-  sum_blocks<1>(hn::CappedTag<float, 1>{}, rows, weights, taps, out, i, count);
+  std::size_t i = sum_blocks<8>(d, rows, weights, taps, out, 0, count, soon);
+  i = sum_blocks<1>(d, rows, weights, taps, out, i, count, soon);
+  sum_blocks<1>(hn::CappedTag<float, 1>{}, rows, weights, taps, out, i, count, soon);
 }
 
-/// A pixel at a time, in vectors of the largest power of two that divides its channels.
-template <int Channels>
-void resample_row(const AxisFilter& filter, const float* in, float* out, PixelRange outputs) {
+/// Makes `Pixels` pixels of one phase, which lie `in_step` and `out_step` floats apart. Each is summed in vectors of
+/// the largest power of two that divides its channels.
+template <int Channels, int Pixels>
+HWY_INLINE void resample_pixels(const float* weights, int taps, const float* in, std::ptrdiff_t in_step, float* out,
+                                std::ptrdiff_t out_step) {
   const hn::CappedTag<float, Channels & -Channels> d;
   constexpr int lanes = hn::MaxLanes(d), vectors = Channels / lanes;
-  const int taps = filter.taps;
-  std::int64_t phase = filter.phase(outputs.first);
-  for (std::int64_t x = outputs.first; x <= outputs.last; ++x, out += Channels) {
-    const float* weights = &filter.weights[phase * taps];
-    decltype(hn::Zero(d)) sums[vectors];
-    for (auto& sum : sums) sum = hn::Zero(d);
-    for (int k = 0; k < taps; ++k) {
-      const auto weight = hn::Set(d, weights[k]);
-      for (int v = 0; v < vectors; ++v)
-        sums[v] = hn::MulAdd(weight, hn::LoadU(d, in + k * Channels + v * lanes), sums[v]);
+  decltype(hn::Zero(d)) sums[Pixels * vectors];
+  for (auto& sum : sums) sum = hn::Zero(d);
+  for (int k = 0; k < taps; ++k, in += Channels) {
+    const auto weight = hn::Set(d, weights[k]);
+    for (int i = 0; i < Pixels * vectors; ++i) {
+      sums[i] = hn::MulAdd(weight, hn::LoadU(d, in + i / vectors * in_step + i % vectors * lanes), sums[i]);
     }
-    for (int v = 0; v < vectors; ++v) hn::StoreU(sums[v], d, out + v * lanes);
-    if (++phase < filter.up) continue;
-    phase = 0;
-    in += filter.down * Channels;
+  }
+  for (int i = 0; i < Pixels * vectors; ++i) hn::StoreU(sums[i], d, out + i / vectors * out_step + i % vectors * lanes);
+}
+
+/// A phase at a time, and several pixels at once, which share their weights and hide each other's latency.
+template <int Channels>
+void resample_row(const AxisFilter& filter, const float* in, float* out, PixelRange outputs) {
+  constexpr int together = Channels == 3 ? 4 : 8;
+  const std::ptrdiff_t in_step = filter.down * Channels, out_step = filter.up * Channels;
+  for (std::int64_t first = outputs.first; first <= outputs.last && first < outputs.first + filter.up; ++first) {
+    const float* weights = filter.weights_for(first);
+    const float* from = in + (filter.first_tap(first) - filter.first_tap(outputs.first)) * Channels;
+    float* to = out + (first - outputs.first) * Channels;
+    const std::int64_t count = (outputs.last - first) / filter.up + 1;
+    std::int64_t i = 0;
+    for (; i + together <= count; i += together) {
+      resample_pixels<Channels, together>(weights, filter.taps, from + i * in_step, in_step, to + i * out_step,
+                                          out_step);
+    }
+    for (; i < count; ++i)
+      resample_pixels<Channels, 1>(weights, filter.taps, from + i * in_step, 0, to + i * out_step, 0);
   }
 }
 
-void filter_row(const AxisFilter& filter, const float* in, float* out, PixelRange outputs, int channels) {
+void filter_row(const AxisFilter& filter, const float* in, float* out, PixelRange outputs, int channels,
+                const float* soon) {
   if (filter.resamples()) {
     constexpr std::array by_channels{&resample_row<1>, &resample_row<2>, &resample_row<3>, &resample_row<4>};
     return by_channels.at(channels - 1)(filter, in, out, outputs);
   }
   std::array<const float*, most_filter_taps> shifted{};
   for (int k = 0; k < filter.taps; ++k) shifted.at(k) = in + k * channels;
-  weighted_sum(shifted.data(), filter.weights.data(), filter.taps, out, (outputs.last - outputs.first + 1) * channels);
+  weighted_sum(shifted.data(), filter.weights.data(), filter.taps, out, (outputs.last - outputs.first + 1) * channels,
+               soon);
 }
 
 }  // namespace

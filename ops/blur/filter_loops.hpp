@@ -9,11 +9,16 @@
 namespace kiln {
 
 /// The inner loops of a separable filter. A sample's value never depends on its place in the row.
+///
+/// `soon` is a row, as long as the output, that the next loop will need. It is prefetched meanwhile, so that memory and
+/// arithmetic overlap; the processor's own prefetching loses its way at each new row.
 struct FilterLoops {
   /// out[i] = sum over k of weights[k] * rows[k][i]
-  void (*weighted_sum)(const float* const* rows, const float* weights, int taps, float* out, std::size_t count);
+  void (*weighted_sum)(const float* const* rows, const float* weights, int taps, float* out, std::size_t count,
+                       const float* soon);
   /// Filters a row of pixels. `in` starts at the first tap of the first output.
-  void (*filter_row)(const AxisFilter& filter, const float* in, float* out, PixelRange outputs, int channels);
+  void (*filter_row)(const AxisFilter& filter, const float* in, float* out, PixelRange outputs, int channels,
+                     const float* soon);
 };
 
 FilterLoops filter_loops(Simd simd);

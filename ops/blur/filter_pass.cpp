@@ -2,7 +2,16 @@
 
 #include "ops/blur/filter_loops.hpp"
 
+#include <algorithm>
+
 namespace kiln {
+namespace {
+
+const float* row_or_last(const auto& floats, std::int64_t y) {
+  return floats.row(std::min(y, floats.region.bottom() - 1));
+}
+
+}  // namespace
 
 FilterPass::FilterPass(Reading input, AxisFilters filters, const Region& bounds)
     : input_(std::move(input)),
@@ -42,7 +51,8 @@ void FilterPass::filter_slices(Job& job) const {
   for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
     for (std::int64_t z = out.region.z; z < out.region.back(); ++z) {
       for (int k = 0; k < z_.taps; ++k) rows.at(k) = in.row(y, z_.first_tap(z) + k);
-      loops.weighted_sum(rows.data(), z_.weights_for(z), z_.taps, out.row(y, z), out.row_floats());
+      loops.weighted_sum(rows.data(), z_.weights_for(z), z_.taps, out.row(y, z), out.row_floats(),
+                         in.row(y, std::min(z_.first_tap(z) + z_.taps, in.region.back() - 1)));
     }
   }
 }
@@ -55,8 +65,9 @@ void FilterPass::filter_columns_then_rows(Job& job) const {
   std::array<const float*, most_filter_taps> rows{};
   for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
     for (int k = 0; k < y_.taps; ++k) rows.at(k) = in.row(y_.first_tap(y) + k);
-    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, between, in.row_floats());
-    loops.filter_row(x_, between, out.row(y), {out.region.x, out.region.right() - 1}, out.channels);
+    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, between, in.row_floats(),
+                       row_or_last(in, y_.first_tap(y) + y_.taps));
+    loops.filter_row(x_, between, out.row(y), {out.region.x, out.region.right() - 1}, out.channels, between);
   }
 }
 
@@ -75,10 +86,12 @@ void FilterPass::filter_rows_then_columns(Job& job) const {
   for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
     const std::int64_t first = y_.first_tap(y);
     for (; next < first + y_.taps; ++next) {
-      loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.right() - 1}, out.channels);
+      loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.right() - 1}, out.channels,
+                       out.row(y));
     }
     for (int k = 0; k < y_.taps; ++k) rows.at(k) = filtered(first + k);
-    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, out.row(y), out.row_floats());
+    const float* soon = y_.up > 1 ? row_or_last(out, y + 1) : row_or_last(in, next);
+    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, out.row(y), out.row_floats(), soon);
   }
 }
 
