@@ -47,15 +47,27 @@ void reverse_pixels(float* row, std::int64_t count, int channels) {
   }
 }
 
-void convert_row(const Mosaic& image, Interval columns, std::int64_t y, std::int64_t z, Converter& convert, float* to,
-                 int channels) {
-  for (std::int64_t x = columns.start; x < columns.end();) {
-    const Pixels& tile = image.tile_at(x, y, z).pixels;
-    const std::int64_t count = std::min(columns.end(), tile.region.right()) - x;
-    convert(tile.at(x, y, z), reinterpret_cast<std::byte*>(to + (x - columns.start) * channels), count);
-    x += count;
+/// Converts parts of an image's rows. It remembers the last tile, as a search costs more than a short row.
+class RowReader {
+public:
+  RowReader(const Mosaic& image, const Conversion& conversion, Simd simd, Scratch& scratch)
+      : image_(image), convert_(conversion, simd, scratch), channels_(conversion.to().channels()) {}
+
+  void read(Interval columns, std::int64_t y, std::int64_t z, float* to) {
+    for (std::int64_t x = columns.start; x < columns.end();) {
+      if (tile_ == nullptr || !tile_->region.contains({x, y, z, 1, 1, 1})) tile_ = &image_.tile_at(x, y, z).pixels;
+      const std::int64_t count = std::min(columns.end(), tile_->region.right()) - x;
+      convert_(tile_->at(x, y, z), reinterpret_cast<std::byte*>(to + (x - columns.start) * channels_), count);
+      x += count;
+    }
   }
-}
+
+private:
+  const Mosaic& image_;
+  Converter convert_;
+  int channels_;
+  const Pixels* tile_ = nullptr;
+};
 
 ConstFloats read_only(const Floats& floats) {
   return {floats.data, floats.region, floats.channels, floats.row_stride, floats.slice_stride};
@@ -88,11 +100,12 @@ ConstFloats gather(const Mosaic& image, const Region& wanted, Edge edge, const C
   const Axes bounds = axes_of(image.bounds);
   const std::vector<ColumnRun> runs = column_runs(axes_of(wanted)[0], bounds[0], edge);
   const std::array<float, 4> outside = edge_pixel(edge, conversion.to());
-  Converter convert{conversion, simd, scratch};
+  RowReader rows{image, conversion, simd, scratch};
 
   for (std::int64_t z = wanted.z; z < wanted.back(); ++z) {
+    const auto source_z = edge_source(z, bounds[2], edge);
     for (std::int64_t y = wanted.y; y < wanted.bottom(); ++y) {
-      const auto source_y = edge_source(y, bounds[1], edge), source_z = edge_source(z, bounds[2], edge);
+      const auto source_y = edge_source(y, bounds[1], edge);
       for (const ColumnRun& run : runs) {
         float* to = out.at(run.x, y, z);
         if (!run.source || !source_y || !source_z) {
@@ -101,7 +114,7 @@ ConstFloats gather(const Mosaic& image, const Region& wanted, Edge edge, const C
         }
         const std::int64_t span = (run.length - 1) * run.step;
         const Interval columns{*run.source + std::min<std::int64_t>(span, 0), std::abs(span) + 1};
-        convert_row(image, columns, *source_y, *source_z, convert, to, channels);
+        rows.read(columns, *source_y, *source_z, to);
         if (run.step == 0) repeat_pixel(to, to + channels, run.length - 1, channels);
         if (run.step < 0) reverse_pixels(to, run.length, channels);
       }

@@ -44,6 +44,45 @@ void weighted_sum(const float* const* rows, const float* weights, int taps, floa
   sum_blocks<1>(hn::CappedTag<float, 1>{}, rows, weights, taps, out, i, count, soon);
 }
 
+/// As `sum_blocks`, for a group of rows.
+template <int Vectors, class D>
+HWY_INLINE std::size_t slide_blocks(D d, const float* const* rows, const float* weights, int taps, const RowGroup& out,
+                                    std::size_t i, std::size_t count, const ConstRowGroup& soon) {
+  constexpr std::size_t lanes = hn::MaxLanes(D{});
+  for (; i + Vectors * lanes <= count; i += Vectors * lanes) {
+    hn::Vec<D> sums[rows_at_once][Vectors];
+    for (int j = 0; j < rows_at_once; ++j) {
+      for (std::size_t at = 0; at < Vectors * lanes; at += floats_per_line) __builtin_prefetch(soon[j] + i + at, 0, 2);
+      for (auto& sum : sums[j]) sum = hn::Zero(d);
+    }
+    const auto add_row = [&](int row, int first, int last) HWY_ATTR {
+      hn::Vec<D> samples[Vectors];
+      for (int v = 0; v < Vectors; ++v) samples[v] = hn::LoadU(d, rows[row] + i + v * lanes);
+      for (int j = 0; j < rows_at_once; ++j) {
+        if (j < first || j > last) continue;
+        const auto weight = hn::Set(d, weights[row - j]);
+        for (int v = 0; v < Vectors; ++v) sums[j][v] = hn::MulAdd(weight, samples[v], sums[j][v]);
+      }
+    };
+    constexpr int last = rows_at_once - 1;
+#pragma GCC unroll 4
+    for (int row = 0; row < last; ++row) add_row(row, 0, row);
+    for (int row = last; row < taps; ++row) add_row(row, 0, last);
+#pragma GCC unroll 4
+    for (int past = 0; past < last; ++past) add_row(taps + past, past + 1, last);
+    for (int j = 0; j < rows_at_once; ++j) {
+      for (int v = 0; v < Vectors; ++v) hn::StoreU(sums[j][v], d, out[j] + i + v * lanes);
+    }
+  }
+  return i;
+}
+
+HWY_FLATTEN void sliding_sums(const float* const* rows, const float* weights, int taps, const RowGroup& out,
+                              std::size_t count, const ConstRowGroup& soon) {
+  const std::size_t i = slide_blocks<2>(hn::ScalableTag<float>{}, rows, weights, taps, out, 0, count, soon);
+  slide_blocks<1>(hn::CappedTag<float, 1>{}, rows, weights, taps, out, i, count, soon);
+}
+
 /// Makes `Pixels` pixels of one phase, which lie `in_step` and `out_step` floats apart. Each is summed in vectors of
 /// the largest power of two that divides its channels.
 template <int Channels, int Pixels>
@@ -96,7 +135,7 @@ void filter_row(const AxisFilter& filter, const float* in, float* out, PixelRang
 
 }  // namespace
 
-FilterLoops target_filter_loops() { return {&weighted_sum, &filter_row}; }
+FilterLoops target_filter_loops() { return {&weighted_sum, &sliding_sums, &filter_row}; }
 
 }  // namespace kiln::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -71,27 +71,41 @@ void FilterPass::filter_columns_then_rows(Job& job) const {
   }
 }
 
-/// Only the last `taps` filtered rows are kept, in a ring that stays in the cache.
+/// Only the filtered rows that the next outputs need are kept, in a ring that stays in the cache.
 void FilterPass::filter_rows_then_columns(Job& job) const {
   const FilterLoops loops = filter_loops(job.simd());
   const ConstFloats& in = job.input();
   const Floats& out = job.output();
   // An odd number of cache lines, so that the rows do not compete for the same cache sets.
   const std::size_t stride = ((out.row_floats() + 15) / 16 | 1U) * 16;
-  float* ring = job.scratch(stride * y_.taps).data();
-  const auto filtered = [&](std::int64_t y) { return ring + (y - in.region.y) % y_.taps * stride; };
+  const int ring_rows = y_.taps + rows_at_once - 1;
+  float* ring = job.scratch(stride * ring_rows).data();
+  const auto filtered = [&](std::int64_t y) { return ring + (y - in.region.y) % ring_rows * stride; };
 
-  std::array<const float*, most_filter_taps> rows{};
+  std::array<const float*, most_filter_taps + rows_at_once - 1> rows{};
   std::int64_t next = in.region.y;
-  for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+  for (std::int64_t y = out.region.y; y < out.region.bottom();) {
+    const bool as_group = !y_.resamples() && !y_.is_identity() && y + rows_at_once <= out.region.bottom();
+    const int outputs = as_group ? rows_at_once : 1, inputs = y_.taps + outputs - 1;
     const std::int64_t first = y_.first_tap(y);
-    for (; next < first + y_.taps; ++next) {
+    for (; next < first + inputs; ++next) {
       loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.right() - 1}, out.channels,
-                       out.row(y));
+                       out.row(y + (next - first) % outputs));
     }
-    for (int k = 0; k < y_.taps; ++k) rows.at(k) = filtered(first + k);
-    const float* soon = y_.up > 1 ? row_or_last(out, y + 1) : row_or_last(in, next);
-    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, out.row(y), out.row_floats(), soon);
+    for (int k = 0; k < inputs; ++k) rows.at(k) = filtered(first + k);
+    if (as_group) {
+      RowGroup to{};
+      ConstRowGroup soon{};
+      for (int j = 0; j < rows_at_once; ++j) {
+        to.at(j) = out.row(y + j);
+        soon.at(j) = row_or_last(in, next + j);
+      }
+      loops.sliding_sums(rows.data(), y_.weights.data(), y_.taps, to, out.row_floats(), soon);
+    } else {
+      const float* soon = x_.resamples() || y_.resamples() ? row_or_last(out, y + 1) : row_or_last(in, next);
+      loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, out.row(y), out.row_floats(), soon);
+    }
+    y += outputs;
   }
 }
 
