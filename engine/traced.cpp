@@ -32,7 +32,7 @@ std::vector<std::string> texts_of(std::initializer_list<Term> terms) {
 Term trace_literal(float value) {
   if (std::isnan(value)) return add_term("NAN");
   if (std::isinf(value)) return add_term(value > 0 ? "INFINITY" : "(-INFINITY)");
-  return add_term(fmt::format("({:a}f)", value));  // hexadecimal is exact
+  return add_term(fmt::format("({:.8e}f)", value));  // nine digits are exact, and hexadecimal follows the locale
 }
 
 Term trace_plane(std::size_t index) { return add_term(fmt::format("p{}", index)); }

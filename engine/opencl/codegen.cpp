@@ -138,7 +138,7 @@ public:
 private:
   std::string scaling_by(SampleScale scale, const Format& format) {
     if (scale.is_identity()) return {};
-    if (!format.is_data()) return fmt::format(" * {:a}f", scale.scale);
+    if (!format.is_data()) return fmt::format(" * {:.8e}f", scale.scale);
     const std::size_t k = add_constants(std::array{scale.scale, scale.offset});
     return fmt::format(" * constants_[{}] + constants_[{}]", k, k + 1);
   }

@@ -159,6 +159,7 @@ std::string_view json_value(std::string_view json, std::string_view key, char op
 StackDescription parse_shape_note(std::string_view text, const DescribedPages& pages) {
   const auto names = json_value(text, "axes", '"', '"');
   std::istringstream shape{std::string{json_value(text, "shape", '[', ']')}};
+  shape.imbue(std::locale::classic());
   std::vector<std::int64_t> sides;
   for (std::int64_t side = 0; shape >> side; shape.ignore(1)) sides.push_back(side);
 
