@@ -89,7 +89,7 @@ def blur_job(work: str, kiln: Path, source: Path, sigma: int) -> Job:
 def thumbnail_job(work: str, kiln: Path, source: Path) -> Job:
     result = source.with_stem("thumbnail")
     commands: dict[str, Command] = {
-        "kiln": [kiln, source, "-o", result, "--", "resize", "width=1000", "height=1000"],
+        "kiln": [kiln, source, "-o", result, "--", "resize", "width=1000", "height=1000", "fit=inside"],
         "libvips": ["vipsthumbnail", source, "--linear", "--size", "1000", "-o", result]}
     # Its filter is sharper than this mean, and its file is lossy.
     return Job(work, source, result, commands,

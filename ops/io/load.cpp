@@ -3,6 +3,7 @@
 #include "ops/io/orientation.hpp"
 #include "ops/io/source.hpp"
 #include "ops/io/stack.hpp"
+#include "ops/resample/stored_picture.hpp"
 
 #include <kiln/engine/op.hpp>
 
@@ -45,6 +46,11 @@ Metadata noting_format(Metadata metadata, const Format& stored) {
   if (stored.light == Light::encoded) metadata.extra.emplace(encoded_floats_key, "");
   if (stored.alpha == Alpha::premultiplied) metadata.extra.emplace(premultiplied_floats_key, "");
   return metadata;
+}
+
+Wire add_stored(Expansion& node, const Source& source, const Params& load, const Warn& warn) {
+  const Wire stored = node.add_reader([source, load, warn] { return open_image(source, load, warn); });
+  return stored.with_metadata(noting_format(stored.metadata(), stored.format()));
 }
 
 void set_spacing(Metadata& metadata, const std::vector<double>& given) {
@@ -113,6 +119,12 @@ struct Load {
        .min = 0,
        .example = 1,
        .doc = "Which page of a TIFF file to read on its own, from 0. By default the pages are slices."},
+      {.name = "shrink",
+       .type = ParamType::choice,
+       .initial = "1",
+       .choices = "1 2 4 8",
+       .example = "4",
+       .doc = "For a JPEG: divides its size, rounding up, as it is decoded. A following resize does this by itself."},
       {.name = "width",
        .type = ParamType::integer,
        .min = 1,
@@ -143,18 +155,28 @@ struct Load {
     for (const auto* side : {"width", "height"}) {
       if (params.has(side)) size.push_back({side, params.integer(side)});
     }
-    const auto drawing_op =
-        is_glob(path) ? "" : naming(source.name(), [&] { return format_for_loading(path).load_op; });
-    if (!drawing_op.empty()) {
+    const FileFormat format =
+        is_glob(path) ? FileFormat{} : naming(source.name(), [&] { return format_for_loading(path); });
+    const bool is_jpeg = format.name == "JPEG", is_shrunk = params.text("shrink") != "1";
+    if (is_shrunk && !is_jpeg)
+      throw Error(fmt::format("{}: shrink applies only to a JPEG file; use the op resize", source.name().string()));
+    if (!format.load_op.empty()) {
       size.push_back(source_settings(params).front());
-      return node.add(drawing_op, {}, size);
+      return node.add(format.load_op, {}, size);
     }
     if (!size.empty())
       throw Error(fmt::format("{}: {} applies only to drawings", source.name().string(), size.front().name));
 
-    const Wire stored =
-        node.add_reader([source, params, warn = node.warn()] { return open_image(source, params, warn); });
-    return upright(node, stored.with_metadata(noting_format(stored.metadata(), stored.format())));
+    const Wire stored = add_stored(node, source, params, node.warn());
+    resample::StoredPicture recipe{stored, is_transposed(stored.metadata()), &upright};
+    if (is_jpeg && !is_shrunk) {
+      recipe.shrunk = [source, params, warn = node.warn()](Expansion& reader, int divisor) {
+        Params smaller = params;
+        smaller.set("shrink", std::to_string(divisor));
+        return add_stored(reader, source, smaller, warn);
+      };
+    }
+    return upright(node, stored).with_recipe(std::move(recipe));
   }
 };
 

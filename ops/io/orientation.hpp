@@ -10,6 +10,9 @@ inline constexpr const char* orientation_key = "load:orientation";
 /// EXIF's orientation of the stored pixels, from 1 (upright) to 8.
 int orientation_of(const Metadata& metadata);
 
+/// Whether the stored rows are the upright image's columns.
+inline bool is_transposed(const Metadata& metadata) { return orientation_of(metadata) >= 5; }
+
 /// The image that was just read, turned as its orientation says.
 Wire upright(Expansion& node, const Wire& stored);
 

@@ -43,7 +43,7 @@ Region footprint(const Region& part, const Region& larger, int halvings, Axes ax
 }
 
 Metadata level_metadata(const ImageInfo& image, const Region& level) {
-  const std::array corner{level.x, level.y, level.z};
+  const std::array from{image.bounds.x, image.bounds.y, image.bounds.z}, to{level.x, level.y, level.z};
   const std::array before{image.bounds.width, image.bounds.height, image.bounds.depth};
   const std::array after{level.width, level.height, level.depth};
 
@@ -55,10 +55,10 @@ Metadata level_metadata(const ImageInfo& image, const Region& level) {
     if (metadata.resolution && axis < 2) (*metadata.resolution)[axis] /= stretch;
     if (!metadata.to_world) continue;
     // What stays in place is the outer edge of the first pixel, half a step before its centre.
-    const double edge = static_cast<double>(corner[axis]) - 0.5;
+    const double shift = static_cast<double>(from[axis]) - 0.5 - (static_cast<double>(to[axis]) - 0.5) * stretch;
     for (std::size_t row = 0; row < 12; row += 4) {
       double& step = (*metadata.to_world)[row + axis];
-      (*metadata.to_world)[row + 3] += step * edge * (1 - stretch);
+      (*metadata.to_world)[row + 3] += step * shift;
       step *= stretch;
     }
   }

@@ -114,6 +114,8 @@ public:
       throw Error(fmt::format("the JPEG file is truncated: it is too short for {} pixels", to_string(info_.bounds)));
     }
 
+    shrink_by(std::stoi(request.params.text("shrink")));
+
     const auto icc = embedded_profile(jpeg_);
     if (jpeg_.out_color_space == JCS_CMYK) {
       to_rgb_.emplace(icc, info_.format, request.warn);
@@ -138,6 +140,17 @@ public:
   }
 
 private:
+  /// libjpeg then takes each block back from its lowest frequencies only.
+  void shrink_by(int divisor) {
+    jpeg_.scale_num = 1;
+    jpeg_.scale_denom = divisor;
+    jpeg_calc_output_dimensions(&jpeg_);
+    info_.bounds = checked_bounds(jpeg_.output_width, jpeg_.output_height);
+    if (auto& resolution = info_.metadata.resolution) {
+      for (double& per_inch : *resolution) per_inch /= divisor;
+    }
+  }
+
   void read_row(std::byte* row) {
     auto* samples = reinterpret_cast<JSAMPROW>(row);
     jpeg_read_scanlines(&jpeg_, &samples, 1);

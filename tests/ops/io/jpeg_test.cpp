@@ -1,5 +1,7 @@
 #include "tests/ops/io/files.hpp"
 
+#include <cmath>
+
 // clang-format off
 #include <cstdio>
 #include <jpeglib.h>
@@ -95,6 +97,41 @@ TEST_CASE("a JPEG whose pixels end early is refused, even if it is closed proper
   const auto bytes = read_file(folder / "whole.jpg");
   CHECK_THROWS_WITH(load_image(folder.write("cut.jpg", bytes.substr(0, bytes.size() / 2) + "\xff\xd9")),
                     Mentions("premature end"));
+}
+
+TEST_CASE("a resize has a JPEG decoded smaller, in any orientation, and the picture stays in place", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  // Smooth, and with sides that end inside a block.
+  const Image waves = make_image({0, 0, 0, 323, 205, 1}, encoded(3), [](auto x, auto y, auto, int channel) {
+    return 0.5 + 0.2 * std::sin(static_cast<double>(x) / 15 + channel) + 0.2 * std::cos(static_cast<double>(y) / 11);
+  });
+  std::string bytes = save_image(waves, folder / "waves.jpg", {{"quality", 100}});
+  const int orientation = GENERATE(1, 3, 6, 7);
+  CAPTURE(orientation);
+  const std::string exif = std::string{"Exif\0\0MM", 8} + big_endian(42, 2) + big_endian(8, 4) + big_endian(1, 2) +
+                           big_endian(0x112, 2) + big_endian(3, 2) + big_endian(1, 4) +
+                           big_endian(orientation << 16, 4) + big_endian(0, 4);
+  const auto file = folder.write("turned.jpg", bytes.insert(2, "\xff\xe1" + big_endian(exif.size() + 2, 2) + exif));
+
+  const auto thumbnail = [&](const Node& picture, bool shrinks, std::int64_t pixels_at_least,
+                             std::int64_t pixels_at_most) {
+    Report report;
+    const Node small =
+        picture.then("resize", {{"width", 25}, {"height", 25}, {"fit", "cover"}, {"shrink-on-load", shrinks}});
+    Image image = cpu().render(small, {.format = rgb, .report = &report});
+    std::int64_t pixels = 0;
+    for (const auto& node : report.nodes) pixels += static_cast<std::int64_t>(node.pixels);
+    CHECK((pixels >= pixels_at_least && pixels <= pixels_at_most));
+    return image;
+  };
+  constexpr std::int64_t all = 323 * 205;
+  const Image plain = thumbnail(load_node(file).then("nop"), true, all, 3 * all);
+  CHECK(difference(thumbnail(load_node(file), false, all, all * 5 / 4), plain) < 1e-5);
+  CHECK(difference(thumbnail(load_node(file), true, all / 16, all / 8), plain) < 0.01);
+
+  CHECK(load_image(folder / "waves.jpg", {{"shrink", "8"}}).info().bounds == Region{0, 0, 0, 41, 26});
+  save_image(waves, folder / "waves.png");
+  CHECK_THROWS_WITH(load_image(folder / "waves.png", {{"shrink", "2"}}), Mentions("only to a JPEG"));
 }
 
 }  // namespace kiln::test

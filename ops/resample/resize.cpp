@@ -1,0 +1,129 @@
+#include "ops/resample/mip_grid.hpp"
+#include "ops/resample/resize_pass.hpp"
+#include "ops/resample/stored_picture.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiln::resample {
+namespace {
+
+enum class Fit : std::uint8_t { stretch, inside, cover };
+
+/// Each pixel along a side has weights of its own, which take memory.
+constexpr std::int64_t longest_side = 1 << 22;
+
+using Windows = std::array<AxisWindow, 2>;
+using Factors = std::array<double, 2>;
+
+/// By how much the parameters scale the width and the height.
+Factors factors_for(const Params& params, const Region& bounds) {
+  const bool has_width = params.has("width"), has_height = params.has("height");
+  if (params.has("scale")) {
+    if (has_width || has_height) throw Error("give it a scale or a size, but not both");
+    return {params.number("scale"), params.number("scale")};
+  }
+  const auto factor = [&](std::string_view side, std::int64_t pixels) {
+    return static_cast<double>(params.integer(side)) / static_cast<double>(pixels);
+  };
+  if (!has_width && !has_height) return {1, 1};
+  const double across = has_width ? factor("width", bounds.width) : factor("height", bounds.height);
+  const double down = has_height ? factor("height", bounds.height) : across;
+  const auto fit = params.choice<Fit>("fit");
+  if (fit == Fit::stretch) return {across, down};
+  const double both = fit == Fit::inside ? std::min(across, down) : std::max(across, down);
+  return {both, both};
+}
+
+AxisWindow window_for(const Params& params, std::string_view side, std::int64_t pixels, double factor) {
+  if (!params.boolean("enlarge")) factor = std::min(factor, 1.0);
+  const auto length = static_cast<double>(pixels);
+  const std::int64_t scaled = std::max<std::int64_t>(std::llround(length * factor), 1);
+  if (std::max(pixels, scaled) > longest_side) {
+    throw Error(fmt::format("a {} of {} pixels is past the limit of {}", side, std::max(pixels, scaled), longest_side));
+  }
+  if (!params.has(side) || scaled <= params.integer(side)) return {pixels, 0, length, scaled};
+  // What overhangs the box is left out, equally at both ends.
+  const double kept = static_cast<double>(params.integer(side)) / factor;
+  return {pixels, (length - kept) / 2, kept, params.integer(side)};
+}
+
+/// The most that a decoder may divide the size by. It averages encoded values over blocks, so it must leave the
+/// filter at least a halving to do.
+int divisor_for(const Windows& windows) {
+  int divisor = 8;
+  for (const AxisWindow& window : windows) {
+    while (divisor > 1 && window.length < 2.0 * divisor * static_cast<double>(window.outputs)) divisor /= 2;
+  }
+  return divisor;
+}
+
+/// Windows are centred, so they are the same on a mirrored picture.
+Wire resize_as_stored(Expansion& node, const StoredPicture& picture, Windows windows, Filter filter) {
+  if (picture.transposed) std::swap(windows[0], windows[1]);
+  const int divisor = picture.shrunk && node.params().boolean("shrink-on-load") ? divisor_for(windows) : 1;
+  const Wire decoded = divisor > 1 ? picture.shrunk(node, divisor) : picture.stored;
+  for (AxisWindow& window : windows) {
+    window = {(window.pixels + divisor - 1) / divisor, window.start / divisor, window.length / divisor, window.outputs};
+  }
+  const Wire resized = add_resizing(node, decoded, windows[0], windows[1], filter);
+  return picture.upright(node, resized.with_metadata(picture.stored.metadata()));
+}
+
+Metadata resized_metadata(ImageInfo input, const Windows& windows, const Region& result) {
+  const auto& [across, down] = windows;
+  input.bounds.x += std::llround(across.start);
+  input.bounds.y += std::llround(down.start);
+  input.bounds.width = std::max<std::int64_t>(std::llround(across.length), 1);
+  input.bounds.height = std::max<std::int64_t>(std::llround(down.length), 1);
+  return level_metadata(input, result);
+}
+
+struct Resize {
+  static constexpr OpInfo info{.name = "resize",
+                               .summary = "Gives the image a new size, in linear light and without aliasing.",
+                               .absorbs = true};
+  // clang-format off
+  static constexpr Param params[]{
+      {.name = "width", .type = ParamType::integer, .min = 1, .max = longest_side, .unit = "pixels", .example = 24,
+       .doc = "The new width. Given alone, the height follows in proportion."},
+      {.name = "height", .type = ParamType::integer, .min = 1, .max = longest_side, .unit = "pixels", .example = 60,
+       .doc = "The new height. Given alone, the width follows in proportion."},
+      {.name = "scale", .min = 1.0 / longest_side, .max = longest_side, .example = 0.4,
+       .doc = "A factor for both sides, in place of a size."},
+      {.name = "fit", .type = ParamType::choice, .initial = "stretch", .choices = "stretch inside cover",
+       .example = "inside",
+       .doc = "Given both sides: stretch to them, fit inside them in proportion, or cover them and cut off the rest."},
+      {.name = "enlarge", .type = ParamType::boolean, .initial = true, .doc = "Whether a side may grow."},
+      {.name = "filter", .type = ParamType::choice, .initial = "lanczos",
+       .choices = "lanczos cubic mitchell linear box nearest", .example = "mitchell",
+       .doc = "Lanczos has three lobes, cubic is Catmull-Rom, box weighs by area, and nearest alone can alias."},
+      {.name = "shrink-on-load", .type = ParamType::boolean, .initial = true,
+       .doc = "Lets a JPEG that nothing else reads be decoded smaller, which is quicker but darkens the finest detail."}};
+  // clang-format on
+
+  static Wire expand(Expansion& node) {
+    const Params& params = node.params();
+    const Wire& input = node.input();
+    const Region& bounds = input.bounds();
+    if (!bounds.bounded()) throw Error("the input is unbounded: crop it first");
+    if (bounds.empty()) return input.with_recipe({});
+
+    const Factors factors = factors_for(params, bounds);
+    const Windows windows{window_for(params, "width", bounds.width, factors[0]),
+                          window_for(params, "height", bounds.height, factors[1])};
+    const auto filter = params.choice<Filter>("filter");
+    const auto* picture = input.recipe<StoredPicture>();
+    const Wire result = picture != nullptr && filter != Filter::nearest
+                            ? resize_as_stored(node, *picture, windows, filter)
+                            : add_resizing(node, input, windows[0], windows[1], filter);
+    return result.with_metadata(resized_metadata(input.info(), windows, result.bounds())).with_recipe({});
+  }
+};
+
+const RegisterOp<Resize> resize;
+
+}  // namespace
+}  // namespace kiln::resample

@@ -1,0 +1,93 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/testing.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace kiln::test {
+
+TEST_CASE("resize takes a size, one side, a scale or a box", "[resize]") {
+  const Node input = Graph{}.source(random_image({3, -2, 0, 40, 30, 1}, rgb));
+  const auto size = [&](const std::vector<Argument>& arguments) {
+    const Region bounds = cpu().engine().describe(input.then("resize", arguments)).bounds;
+    CHECK((bounds.x == 3 && bounds.y == -2));
+    return std::array{bounds.width, bounds.height};
+  };
+  using Size = std::array<std::int64_t, 2>;
+  CHECK(size({{"width", 11}, {"height", 50}}) == Size{11, 50});
+  CHECK(size({{"width", 9}}) == Size{9, 7});
+  CHECK(size({{"height", 60}}) == Size{80, 60});
+  CHECK(size({{"scale", 0.001}}) == Size{1, 1});
+  CHECK(size({{"width", 20}, {"height", 20}, {"fit", "inside"}}) == Size{20, 15});
+  CHECK(size({{"width", 20}, {"height", 20}, {"fit", "cover"}}) == Size{20, 20});
+  CHECK(size({{"width", 99}, {"height", 99}, {"fit", "inside"}, {"enlarge", false}}) == Size{40, 30});
+  CHECK_THROWS_WITH(size({{"width", 5}, {"scale", 2}}), Mentions("not both"));
+  CHECK_THROWS_WITH(size({{"scale", 1e6}}), Mentions("limit"));
+}
+
+TEST_CASE("an enlarged impulse is the filter itself", "[resize]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Node impulse = Graph{}.source(make_image(
+      {0, 0, 0, 15, 1, 1}, scalar_data, [](std::int64_t x, std::int64_t, std::int64_t, int) { return x == 7; }));
+  // Pixel 22 of 45 lies on the impulse, and each next one a third of a pixel on.
+  const auto at_thirds = [&](const char* filter, int thirds) {
+    const Node wide = impulse.then("resize", {{"width", 45}, {"height", 1}, {"filter", filter}});
+    return sample(backend.render(wide), 22 + thirds, 0, 0, 0);
+  };
+  // sinc(t) sinc(t / 3) at t = 4/3 is -0.14586, and the six weights there add up to 0.99571.
+  CHECK(at_thirds("lanczos", 4) == Approx(-0.1464).margin(3e-4));
+  CHECK(at_thirds("cubic", 1) == Approx(7.0 / 9));
+  CHECK(at_thirds("cubic", 4) == Approx(-2.0 / 27));
+  CHECK(at_thirds("mitchell", 0) == Approx(8.0 / 9));
+  CHECK(at_thirds("mitchell", 3) == Approx(1.0 / 18));
+  CHECK(at_thirds("linear", 2) == Approx(1.0 / 3));
+  CHECK(at_thirds("nearest", 1) == 1);
+  CHECK(at_thirds("box", 2) == Approx(0).margin(1e-7));
+}
+
+TEST_CASE("a reduction keeps coarse waves and removes fine ones", "[resize]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const std::int64_t reduction = GENERATE(3, 250);
+  CAPTURE(backend, reduction);
+  // In cycles per output pixel.
+  const auto wave = [](double frequency, double at) { return std::sin(2 * std::numbers::pi * frequency * at); };
+  const Image waves =
+      make_image({0, 0, 0, 2, 40 * reduction, 1}, scalar_data, [&](std::int64_t, std::int64_t y, std::int64_t, int) {
+        const double at = (static_cast<double>(y) + 0.5) / static_cast<double>(reduction);
+        return 0.4 * wave(0.05, at) + 0.4 * wave(0.95, at);
+      });
+  const Image reduced = backend.render(Graph{}.source(waves).then("resize", {{"width", 1}, {"height", 40}}),
+                                       {.region = {0, 3, 0, 1, 34, 1}});
+  CHECK(difference(reduced, [&](std::int64_t, std::int64_t y, std::int64_t, int) {
+          return 0.4 * wave(0.05, static_cast<double>(y) + 0.5);
+        }) < 2e-3);
+}
+
+TEST_CASE("resize mixes light, and ignores the colour of what is clear", "[resize]") {
+  const Image stripes =
+      make_image({0, 0, 0, 12, 3, 1}, Format::rgba8(), [](std::int64_t x, std::int64_t, std::int64_t, int c) {
+        constexpr double white_black_clear[3][4]{{1, 1, 1, 1}, {0, 0, 0, 1}, {1, 0, 0, 0}};
+        return white_black_clear[x % 3][c];
+      });
+  const Node mixed = Graph{}.source(stripes).then("resize", {{"width", 4}, {"filter", "box"}});
+  // Premultiplying takes an alpha of 0 as 2^-16, so that much of the red remains.
+  CHECK(difference(cpu().render(mixed, {.format = rgba}),
+                   [](std::int64_t, std::int64_t, std::int64_t, int c) { return c == 3 ? 2.0 / 3 : 0.5; }) < 0x1p-16);
+}
+
+TEST_CASE("covering a box keeps the middle, and its place in the world", "[resize]") {
+  const Image ramp =
+      make_image({0, 0, 0, 12, 4, 1}, scalar_data, [](std::int64_t x, std::int64_t, std::int64_t, int) { return x; });
+  const Metadata world{.spacing = {{1, 1, 1}}, .to_world = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}}};
+  Image placed{{ramp.info().bounds, scalar_data, world}};
+  convert(ramp.pixels(), placed.pixels());
+  const Node square =
+      Graph{}.source(placed).then("resize", {{"width", 2}, {"height", 2}, {"fit", "cover"}, {"filter", "box"}});
+  CHECK(values(cpu().render(square)) == std::vector{4.5f, 6.5f, 4.5f, 6.5f});
+  const Metadata metadata = cpu().engine().describe(square).metadata;
+  CHECK(metadata.spacing == std::array{2.0, 2.0, 1.0});
+  CHECK(metadata.to_world.value()[3] == 4.5);
+}
+
+}  // namespace kiln::test
