@@ -248,8 +248,12 @@ private:
     return numbers;
   }
 
-  void assign(const Node& node, const std::string& name, std::string_view text, const std::string& where) const {
+  void assign(const Node& node, const std::string& name, std::string_view text, const std::string& where) {
     text = trimmed(text);
+    if (node.op() == "clone" && canonical_name(name) == "ref") {
+      const Socket input{node, "input", true};
+      return clones_.push_back({input, std::string{text}, where});
+    }
     const Param* param = declared_param(node, name);
     const bool is_path = param != nullptr && param->type == ParamType::path && !text.empty();
     set_at(where, node, {name, is_path ? Value{located_in(file_.parent_path(), text)} : Value{text}});

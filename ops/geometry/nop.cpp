@@ -9,7 +9,15 @@ struct Nop {
   static Wire expand(Expansion& node) { return node.input(); }
 };
 
+struct Clone {
+  static constexpr OpInfo info{.name = "clone",
+                               .summary = "Passes on the node whose id a graph file gives as its ref."};
+
+  static Wire expand(Expansion& node) { return node.input(); }
+};
+
 const RegisterOp<Nop> nop;
+const RegisterOp<Clone> clone;
 
 }  // namespace
 }  // namespace kiln

@@ -1,0 +1,46 @@
+#include "ops/vector/painting.hpp"
+
+#include "ops/vector/raster/rasteriser.hpp"
+
+namespace kiln::contour {
+namespace {
+
+Paint paint_of(const Colour& colour, double opacity, const Format& format) {
+  Paint paint{samples_of({colour.r, colour.g, colour.b}, format),
+              std::clamp(std::clamp(colour.a, 0.0f, 1.0f) * static_cast<float>(opacity), 0.0f, 1.0f)};
+  if (format.is_data() && colour.is_grey()) paint.samples.fill(colour.r);
+  for (float& sample : paint.samples) sample *= paint.alpha;
+  return paint;
+}
+
+}  // namespace
+
+Region pixels_touched(const Box& box) {
+  // Arcs and rotations end a rounding error away from where they should.
+  constexpr double slack = 1e-7;
+  if (box.empty()) return {};
+  const auto whole = [](double at) {
+    return static_cast<std::int64_t>(std::clamp<double>(at, -Region::limit, Region::limit));
+  };
+  const std::int64_t x = whole(std::floor(box.low.x + slack)), y = whole(std::floor(box.low.y + slack));
+  return {x, y, 0, whole(std::ceil(box.high.x - slack)) - x, whole(std::ceil(box.high.y - slack)) - y};
+}
+
+Wire add_painting(Expansion& node, const Shape& shape, const Region& painted, const Region& bounds, Light light) {
+  const auto& input = node.optional_input();
+  if (!input && bounds.empty()) throw Error("the path has no area, and there is no input to take the bounds from");
+  const Colour colour = node.params().colour("color");
+
+  ImageInfo output = input ? input->info() : ImageInfo{};
+  Format& format = output.format;
+  format = format.working(light, Alpha::premultiplied);
+  if (!format.is_data() && !colour.is_grey()) format.colours = 3;
+  if (!format.is_data() && bounds != output.bounds) format.alpha = Alpha::premultiplied;
+  output.bounds = bounds;
+
+  const Paint paint = paint_of(colour, node.params().number("opacity"), format);
+  const Region slice{bounds.x, bounds.y, 0, bounds.width, bounds.height};
+  return node.add_area<Rasteriser>(Drawing{.marks = {{shape, paint}}}, intersection(slice, painted), output, input);
+}
+
+}  // namespace kiln::contour
