@@ -61,6 +61,15 @@ constexpr Flag all_flags[]{
      [](Call& call, Text /*text*/) {
        call.save_settings.push_back({"strip", true});
      }},
+    {graph_flags, "-i,--file", "FILE", "As in gegl: another way to name the graph file or image",
+     [](Call& call, Text text) { call.operands.push_back(text); }},
+    {graph_flags, "-x,--xml", "TEXT", "Take the graph from this text instead of a file",
+     [](Call& call, Text text) { call.xml = text; }},
+    {graph_flags, "-s,--scale", "FACTOR", "Scale the result",
+     [](Call& call, Text text) {
+       call.scale = read_number(trimmed(text));
+       if (call.scale.value_or(0) <= 0) throw UsageError(in_quotes(text) + " is not a positive number, such as 0.5");
+     }},
     {graph_flags, "--set", "ID.PARAM=VALUE", "Override a parameter of the node with that id",
      [](Call& call, Text text) { call.overrides.push_back(parse_override(text)); }},
     {engine_flags, "--roi", "X,Y,W,H", "Compute only this region; X,Y,Z,W,H,D also picks slices",
@@ -127,6 +136,9 @@ std::vector<std::string> parse_flags(CLI::App& app, std::vector<std::string> wor
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     known.push_back(long_name(flag));
   }
+  for (const Command& command : commands) {
+    if (command.name.starts_with('-')) known.push_back(command.name);
+  }
   app.set_help_flag();
   app.add_flag("-h,--help");
   app.add_flag("--version");
@@ -140,6 +152,7 @@ std::vector<std::string> parse_flags(CLI::App& app, std::vector<std::string> wor
   auto operands = app.remaining();
   for (const auto& word : operands) {
     if (!word.starts_with('-') || word == "-") continue;
+    if (std::ranges::find(known, word) != known.end()) continue;
     const auto name = word.substr(0, word.find('='));
     throw UsageError("unknown flag " + in_quotes(name) + did_you_mean(name, known, "see 'kiln --help'"));
   }
@@ -148,8 +161,10 @@ std::vector<std::string> parse_flags(CLI::App& app, std::vector<std::string> wor
 
 const Command& take_command(std::vector<std::string>& operands) {
   for (const Command& command : commands) {
-    if (operands.empty() || command.name.empty() || operands.front() != command.name) continue;
-    operands.erase(operands.begin());
+    const auto word = std::ranges::find(operands, command.name);
+    if (command.name.empty() || word == operands.end()) continue;
+    if (word != operands.begin() && !command.name.starts_with('-')) continue;
+    operands.erase(word);
     return command;
   }
   return commands[0];
@@ -191,6 +206,7 @@ void check_operands(const Call& call) {
     throw UsageError(
         fmt::format("{} is one word too many; {}", in_quotes(call.operands[command.most_operands]), usage));
   }
+  if (!call.xml.empty() && !call.operands.empty()) throw UsageError("give either a file or --xml, but not both");
   if (!call.chain.empty() && !takes_group(command, graph_flags)) throw UsageError("there can be no chain; " + usage);
   for (const std::string& word : call.chain) {
     if (word.starts_with('-') && !read_number(word)) {

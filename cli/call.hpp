@@ -3,6 +3,7 @@
 #include <kiln/graph/engine.hpp>
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,9 @@ struct Call {
 
   /// The words that are neither flags nor the command's name, and those after `--`.
   std::vector<std::string> operands, chain;
+  /// A graph given as text, in place of a file.
+  std::string xml;
+  std::optional<double> scale;
   std::vector<Override> overrides;
   std::vector<std::filesystem::path> plugins;
 

@@ -8,7 +8,7 @@ namespace kiln::cli {
 
 /// The groups of flags. Every command takes `--plugin`, `--help` and `--version`.
 enum Flags : unsigned {
-  graph_flags = 1U << 0U,   ///< `--set` and a chain.
+  graph_flags = 1U << 0U,   ///< `-x`, `-i`, `-s`, `--set` and a chain.
   engine_flags = 1U << 1U,  ///< Device, region, tiles, threads and memory.
   output_flags = 1U << 2U,  ///< `-o` and how it is saved.
   report_flags = 1U << 3U,
@@ -31,8 +31,11 @@ void list_devices(const Call& call);
 void show_info(const Call& call);
 void show_stats(const Call& call);
 void print_graph(const Call& call);
+void list_op_names(const Call& call);
+void require_ops(const Call& call);
+void describe_op(const Call& call);
 
-/// The first has no name: it is what runs when no other is named.
+/// The first has no name: it is what runs when no other is named. One that looks like a flag may stand anywhere.
 inline constexpr Command commands[]{
     {"", "[FILE] [-o OUTPUT] [-- CHAIN]", "Run a graph file, or an image through a chain of ops",
      graph_flags | engine_flags | output_flags | report_flags, 1, run_graph},
@@ -45,6 +48,10 @@ inline constexpr Command commands[]{
     {"stats", "[FILE] [-- CHAIN]", "Show the minimum, maximum, mean and deviation of each channel of the result",
      graph_flags | engine_flags | json_flag, 1, show_stats},
     {"print", "[FILE] [-- CHAIN]", "Write the graph as XML, or as a chain", graph_flags | syntax_flag, 1, print_graph},
+    {"-X", "[FILE] [-- CHAIN]", "As in gegl: write the graph as XML", graph_flags, 1, print_graph},
+    {"--list-all", "", "As in gegl: list every name of every op", 0, 0, list_op_names},
+    {"--info", "NAME", "As in gegl: list one op's parameters", 0, 1, describe_op},
+    {"--exists", "NAME...", "As in gegl: succeed if there are such ops", 0, SIZE_MAX, require_ops},
 };
 
 }  // namespace kiln::cli

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kiln::cli {
 namespace {
@@ -18,14 +19,33 @@ Node read_operand(const Graph& graph, const std::filesystem::path& file) {
   return graph.add("load", {{"path", file}, {"id", "input"}});
 }
 
-ChainStart chain_start(const Graph& graph, const std::filesystem::path& file) {
-  const Node input = read_operand(graph, file);
+Region bounds_of(const Node& node) { return Engine{{.device = "cpu"}}.describe(node).bounds; }
+
+ChainStart chain_start(const Graph& graph, const Call& call) {
+  if (call.operands.empty() && call.xml.empty()) return {};
+  const std::filesystem::path file = call.operands.empty() ? "--xml" : call.operands.front();
+  const Node input = call.operands.empty() ? read_graph(graph, call.xml, file) : read_operand(graph, file);
   const auto height = [input, file] {
-    const Region bounds = Engine{{.device = "cpu"}}.describe(input).bounds;
+    const Region bounds = bounds_of(input);
     if (!bounds.bounded()) throw Error(file.string() + ": the result has no height for 'rel' to be a fraction of");
     return bounds.height;
   };
   return {input, file.parent_path(), height};
+}
+
+/// As in GEGL the size is rounded down, and what does not fill a pixel of the result is dropped.
+Node scaled(const Node& image, double factor) {
+  const Region bounds = bounds_of(image);
+  if (!bounds.bounded()) throw Error("--scale: the result is unbounded: crop it first");
+  const auto side = [&](std::int64_t pixels) {
+    return std::max(1.0, std::floor(static_cast<double>(pixels) * factor));
+  };
+  const auto kept = [&](std::int64_t pixels) {
+    return std::min(static_cast<double>(pixels), std::max(1.0, std::round(side(pixels) / factor)));
+  };
+  return image
+      .then("crop", {{"x", bounds.x}, {"y", bounds.y}, {"width", kept(bounds.width)}, {"height", kept(bounds.height)}})
+      .then("resize", {{"width", side(bounds.width)}, {"height", side(bounds.height)}, {"filter", "box"}});
 }
 
 void apply_override(const Graph& graph, const Override& change) try {
@@ -42,14 +62,13 @@ bool declares(const Node& node, std::string_view name) {
 }  // namespace
 
 Job read_job(const Call& call) {
-  if (call.operands.empty() && call.chain.empty()) {
+  if (call.operands.empty() && call.xml.empty() && call.chain.empty()) {
     throw UsageError("give a graph file, an image, or a chain after '--'; see 'kiln --help'");
   }
   const Graph graph;
-  const auto start = call.operands.empty() ? ChainStart{} : chain_start(graph, call.operands.front());
-  const Node result = read_chain(graph, call.chain, start);
+  const Node result = read_chain(graph, call.chain, chain_start(graph, call));
   for (const Override& change : call.overrides) apply_override(graph, change);
-  return {graph, result};
+  return {graph, call.scale ? scaled(result, *call.scale) : result};
 }
 
 bool has_save_nodes(const Job& job) { return !job.graph.save_nodes().empty(); }

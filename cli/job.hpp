@@ -10,7 +10,7 @@ struct Job {
   Node result;
 };
 
-/// Reads the graph file or image, appends the chain and applies `--set`. An image's node has the id `input`.
+/// Reads the graph file or image, appends the chain, and applies `--set` and `-s`. An image has the id `input`.
 Job read_job(const Call& call);
 
 bool has_save_nodes(const Job& job);
