@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Iterator, Optional
 
 from .cases import KnownDifference, Line, read_lines
-from .engines import Gegl, Kiln, Refusal, with_input
+from .engines import Gegl, Kiln, Refusal, Result, with_input
 from .inputs import INPUTS, write_inputs, write_png
 from .measure import Distance, distance, encoded
 
@@ -16,7 +16,7 @@ SCRIPTS = Path(__file__).resolve().parent.parent
 
 def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/compare-gegl", description="Compares kiln's pixels with GEGL's.")
-    parser.add_argument("names", nargs="*", help="a file of cases or an op; by default all of compare-gegl.d/")
+    parser.add_argument("names", nargs="*", help="a file of cases, an op or a folder of graphs; by default every case")
     parser.add_argument("--kiln", type=Path, default=SCRIPTS.parent / "build/bin/kiln", help="the program to run")
     parser.add_argument("--device", default="cpu", help="where kiln runs")
     parser.add_argument("--keep", type=Path, help="a folder for the inputs, and for both results where they differ")
@@ -65,10 +65,23 @@ class Comparison:
         apart = distance(*results)
         verdict = verdict_on(apart, line.known, name)
         self.tell(verdict, f"{case}\n       {apart.description}".rstrip())
+        self.keep(verdict, f"{line.place.replace(':', '-')}-{self.counts.total()}-{name or 'source'}", results)
+
+    def run_graph(self, file: Path) -> None:
+        try:
+            results = self.kiln.render_file(file), self.gegl.render_file(file)
+        except Refusal as refusal:
+            lacking = "that kiln does not have" in str(refusal)
+            return self.tell("lacks" if lacking else "failed", f"{file.name}\n       {refusal}")
+        apart = distance(*results)
+        verdict = verdict_on(apart, None, None)
+        self.tell(verdict, f"{file.name}\n       {apart.description}".rstrip())
+        self.keep(verdict, file.stem, results)
+
+    def keep(self, verdict: str, stem: str, results: tuple[Result, Result]) -> None:
         if self.keeps and verdict != "same":
             for engine, result in zip(("kiln", "gegl"), results):
-                stem = f"{line.place.replace(':', '-')}-{self.counts.total()}-{name or 'source'}-{engine}"
-                write_png(Path(f"{stem}.png"), encoded(result.pixels))
+                write_png(Path(f"{stem}-{engine}.png"), encoded(result.pixels))
 
     def run_line(self, line: Line) -> None:
         same_before, all_before = self.counts["same"], self.counts.total()
@@ -84,7 +97,10 @@ def main() -> int:
     options = read_options()
     if not options.kiln.is_file():
         sys.exit(f"compare-gegl: there is no {options.kiln}; build it first")
-    lines, comparison = list(chosen_lines(options.names)), Comparison(options)
+    folders = [name for name in options.names if Path(name).is_dir()]
+    others = [name for name in options.names if name not in folders]
+    graphs = [file for name in folders for file in sorted(Path(name).resolve().glob("*.xml"))]
+    lines, comparison = list(chosen_lines(others)) if others or not folders else [], Comparison(options)
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
@@ -92,7 +108,11 @@ def main() -> int:
         os.chdir(folder)
         for line in lines:
             comparison.run_line(line)
+        for graph in graphs:
+            comparison.run_graph(graph)
     counts = comparison.counts
+    if counts["lacks"]:
+        print(f"{counts['lacks']} graphs need something that kiln does not have.")
     print(f"{counts['same']} cases match, {counts['known']} differ for a stated reason, and {counts['failed']} fail.")
     return 1 if counts["failed"] else 0
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import chdir
 from pathlib import Path
 from typing import Any, NamedTuple, Optional
 
@@ -53,12 +54,15 @@ class Kiln:
 
     def render(self, graph: str) -> Result:
         Path("case.gegl").write_text(graph)
-        info = json.loads(self.run("info", "case.gegl", "--json"))
+        return self.render_file(Path("case.gegl"))
+
+    def render_file(self, file: Path) -> Result:
+        info = json.loads(self.run("info", str(file), "--json"))
         bounds = Bounds(info["origin"][0], info["origin"][1], info["width"], info["height"])
         if bounds.width * bounds.height == 0:
             return EMPTY
         region = bounds if info["bounded"] else WINDOW
-        self.run("case.gegl", "-o", "case.npy", "--device", self.device, "--roi=" + ",".join(map(str, region)))
+        self.run(str(file), "-o", "case.npy", "--device", self.device, "--roi=" + ",".join(map(str, region)))
         pixels = np.load("case.npy").reshape(region.height, region.width, -1)
         if pixels.shape[2] % 2 == 1:
             pixels = np.dstack([pixels, np.ones(pixels.shape[:2])])
@@ -77,6 +81,10 @@ class Gegl:
         library.config().set_properties(application_license="GPL3", use_opencl=False, threads=1)
         library.init(None)
         self.library = library
+
+    def render_file(self, file: Path) -> Result:
+        with chdir(file.parent):
+            return self.render(file.read_text().strip())
 
     def parse(self, graph: str) -> tuple[Any, Any]:
         """The result's node, and its owner."""
