@@ -78,8 +78,10 @@ AxisWeights::AxisWeights(const AxisWindow& window, Filter filter) {
     const double centre = window.start + (static_cast<double>(i) + 0.5) * window.length / outputs;
     const Taps read = taps.emplace_back(sized.taps_around(centre, window.pixels));
     exact.clear();
-    for (std::int32_t k = 0; k < read.count; ++k)
-      exact.push_back(sized.weight_at(std::abs(read.first + k + 0.5 - centre)));
+    for (std::int32_t pixel = read.first; pixel < read.first + read.count; ++pixel) {
+      const double width = pixel + 1 == window.pixels ? window.last_width : 1;
+      exact.push_back(width * sized.weight_at(std::abs(pixel + width / 2 - centre)));
+    }
     const double sum = std::accumulate(exact.begin(), exact.end(), 0.0);
     std::ranges::transform(exact, &weights[i * stride],
                            [&](double weight) { return static_cast<float>(weight / sum); });

@@ -13,6 +13,8 @@ struct AxisWindow {
   std::int64_t pixels = 0;
   double start = 0, length = 0;
   std::int64_t outputs = 0;
+  /// How much of the last pixel belongs to the picture: less than all where a decoder has rounded the size up.
+  double last_width = 1;
 
   bool is_identity() const { return start == 0 && length == static_cast<double>(pixels) && outputs == pixels; }
 };

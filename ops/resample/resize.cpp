@@ -60,15 +60,18 @@ int divisor_for(const Windows& windows) {
   return divisor;
 }
 
+AxisWindow divided(const AxisWindow& window, int divisor) {
+  const std::int64_t last = window.pixels - 1;
+  return {last / divisor + 1, window.start / divisor, window.length / divisor, window.outputs,
+          static_cast<double>(last % divisor + 1) / divisor};
+}
+
 /// Windows are centred, so they are the same on a mirrored picture.
 Wire resize_as_stored(Expansion& node, const StoredPicture& picture, Windows windows, Filter filter) {
   if (picture.transposed) std::swap(windows[0], windows[1]);
   const int divisor = picture.shrunk && node.params().boolean("shrink-on-load") ? divisor_for(windows) : 1;
   const Wire decoded = divisor > 1 ? picture.shrunk(node, divisor) : picture.stored;
-  for (AxisWindow& window : windows) {
-    window = {(window.pixels + divisor - 1) / divisor, window.start / divisor, window.length / divisor, window.outputs};
-  }
-  const Wire resized = add_resizing(node, decoded, windows[0], windows[1], filter);
+  const Wire resized = add_resizing(node, decoded, divided(windows[0], divisor), divided(windows[1], divisor), filter);
   return picture.upright(node, resized.with_metadata(picture.stored.metadata()));
 }
 

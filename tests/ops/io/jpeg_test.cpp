@@ -105,7 +105,8 @@ TEST_CASE("a resize has a JPEG decoded smaller, in any orientation, and the pict
   const Image waves = make_image({0, 0, 0, 323, 205, 1}, encoded(3), [](auto x, auto y, auto, int channel) {
     return 0.5 + 0.2 * std::sin(static_cast<double>(x) / 15 + channel) + 0.2 * std::cos(static_cast<double>(y) / 11);
   });
-  std::string bytes = save_image(waves, folder / "waves.jpg", {{"quality", 100}});
+  save_image(waves, folder / "waves.jpg", {{"quality", 100}});
+  std::string bytes = read_file(folder / "waves.jpg");
   const int orientation = GENERATE(1, 3, 6, 7);
   CAPTURE(orientation);
   const std::string exif = std::string{"Exif\0\0MM", 8} + big_endian(42, 2) + big_endian(8, 4) + big_endian(1, 2) +
