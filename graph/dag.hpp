@@ -14,11 +14,15 @@ namespace kiln {
 
 enum class Pin : std::uint8_t { none, cpu, opencl };
 
+class Patchwork;
+
 /// Pixels that exist before a render starts.
 struct HostSource {
   ConstPixels pixels;
   Metadata metadata;
   std::optional<Image> owner;
+  /// For an image in parts, which stands in place of `pixels`.
+  std::shared_ptr<const Patchwork> patchwork;
 };
 using Resident = std::variant<HostSource, DeviceImage>;
 

@@ -1,5 +1,6 @@
 #include <kiln/graph/engine.hpp>
 
+#include "graph/plan/needs.hpp"
 #include "graph/run/delivery.hpp"
 #include "graph/run/render.hpp"
 
@@ -78,9 +79,24 @@ Engine::~Engine() = default;
 Engine::Engine(Engine&& other) noexcept = default;
 Engine& Engine::operator=(Engine&& other) noexcept = default;
 
-ImageInfo Engine::describe(const Node& node) {
-  const RenderOptions options;
+ImageInfo Engine::describe(const Node& node, const RenderOptions& options) {
   return Render{state_->resources, NodeAccess::dag(node), options}.describe_result(NodeAccess::index(node)).info();
+}
+
+std::vector<std::vector<Region>> Engine::needs(const Node& node, const Node& source,
+                                               const std::vector<Region>& regions) {
+  const std::array nodes{NodeAccess::index(node), index_in(node.graph(), source)};
+  if (const DagNode& given = NodeAccess::data(source); !given.resident) {
+    throw Error(given.label() + ": only for a source of pixels in memory can it be asked what is needed");
+  }
+  const RenderOptions options;
+  Render render{state_->resources, NodeAccess::dag(node), options};
+  render.describe_results(nodes);
+  const Port result = WireAccess::port(render.result(nodes[0])), given = WireAccess::port(render.result(nodes[1]));
+  std::vector<std::vector<Region>> boxes;
+  boxes.reserve(regions.size());
+  for (const Region& region : regions) boxes.push_back(boxes_needed(render.steps(), given, result, region));
+  return boxes;
 }
 
 Image Engine::render(const Node& node, const RenderOptions& options) { return render_all({node}, options).front(); }

@@ -2,6 +2,7 @@
 #include <kiln/graph/graph.hpp>
 
 #include "engine/words.hpp"
+#include "graph/patchwork.hpp"
 #include "graph/plan/steps.hpp"
 
 #include <fmt/format.h>
@@ -72,7 +73,7 @@ bool plans_alike(const Resident& a, const Resident& b) {
   const GivenPixels one = given_pixels(a), other = given_pixels(b);
   return one.on_device == other.on_device && (one.tile.memory == nullptr) == (other.tile.memory == nullptr) &&
          one.tile.pixels.region == other.tile.pixels.region && one.tile.pixels.format == other.tile.pixels.format &&
-         metadata_of(a) == metadata_of(b);
+         metadata_of(a) == metadata_of(b) && one.patchwork == other.patchwork;
 }
 
 void rebind_source(const Node& handle, Resident frame) {
@@ -135,6 +136,10 @@ std::string_view Node::op() const { return dag_->nodes[index_].op_name(); }
 
 std::string Node::id() const { return dag_->nodes[index_].id; }
 
+std::string_view Node::pin() const {
+  return words_of(node_settings[1].choices).at(static_cast<std::size_t>(dag_->nodes[index_].pin));
+}
+
 Params Node::params() const { return dag_->nodes[index_].params; }
 
 std::optional<Node> Node::input() const { return connected(*this, dag_->nodes[index_].input); }
@@ -162,6 +167,11 @@ Node Graph::source(const Image& image) const {
 }
 
 Node Graph::source(const DeviceImage& image) const { return append_node(*this, {.resident = image}); }
+
+Node Graph::source(const ImageInfo& whole, const std::vector<ConstPixels>& parts) const {
+  const auto patchwork = std::make_shared<const Patchwork>(whole.bounds, whole.format, parts);
+  return append_node(*this, {.resident = HostSource{patchwork->blank(), whole.metadata, std::nullopt, patchwork}});
+}
 
 std::optional<Node> Graph::find(std::string_view id) const {
   const auto found = dag_->ids.find(std::string{id});

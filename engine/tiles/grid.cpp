@@ -44,6 +44,12 @@ Grid::Grid(const Region& region, const Extent& tile, const Region& anchor) {
   }
 }
 
+Grid Grid::cut_at(Cuts cuts) {
+  Grid grid;
+  grid.cuts_ = std::move(cuts);
+  return grid;
+}
+
 Grid Grid::proportional(const Region& from, const Region& to) const {
   Grid grid = *this;
   for (std::size_t axis = 0; axis < 3; ++axis) {

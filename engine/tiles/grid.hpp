@@ -16,10 +16,14 @@ Region covering_in_proportion(const Region& part, const Region& from, const Regi
 /// A region cut into tiles, which are numbered along x, then y, then z.
 class Grid {
 public:
+  /// Along each axis, where each tile starts, and then where the last ends.
+  using Cuts = std::array<std::vector<std::int64_t>, 3>;
+
   Grid() = default;
   Grid(const Region& region, const Extent& tile) : Grid(region, tile, region) {}
   /// Cut at whole tiles from the corner of an `anchor` that contains the region.
   Grid(const Region& region, const Extent& tile, const Region& anchor);
+  static Grid cut_at(Cuts cuts);
 
   /// The same tiles, each taken through `in_proportion`.
   Grid proportional(const Region& from, const Region& to) const;
@@ -48,8 +52,7 @@ private:
   std::size_t count(std::size_t axis) const { return cuts_[axis].empty() ? 0 : cuts_[axis].size() - 1; }
   std::size_t cell(std::size_t axis, std::int64_t at) const;
 
-  /// Where each tile starts, and then where the last ends.
-  std::array<std::vector<std::int64_t>, 3> cuts_;
+  Cuts cuts_;
 };
 
 }  // namespace kiln

@@ -4,6 +4,7 @@
 #include "engine/locations.hpp"
 #include "graph/node_error.hpp"
 #include "graph/plan/file_version.hpp"
+#include "graph/plan/needs.hpp"
 #include "graph/plan/step_builder.hpp"
 
 #include <fmt/format.h>
@@ -87,6 +88,9 @@ public:
   void scan(const Wire& wire, const Format& format, const Look& look) override {
     if (!wire.bounds().bounded()) throw Error("it looks at all of an input that is unbounded: crop that first");
     if (wire.bounds().empty()) return;
+    if (depends_on_gaps(scope_.steps, WireAccess::port(wire))) {
+      throw Error("it looks at all of an input, and that is held in parts, of which only some are here");
+    }
     // What the op sees may steer every pixel that it makes, wherever a source changes.
     builder_.depend_on(scope_.last_change);
     Steps pass{scope_.steps.all};

@@ -25,6 +25,8 @@ struct GivenPixels {
   bool on_device = false;
   /// Which of the render's destinations it is.
   std::size_t number = 0;
+  /// For a source in parts, whose tiles stand in place of `tile`.
+  std::shared_ptr<const Patchwork> patchwork;
 };
 
 GivenPixels given_pixels(const Resident& source);

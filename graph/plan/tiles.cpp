@@ -1,3 +1,4 @@
+#include "graph/patchwork.hpp"
 #include "graph/plan/plan.hpp"
 
 #include <fmt/format.h>
@@ -118,7 +119,8 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
   for (Stage& stage : stages) {
     StageOutput& first = stage.outputs.front();
     if (stage.kind == StageKind::given) {
-      first.grid = Grid{first.region, extent_of(first.region)};
+      const auto& patchwork = first.given->patchwork;
+      first.grid = patchwork ? patchwork->grid() : Grid{first.region, extent_of(first.region)};
       continue;
     }
     const Extent size = tile_size(stages, stage, goal, machine);

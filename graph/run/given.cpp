@@ -1,6 +1,7 @@
 #include "graph/run/given.hpp"
 
 #include "graph/node_error.hpp"
+#include "graph/patchwork.hpp"
 
 #include <algorithm>
 
@@ -50,6 +51,9 @@ void unbind_given(Stages& stages) {
 
 bool may_overlap(const GivenPixels& a, const GivenPixels& b) {
   if (a.on_device || b.on_device) return a.tile.memory == b.tile.memory;
+  if (a.patchwork) {
+    return std::ranges::any_of(a.patchwork->tiles(), [&](const Tile& tile) { return may_overlap({tile}, b); });
+  }
   const auto first = addresses_of(a.tile.pixels), second = addresses_of(b.tile.pixels);
   return std::max(first.first, second.first) < std::min(first.second, second.second);
 }

@@ -1,5 +1,7 @@
 #include "graph/run/tile_store.hpp"
 
+#include "graph/patchwork.hpp"
+
 namespace kiln {
 
 TileStore::TileStore(const Stages& stages, Pool& host_pool) : stages_(stages), host_pool_(host_pool) {
@@ -9,7 +11,9 @@ TileStore::TileStore(const Stages& stages, Pool& host_pool) : stages_(stages), h
       if (output.spills) spills_.try_emplace({tiles_.size() - 1, outputs.size()}, output.grid, output.format);
       outputs.emplace_back(output.grid.size());
     }
-    if (stage.kind == StageKind::given) outputs.front().front() = stage.outputs.front().given->tile;
+    if (stage.kind != StageKind::given) continue;
+    const GivenPixels& given = *stage.outputs.front().given;
+    outputs.front() = given.patchwork ? given.patchwork->tiles() : std::vector{given.tile};
   }
 }
 

@@ -77,8 +77,12 @@ public:
   Engine(Engine&& other) noexcept;
   Engine& operator=(Engine&& other) noexcept;
 
-  /// A node's bounds, format and metadata.
-  ImageInfo describe(const Node& node);
+  /// A node's bounds, format and metadata. Of the options only `progress` counts, for an op that must look to plan.
+  ImageInfo describe(const Node& node, const RenderOptions& options = {});
+
+  /// For each of some regions of a node, the boxes of a source that it depends on, which do not overlap. Given only
+  /// those, as parts for `Graph::source`, another process renders the region as if it had the whole.
+  std::vector<std::vector<Region>> needs(const Node& node, const Node& source, const std::vector<Region>& regions);
 
   /// A node's pixels; of a mip chain, the largest level. The part that is asked for must be bounded and not empty.
   Image render(const Node& node, const RenderOptions& options = {});

@@ -43,6 +43,8 @@ public:
   std::string_view op() const;
   /// Empty unless it was given one.
   std::string id() const;
+  /// Its `device`: "auto", "cpu" or "opencl".
+  std::string_view pin() const;
   /// A copy of its parameters.
   Params params() const;
   /// What is connected to it.
@@ -88,6 +90,9 @@ public:
   /// Adds an image, and keeps it alive.
   Node source(const Image& image) const;
   Node source(const DeviceImage& image) const;
+  /// Adds an image of which the caller holds only parts, such as those that `Engine::needs` names. The rest reads as
+  /// zero, and an op that must look at all of it is refused. Where parts overlap, the later one counts.
+  Node source(const ImageInfo& whole, const std::vector<ConstPixels>& parts) const;
 
   /// The node that was last given this `id`.
   std::optional<Node> find(std::string_view id) const;
