@@ -138,7 +138,7 @@ public:
     for (std::int64_t y = 0; y < out.height; ++y) copy_row(job, out.y + y, &moves[y * out.width]);
   }
 
-  void cl_process(ClJob& job) const override { launch(job, "noise_walk", int{Slurs}, last_picked_, repeat_); }
+  void cl_process(ClJob& job) const override { launch(job, "noise_walk", Slurs ? 1 : 0, last_picked_, repeat_); }
 
 private:
   Walk(const Expansion& node, int repeat)
