@@ -5,6 +5,7 @@ project(kiln VERSION ${kiln_release} DESCRIPTION "A node-graph image processing 
 option(KILN_BUILD_CLI "Build the program" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_INSTALL "Take part in `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -14,6 +15,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+include(cmake/AddPlugin.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 include(cmake/EmbedKernels.cmake)
@@ -28,12 +30,17 @@ target_include_directories(kiln PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/i
 target_compile_features(kiln PUBLIC cxx_std_20)
 # With errno to set, the square root in a point op's formula would stay scalar.
 target_compile_options(kiln PUBLIC -fno-math-errno PRIVATE -fno-semantic-interposition)
+# A project that fetches kiln may have chosen no build type.
+target_compile_options(kiln PRIVATE $<$<CONFIG:>:-O3>)
 target_link_options(kiln PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_libraries(kiln PRIVATE kiln_dependencies)
 target_precompile_headers(kiln PRIVATE <fmt/format.h> <kiln/engine/op.hpp>)
 
 if(KILN_BUILD_CLI OR KILN_BUILD_TESTS)
   add_subdirectory(cli)
+endif()
+if(KILN_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 if(KILN_BUILD_BENCH)
   add_subdirectory(bench)

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(kiln-cli)
+add_executable(kiln::cli ALIAS kiln-cli)
 kiln_sources(kiln-cli .)
 set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln)
 # It has only the public API, as any program does, and so needs its own copy of these helpers.
@@ -9,3 +10,8 @@ target_sources(kiln-cli PRIVATE ${PROJECT_SOURCE_DIR}/engine/locations.cpp ${PRO
 # The time goes into the library, and CLI11 and the JSON header are slow to optimise.
 target_compile_options(kiln-cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kiln-cli PRIVATE kiln CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+if(KILN_INSTALL)
+  add_custom_command(TARGET kiln-cli POST_BUILD BYPRODUCTS kiln.1
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man_page.sh $<TARGET_FILE:kiln-cli> > kiln.1)
+endif()

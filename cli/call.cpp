@@ -74,7 +74,7 @@ constexpr Flag all_flags[]{
      [](Call& call, Text text) { call.overrides.push_back(parse_override(text)); }},
     {engine_flags, "--roi", "X,Y,W,H", "Compute only this region; X,Y,Z,W,H,D also picks slices",
      [](Call& call, Text text) { call.region = parse_region(text); }},
-    {engine_flags, "--device", "DEVICE", "auto (the default), cpu, opencl or opencl:N",
+    {device_flag, "--device", "DEVICE", "auto (the default), cpu, opencl or opencl:N",
      [](Call& call, Text text) { call.engine.device = parse_device(text); }},
     {engine_flags, "--tile", "N", "Force tiles of at most N pixels a side",
      [](Call& call, Text text) { call.engine.tile = parse_count(text, 1, Region::limit); }},
@@ -110,7 +110,7 @@ std::string command_title(const Command& command) { return std::string{trimmed(f
 
 /// The help of the unnamed command is the program's.
 std::string help_text(const Command& command) {
-  const auto row = [](Text left, std::string_view right) { return fmt::format("  {:<36}{}\n", left, right); };
+  const auto row = [](Text left, std::string_view right) { return fmt::format("  {:<34}  {}\n", left, right); };
   std::string text = "Usage:\n";
   for (const Command& each : commands) {
     if (command.name.empty() || each.name == command.name) {

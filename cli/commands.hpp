@@ -8,9 +8,10 @@ namespace kiln::cli {
 
 /// The groups of flags. Every command takes `--plugin`, `--help` and `--version`.
 enum Flags : unsigned {
-  graph_flags = 1U << 0U,   ///< `-x`, `-i`, `-s`, `--set` and a chain.
-  engine_flags = 1U << 1U,  ///< Device, region, tiles, threads and memory.
-  output_flags = 1U << 2U,  ///< `-o` and how it is saved.
+  graph_flags = 1U << 0U,  ///< `-x`, `-i`, `-s`, `--set` and a chain.
+  device_flag = 1U << 15U,
+  engine_flags = 1U << 1U | device_flag,  ///< Also region, tiles, threads and memory.
+  output_flags = 1U << 2U,                ///< `-o` and how it is saved.
   report_flags = 1U << 3U,
   json_flag = 1U << 4U,
   syntax_flag = 1U << 5U,
@@ -31,6 +32,7 @@ void list_devices(const Call& call);
 void show_info(const Call& call);
 void show_stats(const Call& call);
 void print_graph(const Call& call);
+void check_op(const Call& call);
 void list_op_names(const Call& call);
 void require_ops(const Call& call);
 void describe_op(const Call& call);
@@ -48,6 +50,7 @@ inline constexpr Command commands[]{
     {"stats", "[FILE] [-- CHAIN]", "Show the minimum, maximum, mean and deviation of each channel of the result",
      graph_flags | engine_flags | json_flag, 1, show_stats},
     {"print", "[FILE] [-- CHAIN]", "Write the graph as XML, or as a chain", graph_flags | syntax_flag, 1, print_graph},
+    {"check", "OP", "Hold an op to the law on this machine's devices, and time it", device_flag, 1, check_op},
     {"-X", "[FILE] [-- CHAIN]", "As in gegl: write the graph as XML", graph_flags, 1, print_graph},
     {"--list-all", "", "As in gegl: list every name of every op", 0, 0, list_op_names},
     {"--info", "NAME", "As in gegl: list one op's parameters", 0, 1, describe_op},

@@ -13,14 +13,29 @@ add_dependencies(kiln-tests kiln-cli)
 set_property(SOURCE cli/program.cpp cli/examples_test.cpp PROPERTY COMPILE_DEFINITIONS
   KILN_PROGRAM="$<TARGET_FILE:kiln-cli>" KILN_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 
-# It sees what a user's plugin would, the public headers, but finds the library in whichever program loads it.
-add_library(kiln-test-plugin MODULE plugin/acme.cpp)
-kiln_use_headers(kiln-test-plugin)
-add_dependencies(kiln-tests kiln-test-plugin)
+# The law is the one that `kiln check` applies.
+target_sources(kiln-tests PRIVATE "$<FILTER:$<TARGET_OBJECTS:kiln-cli>,INCLUDE,/law/[a-z_]+\\.cpp\\.o$>")
 
-# An entry for each file name, so that CTest can use every core.
+# These see what a user's plugin would, the public headers, but find the library in whichever program loads them.
+foreach(source IN ITEMS ../examples/plugin/acme.cpp plugin/faulty.cpp plugin/kinds.cpp)
+  cmake_path(GET source STEM name)
+  add_library(kiln-plugin-${name} MODULE ${source})
+  kiln_use_headers(kiln-plugin-${name})
+  set_target_properties(kiln-plugin-${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/plugins)
+  add_dependencies(kiln-tests kiln-plugin-${name})
+endforeach()
+
+# An entry for each file name, and several for the law, so that CTest can use every core.
+set(law_shares 12)
+foreach(share RANGE 1 ${law_shares})
+  add_test(NAME law_test_${share} COMMAND kiln-tests [law])
+  set_tests_properties(law_test_${share} PROPERTIES ENVIRONMENT KILN_LAW_SHARE=${share}/${law_shares})
+endforeach()
+
 get_target_property(sources kiln-tests SOURCES)
-list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+list(FILTER sources INCLUDE REGEX "\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/law_test")
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   file(STRINGS ${source} cases REGEX "TEST_CASE")
@@ -28,3 +43,12 @@ foreach(source IN LISTS sources)
     add_test(NAME ${name} COMMAND kiln-tests --filenames-as-tags "[#${name}]~[.]")
   endif()
 endforeach()
+
+if(KILN_INSTALL)
+  add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(install_test PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endif()
+
+# The install test builds it. This target only shows it to clang-tidy.
+add_executable(kiln-example-embed EXCLUDE_FROM_ALL ../examples/embed/glow.cpp)
+target_link_libraries(kiln-example-embed PRIVATE kiln::kiln)

@@ -74,7 +74,7 @@ struct Convolve3d {
        .doc = "The kernel's sides along x, y and z."},
       {.name = "weights",
        .type = ParamType::numbers,
-       .example = "0 0 0  0 1 0  0 0 0   0 1 0  1 -6 1  0 1 0   0 0 0  0 1 0  0 0 0",
+       .example = "0 0 0  0 .1 0  0 0 0   0 .1 0  .1 .4 .1  0 .1 0   0 0 0  0 .1 0  0 0 0",
        .doc = "The kernel, with x running fastest, unless it is the image on aux."},
       {.name = "abyss-policy",
        .type = ParamType::choice,

@@ -1,5 +1,6 @@
 #include "tests/support/testing.hpp"
 
+#include "cli/law/law.hpp"
 #include "tests/support/catch.hpp"
 
 #include <cmath>
@@ -58,13 +59,8 @@ std::ostream& operator<<(std::ostream& out, const Backend& backend) { return out
 
 const std::vector<Backend>& backends() {
   static const auto all = [] {
-    const std::array names{"baseline", "avx2", "avx512"};
     std::vector<Backend> found;
-    for (std::size_t level = 0; level <= static_cast<std::size_t>(best_simd()); ++level) {
-      found.push_back({names.at(level), {.device = "cpu", .simd = static_cast<Simd>(level)}});
-    }
-    found.push_back({"opencl plain", {.device = "opencl", .kernels = Kernels::plain}});
-    found.push_back({"opencl tuned", {.device = "opencl", .kernels = Kernels::tuned}});
+    for (const auto& [name, options] : law::backends({"opencl"})) found.push_back({name, options});
     return found;
   }();
   return all;

@@ -1,0 +1,112 @@
+#include "cli/child.hpp"
+#include "cli/commands.hpp"
+#include "cli/law/law.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+
+namespace kiln::cli {
+namespace {
+
+/// Under `auto`, every one that can be used.
+std::vector<std::string> devices_to_check(const Call& call) {
+  std::vector<std::string> devices;
+  if (call.engine.device == "auto") {
+    for (const DeviceInfo& device : opencl_devices()) {
+      if (device.usable) devices.push_back(fmt::format("opencl:{}", device.index));
+    }
+  } else if (call.engine.device != "cpu") {
+    Engine{call.engine}.opencl_queue();  // a device that is missing is not the op's fault
+    devices.push_back(call.engine.device);
+  }
+  return devices;
+}
+
+void hold_to_law(const OpDefinition& op, const Call& call) {
+  setenv("KILN_POISON", "1", 1);
+  law::Examiner examiner{law::backends(devices_to_check(call))};
+  const law::Verdict verdict = examiner.examine(op);
+  fmt::print("{} in {} trials, with a tolerance of {:g}\n", op.info.name, verdict.trials, op.info.tolerance);
+  for (const law::Finding& finding : verdict.findings) {
+    const std::string kept = fmt::format("ok, within {:.2g}", finding.largest_difference);
+    fmt::print("  {:<16}{}\n", finding.backend, finding.breach.empty() ? kept : "FAILED");
+  }
+  for (const law::Finding& finding : verdict.findings) {
+    if (!finding.breach.empty())
+      throw Error(fmt::format("{} fails on {}: {}", op.info.name, finding.backend, finding.breach));
+  }
+}
+
+/// Four million pixels, at the examples if the op takes them, since many defaults do nothing.
+law::Accepted large_trial(const OpDefinition& op) {
+  const Region picture{0, 0, 0, 2048, 2048, 1}, volume{0, 0, 0, 256, 256, 64};
+  std::vector<law::Trial> shapes{{picture, {.alpha = Alpha::straight}}, {volume, {.colours = 1, .light = Light::data}}};
+  if (op.info.aux != Pad::absent) shapes.insert(shapes.begin(), {picture, shapes.front().format, picture});
+  Engine engine{{.device = "cpu"}};
+  for (const law::Trial& shape : shapes) {
+    for (const law::Trial& trial : {law::with_examples(op, shape), shape}) {
+      try {
+        return law::accept(engine, op, trial);
+      } catch (const Error&) {
+        continue;
+      }
+    }
+  }
+  return law::accept(engine, op, law::trials_for(op).front().front());
+}
+
+/// The least of a few runs, after one that builds kernels and touches memory.
+double least_seconds(const std::function<void()>& run) {
+  using Clock = std::chrono::steady_clock;
+  run();
+  Clock::duration least = Clock::duration::max();
+  const Clock::time_point end = Clock::now() + std::chrono::seconds{1};
+  for (int runs = 0; runs < 5 && Clock::now() < end; ++runs) {
+    const Clock::time_point start = Clock::now();
+    run();
+    least = std::min(least, Clock::now() - start);
+  }
+  return std::chrono::duration<double>(least).count();
+}
+
+double seconds_on_device(const std::string& device, const law::Accepted& large) {
+  Engine engine{{.device = device}};
+  for (const auto& [pad, source] : {std::pair{"input", large.node.input()}, std::pair{"aux", large.node.aux()}}) {
+    if (!source) continue;
+    const DeviceImage resident = engine.render_on_device(*source, {.format = large.trial.format});
+    large.node.set({pad, large.node.graph().source(resident)});
+  }
+  return least_seconds([&] { engine.render_on_device(large.node, large.whole); });
+}
+
+void time_op(const OpDefinition& op, const Call& call) {
+  const law::Accepted large = large_trial(op);
+  const auto pixels = static_cast<double>(std::max(large.whole.region.pixels(), large.trial.bounds.pixels()));
+  const auto print = [&](const std::string& device, double seconds) {
+    fmt::print("  {:<16}{:.3f} ms, {:.0f} megapixels a second\n", device, seconds * 1e3, pixels / seconds / 1e6);
+  };
+  fmt::print("Time with {}, from memory to memory on the device\n", to_string(large));
+  Engine cpu{{.device = "cpu"}};
+  print("cpu", least_seconds([&] { cpu.render(large.node, large.whole); }));
+  if (!op.info.opencl) return;
+  for (const std::string& device : devices_to_check(call)) {
+    print(device, seconds_on_device(device, law::accept(cpu, op, large.trial)));
+  }
+}
+
+}  // namespace
+
+void check_op(const Call& call) {
+  if (call.operands.empty()) throw UsageError("name the op to check; 'kiln ops' lists them");
+  const OpDefinition& op = find_op(call.operands.front());
+  if (!law::can_examine(op)) throw Error(fmt::format("{} needs a file, so it cannot be tried on noise", op.info.name));
+  // A wrong op may well crash, and the poisoned buffers that show its faults would slow the timing.
+  run_in_child([&] { hold_to_law(op, call); },
+               fmt::format("{} crashed: it may reach beyond what needs() asks for, or its job's output", op.info.name));
+  time_op(op, call);
+}
+
+}  // namespace kiln::cli

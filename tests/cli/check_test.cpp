@@ -1,0 +1,61 @@
+#include "tests/cli/program.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/plugins.hpp"
+
+namespace kiln::test {
+namespace {
+
+Outcome check_faulty(const std::string& arguments) {
+  const Program kiln;
+  copy_file(test_plugin("faulty"), kiln.folder / "faulty.so");
+  return kiln("check --plugin faulty.so faulty:" + arguments);
+}
+
+}  // namespace
+
+TEST_CASE("check passes an op that keeps the law, and times it on each device", "[cli][check]") {
+  const Outcome outcome = check_faulty("none --device opencl");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, Mentions("baseline        ok") && Mentions("opencl tuned    ok") && Mentions("\n  cpu  ") &&
+                              Mentions("\n  opencl   ") && Mentions("megapixels"));
+}
+
+TEST_CASE("check says how an op breaks the law", "[cli][check]") {
+  const auto [arguments, backend, cause] = GENERATE(table<const char*, const char*, const char*>({
+      {"halo --device cpu", "on baseline", "needs()"},
+      {"unwritten --device cpu", "on baseline", "never written"},
+      {"throws --device cpu", "faulty:throws", "lost the plot"},
+      {"crash --device cpu", "faulty:crash", "crashed"},
+      {"kernel", "on opencl:0 plain", "disagrees with the CPU by 0.000"},
+      {"syntax --device opencl", "on opencl plain", "misspelt"},
+  }));
+  const Outcome outcome = check_faulty(arguments);
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, Mentions(backend) && Mentions(cause));
+}
+
+TEST_CASE("a halo that is too small shows on a device too", "[cli][check]") {
+  CHECK_THAT(check_faulty("halo --device opencl").out, Mentions("opencl plain    FAILED"));
+}
+
+TEST_CASE("check needs an op that it can try, and a device that exists", "[cli][check]") {
+  const Program kiln;
+  CHECK(kiln("check").status == 2);
+  CHECK_THAT(kiln("check load").err, Mentions("needs a file"));
+  CHECK_THAT(kiln("check crop --device opencl:99").err, Mentions("kiln: there is no device opencl:99"));
+}
+
+TEST_CASE("plugins come from --plugin and KILN_PLUGIN_PATH, and from nowhere else", "[cli][plugin]") {
+  Program kiln;
+  copy_file(test_plugin("acme"), kiln.folder / "acme.so");
+  kiln.folder.write("g.xml", "<gegl><node operation='acme:midtones'/><node operation='color'/></gegl>");
+  CHECK_THAT(kiln("print g.xml --plugin acme.so").out, Mentions("acme:midtones"));
+
+  kiln.environment = {"KILN_PLUGIN_PATH=:/no/such/folder:"};
+  CHECK_THAT(kiln("print g.xml").err, Mentions("unknown op 'acme:midtones'") && Mentions("--plugin"));
+
+  kiln.environment = {"KILN_PLUGIN_PATH=/no/such/folder:" + kiln.folder.path().string()};
+  CHECK_THAT(kiln("ops acme:midtones --plugin acme.so").out, Mentions("gamma (number, 0.1 to 10"));
+}
+
+}  // namespace kiln::test

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# install_test.sh BUILD: installs a finished build into a temporary prefix, moves that, and tries it.
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cmake --install "$1" --prefix "$folder/first" >/dev/null
+mv "$folder/first" "$folder/moved"
+"$here/try_prefix.sh" "$folder/moved"
+
+# Building it would take as long as building kiln did.
+echo "== A project that fetches kiln is configured"
+cmake -S "$here/fetch" -B "$folder/fetch" -DKILN_URL=unused -DKILN_TAG=unused \
+  -DFETCHCONTENT_SOURCE_DIR_KILN="$here/../.." >/dev/null
