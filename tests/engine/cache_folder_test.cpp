@@ -1,4 +1,5 @@
 #include "engine/cache_folder.hpp"
+#include "graph/run/calibration.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -53,6 +54,18 @@ TEST_CASE("a cache that cannot be written is no error", "[cache]") {
   const CacheAt cache{folder.write("file", "") / "below-a-file"};
   write_cached("kind", "key", "value");
   CHECK(!read_cached("kind", "key"));
+}
+
+TEST_CASE("a calibration is not recalled for more threads than measured it", "[cache]") {
+  const TemporaryFolder folder;
+  const CacheAt cache{folder.path()};
+  Calibration measured = guessed_calibration(Simd::baseline);
+  measured.device_name = "measured";
+  measured.threads = 2;
+  keep_calibration(measured, Simd::baseline);
+  CHECK(recall_calibration(Simd::baseline, 1).device_name == "measured");
+  CHECK(recall_calibration(Simd::baseline, 2).device_name == "measured");
+  CHECK(recall_calibration(Simd::baseline, 3).device_name.empty());
 }
 
 }  // namespace kiln::test

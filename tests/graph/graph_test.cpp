@@ -44,6 +44,20 @@ TEST_CASE("a node takes an id and a pin", "[graph]") {
   CHECK_THROWS_WITH(later.set({"device", "gpu"}), "color (id 'ink'): device: 'gpu' is not one of auto, cpu or opencl");
 }
 
+TEST_CASE("a graph tells its nodes, their parameters and their connections", "[graph]") {
+  const Graph graph;
+  const Node ink = graph.add("color"), faded = ink.then("gegl:opacity", {{"id", "fade"}, {"value", 0.5}});
+  const Node saved = faded.then("save", {{"path", "out.png"}});
+  CHECK(graph.nodes() == std::vector{ink, faded, saved});
+  CHECK(faded.graph().save_nodes() == std::vector{saved});
+  CHECK(faded.op() == "opacity");
+  CHECK(graph.at(faded.id()) == faded);
+  CHECK(faded.params().number("value") == 0.5);
+  CHECK(faded.input() == ink);
+  CHECK_FALSE(faded.aux());
+  CHECK_THROWS_WITH(graph.at("fad"), "no node has the id 'fad'; did you mean 'fade'?");
+}
+
 TEST_CASE("evaluation visits what a result needs once, inputs first", "[graph]") {
   const Graph graph;
   const Node result = graph.add("over"), shared = graph.add("color");
@@ -65,7 +79,7 @@ TEST_CASE("a cycle or an incomplete node is refused", "[graph]") {
   first.set({"input", first.then("invert-linear")});
   CHECK_THROWS_WITH(order_for(first), Mentions("nop (id 'loop'): the graph has a cycle"));
   CHECK_THROWS_WITH(order_for(graph.add("gaussian-blur")), Mentions("gaussian-blur: it has no input"));
-  CHECK_THROWS_WITH(order_for(graph.add("load")), "load: the parameter 'path' must be set");
+  CHECK_THROWS_WITH(order_for(graph.add("color").then("save")), "save: the parameter 'path' must be set");
 }
 
 }  // namespace kiln::test
