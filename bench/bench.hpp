@@ -83,9 +83,10 @@ public:
   /// Valid until the next call.
   const Image& noise(const Region& bounds, const Format& format);
 
-private:
+  /// For a figure that was measured some other way.
   void print(const std::string& work, const std::string& who, double seconds, Load load = {}) const;
 
+private:
   Engine engine_;
   std::string device_, device_name_ = "cpu", only_;
   std::map<std::string, std::string> files_;

@@ -75,6 +75,7 @@ GPU: dict[str, list[Target]] = {
     "convolve3d 5^3": [Faster(8, "CuPy")],
     "convolve3d 7^3": [Faster(8, "CuPy")],
     "fill, tiger.svg": [Faster(50, "Cairo")],
+    "frames, 1080p through three idle ops": [Within(0.2)],
 }
 
 CPU: dict[str, list[Target]] = {
@@ -88,6 +89,8 @@ CPU: dict[str, list[Target]] = {
     "convolve3d 5^3": [Faster(25, "SciPy")],
     "convolve3d 7^3": [Faster(25, "SciPy")],
     "fill, tiger.svg": [Faster(2, "Cairo")],
+    "frames, 1080p through three idle ops": [Within(0.2)],
+    "frames, 1080p blur and grade, between tiles": [Within(0.2)],
     "scaling with threads: convolve3d 7^3 at 16": [Speedup(10, "scaling with threads: convolve3d 7^3 at 1")],
     "command: blur, JPEG to JPEG": [Faster(1.5, "libvips"), Resident(100)],
     "command: blur, PNG to PNG": [Faster(2, "libvips"), Resident(100), NoLargerFile("libvips")],
