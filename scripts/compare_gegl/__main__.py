@@ -10,13 +10,14 @@ from .cases import KnownDifference, Line, read_lines
 from .engines import Gegl, Kiln, Refusal, Result, with_input
 from .inputs import INPUTS, write_inputs, write_png
 from .measure import Distance, distance, encoded
+from .parameters import compare_parameters
 
 SCRIPTS = Path(__file__).resolve().parent.parent
 
 
 def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/compare-gegl", description="Compares kiln's pixels with GEGL's.")
-    parser.add_argument("names", nargs="*", help="a file of cases, an op or a folder of graphs; by default every case")
+    parser.add_argument("names", nargs="*", help="a file of cases, an op, a folder of graphs or `parameters`")
     parser.add_argument("--kiln", type=Path, default=SCRIPTS.parent / "build/bin/kiln", help="the program to run")
     parser.add_argument("--device", default="cpu", help="where kiln runs")
     parser.add_argument("--keep", type=Path, help="a folder for the inputs, and for both results where they differ")
@@ -98,9 +99,12 @@ def main() -> int:
     if not options.kiln.is_file():
         sys.exit(f"compare-gegl: there is no {options.kiln}; build it first")
     folders = [name for name in options.names if Path(name).is_dir()]
-    others = [name for name in options.names if name not in folders]
+    others = [name for name in options.names if name not in (*folders, "parameters")]
     graphs = [file for name in folders for file in sorted(Path(name).resolve().glob("*.xml"))]
-    lines, comparison = list(chosen_lines(others)) if others or not folders else [], Comparison(options)
+    lines, comparison = list(chosen_lines(others)) if others or not options.names else [], Comparison(options)
+    if "parameters" in options.names or not options.names:
+        for finding in compare_parameters(comparison.gegl, comparison.kiln.ops):
+            comparison.tell(*finding)
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)

@@ -43,8 +43,8 @@ def with_input(graph: str, name: Optional[str]) -> str:
 class Kiln:
     def __init__(self, program: Path, device: str) -> None:
         self.program, self.device = program, device
-        ops = json.loads(self.run("ops", "--json"))
-        self.sources = {name for op in ops if op["input"] == "absent" for name in [op["name"], *op["aliases"]]}
+        self.ops = json.loads(self.run("ops", "--json"))
+        self.sources = {name for op in self.ops if op["input"] == "absent" for name in [op["name"], *op["aliases"]]}
 
     def run(self, *arguments: str) -> str:
         run = subprocess.run([self.program, *arguments], capture_output=True, text=True)
