@@ -44,6 +44,8 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+add_test(NAME op_reference_test COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-reference --check --kiln $<TARGET_FILE:kiln-cli>)
+
 if(KILN_INSTALL)
   add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
   set_tests_properties(install_test PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
