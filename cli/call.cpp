@@ -88,6 +88,8 @@ constexpr Flag all_flags[]{
      [](Call& call, Text text) { call.report = text; }},
     {report_flags, "--trace", "FILE", "Write a timeline in Chrome's trace format",
      [](Call& call, Text text) { call.trace = text; }},
+    {batch_flag, "--skip-existing", nullptr, "Pass over each file whose outputs are there already",
+     [](Call& call, Text /*text*/) { call.skip_existing = true; }},
     {dot_flag, "--dot", nullptr, "Print a diagram for Graphviz", [](Call& call, Text /*text*/) { call.dot = true; }},
     {json_flag, "--json", nullptr, "Print JSON", [](Call& call, Text /*text*/) { call.json = true; }},
     {syntax_flag, "--chain", nullptr, "Print a chain instead of XML",
@@ -206,7 +208,9 @@ void check_operands(const Call& call) {
     throw UsageError(
         fmt::format("{} is one word too many; {}", in_quotes(call.operands[command.most_operands]), usage));
   }
-  if (!call.xml.empty() && !call.operands.empty()) throw UsageError("give either a file or --xml, but not both");
+  if (!call.xml.empty() && !call.operands.empty() && !takes_group(command, batch_flag)) {
+    throw UsageError("give either a file or --xml, but not both");
+  }
   if (!call.chain.empty() && !takes_group(command, graph_flags)) throw UsageError("there can be no chain; " + usage);
   for (const std::string& word : call.chain) {
     if (word.starts_with('-') && !read_number(word)) {

@@ -45,7 +45,7 @@ struct Call {
   /// Parameters of the op `save`.
   std::vector<Setting> save_settings;
 
-  bool json = false, dot = false, as_chain = false;
+  bool json = false, dot = false, as_chain = false, skip_existing = false;
 };
 
 /// Reads the arguments after the program's name. Throws UsageError.

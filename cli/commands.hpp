@@ -16,6 +16,7 @@ enum Flags : unsigned {
   json_flag = 1U << 4U,
   syntax_flag = 1U << 5U,
   dot_flag = 1U << 6U,
+  batch_flag = 1U << 9U,
 };
 
 struct Command {
@@ -26,6 +27,7 @@ struct Command {
 };
 
 void run_graph(const Call& call);
+void run_batch(const Call& call);
 void explain_plan(const Call& call);
 void list_ops(const Call& call);
 void list_devices(const Call& call);
@@ -41,6 +43,8 @@ void describe_op(const Call& call);
 inline constexpr Command commands[]{
     {"", "[FILE] [-o OUTPUT] [-- CHAIN]", "Run a graph file, or an image through a chain of ops",
      graph_flags | engine_flags | output_flags | report_flags, 1, run_graph},
+    {"batch", "[GRAPH] -o PATTERN FILE...", "Run a graph or a chain over many files, as with -o 'out/{name}.png'",
+     graph_flags | engine_flags | output_flags | batch_flag, SIZE_MAX, run_batch},
     {"explain", "[FILE] [-- CHAIN]", "Show the plan for a run: devices and why, fusion, tiles, time and memory",
      graph_flags | engine_flags | output_flags | json_flag | dot_flag, 1, explain_plan},
     {"ops", "[NAME]", "List the ops, or one op's parameters", json_flag, 1, list_ops},

@@ -14,17 +14,16 @@ namespace kiln::cli {
 namespace {
 
 Node read_operand(const Graph& graph, const std::filesystem::path& file) {
-  const auto extension = canonical_name(file.extension().string());
-  if ((extension == ".xml" || extension == ".gegl") && is_file_name(file.native())) return read_graph_file(graph, file);
+  if (is_graph_file(file)) return read_graph_file(graph, file);
   return graph.add("load", {{"path", file}, {"id", "input"}});
 }
 
 Region bounds_of(const Node& node) { return Engine{{.device = "cpu"}}.describe(node).bounds; }
 
-ChainStart chain_start(const Graph& graph, const Call& call) {
+ChainStart chain_start(const Graph& graph, const Call& call, const std::function<Node(const Node&)>& adapt) {
   if (call.operands.empty() && call.xml.empty()) return {};
   const std::filesystem::path file = call.operands.empty() ? "--xml" : call.operands.front();
-  const Node input = call.operands.empty() ? read_graph(graph, call.xml, file) : read_operand(graph, file);
+  const Node input = adapt(call.operands.empty() ? read_graph(graph, call.xml, file) : read_operand(graph, file));
   const auto height = [input, file] {
     const Region bounds = bounds_of(input);
     if (!bounds.bounded()) throw Error(file.string() + ": the result has no height for 'rel' to be a fraction of");
@@ -61,14 +60,19 @@ bool declares(const Node& node, std::string_view name) {
 
 }  // namespace
 
-Job read_job(const Call& call) {
+Job read_job(const Call& call, const std::function<Node(const Node&)>& adapt) {
   if (call.operands.empty() && call.xml.empty() && call.chain.empty()) {
     throw UsageError("give a graph file, an image, or a chain after '--'; see 'kiln --help'");
   }
   const Graph graph;
-  const Node result = read_chain(graph, call.chain, chain_start(graph, call));
+  const Node result = read_chain(graph, call.chain, chain_start(graph, call, adapt));
   for (const Override& change : call.overrides) apply_override(graph, change);
   return {graph, call.scale ? scaled(result, *call.scale) : result};
+}
+
+bool is_graph_file(const std::filesystem::path& file) {
+  const auto extension = canonical_name(file.extension().string());
+  return (extension == ".xml" || extension == ".gegl") && is_file_name(file.native());
 }
 
 bool has_save_nodes(const Job& job) { return !job.graph.save_nodes().empty(); }

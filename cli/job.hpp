@@ -11,7 +11,11 @@ struct Job {
 };
 
 /// Reads the graph file or image, appends the chain, and applies `--set` and `-s`. An image has the id `input`.
-Job read_job(const Call& call);
+/// `adapt` may change what was read before the chain follows it, and returns the node to follow.
+Job read_job(const Call& call, const std::function<Node(const Node& read)>& adapt = std::identity{});
+
+/// Whether an operand names a graph rather than an image.
+bool is_graph_file(const std::filesystem::path& file);
 
 bool has_save_nodes(const Job& job);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <utility>
 
 namespace kiln::cli {
 namespace {
@@ -31,25 +32,31 @@ Progress::Progress()
 
 Progress::~Progress() {
   handle_stop_signals(SIG_DFL);
-  if (drawn_) std::fputs("\r\x1b[K", stderr);
+  clear();
+}
+
+bool Progress::is_cancelled() { return stop_requested; }
+
+void Progress::clear() {
+  if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
 RenderOptions Progress::options(const Region& region, Report& report) {
   const auto progress = [this](double done) {
-    if (on_terminal_) draw(done);
+    show(done);
     return !stop_requested;
   };
   return {.region = region, .progress = progress, .report = &report};
 }
 
-void Progress::draw(double done) {
+void Progress::show(double done, std::string_view note) {
   const auto now = std::chrono::steady_clock::now();
-  if (now < next_drawing_) return;
+  if (!on_terminal_ || now < next_drawing_) return;
   next_drawing_ = now + std::chrono::milliseconds{100};
   drawn_ = true;
   constexpr int width = 40;
   const auto percent = std::clamp(static_cast<int>(100 * done), 0, 100);
-  const auto bar = fmt::format("\r[{:<{}}] {:3}%", std::string(percent * width / 100, '#'), width, percent);
+  const auto bar = fmt::format("\r[{:<{}}] {:3}%{}", std::string(percent * width / 100, '#'), width, percent, note);
   std::fputs(bar.c_str(), stderr);
 }
 

@@ -18,9 +18,12 @@ public:
   /// Options for a render of `region` that reports here and fills in `report`.
   RenderOptions options(const Region& region, Report& report);
 
-private:
-  void draw(double done);
+  /// For watching several renders instead: the bar with a note after it, and its removal to make room for a message.
+  void show(double done, std::string_view note = {});
+  void clear();
+  static bool is_cancelled();
 
+private:
   std::chrono::steady_clock::time_point next_drawing_;
   bool on_terminal_, drawn_ = false;
 };

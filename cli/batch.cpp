@@ -1,0 +1,258 @@
+#include "cli/batch_files.hpp"
+#include "cli/commands.hpp"
+#include "cli/job.hpp"
+#include "cli/progress.hpp"
+#include "engine/locations.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <iostream>
+#include <mutex>
+#include <sstream>
+#include <thread>
+#include <utility>
+
+namespace kiln::cli {
+namespace {
+
+void read_instead(const Node& old, const Node& replacement) {
+  for (const Node& reader : old.graph().nodes()) {
+    if (reader.input() == old) reader.set({"input", replacement});
+    if (reader.aux() == old) reader.set({"aux", replacement});
+  }
+}
+
+/// Makes a file the input of a graph. Returns the graph's result and the file's loader.
+std::pair<Node, Node> with_input_file(const Node& result, const std::filesystem::path& file) {
+  const std::optional<Node> named = result.graph().find("input");
+  Node old = named.value_or(result);
+  while (const auto earlier = named ? std::nullopt : old.input()) old = *earlier;
+  if (old.op().ends_with("load")) {
+    // It keeps its other parameters, such as `data`.
+    const Params params = old.params();
+    if (std::ranges::count(params.declared(), "uri", &Param::name) > 0) old.set({"uri", ""});
+    old.set({"path", file});
+    return {result, old};
+  }
+  if (!named)
+    throw Error("the graph has no input to replace: end its main chain with a load node, or give one id=\"input\"");
+  const Node loader = result.graph().add("load", {{"path", file}, {"id", "input"}});
+  read_instead(old, loader);
+  return {result == old ? loader : result, loader};
+}
+
+/// The save nodes that write a file, and the parameter that names it.
+std::vector<std::pair<Node, std::string>> outputs_of(const Graph& graph) {
+  std::vector<std::pair<Node, std::string>> outputs;
+  for (const Node& save : graph.save_nodes()) {
+    const Params params = save.params();
+    for (const Param& param : params.declared()) {
+      if (param.type == ParamType::path && params.has(param.name)) outputs.emplace_back(save, param.name);
+    }
+  }
+  return outputs;
+}
+
+/// Reads the graph over a stand-in, so that a mistake in it is told once rather than for each file.
+std::vector<std::string> output_patterns(const Call& call) {
+  const Job job = read_job(call, [](const Node& read) {
+    const auto [result, loader] = with_input_file(read, "input");
+    const Node stand_in = read.graph().add("color").then("crop", {{"width", 1000}, {"height", 1000}});
+    read_instead(loader, stand_in);
+    return result == loader ? stand_in : result;
+  });
+  add_outputs(job, call);
+  check_fields(call.output.native());
+  std::vector<std::string> patterns;
+  for (const auto& [save, param] : outputs_of(job.graph)) {
+    const std::string& pattern = patterns.emplace_back(save.params().text(param));
+    if (!is_file_name(pattern)) throw UsageError("a batch writes files; name them as in -o 'out/{name}.png'");
+    if (call.skip_existing && is_numbered(pattern)) {
+      throw UsageError("--skip-existing cannot tell whether all the files of " + pattern + " are there");
+    }
+  }
+  return patterns;
+}
+
+/// Takes the files out of a call, and leaves the graph that each goes through.
+std::vector<std::string> take_inputs(Call& call) {
+  std::vector<std::string> inputs = std::exchange(call.operands, {});
+  if (call.xml.empty() && !inputs.empty() && is_graph_file(inputs.front())) {
+    call.operands.push_back(inputs.front());
+    inputs.erase(inputs.begin());
+  } else if (call.xml.empty()) {
+    call.operands.emplace_back("input");  // an image, whose name each file replaces
+  }
+  if (inputs == std::vector<std::string>{"-"} || (inputs.empty() && isatty(STDIN_FILENO) == 0)) {
+    std::ostringstream list;
+    list << std::cin.rdbuf();
+    inputs = listed_files(list.str());
+  }
+  if (inputs.empty()) throw UsageError("there are no files; give them as arguments, or as a list on standard input");
+  return inputs;
+}
+
+void check_input(const std::filesystem::path& input, std::span<const std::string> patterns) {
+  // Or a name with * in it would be loaded as a stack.
+  std::error_code error;
+  const auto status = std::filesystem::status(input, error);
+  if (error) throw Error(error.message());
+  if (is_directory(status)) throw Error("it is a folder; give the files in it");
+  for (const std::string& pattern : patterns) {
+    if (!is_numbered(pattern) && is_numbered(output_for(pattern, input).native())) {
+      throw Error("its name would put a field for slices or levels into its output's; rename it");
+    }
+  }
+}
+
+/// Runs files on a few threads, each of which takes the next as it finishes one, and keeps count.
+class Batch {
+public:
+  Batch(const Call& call, std::vector<std::string> patterns, std::size_t files)
+      : call_(call), patterns_(std::move(patterns)), files_(files) {}
+
+  /// While one file is decoded or encoded, which takes one thread, the others keep the rest busy.
+  void run(const std::vector<std::string>& inputs) {
+    constexpr std::uint64_t least_share = 32 << 20;
+    EngineOptions options = call_.engine;
+    const std::uint64_t memory = options.memory != 0 ? options.memory : sysconf(_SC_PHYS_PAGES) / 2 * getpagesize();
+    std::uint64_t lanes = std::min<std::uint64_t>({inputs.size(), available_cores(), memory / least_share});
+    if (options.threads != 0) lanes = std::min<std::uint64_t>(lanes, options.threads);
+    if (options.device_memory != 0) lanes = std::min(lanes, options.device_memory / least_share);
+    lanes = std::max<std::uint64_t>(lanes, 1);
+    options.memory = memory / lanes;
+    options.device_memory /= lanes;
+
+    run_side_by_side(inputs, options, lanes);
+    if (!too_large_.empty()) run_side_by_side(std::exchange(too_large_, {}), call_.engine, 1);
+    progress_.clear();
+  }
+
+  bool is_whole() const { return done_ == files_; }
+
+  std::string summary(std::size_t skipped) const {
+    const auto count = [](std::size_t number, std::string_view what) {
+      return number > 0 ? fmt::format(", {} {}", number, what) : "";
+    };
+    return fmt::format("{} of {} files done in {:.1f} s{}{}{}", done_, files_ + skipped, seconds(),
+                       count(skipped, "skipped"), count(failed_, "failed"),
+                       count(files_ - done_ - failed_, "cancelled"));
+  }
+
+private:
+  static std::uint64_t available_cores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+  }
+
+  void run_side_by_side(const std::vector<std::string>& inputs, const EngineOptions& options, std::size_t lanes) {
+    Engine engine{options};
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t i = next++; i < inputs.size() && !Progress::is_cancelled(); i = next++) {
+        attempt(engine, inputs[i], lanes > 1);
+      }
+    };
+    std::vector<std::jthread> others;
+    for (std::size_t lane = 1; lane < lanes; ++lane) others.emplace_back(work);
+    work();
+  }
+
+  void attempt(Engine& engine, const std::string& input, bool shares_budget) {
+    try {
+      const Report report = run_file(engine, input);
+      const std::scoped_lock lock{mutex_};
+      ++done_;
+      for (const std::string& warning : report.warnings) tell("warning: ", input, warning);
+      show_progress();
+    } catch (const Cancelled&) {
+      return;
+    } catch (const std::exception& error) {
+      const std::scoped_lock lock{mutex_};
+      if (shares_budget && std::string_view{error.what()}.find("does not fit its budget") != std::string_view::npos) {
+        return too_large_.push_back(input);
+      }
+      ++failed_;
+      tell("", input, error.what());
+      show_progress();
+    }
+  }
+
+  /// The graph is read anew, since a value such as `0.5rel` depends on the file.
+  Report run_file(Engine& engine, const std::filesystem::path& input) const {
+    check_input(input, patterns_);
+    const auto as_name = [](const std::filesystem::path& file) {
+      return is_file_name(file.native()) ? file : "." / file;
+    };
+    const Job job = read_job(call_, [&](const Node& read) { return with_input_file(read, as_name(input)).first; });
+    add_outputs(job, call_);
+    for (const auto& [save, param] : outputs_of(job.graph)) {
+      const std::filesystem::path output = as_name(output_for(save.params().text(param), input));
+      save.set({param, output});
+      std::error_code left_for_save_to_report;
+      if (!is_numbered(output.parent_path().native()))
+        create_directories(output.parent_path(), left_for_save_to_report);
+    }
+    Report report;
+    const auto goes_on = [](double /*done*/) { return !Progress::is_cancelled(); };
+    engine.run(job.graph, {.region = call_.region, .progress = goes_on, .report = &report});
+    return report;
+  }
+
+  void tell(std::string_view kind, const std::string& input, std::string_view message) {
+    // The loader names itself and the file too.
+    const std::string start = input + ": ";
+    if (const auto named = message.find(": " + start); named != std::string_view::npos) {
+      message.remove_prefix(named + 2 + start.size());
+    }
+    progress_.clear();
+    std::fputs(fmt::format("kiln: {}{}{}\n", kind, start, message).c_str(), stderr);
+  }
+
+  void show_progress() {
+    const double fraction = static_cast<double>(done_ + failed_) / static_cast<double>(files_);
+    const auto left = static_cast<std::int64_t>(seconds() * (1 - fraction) / fraction + 1);
+    progress_.show(fraction, fmt::format("  {} of {}, {}:{:02}:{:02} left", done_ + failed_, files_, left / 3600,
+                                         left / 60 % 60, left % 60));
+  }
+
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+  const Call& call_;
+  std::vector<std::string> patterns_;
+  std::size_t files_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+
+  std::mutex mutex_;
+  Progress progress_;
+  std::size_t done_ = 0, failed_ = 0;
+  /// For a share of the budget. They run last, one at a time.
+  std::vector<std::string> too_large_;
+};
+
+}  // namespace
+
+void run_batch(const Call& call) {
+  Call per_file = call;
+  std::vector<std::string> inputs = take_inputs(per_file);
+  const std::vector<std::string> patterns = output_patterns(per_file);
+  refuse_clashes(inputs, patterns);
+
+  // An output gets its name only once it is whole.
+  const std::size_t skipped = std::erase_if(inputs, [&](const std::string& input) {
+    std::error_code missing;
+    const auto exists = [&](const std::string& pattern) {
+      return is_regular_file(output_for(pattern, input), missing);
+    };
+    return call.skip_existing && std::ranges::all_of(patterns, exists);
+  });
+  Batch batch{per_file, patterns, inputs.size()};
+  batch.run(inputs);
+  if (!batch.is_whole()) throw Error(batch.summary(skipped));
+  fmt::print(stderr, "kiln: {}\n", batch.summary(skipped));
+}
+
+}  // namespace kiln::cli

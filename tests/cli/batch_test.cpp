@@ -1,0 +1,132 @@
+#include "tests/cli/program.hpp"
+#include "tests/support/catch.hpp"
+
+#include <csignal>
+#include <thread>
+
+namespace kiln::test {
+namespace {
+
+using Names = std::set<std::string>;
+
+/// A program whose folder holds a.png, b.png and c.png, of 8, 12 and 16 rows.
+struct Album : Program {
+  Album() {
+    std::int64_t height = 4;
+    for (const char* name : {"a.png", "b.png", "c.png"}) {
+      cpu().engine().save(Graph{}.source(random_image({0, 0, 0, 20, height += 4}, Format::rgb8())), folder / name);
+    }
+  }
+
+  Names files_in(const std::string& subfolder) const {
+    Names names;
+    for (const auto& entry : std::filesystem::directory_iterator{folder / subfolder})
+      names.insert(entry.path().filename());
+    return names;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a batch gives each file what a run of its own would", "[cli]") {
+  const Album kiln;
+  const std::string chain = " -- gaussian-blur std-dev=2 crop width=0.5rel height=0.5rel";
+  const Outcome outcome = kiln("batch -o out/new/{name}-small.{ext} a.png b.png c.png" + chain);
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, Mentions("3 of 3 files done"));
+  CHECK(kiln.files_in("out/new") == Names{"a-small.png", "b-small.png", "c-small.png"});
+  REQUIRE(kiln("c.png -o alone.png" + chain).status == 0);
+  CHECK(read_file(kiln.folder / "out/new/c-small.png") == read_file(kiln.folder / "alone.png"));
+}
+
+TEST_CASE("each file replaces the graph's input", "[cli]") {
+  const Album kiln;
+  kiln.folder.write(
+      "graph.xml",
+      GENERATE("<kiln><invert/><load path='missing.png'/></kiln>",
+               "<kiln><invert/><nop id='input'/><checkerboard/></kiln>",
+               "<kiln><add><invert/><load id='input'/></add><multiply value='0'/><load path='a.png'/></kiln>"));
+  REQUIRE(kiln("batch graph.xml -o out/{name}.png --roi 0,0,20,8 b.png").status == 0);
+  REQUIRE(kiln("b.png -o alone.png --roi 0,0,20,8 -- invert").status == 0);
+  CHECK(difference(kiln.image("out/b.png"), kiln.image("alone.png")) == 0);
+}
+
+TEST_CASE("the save nodes of a batch's graph take the fields too", "[cli]") {
+  const Album kiln;
+  kiln.folder.write("graph.xml", "<kiln><save path='out/{name}.jpg'/><save path='out/{name}.tif'/><load/></kiln>");
+  CHECK(kiln("batch graph.xml a.png b.png").status == 0);
+  CHECK(kiln.files_in("out") == Names{"a.jpg", "a.tif", "b.jpg", "b.tif"});
+}
+
+TEST_CASE("a batch reads a list as people save it", "[cli]") {
+  using namespace std::string_literals;
+  Album kiln;
+  std::filesystem::rename(kiln.folder / "c.png", kiln.folder / "c [1].png");
+  kiln.input = kiln.folder.write("list", GENERATE("a.png\nb.png\nc [1].png\n"s, "./a.png\0b.png\0c [1].png\0"s,
+                                                  "\xef\xbb\xbf a.png \r\n\r\nb.png\r\n \r\nc [1].png"s));
+  CHECK(kiln("batch -o out/{name}.png -- invert").status == 0);
+  CHECK(kiln.files_in("out") == Names{"a.png", "b.png", "c [1].png"});
+}
+
+TEST_CASE("a bad file is reported, the rest go on, and --skip-existing resumes", "[cli]") {
+  const Album kiln;
+  const std::string whole = read_file(kiln.folder / "b.png");
+  kiln.folder.write("b.png", whole.substr(0, whole.size() / 2));
+  const Outcome first = kiln("batch -o out/{name}.png a.png b.png gone*.png c.png -- invert");
+  CHECK(first.status == 1);
+  CHECK_THAT(first.err, Mentions("kiln: b.png: ") && Mentions("kiln: gone*.png: No such file") &&
+                            Mentions("2 of 4 files done") && Mentions("2 failed"));
+  CHECK(kiln.files_in("out") == Names{"a.png", "c.png"});
+
+  kiln.folder.write("b.png", whole);
+  kiln.folder.write("out/a.png", "kept");
+  const Outcome second = kiln("batch -o out/{name}.png --skip-existing a.png b.png c.png -- invert");
+  CHECK(second.status == 0);
+  CHECK_THAT(second.err, Mentions("1 of 3 files done") && Mentions("2 skipped"));
+  CHECK(read_file(kiln.folder / "out/a.png") == "kept");
+  CHECK(kiln.files_in("out").contains("b.png"));
+}
+
+TEST_CASE("a wrong batch is refused before anything runs", "[cli]") {
+  const auto [arguments, status, message] = GENERATE(table<std::string, int, std::string>({
+      {"-o out/{name}.png b.png a.png other/a.jpg", 2, "a.png and other/a.jpg would both write out/a.png"},
+      {"-o out/all.png a.png b.png", 2, "tell them apart with {name}"},
+      {"-o {name}2.png a.png a2.png", 2, "a.png would write over another input, a2.png"},
+      {"-o out/{nmae}.png a.png", 2, "no field {nmae}"},
+      {"-o - a.png", 2, "a batch writes files"},
+      {"-o out/{name}.png", 2, "there are no files"},
+      {"a.png -- invert", 2, "nothing would be saved"},
+      {"-o out/{name}.png a.png b.png -- invrt", 1, "invrt"},
+      {"-o out/{name}.png -x <kiln><color/></kiln> a.png", 1, "no input to replace"},
+  }));
+  const Album kiln;
+  const Outcome outcome = kiln("batch " + arguments);
+  CHECK(outcome.status == status);
+  CHECK_THAT(outcome.err, Mentions(message));
+  CHECK(std::ranges::count(outcome.err, '\n') == 1);
+  CHECK(kiln.files() == Names{"a.png", "b.png", "c.png"});
+}
+
+TEST_CASE("a file that is too large for its share of the budget gets all of it", "[cli]") {
+  const Album kiln;
+  // One forced tile of 1800 x 1800 RGB floats is 37 MiB.
+  const std::string call = "batch -o out/{name}.jpg --tile 1800 --memory ";
+  const std::string rest = " a.png b.png -- tile crop width=1800 height=1800 gaussian-blur std-dev=1 invert";
+  CHECK_THAT(kiln(call + "32M" + rest).err, Mentions("needs --memory"));
+  CHECK(kiln(call + "64M" + rest).status == 0);
+}
+
+TEST_CASE("Ctrl-C stops a batch, and leaves no part of a file", "[cli]") {
+  const Album kiln;
+  const pid_t process = kiln.start("batch -o out/{name}.png a.png b.png c.png -- tile crop width=60000 height=60000");
+  for (int wait = 0; wait < 12'000 && !exists(kiln.folder / "out"); ++wait) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+  }
+  kill(process, SIGINT);
+  const Outcome outcome = kiln.wait(process);
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, Mentions("3 cancelled"));
+  CHECK(kiln.files_in("out").empty());
+}
+
+}  // namespace kiln::test
