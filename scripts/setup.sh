@@ -28,3 +28,18 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 } >&2
+
+# Puts the programs that come from conda-forge on the PATH, and installs in build/tools any that the system lacks.
+install_conda_tools() {
+  local tool
+  for tool in $(packages_for conda-forge); do
+    PATH=$PATH:$root/build/tools/$tool/bin
+    command -v "$tool" >/dev/null && continue
+    if ! command -v micromamba >/dev/null; then
+      echo "kiln needs $tool: install it, as with pipx, or install micromamba, which would fetch it"
+      return 1
+    fi
+    echo "Installing $tool from conda-forge in build/tools"
+    micromamba create --quiet --yes --prefix "$root/build/tools/$tool" --channel conda-forge "$tool"
+  done
+} >&2

@@ -1,0 +1,190 @@
+"""Nodes, and the functions that start a graph."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ._core import Error
+from ._engine import Engine
+from ._layout import Array, Layout, Region, layout_of_array, parse_region, returned_layout
+from ._preview import preview_png
+from ._render import Built
+from ._steps import Source, Step, checked_step, inputs_first, lazy_sources, read_graph, source_step, with_input
+
+if TYPE_CHECKING:
+    import dask.array
+
+
+class Node:
+    """An image that is described but not yet computed. It never changes, so it can be shared, reused and pickled.
+
+    Nodes come from `load`, `from_array`, `from_dask`, `from_op`, `from_xml` and `then`. A `region` is
+    (x, y, width, height) or (x, y, z, width, height, depth), and only the part of the result in it is computed.
+    """
+
+    def __init__(self, step: Step, saves: Sequence[Step] = ()) -> None:
+        self._step = step
+        # The save nodes of a graph file, which need not lead to its result.
+        self._saves = tuple(saves)
+
+    def then(self, op: str, /, *, aux: Node | Array | None = None, **params: object) -> Node:
+        """Applies an op, with its parameters as keywords and its second input, if it has one, as `aux`."""
+        second = None if aux is None else _as_node(aux)
+        weights = params.get("weights")
+        if weights is not None and "size" not in params and np.ndim(np.asarray(weights)) in (2, 3):
+            params["size"] = "x".join(map(str, [*reversed(np.asarray(weights).shape), 1][:3]))
+        step = checked_step(op, params, self._step, second._step if second else None)
+        return Node(step, self._saves + (second._saves if second else ()))
+
+    @property
+    def bounds(self) -> Region:
+        """Where the result lies. Index 0 of its array is the corner of this, which need not be the origin."""
+        return self._stored_layout().bounds
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of `to_array()`."""
+        return self._stored_layout().within(None).shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """That of `to_array()`."""
+        return self._stored_layout().returned_dtype
+
+    @property
+    def spacing(self) -> tuple[float, float, float] | None:
+        """The size of a voxel along x, y and z, if it is known."""
+        return self._stored_layout().spacing
+
+    def to_array(
+        self, dtype: DTypeLike | None = None, *, region: Sequence[int] | None = None, engine: Engine | None = None
+    ) -> Array:
+        """Computes a new array. By default colour has its first input's type, and computed data is float32."""
+        if lazy_sources(self._step):
+            return np.asarray(self.to_dask(dtype, region=region, engine=engine))
+        built = Built([self._step], engine)
+        return built.render(returned_layout(built.layout(), dtype, region))
+
+    def to_dask(
+        self,
+        dtype: DTypeLike | None = None,
+        *,
+        chunks: Any = None,
+        region: Sequence[int] | None = None,
+        engine: Engine | None = None,
+    ) -> dask.array.Array:
+        """The same as a lazy Dask array. `chunks` is as in Dask, and by default follows the input's."""
+        from . import _dask
+
+        step = _dask.without_whole_image_ops(self._step, engine)
+        layout = returned_layout(_dask.outline(step).layout(), dtype, region)
+        return _dask.lazy_array(step, layout, chunks, engine)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        region: Sequence[int] | None = None,
+        engine: Engine | None = None,
+        **params: object,
+    ) -> None:
+        """Writes a file in the format of its extension. `params` are those of the op `save`, such as `quality`."""
+        ends = [checked_step("save", {"path": path, **params}, self._step), *self._saves]
+        _built_for_saving(ends, engine).run_saves(None if region is None else parse_region(region))
+
+    def _stored_layout(self) -> Layout:
+        if not lazy_sources(self._step):
+            return Built([self._step], None).layout()
+        from . import _dask
+
+        return _dask.outline(_dask.without_whole_image_ops(self._step, None)).layout()
+
+    def __repr__(self) -> str:
+        ops = [step.op for step in inputs_first([self._step])]
+        return f"<kiln.Node: {', '.join(ops if len(ops) <= 8 else [ops[0], '...', *ops[-6:]])}>"
+
+    def _repr_png_(self) -> bytes | None:
+        """For Jupyter. Showing a node never sets a cluster to work."""
+        return None if lazy_sources(self._step) else preview_png(self._step)
+
+
+def _as_node(image: Node | Array) -> Node:
+    if isinstance(image, (str, os.PathLike)):
+        raise TypeError(f"an input is a node or an array; for a file, use kiln.load({os.fspath(image)!r})")
+    if isinstance(image, Node):
+        return image
+    return from_dask(image) if hasattr(image, "__dask_graph__") else from_array(image)
+
+
+def _built_for_saving(ends: Sequence[Step], engine: Engine | None) -> Built:
+    if any(map(lazy_sources, ends)):
+        from . import _dask
+
+        ends = _dask.gathered_for_saving(ends, engine)
+    return Built(ends, engine)
+
+
+def load(path: str | os.PathLike[str], **params: object) -> Node:
+    """A file, or a pattern of files as slices. `params` are those of the op `load`, such as `data` or `spacing`."""
+    return Node(checked_step("load", {"path": path, **params}))
+
+
+def from_op(op: str, /, **params: object) -> Node:
+    """An op that needs no input, such as `checkerboard`."""
+    return Node(checked_step(op, params))
+
+
+def from_array(
+    array: ArrayLike,
+    *,
+    axes: str | None = None,
+    data: bool | None = None,
+    spacing: float | Sequence[float] | None = None,
+) -> Node:
+    """An array, which is read by each render and not copied unless its strides or type demand it.
+
+    `axes` is "yx", "yxc", "zyx" or "zyxc"; by default a last axis of up to 4 holds channels. Float pictures are linear
+    colour and uint8 with 3 or 4 channels is sRGB; all else is data, unless `data` says otherwise. `spacing` is the
+    size of a voxel along x, y and z.
+    """
+    if hasattr(array, "__dask_graph__"):
+        raise Error("from_array would compute all of a Dask array in this process; use from_dask")
+    pixels = np.asarray(array)
+    return Node(source_step(Source(pixels, layout_of_array(pixels, axes, data, spacing))))
+
+
+def from_dask(
+    array: Any, *, axes: str | None = None, data: bool | None = None, spacing: float | Sequence[float] | None = None
+) -> Node:
+    """A Dask array, or a chunked one such as Zarr's. The keywords are those of `from_array`, and go by the whole."""
+    from . import _dask
+
+    return Node(source_step(_dask.lazy_source(array, layout_of_array(array, axes, data, spacing))))
+
+
+def from_xml(
+    graph: str | os.PathLike[str], *, input: Node | Array | None = None, overrides: Mapping[str, object] | None = None
+) -> Node:
+    """The result of a graph file, or of XML text.
+
+    `input` replaces the node with the id `input`, or else the loader that ends the main chain. `overrides` are as
+    `{"ID.PARAM": value}`.
+    """
+    ends = read_graph(graph, overrides or {})
+    if input is None:
+        return Node(ends[0], ends[1:])
+    given = _as_node(input)
+    ends = with_input(ends, given._step)
+    return Node(ends[0], [*ends[1:], *given._saves])
+
+
+def run(*nodes: Node, engine: Engine | None = None) -> None:
+    """Runs every save node of these graphs, as in `node.then("save", path=...)`, sharing their common work."""
+    if not nodes:
+        raise TypeError("run() takes at least one node")
+    _built_for_saving([step for node in nodes for step in (node._step, *node._saves)], engine).run_saves(None)

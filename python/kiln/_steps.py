@@ -1,0 +1,169 @@
+"""A graph as immutable Python values, which can be shared, pickled and rewritten. The library's is built per render."""
+
+from __future__ import annotations
+
+import numbers
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._core import Error
+from ._layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A NumPy array or, if `is_lazy`, a Dask array. In a Dask task that is None, and parts of it are given instead."""
+
+    array: Any
+    layout: Layout
+    is_lazy: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Step:
+    op: str
+    # As text, which the library has checked and reads back exactly.
+    settings: Mapping[str, str]
+    input: Step | None = None
+    aux: Step | None = None
+    source: Source | None = None
+
+    @property
+    def saves(self) -> bool:
+        return self.source is None and _core.saves(self.op)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As a list, since pickle would recurse along a chain."""
+        steps = inputs_first([self])
+        numbers: dict[Step | None, int] = {step: number for number, step in enumerate(steps)}
+        rows = [(step.op, step.settings, numbers.get(step.input), numbers.get(step.aux), step.source) for step in steps]
+        return _unpickled, (rows,)
+
+
+def _unpickled(rows: list[tuple[str, Mapping[str, str], int | None, int | None, Source | None]]) -> Step:
+    steps: dict[int | None, Step] = {}
+    for op, settings, input, aux, source in rows:
+        steps[len(steps)] = Step(op, settings, steps.get(input), steps.get(aux), source)
+    return steps[len(steps) - 1]
+
+
+def source_step(source: Source) -> Step:
+    return Step("source", {}, source=source)
+
+
+def _after_inputs(ends: Iterable[Any], pads_of: Callable[[Any], Iterable[Any]]) -> list[Any]:
+    done: dict[Any, None] = {}
+    entered = set()
+    stack = [(end, False) for end in ends]
+    while stack:
+        node, has_inputs = stack.pop()
+        if has_inputs:
+            done[node] = None
+        elif node is not None and node not in done:
+            if node in entered:
+                raise Error("the graph has a cycle: a node depends on its own output")
+            entered.add(node)
+            stack += [(node, True), *((pad, False) for pad in pads_of(node))]
+    return list(done)
+
+
+def inputs_first(ends: Iterable[Step]) -> list[Step]:
+    """All that some steps depend on, each after its inputs."""
+    return _after_inputs(ends, lambda step: (step.input, step.aux))
+
+
+def chain_start(step: Step) -> Step:
+    while step.input is not None:
+        step = step.input
+    return step
+
+
+def lazy_sources(end: Step) -> list[Source]:
+    return list({step.source: None for step in inputs_first([end]) if step.source and step.source.is_lazy})
+
+
+def rewritten(ends: Sequence[Step], rewrite: Callable[[Step, Step], Step]) -> list[Step]:
+    """`rewrite` is given each step, and a copy of it whose inputs are rewritten already."""
+    new: dict[Step | None, Step] = {}
+    for step in inputs_first(ends):
+        new[step] = rewrite(step, replace(step, input=new.get(step.input), aux=new.get(step.aux)))
+    return [new[end] for end in ends]
+
+
+def native_setting(name: str, value: object) -> tuple[str, float | bytes | list[float]]:
+    if isinstance(value, (str, bytes, os.PathLike)):
+        text = os.fsencode(value)
+        if b"\0" in text:
+            raise Error(f"{name}: text cannot hold a NUL character")
+        return name, text
+    if isinstance(value, (numbers.Real, np.bool_)):
+        return name, float(value)
+    array = np.asarray(value)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} takes a number, text, a path or a list of numbers, not {type(value).__name__}")
+    return name, array.astype(float).ravel().tolist()
+
+
+def _anchored(location: str) -> str:
+    """A graph may run later, or on another machine, from another working folder."""
+    is_name = location not in ("", "-") and not re.match(r"(?i)data:|file:|[a-z][a-z0-9+.-]*://", location)
+    return os.path.join(os.getcwd(), location) if is_name else location
+
+
+def _step_like(node: _core.Node, input: Step | None, aux: Step | None) -> Step:
+    settings = {name: _anchored(text) if is_path else text for name, text, is_path in node.settings()}
+    return Step(node.op(), settings, input, aux)
+
+
+def checked_step(op: str, params: Mapping[str, object], input: Step | None = None, aux: Step | None = None) -> Step:
+    """Raises at once if the op, a parameter or a connection is wrong. A parameter that is None is left unset."""
+    graph = _core.Graph()
+    node = graph.add(op, [native_setting(name, value) for name, value in params.items() if value is not None])
+    for pad, step in (("input", input), ("aux", aux)):
+        if step is not None:
+            node.connect(pad, node)
+    return _step_like(node, input, aux)
+
+
+def read_graph(graph: str | os.PathLike[str], overrides: Mapping[str, object]) -> list[Step]:
+    """The result of a graph's text or file, and then its save nodes."""
+    native = _core.Graph()
+    if isinstance(graph, str) and graph.lstrip("\ufeff \t\r\n").startswith("<"):
+        result = native.read(graph.encode())
+    else:
+        result = native.read_file(os.fsencode(graph))
+    for target, value in overrides.items():
+        node_id, _, name = target.rpartition(".")
+        if not node_id:
+            raise Error(f"an override is named ID.PARAM, not {target!r}")
+        native.set(node_id.strip(), native_setting(name, value))
+
+    entries, ends = native.listing(result)
+    steps: dict[int | None, Step] = {}
+    pads = [(input, aux) for _, input, aux in entries]
+    for number in _after_inputs(ends, pads.__getitem__):
+        node, input, aux = entries[number]
+        steps[number] = _step_like(node, steps.get(input), steps.get(aux))
+    return [steps[end] for end in ends]
+
+
+def input_of(ends: Sequence[Step]) -> Step:
+    """The step with the id `input`, or else the loader that ends the main chain."""
+    for step in reversed(inputs_first(ends)):
+        if step.settings.get("id") == "input":
+            return step
+    start = chain_start(ends[0])
+    if not start.op.endswith("load"):
+        raise Error('the graph has no input to replace: end its main chain with a load node, or give one id="input"')
+    return start
+
+
+def with_input(ends: Sequence[Step], input: Step) -> list[Step]:
+    old = input_of(ends)
+    return rewritten(ends, lambda step, copy: input if step is old else copy)
