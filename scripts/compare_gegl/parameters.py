@@ -16,6 +16,8 @@ KNOWN = {
     "svg-load width": "only -1 stands for the drawing's own size",
     "svg-load height": "only -1 stands for the drawing's own size",
     "layer scale": "it has the range of scale-ratio, which does the scaling",
+    "dropshadow radius": "it has the range of gaussian-blur",
+    "high-pass std-dev": "it has the range of gaussian-blur",
 }
 
 
