@@ -17,7 +17,7 @@ class Faster:
     than: str = "the best"
 
     def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
-        peers = [peer for peer in peers_of(own, figures) if self.than in (peer.who, "the best")]
+        peers = [peer for peer in peers_of(own, figures) if self.than in (peer.who.split(",")[0], "the best")]
         return f"{self.times:g}x {self.than}", peers[0].ms / own.ms >= self.times if peers else None
 
 

@@ -51,6 +51,7 @@ public:
       traits_.channels = std::max(traits_.channels, input.wanted.channels());
       traits_.work += readings_.back().work();
     }
+    writings_.reserve(outputs_.size());
     for (const AreaOutput& output : outputs_) {
       writings_.emplace_back(output.computed, output.stored);
       traits_.channels = std::max(traits_.channels, output.computed.channels());

@@ -174,13 +174,15 @@ void ClDevice::copy(const Tile& from, const Region& source, const Tile& to, cons
   });
 }
 
-void ClDevice::launch(const std::string& source, const ClLaunch& launch, std::span<const ClArgument> arguments) {
+void ClDevice::launch(const std::string& source, const ClLaunch& launch,
+                      std::initializer_list<std::span<const ClArgument>> arguments) {
   const std::scoped_lock lock{state_->kernels_mutex};
   checked([&] {
     cl::Kernel& kernel = state_->programs.kernel(source, launch.kernel);
     InjectedFailure::check(DeviceOperation::launch);
-    for (cl_uint i = 0; i < arguments.size(); ++i) {
-      kernel.setArg(i, arguments[i].bytes().size(), arguments[i].bytes().data());
+    cl_uint index = 0;
+    for (const auto some : arguments) {
+      for (const ClArgument& argument : some) kernel.setArg(index++, argument.bytes().size(), argument.bytes().data());
     }
     const Extent group = launch.group[0] > 0 ? launch.group : state_->default_group(kernel);
     const auto items = [&](std::size_t axis) {

@@ -66,7 +66,8 @@ public:
   // These are queued, and run in order. Their buffers must be kept until `finish`, but see `run_ahead`.
   void copy(const Tile& from, const Region& source, const Tile& to, const Region& place);
   /// `source` is the whole program; that of `launch` is ignored.
-  void launch(const std::string& source, const ClLaunch& launch, std::span<const ClArgument> arguments);
+  void launch(const std::string& source, const ClLaunch& launch,
+              std::initializer_list<std::span<const ClArgument>> arguments);
 
   void finish();
 

@@ -50,7 +50,9 @@ void DeviceJob::bind_output(const Tile& tile, const Region& region) {
 }
 
 void DeviceJob::bind(const Tile& tile, const Region& region) {
-  images_.insert(images_.end(), {ClBuffer{tile.memory.get()}, box_of(tile.pixels.region), box_of(region)});
+  images_.emplace_back(ClBuffer{tile.memory.get()});
+  images_.emplace_back(box_of(tile.pixels.region));
+  images_.emplace_back(box_of(region));
 }
 
 void DeviceJob::finish() {
@@ -86,19 +88,21 @@ ClBuffer DeviceJob::scratch(std::size_t bytes) {
 
 void DeviceJob::launch(const ClLaunch& launch, std::initializer_list<ClArgument> arguments) {
   if (std::ranges::min(launch.items) <= 0) return;
-  std::vector<ClArgument> all = images_;
-  all.emplace_back(table(std::as_bytes(std::span{code_.constants})));
-  all.insert(all.end(), arguments);
-  session_.device.launch(source_of(launch), launch, all);
+  const ClArgument constants = table(std::as_bytes(std::span{code_.constants}));
+  session_.device.launch(source_of(launch), launch, {images_, {&constants, 1}, arguments});
   ++session_.launches;
 }
 
 ClBuffer DeviceJob::keep(std::shared_ptr<void> buffer) { return {kept_.emplace_back(std::move(buffer)).get()}; }
 
 std::string DeviceJob::source_of(const ClLaunch& launch) const {
-  std::string source = code_.text;
-  for (const ClDefine& define : launch.defines) source += fmt::format("#define {} {}\n", define.name, define.value);
-  return source.append("#line 1\n").append(launch.source);
+  std::string defines;
+  for (const ClDefine& define : launch.defines) defines += fmt::format("#define {} {}\n", define.name, define.value);
+  defines += "#line 1\n";
+  std::string source;
+  source.reserve(code_.text.size() + defines.size() + launch.source.size());
+  source.append(code_.text).append(defines).append(launch.source);
+  return source;
 }
 
 }  // namespace kiln

@@ -21,6 +21,11 @@ private:
     std::unordered_map<std::string, cl::Kernel> kernels;
   };
 
+  /// Sources run to many kilobytes, and their lengths nearly always tell them apart.
+  struct ByLength {
+    std::size_t operator()(const std::string& source) const { return source.size(); }
+  };
+
   cl::Program build(const std::string& source) const;
   std::optional<cl::Program> restore(const std::string& key) const;
 
@@ -28,7 +33,7 @@ private:
   cl::Device device_;
   /// All that a binary depends on beside its source.
   std::string toolchain_;
-  std::unordered_map<std::string, Built> by_source_;
+  std::unordered_map<std::string, Built, ByLength> by_source_;
 };
 
 }  // namespace kiln

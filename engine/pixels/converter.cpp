@@ -29,28 +29,29 @@ bool is_one_step(const PixelProgram& program) {
 }  // namespace
 
 Conversion::Conversion(const Format& from, const Format& to)
-    : from_(from),
-      to_(to),
-      is_copy_(from == to),
-      greys_per_pixel_(treats_channels_alike(from, to) ? from.colours : 1),
-      program_(PixelProgram::conversion(grey_if(greys_per_pixel_ > 1, from), grey_if(greys_per_pixel_ > 1, to))) {}
+    : from_(from), to_(to), greys_per_pixel_(treats_channels_alike(from, to) ? from.colours : 1) {
+  if (from == to) return;
+  program_.emplace(PixelProgram::conversion(grey_if(greys_per_pixel_ > 1, from), grey_if(greys_per_pixel_ > 1, to)));
+}
 
 Converter::Converter(const Conversion& conversion, Simd simd, Scratch& scratch)
     : conversion_(conversion), loops_(sample_loops(simd)) {
-  if (!conversion.is_copy() && !is_one_step(conversion.program_.program())) {
-    interpreter_.emplace(conversion.program_, simd, scratch);
+  if (!conversion.is_copy() && !is_one_step(conversion.program_->program())) {
+    interpreter_.emplace(*conversion.program_, simd, scratch);
   }
 }
 
 void Converter::operator()(const std::byte* from, std::byte* to, std::size_t pixels) {
-  const PixelProgram& program = conversion_.program_.program();
+  if (conversion_.is_copy()) {
+    std::memcpy(to, from, pixels * conversion_.to().pixel_bytes());
+    return;
+  }
+  const PixelProgram& program = conversion_.program_->program();
   const PixelProgram::Input& input = program.inputs().front();
   const Format& output = program.output_format();
   pixels *= conversion_.greys_per_pixel_;
 
-  if (conversion_.is_copy()) {
-    std::memcpy(to, from, pixels * output.pixel_bytes());
-  } else if (interpreter_) {
+  if (interpreter_) {
     for (std::size_t x = 0; x < pixels; x += Interpreter::run_length) {
       const std::byte* run = from + x * input.format.pixel_bytes();
       const auto width = static_cast<std::int64_t>(std::min(Interpreter::run_length, pixels - x));

@@ -13,18 +13,18 @@ public:
 
   const Format& from() const { return from_; }
   const Format& to() const { return to_; }
-  bool is_copy() const { return is_copy_; }
+  bool is_copy() const { return !program_; }
   /// Per pixel.
-  double work() const { return is_copy_ ? 0 : program_.program().work() * greys_per_pixel_; }
+  double work() const { return is_copy() ? 0 : program_->program().work() * greys_per_pixel_; }
 
 private:
   friend class Converter;
 
   Format from_, to_;
-  bool is_copy_;
   /// Where all channels are treated alike, a pixel passes as this many grey ones, and needs no deinterleaving.
   std::size_t greys_per_pixel_;
-  SlottedProgram program_;
+  /// None for a copy.
+  std::optional<SlottedProgram> program_;
 };
 
 /// Does a Conversion on one thread.

@@ -100,6 +100,7 @@ private:
       const std::size_t node = steps_.all[member].node;
       if (stage.nodes.empty() || stage.nodes.back() != node) stage.nodes.push_back(node);
     }
+    stage.outputs.reserve(step.outputs.size());
     for (std::size_t output = 0; output < step.outputs.size(); ++output) add_output(stage, {index, output});
 
     if (const auto* given = step.as<GivenStep>()) {
@@ -152,6 +153,7 @@ private:
       stage.inputs.push_back(input_from(input.from));
     }
     std::vector<AreaOutput> outputs;
+    outputs.reserve(step.outputs.size());
     for (std::size_t i = 0; i < step.outputs.size(); ++i) {
       const Format& declared = step.outputs[i].format;
       outputs.push_back(

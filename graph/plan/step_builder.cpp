@@ -156,6 +156,8 @@ Wire StepBuilder::adapt(const Wire& wire, const Format& format, const Region& bo
 
 std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs) {
   std::vector<Wire> wires;
+  wires.reserve(outputs.size());
+  step.outputs.reserve(outputs.size());
   for (ImageInfo& info : outputs) {
     check_format(info.format);
     info.bounds = intersection(info.bounds, Region::everywhere());

@@ -58,6 +58,7 @@ public:
     AreaLayout layout{.inputs = {{input_.wire, input_.format, Edge::clamp}},
                       .volumetric = volumetric,
                       .work = 2 * std::pow(volumetric ? 8 : 4, levels_)};
+    layout.outputs.reserve(outputs_);
     for (int output = 0; output < outputs_; ++output) {
       const Region level = bounds(levels_ - output);
       layout.outputs.push_back({level, input_.format, level_metadata(input_.wire.info(), level)});

@@ -76,8 +76,8 @@ void Convolution::process(Job& job) const {
 template <int Side>
 bool Convolution::launch_cube(ClJob& job) const {
   if (size_ != Kernel::Size{Side, Side, Side} || input_.format.channels() != 1) return false;
-  // The smallest cube waits on memory, and likes many short marches. The others lose Side - 1 slices' work on each.
-  constexpr int rows = Side == 3 ? 8 : 4, group_x = 64, group_y = Side == 3 ? 2 : 4, longest = Side == 3 ? 16 : 128;
+  // The smallest cube waits on memory, and likes many small groups. A march loses Side - 1 slices' work at its start.
+  constexpr int rows = Side == 3 ? 8 : 4, group_x = 64, group_y = Side == 3 ? 2 : 4, longest = Side == 3 ? 64 : 128;
   constexpr int enough_groups = 1024;
   const Region region = job.region();
   const std::int64_t groups = divide_up(region.width, group_x) * divide_up(region.height, group_y * rows);
