@@ -131,7 +131,8 @@ void Bench::time_peer(const std::string& work, const std::string& peer, const st
 }
 
 void Bench::time_in_turn(const std::string& work, const std::map<std::string, std::function<void()>>& ways) const {
-  constexpr int rounds = 7;
+  constexpr int rounds = 5;
+  if (!wants(work)) return;
   std::map<std::string, std::vector<double>> times;
   for (const auto& [who, run] : ways) run();
   for (int round = 0; round < rounds; ++round) {

@@ -38,15 +38,17 @@ def main() -> None:
                 plot.remove()
                 continue
             for name, line in lines.items():
-                costs = [figure.ms * 1e6 / figure.pixels for _, figure in line]
+                costs = [line[0][1].ms / figure.ms if axis == "threads" else figure.ms * 1e6 / figure.pixels
+                         for _, figure in line]
                 plot.plot([at for at, _ in line], costs, marker="o", markersize=3, label=name)
-            plot.set(title=title, xlabel=label, ylabel="nanoseconds a pixel")
+            plot.set(title=title, xlabel=label, ylabel="times as fast as one" if axis == "threads" else "ns a pixel")
             plot.set_xscale("log", base=2)
             plot.xaxis.set_major_formatter("{x:g}")
-            if axis == "sigma":
-                plot.set_ylim(bottom=0)
-            else:
+            if axis == "side":
                 plot.set_yscale("log")
+            else:
+                plot.set_ylim(bottom=0)
+            if len(lines) > 1:
                 plot.legend(fontsize="small", frameon=False)
             plot.grid(alpha=0.3)
     chart.savefig(options.chart, dpi=90)

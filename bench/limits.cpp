@@ -1,6 +1,6 @@
 // What the machine allows: the rate of a plain copy, and of multiply-adds that wait for nothing.
 
-#include "bench/bench.hpp"
+#include "bench/core_ops.hpp"
 
 #include <kiln/engine/op.hpp>
 #include <kiln/engine/vectorised.hpp>
@@ -95,14 +95,19 @@ void time_limits(Bench& bench) {
   if (bench.on_cpu()) time_memcpy(bench);
   bench.time(chain_of("limit: copy", bench.picture(), premultiplied, [](const Node& in) { return in.then("crop"); }));
 
-  const std::int64_t rows = bench.on_cpu() ? 16 * std::thread::hardware_concurrency() : 2048;
-  Work arithmetic = chain_of("limit: multiply-add", {0, 0, 0, 3840, rows, 1}, voxels,
-                             [](const Node& in) { return in.then("bench:multiply-add"); });
-  arithmetic.multiply_adds = sums_at_once * turns;
-  bench.time(arithmetic);
+  bench.time(multiply_adds("limit: multiply-add", bench));
 }
 
 const RegisterSuite limits{time_limits};
 
 }  // namespace
+
+Work multiply_adds(std::string name, const Bench& bench) {
+  const std::int64_t rows = bench.on_cpu() ? 16 * std::thread::hardware_concurrency() : 2048;
+  Work work = chain_of(std::move(name), {0, 0, 0, 3840, rows, 1}, voxels,
+                       [](const Node& in) { return in.then("bench:multiply-add"); });
+  work.multiply_adds = sums_at_once * turns;
+  return work;
+}
+
 }  // namespace kiln::bench

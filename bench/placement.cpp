@@ -60,12 +60,13 @@ std::vector<std::string> words_in(const std::string& text) {
   return {std::istream_iterator<std::string>{stream}, {}};
 }
 
+/// The program is looked for on the PATH unless it has a folder.
 void run_command(std::vector<std::string> words) {
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
   pid_t process = 0;
   int status = 0;
-  if (posix_spawn(&process, pointers[0], nullptr, nullptr, pointers.data(), environ) != 0 ||
+  if (posix_spawnp(&process, pointers[0], nullptr, nullptr, pointers.data(), environ) != 0 ||
       waitpid(process, &status, 0) != process || status != 0) {
     throw Error(words[0] + " failed");
   }
@@ -87,16 +88,21 @@ void time_as_commands(Bench& bench, const PlacedWork& work, const std::filesyste
   const std::filesystem::path input = folder / ("in." + work.files), output = folder / ("out." + work.files);
   // Blurred, since a codec is far slower on noise than on a photo.
   Engine{{.device = "cpu"}}.save(Graph{}.source(bench.noise(work.bounds, work.format)).then("gaussian-blur"), input);
-  const auto on = [&](const char* device) {
-    return [&, device] {
+  const std::filesystem::path cache = folder / "cache";
+  const auto on = [&](const char* device, bool first_use) {
+    return [&, device, first_use] {
       std::vector<std::string> words{program, input, "-o", output, "--device", device, "--"};
+      // Neither kiln nor NVIDIA's driver then has a kernel or a calibration from before.
+      if (first_use) words.insert(words.begin(), {"env", "KILN_CACHE_DIR=" + cache.string(), "CUDA_CACHE_DISABLE=1"});
       for (const std::string& word : words_in(work.chain)) words.push_back(word);
       run_command(words);
       remove(output);
+      remove_all(cache);
     };
   };
   bench.time_in_turn("placement, command: " + work.name,
-                     {{"cpu", on("cpu")}, {"opencl", on("opencl")}, {"kiln", on("auto")}});
+                     {{"cpu", on("cpu", false)}, {"opencl", on("opencl", false)}, {"kiln", on("auto", false)}});
+  bench.time_in_turn("placement, first use: " + work.name, {{"cpu", on("cpu", true)}, {"kiln", on("auto", true)}});
 }
 
 void time_placement(Bench& bench) {
@@ -105,7 +111,9 @@ void time_placement(Bench& bench) {
   create_directory(folder);
   for (const PlacedWork& work : placed_works()) {
     if (bench.wants("placement, warm: " + work.name)) time_in_warm_engines(bench, work);
-    if (bench.wants("placement, command: " + work.name)) time_as_commands(bench, work, folder);
+    if (bench.wants("placement, command: " + work.name) || bench.wants("placement, first use: " + work.name)) {
+      time_as_commands(bench, work, folder);
+    }
   }
   remove_all(folder);
 }

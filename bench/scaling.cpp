@@ -28,7 +28,8 @@ void time_threads(Bench& bench) {
   for (int threads = 1; threads <= static_cast<int>(std::thread::hardware_concurrency()); threads *= 2) {
     for (Work work : {blur(point_on("threads", "blur, sigma 2", threads), bench.picture(), premultiplied, 2),
                       blur(point_on("threads", "8-bit blur, sigma 2", threads), bench.picture(), srgb_bytes, 2),
-                      cube_convolution(point_on("threads", "convolve3d 7^3", threads), bench.volume(), 7)}) {
+                      cube_convolution(point_on("threads", "convolve3d 7^3", threads), bench.volume(), 7),
+                      multiply_adds(point_on("threads", "bare multiply-adds", threads), bench)}) {
       work.threads = threads;
       bench.time(work);
     }
