@@ -79,7 +79,7 @@ AreaLayout Percentile::layout() const {
   // Neighbouring blocks overlap by up to half along each axis.
   const std::size_t copies = !sorts() ? 1 : window_.size()[2] > 1 ? 8 : 4;
   const std::size_t sample_bytes = sorts() ? 24 : selection_.in_bytes ? 4 : 12;
-  const double sliding = 500 + 4.0 * static_cast<double>(std::max(rears_[0].size(), rears_[1].size()));
+  const double sliding = 200 + 4.0 * static_cast<double>(std::max(rears_[0].size(), rears_[1].size()));
   return {.inputs = {input_},
           .outputs = {{bounds_, input_.format, input_.wire.metadata()}},
           .volumetric = window_.size()[2] > 1,

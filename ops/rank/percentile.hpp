@@ -31,7 +31,7 @@ struct Blocks {
 /// A percentile of each channel over a neighbourhood. Values become integer keys of the same order, and then:
 ///
 /// - A small neighbourhood is searched by bisection, counting the keys below each trial, for many pixels at once.
-/// - A large one slides with a histogram of 256 bins, so a pixel costs only what enters and leaves. Bytes are their own
+/// - A large one slides with histograms of 256 bins, so a pixel costs only what enters and leaves. Bytes are their own
 ///   bins. Floats are sorted in blocks and binned by rank, and the answer is then found among the few of one bin.
 class Percentile final : public AreaOp {
 public:
@@ -49,8 +49,10 @@ public:
   void cl_process(ClJob& job) const override;
 
 private:
-  /// Here the two methods cost about the same, and a sum of bytes still fits 15 bits.
-  bool is_small() const { return window_.count() <= 128; }
+  /// Here the two methods cost about the same, and a sum of the weights of bytes still fits 15 bits.
+  bool is_small() const {
+    return window_.count() <= (selection_.in_bytes && selection_.opaque_weight == 0 ? 225 : 128);
+  }
   bool sorts() const { return !is_small() && !selection_.in_bytes; }
   bool is_alpha(int channel) const { return channel == input_.format.colours; }
   double share_of(int channel) const { return is_alpha(channel) ? selection_.alpha_share : selection_.share; }

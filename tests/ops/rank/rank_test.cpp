@@ -148,6 +148,19 @@ TEST_CASE("median-blur takes percentiles that are weighted by alpha", "[rank]") 
   }
 }
 
+TEST_CASE("median-blur counts the pixels of an opaque picture alike, on both sides of its change of method", "[rank]") {
+  const BlurCase test{"circle", GENERATE(8, 9), 40};
+  const Image picture = random_image({3, -2, 0, 27, 19, 1}, {.light = Light::encoded});
+  const Pattern colours = extended(picture, "clamp");
+  const Pattern expected =
+      median_blur_model([&](auto x, auto y, auto z, int c) { return c < 3 ? colours(x, y, z, c) : 1; }, test);
+  for (const Backend& backend : backends()) {
+    CAPTURE(test.radius, backend);
+    CHECK(difference(filtered(backend, picture, "median-blur", {{"radius", test.radius}, {"percentile", 40}}),
+                     expected) < 2e-7);
+  }
+}
+
 TEST_CASE("median-blur keeps the values of data, and grows with nothing outside", "[rank]") {
   const Image flat = flat_image({0, 0, 0, 4, 3, 1}, scalar_data, {1234.5});
   const Image grown =
