@@ -1,6 +1,7 @@
 #include "engine/compute/area_computation.hpp"
 
 #include "engine/compute/gather.hpp"
+#include "engine/compute/outlet.hpp"
 #include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
 #include "engine/opencl/preludes.hpp"
@@ -30,10 +31,12 @@ private:
   Simd simd_;
 };
 
-void store_floats(const Floats& from, const Pixels& to, Converter convert) {
+void store_floats(const Floats& from, const Pixels& to, Converter convert, Scratch& scratch) {
+  const Outlet outlet{to, scratch};
   for (std::int64_t z = from.region.z; z < from.region.back(); ++z) {
     for (std::int64_t y = from.region.y; y < from.region.bottom(); ++y) {
-      convert(reinterpret_cast<const std::byte*>(from.row(y, z)), to.at(from.region.x, y, z), from.region.width);
+      outlet.convert(convert, reinterpret_cast<const std::byte*>(from.row(y, z)), to.at(from.region.x, y, z),
+                     from.region.width);
     }
   }
 }
@@ -87,7 +90,7 @@ public:
     op_->process(job);
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       if (!writings_[i].is_copy())
-        store_floats(job.outputs[i], piece.outputs[i].pixels, {writings_[i], simd, job.memory});
+        store_floats(job.outputs[i], piece.outputs[i].pixels, {writings_[i], simd, job.memory}, job.memory);
     }
   }
 

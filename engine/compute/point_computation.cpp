@@ -1,5 +1,6 @@
 #include "engine/compute/point_computation.hpp"
 
+#include "engine/compute/outlet.hpp"
 #include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
 #include "engine/pixels/converter.hpp"
@@ -51,13 +52,15 @@ public:
 
     std::vector<const std::byte*> from(inputs.size());
     const Region& all = piece.region;
+    const Pixels& out = piece.outputs.front().pixels;
+    const Outlet outlet{out, scratch};
     for (std::int64_t y = all.y; y < all.bottom(); ++y) {
       for (std::int64_t x = all.x; x < all.right(); x += run_length) {
         const Region run{x, y, all.z, std::min(run_length, all.right() - x), 1, 1};
         for (std::size_t i = 0; i < from.size(); ++i) {
           from[i] = fetch_run(piece.inputs[i], run, inputs[i].format.pixel_bytes(), spares[i]);
         }
-        interpreter.run(from, piece.outputs.front().pixels.at(x, y, all.z), run);
+        outlet.write(out.at(x, y, all.z), run.width, [&](std::byte* to) { interpreter.run(from, to, run); });
       }
     }
   }
@@ -98,9 +101,10 @@ public:
     Scratch scratch;
     Converter convert{conversion_, simd, scratch};
     const Pixels& out = piece.outputs.front().pixels;
+    const Outlet outlet{out, scratch};
     piece.inputs.front().for_each_part(needs(0, piece.region), [&](const Tile& tile, const Region& part) {
       for (std::int64_t y = part.y; y < part.bottom(); ++y) {
-        convert(tile.pixels.at(part.x, y, part.z), out.at(part.x, y, piece.region.z), part.width);
+        outlet.convert(convert, tile.pixels.at(part.x, y, part.z), out.at(part.x, y, piece.region.z), part.width);
       }
     });
   }

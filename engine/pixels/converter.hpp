@@ -32,6 +32,7 @@ class Converter {
 public:
   Converter(const Conversion& conversion, Simd simd, Scratch& scratch);
 
+  const Conversion& conversion() const { return conversion_; }
   void operator()(const std::byte* from, std::byte* to, std::size_t pixels);
 
 private:

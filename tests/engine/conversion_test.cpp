@@ -119,4 +119,16 @@ TEST_CASE("colours move between primaries, curves and grey", "[conversion]") {
   CHECK(difference(converted_on(backend, in_p3, rgb), red) < 1e-5);
 }
 
+TEST_CASE("a result that is written past the caches has the pixels of one that is not", "[conversion]") {
+  // Over 32 MiB, in rows that start anywhere in a cache line.
+  const Node source = Graph{}.source(random_image({0, 0, 0, 1001, 2101, 1}, rgba));
+  for (const Node& node : {source, source.then("invert-linear"), source.then("motion-blur-linear")}) {
+    CAPTURE(node.op());
+    const Image whole = cpu().render(node);
+    for (const std::int64_t y : {0, 1500}) {
+      CHECK(difference(cpu().render(node, {.region = {0, y, 0, 1001, 601, 1}}), whole) == 0);
+    }
+  }
+}
+
 }  // namespace kiln::test
