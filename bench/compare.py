@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from figures import Figure, limit_ms, peers_of
 PEERS = Path(__file__).parent / "peers"
 # These run only when --only starts with their name.
 SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
+CATALOGUE = "catalogue"
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -27,7 +29,7 @@ def figures_of_peer(command: list[str]) -> list[Figure]:
     """A peer that is not installed has none."""
     run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode != 0:
-        print(f"{' '.join(command)}: {run.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
+        print(f"{' '.join(command[:2])}: {run.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
     return figures_in(run.stdout)
 
 
@@ -60,32 +62,46 @@ def print_table(figures: list[Figure], wanted: dict[str, list[targets.Target]]) 
                                "; ".join(f"{words}: {outcomes[met]}" for words, met in verdicts)]), "|")
 
 
+def print_catalogue_summary(figures: list[Figure]) -> None:
+    ratios = {own.work.removeprefix(f"{CATALOGUE}: "): peer.ms / own.ms for own in figures
+              if own.who == "kiln" and own.work.startswith(CATALOGUE) for peer in peers_of(own, figures)}
+    if ratios:
+        slower = ", ".join(f"{work} ({ratio:.2f}x)" for work, ratio in ratios.items() if ratio < 1)
+        print(f"\nOver {len(ratios)} cases the median is {statistics.median(ratios.values()):.2f}x as fast as GEGL, "
+              f"and the target 4x. Slower than GEGL: {slower or 'none'}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
-                             + ", ".join(SUITES_WITHOUT_PEERS))
+                             + ", ".join((CATALOGUE, *SUITES_WITHOUT_PEERS)))
     parser.add_argument("--photo", type=Path, help="a JPEG for the whole commands, instead of a generated one")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")
     parser.add_argument("--json", type=Path, help="write every figure to this file")
     options = parser.parse_args()
 
-    files = [f"drawing={options.drawing}"] if options.drawing else []
-    command = [options.programs / "kiln-bench", options.device, f"only={options.only}", *files]
-    figures = figures_in(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
     side = "cpu" if options.device == "cpu" else "gpu"
     with tempfile.TemporaryDirectory() as folder:
+        files = [f"folder={folder}", *([f"drawing={options.drawing}"] if options.drawing else [])]
+        command = [options.programs / "kiln-bench", options.device, f"only={options.only}", *files]
+        figures = figures_in(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
         if side == "cpu":
             figures += commands.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
-        if not options.only.startswith(SUITES_WITHOUT_PEERS):
+        if options.only.startswith(CATALOGUE):
+            works = [figure.work for figure in figures if figure.work.startswith(CATALOGUE) and side == "cpu"]
+            peer = [sys.executable, str(PEERS / "gegl_catalogue.py"), side, options.only, folder]
+            figures += figures_of_peer([*peer, *works]) if works else []
+        elif not options.only.startswith(SUITES_WITHOUT_PEERS):
             for peer in peer_commands(side, Path(folder)):
                 figures += figures_of_peer([*peer, side, options.only])
 
     if not any(options.only in figure.work for figure in figures):
         sys.exit(f"no work has '{options.only}' in its name")
     print_table(figures, targets.CPU if side == "cpu" else targets.GPU)
+    print_catalogue_summary(figures)
     if options.json:
         options.json.write_text(json.dumps([dataclasses.asdict(figure) for figure in figures], indent=1))
 
