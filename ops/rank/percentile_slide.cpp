@@ -112,8 +112,8 @@ private:
 
   /// Moves the neighbourhoods of `Count` lanes forward from where the first has this corner, or back to there.
   template <int Count>
-  void step(Histograms& histograms, std::size_t axis, int x, int line, bool back, int first_lane = 0) const {
-    const Cell* corner = &cells_[line * blocks_.size[0] + x];
+  void step(Histograms& histograms, std::size_t axis, int x, int top, bool back, int first_lane = 0) const {
+    const Cell* corner = &cells_[top * blocks_.size[0] + x];
     const std::size_t rear = back ? 1 : 0;
     for (const std::array<int, 2>& face : faces_[axis]) {
       const Cell *leaving = corner + face[rear], *entering = corner + face[1 - rear];
