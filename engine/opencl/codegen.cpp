@@ -221,7 +221,10 @@ GeneratedCode point_kernel(const PixelProgram& program) {
   code.compute(program, k);
   code.write(program, 0);
   code.line("}}");
-  return std::move(code).finish();
+  // Which products a driver fuses with sums depends on the rest of the program, and that on the region asked for.
+  GeneratedCode kernel = std::move(code).finish();
+  kernel.text.insert(0, "#pragma OPENCL FP_CONTRACT OFF\n");
+  return kernel;
 }
 
 }  // namespace kiln
