@@ -19,6 +19,11 @@
 namespace kiln {
 namespace {
 
+constexpr double usual_opening_seconds = 0.5, calibrating_seconds = 0.5;
+/// NVIDIA's compiler takes this long over an unrolled kernel. Most take 0.3 s, but a first use is never to lose to the
+/// CPU.
+constexpr double longest_build_seconds = 1.5;
+
 /// Changes when a driver is installed or removed, or the loader is told to look elsewhere.
 const std::string& drivers_key() {
   // Read once, before OpenCL is opened: some loaders cut the list of file names short, in place, as they parse it.
@@ -130,9 +135,9 @@ Calibration guessed_calibration(Simd simd) {
           .device = {.rates = {400e9, 4e12},
                      .bus_bytes = 12e9,
                      .launch_seconds = 30e-6,
-                     .opening_seconds = 0.5,
+                     .opening_seconds = usual_opening_seconds + calibrating_seconds,
                      .opening_bytes = 300 << 20,
-                     .build_seconds = 0.3}};
+                     .build_seconds = longest_build_seconds}};
 }
 
 Rates Calibration::cpu(int threads) const {
@@ -164,7 +169,7 @@ Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int t
   calibrator.measure_cpu(result, simd, threads);
   calibrator.measure_device(result.device, device);
   // Pinning buffers, and closing the driver at the end, add half as much again. A cold first opening is not typical.
-  result.device.opening_seconds = std::min(1.5 * opening_seconds, result.device.opening_seconds);
+  result.device.opening_seconds = std::min(1.5 * opening_seconds, usual_opening_seconds);
   result.device_name = device.info().name;
   result.threads = threads;
   return result;
