@@ -1,9 +1,29 @@
+# With CMAKE_UNITY_BUILD, the sources of a folder compile as one and share the cost of their headers and templates.
+function(kiln_unite_by_folder target)
+  if(NOT CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  foreach(source IN LISTS ARGN)
+    # Highway has such a file include itself once for each instruction set.
+    file(STRINGS ${source} includes_itself REGEX "foreach_target\\.h")
+    if(NOT includes_itself)
+      cmake_path(GET source PARENT_PATH folder)
+      file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 # Gives a target every .cpp file under some folders, and the project's warnings.
 # The folders are searched, so that adding an op or a test touches no other file.
 function(kiln_sources target)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   target_sources(${target} PRIVATE ${sources})
+  kiln_unite_by_folder(${target} ${sources})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   # Designated initialisers leave fields out on purpose, and vector types never cross a call that is not inlined.
   target_compile_options(${target} PRIVATE

@@ -37,11 +37,16 @@ def parsing_flags(command: str) -> tuple[str, ...]:
     return tuple(flags)
 
 
+def sources_in(unit: Path) -> list[Path]:
+    """What the build compiles may be a source, or CMake's list of those that it unites."""
+    names = re.findall(r'#include "(.*)"', unit.read_text()) if unit.name.startswith("unity_") else [unit]
+    return [Path(name).resolve() for name in names]
+
+
 def batches_of(sources: set[Path]) -> dict[Batch, list[Path]]:
     batches = defaultdict(list)
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
-        if source in sources:
+        for source in sources.intersection(sources_in(Path(entry["file"]))):
             # Highway has such a file include itself once for each instruction set.
             alone = "foreach_target.h" in source.read_text()
             name = (source if alone else source.parent).relative_to(ROOT)

@@ -14,7 +14,7 @@ set_property(SOURCE cli/program.cpp cli/examples_test.cpp PROPERTY COMPILE_DEFIN
   KILN_PROGRAM="$<TARGET_FILE:kiln-cli>" KILN_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 
 # The law is the one that `kiln check` applies.
-target_sources(kiln-tests PRIVATE "$<FILTER:$<TARGET_OBJECTS:kiln-cli>,INCLUDE,/law/[a-z_]+\\.cpp\\.o$>")
+target_sources(kiln-tests PRIVATE "$<FILTER:$<TARGET_OBJECTS:kiln-cli>,INCLUDE,/law/[a-z_]+\\.cpp\\.o$|_cli_law_>")
 
 # These see what a user's plugin would, the public headers, but find the library in whichever program loads them.
 foreach(source IN ITEMS ../examples/plugin/acme.cpp plugin/faulty.cpp plugin/kinds.cpp)
