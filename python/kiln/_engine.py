@@ -89,6 +89,8 @@ os.register_at_fork(after_in_child=_process.after_fork)
 
 
 def renderer_for(engine: Engine | None) -> _core.Renderer:
+    if not isinstance(engine, Engine | None):
+        raise TypeError(f"engine takes a kiln.Engine, as kiln.Engine(device='cpu'), not {engine!r}")
     return _process.renderer(engine or Engine())
 
 

@@ -94,6 +94,8 @@ class Node:
         **params: object,
     ) -> None:
         """Writes a file in the format of its extension. `params` are those of the op `save`, such as `quality`."""
+        if "device" in params:
+            raise TypeError("to choose a device, pass engine=kiln.Engine(device=...)")
         ends = [checked_step("save", {"path": path, **params}, self._step), *self._saves]
         _built_for_saving(ends, engine).run_saves(None if region is None else parse_region(region))
 
@@ -164,6 +166,8 @@ def from_dask(
     """A Dask array, or a chunked one such as Zarr's. The keywords are those of `from_array`, and go by the whole."""
     from . import _dask
 
+    if not hasattr(array, "shape"):
+        raise TypeError(f"from_dask takes an array, not {type(array).__name__}; open a Zarr store with zarr.open")
     return Node(source_step(_dask.lazy_source(array, layout_of_array(array, axes, data, spacing))))
 
 

@@ -29,6 +29,10 @@ BLOCK_PIXELS = 2**24
 # The attribute in which an output says which job writes it.
 JOB_ATTRIBUTE = "kiln"
 
+_IS_ZARR_2 = zarr.__version__.startswith("2.")
+# A chunk of zeros is stored too, or resuming would take it for one that is missing.
+_WRITING: dict[str, Any] = {"write_empty_chunks": True} if _IS_ZARR_2 else {"config": {"write_empty_chunks": True}}
+
 
 def located(name: str) -> str:
     """Workers have other working folders."""
@@ -115,7 +119,7 @@ class Job:
         files, path = fsspec.core.url_to_fs(located(name))
         if files.exists(path) and (files.isfile(path) or files.ls(path)):
             try:
-                output = zarr.open_array(located(name), mode="r+", **_zarr_2(write_empty_chunks=True))
+                output = zarr.open_array(located(name), mode="r+", **_WRITING)
             except (ValueError, OSError) as error:
                 raise Error(f"{name} exists and is no Zarr array; name another output") from error
             is_ours = output.attrs.get(JOB_ATTRIBUTE) == self.fingerprint
@@ -125,7 +129,10 @@ class Job:
                 remedy = "--resume computes the chunks that it lacks, and" if is_ours else "it is not of this job, but"
                 raise Error(f"{name} exists: {remedy} --overwrite replaces it")
         chunks = self.layout.pick([*self.chunk, self.layout.channels])
-        options = _zarr_2(write_empty_chunks=True, compressor=getattr(self.input, "_compressor", None))
+        like_input = (
+            {"compressor": self.input.compressor} if _IS_ZARR_2 else {"zarr_format": self.input.metadata.zarr_format}
+        )
+        options = like_input | _WRITING
         output = zarr.open_array(
             located(name), mode="w", shape=self.layout.shape, chunks=chunks, dtype=self.layout.dtype, **options
         )
@@ -154,10 +161,6 @@ class Job:
         missing = np.argwhere(~_stored_chunks(output, name)) // self.layout.pick([*factors, 1])
         keys = [(written.name, *index) for index in np.unique(missing, axis=0).tolist()]
         return da.optimize(written.dask, keys) if keys else {}, keys, written.npartitions
-
-
-def _zarr_2(**options: Any) -> dict[str, Any]:
-    return options if zarr.__version__.startswith("2.") else {}
 
 
 def _stored_chunks(output: Any, name: str) -> Array:

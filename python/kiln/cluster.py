@@ -92,6 +92,11 @@ class _Progress:
         print(text, end="" if self._on_terminal and left else "\n", file=sys.stderr, flush=True)
 
 
+def _leave_ctrl_c_to_the_command() -> None:
+    """A terminal sends it to local workers too, and each would print a traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 @contextlib.contextmanager
 def _client(options: argparse.Namespace) -> Iterator[Any]:
     from distributed import Client, LocalCluster
@@ -107,7 +112,10 @@ def _client(options: argparse.Namespace) -> Iterator[Any]:
                 silence_logs=logging.CRITICAL,
             )
         )
-        yield stack.enter_context(Client(cluster))
+        client = stack.enter_context(Client(cluster))
+        if not options.scheduler:
+            client.run(_leave_ctrl_c_to_the_command)
+        yield client
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -108,6 +109,12 @@ def test_resuming_computes_only_what_is_missing(command, folder):
     assert (status, "1 of 1 blocks in" in messages, kept[0].stat().st_ino) == (0, True, written)
     np.testing.assert_array_equal(zarr.open("out.zarr", mode="r")[:], EXPECTED)
     assert command("--resume")[0] == 0
+
+
+def test_chunks_of_zeros_count_as_done(command, folder):
+    (folder / "graph.xml").write_text("<kiln><multiply value='0'/><load/></kiln>")
+    assert command()[0] == 0
+    assert re.fullmatch(r"(\d+) of \1 blocks are there already\n", command("--resume")[1])
 
 
 def test_the_output_may_have_another_size_type_and_chunks(command, folder):

@@ -92,7 +92,7 @@ def test_a_chunk_reads_only_its_neighbours(edge):
     assert sorted(read) == [(z, y, x) for z in (0, 1, 7)[: 2 + (edge == "loop")] for y in (3, 4, 5) for x in (3, 4, 5)]
 
 
-def test_a_corner_of_a_huge_volume_is_cheap():
+def test_describing_a_huge_volume_computes_nothing():
     huge = kiln.from_dask(da.ones((8000, 16000, 16000), "u2", chunks=(64, 4000, 4000)))
     assert huge.then("downsample", axes="xyz").shape == (4000, 8000, 8000)
     assert huge._repr_png_() is None
