@@ -1,8 +1,7 @@
 #include "cli/batch_files.hpp"
+#include "cli/batch_graph.hpp"
 #include "cli/commands.hpp"
-#include "cli/job.hpp"
 #include "cli/progress.hpp"
-#include "engine/locations.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -17,65 +16,6 @@
 
 namespace kiln::cli {
 namespace {
-
-void read_instead(const Node& old, const Node& replacement) {
-  for (const Node& reader : old.graph().nodes()) {
-    if (reader.input() == old) reader.set({"input", replacement});
-    if (reader.aux() == old) reader.set({"aux", replacement});
-  }
-}
-
-/// Makes a file the input of a graph. Returns the graph's result and the file's loader.
-std::pair<Node, Node> with_input_file(const Node& result, const std::filesystem::path& file) {
-  const std::optional<Node> named = result.graph().find("input");
-  Node old = named.value_or(result);
-  while (const auto earlier = named ? std::nullopt : old.input()) old = *earlier;
-  if (old.op().ends_with("load")) {
-    // It keeps its other parameters, such as `data`.
-    const Params params = old.params();
-    if (std::ranges::count(params.declared(), "uri", &Param::name) > 0) old.set({"uri", ""});
-    old.set({"path", file});
-    return {result, old};
-  }
-  if (!named)
-    throw Error("the graph has no input to replace: end its main chain with a load node, or give one id=\"input\"");
-  const Node loader = result.graph().add("load", {{"path", file}, {"id", "input"}});
-  read_instead(old, loader);
-  return {result == old ? loader : result, loader};
-}
-
-/// The save nodes that write a file, and the parameter that names it.
-std::vector<std::pair<Node, std::string>> outputs_of(const Graph& graph) {
-  std::vector<std::pair<Node, std::string>> outputs;
-  for (const Node& save : graph.save_nodes()) {
-    const Params params = save.params();
-    for (const Param& param : params.declared()) {
-      if (param.type == ParamType::path && params.has(param.name)) outputs.emplace_back(save, param.name);
-    }
-  }
-  return outputs;
-}
-
-/// Reads the graph over a stand-in, so that a mistake in it is told once rather than for each file.
-std::vector<std::string> output_patterns(const Call& call) {
-  const Job job = read_job(call, [](const Node& read) {
-    const auto [result, loader] = with_input_file(read, "input");
-    const Node stand_in = read.graph().add("color").then("crop", {{"width", 1000}, {"height", 1000}});
-    read_instead(loader, stand_in);
-    return result == loader ? stand_in : result;
-  });
-  add_outputs(job, call);
-  check_fields(call.output.native());
-  std::vector<std::string> patterns;
-  for (const auto& [save, param] : outputs_of(job.graph)) {
-    const std::string& pattern = patterns.emplace_back(save.params().text(param));
-    if (!is_file_name(pattern)) throw UsageError("a batch writes files; name them as in -o 'out/{name}.png'");
-    if (call.skip_existing && is_numbered(pattern)) {
-      throw UsageError("--skip-existing cannot tell whether all the files of " + pattern + " are there");
-    }
-  }
-  return patterns;
-}
 
 /// Takes the files out of a call, and leaves the graph that each goes through.
 std::vector<std::string> take_inputs(Call& call) {
@@ -119,7 +59,7 @@ public:
     constexpr std::uint64_t least_share = 32 << 20;
     EngineOptions options = call_.engine;
     const std::uint64_t memory = options.memory != 0 ? options.memory : sysconf(_SC_PHYS_PAGES) / 2 * getpagesize();
-    std::uint64_t lanes = std::min<std::uint64_t>({inputs.size(), available_cores(), memory / least_share});
+    auto lanes = std::min<std::uint64_t>({inputs.size(), available_cores(), memory / least_share});
     if (options.threads != 0) lanes = std::min<std::uint64_t>(lanes, options.threads);
     if (options.device_memory != 0) lanes = std::min(lanes, options.device_memory / least_share);
     lanes = std::max<std::uint64_t>(lanes, 1);
@@ -181,21 +121,9 @@ private:
     }
   }
 
-  /// The graph is read anew, since a value such as `0.5rel` depends on the file.
   Report run_file(Engine& engine, const std::filesystem::path& input) const {
     check_input(input, patterns_);
-    const auto as_name = [](const std::filesystem::path& file) {
-      return is_file_name(file.native()) ? file : "." / file;
-    };
-    const Job job = read_job(call_, [&](const Node& read) { return with_input_file(read, as_name(input)).first; });
-    add_outputs(job, call_);
-    for (const auto& [save, param] : outputs_of(job.graph)) {
-      const std::filesystem::path output = as_name(output_for(save.params().text(param), input));
-      save.set({param, output});
-      std::error_code left_for_save_to_report;
-      if (!is_numbered(output.parent_path().native()))
-        create_directories(output.parent_path(), left_for_save_to_report);
-    }
+    const Job job = job_for_file(call_, input);
     Report report;
     const auto goes_on = [](double /*done*/) { return !Progress::is_cancelled(); };
     engine.run(job.graph, {.region = call_.region, .progress = goes_on, .report = &report});
