@@ -38,7 +38,7 @@ def light_of(file: Path) -> Light:
 
 
 def levels_of(light: Light) -> Light:
-    levels: Light = 255 * np.where(light <= 0.0031308, 12.92 * light, 1.055 * np.abs(light) ** (1 / 2.4) - 0.055)
+    levels: Light = 255.0 * np.where(light <= 0.0031308, 12.92 * light, 1.055 * np.abs(light) ** (1 / 2.4) - 0.055)
     return levels
 
 

@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -11,6 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
+import batch
 import commands
 import targets
 from figures import Figure, limit_ms, peers_of
@@ -18,7 +20,7 @@ from figures import Figure, limit_ms, peers_of
 PEERS = Path(__file__).parent / "peers"
 # These run only when --only starts with their name.
 SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
-CATALOGUE = "catalogue"
+CATALOGUE, BATCH, CLUSTER = "catalogue", "batch", "cluster"
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -31,6 +33,12 @@ def figures_of_peer(command: list[str]) -> list[Figure]:
     if run.returncode != 0:
         print(f"{' '.join(command[:2])}: {run.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
     return figures_in(run.stdout)
+
+
+def figures_on_a_cluster(package_folder: Path, only: str) -> list[Figure]:
+    command = [sys.executable, str(PEERS.with_name("cluster.py")), only]
+    environment = os.environ | {"PYTHONPATH": str(package_folder)}
+    return figures_in(subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout)
 
 
 def peer_commands(side: str, folder: Path) -> Iterator[list[str]]:
@@ -76,7 +84,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
-                             + ", ".join((CATALOGUE, *SUITES_WITHOUT_PEERS)))
+                             + ", ".join((CATALOGUE, BATCH, CLUSTER, *SUITES_WITHOUT_PEERS)))
     parser.add_argument("--photo", type=Path, help="a JPEG for the whole commands, instead of a generated one")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")
@@ -94,6 +102,10 @@ def main() -> None:
             works = [figure.work for figure in figures if figure.work.startswith(CATALOGUE) and side == "cpu"]
             peer = [sys.executable, str(PEERS / "gegl_catalogue.py"), side, options.only, folder]
             figures += figures_of_peer([*peer, *works]) if works else []
+        elif options.only.startswith(BATCH):
+            figures += batch.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
+        elif options.only.startswith(CLUSTER):
+            figures += figures_on_a_cluster(options.programs.resolve().parent / "python", options.only)
         elif not options.only.startswith(SUITES_WITHOUT_PEERS):
             for peer in peer_commands(side, Path(folder)):
                 figures += figures_of_peer([*peer, side, options.only])
