@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import itertools
@@ -179,4 +180,5 @@ def remove_leftovers(name: str) -> None:
     files, path = fsspec.core.url_to_fs(located(name))
     for file in files.find(path):
         if file.endswith(".partial"):
-            files.rm(file)
+            with contextlib.suppress(FileNotFoundError):
+                files.rm(file)
