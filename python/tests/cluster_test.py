@@ -6,7 +6,6 @@ import re
 import signal
 import subprocess
 import sys
-import time
 
 import dask
 import dask.array as da
@@ -156,7 +155,7 @@ def test_a_worker_that_is_killed_mid_run_changes_nothing(client, command, folder
         from kiln._render import Built
 
         # A survivor would otherwise try to reach the dead worker for half a minute. It retries a fetch that fails.
-        dask.config.set({"distributed.comm.timeouts.connect": "2s"})
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"})
         render, finished = Built.render, []
 
         def fatal_render(*arguments):
@@ -173,8 +172,7 @@ def test_a_worker_that_is_killed_mid_run_changes_nothing(client, command, folder
     assert (folder / "killed by the command").exists()
     np.testing.assert_array_equal(zarr.open("out.zarr", mode="r")[:], EXPECTED)
 
-    while len(client.nthreads()) < 2:
-        time.sleep(0.05)
+    client.wait_for_workers(2, timeout=300)
     client.run(kill_the_first_to_finish_two_renders, folder / "killed")
     names = ["blur", "noise", "fill", "downsample", "convolution"]
     lazy = [GRAPHS[name](kiln.from_dask(da.from_array(VOLUME, 16))).to_dask() for name in names]
