@@ -12,9 +12,13 @@ namespace kiln {
 namespace {
 
 /// The stored pixels of a part of a row: in their tile if one has them all, or else in `spare`, zero outside the image.
-const std::byte* fetch_run(const Mosaic& image, const Region& wanted, std::size_t pixel_bytes, std::byte* spare) {
+/// `last` keeps the tile from one run to the next, as a search costs as much as a short formula.
+const std::byte* fetch_run(const Mosaic& image, const Region& wanted, std::size_t pixel_bytes, std::byte* spare,
+                           const Tile*& last) {
   const Region run = point_needs(wanted, image.bounds);
-  if (const Tile* tile = image.tile_around(run)) return tile->pixels.at(run.x, run.y, run.z);
+  if (last == nullptr || !last->pixels.region.contains(run) || !image.bounds.contains(run))
+    last = image.tile_around(run);
+  if (last != nullptr) return last->pixels.at(run.x, run.y, run.z);
   std::memset(spare, 0, run.width * pixel_bytes);
   image.for_each_part(intersection(run, image.bounds), [&](const Tile& tile, const Region& part) {
     std::memcpy(spare + (part.x - run.x) * pixel_bytes, tile.pixels.at(part.x, part.y, part.z),
@@ -51,6 +55,7 @@ public:
       spares[i] = scratch.bytes(run_length * inputs[i].format.pixel_bytes());
 
     std::vector<const std::byte*> from(inputs.size());
+    std::vector<const Tile*> last_tiles(inputs.size());
     const Region& all = piece.region;
     const Pixels& out = piece.outputs.front().pixels;
     const Outlet outlet{out, scratch};
@@ -58,7 +63,7 @@ public:
       for (std::int64_t x = all.x; x < all.right(); x += run_length) {
         const Region run{x, y, all.z, std::min(run_length, all.right() - x), 1, 1};
         for (std::size_t i = 0; i < from.size(); ++i) {
-          from[i] = fetch_run(piece.inputs[i], run, inputs[i].format.pixel_bytes(), spares[i]);
+          from[i] = fetch_run(piece.inputs[i], run, inputs[i].format.pixel_bytes(), spares[i], last_tiles[i]);
         }
         outlet.write(out.at(x, y, all.z), run.width, [&](std::byte* to) { interpreter.run(from, to, run); });
       }
