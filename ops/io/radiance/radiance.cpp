@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 
 namespace kiln::io {
 namespace {
@@ -18,9 +18,12 @@ Rgbe to_rgbe(const float* rgb) {
   const float largest = std::ranges::max(held);
   if (largest < least) return {};
   // The factor keeps a mantissa that would round to 256 for the next exponent.
-  const int exponent = std::ilogb(largest * (256 / 255.5)) - 7;
-  const float scale = std::ldexp(1.0f, -exponent);
-  const auto mantissa = [&](int c) { return static_cast<std::uint8_t>(std::min(std::lrint(held[c] * scale), 255L)); };
+  const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(largest * (256 / 255.5)) >> 52) - 1023 - 7;
+  const auto scale = std::bit_cast<float>((127 - exponent) << 23);
+  // Adding 2^23 rounds to a whole number, which it leaves in the lowest bits.
+  const auto mantissa = [&](int c) {
+    return static_cast<std::uint8_t>(std::bit_cast<std::uint32_t>(std::min(held[c] * scale, 255.0f) + 0x1p23f));
+  };
   return {mantissa(0), mantissa(1), mantissa(2), static_cast<std::uint8_t>(exponent + rgbe_bias)};
 }
 
@@ -32,15 +35,23 @@ void append_runs(std::vector<std::uint8_t>& bytes, std::span<const Rgbe> row, in
     while (length < longest && x + length < row.size() && row[x + length][channel] == row[x][channel]) ++length;
     return length;
   };
+  // Without a branch on each byte, which a photograph would make costly.
+  const auto starts_run = [&](std::size_t x) {
+    if (x + shortest_run > row.size()) return false;
+    int differences = 0;
+    for (std::size_t i = 1; i < shortest_run; ++i) differences |= row[x + i][channel] ^ row[x][channel];
+    return differences == 0;
+  };
   for (std::size_t x = 0; x < row.size();) {
-    if (const auto run = run_at(x); run >= shortest_run) {
+    if (starts_run(x)) {
+      const std::size_t run = run_at(x);
       bytes.push_back(128 + run);
       bytes.push_back(row[x][channel]);
       x += run;
       continue;
     }
     std::size_t end = x + 1;
-    while (end - x < longest && end < row.size() && run_at(end) < shortest_run) ++end;
+    while (end - x < longest && end < row.size() && !starts_run(end)) ++end;
     bytes.push_back(end - x);
     for (; x < end; ++x) bytes.push_back(row[x][channel]);
   }
