@@ -20,8 +20,8 @@ public:
   };
   static std::uint16_t place_of(int bin) { return static_cast<std::uint16_t>(bin * lanes); }
 
-  void add(int lane, const Cell& cell) { weights_[std::size_t{cell.place} + lane] += cell.weight; }
-  void remove(int lane, const Cell& cell) { weights_[std::size_t{cell.place} + lane] -= cell.weight; }
+  void add(int lane, Cell cell) { weights_[std::size_t{cell.place} + lane] += cell.weight; }
+  void remove(int lane, Cell cell) { weights_[std::size_t{cell.place} + lane] -= cell.weight; }
   void copy_from_left(int lane) {
     for (int place = lane; place < Percentile::bins * lanes; place += lanes) weights_[place] = weights_[place - 1];
   }

@@ -118,9 +118,10 @@ private:
     for (const std::array<int, 2>& face : faces_[axis]) {
       const Cell *leaving = corner + face[rear], *entering = corner + face[1 - rear];
 #pragma GCC unroll 8
-      for (int i = 0; i < Count; ++i) histograms.remove(first_lane + i, leaving[i]);
-#pragma GCC unroll 8
-      for (int i = 0; i < Count; ++i) histograms.add(first_lane + i, entering[i]);
+      for (int i = 0; i < Count; ++i) {
+        histograms.remove(first_lane + i, leaving[i]);
+        histograms.add(first_lane + i, entering[i]);
+      }
     }
   }
 
