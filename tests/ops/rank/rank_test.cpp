@@ -98,7 +98,7 @@ TEST_CASE("erode, dilate and median pick from the sorted neighbourhood", "[rank]
 TEST_CASE("erode and dilate pass over NaN, and median counts it greatest", "[rank]") {
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(backend);
-  const auto line = [](std::vector<double> numbers) {
+  const auto line = [](const std::vector<double>& numbers) {
     return make_image({0, 0, 0, 7, 1, 1}, scalar_data, [=](auto x, auto, auto, int) { return numbers[x]; });
   };
   const Image holed = line({1, -NAN, 3, 2, NAN, NAN, NAN});
