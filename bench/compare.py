@@ -18,6 +18,7 @@ import targets
 from figures import Figure, limit_ms, peers_of
 
 PEERS = Path(__file__).parent / "peers"
+PREVIEW = Path(__file__).parent / "preview.js"
 # These run only when --only starts with their name.
 SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
 CATALOGUE, BATCH, CLUSTER = "catalogue", "batch", "cluster"
@@ -85,7 +86,7 @@ def main() -> None:
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
                              + ", ".join((CATALOGUE, BATCH, CLUSTER, *SUITES_WITHOUT_PEERS)))
-    parser.add_argument("--photo", type=Path, help="a JPEG for the whole commands, instead of a generated one")
+    parser.add_argument("--photo", type=Path, help="a JPEG for the commands and the preview; by default one is made")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")
     parser.add_argument("--json", type=Path, help="write every figure to this file")
@@ -98,6 +99,9 @@ def main() -> None:
         figures = figures_in(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
         if side == "cpu":
             figures += commands.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
+            if options.only in ("", "preview") and shutil.which("node"):
+                photo = options.photo or commands.generated_photo(Path(folder) / "preview.jpg")
+                figures += figures_of_peer(["node", str(PREVIEW), str(options.programs / "kiln"), str(photo)])
         if options.only.startswith(CATALOGUE):
             works = [figure.work for figure in figures if figure.work.startswith(CATALOGUE) and side == "cpu"]
             peer = [sys.executable, str(PEERS / "gegl_catalogue.py"), side, options.only, folder]

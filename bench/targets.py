@@ -97,6 +97,8 @@ CPU: dict[str, list[Target]] = {
     "command: blur, TIFF to TIFF": [Faster(2, "libvips"), Resident(100)],
     "command: JPEG to 1000 pixels": [Faster(1, "libvips")],
     "command: a 64x64 PNG": [Within(30)],
+    "preview: a new sigma at 100%": [Within(60)],
+    "preview: a new sigma, fitted, first picture": [Within(60)],
     "batch: blur 200 photos": [Faster(1.5, "libvips")],
     "batch: shrink 200 photos": [Faster(1.5, "libvips")],
     "cluster: 3-D Gaussian, decoded already": [Faster(5, "SciPy")],

@@ -1,5 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(Httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
 
 add_executable(kiln-cli)
 add_executable(kiln::cli ALIAS kiln-cli)
@@ -9,7 +11,8 @@ set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln)
 target_sources(kiln-cli PRIVATE ${PROJECT_SOURCE_DIR}/engine/locations.cpp ${PROJECT_SOURCE_DIR}/engine/words.cpp)
 # The time goes into the library, and CLI11 and the JSON header are slow to optimise.
 target_compile_options(kiln-cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(kiln-cli PRIVATE kiln CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(kiln-cli PRIVATE kiln CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Httplib)
+kiln_embed_page(kiln-cli serve/page)
 
 if(KILN_INSTALL)
   add_custom_command(TARGET kiln-cli POST_BUILD BYPRODUCTS kiln.1

@@ -90,6 +90,8 @@ constexpr Flag all_flags[]{
      [](Call& call, Text text) { call.trace = text; }},
     {batch_flag, "--skip-existing", nullptr, "Pass over each file whose outputs are there already",
      [](Call& call, Text /*text*/) { call.skip_existing = true; }},
+    {port_flag, "--port", "N", "The port to serve on; by default a free one",
+     [](Call& call, Text text) { call.port = static_cast<int>(parse_count(text, 0, 65535)); }},
     {dot_flag, "--dot", nullptr, "Print a diagram for Graphviz", [](Call& call, Text /*text*/) { call.dot = true; }},
     {json_flag, "--json", nullptr, "Print JSON", [](Call& call, Text /*text*/) { call.json = true; }},
     {syntax_flag, "--chain", nullptr, "Print a chain instead of XML",

@@ -40,6 +40,8 @@ struct Call {
 
   EngineOptions engine;
   Region region = Region::everywhere();
+  /// 0 is any that is free.
+  int port = 0;
 
   std::filesystem::path output, report, trace;
   /// Parameters of the op `save`.

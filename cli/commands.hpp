@@ -16,6 +16,7 @@ enum Flags : unsigned {
   json_flag = 1U << 4U,
   syntax_flag = 1U << 5U,
   dot_flag = 1U << 6U,
+  port_flag = 1U << 7U,
   batch_flag = 1U << 9U,
 };
 
@@ -29,6 +30,7 @@ struct Command {
 void run_graph(const Call& call);
 void run_batch(const Call& call);
 void explain_plan(const Call& call);
+void serve_preview(const Call& call);
 void list_ops(const Call& call);
 void list_devices(const Call& call);
 void show_info(const Call& call);
@@ -47,6 +49,8 @@ inline constexpr Command commands[]{
      graph_flags | engine_flags | output_flags | batch_flag, SIZE_MAX, run_batch},
     {"explain", "[FILE] [-- CHAIN]", "Show the plan for a run: devices and why, fusion, tiles, time and memory",
      graph_flags | engine_flags | output_flags | json_flag | dot_flag, 1, explain_plan},
+    {"serve", "[FILE] [-- CHAIN]", "Show the result in a browser, and tune the graph there",
+     graph_flags | engine_flags | port_flag, 1, serve_preview},
     {"ops", "[NAME]", "List the ops, or one op's parameters", json_flag, 1, list_ops},
     {"devices", "", "List the devices, and why any is passed over", json_flag, 0, list_devices},
     {"info", "FILE", "Show the size, format, profile and spacing of an image or result", graph_flags | json_flag, 1,

@@ -1,7 +1,7 @@
 #include <kiln/engine/registry.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
+#include "cli/op_json.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -51,20 +51,6 @@ Json param_json(const Param& param) {
   };
 }
 
-Json op_json(const OpDefinition& op) {
-  auto params = Json::array();
-  for (const Param& param : op.params) params.push_back(param_json(param));
-  return {
-      {"name", op.info.name},
-      {"aliases", words_of(op.info.aliases)},
-      {"summary", op.info.summary},
-      {"input", pad_name(op.info.input)},
-      {"aux", pad_name(op.info.aux)},
-      {"opencl", op.info.opencl},
-      {"params", params},
-  };
-}
-
 /// As "number, 0 to 1500, in pixels, default 1.5".
 std::string param_facts(const Param& param) {
   const auto plain = [](const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); };
@@ -94,6 +80,20 @@ void print_catalogue(const std::vector<const OpDefinition*>& ops) {
 }
 
 }  // namespace
+
+Json op_json(const OpDefinition& op) {
+  auto params = Json::array();
+  for (const Param& param : op.params) params.push_back(param_json(param));
+  return {
+      {"name", op.info.name},
+      {"aliases", words_of(op.info.aliases)},
+      {"summary", op.info.summary},
+      {"input", pad_name(op.info.input)},
+      {"aux", pad_name(op.info.aux)},
+      {"opencl", op.info.opencl},
+      {"params", params},
+  };
+}
 
 void list_ops(const Call& call) {
   const auto ops = call.operands.empty() ? all_ops() : std::vector{&find_op(call.operands.front())};

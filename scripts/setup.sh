@@ -43,3 +43,16 @@ install_conda_tools() {
     micromamba create --quiet --yes --prefix "$root/build/tools/$tool" --channel conda-forge "$tool"
   done
 } >&2
+
+# Installs Node.js and the modules of package-lock.json, which test, lint and time the page of `kiln serve`.
+install_node_modules() {
+  command -v npm >/dev/null || install_packages node
+  [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
+    npm ci --prefix "$root" --ignore-scripts --no-audit --no-fund
+} >&2
+
+# Without a browser only what needs one fails, and says so.
+install_browser() {
+  install_node_modules
+  [[ -n ${KILN_BROWSER:-} ]] || install_packages browser || true
+}

@@ -46,6 +46,11 @@ endforeach()
 
 add_test(NAME op_reference_test COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-reference --check --kiln $<TARGET_FILE:kiln-cli>)
 
+foreach(part IN ITEMS page server)
+  add_test(NAME serve_${part}_test COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/serve/${part}_test.js)
+  set_tests_properties(serve_${part}_test PROPERTIES ENVIRONMENT KILN_PROGRAM=$<TARGET_FILE:kiln-cli>)
+endforeach()
+
 if(KILN_INSTALL)
   add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
   set_tests_properties(install_test PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/serve/http.hpp"
+#include "cli/serve/plane.hpp"
+
+#include <string_view>
+
+namespace kiln::cli::serve {
+
+/// The extensions that the result can be asked for in. No other text of a request becomes part of a file's name.
+inline constexpr std::string_view download_formats[]{"png", "jpg",    "webp", "tif",  "exr",
+                                                     "npy", "nii.gz", "nrrd", "ktx2", "dds"};
+
+/// The whole result as a file, which has no name on this machine by the time that this returns.
+Response download_result(const Studio& studio, std::string_view format);
+
+}  // namespace kiln::cli::serve

@@ -1,0 +1,42 @@
+/** @import { Cut, EditedGraph, Sample } from './types.js' */
+import { byId, element } from './dom.js';
+import { spell } from './numbers.js';
+import { Lane } from './server.js';
+
+/** @typedef {EditedGraph & {cut: Cut, x: number, y: number}} SampleOrder */
+
+/** The value of one pixel, asked of the program, since what is on the screen is reduced and rounded. */
+export class Readout {
+  #lane = new Lane();
+  /** @type {SampleOrder | undefined} */
+  #wanted;
+  #shown = '';
+  #isBusy = false;
+
+  /** @param {SampleOrder | undefined} order */
+  async want(order) {
+    this.#wanted = order;
+    if (!order) {
+      this.#shown = '';
+      return byId('readout').replaceChildren();
+    }
+    if (this.#isBusy || JSON.stringify(order) === this.#shown) return;
+    this.#isBusy = true;
+    this.#shown = JSON.stringify(order);
+    const sample = await this.#lane.post('sample', order).then((response) => response.json()).catch(() => undefined);
+    this.#isBusy = false;
+    byId('readout').replaceChildren(...sample?.values.length > 0 ? describe(order, sample) : []);
+    this.want(this.#wanted);
+  }
+}
+
+/** @param {SampleOrder} order @param {Sample} sample */
+function describe({ x, y }, { values, bytes }) {
+  const place = `${x}, ${y}     `;
+  if (bytes.length === 0) return [place + values.join('  ')];
+  const swatch = element('i');
+  swatch.style.background = `rgb(${bytes.slice(0, 3).join(' ')} / ${bytes[3] / 255})`;
+  const hasAlpha = values.length % 2 === 0;
+  const linear = values.map((value) => (Number.isFinite(Number(value)) ? spell(Number(value), 3) : value));
+  return [place, swatch, `sRGB ${bytes.slice(0, hasAlpha ? 4 : 3).join(' ')}     linear ${linear.join(' ')}`];
+}

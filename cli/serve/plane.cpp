@@ -1,0 +1,55 @@
+#include "cli/serve/plane.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace kiln::cli::serve {
+namespace {
+
+/// Nothing can follow a mip chain, and its largest level is its input.
+Node without_chain(const Node& node) { return node.op() == "mipmap" ? *node.input() : node; }
+
+/// The part to show of an image without edges: that of the result, or failing that a square at the origin.
+Region frame_for_unbounded(const Studio& studio) {
+  const Region result =
+      intersection(studio.engine.describe(without_chain(studio.graph.result())).bounds, studio.options.region);
+  const Region frame = result.bounded() && !result.empty() ? result : Region{.width = 1024, .height = 1024};
+  return {frame.x, frame.y, -Region::limit, frame.width, frame.height, 2 * Region::limit};
+}
+
+Node cropped(const Node& node, const Region& to) {
+  return node.then(
+      "crop", {{"x", to.x}, {"y", to.y}, {"z", to.z}, {"width", to.width}, {"height", to.height}, {"depth", to.depth}});
+}
+
+}  // namespace
+
+Plane add_plane(const Studio& studio, const Cut& cut) {
+  const Node node = without_chain(studio.graph.output_of(cut.node));
+  const ImageInfo info = studio.engine.describe(node);
+  Region whole = intersection(info.bounds, studio.options.region);
+  const bool unbounded = !whole.bounded();
+  if (unbounded) whole = intersection(whole, frame_for_unbounded(studio));
+  if (whole.empty()) throw NodeFault(cut.node, "its output is empty");
+
+  const std::array start{whole.x, whole.y, whole.z}, size{whole.width, whole.height, whole.depth};
+  const std::size_t axis = whole.depth > 1 ? cut.axis : 2, across = axis == 0 ? 1 : 0, down = axis == 2 ? 1 : 2;
+  const std::int64_t slice =
+      std::clamp(cut.slice.value_or(start[axis] + size[axis] / 2), start[axis], start[axis] + size[axis] - 1);
+  Node picture = whole == info.bounds ? node : cropped(node, whole);
+  if (whole.depth > 1 || whole.z != 0) {
+    picture = picture.then("slice", {{"axis", std::array{"x", "y", "z"}[axis]}, {"index", slice}});
+  }
+  const auto spacing = info.metadata.spacing.value_or(std::array{1.0, 1.0, 1.0});
+  const double aspect = std::abs(spacing[down] / spacing[across]);
+  return {.picture = picture,
+          .bounds = {start[across], start[down], 0, size[across], size[down]},
+          .aspect = std::isnormal(aspect) ? std::clamp(aspect, 0x1p-6, 0x1p6) : 1,
+          .slice = slice,
+          .format = info.format,
+          .whole = whole,
+          .unbounded = unbounded};
+}
+
+}  // namespace kiln::cli::serve

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "cli/serve/edited_graph.hpp"
+
+#include <kiln/graph/engine.hpp>
+
+#include <optional>
+#include <string>
+
+namespace kiln::cli::serve {
+
+/// What every render of a request works with.
+struct Studio {
+  Engine& engine;
+  const EditedGraph& graph;
+  /// The region of `--roi`, and the way to stop.
+  RenderOptions options;
+};
+
+/// A node to look at and, should it be a volume, where to cut it.
+struct Cut {
+  std::size_t node = 0;
+  /// 0, 1 or 2 for x, y or z.
+  std::size_t axis = 2;
+  /// By default the middle one. One that lies outside becomes the nearest.
+  std::optional<std::int64_t> slice;
+};
+
+/// A node's output as a bounded picture.
+struct Plane {
+  Node picture;
+  Region bounds;
+  /// The height of a pixel over its width.
+  double aspect = 1;
+  std::int64_t slice = 0;
+  /// The node's own format, and as much of its output as can be seen.
+  Format format;
+  Region whole;
+  bool unbounded = false;
+};
+
+Plane add_plane(const Studio& studio, const Cut& cut);
+
+}  // namespace kiln::cli::serve
