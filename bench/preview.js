@@ -11,7 +11,8 @@ const view = { width: 1280, height: 720 };
  */
 async function timeChanges(field, sigmas) {
   const viewer = /** @type {HTMLElement} */ (document.getElementById('viewer'));
-  const rest = () => new Promise((resolve) => setTimeout(resolve, 200));
+  // Of uneven length, so that changes fall anywhere between two frames.
+  const rest = () => new Promise((resolve) => setTimeout(resolve, 200 + 17 * Math.random()));
   /** @param {string[]} states @returns {Promise<number>} */
   const drawnIn = (...states) => new Promise((resolve, reject) => {
     const observer = new MutationObserver(() => {

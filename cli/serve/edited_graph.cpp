@@ -9,6 +9,14 @@
 #include <charconv>
 
 namespace kiln::cli::serve {
+namespace {
+
+constexpr std::string_view id_prefix = "shown:";
+
+/// A node's label starts with its line in the snapshot, which means nothing to the user.
+bool starts_with_label(std::string_view message) { return message.starts_with("line "); }
+
+}  // namespace
 
 EditedGraph::EditedGraph(const Snapshot& snapshot, const Edits& edits) {
   const Graph graph;
@@ -61,6 +69,25 @@ void EditedGraph::bypass(std::size_t node) {
   }
 }
 
+std::vector<Remark> EditedGraph::warnings_with(const Report& report) const {
+  std::vector<Remark> warnings;
+  for (const std::string& warning : report.warnings) {
+    // A label without one of our ids dates from reading the snapshot, and the value may have been edited since.
+    if (Remark remark = remark_in(warning); remark.node || !starts_with_label(warning))
+      warnings.push_back(std::move(remark));
+  }
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    Params params = nodes_[node].params();
+    for (const Param& param : params.declared()) {
+      if (param.type != ParamType::colour || !params.is_set(param.name)) continue;
+      params.set(param.name, params.spelled(param.name), [&](std::string text) {
+        warnings.push_back({node, std::move(text)});
+      });
+    }
+  }
+  return warnings;
+}
+
 std::string EditedGraph::xml() && {
   for (const Node& node : nodes_) {
     const Params params = node.params();
@@ -77,21 +104,23 @@ EditedGraph EditedGraph::for_rendering() && {
   for (const Node& save : nodes_.front().graph().save_nodes()) {
     if (save.input()) bypass(number_of(save));
   }
-  for (std::size_t node = 0; node < nodes_.size(); ++node) nodes_[node].set({"id", std::to_string(node)});
+  for (std::size_t node = 0; node < nodes_.size(); ++node)
+    nodes_[node].set({"id", fmt::format("{}{}", id_prefix, node)});
   return std::move(*this);
 }
 
 std::optional<std::size_t> node_named(std::string_view id) {
+  if (!id.starts_with(id_prefix)) return std::nullopt;
   std::size_t node = 0;
-  const auto [end, error] = std::from_chars(id.begin(), id.end(), node);
+  const auto [end, error] = std::from_chars(id.begin() + id_prefix.size(), id.end(), node);
   return error == std::errc{} && end == id.end() ? std::optional{node} : std::nullopt;
 }
 
 Remark remark_in(std::string_view message) {
-  // As in "line 3: crop (id '2'): the cause". The line is one of the snapshot, and means nothing to the user.
+  // As in "line 3: crop (id 'shown:2'): the cause".
   constexpr std::string_view before = " (id '", after = "'): ";
   const std::size_t start = message.find(before), end = message.find(after, start);
-  if (end == std::string_view::npos) return {std::nullopt, std::string{message}};
+  if (!starts_with_label(message) || end == std::string_view::npos) return {std::nullopt, std::string{message}};
   const auto node = node_named(message.substr(0, end).substr(start + before.size()));
   return {node, std::string{node ? message.substr(end + after.size()) : message}};
 }

@@ -3,6 +3,7 @@
 #include "cli/serve/document.hpp"
 
 #include <kiln/graph/graph.hpp>
+#include <kiln/graph/report.hpp>
 
 #include <optional>
 #include <string>
@@ -54,6 +55,9 @@ public:
   Node result() const { return output_of(result_); }
   std::size_t result_number() const { return result_; }
   std::size_t number_of(const Node& node) const;
+
+  /// Those of a render, and those that the parameters call for as they now are.
+  std::vector<Remark> warnings_with(const Report& report) const;
 
   /// With absolute paths, since the browser chooses where it is saved.
   std::string xml() &&;

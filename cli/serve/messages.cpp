@@ -103,14 +103,11 @@ Json work_json(const Report& report) {
   for (const Report::Entry& entry : report.nodes) {
     const auto node = node_named(entry.id);
     if (!node) continue;
+    const bool has_run = timed.contains(entry.id);
     const auto [seconds, fused] = timed[entry.id];
-    work.push_back({{"node", *node},
-                    {"device", entry.device},
-                    {"state", entry.elided        ? "idle"
-                              : entry.pixels == 0 ? "cached"
-                              : fused             ? "fused"
-                                                  : "computed"},
-                    {"ms", seconds * 1e3}});
+    const char* const how = !has_run ? "cached" : fused ? "fused" : "computed";
+    work.push_back(
+        {{"node", *node}, {"device", entry.device}, {"state", entry.elided ? "idle" : how}, {"ms", seconds * 1e3}});
   }
   return work;
 }
@@ -153,7 +150,7 @@ Response picture_response(Picture picture) {
   const Plane& plane = picture.plane;
   const Region sent = picture.image ? picture.image->info().bounds : Region{};
   Json warnings = Json::array();
-  for (const std::string& warning : picture.report.warnings) warnings.push_back(remark_json(remark_in(warning)));
+  for (const Remark& warning : picture.warnings) warnings.push_back(remark_json(warning));
   std::string header = json_text({
       {"bounds", region_json(plane.bounds)},
       {"whole", region_json(plane.whole)},

@@ -88,6 +88,8 @@ Picture render_picture(const Studio& studio, const Cut& cut, const View& view) {
   options.report = &picture.report;
   options.trace = true;
   picture.image = studio.engine.render(small, options);
+  std::ranges::copy(plane.planning, std::back_inserter(picture.report.timeline));
+  picture.warnings = studio.graph.warnings_with(picture.report);
   picture.covers = {plane.bounds.x + across.first * across.pitch, plane.bounds.y + down.first * down.pitch,
                     options.region.width * across.pitch, options.region.height * down.pitch};
   return picture;

@@ -36,6 +36,7 @@ struct Picture {
   /// The x, y, width and height of the part of the plane that the image covers.
   std::array<double, 4> covers{};
   Report report;
+  std::vector<Remark> warnings;
 };
 
 Picture render_picture(const Studio& studio, const Cut& cut, const View& view);

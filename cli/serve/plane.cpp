@@ -10,24 +10,34 @@ namespace {
 /// Nothing can follow a mip chain, and its largest level is its input.
 Node without_chain(const Node& node) { return node.op() == "mipmap" ? *node.input() : node; }
 
-/// The part to show of an image without edges: that of the result, or failing that a square at the origin.
-Region frame_for_unbounded(const Studio& studio) {
-  const Region result =
-      intersection(studio.engine.describe(without_chain(studio.graph.result())).bounds, studio.options.region);
-  const Region frame = result.bounded() && !result.empty() ? result : Region{.width = 1024, .height = 1024};
-  return {frame.x, frame.y, -Region::limit, frame.width, frame.height, 2 * Region::limit};
-}
-
 Node cropped(const Node& node, const Region& to) {
   return node.then(
       "crop", {{"x", to.x}, {"y", to.y}, {"z", to.z}, {"width", to.width}, {"height", to.height}, {"depth", to.depth}});
+}
+
+/// An op such as `window` looks at a whole image in order to plan, which `Engine::describe` can neither stop nor time.
+/// A render of one pixel far outside does that first, and leaves the tiles in the cache.
+ImageInfo describe_stoppably(const Studio& studio, const Node& node, Report& report) {
+  constexpr Region afar{-Region::limit / 2, -Region::limit / 2, 0, 1, 1};
+  studio.engine.render(cropped(node, afar), {.progress = studio.options.progress, .report = &report, .trace = true});
+  return studio.engine.describe(node);
+}
+
+/// The part to show of an image without edges: that of the result, or failing that a square at the origin.
+Region frame_for_unbounded(const Studio& studio) {
+  Report unused;
+  const Region bounds = describe_stoppably(studio, without_chain(studio.graph.result()), unused).bounds;
+  const Region result = intersection(bounds, studio.options.region);
+  const Region frame = result.bounded() && !result.empty() ? result : Region{.width = 1024, .height = 1024};
+  return {frame.x, frame.y, -Region::limit, frame.width, frame.height, 2 * Region::limit};
 }
 
 }  // namespace
 
 Plane add_plane(const Studio& studio, const Cut& cut) {
   const Node node = without_chain(studio.graph.output_of(cut.node));
-  const ImageInfo info = studio.engine.describe(node);
+  Report planning;
+  const ImageInfo info = describe_stoppably(studio, node, planning);
   Region whole = intersection(info.bounds, studio.options.region);
   const bool unbounded = !whole.bounded();
   if (unbounded) whole = intersection(whole, frame_for_unbounded(studio));
@@ -49,7 +59,8 @@ Plane add_plane(const Studio& studio, const Cut& cut) {
           .slice = slice,
           .format = info.format,
           .whole = whole,
-          .unbounded = unbounded};
+          .unbounded = unbounded,
+          .planning = info.bounds.bounded() ? std::move(planning.timeline) : std::vector<Report::Event>{}};
 }
 
 }  // namespace kiln::cli::serve

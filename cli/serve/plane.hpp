@@ -5,7 +5,7 @@
 #include <kiln/graph/engine.hpp>
 
 #include <optional>
-#include <string>
+#include <vector>
 
 namespace kiln::cli::serve {
 
@@ -37,6 +37,8 @@ struct Plane {
   Format format;
   Region whole;
   bool unbounded = false;
+  /// The work that it took to find that out.
+  std::vector<Report::Event> planning;
 };
 
 Plane add_plane(const Studio& studio, const Cut& cut);

@@ -150,22 +150,36 @@ test('a draft scales lengths, away from the origin too', async (t) => {
 });
 
 test('a later request in the same lane cancels the work of an earlier one', async (t) => {
-  const endless = '-- checkerboard crop width=20000 height=20000 median-blur radius=10';
-  const { post, graph, stop } = await connect(new Workspace(t), endless);
-  const order = { cut: { node: graph.result }, lane: 'view' };
-  let stale;
-  post('picture', { ...order, number: 1, view: { width: 640, height: 480 } }).then((answer) => (stale = answer));
-  // The first may be overtaken on its way, so the second is repeated until they have met.
-  while (!stale) {
-    const later = await post('picture', { ...order, number: 2, view: { width: 2, height: 2, x: 9, y: 9, zoom: 1 } });
-    assert.equal(later.status, 200);
+  const endless = '-- checkerboard crop width=20000 height=20000 median-blur radius=10 window';
+  const { post, node, stop } = await connect(new Workspace(t), endless);
+  const [view, speck] = [{ width: 640, height: 480 }, { width: 2, height: 2, x: 9, y: 9, zoom: 1 }];
+  // A window looks at its whole input before it can even be described.
+  for (const op of ['median-blur', 'window']) {
+    let stale;
+    post('picture', { cut: { node: node(op) }, view, lane: op, number: 1 }).then((answer) => (stale = answer));
+    // The first may be overtaken on its way, so the second is repeated until they have met.
+    while (!stale) {
+      const later = await post('picture', { cut: { node: node('crop') }, view: speck, lane: op, number: 2 });
+      assert.equal(later.status, 200);
+    }
+    assert.equal(stale.status, 409);
   }
-  assert.equal(stale.status, 409);
 
   // Nor does endless work keep the program from stopping.
   post('result', { format: 'png' }).catch(() => {});
   await post('graph');
   assert.equal(await stop(), 0);
+});
+
+test('work that a window needs is timed, and a warning names its node until it is mended', async (t) => {
+  const { node, picture } = await blurredPhoto(t, 'photo.png -- gaussian-blur color-overlay value=rgb(255,0,0) window');
+  const view = { width: 96, height: 64 };
+  const { work, warnings } = await picture(view);
+  assert.equal(work.find((entry) => entry.node === node('gaussian-blur')).state, 'computed');
+  assert.deepEqual(warnings.map((warning) => warning.node), [node('color-overlay')]);
+  assert.match(warnings[0].message, /^value: .* is linear light/);
+  const edits = [{ node: node('color-overlay'), param: 'value', value: 'red' }];
+  assert.deepEqual((await picture(view, { edits })).warnings, []);
 });
 
 test('an unbounded node is shown within the result, and a mip chain by its largest level', async (t) => {

@@ -17,9 +17,9 @@ export class Downloads {
     offer('download-result', 'result', currentGraph, () => this.#formats.value);
   }
 
-  /** Until the user chooses, the format is one that holds the result. @param {Picture} result */
-  suit({ whole, isData }) {
-    if (!this.#isChosen) this.#formats.value = whole.depth > 1 || isData ? 'tif' : 'png';
+  /** Until the user chooses, the format is one that holds the result. @param {Picture} result @param {string} op */
+  suit({ whole, isData }, op) {
+    if (!this.#isChosen) this.#formats.value = op === 'mipmap' ? 'ktx2' : whole.depth > 1 || isData ? 'tif' : 'png';
   }
 }
 

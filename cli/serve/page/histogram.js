@@ -6,9 +6,28 @@ import { channelsOf, rangeOf } from './pixels.js';
 // The size of the drawing, which has a bin for each unit across.
 const [bins, tall] = [256, 64];
 const mostCounted = 1e5;
+const lagMs = 100;
 
-/** Of the picture that is in view. @param {Picture} picture @param {Range} [window] A range to mark. */
-export function drawHistogram(picture, window) {
+/** @type {[Picture, Range | undefined] | undefined} */
+let due;
+
+/**
+ * It lags a little, so that counting holds up no picture and a drag is counted only now and then.
+ * @param {Picture} picture The one in view. @param {Range} [window] A range to mark.
+ */
+export function showHistogram(picture, window) {
+  const isScheduled = due !== undefined;
+  due = [picture, window];
+  if (isScheduled) return;
+  setTimeout(() => {
+    const latest = due;
+    due = undefined;
+    if (latest) drawHistogram(...latest);
+  }, lagMs);
+}
+
+/** @param {Picture} picture @param {Range} [window] */
+function drawHistogram(picture, window) {
   const { low, high } = (picture.isData && rangeOf(picture)) || { low: 0, high: 255 };
   const binOf = (/** @type {number} */ value) => Math.round((value - low) / (high - low || 1) * (bins - 1));
   const names = picture.colours === 1 ? ['grey'] : ['red', 'green', 'blue'].slice(0, picture.colours);

@@ -1,11 +1,11 @@
 /** @import { Picture, PictureOrder, Range, Remark, Snapshot } from './types.js' */
 import { Diagram } from './diagram.js';
 import { DisplayWindow } from './display-window.js';
-import { byId, painted } from './dom.js';
+import { byId } from './dom.js';
 import { Downloads } from './downloads.js';
 import { Feed } from './feed.js';
 import { Graph } from './graph.js';
-import { drawHistogram } from './histogram.js';
+import { showHistogram } from './histogram.js';
 import { Inspector } from './inspector.js';
 import { notify } from './notices.js';
 import { rangeOf } from './pixels.js';
@@ -141,7 +141,7 @@ export class Preview {
     this.#paint(picture);
     this.#viewer.place();
     this.#inspector?.suit(picture);
-    if (cut.node === this.#lastWorker) this.#downloads.suit(picture);
+    if (cut.node === this.#lastWorker) this.#downloads.suit(picture, this.#graph.nodes[cut.node].op);
     byId('facts').textContent = factsOf(picture);
     byId('device-name').title = picture.deviceName;
     this.#diagram.showWork(picture.work);
@@ -158,7 +158,7 @@ export class Preview {
     this.#range = this.#window.follow(picture, this.#subject.key);
     after.paint(picture, this.#range);
     if (before.picture && (hadWindow || this.#range)) this.#paintBefore(before.picture);
-    painted().then(() => after.picture === picture && drawHistogram(picture, this.#range));
+    showHistogram(picture, this.#range);
   }
 
   /** It shares the display window if its values are of the same kind. @param {Picture} picture */
