@@ -3,6 +3,8 @@
 #include "cli/batch_files.hpp"
 #include "engine/locations.hpp"
 
+#include <kiln/engine/sandbox.hpp>
+
 #include <algorithm>
 
 namespace kiln::cli {
@@ -80,6 +82,7 @@ Job job_for_file(const Call& call, const std::filesystem::path& input) {
   for (const auto& [save, param] : outputs_of(job.graph)) {
     const std::filesystem::path output = as_file_name(output_for(save.params().text(param), input));
     save.set({param, output});
+    if (!call.engine.sandbox.empty()) Sandbox{call.engine.sandbox}.check(output);  // before its folder is made
     std::error_code left_for_save_to_report;
     if (!is_numbered(output.parent_path().native())) create_directories(output.parent_path(), left_for_save_to_report);
   }

@@ -72,6 +72,8 @@ constexpr Flag all_flags[]{
      }},
     {graph_flags, "--set", "ID.PARAM=VALUE", "Override a parameter of the node with that id",
      [](Call& call, Text text) { call.overrides.push_back(parse_override(text)); }},
+    {graph_flags, "--sandbox", "DIR", "Read and write images only inside this folder",
+     [](Call& call, Text text) { call.engine.sandbox = text; }},
     {engine_flags, "--roi", "X,Y,W,H", "Compute only this region; X,Y,Z,W,H,D also picks slices",
      [](Call& call, Text text) { call.region = parse_region(text); }},
     {device_flag, "--device", "DEVICE", "auto (the default), cpu, opencl or opencl:N",

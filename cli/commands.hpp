@@ -8,7 +8,7 @@ namespace kiln::cli {
 
 /// The groups of flags. Every command takes `--plugin`, `--help` and `--version`.
 enum Flags : unsigned {
-  graph_flags = 1U << 0U,  ///< `-x`, `-i`, `-s`, `--set` and a chain.
+  graph_flags = 1U << 0U,  ///< `-x`, `-i`, `-s`, `--set`, `--sandbox` and a chain.
   device_flag = 1U << 15U,
   engine_flags = 1U << 1U | device_flag,  ///< Also region, tiles, threads and memory.
   output_flags = 1U << 2U,                ///< `-o` and how it is saved.

@@ -51,7 +51,7 @@ void print_info(const ImageInfo& info) {
 }  // namespace
 
 void show_info(const Call& call) {
-  const ImageInfo info = Engine{{.device = "cpu"}}.describe(read_job(call).result);
+  const ImageInfo info = describe(read_job(call).result, call);
   if (call.json) {
     fmt::print("{}", json_text(info_json(info)));
   } else {

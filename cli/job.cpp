@@ -18,14 +18,12 @@ Node read_operand(const Graph& graph, const std::filesystem::path& file) {
   return graph.add("load", {{"path", file}, {"id", "input"}});
 }
 
-Region bounds_of(const Node& node) { return Engine{{.device = "cpu"}}.describe(node).bounds; }
-
 ChainStart chain_start(const Graph& graph, const Call& call, const std::function<Node(const Node&)>& adapt) {
   if (call.operands.empty() && call.xml.empty()) return {};
   const std::filesystem::path file = call.operands.empty() ? "--xml" : call.operands.front();
   const Node input = adapt(call.operands.empty() ? read_graph(graph, call.xml, file) : read_operand(graph, file));
-  const auto height = [input, file] {
-    const Region bounds = bounds_of(input);
+  const auto height = [input, file, &call] {
+    const Region bounds = describe(input, call).bounds;
     if (!bounds.bounded()) throw Error(file.string() + ": the result has no height for 'rel' to be a fraction of");
     return bounds.height;
   };
@@ -33,8 +31,7 @@ ChainStart chain_start(const Graph& graph, const Call& call, const std::function
 }
 
 /// As in GEGL the size is rounded down, and what does not fill a pixel of the result is dropped.
-Node scaled(const Node& image, double factor) {
-  const Region bounds = bounds_of(image);
+Node scaled(const Node& image, const Region& bounds, double factor) {
   if (!bounds.bounded()) throw Error("--scale: the result is unbounded: crop it first");
   const auto side = [&](std::int64_t pixels) {
     return std::max(1.0, std::floor(static_cast<double>(pixels) * factor));
@@ -67,7 +64,11 @@ Job read_job(const Call& call, const std::function<Node(const Node&)>& adapt) {
   const Graph graph;
   const Node result = read_chain(graph, call.chain, chain_start(graph, call, adapt));
   for (const Override& change : call.overrides) apply_override(graph, change);
-  return {graph, call.scale ? scaled(result, *call.scale) : result};
+  return {graph, call.scale ? scaled(result, describe(result, call).bounds, *call.scale) : result};
+}
+
+ImageInfo describe(const Node& node, const Call& call) {
+  return Engine{{.device = "cpu", .sandbox = call.engine.sandbox}}.describe(node);
 }
 
 bool is_graph_file(const std::filesystem::path& file) {

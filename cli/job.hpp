@@ -17,6 +17,9 @@ Job read_job(const Call& call, const std::function<Node(const Node& read)>& adap
 /// Whether an operand names a graph rather than an image.
 bool is_graph_file(const std::filesystem::path& file);
 
+/// A node's bounds, format and metadata, found within the call's sandbox and without opening OpenCL.
+ImageInfo describe(const Node& node, const Call& call);
+
 bool has_save_nodes(const Job& job);
 
 /// Adds a save node for `-o`. Without `-o`, the flags for saving go to the graph's own save nodes, and there must be

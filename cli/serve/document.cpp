@@ -30,7 +30,7 @@ void require_image(const Job& job, const Call& call) {
   const auto input = job.graph.find("input");
   if (input && !call.operands.empty() &&
       files_read_by(*input) == std::vector{local_file(call.operands[0]).value_or("")})
-    Engine{{.device = "cpu"}}.describe(*input);
+    describe(*input, call);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 /// Only its owner can enter it.
 class ScratchFolder {
 public:
-  ScratchFolder() : path_(std::filesystem::temp_directory_path() / "kiln-XXXXXX") {
+  explicit ScratchFolder(const std::filesystem::path& parent) : path_(parent / "kiln-XXXXXX") {
     if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
     path_ += '/';
   }
@@ -48,11 +48,11 @@ Response mapped_file(const std::string& file) {
 
 }  // namespace
 
-Response download_result(const Studio& studio, std::string_view format) {
+Response download_result(const Studio& studio, std::string_view format, const std::filesystem::path& sandbox) {
   if (std::ranges::find(download_formats, format) == std::end(download_formats)) {
     throw BadRequest(fmt::format("the format must be one of {}", fmt::join(download_formats, " ")));
   }
-  const ScratchFolder folder;
+  const ScratchFolder folder{sandbox.empty() ? std::filesystem::temp_directory_path() : sandbox};
   const std::string file = fmt::format("{}result.{}", folder.path(), format);
   try {
     studio.engine.save(studio.graph.result(), file, {}, studio.options);

@@ -34,7 +34,8 @@ Response page_file(std::string_view name) {
 
 }  // namespace
 
-Routes::Routes(const Call& call) : region_(call.region), document_(call), engine_(with_cache(call.engine)) {}
+Routes::Routes(const Call& call)
+    : region_(call.region), sandbox_(call.engine.sandbox), document_(call), engine_(with_cache(call.engine)) {}
 
 Response Routes::answer(const Request& request) try {
   return request.is_post ? answer_post(request) : page_file(request.name.empty() ? "index.html" : request.name);
@@ -66,7 +67,7 @@ Response Routes::answer_post(const Request& request) {
       engine_, graph, {.region = region_, .progress = [&](double /*done*/) { return turn.is_wanted(); }}};
   if (request.name == "picture") return picture_response(render_picture(studio, order.cut, order.view));
   if (request.name == "sample") return sample_response(render_sample(studio, order.cut, order.x, order.y));
-  if (request.name == "result") return download_result(studio, order.format);
+  if (request.name == "result") return download_result(studio, order.format, sandbox_);
   return error_response(not_found, {.message = "there is no such request"});
 }
 

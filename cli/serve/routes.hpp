@@ -22,6 +22,7 @@ private:
   Response answer_post(const Request& request);
 
   Region region_;
+  std::filesystem::path sandbox_;
   Document document_;
   Engine engine_;
   RequestLanes lanes_;

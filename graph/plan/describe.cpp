@@ -44,6 +44,18 @@ void refuse_mip_chain(const std::optional<Wire>& wire) {
   }
 }
 
+void check_paths(const Params& params, const Sandbox& sandbox) {
+  if (!sandbox.confines()) return;
+  for (const Param& param : params.declared()) {
+    if (param.type != ParamType::path || !params.has(param.name)) continue;
+    const std::string& location = params.text(param.name);
+    if (location.empty() || uri_scheme(location) == "data") continue;
+    const auto file = local_file(location);
+    if (!file) throw Error(fmt::format("'{}' is not a file, and a sandbox allows nothing else", location));
+    sandbox.check(*file);
+  }
+}
+
 class NodeExpansion final : public Expansion {
 public:
   NodeExpansion(const NodeScope& scope, const Params& params, std::optional<Wire> input, std::optional<Wire> aux)
@@ -52,6 +64,7 @@ public:
   Wire expand(const OpDefinition& op) {
     if (!op.info.saves) refuse_mip_chain(input_);
     refuse_mip_chain(aux_);
+    check_paths(params_, sandbox());
     return op.expand(*this);
   }
 
@@ -60,6 +73,7 @@ public:
   const std::optional<Wire>& optional_aux() const override { return aux_; }
   Region source_bounds() const override { return scope_.source_bounds; }
   const Warn& warn() const override { return scope_.warn; }
+  const Sandbox& sandbox() const override { return scope_.context.sandbox; }
 
   Wire add(std::string_view name, const std::vector<Wire>& inputs, const std::vector<Setting>& settings) override {
     const OpDefinition& op = find_op(name);

@@ -13,6 +13,7 @@ struct DescribeContext {
   /// The save nodes that add their writers. Others only pass their input on.
   std::span<const std::size_t> saves;
   Warn warn;
+  Sandbox sandbox;
   /// Runs steps at once, for an op that must see pixels in order to plan.
   std::function<void(Steps steps)> run_now;
 };

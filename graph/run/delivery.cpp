@@ -1,6 +1,7 @@
 #include "graph/run/delivery.hpp"
 
 #include "engine/hash.hpp"
+#include "engine/locations.hpp"
 #include "graph/plan/file_version.hpp"
 #include "graph/run/given.hpp"
 #include "graph/run/render.hpp"
@@ -17,7 +18,7 @@ std::vector<std::filesystem::path> files_read_by(const Dag& dag) {
   for (const DagNode& node : dag.nodes) {
     for (const Param& param : node.params.declared()) {
       if (param.type == ParamType::path && !is_save(node) && node.params.has(param.name)) {
-        files.emplace_back(node.params.text(param.name));
+        files.push_back(local_file(node.params.text(param.name)).value_or(""));
       }
     }
   }

@@ -45,6 +45,7 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
   const DescribeContext context{.region = options_->region,
                                 .saves = saves,
                                 .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
+                                .sandbox = resources_.sandbox(),
                                 .run_now = run_now};
   resources_.with_threads([&] { description_ = describe(dag_, nodes, context); });
 }

@@ -40,6 +40,7 @@ Resources::Resources(EngineOptions options)
     : options_(std::move(options)), choice_(parse_device_choice(options_.device)) {
   if (options_.threads < 0 || options_.tile < 0) throw Error("the thread count and the tile size cannot be negative");
   if (options_.simd > best_simd()) throw Error("this processor does not have the SIMD level that was asked for");
+  if (!options_.sandbox.empty()) sandbox_ = Sandbox{options_.sandbox};
   const int cores = tbb::info::default_concurrency();
   options_.threads = options_.threads == 0 ? cores : std::min(options_.threads, cores);
   if (options_.memory == 0) options_.memory = default_host_budget();

@@ -27,6 +27,7 @@ public:
   Resources& operator=(const Resources&) = delete;
 
   DeviceChoice::Kind choice() const { return choice_.kind; }
+  const Sandbox& sandbox() const { return sandbox_; }
 
   /// Opens it on the first call. Throws DeviceFailure, and then again at once on later calls.
   ClDevice& device();
@@ -73,6 +74,7 @@ private:
 
   EngineOptions options_;
   DeviceChoice choice_;
+  Sandbox sandbox_;
   std::unique_ptr<Threads> threads_;
   std::atomic<std::uint64_t> allocated_host_bytes_ = 0;
   Pool host_pool_{counted_allocation()}, result_pool_{counted_allocation()};

@@ -132,7 +132,8 @@ std::shared_ptr<const ColourSpace> space_of_profile(std::span<const std::byte> i
                                                   TYPE_XYZ_FLT, INTENT_RELATIVE_COLORIMETRIC, cmsFLAGS_NOOPTIMIZE)
                              : nullptr,
                          &cmsDeleteTransform};
-  ColourSpace space{.icc = {icc.begin(), icc.end()}};
+  ColourSpace space;
+  space.icc.assign(icc.begin(), icc.end());
   if (!to_xyz || !measure(to_xyz, colours, space)) {
     warn("its colour profile is damaged or meant for other channels, and is ignored");
     return nullptr;

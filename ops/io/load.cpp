@@ -33,8 +33,7 @@ private:
   ImageInfo info_;
 };
 
-std::unique_ptr<Reader> open_image(const Source& source, const Params& load, const Warn& warn) {
-  const LoadRequest request{source.file(), load, warn};
+std::unique_ptr<Reader> open_image(const Source& source, const LoadRequest& request) {
   auto reader = is_glob(request.path) ? open_stack(request) : open_file(request, source.name());
   if (!request.params.has("data")) return reader;
   return std::make_unique<RelabelledReader>(std::move(reader), request.params.boolean("data"));
@@ -49,7 +48,8 @@ Metadata noting_format(Metadata metadata, const Format& stored) {
 }
 
 Wire add_stored(Expansion& node, const Source& source, const Params& load, const Warn& warn) {
-  const Wire stored = node.add_reader([source, load, warn] { return open_image(source, load, warn); });
+  const LoadRequest request{source.file(), load, warn, node.sandbox()};
+  const Wire stored = node.add_reader([source, request] { return open_image(source, request); });
   return stored.with_metadata(noting_format(stored.metadata(), stored.format()));
 }
 

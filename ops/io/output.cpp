@@ -19,6 +19,7 @@ namespace {
 class OutputFile {
 public:
   OutputFile(const FileFormat& format, SaveRequest request) : name_(output_name(request.target)) {
+    request.sandbox.check(request.target);
     request.warn = warn_naming(name_, request.warn);
     for (auto& level : request.levels) {
       missing_pixels_ += level.bounds.pixels();
@@ -39,6 +40,7 @@ public:
       }
       // Some writers take their variant from the name.
       if (!canonical_name(request.target.native()).ends_with(extension)) request.target += extension;
+      request.sandbox.check(request.target);
       writer_ = format.create(request);
     });
   }

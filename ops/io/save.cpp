@@ -142,10 +142,11 @@ struct Save {
     const Format stored = naming(name, [&] { return choose_stored_format(file, image.info(), save); });
     const Format sent = format_to_send(image.format(), stored);
 
-    node.add_writer(image, sent, [=, warn = node.warn()](std::vector<ImageInfo> levels) {
+    node.add_writer(image, sent, [=, warn = node.warn(), sandbox = node.sandbox()](std::vector<ImageInfo> levels) {
       naming(name, [&] { check_shape(file, NamePattern{target}, levels); });
       for (auto& level : levels) level.format = stored;
-      auto output = open_output(file, {.target = target, .levels = std::move(levels), .params = save, .warn = warn});
+      auto output = open_output(
+          file, {.target = target, .levels = std::move(levels), .params = save, .warn = warn, .sandbox = sandbox});
       return adapted(std::move(output), sent, stored, save, warn_naming(name, warn));
     });
     return image;

@@ -30,12 +30,14 @@ std::string natural_key(const path& file) {
   return key;
 }
 
-std::vector<path> expand_glob(const path& glob) {
+std::vector<path> expand_glob(const path& glob, const Sandbox& sandbox) {
   if (!is_glob(glob)) return {glob};
   std::vector<path> matches;
-  for (const auto& folder : expand_glob(glob.parent_path())) {
+  for (const auto& folder : expand_glob(glob.parent_path(), sandbox)) {
+    const path listed = folder.empty() ? "." : folder;
+    sandbox.check(listed);
     std::error_code unreadable;
-    for (const auto& entry : std::filesystem::directory_iterator{folder.empty() ? "." : folder, unreadable}) {
+    for (const auto& entry : std::filesystem::directory_iterator{listed, unreadable}) {
       const auto name = entry.path().filename();
       if (::fnmatch(glob.filename().c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) == 0) {
         matches.push_back(folder / name);
@@ -65,7 +67,10 @@ private:
 class StackReader final : public Reader {
 public:
   explicit StackReader(const LoadRequest& request)
-      : request_(request), files_(matching_files(request.path)), first_(open_slice(0)->info()), info_(first_) {
+      : request_(request),
+        files_(matching_files(request.path, request.sandbox)),
+        first_(open_slice(0)->info()),
+        info_(first_) {
     for (std::size_t z = 0; z < files_.size(); ++z) check(z, open_slice(z)->info());
     info_.bounds.depth = static_cast<std::int64_t>(files_.size());
     info_.metadata.layered = !request.params.has("spacing");
@@ -89,7 +94,7 @@ public:
 
 private:
   std::unique_ptr<Reader> open_slice(std::size_t z) const {
-    return open_file({files_[z], request_.params, request_.warn}, files_[z]);
+    return open_file({files_[z], request_.params, request_.warn, request_.sandbox}, files_[z]);
   }
 
   void check(std::size_t z, const ImageInfo& slice) const {
@@ -126,9 +131,10 @@ bool is_glob(const path& path) {
   return path.native().find_first_of("*?[") != std::string::npos && !std::filesystem::exists(path, ignored);
 }
 
-std::vector<path> matching_files(const path& glob) {
+std::vector<path> matching_files(const path& glob, const Sandbox& sandbox) {
   std::vector<std::pair<std::string, path>> keyed;
-  for (const auto& match : expand_glob(glob)) {
+  for (const auto& match : expand_glob(glob, sandbox)) {
+    sandbox.check(match);
     std::error_code ignored;
     if (!std::filesystem::is_directory(match, ignored)) keyed.emplace_back(natural_key(match), match);
   }
@@ -144,8 +150,9 @@ std::unique_ptr<Reader> open_file(const LoadRequest& request, const path& name) 
   return naming(name, [&] {
     const auto format = format_for_loading(request.path);
     if (format.open == nullptr) throw Error(fmt::format("{} files cannot be stacked", format.name));
-    return std::make_unique<NamedReader>(name,
-                                         format.open({request.path, request.params, warn_naming(name, request.warn)}));
+    LoadRequest named = request;
+    named.warn = warn_naming(name, request.warn);
+    return std::make_unique<NamedReader>(name, format.open(named));
   });
 }
 

@@ -112,7 +112,8 @@ TEST_CASE("a file beside the frames is noticed when it changes", "[frames]") {
     return folder.write("logo.svg",
                         "<svg width='64' height='40'><path d='M0 0H64V40H0Z' fill='" + colour + "'/></svg>");
   };
-  video.result = video.result.then("over", {{"aux", video.input.graph().load(draw("white"))}});
+  const std::string location = GENERATE(as<std::string>{}, "", "file://") + draw("white").string();
+  video.result = video.result.then("over", {{"aux", video.input.graph().load(location)}});
   const auto red = [&] {
     video.input.rebind(flat_frame(0.5f));
     return values(video.engine.render(video.result, {.report = &video.report})).front();

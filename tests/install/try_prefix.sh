@@ -10,6 +10,7 @@ trap 'rm -rf "$work"' EXIT
 cp -r "$(dirname "$0")"/../../examples/{embed,plugin} "$work"
 cd "$work"
 PKG_CONFIG_PATH=$(dirname "$(find "$prefix"/lib* -name kiln.pc)")
+export CXXFLAGS="${CXXFLAGS:-} -Wall -Wextra -Wshadow -Werror"
 export PKG_CONFIG_PATH POCL_WORK_GROUP_SPECIALIZATION=0
 libdir=$(realpath "$(pkg-config --variable libdir kiln)")
 
@@ -48,7 +49,7 @@ prints 'opencl tuned +ok' "$kiln" check acme:dilate --plugin plugin/build/acme.s
 
 echo "== A program builds with pkg-config"
 # shellcheck disable=SC2046,SC2086 # the flags are to be split
-"${CXX:-c++}" -std=c++20 ${CXXFLAGS:-} embed/glow.cpp -o glow $(pkg-config --cflags --libs kiln)
+"${CXX:-c++}" -std=c++20 $CXXFLAGS embed/glow.cpp -o glow $(pkg-config --cflags --libs kiln)
 LD_LIBRARY_PATH=$libdir prints 'id="halo"' ./glow cpu.npy
 
 echo "== The man page has every command and flag"

@@ -28,7 +28,8 @@ protected:
 
 /// What an area op reads and writes.
 struct AreaLayout {
-  std::vector<Reading> inputs;
+  /// Any number, in the order of `Job::input`.
+  std::vector<Reading> inputs{};
   /// The op writes floats with the channels, light and alpha of each format; the engine stores them in its type.
   /// Work is divided over the first output. A job that covers [a, b) of its n pixels along an axis covers
   /// [a m / n, b m / n), rounded down, of an output that has m; so the first must be the smallest.

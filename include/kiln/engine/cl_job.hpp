@@ -54,7 +54,7 @@ struct ClLaunch {
   /// The whole program, and the name of the kernel in it. Each program is built once.
   std::string_view source;
   std::string_view kernel;
-  std::vector<ClDefine> defines;
+  std::vector<ClDefine> defines{};
   /// Work-items along each axis. They are rounded up to whole groups.
   std::array<std::int64_t, 3> items{1, 1, 1};
   /// The work-group's size. Left at zero, the engine chooses.

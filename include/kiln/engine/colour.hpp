@@ -27,7 +27,7 @@ struct ToneCurve {
   /// ICC's parametric form: (a v + b)^gamma + e from v = d upward, and c v + f below.
   float gamma = 2.4f, a = 1 / 1.055f, b = 0.055f / 1.055f, c = 1 / 12.92f, d = 0.04045f, e = 0, f = 0;
   /// When not empty, replaces the formula: rising samples at even steps of v from 0 to 1.
-  std::vector<float> table;
+  std::vector<float> table{};
 
   /// v^gamma.
   static ToneCurve power(float gamma) { return {gamma, 1, 0, 0, 0, 0, 0, {}}; }
@@ -41,9 +41,9 @@ struct ColourSpace {
   /// From linear RGB to XYZ under D50, row by row. The middle row holds the luminance weights.
   std::array<float, 9> to_xyz{0.43603486f, 0.38511667f, 0.14305137f, 0.22248794f, 0.71690387f,
                               0.06060826f, 0.01391588f, 0.09706051f, 0.71392894f};
-  ToneCurve curve;
+  ToneCurve curve{};
   /// The profile that this was read from, to be saved again; empty when there was none.
-  std::vector<std::byte> icc;
+  std::vector<std::byte> icc{};
 
   friend bool operator==(const ColourSpace&, const ColourSpace&) = default;
 };

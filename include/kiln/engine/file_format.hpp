@@ -2,6 +2,7 @@
 
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/params.hpp>
+#include <kiln/engine/sandbox.hpp>
 #include <kiln/engine/stream.hpp>
 #include <kiln/engine/version.hpp>
 
@@ -15,9 +16,12 @@ namespace kiln {
 
 /// A file to read, and the parameters of the `load` node that asks for it.
 struct LoadRequest {
+  /// A regular file, also where the node names standard input, a URI or a pattern.
   std::filesystem::path path;
   Params params;
   Warn warn;
+  /// For any other file that the format reads.
+  Sandbox sandbox;
 };
 
 /// A file to write, and the parameters of the `save` node that asks for it.
@@ -29,6 +33,8 @@ struct SaveRequest {
   std::vector<ImageInfo> levels;
   Params params;
   Warn warn;
+  /// For any other file that the format writes.
+  Sandbox sandbox;
 };
 
 /// A kind of file behind the ops `load` and `save`.
@@ -36,7 +42,7 @@ struct FileFormat {
   /// For messages, as "PNG". No two formats have the same.
   std::string_view name;
   /// In lower case and separated by spaces, as ".nii .nii.gz". They choose the format for saving.
-  std::string_view extensions;
+  std::string_view extensions{};
   /// Whether a file that starts with these bytes, up to 4096 of them, is of this kind. It chooses the format for
   /// loading; the extension counts only when no format recognises the file.
   bool (*recognises)(std::span<const std::byte> start) = nullptr;
@@ -44,7 +50,7 @@ struct FileFormat {
   /// Null when the format cannot be read. Throws Error on a file that is wrong.
   std::unique_ptr<Reader> (*open)(const LoadRequest& request) = nullptr;
   /// Instead of `open`, for a file that is drawn rather than decoded: an op that takes its `path`.
-  std::string_view load_op;
+  std::string_view load_op{};
 
   /// The nearest that this kind of file has to `wanted`, which already has the user's or the default sample type.
   /// Colour comes with straight alpha, encoded in integers and linear in floats, unless it is untouched integers.

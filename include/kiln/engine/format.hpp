@@ -28,6 +28,7 @@ constexpr std::size_t size_of(SampleType type) {
   return sizes.at(static_cast<std::size_t>(type));
 }
 
+/// False for the floating-point types.
 constexpr bool is_integer(SampleType type) { return type < SampleType::f16; }
 
 /// The layout and meaning of interleaved pixels.
@@ -39,7 +40,7 @@ struct KILN_API Format {
   /// Integer colour spans 0 to 1 over the type's positive range. Integer data counts in ones.
   SampleType type = SampleType::f32;
   /// Null stands for sRGB.
-  std::shared_ptr<const ColourSpace> space;
+  std::shared_ptr<const ColourSpace> space{};
   /// For data only: a value is its sample times `scale` plus `offset`.
   double scale = 1, offset = 0;
   /// For colour only. It describes stored pixels: an op sees `rgba`, whatever its input is stored in.
@@ -54,6 +55,7 @@ struct KILN_API Format {
 
   bool is_data() const { return light == Light::data; }
   bool has_alpha() const { return alpha != Alpha::none; }
+  /// With alpha.
   int channels() const { return colours + (has_alpha() ? 1 : 0); }
   std::size_t pixel_bytes() const { return size_of(type) * static_cast<std::size_t>(channels()); }
   /// `space`, or sRGB.

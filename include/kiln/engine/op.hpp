@@ -3,6 +3,7 @@
 #include <kiln/engine/area_op.hpp>
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/params.hpp>
+#include <kiln/engine/sandbox.hpp>
 #include <kiln/engine/stream.hpp>
 #include <kiln/engine/version.hpp>
 #include <kiln/engine/wire.hpp>
@@ -27,9 +28,10 @@ struct OpInfo {
   /// Built-in ops have no prefix, and a plugin's are named `vendor:name`.
   std::string_view name;
   /// Other names, separated by spaces.
-  std::string_view aliases;
+  std::string_view aliases{};
   /// One sentence, for help.
-  std::string_view summary;
+  std::string_view summary{};
+  /// The main input, and the second.
   Pad input = Pad::required, aux = Pad::absent;
   /// For RegisterPointOp: the light that the formula works in.
   Light light = Light::linear;
@@ -47,15 +49,15 @@ struct OpInfo {
 
 /// What a formula is applied to. A picture among volumes repeats along z, and every input is zero outside its bounds.
 struct PointLayout {
-  std::vector<Reading> inputs;
+  std::vector<Reading> inputs{};
   /// The channels, light and alpha of the formula's result. A grey result is its red channel.
-  Format format;
+  Format format{};
   /// The formula's arguments that are not pixels, in order: one float for a number and four for a colour.
-  std::vector<float> constants;
+  std::vector<float> constants{};
   /// The entries of the formula's Table argument, if it has one.
-  std::vector<float> table;
+  std::vector<float> table{};
   /// By default those that enclose all inputs, or the whole plane when there is none.
-  std::optional<Region> bounds;
+  std::optional<Region> bounds{};
 };
 
 /// One node while its graph is planned. The node's op turns it into any number of steps, from none to many.
@@ -77,6 +79,8 @@ public:
 
   /// Where to send warnings. It may be copied, and used until the render ends.
   virtual const Warn& warn() const = 0;
+  /// For files that the op finds by itself. Those that its parameters name have been checked.
+  virtual const Sandbox& sandbox() const = 0;
 
   /// Adds a registered op. `inputs` holds its input and then its aux, as far as it has them.
   virtual Wire add(std::string_view op, const std::vector<Wire>& inputs, const std::vector<Setting>& settings = {}) = 0;
@@ -93,7 +97,7 @@ public:
     return add_area_outputs<Op>(std::forward<Arguments>(arguments)...).front();
   }
 
-  /// Adds a formula, which `formula_of` in point_op.hpp makes.
+  /// Adds a formula, which `formula_of` in formula.hpp makes.
   virtual Wire add_point(const Formula& formula, PointLayout layout) = 0;
 
   /// Adds a copy in another format or with other bounds. Where the format stays, so do the samples, bit for bit.

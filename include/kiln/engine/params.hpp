@@ -15,7 +15,7 @@
 
 namespace kiln {
 
-/// `numbers` is a list of any length, and a `path` in a graph file starts from that file's folder.
+/// `numbers` is a list of any length. A `path` in a graph file starts from that file's folder, and a Sandbox checks it.
 enum class ParamType : std::uint8_t { number, integer, boolean, choice, colour, text, path, numbers };
 
 /// A number, or a value of any type spelled as in a graph file. It can be made at compile time.
@@ -31,24 +31,25 @@ struct Literal {
 
 /// The one declaration of a parameter, from which come validation, help and the graph file syntax.
 struct Param {
+  /// In lower case with hyphens. Every node has `id`, `device`, `input`, `aux` and `ref`, so those are taken.
   std::string_view name;
   ParamType type = ParamType::number;
   /// Left out, the parameter has no value until it is set: see `Params::has`.
-  Literal initial;
+  Literal initial{};
   /// The range of a number or an integer, with both ends.
   double min = std::numeric_limits<double>::lowest(), max = std::numeric_limits<double>::max();
   /// For help, as "pixels".
-  std::string_view unit;
+  std::string_view unit{};
   /// For a choice: the names, separated by spaces.
-  std::string_view choices;
+  std::string_view choices{};
   /// For a shorthand that has no value of its own: the parameters that it sets, separated by spaces.
-  std::string_view sets;
+  std::string_view sets{};
   /// A graph that does not set it is refused.
   bool required = false;
   /// A typical value other than the initial one, for help and for checking the op.
-  Literal example;
+  Literal example{};
   /// A sentence, for help.
-  std::string_view doc;
+  std::string_view doc{};
 };
 
 /// A value for a parameter. Text suits every type, and is read as in a graph file.

@@ -37,6 +37,7 @@ struct BasicPixels {
     return data + (x - region.x) * static_cast<std::ptrdiff_t>(format.pixel_bytes()) + (y - region.y) * row_stride +
            (z - region.z) * slice_stride;
   }
+  /// The first byte of a row.
   Byte* row(std::int64_t y, std::int64_t z = 0) const { return at(region.x, y, z); }
   /// Without the gap after it.
   std::size_t row_bytes() const { return format.pixel_bytes() * static_cast<std::size_t>(region.width); }
@@ -46,6 +47,7 @@ struct BasicPixels {
     return {at(inner.x, inner.y, inner.z), inner, format, row_stride, slice_stride};
   }
 
+  /// A view that can write serves as one that reads.
   operator BasicPixels<const Byte>() const requires(!std::is_const_v<Byte>) {
     return {data, region, format, row_stride, slice_stride};
   }
@@ -66,11 +68,13 @@ struct BasicFloats {
   int channels = 0;
   std::ptrdiff_t row_stride = 0, slice_stride = 0;  ///< In floats.
 
+  /// The first channel of a pixel, by its absolute coordinates.
   Float* at(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return data + (x - region.x) * channels + (y - region.y) * row_stride + (z - region.z) * slice_stride;
   }
   /// In the region's first slice, which is the only one unless the op is volumetric.
   Float* at(std::int64_t x, std::int64_t y) const { return at(x, y, region.z); }
+  /// The first float of a row, which has `row_floats()` of them.
   Float* row(std::int64_t y, std::int64_t z) const { return at(region.x, y, z); }
   Float* row(std::int64_t y) const { return row(y, region.z); }
   std::size_t row_floats() const { return static_cast<std::size_t>(region.width * channels); }

@@ -12,6 +12,7 @@ namespace kiln {
 /// An image that is planned but not yet computed. Valid only while its graph is being planned.
 class Wire {
 public:
+  /// Its description, and the three parts of that.
   const ImageInfo& info() const { return info_; }
   const Region& bounds() const { return info_.bounds; }
   const Format& format() const { return info_.format; }

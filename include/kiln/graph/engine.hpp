@@ -6,6 +6,7 @@
 #include <kiln/graph/report.hpp>
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -20,6 +21,7 @@ namespace kiln {
 /// Which of an op's kernels to use where it has one tuned for GPUs beside a plain one.
 enum class Kernels : std::uint8_t { by_device, plain, tuned };
 
+/// What holds for all the renders of an engine.
 struct EngineOptions {
   /// "auto", which puts each node where the whole finishes soonest, and turns to the CPU if the device fails;
   /// "cpu", which makes no OpenCL call and overrides pins; or "opencl" or "opencl:N", which runs there every
@@ -40,18 +42,22 @@ struct EngineOptions {
   /// The application's own in-order `cl_command_queue`, which is retained. The engine then works in its context and on
   /// its device, so `device` must be "auto" or "opencl". See `Engine::opencl_queue`.
   _cl_command_queue* opencl_queue = nullptr;
+  /// When not empty, graphs may read and write files only within this folder, and may not use standard input or output.
+  /// Relative names keep their meaning. It does not guard against another process that changes the folder meanwhile.
+  std::filesystem::path sandbox{};
 };
 
+/// What holds for one call of an engine.
 struct RenderOptions {
   /// Only the part of the result that lies in here is computed. `render_into` goes by its destination instead.
   Region region = Region::everywhere();
   /// For results that are returned or scanned. The default is linear floats with straight alpha, in the result's own
   /// channels and primaries.
-  std::optional<Format> format;
+  std::optional<Format> format{};
   /// Told the fraction that is done, often, from any thread but never from two at once. An op that looks at a whole
   /// image in order to plan has a pass from 0 to 1 of its own. Returning false stops the render, which then throws
   /// Cancelled.
-  std::function<bool(double done)> progress;
+  std::function<bool(double done)> progress{};
   /// Filled in when the render succeeds.
   Report* report = nullptr;
   /// Whether the report gets a timeline.

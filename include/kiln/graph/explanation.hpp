@@ -26,12 +26,15 @@ struct Explanation {
     std::vector<std::size_t> inputs;
     /// Where its result is.
     std::string device;
+    /// What it computes, and how that is stored.
     Region region;
     std::string format;
+    /// The sides of a tile, and how many there are.
     std::array<std::int64_t, 3> tile{};
     std::size_t tiles = 0;
     /// Its tiles wait in a temporary file.
     bool spills = false;
+    /// Predicted.
     double seconds = 0;
   };
 
@@ -41,6 +44,7 @@ struct Explanation {
   double seconds = 0, startup_seconds = 0;
   /// The least memory that the tiles need, and the most that they may take when threads run ahead.
   std::uint64_t least_host_bytes = 0, most_host_bytes = 0, least_device_bytes = 0, most_device_bytes = 0;
+  /// Those of planning, as in a Report.
   std::vector<std::string> warnings;
 };
 

@@ -38,6 +38,7 @@ public:
   /// depends on them, and only that.
   void changed(const Region& region = Region::everywhere()) const;
 
+  /// The graph that it belongs to.
   Graph graph() const;
   /// Its op's first name, or "source" if `Graph::source` made it.
   std::string_view op() const;
@@ -65,8 +66,8 @@ private:
 /// A parameter and its value; or `input` or `aux` and a node; or `id` and a name; or `device` and a pin, which is
 /// "cpu", "opencl" or "auto".
 struct Argument {
-  Argument(std::string name, Value value) : name(std::move(name)), value(std::move(value)) {}
-  Argument(std::string name, Node node) : name(std::move(name)), value(std::move(node)) {}
+  Argument(std::string key, Value given) : name(std::move(key)), value(std::move(given)) {}
+  Argument(std::string key, Node node) : name(std::move(key)), value(std::move(node)) {}
 
   std::string name;
   std::variant<Value, Node> value;
@@ -76,12 +77,13 @@ struct Argument {
 /// Copies refer to the same graph. Many threads may read or render it at once, but none may change it meanwhile.
 class KILN_API Graph {
 public:
+  /// An empty graph.
   Graph();
 
   /// Adds an op, under any name that `find_op` takes. Throws Error, naming op and parameter, and then adds nothing.
   Node add(std::string_view op, const std::vector<Argument>& arguments = {}) const;
 
-  /// Adds a file.
+  /// Adds a file, which is opened only when it is rendered.
   Node load(const std::filesystem::path& file) const { return add("load", {{"path", file}}); }
 
   /// Adds the caller's memory, without a copy. It is read by each render, and must be valid then.

@@ -31,6 +31,7 @@ struct Report {
     Region region;
     /// The thread that saw to it, counted from 0. Others may have helped.
     int thread = 0;
+    /// When it began, counted from the start of the render, and how long it took.
     double start_seconds = 0, seconds = 0;
   };
 
@@ -39,6 +40,7 @@ struct Report {
   bool opencl_opened = false;
   /// The name of the OpenCL device, if one was used.
   std::string device_name;
+  /// The work of the device, and what crossed the bus.
   std::uint64_t kernel_launches = 0, uploaded_bytes = 0, downloaded_bytes = 0;
   /// What went to temporary files to stay within the budget.
   std::uint64_t spilled_bytes = 0;

@@ -22,11 +22,11 @@ KILN_API Node read_graph(const Graph& graph, std::string_view text, const std::f
 /// What a chain on a command line follows.
 struct ChainStart {
   /// The input of its first op.
-  std::optional<Node> input;
+  std::optional<Node> input{};
   /// Where a file to read is looked for before the working folder.
-  std::filesystem::path folder;
+  std::filesystem::path folder{};
   /// What a value such as `0.5rel` is a fraction of. Called only when there is such a value.
-  std::function<std::int64_t()> height;
+  std::function<std::int64_t()> height{};
 };
 
 /// Adds a chain that a shell has split into words, and returns its result.

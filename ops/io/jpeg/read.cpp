@@ -105,9 +105,9 @@ public:
     if (jpeg_.out_color_space == JCS_UNKNOWN)
       throw Error(fmt::format("JPEG with {} channels is not supported", jpeg_.num_components));
 
-    info_ = {.bounds = checked_bounds(jpeg_.image_width, jpeg_.image_height),
-             .format = {.colours = jpeg_.num_components == 1 ? 1 : 3, .light = Light::encoded, .type = SampleType::u8},
-             .metadata = jpeg_metadata(jpeg_)};
+    info_.bounds = checked_bounds(jpeg_.image_width, jpeg_.image_height);
+    info_.format = jpeg_.num_components == 1 ? Format::grey8() : Format::rgb8();
+    info_.metadata = jpeg_metadata(jpeg_);
     // Huffman coding spends at least a bit on each block of 64 pixels; arithmetic coding can spend far less.
     const std::uint64_t most_pixels_per_byte = jpeg_.arith_code != 0 ? 1 << 20 : 8 * 64;
     if (info_.bounds.pixels() / most_pixels_per_byte > jpeg_.file_size()) {

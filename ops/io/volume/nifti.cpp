@@ -49,15 +49,20 @@ std::unique_ptr<ByteSource> open_raw_or_gzip(const std::filesystem::path& file) 
   return is_gzip(start) ? open_gzip(file) : std::move(raw);
 }
 
-/// Voxels may begin with any bytes, so here the name says whether they are compressed.
-std::unique_ptr<ByteSource> open_img_beside(const std::filesystem::path& header) {
-  std::filesystem::path file = header;
+std::filesystem::path img_beside(const LoadRequest& header) {
+  std::filesystem::path file = header.path;
   if (canonical_name(file.extension().string()) == ".gz") file.replace_extension();
   file.replace_extension(file.extension() == ".HDR" ? ".IMG" : ".img");
   const std::filesystem::path compressed = file.string() + ".gz";
   std::error_code ignored;
-  if (!exists(file, ignored) && exists(compressed, ignored)) return open_gzip(compressed);
-  return naming(file, [&] { return open_raw(file); });
+  if (!exists(file, ignored) && exists(compressed, ignored)) file = compressed;
+  header.sandbox.check(file);
+  return file;
+}
+
+/// Voxels may begin with any bytes, so here the name says whether they are compressed.
+std::unique_ptr<ByteSource> open_img(const std::filesystem::path& file) {
+  return naming(file, [&] { return file.extension() == ".gz" ? open_gzip(file) : open_raw(file); });
 }
 
 std::vector<ArrayAxis> nifti_axes(const nifti_2_header& fields, int channels) {
@@ -85,7 +90,8 @@ std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
   }
   // A slope of 0 stands for no scaling, and some programs write NaN for the same.
   const bool scaled = std::isnormal(fields.scl_slope) && type->channels == 1;
-  auto* const open_data = header.paired ? open_img_beside : open_raw_or_gzip;
+  auto* const open_data = header.paired ? open_img : open_raw_or_gzip;
+  const std::filesystem::path voxels = header.paired ? img_beside(request) : request.path;
   return open_voxels({.axes = nifti_axes(fields, type->channels),
                       .type = type->type,
                       .widened = type->widened,
@@ -94,8 +100,9 @@ std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
                       .offset = scaled && std::isfinite(fields.scl_inter) ? fields.scl_inter : 0,
                       .colour = type->channels > 1,
                       .metadata = metadata_of(header),
-                      .open = [path = request.path, open_data] { return open_data(path); },
-                      .start = static_cast<std::uint64_t>(fields.vox_offset)},
+                      .open = [voxels, open_data] { return open_data(voxels); },
+                      .start = static_cast<std::uint64_t>(fields.vox_offset),
+                      .files = {voxels}},
                      request.params);
 }
 

@@ -92,6 +92,7 @@ public:
       return;
     }
     const auto data = std::filesystem::path{request.target}.replace_extension(gzip ? ".raw.gz" : ".raw");
+    request.sandbox.check(data);
     create_sink(request.path, false, fmt::format("{}data file: {}\n", header, data.filename().string()))->finish();
     sink_ = create_sink(detached_.emplace(data).path(), gzip);
   }

@@ -50,13 +50,13 @@ std::vector<std::string> numbered_names(const NrrdHeader& header) {
   return names;
 }
 
-std::vector<std::filesystem::path> detached_files(const NrrdHeader& header, const std::filesystem::path& folder) {
+std::vector<std::filesystem::path> detached_files(const NrrdHeader& header, const LoadRequest& request) {
   std::vector<std::string> names = header.listed_files();
   if (names.empty()) names = numbered_names(header);
   if (names.empty()) names = {header.text("data file")};
   std::vector<std::filesystem::path> files;
   files.reserve(names.size());
-  for (const std::string& name : names) files.push_back(folder / name);
+  for (const std::string& name : names) request.sandbox.check(files.emplace_back(request.path.parent_path() / name));
   return files;
 }
 
@@ -155,7 +155,7 @@ private:
 
 }  // namespace
 
-void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const std::filesystem::path& file) {
+void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadRequest& request) {
   const bool detached = header.has("data file");
   NrrdPart part{.encoding = encoding_of(header),
                 .type = array.type,
@@ -168,7 +168,7 @@ void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const std::fi
   if (part.encoding != NrrdEncoding::text && size_of(array.type) > 1) array.order = byte_order_of(header);
   array.embedded = detached && (part.line_skip != 0 || part.byte_skip != 0);
 
-  const auto files = detached ? detached_files(header, file.parent_path()) : std::vector{file};
+  const auto files = detached ? detached_files(header, request) : std::vector{request.path};
   array.files = files;
   if (files.size() == 1) {
     array.start = part.start();

@@ -6,6 +6,6 @@ namespace kiln::io {
 
 /// Tells an array that has its axes and type where its samples are and how they are encoded, as the header in `file`
 /// says: after that header, or in one or many other files.
-void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const std::filesystem::path& file);
+void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadRequest& request);
 
 }  // namespace kiln::io

@@ -139,7 +139,7 @@ std::unique_ptr<Reader> open_nrrd(const LoadRequest& request) {
   VoxelArray array{
       .axes = nrrd_axes(header), .type = type.type, .widened = type.widened, .colour = has_colour_axis(header)};
   array.metadata = nrrd_metadata(header, array.axes);
-  locate_nrrd_data(array, header, request.path);
+  locate_nrrd_data(array, header, request);
   return open_voxels(array, request.params);
 }
 

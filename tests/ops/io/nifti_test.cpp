@@ -88,6 +88,11 @@ TEST_CASE("NIfTI's other ways of storing voxels are read", "[volume][nifti]") {
   header.replace(108, 4, 4, '\0').replace(344, 3, "ni1");
   folder.write("pair.img", NiftiFile{}.voxels);
   CHECK(voxels_in(folder.write("pair.hdr", header)) == nifti_voxels);
+
+  const TemporaryFolder sandbox;
+  create_symlink(folder / "pair.img", sandbox / "pair.img");
+  CHECK_THROWS_WITH(Engine({.sandbox = sandbox.path()}).describe(volume_in(sandbox.write("pair.hdr", header))),
+                    Mentions("pair.img does not lead into the sandbox"));
 }
 
 TEST_CASE("NIfTI's time points and channels are chosen by load", "[volume][nifti]") {
