@@ -101,6 +101,12 @@ test('a request cannot choose a file, and save nodes do not run', async (t) => {
   assert.match(String((await post('xml')).body), /gegl:save" path="\/.*\/saved.png"/);
 });
 
+test('in a sandbox the result can be downloaded, and nothing is left behind', async (t) => {
+  const { space, post } = await blurredPhoto(t, 'photo.png --sandbox . -- invert-gamma');
+  assert.equal((await post('result', { format: 'png' })).status, 200);
+  assert.deepEqual(space.files(), ['photo.png']);
+});
+
 test('requests and regions are limited, and nonsense is refused', async (t) => {
   const { post, status } = await blurredPhoto(t);
   assert.equal(await status('graph', { body: `{"format": "${'x'.repeat(4 << 20)}"}` }), 413);
