@@ -166,7 +166,7 @@ private:
 
   void compute_points(Stage& stage, const Group& group) const {
     FusedPoints fused = fuse_points(steps_, group.steps);
-    for (const Port input : fused.inputs) stage.inputs.push_back(input_from(input));
+    for (const auto& [from, read] : fused.inputs) stage.inputs.push_back({input_from(from).from, read});
     stage.computation = std::move(fused.computation);
   }
 

@@ -14,7 +14,7 @@ public:
   void add(std::size_t index) {
     const Step& step = steps_.all[index];
     std::vector<PlaneSet> inputs;
-    for (const StepInput& input : step.inputs) inputs.push_back(planes_of(input));
+    for (const StepInput& input : step.inputs) inputs.push_back(planes_of(input, step.outputs.front().region));
     const PointStep& point = *step.as<PointStep>();
     if (step.is_copy()) {
       computed_[index] = inputs.front();
@@ -35,12 +35,14 @@ public:
   }
 
 private:
-  PlaneSet planes_of(const StepInput& input) {
+  PlaneSet planes_of(const StepInput& input, const Region& reader_region) {
     const StepOutput& source = steps_.output(input.from);
     const auto fused = computed_.find(input.from.owner);
     if (fused != computed_.end()) return zero_outside(source.bounds, program_.convert(fused->second, input.wanted));
-    inputs_.push_back(input.from);
-    input_bounds_.push_back(source.bounds);
+    // A step that a later one crops has a smaller region than the group, and no more of its input is computed.
+    const Region read = intersection(source.bounds, point_needs(reader_region, source.bounds));
+    inputs_.push_back({input.from, read});
+    input_bounds_.push_back(read);
     return zero_outside(source.bounds, program_.read(source.format, input.wanted));
   }
 
@@ -58,7 +60,7 @@ private:
   Region region_;
   PixelProgram program_;
   std::map<std::size_t, PlaneSet> computed_;
-  std::vector<Port> inputs_;
+  std::vector<FusedPoints::Input> inputs_;
   std::vector<Region> input_bounds_;
   bool only_copies_ = true;
   int conversions_ = 0;

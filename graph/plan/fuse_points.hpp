@@ -6,9 +6,14 @@
 namespace kiln {
 
 struct FusedPoints {
+  /// What it reads from outside the group, and the part of that beyond which it does not look.
+  struct Input {
+    Port from;
+    Region read;
+  };
+
   std::shared_ptr<const Computation> computation;
-  /// What it reads from outside the group.
-  std::vector<Port> inputs;
+  std::vector<Input> inputs;
 };
 
 /// Makes one computation of point steps that are given in order, and of which only the last is stored.

@@ -52,6 +52,23 @@ TEST_CASE("neighbouring point ops are one kernel, and identical nodes are comput
   CHECK(launches(source.then("noise-hurl").then("over", {{"aux", source.then("noise-hurl")}})) == 2);
 }
 
+TEST_CASE("a crop that is fused into a larger result reads no more than was computed for it", "[engine]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const std::int64_t tile = GENERATE(0, 16);
+  CAPTURE(backend, tile);
+  const Graph graph;
+  const Node blurred = graph.source(random_image(some_bands, rgb)).then("gaussian-blur");
+  const Region patch{40, 50, 0, 30, 20};
+  const Node cropped = blurred.then("crop", {{"x", 40}, {"y", 50}, {"width", 30}, {"height", 20}});
+  const Node patched = graph.source(flat_image(some_bands, rgb, {0, 0, 0})).then("over", {{"aux", cropped}});
+
+  const Image whole = backend.render(blurred);
+  CHECK(difference(backend.render(patched, {}, tile), [&](std::int64_t x, std::int64_t y, std::int64_t, int c) {
+          return patch.contains({x, y, 0, 1, 1}) ? sample(whole, x, y, 0, c) : 0;
+        }) < 1e-6);
+  CHECK(values(backend.render(patched, {.region = {0, 0, 0, 2, 1}}, tile)) == std::vector<float>(6, 0));
+}
+
 TEST_CASE("a result can stay on the device and be used there", "[engine]") {
   Engine& engine = backends().back().engine();
   const Graph graph;
