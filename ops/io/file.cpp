@@ -60,6 +60,7 @@ File::File(const fs::path& path, Mode mode)
   struct stat status {};
   if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
     ::close(descriptor_);
+    if (S_ISFIFO(status.st_mode)) throw Error("this is a pipe; send it to standard input, and give - for its name");
     throw Error(S_ISDIR(status.st_mode) ? "this is a folder, not a file" : "this is not a regular file");
   }
 }

@@ -1,5 +1,5 @@
 // GEGL has an op for each format, with parameters and defaults of its own. These are `save` and `load` underneath.
-// The loaders that have no parameters of their own are aliases of `load`.
+// The loaders that behave just as `load` does are its aliases.
 
 #include "ops/io/save.hpp"
 #include "ops/io/source.hpp"
@@ -162,6 +162,21 @@ struct NpySave {
   static Wire expand(Expansion& node) { return save_as("npy", node, node.input()); }
 };
 
+struct JpegLoad {
+  static constexpr OpInfo info{.name = "jpg-load",
+                               .summary = "Reads a JPEG file as it is stored, without turning it upright.",
+                               .input = Pad::absent,
+                               .opencl = false};
+  static constexpr Param params[]{{.name = "path", .type = ParamType::path, .example = "photo.jpg", .doc = "The file."},
+                                  uri_param};
+
+  static Wire expand(Expansion& node) {
+    auto settings = source_settings(node.params());
+    settings.push_back({"orient", false});
+    return node.add("load", {}, settings);
+  }
+};
+
 struct TiffLoad {
   static constexpr OpInfo info{.name = "tiff-load",
                                .summary = "Reads one page of a TIFF file, as colour.",
@@ -194,6 +209,7 @@ const RegisterOp<ExrSave> exr_save_op;
 const RegisterOp<WebpSave> webp_save_op;
 const RegisterOp<RgbeSave> rgbe_save_op;
 const RegisterOp<NpySave> npy_save_op;
+const RegisterOp<JpegLoad> jpeg_load_op;
 const RegisterOp<TiffLoad> tiff_load_op;
 
 }  // namespace

@@ -50,7 +50,9 @@ Metadata noting_format(Metadata metadata, const Format& stored) {
 Wire add_stored(Expansion& node, const Source& source, const Params& load, const Warn& warn) {
   const LoadRequest request{source.file(), load, warn, node.sandbox()};
   const Wire stored = node.add_reader([source, request] { return open_image(source, request); });
-  return stored.with_metadata(noting_format(stored.metadata(), stored.format()));
+  Metadata metadata = noting_format(stored.metadata(), stored.format());
+  if (!load.boolean("orient")) metadata.extra.insert_or_assign(orientation_key, std::string{"1"});
+  return stored.with_metadata(std::move(metadata));
 }
 
 void set_spacing(Metadata& metadata, const std::vector<double>& given) {
@@ -71,7 +73,7 @@ void set_spacing(Metadata& metadata, const std::vector<double>& given) {
 
 struct Load {
   static constexpr OpInfo info{.name = "load",
-                               .aliases = "png-load jpg-load npy-load ppm-load exr-load webp-load rgbe-load",
+                               .aliases = "png-load npy-load ppm-load exr-load webp-load rgbe-load",
                                .summary = "Reads a file of any known format, or a stack of them.",
                                .input = Pad::absent,
                                .opencl = false};
@@ -119,6 +121,10 @@ struct Load {
        .min = 0,
        .example = 1,
        .doc = "Which page of a TIFF file to read on its own, from 0. By default the pages are slices."},
+      {.name = "orient",
+       .type = ParamType::boolean,
+       .initial = true,
+       .doc = "Whether to turn the picture upright, as its orientation tag says."},
       {.name = "shrink",
        .type = ParamType::choice,
        .initial = "1",

@@ -68,6 +68,14 @@ TEST_CASE("all eight orientations are applied on load", "[io][metadata]") {
   }
 }
 
+TEST_CASE("orient=false and GEGL's jpg-load leave the pixels as they are stored", "[io][metadata]") {
+  const TemporaryFolder folder;
+  const auto file = folder.write("turned.png", oriented_png(6));
+  CHECK(samples<std::uint8_t>(load_image(file, {{"orient", false}})) == Bytes{1, 2, 3, 4, 5, 6});
+  const Node doubled = Graph{}.add("jpg-load", {{"path", file}}).then("resize", {{"scale", 2}});
+  CHECK(cpu().engine().describe(doubled).bounds == Region{0, 0, 0, 6, 4});
+}
+
 TEST_CASE("EXIF and XMP are saved only on request, upright and without other pictures", "[io][metadata]") {
   const TemporaryFolder folder;
   const auto original = folder.write("in.png", oriented_png(6, R"(
