@@ -51,6 +51,23 @@ void copy_to_end(int from, int to) {
   }
 }
 
+fs::path path_of_descriptor(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+/// A new file without a name, or -1. Few are handed out, since a stack may have more slices than a process descriptors.
+int open_unnamed_in(const fs::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  if (descriptor < 0) return -1;
+  const bool can_spare = descriptor < std::min(::sysconf(_SC_OPEN_MAX) / 4, 256L);
+  if (can_spare && ::access(path_of_descriptor(descriptor).c_str(), F_OK) == 0) return descriptor;
+  ::close(descriptor);
+  return -1;
+}
+
+fs::path hidden_name_beside(const fs::path& target) {
+  std::random_device random;
+  return target.parent_path() / fmt::format(".kiln-{:08x}{:08x}.part", random(), random());
+}
+
 }  // namespace
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -115,18 +132,35 @@ PendingFile::PendingFile(const fs::path& target) {
   if (fs::exists(target_, failure) && !fs::is_regular_file(target_, failure)) {
     throw Error("something other than a file already has this name");
   }
-  std::random_device random;
-  path_ = target_.parent_path() / fmt::format(".kiln-{:08x}{:08x}.part", random(), random());
+  descriptor_ = open_unnamed_in(target_.parent_path() / ".");
+  if (descriptor_ >= 0) {
+    path_ = path_of_descriptor(descriptor_);
+    return;
+  }
+  path_ = hidden_name_beside(target_);
   const int descriptor = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0) throw errno == ENOENT ? Error("its folder does not exist") : system_failure("create the file");
   ::close(descriptor);
 }
 
 PendingFile::~PendingFile() {
-  if (!path_.empty()) ::unlink(path_.c_str());
+  if (descriptor_ >= 0) {
+    ::close(descriptor_);
+  } else if (!path_.empty()) {
+    ::unlink(path_.c_str());
+  }
 }
 
 void PendingFile::publish() {
+  if (descriptor_ >= 0) {
+    // A link cannot replace a file, so it takes another name first.
+    fs::path hidden = hidden_name_beside(target_);
+    if (::linkat(AT_FDCWD, path_.c_str(), AT_FDCWD, hidden.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      throw system_failure("create the file");
+    }
+    path_ = std::move(hidden);
+    ::close(std::exchange(descriptor_, -1));
+  }
   struct stat replaced {};
   if (::stat(target_.c_str(), &replaced) == 0) ::chmod(path_.c_str(), replaced.st_mode & 0777);
   if (::rename(path_.c_str(), target_.c_str()) != 0) throw system_failure("create the file");
@@ -143,7 +177,7 @@ UnnamedFile::UnnamedFile() {
 
 UnnamedFile::~UnnamedFile() { ::close(descriptor_); }
 
-fs::path UnnamedFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+fs::path UnnamedFile::path() const { return path_of_descriptor(descriptor_); }
 
 void UnnamedFile::fill_from_standard_input() const {
   if (::isatty(STDIN_FILENO) != 0) throw Error("it is a terminal; pipe an image in, or name a file");

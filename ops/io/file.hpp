@@ -40,7 +40,8 @@ private:
   std::uint64_t end_ = 0;
 };
 
-/// An empty temporary file beside its target. It is removed again unless it is published.
+/// An empty temporary file on its target's file system. It is removed again unless it is published. Where the system
+/// allows, it has no name until then, so that even a killed program leaves nothing.
 class PendingFile {
 public:
   explicit PendingFile(const std::filesystem::path& target);
@@ -55,6 +56,8 @@ public:
 
 private:
   std::filesystem::path target_, path_;
+  /// Keeps the file alive while it has no name.
+  int descriptor_ = -1;
 };
 
 /// An empty temporary file that is in no folder, so that nothing is left however the program ends.
