@@ -73,8 +73,8 @@ void run_graph(const Call& call) {
   Report report;
   {
     Progress progress;
-    SideFile report_file{call.report};
-    SideFile trace_file{call.trace};
+    const SideFile report_file{call.report};
+    const SideFile trace_file{call.trace};
     RenderOptions options = progress.options(call.region, report);
     options.trace = trace_file.wanted();
     engine.run(job.graph, options);
