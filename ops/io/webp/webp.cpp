@@ -85,16 +85,20 @@ private:
   }
 
   const std::uint8_t* decode_still() {
-    still_.reset(
-        (info_.format.has_alpha() ? WebPDecodeRGBA : WebPDecodeRGB)(data_.bytes, data_.size, nullptr, nullptr));
-    return still_.get();
+    if (WebPInitDecoderConfig(&still_) == 0) return nullptr;
+    still_.output.colorspace = info_.format.has_alpha() ? MODE_RGBA : MODE_RGB;
+    const VP8StatusCode status = WebPDecode(data_.bytes, data_.size, &still_);
+    if (status == VP8_STATUS_OUT_OF_MEMORY) throw std::bad_alloc{};
+    return status == VP8_STATUS_OK ? still_.output.u.RGBA.rgba : nullptr;
   }
 
   const std::uint8_t* decode_first_frame() {
     animation_.reset(WebPAnimDecoderNew(&data_, nullptr));
+    // The chunks were parsed before, so only the canvas can be lacking.
+    if (!animation_) throw std::bad_alloc{};
     std::uint8_t* canvas = nullptr;
     int time = 0;
-    return animation_ && WebPAnimDecoderGetNext(animation_.get(), &canvas, &time) != 0 ? canvas : nullptr;
+    return WebPAnimDecoderGetNext(animation_.get(), &canvas, &time) != 0 ? canvas : nullptr;
   }
 
   std::vector<std::byte> bytes_;
@@ -102,7 +106,8 @@ private:
   WebpOwned<WebPDemuxer, WebPDemuxDelete> chunks_;
   WebPBitstreamFeatures features_{};
   ImageInfo info_;
-  WebpOwned<std::uint8_t, WebPFree> still_;
+  WebPDecoderConfig still_{};
+  WebpOwned<WebPDecBuffer, WebPFreeDecBuffer> still_owner_{&still_.output};
   WebpOwned<WebPAnimDecoder, WebPAnimDecoderDelete> animation_;
   const std::uint8_t* pixels_ = nullptr;
 };
@@ -174,7 +179,9 @@ private:
     picture.height = static_cast<int>(image_.bounds.height);
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = &encoded;
-    check(WebPEncode(&config_, &picture) != 0);
+    const bool succeeded = WebPEncode(&config_, &picture) != 0;
+    if (picture.error_code == VP8_ENC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc{};
+    check(succeeded);
     const WebPData data{encoded.mem, encoded.size};
     check(WebPMuxSetImage(chunks, &data, 1) == WEBP_MUX_OK);
     // A writer lives until all others are done, as when each slice has a file.
