@@ -5,11 +5,29 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+#include <new>
+
 namespace kiln {
 namespace {
 
 // No fast-math: it corrupts images on some drivers only. No warnings: some drivers print them.
 constexpr const char* build_options = "-cl-std=CL1.2 -w";
+
+/// A compiler that runs out of memory may throw through its driver's C code, as PoCL's does, which leaves the driver's
+/// locks held. Releasing that program, or building another, would then wait for ever.
+std::atomic<bool> compiler_is_stuck = false;
+
+template <class Call>
+auto call_compiler(cl::Program& program, const Call& call) {
+  try {
+    return call();
+  } catch (const std::bad_alloc&) {
+    compiler_is_stuck = true;
+    program() = nullptr;
+    throw DeviceFailure("the driver's compiler is out of host memory");
+  }
+}
 
 }  // namespace
 
@@ -30,17 +48,19 @@ cl::Kernel& Programs::kernel(const std::string& source, std::string_view name) {
 
 cl::Program Programs::build(const std::string& source) const {
   InjectedFailure::check(DeviceOperation::build);
+  if (compiler_is_stuck) throw DeviceFailure("the driver's compiler ran out of host memory, and cannot be used again");
   const std::string key = toolchain_ + source;
   if (auto restored = restore(key)) return *std::move(restored);
 
   cl::Program program{context_, source};
   try {
-    program.build({device_}, build_options);
+    call_compiler(program, [&] { program.build({device_}, build_options); });
   } catch (const cl::BuildError&) {
     throw DeviceFailure(
         fmt::format("its kernel does not build:\n{}", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
   }
-  const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  const std::vector<unsigned char> binary =
+      call_compiler(program, [&] { return program.getInfo<CL_PROGRAM_BINARIES>().at(0); });
   if (!binary.empty()) write_cached("kernels", key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
   return program;
 }
@@ -50,7 +70,7 @@ std::optional<cl::Program> Programs::restore(const std::string& key) const {
   if (!binary) return std::nullopt;
   try {
     cl::Program program{context_, {device_}, cl::Program::Binaries{{binary->begin(), binary->end()}}};
-    program.build({device_}, build_options);
+    call_compiler(program, [&] { program.build({device_}, build_options); });
     return program;
   } catch (const cl::Error&) {
     return std::nullopt;  // the source will do
