@@ -13,6 +13,7 @@ namespace kiln::test {
 pid_t Program::start(std::string_view arguments, const std::filesystem::path& errors) const {
   std::vector<std::string> words{"env", "--chdir", folder.path()};
   words.insert(words.end(), environment.begin(), environment.end());
+  words.insert(words.end(), launcher.begin(), launcher.end());
   words.emplace_back(KILN_PROGRAM);
   for (const auto word : words_of(arguments)) words.emplace_back(word);
   std::vector<char*> pointers(words.size() + 1);
@@ -22,7 +23,7 @@ pid_t Program::start(std::string_view arguments, const std::filesystem::path& er
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (output.empty() ? out : output).c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (errors.empty() ? err : errors).c_str(), O_WRONLY, 0);
   pid_t process = 0;
   const int error = posix_spawnp(&process, "env", &actions, nullptr, pointers.data(), environ);

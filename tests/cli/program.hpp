@@ -22,9 +22,13 @@ public:
   TemporaryFolder folder;
   /// Further variables, as "NAME=VALUE".
   std::vector<std::string> environment;
+  /// A command that runs it, as {"prlimit", "--fsize=100"}.
+  std::vector<std::string> launcher;
 
   /// The file to give it as standard input.
   std::filesystem::path input = "/dev/null";
+  /// A file or pipe to take standard output instead of the Outcome.
+  std::filesystem::path output;
 
   /// Runs it to its end. The arguments are separated by spaces.
   Outcome operator()(std::string_view arguments) const { return wait(start(arguments)); }

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 
 namespace kiln::test {
 namespace {
@@ -47,6 +48,32 @@ TEST_CASE("a kernel's binary is kept, used again, and rebuilt when it is damaged
   resize_file(entry, size - 100);
   render_anew();
   CHECK(file_size(entry) > size - 100);
+
+  // The entry is whole, but the driver no longer takes it.
+  const std::string stored = read_file(entry), key = stored.substr(0, stored.find('\0')), stale(1000, 's');
+  write_cached("kernels", key, stale);
+  REQUIRE(read_cached("kernels", key).value_or("") == stale);
+  render_anew();
+  CHECK(read_cached("kernels", key).value_or(stale) != stale);
+}
+
+TEST_CASE("an entry that two writers keep replacing is always whole", "[cache]") {
+  const TemporaryFolder folder;
+  const CacheAt cache{folder.path()};
+  const std::string first(100'000, 'a'), second(70'000, 'b');
+  const auto count_torn = [&](const std::string& value, int& torn) {
+    for (int round = 0; round < 30; ++round) {
+      write_cached("kind", "key", value);
+      const auto found = read_cached("kind", "key");
+      if (found != first && found != second) ++torn;
+    }
+  };
+  int torn_here = 0, torn_there = 0;
+  std::thread other{[&] { count_torn(second, torn_there); }};
+  count_torn(first, torn_here);
+  other.join();
+  CHECK(torn_here + torn_there == 0);
+  CHECK(files_in(folder / "kind").size() == 1);
 }
 
 TEST_CASE("a cache that cannot be written is no error", "[cache]") {
@@ -66,6 +93,25 @@ TEST_CASE("a calibration is not recalled for more threads than measured it", "[c
   CHECK(recall_calibration(Simd::baseline, 1).device_name == "measured");
   CHECK(recall_calibration(Simd::baseline, 2).device_name == "measured");
   CHECK(recall_calibration(Simd::baseline, 3).device_name.empty());
+}
+
+TEST_CASE("a calibration that is damaged, or laid out otherwise, gives way to the guess", "[cache]") {
+  const TemporaryFolder folder;
+  const CacheAt cache{folder.path()};
+  Calibration measured = guessed_calibration(Simd::baseline);
+  measured.device_name = "measured";
+  measured.threads = 1;
+  keep_calibration(measured, Simd::baseline);
+  const std::filesystem::path entry = files_in(folder / "calibration").at(0);
+  std::string stored = read_file(entry);
+  const std::string key = stored.substr(0, stored.find('\0'));
+
+  SECTION("one digit differs") {
+    stored.at(key.size() + 1) ^= 1;
+    std::ofstream{entry, std::ios::binary} << stored;
+  }
+  SECTION("it has fewer figures") { write_cached("calibration", key, "1 2 3 \"measured\""); }
+  CHECK(recall_calibration(Simd::baseline, 1).device_name.empty());
 }
 
 }  // namespace kiln::test

@@ -2,6 +2,8 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <malloc.h>
+
 namespace kiln::test {
 namespace {
 
@@ -53,6 +55,28 @@ TEST_CASE("a device that was asked for is not replaced, and its failure leaves n
   CHECK_THROWS_WITH(Engine({.device = "opencl"}).save(pinned_noise(), folder / "out.npy"),
                     Mentions("noise") && Mentions("injected"));
   CHECK(is_empty(folder.path()));
+}
+
+TEST_CASE("a thousand renders in one engine take no more memory than a hundred", "[recovery]") {
+  const std::string device = GENERATE("cpu", "opencl");
+  CAPTURE(device);
+  Engine engine{{.device = device, .threads = 1, .cache = 100'000}};
+  const Image image = random_image({0, 0, 0, 32, 32, 1}, grey);
+  Report report;
+  // No two graphs are the same, so whatever is remembered of one must be let go again.
+  const auto heap_after = [&](int first, int last) {
+    for (int i = first; i < last; ++i) {
+      engine.render(Graph{}.source(image).then("exposure", {{"exposure", 1 + i / 1e3}}), {.report = &report});
+    }
+    const auto heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+  };
+  const std::size_t early = heap_after(0, 100);
+  const Report early_report = report;
+  // That is 100 bytes a render. The buffers of a driver that runs on the CPU are in the heap too.
+  CHECK(heap_after(100, 1100) <= early + 100'000);
+  CHECK(report.peak_host_bytes <= early_report.peak_host_bytes);
+  CHECK(report.peak_device_bytes <= early_report.peak_device_bytes);
 }
 
 }  // namespace kiln::test
