@@ -135,4 +135,12 @@ TEST_CASE("a resize has a JPEG decoded smaller, in any orientation, and the pict
   CHECK_THROWS_WITH(load_image(folder / "waves.png", {{"shrink", "2"}}), Mentions("only to a JPEG"));
 }
 
+TEST_CASE("a JPEG header that claims too much is refused", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  save_image(noise_image({.width = 8, .height = 8}, encoded(3)), folder / "small.jpg", {{"progressive", true}});
+  std::string bytes = read_file(folder / "small.jpg");
+  bytes.replace(bytes.find("\xff\xc2") + 5, 4, big_endian(30000, 2) + big_endian(30000, 2));
+  CHECK_THROWS_WITH(load_image(folder.write("boastful.jpg", bytes)), Mentions("too short for 30000x30000"));
+}
+
 }  // namespace kiln::test
