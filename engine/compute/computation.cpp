@@ -41,7 +41,9 @@ Grid cpu_pieces(const Computation& computation, const Region& tile) {
       if (score < best_score) std::tie(best, best_score) = std::tie(half, score);
     }
     const double fewer = floats_touched(computation, tile, best);
-    const bool mostly_halo = fewer > floats * (floats > most_floats ? 0.95 : 0.75);
+    // A need that is cut off at the ends of the plane shrinks only after several halvings.
+    const bool mostly_halo = fewer > floats * (floats > most_floats ? 0.95 : 0.75) &&
+                             (floats <= most_floats || floats < 64 * floats_touched(computation, tile, {1, 1, 1}));
     if (best == size || (mostly_halo && work_of(computation, size) <= most_work)) break;
     size = best;
     floats = fewer;

@@ -158,16 +158,19 @@ Region Warp::needs(std::size_t /*input*/, const Region& output) const {
                                              affine ? 1 : horizon_margin(rule_.inverse) / 2);
   if (!places) return {};
 
-  // The engine sizes all pieces by what one needs, so an affine map does not let those outside the image look cheap.
+  // The engine sizes all pieces by what one needs, so an affine map does not let those outside the image look cheap,
+  // nor those outside the plane.
   constexpr std::int64_t clear_of_image = 4;
   const Rectangle within =
       rectangle_of(affine ? Region::plane() : input_.wire.bounds().grown(clear_of_image, clear_of_image));
-  const auto across = [&](double x) { return std::clamp(x, within.left, within.right); };
-  const auto down = [&](double y) { return std::clamp(y, within.top, within.bottom); };
+  const auto kept_within = [&](double low, double high, double least, double most) {
+    const double length = affine ? std::min(high - low, most - least) : 0;
+    return std::pair{std::max(std::min(low, most - length), least), std::min(std::max(high, least + length), most)};
+  };
+  const auto [first_u, last_u] = kept_within(places->left, places->right, within.left, within.right);
+  const auto [first_v, last_v] = kept_within(places->top, places->bottom, within.top, within.bottom);
   const std::int64_t reach = taps_of(rule_.sampler) / 2 + 1;
-  Region needed =
-      pixels_around({across(places->left), down(places->top), across(places->right), down(places->bottom)}, output)
-          .grown(reach, reach);
+  Region needed = pixels_around({first_u, first_v, last_u, last_v}, output).grown(reach, reach);
   needed.width += Pixel::count - 1;
   return needed;
 }
