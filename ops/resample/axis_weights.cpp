@@ -65,25 +65,54 @@ struct SizedFilter {
   }
 };
 
+SizedFilter sized_for(const AxisWindow& window, Filter filter) {
+  return {filter, window.length / static_cast<double>(window.outputs)};
+}
+
+constexpr std::int64_t outputs_per_block = 256;
+
 }  // namespace
 
-AxisWeights::AxisWeights(const AxisWindow& window, Filter filter) {
-  const auto outputs = static_cast<double>(window.outputs);
-  const SizedFilter sized{filter, window.length / outputs};
-  stride = static_cast<std::int32_t>(std::min(2 * sized.reach() + 2, static_cast<double>(window.pixels)));
-  weights.resize(window.outputs * stride);
+AxisWeights::AxisWeights(const AxisWindow& window, Filter filter)
+    : window_(window),
+      filter_(filter),
+      stride_(static_cast<std::int32_t>(
+          std::min(2 * sized_for(window, filter).reach() + 2, static_cast<double>(window.pixels)))),
+      taps_(std::make_unique_for_overwrite<Taps[]>(window.outputs)),
+      weights_(std::make_unique_for_overwrite<float[]>(window.outputs * stride_)),
+      filled_blocks_(window.outputs / outputs_per_block + 1) {}
 
+AxisWeights::Taps AxisWeights::taps_for(std::int64_t output) const {
+  return sized_for(window_, filter_).taps_around(centre_of(output), window_.pixels);
+}
+
+AxisWeights::Tables AxisWeights::tables_for(std::int64_t first, std::int64_t count) const {
+  for (std::int64_t start = first - first % outputs_per_block; start < first + count; start += outputs_per_block) {
+    std::call_once(filled_blocks_[start / outputs_per_block],
+                   [&] { fill(start, std::min(start + outputs_per_block, window_.outputs)); });
+  }
+  const auto outputs = static_cast<std::size_t>(window_.outputs);
+  return {{taps_.get(), outputs}, {weights_.get(), outputs * stride_}};
+}
+
+double AxisWeights::centre_of(std::int64_t output) const {
+  return window_.start + (static_cast<double>(output) + 0.5) * window_.length / static_cast<double>(window_.outputs);
+}
+
+void AxisWeights::fill(std::int64_t first, std::int64_t end) const {
+  const SizedFilter sized = sized_for(window_, filter_);
   std::vector<double> exact;
-  for (std::int64_t i = 0; i < window.outputs; ++i) {
-    const double centre = window.start + (static_cast<double>(i) + 0.5) * window.length / outputs;
-    const Taps read = taps.emplace_back(sized.taps_around(centre, window.pixels));
-    exact.clear();
-    for (std::int32_t pixel = read.first; pixel < read.first + read.count; ++pixel) {
-      const double width = pixel + 1 == window.pixels ? window.last_width : 1;
-      exact.push_back(width * sized.weight_at(std::abs(pixel + width / 2 - centre)));
+  for (std::int64_t i = first; i < end; ++i) {
+    const double centre = centre_of(i);
+    const Taps read = taps_[i] = taps_for(i);
+    exact.assign(stride_, 0);
+    for (std::int32_t k = 0; k < read.count; ++k) {
+      const std::int32_t pixel = read.first + k;
+      const double width = pixel + 1 == window_.pixels ? window_.last_width : 1;
+      exact[k] = width * sized.weight_at(std::abs(pixel + width / 2 - centre));
     }
     const double sum = std::accumulate(exact.begin(), exact.end(), 0.0);
-    std::ranges::transform(exact, &weights[i * stride],
+    std::ranges::transform(exact, &weights_[i * stride_],
                            [&](double weight) { return static_cast<float>(weight / sum); });
   }
 }

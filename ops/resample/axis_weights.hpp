@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
 #include <vector>
 
 namespace kiln::resample {
@@ -21,20 +24,40 @@ struct AxisWindow {
 
 /// Each output pixel along one axis as a weighted sum of input pixels. A reduction widens the filter in proportion,
 /// which is what keeps it from aliasing. At the ends the filter is cut short, and the weights still add up to 1.
-struct AxisWeights {
+/// They are worked out when first wanted, so a small part of a vast enlargement costs little.
+class AxisWeights {
+public:
   /// The pixels that one output reads. Neither end ever moves back from one output to the next.
   struct Taps {
-    std::int32_t first = 0, count = 0;
+    std::int32_t first, count;
+  };
+
+  /// An entry of `taps` and `stride()` weights for each output.
+  struct Tables {
+    std::span<const Taps> taps;
+    std::span<const float> weights;
   };
 
   AxisWeights(const AxisWindow& window, Filter filter);
 
-  const float* weights_for(std::int64_t output) const { return &weights[output * stride]; }
-
-  std::vector<Taps> taps;
   /// The room for each output's weights.
-  std::int32_t stride = 0;
-  std::vector<float> weights;
+  std::int32_t stride() const { return stride_; }
+  Taps taps_for(std::int64_t output) const;
+
+  /// The tables, of which only these outputs are sure to be filled in. Any number of threads may call it.
+  Tables tables_for(std::int64_t first, std::int64_t count) const;
+  Tables whole_tables() const { return tables_for(0, window_.outputs); }
+
+private:
+  double centre_of(std::int64_t output) const;
+  void fill(std::int64_t first, std::int64_t end) const;
+
+  AxisWindow window_;
+  Filter filter_;
+  std::int32_t stride_;
+  std::unique_ptr<Taps[]> taps_;
+  std::unique_ptr<float[]> weights_;
+  mutable std::vector<std::once_flag> filled_blocks_;
 };
 
 }  // namespace kiln::resample

@@ -22,14 +22,14 @@ public:
     const Format& format = output_.format;
     return {.inputs = {{image_, format.working(format.light, format.alpha)}},
             .outputs = {output_},
-            .work = static_cast<double>(axis_.stride)};
+            .work = static_cast<double>(axis_.stride())};
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override {
     Region needed = output;
     std::int64_t &start = along_rows_ ? needed.x : needed.y, &length = along_rows_ ? needed.width : needed.height;
-    const AxisWeights::Taps first = axis_.taps.at(start - corner()),
-                            last = axis_.taps.at(start + length - 1 - corner());
+    const AxisWeights::Taps first = axis_.taps_for(start - corner()),
+                            last = axis_.taps_for(start + length - 1 - corner());
     start = corner() + first.first;
     length = last.first + last.count - first.first;
     if (along_rows_) length += (Pixel::count - 1) / output_.format.channels();
@@ -39,17 +39,20 @@ public:
   void process(Job& job) const override {
     const ConstFloats in = job.input();
     const Floats out = job.output();
+    const AxisWeights::Tables tables = along_rows_ ? axis_.tables_for(out.region.x - corner(), out.region.width)
+                                                   : axis_.tables_for(out.region.y - corner(), out.region.height);
     vectorised(job.simd(), [&]<class F>() {
-      if (along_rows_) return resize_rows(in, out);
-      resize_columns<F>(in, out);
+      if (along_rows_) return resize_rows(in, out, tables);
+      resize_columns<F>(in, out, tables);
     });
   }
 
   void cl_process(ClJob& job) const override {
     const Region region = job.region();
+    const auto [taps, weights] = axis_.whole_tables();
     job.launch({.source = kernels::resize, .kernel = "resize", .items = {region.width, region.height, region.depth}},
-               {job.table(std::as_bytes(std::span{axis_.taps})), job.table(std::as_bytes(std::span{axis_.weights})),
-                axis_.stride, static_cast<int>(corner()), along_rows_ ? 1 : 0});
+               {job.table(std::as_bytes(taps)), job.table(std::as_bytes(weights)), axis_.stride(),
+                static_cast<int>(corner()), along_rows_ ? 1 : 0});
   }
 
 private:
@@ -59,7 +62,7 @@ private:
   std::int64_t corner() const { return along_rows_ ? output_.bounds.x : output_.bounds.y; }
 
   /// Four rows at once share the weights, and their sums do not wait for each other.
-  void resize_rows(const ConstFloats& in, const Floats& out) const {
+  void resize_rows(const ConstFloats& in, const Floats& out, AxisWeights::Tables tables) const {
     constexpr int together = 4;
     for (std::int64_t y = out.region.y; y < out.region.bottom(); y += together) {
       const float* from[together];
@@ -69,8 +72,8 @@ private:
         to[row] = out.row(std::min(y + row, out.region.bottom() - 1));
       }
       for (std::int64_t i = 0; i < out.region.width; ++i) {
-        const auto [first, count] = axis_.taps[out.region.x + i - corner()];
-        const float* weights = axis_.weights_for(out.region.x + i - corner());
+        const auto [first, count] = tables.taps[out.region.x + i - corner()];
+        const float* weights = &tables.weights[(out.region.x + i - corner()) * axis_.stride()];
         Pixel sums[together];
         std::int64_t at = (corner() + first - in.region.x) * in.channels;
         for (int k = 0; k < count; ++k, at += in.channels) {
@@ -83,10 +86,10 @@ private:
   }
 
   template <class F>
-  void resize_columns(const ConstFloats& in, const Floats& out) const {
+  void resize_columns(const ConstFloats& in, const Floats& out, AxisWeights::Tables tables) const {
     for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-      const AxisWeights::Taps taps = axis_.taps[y - corner()];
-      const float *weights = axis_.weights_for(y - corner()), *top = in.row(corner() + taps.first);
+      const AxisWeights::Taps taps = tables.taps[y - corner()];
+      const float *weights = &tables.weights[(y - corner()) * axis_.stride()], *top = in.row(corner() + taps.first);
       float* to = out.row(y);
       for_each_vector<F>(out.row_floats(), [&](std::size_t i, std::size_t n) {
         F sum;
