@@ -1,3 +1,19 @@
+# Highway has a file include itself once for each instruction set.
+function(kiln_includes_itself source result)
+  file(STRINGS ${source} lines REGEX "foreach_target\\.h")
+  set(${result} ${lines} PARENT_SCOPE)
+endfunction()
+
+# Under UBSan, GCC 12 cannot compile Highway's intrinsics without optimising.
+function(kiln_optimise_highway)
+  foreach(source IN LISTS ARGN)
+    kiln_includes_itself(${source} includes_itself)
+    if(includes_itself)
+      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
+endfunction()
+
 # With CMAKE_UNITY_BUILD, the sources of a folder compile as one and share the cost of their headers and templates.
 function(kiln_unite_by_folder target)
   if(NOT CMAKE_UNITY_BUILD)
@@ -6,8 +22,7 @@ function(kiln_unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   foreach(source IN LISTS ARGN)
-    # Highway has such a file include itself once for each instruction set.
-    file(STRINGS ${source} includes_itself REGEX "foreach_target\\.h")
+    kiln_includes_itself(${source} includes_itself)
     if(NOT includes_itself)
       cmake_path(GET source PARENT_PATH folder)
       file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
@@ -24,6 +39,9 @@ function(kiln_sources target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   target_sources(${target} PRIVATE ${sources})
   kiln_unite_by_folder(${target} ${sources})
+  if(CMAKE_BUILD_TYPE STREQUAL Debug)
+    kiln_optimise_highway(${sources})
+  endif()
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   # Designated initialisers leave fields out on purpose, and vector types never cross a call that is not inlined.
   target_compile_options(${target} PRIVATE

@@ -33,7 +33,7 @@ std::string bytes_of_shared_object(const std::filesystem::path& file) {
 
 /// Opening a shared object runs its code, which must not happen to a stranger or to one that sees our types otherwise.
 void require_our_abi(const std::filesystem::path& file) {
-  constexpr std::string_view mark = detail::abi_mark, opening = mark.substr(0, mark.find('<') + 1);
+  const std::string_view mark = detail::abi_mark, opening = mark.substr(0, mark.find('<') + 1);
   constexpr std::size_t most_digits = 8;
   const std::string bytes = bytes_of_shared_object(file);
   const std::size_t found = bytes.find(opening);

@@ -1,5 +1,7 @@
 #include "engine/tiles/pool.hpp"
 
+#include "engine/tiles/checked_addresses.hpp"
+
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -14,7 +16,7 @@ namespace kiln {
 std::shared_ptr<void> allocate_host(std::size_t bytes) {
   // Mapped memory goes back to the system when it is freed; the heap would keep it, and overrun the budget.
   constexpr std::size_t least_mapped = 256 << 10;
-  if (bytes < least_mapped) {
+  if (bytes < least_mapped || addresses_are_checked) {
     constexpr std::align_val_t cache_line{64};
     return {::operator new(bytes, cache_line), [](void* memory) { ::operator delete(memory, cache_line); }};
   }

@@ -1,5 +1,6 @@
 #include "engine/tiles/scratch.hpp"
 
+#include "engine/tiles/checked_addresses.hpp"
 #include "engine/tiles/pool.hpp"
 
 #include <cstring>
@@ -11,7 +12,7 @@ namespace {
 thread_local std::vector<Scratch::Block> spare_blocks;
 
 /// Larger blocks are rare, and would otherwise stay with the thread for good.
-constexpr std::size_t largest_kept = 16 << 20;
+constexpr std::size_t largest_kept = addresses_are_checked ? 0 : 16 << 20;
 
 }  // namespace
 
