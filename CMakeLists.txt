@@ -33,7 +33,7 @@ target_compile_features(kiln PUBLIC cxx_std_20)
 target_compile_options(kiln PUBLIC -fno-math-errno PRIVATE -fno-semantic-interposition)
 # A project that fetches kiln may have chosen no build type.
 target_compile_options(kiln PRIVATE $<$<CONFIG:>:-O3>)
-target_link_options(kiln PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(kiln PRIVATE LINKER:--as-needed,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_libraries(kiln PRIVATE kiln_dependencies)
 target_precompile_headers(kiln PRIVATE <fmt/format.h> <kiln/engine/op.hpp>)
 

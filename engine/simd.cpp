@@ -1,14 +1,20 @@
 #include <kiln/engine/simd.hpp>
 
-#include <hwy/targets.h>
-
 namespace kiln {
 
+// Highway could say, but its shared library times the clock for some milliseconds whenever a program starts.
 Simd best_simd() {
-  static const std::int64_t supported = hwy::SupportedTargets();
-  if ((supported & HWY_AVX3) != 0) return Simd::avx512;
-  if ((supported & HWY_AVX2) != 0) return Simd::avx2;
+#if defined(__x86_64__)
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) {
+    return Simd::baseline;
+  }
+  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return has_avx512 ? Simd::avx512 : Simd::avx2;
+#else
   return Simd::baseline;
+#endif
 }
 
 }  // namespace kiln
