@@ -7,6 +7,13 @@
 namespace kiln {
 namespace {
 
+using TapRows = std::array<const float*, most_filter_taps + rows_at_once - 1>;
+
+/// Only a plain blur has the same weights for neighbouring outputs, one input apart.
+int outputs_at_once(const AxisFilter& filter, std::int64_t remaining) {
+  return !filter.resamples() && !filter.is_identity() && remaining >= rows_at_once ? rows_at_once : 1;
+}
+
 const float* row_or_last(const auto& floats, std::int64_t y) {
   return floats.row(std::min(y, floats.region.bottom() - 1));
 }
@@ -47,12 +54,24 @@ void FilterPass::filter_slices(Job& job) const {
   const FilterLoops loops = filter_loops(job.simd());
   const ConstFloats& in = job.input();
   const Floats& out = job.output();
-  std::array<const float*, most_filter_taps> rows{};
+  TapRows rows{};
   for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-    for (std::int64_t z = out.region.z; z < out.region.back(); ++z) {
-      for (int k = 0; k < z_.taps; ++k) rows.at(k) = in.row(y, z_.first_tap(z) + k);
-      loops.weighted_sum(rows.data(), z_.weights_for(z), z_.taps, out.row(y, z), out.row_floats(),
-                         in.row(y, std::min(z_.first_tap(z) + z_.taps, in.region.back() - 1)));
+    for (std::int64_t z = out.region.z; z < out.region.back();) {
+      const int outputs = outputs_at_once(z_, out.region.back() - z), inputs = z_.taps + outputs - 1;
+      const std::int64_t first = z_.first_tap(z);
+      for (int k = 0; k < inputs; ++k) rows.at(k) = in.row(y, first + k);
+      RowGroup to{};
+      ConstRowGroup soon{};
+      for (int j = 0; j < outputs; ++j) {
+        to.at(j) = out.row(y, z + j);
+        soon.at(j) = in.row(y, std::min(first + inputs + j, in.region.back() - 1));
+      }
+      if (outputs > 1) {
+        loops.sliding_sums(rows.data(), z_.weights.data(), z_.taps, to, out.row_floats(), soon);
+      } else {
+        loops.weighted_sum(rows.data(), z_.weights_for(z), z_.taps, to[0], out.row_floats(), soon[0]);
+      }
+      z += outputs;
     }
   }
 }
@@ -62,7 +81,7 @@ void FilterPass::filter_columns_then_rows(Job& job) const {
   const ConstFloats& in = job.input();
   const Floats& out = job.output();
   float* between = job.scratch(in.row_floats()).data();
-  std::array<const float*, most_filter_taps> rows{};
+  TapRows rows{};
   for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
     for (int k = 0; k < y_.taps; ++k) rows.at(k) = in.row(y_.first_tap(y) + k);
     loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, between, in.row_floats(),
@@ -82,18 +101,17 @@ void FilterPass::filter_rows_then_columns(Job& job) const {
   float* ring = job.scratch(stride * ring_rows).data();
   const auto filtered = [&](std::int64_t y) { return ring + (y - in.region.y) % ring_rows * stride; };
 
-  std::array<const float*, most_filter_taps + rows_at_once - 1> rows{};
+  TapRows rows{};
   std::int64_t next = in.region.y;
   for (std::int64_t y = out.region.y; y < out.region.bottom();) {
-    const bool as_group = !y_.resamples() && !y_.is_identity() && y + rows_at_once <= out.region.bottom();
-    const int outputs = as_group ? rows_at_once : 1, inputs = y_.taps + outputs - 1;
+    const int outputs = outputs_at_once(y_, out.region.bottom() - y), inputs = y_.taps + outputs - 1;
     const std::int64_t first = y_.first_tap(y);
     for (; next < first + inputs; ++next) {
       loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.right() - 1}, out.channels,
                        out.row(y + (next - first) % outputs));
     }
     for (int k = 0; k < inputs; ++k) rows.at(k) = filtered(first + k);
-    if (as_group) {
+    if (outputs > 1) {
       RowGroup to{};
       ConstRowGroup soon{};
       for (int j = 0; j < rows_at_once; ++j) {
