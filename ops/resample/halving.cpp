@@ -121,7 +121,9 @@ private:
                                 divide_up(part.height, block_height) * down, part.depth},
                       .group = {across, down, 1}};
     };
-    const ClLaunch tuned = launch_of(group_tile, 8);
+    // Most of a group idles through the small levels. With one channel, local memory has room for more and smaller
+    // ones.
+    const ClLaunch tuned = launch_of(group_tile, input_.format.channels() == 1 ? 2 : 8);
     const std::size_t local_bytes = group_tile * group_tile * 4 / 3 * sizeof(float[4]);
     job.launch(job.suits(tuned, local_bytes) ? tuned : launch_of(1, 1),
                {int_vector(input.x, input.y), int_vector(input.width, input.height),
