@@ -149,13 +149,18 @@ void run_span(const float* const* in, float* const* out, const float* constants,
   for (std::size_t i = 0; i != Formula::constants; ++i) k[i] = constants[i];
   for (std::size_t i = 0; i != to.size(); ++i) to[i] = out[i];
 
-  for (std::size_t x = 0; x < count; x += Count) {
-    const auto result = Formula::call(
+  const auto result_at = [&](std::size_t x) {
+    return Formula::call(
         [&](std::size_t at) { return at + 1 < from.size() ? F::load(from[at] + x) : F{k[at - Formula::planes]}; },
         constants);
-    if constexpr (PerChannel<Op>) {
-      result.store(to[0] + x);
-    } else {
+  };
+  if constexpr (PerChannel<Op>) {
+    // Many of these are a single instruction, which is less than the loop's own.
+#pragma GCC unroll 4
+    for (std::size_t x = 0; x < count; x += Count) result_at(x).store(to[0] + x);
+  } else {
+    for (std::size_t x = 0; x < count; x += Count) {
+      const auto result = result_at(x);
       result.r.store(to[0] + x);
       result.g.store(to[1] + x);
       result.b.store(to[2] + x);
