@@ -29,7 +29,7 @@ struct Checkerboard {
   /// The quotient may be rounded across a whole number, so the remainder, which is exact, is put right.
   template <class F>
   static auto in_first_of_two(F at, F cell) {
-    const F period = 2 * cell, rest = at - period * floor(at / period);
+    const F period = 2 * cell, rest = at - period * floor(at * (1 / period));
     return (rest >= 0 && rest < cell) || rest >= period;
   }
 

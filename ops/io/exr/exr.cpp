@@ -73,6 +73,7 @@ public:
         stream_(file_, "") {
     Imf::Header header = header_with_windows(image_);
     header.compression() = exr_compression(request.params);
+    header.zipCompressionLevel() = 1;  // the low bits of floats are noise, in which a longer search finds little
     for (const auto& name : names_) header.channels().insert(name, Imf::Channel{exr_type(image_.format.type)});
     declare_space(header, image_);
     if (const auto side = static_cast<unsigned>(request.params.integer("tile")); side > 0) {

@@ -127,6 +127,7 @@ public:
                               to_string(image_.bounds)));
     }
     check(WebPConfigInit(&config_) != 0);
+    config_.thread_level = 1;
     if (is_lossless(request.params, image_)) {
       config_.lossless = config_.exact = 1;
     } else {
