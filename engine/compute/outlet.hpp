@@ -16,6 +16,8 @@ public:
   Outlet(const Outlet&) = delete;
   Outlet& operator=(const Outlet&) = delete;
 
+  bool bypasses_caches() const { return staged_ != nullptr; }
+
   /// Has `fill(address)` make the pixels of a run, which is at most `Interpreter::run_length` long.
   template <class Fill>
   void write(std::byte* to, std::size_t pixels, const Fill& fill) const {

@@ -59,6 +59,7 @@ public:
     const Region& all = piece.region;
     const Pixels& out = piece.outputs.front().pixels;
     const Outlet outlet{out, scratch};
+    if (outlet.bypasses_caches()) interpreter.prefetch_no_output();
     for (std::int64_t y = all.y; y < all.bottom(); ++y) {
       for (std::int64_t x = all.x; x < all.right(); x += run_length) {
         const Region run{x, y, all.z, std::min(run_length, all.right() - x), 1, 1};

@@ -18,18 +18,18 @@ F alpha_factor(F alpha) {
 }
 
 struct Premultiply {
-  static constexpr int inputs = 2;
   template <class F>
-  static F channel(F colour, F alpha) {
-    return colour * alpha_factor(alpha);
+  static Rgba<F> pixel(Rgba<F> in) {
+    const F factor = alpha_factor(in.a);
+    return {in.r * factor, in.g * factor, in.b * factor, in.a};
   }
 };
 
 struct Unpremultiply {
-  static constexpr int inputs = 2;
   template <class F>
-  static F channel(F colour, F alpha) {
-    return colour / alpha_factor(alpha);
+  static Rgba<F> pixel(Rgba<F> in) {
+    const F factor = alpha_factor(in.a);
+    return {in.r / factor, in.g / factor, in.b / factor, in.a};
   }
 };
 
@@ -118,7 +118,7 @@ PlaneSet PixelProgram::convert(PlaneSet pixels, const Format& wanted) {
 
   bool premultiplied = from.alpha == Alpha::premultiplied;
   if (premultiplied && (through_linear || wanted.alpha != Alpha::premultiplied)) {
-    map_colours(pixels, formula_of<Unpremultiply>(), {}, pixels.planes[3]);
+    map_pixels(pixels, formula_of<Unpremultiply>());
     premultiplied = false;
   }
   if (through_linear) {
@@ -127,7 +127,7 @@ PlaneSet PixelProgram::convert(PlaneSet pixels, const Format& wanted) {
     transform_colours(pixels, from.colour_space().to_xyz, 1);
   }
   if (from.has_alpha() && !premultiplied && wanted.alpha == Alpha::premultiplied) {
-    map_colours(pixels, formula_of<Premultiply>(), {}, pixels.planes[3]);
+    map_pixels(pixels, formula_of<Premultiply>());
   }
 
   if (!both_colour) pixels.planes = matched_channels(pixels, wanted);
@@ -168,13 +168,15 @@ void PixelProgram::transform_colours(PlaneSet& pixels, const Matrix3& matrix, in
   pixels.format.colours = colours;
 }
 
-void PixelProgram::map_colours(PlaneSet& pixels, const Formula& formula, std::span<const float> constants,
-                               std::optional<Plane> second_input) {
+void PixelProgram::map_pixels(PlaneSet& pixels, const Formula& formula) {
+  std::ranges::copy(emit(formula, {pixels.planes.begin(), pixels.planes.end()}, 0), pixels.planes.begin());
+  if (pixels.format.colours == 1) pixels.planes[1] = pixels.planes[2] = pixels.planes[0];
+}
+
+void PixelProgram::map_colours(PlaneSet& pixels, const Formula& formula, std::span<const float> constants) {
   const std::size_t first = add_constants(constants);
   for (int c = 0; c < pixels.format.colours; ++c) {
-    std::vector<Plane> in{pixels.planes.at(c)};
-    if (second_input) in.push_back(*second_input);
-    pixels.planes.at(c) = emit(formula, std::move(in), first).front();
+    pixels.planes.at(c) = emit(formula, {pixels.planes.at(c)}, first).front();
   }
   if (pixels.format.colours == 1) pixels.planes[1] = pixels.planes[2] = pixels.planes[0];
 }

@@ -39,6 +39,9 @@ public:
   /// Its calls point into it.
   Interpreter(Interpreter&&) = default;
 
+  /// For an output that is written to the same place in the cache each time.
+  void prefetch_no_output() { output_.share_bytes = 0; }
+
   /// Computes at most `run_length` pixels of one row.
   void run(std::span<const std::byte* const> inputs, std::byte* output, const Region& pixels);
 

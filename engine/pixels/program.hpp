@@ -75,8 +75,8 @@ private:
   PlaneSet new_planes(const Format& format);
   std::size_t add_constants(std::span<const float> constants);
   std::vector<Plane> emit(const Formula& formula, std::vector<Plane> in, std::size_t constants);
-  void map_colours(PlaneSet& pixels, const Formula& formula, std::span<const float> constants,
-                   std::optional<Plane> second_input = {});
+  void map_pixels(PlaneSet& pixels, const Formula& formula);
+  void map_colours(PlaneSet& pixels, const Formula& formula, std::span<const float> constants);
   void transform_colours(PlaneSet& pixels, const std::array<float, 9>& matrix, int colours);
   void convert_colours(PlaneSet& pixels, const Format& wanted);
 
