@@ -128,9 +128,12 @@ public:
     }
   }
 
+  /// Which products a driver fuses with sums depends on the code around them, and that on the plan, so here it fuses
+  /// none.
   GeneratedCode finish() && {
     return {fmt::format("{}\n#define IMAGES {}__global const float* restrict constants_\n"
-                        "#define PASS_IMAGES {}constants_\n{}{}",
+                        "#define PASS_IMAGES {}constants_\n"
+                        "#pragma OPENCL FP_CONTRACT OFF\n{}{}#pragma OPENCL FP_CONTRACT DEFAULT\n",
                         kernels::images, parameters_, arguments_, functions_, body_),
             std::move(constants_)};
   }
@@ -221,10 +224,7 @@ GeneratedCode point_kernel(const PixelProgram& program) {
   code.compute(program, k);
   code.write(program, 0);
   code.line("}}");
-  // Which products a driver fuses with sums depends on the rest of the program, and that on the region asked for.
-  GeneratedCode kernel = std::move(code).finish();
-  kernel.text.insert(0, "#pragma OPENCL FP_CONTRACT OFF\n");
-  return kernel;
+  return std::move(code).finish();
 }
 
 }  // namespace kiln
