@@ -13,6 +13,8 @@
 #include <ImfTiledOutputFile.h>
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <cstring>
 #include <fstream>
 
 namespace kiln::io {
@@ -103,7 +105,7 @@ public:
     scanlines_.reset();
     tiles_.reset();
     file_.close();
-    if (!file_) throw Error("cannot write the file");
+    if (!file_) throw Error(fmt::format("cannot write the file: {}", std::strerror(errno)));
   }
 
 private:
