@@ -135,9 +135,9 @@ Calibration guessed_calibration(Simd simd) {
           .device = {.rates = {400e9, 4e12},
                      .bus_bytes = 12e9,
                      .launch_seconds = 30e-6,
-                     .opening_seconds = usual_opening_seconds + calibrating_seconds,
+                     .opening_seconds = usual_opening_seconds,
                      .opening_bytes = 300 << 20,
-                     .build_seconds = longest_build_seconds}};
+                     .build_seconds = longest_build_seconds + calibrating_seconds}};
 }
 
 Rates Calibration::cpu(int threads) const {
@@ -170,6 +170,7 @@ Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int t
   calibrator.measure_device(result.device, device);
   // Pinning buffers, and closing the driver at the end, add half as much again. A cold first opening is not typical.
   result.device.opening_seconds = std::min(1.5 * opening_seconds, usual_opening_seconds);
+  result.device.build_seconds = longest_build_seconds;
   result.device_name = device.info().name;
   result.threads = threads;
   return result;
