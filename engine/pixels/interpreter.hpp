@@ -67,7 +67,7 @@ private:
 
   float* plane(Plane plane) const { return planes_ + slotted_.slot(plane) * run_length; }
   Stored stored(const Format& format, std::span<const Plane> planes) const;
-  void read(std::size_t input, const std::byte* from, std::size_t count);
+  void read(std::size_t index, const std::byte* from, std::size_t count);
   void mask(const PixelProgram::Instruction& mask, const Region& run) const;
   void write(std::byte* to, std::size_t count);
 
