@@ -45,7 +45,8 @@ def main() -> None:
             plot.set_xscale("log", base=2)
             plot.xaxis.set_major_formatter("{x:g}")
             if axis == "side":
-                plot.set_yscale("log")
+                plot.set_yscale("log", base=2)
+                plot.yaxis.set_major_formatter("{x:.2g}")
             else:
                 plot.set_ylim(bottom=0)
             if len(lines) > 1:
