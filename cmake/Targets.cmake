@@ -4,16 +4,6 @@ function(kiln_includes_itself source result)
   set(${result} ${lines} PARENT_SCOPE)
 endfunction()
 
-# Under UBSan, GCC 12 cannot compile Highway's intrinsics without optimising.
-function(kiln_optimise_highway)
-  foreach(source IN LISTS ARGN)
-    kiln_includes_itself(${source} includes_itself)
-    if(includes_itself)
-      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
-    endif()
-  endforeach()
-endfunction()
-
 # With CMAKE_UNITY_BUILD, the sources of a folder compile as one and share the cost of their headers and templates.
 function(kiln_unite_by_folder target)
   if(NOT CMAKE_UNITY_BUILD)
@@ -39,9 +29,6 @@ function(kiln_sources target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   target_sources(${target} PRIVATE ${sources})
   kiln_unite_by_folder(${target} ${sources})
-  if(CMAKE_BUILD_TYPE STREQUAL Debug)
-    kiln_optimise_highway(${sources})
-  endif()
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   # Designated initialisers leave fields out on purpose, and vector types never cross a call that is not inlined.
   target_compile_options(${target} PRIVATE
