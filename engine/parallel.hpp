@@ -2,10 +2,38 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
+#include <vector>
 
 namespace kiln {
 
+/// The number of cores that this process may use.
+int available_cores();
+
+/// A share of the process's threads, among which the functions below spread their work.
+class Threads {
+public:
+  explicit Threads(int count);
+  ~Threads();
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+
+  /// Calls `work`, on this thread if one of the places is free, and returns or throws as it does. Calls may overlap.
+  void run(const std::function<void()>& work);
+
+private:
+  struct Arena;
+  std::unique_ptr<Arena> arena_;
+};
+
 /// Calls `body(0)` to `body(count - 1)` on the threads of the engine that is running, and returns when all are done.
 void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& body);
+
+/// Does one task, and returns those that can now begin.
+using TaskBody = std::function<std::vector<std::size_t>(std::size_t task)>;
+
+/// Does some tasks and all that follow from them. A thread goes on with the first follower itself, so a chain of tasks
+/// never waits for a thread to wake.
+void parallel_tasks(const std::vector<std::size_t>& first, const TaskBody& body);
 
 }  // namespace kiln

@@ -32,7 +32,7 @@ Calibration guessed_calibration(Simd simd);
 Calibration recall_calibration(Simd simd, int threads);
 void keep_calibration(const Calibration& measured, Simd simd);
 
-/// Measures the host, on the current arena's threads, and the device, in a few tenths of a second.
+/// Measures the host, on the running engine's threads, and the device, in a few tenths of a second.
 Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int threads);
 
 /// That there is no accelerator is kept for a day, so that large jobs need not open OpenCL to find it out again.

@@ -1,7 +1,8 @@
 #include "graph/run/dispatcher.hpp"
 
-#include <oneapi/tbb/task_group.h>
+#include "engine/parallel.hpp"
 
+#include <atomic>
 #include <exception>
 #include <mutex>
 
@@ -24,24 +25,14 @@ public:
   void run() {
     std::vector<std::size_t> ready;
     admit(ready);
-    group_.run_and_wait([&] { work_through(ready); });
+    parallel_tasks(ready, [this](std::size_t index) { return attempt(index); });
     if (failure_) std::rethrow_exception(failure_);
   }
 
 private:
-  /// Hands all but the first of some tasks to other threads, and goes on with the first and with what follows from it.
-  /// A chain of tasks thus never waits for a thread to wake.
-  void work_through(std::vector<std::size_t> ready) {
-    while (!ready.empty()) {
-      for (const std::size_t other : std::span{ready}.subspan(1)) {
-        group_.run([this, other] { work_through({other}); });
-      }
-      ready = attempt(ready.front());
-    }
-  }
-
   /// Returns the tasks that became ready.
   std::vector<std::size_t> attempt(std::size_t index) {
+    if (has_failed_.load(std::memory_order_relaxed)) return {};
     try {
       runner_.run(tasks_[index]);
       const std::scoped_lock lock{mutex_};
@@ -49,7 +40,7 @@ private:
     } catch (...) {
       const std::scoped_lock lock{mutex_};
       if (!failure_) failure_ = std::current_exception();
-      group_.cancel();
+      has_failed_ = true;
       return {};
     }
   }
@@ -86,7 +77,8 @@ private:
   std::size_t window_;
   TaskRunner& runner_;
   const std::function<bool(double)>& progress_;
-  tbb::task_group group_;
+  /// Spares tasks that have not begun, without their taking the lock.
+  std::atomic<bool> has_failed_ = false;
 
   std::mutex mutex_;
   TileLedger ledger_;

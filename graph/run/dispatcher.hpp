@@ -16,7 +16,7 @@ protected:
   ~TaskRunner() = default;
 };
 
-/// Runs a plan's tasks on the threads of the current arena, each as soon as those it waits for are done.
+/// Runs a plan's tasks on the threads of the engine that is running, each as soon as those it waits for are done.
 ///
 /// Tasks are admitted in the schedule's order, and only while their memory fits the plan's allowance. So decoding,
 /// transfers, kernels and encoding overlap, and yet the earliest task can always run.

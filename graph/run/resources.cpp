@@ -1,8 +1,6 @@
 #include "graph/run/resources.hpp"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,30 +30,24 @@ std::uint64_t default_host_budget() {
 
 }  // namespace
 
-struct Resources::Threads {
-  tbb::task_arena arena;
-};
-
 Resources::Resources(EngineOptions options)
     : options_(std::move(options)), choice_(parse_device_choice(options_.device)) {
   if (options_.threads < 0 || options_.tile < 0) throw Error("the thread count and the tile size cannot be negative");
   if (options_.simd > best_simd()) throw Error("this processor does not have the SIMD level that was asked for");
   if (!options_.sandbox.empty()) sandbox_ = Sandbox{options_.sandbox};
-  const int cores = tbb::info::default_concurrency();
+  const int cores = available_cores();
   options_.threads = options_.threads == 0 ? cores : std::min(options_.threads, cores);
   if (options_.memory == 0) options_.memory = default_host_budget();
   calibration_ = choice_.kind == DeviceChoice::Kind::cpu ? guessed_calibration(options_.simd)
                                                          : recall_calibration(options_.simd, options_.threads);
   cache_.set_limit(false, options_.cache);
-  threads_ = std::make_unique<Threads>(Threads{tbb::task_arena{options_.threads}});
+  threads_.emplace(options_.threads);
   if (options_.opencl_queue == nullptr) return;
   if (choice_.kind == DeviceChoice::Kind::cpu || choice_.index) {
     throw Error(fmt::format("the OpenCL queue chooses the device, so say auto or opencl, not {}", options_.device));
   }
   share_queue();
 }
-
-Resources::~Resources() = default;
 
 ClDevice& Resources::device() {
   const std::scoped_lock lock{mutex_};
@@ -207,7 +199,5 @@ std::uint64_t Resources::allocated_bytes() {
   const ClDevice* open = device_if_open();
   return allocated_host_bytes_ + (open != nullptr ? open->allocated_bytes() : 0);
 }
-
-void Resources::with_threads(const std::function<void()>& work) { threads_->arena.execute(work); }
 
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/parallel.hpp"
 #include "graph/run/calibration.hpp"
 #include "graph/run/executor.hpp"
 
@@ -22,9 +23,6 @@ struct DeviceChoice {
 class Resources {
 public:
   explicit Resources(EngineOptions options);
-  ~Resources();
-  Resources(const Resources&) = delete;
-  Resources& operator=(const Resources&) = delete;
 
   DeviceChoice::Kind choice() const { return choice_.kind; }
   const Sandbox& sandbox() const { return sandbox_; }
@@ -62,11 +60,9 @@ public:
   std::uint64_t allocated_bytes();
 
   /// Runs something on the engine's threads.
-  void with_threads(const std::function<void()>& work);
+  void with_threads(const std::function<void()>& work) { threads_->run(work); }
 
 private:
-  struct Threads;
-
   void open_device();
   Pool::Allocate counted_allocation();
   std::uint64_t device_budget() const;
@@ -75,7 +71,7 @@ private:
   EngineOptions options_;
   DeviceChoice choice_;
   Sandbox sandbox_;
-  std::unique_ptr<Threads> threads_;
+  std::optional<Threads> threads_;
   std::atomic<std::uint64_t> allocated_host_bytes_ = 0;
   Pool host_pool_{counted_allocation()}, result_pool_{counted_allocation()};
   std::atomic<bool> shares_queue_ = false;
