@@ -67,11 +67,6 @@ void open_plugin(const std::filesystem::path& file) {
 
 }  // namespace
 
-std::string_view version() {
-  static const auto text = fmt::format("{}.{}.{}", KILN_VERSION_MAJOR, KILN_VERSION_MINOR, KILN_VERSION_PATCH);
-  return text;
-}
-
 void load_plugin(const std::filesystem::path& file) try { open_plugin(file); } catch (const Error& error) {
   throw Error(fmt::format("{}: {}", file.string(), error.what()));
 }

@@ -2,8 +2,8 @@
 #include <kiln/graph/graph.hpp>
 
 #include "engine/words.hpp"
+#include "graph/given_pixels.hpp"
 #include "graph/patchwork.hpp"
-#include "graph/plan/steps.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,6 @@
 #include <kiln/graph/image.hpp>
 
 #include "engine/opencl/device.hpp"
-#include "graph/plan/steps.hpp"
 
 #include <kiln/engine/error.hpp>
 
@@ -22,20 +21,6 @@ Image::Image(ImageInfo info)
 DeviceImage::DeviceImage(ImageInfo info, _cl_mem* buffer)
     : info_(std::move(info)), memory_(retain_buffer(buffer, packed_bytes(info_))) {
   if (info_.bounds.pixels() > most_device_tile_pixels) throw Error("an image on a device can have 2^32 pixels at most");
-}
-
-GivenPixels given_pixels(const Resident& source) {
-  if (const auto* image = std::get_if<DeviceImage>(&source)) return {ImageAccess::tile(*image), true};
-  const auto& [pixels, metadata, owner, patchwork] = std::get<HostSource>(source);
-  // A source's tile is only ever read.
-  const Pixels view{const_cast<std::byte*>(pixels.data), pixels.region, pixels.format, pixels.row_stride,
-                    pixels.slice_stride};
-  return {.tile = {view, owner ? ImageAccess::memory(*owner) : nullptr}, .patchwork = patchwork};
-}
-
-const Metadata& metadata_of(const Resident& source) {
-  const auto* image = std::get_if<DeviceImage>(&source);
-  return image != nullptr ? image->info().metadata : std::get<HostSource>(source).metadata;
 }
 
 }  // namespace kiln

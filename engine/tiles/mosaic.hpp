@@ -18,6 +18,8 @@ struct Tile {
   Pixels pixels;
   /// Host memory, or the handle of a device buffer. Null for the caller's own memory.
   std::shared_ptr<void> memory;
+
+  std::uint64_t bytes() const { return pixels.region.pixels() * pixels.format.pixel_bytes(); }
 };
 
 /// An image as its tiles. Only those that the reader declared are sure to be there.

@@ -3,6 +3,7 @@
 #include "graph/plan/stages.hpp"
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -78,6 +79,9 @@ private:
   std::vector<std::size_t> readers_done_;
   Footing reserved_;
 };
+
+/// For each tile of an output that a footprint meets, the least box of it that holds what is read.
+std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region& footprint);
 
 /// Visits the goals' tiles from the top, and puts before each whatever it reads that is not made yet.
 Schedule schedule(const Stages& stages);

@@ -31,9 +31,6 @@ struct StageOutput : StepOutput {
   bool spills = false;
 };
 
-/// For each tile of an output that a footprint meets, the least box of it that holds what is read.
-std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region& footprint);
-
 /// Steps that run as one, and whose output is stored as a grid of tiles in one place.
 struct Stage {
   StageKind kind = StageKind::compute;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/tiles/mosaic.hpp"
-#include "graph/dag.hpp"
+#include "graph/given_pixels.hpp"
+#include "graph/plan/stream.hpp"
 
 #include <kiln/engine/op.hpp>
 
@@ -17,40 +17,6 @@ struct Port {
   std::size_t owner = 0, output = 0;
 
   friend auto operator<=>(const Port&, const Port&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
-};
-
-/// Pixels that exist outside the render: a source that it reads, or a destination that it fills.
-struct GivenPixels {
-  Tile tile;
-  bool on_device = false;
-  /// Which of the render's destinations it is.
-  std::size_t number = 0;
-  /// For a source in parts, whose tiles stand in place of `tile`.
-  std::shared_ptr<const Patchwork> patchwork;
-};
-
-GivenPixels given_pixels(const Resident& source);
-const Metadata& metadata_of(const Resident& source);
-
-/// A file, or anything else that is read band by band.
-class Stream {
-public:
-  explicit Stream(std::function<std::unique_ptr<Reader>()> open);
-
-  const ImageInfo& info() const { return info_; }
-  bool seekable() const { return seekable_; }
-  /// Changes when any of the reader's other files does.
-  std::uint64_t version() const { return version_; }
-  /// A reader at the start of the image.
-  std::unique_ptr<Reader> open();
-
-private:
-  std::function<std::unique_ptr<Reader>()> open_;
-  /// The one that gave the description, until a pass takes it.
-  std::unique_ptr<Reader> unused_;
-  ImageInfo info_;
-  bool seekable_;
-  std::uint64_t version_ = 0;
 };
 
 struct Sink {
@@ -139,18 +105,6 @@ struct Steps {
 struct WireAccess {
   static Wire wire(ImageInfo info, Port port) { return {std::move(info), port.owner, port.output}; }
   static Port port(const Wire& wire) { return {wire.step_, wire.output_}; }
-};
-
-struct ImageAccess {
-  /// An Image or a DeviceImage.
-  template <class Result>
-  static Result sharing(ImageInfo info, const std::shared_ptr<void>& memory) {
-    return {std::move(info), std::static_pointer_cast<std::byte>(memory)};
-  }
-  static std::shared_ptr<void> memory(const Image& image) { return image.data_; }
-  static Tile tile(const DeviceImage& image) {
-    return {Pixels::packed(nullptr, image.info_.bounds, image.info_.format), image.memory_};
-  }
 };
 
 }  // namespace kiln

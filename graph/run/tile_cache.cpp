@@ -1,14 +1,9 @@
 #include "graph/run/tile_cache.hpp"
 
 namespace kiln {
-namespace {
-
-std::uint64_t tile_bytes(const Tile& tile) { return tile.pixels.region.pixels() * tile.pixels.format.pixel_bytes(); }
-
-}  // namespace
 
 void TileCache::Side::remove(Entries::iterator entry) {
-  bytes -= tile_bytes(entry->tile);
+  bytes -= entry->tile.bytes();
   by_place.erase(place_of(entry->key, entry->tile.pixels.region));
   entries.erase(entry);
 }
@@ -31,7 +26,7 @@ void TileCache::keep(std::uint64_t key, bool on_device, const Tile& tile, std::u
   if (const auto old = side.by_place.find(place); old != side.by_place.end()) side.remove(old->second);
   side.entries.push_front({key, tile, made_after});
   side.by_place.emplace(place, side.entries.begin());
-  side.bytes += tile_bytes(tile);
+  side.bytes += tile.bytes();
   side.trim_to(side.limit);
 }
 

@@ -20,7 +20,7 @@ TileStore::TileStore(const Stages& stages, Pool& host_pool) : stages_(stages), h
 std::uint64_t TileStore::put(Port port, std::size_t index, Tile tile) {
   if (const auto spill = spills_.find(port); spill != spills_.end()) {
     spill->second.write(index, tile.pixels);
-    return tile.pixels.region.pixels() * tile.pixels.format.pixel_bytes();
+    return tile.bytes();
   }
   tiles_[port.owner][port.output][index] = std::move(tile);
   return 0;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <kiln/engine/stream.hpp>
+
+#include <functional>
+#include <memory>
+
+namespace kiln {
+
+/// A file, or anything else that is read band by band.
+class Stream {
+public:
+  explicit Stream(std::function<std::unique_ptr<Reader>()> open);
+
+  const ImageInfo& info() const { return info_; }
+  bool seekable() const { return seekable_; }
+  /// Changes when any of the reader's other files does.
+  std::uint64_t version() const { return version_; }
+  /// A reader at the start of the image.
+  std::unique_ptr<Reader> open();
+
+private:
+  std::function<std::unique_ptr<Reader>()> open_;
+  /// The one that gave the description, until a pass takes it.
+  std::unique_ptr<Reader> unused_;
+  ImageInfo info_;
+  bool seekable_;
+  std::uint64_t version_ = 0;
+};
+
+}  // namespace kiln
