@@ -34,8 +34,10 @@ bool poisons_buffers() {
 }
 
 struct Pool::Shelf {
+  using Buffers = std::multimap<std::size_t, std::shared_ptr<void>>;
+
   std::mutex mutex;
-  std::multimap<std::size_t, std::shared_ptr<void>> idle;
+  Buffers idle;
   std::size_t idle_bytes = 0, used_bytes = 0, peak = 0, limit = 0;
 
   void make_room(std::size_t wanted) {
@@ -51,30 +53,30 @@ Pool::Pool(Allocate allocate) : shelf_(std::make_shared<Shelf>()), allocate_(std
 Pool::~Pool() { set_limit(0); }
 
 std::shared_ptr<void> Pool::take(std::size_t bytes) {
-  std::shared_ptr<void> buffer;
+  // A buffer leaves with its entry, so that it can come back when no memory is left for another.
+  Shelf::Buffers::node_type entry;
   {
     const std::scoped_lock lock{shelf_->mutex};
-    const auto fit = shelf_->idle.lower_bound(bytes);
+    Shelf::Buffers& idle = shelf_->idle;
+    const auto fit = idle.lower_bound(bytes);
     // A slightly larger buffer will do, unless its surplus would pass the limit.
-    if (fit != shelf_->idle.end() &&
+    if (fit != idle.end() &&
         (fit->first == bytes || (fit->first <= bytes + bytes / 8 && 2 * shelf_->used_bytes < shelf_->limit))) {
-      bytes = fit->first;
-      buffer = std::move(fit->second);
-      shelf_->idle.erase(fit);
-      shelf_->idle_bytes -= bytes;
+      entry = idle.extract(fit);
+      shelf_->idle_bytes -= entry.key();
     } else {
       shelf_->make_room(bytes);
-      buffer = allocate_(bytes);
+      entry = idle.extract(idle.emplace(bytes, allocate_(bytes)));
     }
-    shelf_->used_bytes += bytes;
+    shelf_->used_bytes += entry.key();
     shelf_->peak = std::max(shelf_->peak, shelf_->used_bytes);
   }
-  void* handle = buffer.get();
-  return {handle, [shelf = shelf_, buffer = std::move(buffer), bytes](void*) mutable {
+  void* handle = entry.mapped().get();
+  return {handle, [shelf = shelf_, entry = std::move(entry)](void*) mutable {
             const std::scoped_lock lock{shelf->mutex};
-            shelf->used_bytes -= bytes;
-            shelf->idle_bytes += bytes;
-            shelf->idle.emplace(bytes, std::move(buffer));
+            shelf->used_bytes -= entry.key();
+            shelf->idle_bytes += entry.key();
+            shelf->idle.insert(std::move(entry));
             shelf->make_room(0);
           }};
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <forward_list>
 #include <memory>
-#include <vector>
 
 namespace kiln {
 
@@ -25,7 +25,8 @@ public:
   };
 
 private:
-  std::vector<Block> taken_;
+  /// The latest first. Blocks move between lists without allocating, which a destructor could not survive failing.
+  std::forward_list<Block> taken_;
 };
 
 }  // namespace kiln
