@@ -27,22 +27,25 @@ struct Mosaic {
   Region bounds;
   /// Null when the reader needs nothing from inside the bounds.
   const Grid* grid = nullptr;
+  /// Those of the grid from `first_tile` on.
   std::span<const Tile> tiles;
+  std::size_t first_tile = 0;
 
-  const Tile& tile_at(std::int64_t x, std::int64_t y, std::int64_t z) const { return tiles[grid->index_at(x, y, z)]; }
+  const Tile& tile(std::size_t index) const { return tiles[index - first_tile]; }
+  const Tile& tile_at(std::int64_t x, std::int64_t y, std::int64_t z) const { return tile(grid->index_at(x, y, z)); }
 
   /// The one tile that holds all of a box, if there is one.
   const Tile* tile_around(const Region& box) const {
     if (box.empty() || !bounds.contains(box)) return nullptr;
-    const Tile& tile = tile_at(box.x, box.y, box.z);
-    return tile.pixels.region.contains(box) ? &tile : nullptr;
+    const Tile& corner = tile_at(box.x, box.y, box.z);
+    return corner.pixels.region.contains(box) ? &corner : nullptr;
   }
 
   /// Calls `visit(tile, part)` for each tile's part of a box inside the bounds.
   template <class Visit>
   void for_each_part(const Region& box, const Visit& visit) const {
     if (box.empty()) return;
-    grid->for_each_tile(box, [&](std::size_t i) { visit(tiles[i], intersection(tiles[i].pixels.region, box)); });
+    grid->for_each_tile(box, [&](std::size_t i) { visit(tile(i), intersection(tile(i).pixels.region, box)); });
   }
 };
 

@@ -1,5 +1,6 @@
 #include "engine/tiles/spill_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 #include <kiln/engine/error.hpp>
@@ -11,10 +12,10 @@
 namespace kiln {
 namespace {
 
-[[noreturn]] void throw_spill_failure() {
+[[noreturn]] void throw_spill_failure(int error) {
   throw Error(
       fmt::format("the temporary file for pixels past the memory budget failed: {}; set TMPDIR, or raise --memory",
-                  std::generic_category().message(errno)));
+                  std::generic_category().message(error)));
 }
 
 /// `move` is pread or pwrite, either of which may do only a part.
@@ -22,7 +23,8 @@ template <class Move, class Byte>
 void move_all(Move move, int descriptor, Byte* bytes, std::int64_t count, std::int64_t offset) {
   for (std::int64_t done = 0; done < count;) {
     const ssize_t moved = move(descriptor, bytes + done, count - done, offset + done);
-    if (moved <= 0 && errno != EINTR) throw_spill_failure();
+    if (moved == 0) throw_spill_failure(EIO);
+    if (moved < 0 && errno != EINTR) throw_spill_failure(errno);
     done += std::max<ssize_t>(moved, 0);
   }
 }
@@ -33,9 +35,11 @@ SpillFile::SpillFile(const Grid& grid, const Format& format) : grid_(grid), offs
   for (std::size_t tile = 0; tile < grid.size(); ++tile) {
     offsets_.push_back(offsets_.back() + grid.tile(tile).pixels() * static_cast<std::int64_t>(format.pixel_bytes()));
   }
-  std::string name = std::filesystem::temp_directory_path() / "kiln-XXXXXX";
-  descriptor_ = mkstemp(name.data());
-  if (descriptor_ < 0) throw_spill_failure();
+  std::error_code no_folder;
+  std::string name = std::filesystem::temp_directory_path(no_folder) / "kiln-XXXXXX";
+  if (no_folder) throw_spill_failure(no_folder.value());
+  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor_ < 0) throw_spill_failure(errno);
   unlink(name.c_str());
 }
 

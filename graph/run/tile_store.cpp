@@ -33,21 +33,24 @@ TaskInputs TileStore::inputs_for(const Stage& stage, const Region& region) const
     Mosaic& mosaic = inputs.mosaics.emplace_back(Mosaic{bounds});
     if (!from) continue;
     mosaic.grid = &stages_[from->owner].outputs[from->output].grid;
-    mosaic.tiles = spills_.contains(*from) ? inputs.unspilled.emplace_back(read_back(stage, i, region))
-                                           : tiles_[from->owner][from->output];
+    mosaic.tiles = tiles_[from->owner][from->output];
+    if (spills_.contains(*from)) read_back(*from, stage.footprint(i, region), mosaic, inputs.unspilled.emplace_back());
   }
   return inputs;
 }
 
-std::vector<Tile> TileStore::read_back(const Stage& stage, std::size_t input, const Region& region) const {
-  const Port from = *stage.inputs[input].from;
+void TileStore::read_back(Port from, const Region& footprint, Mosaic& mosaic, std::vector<Tile>& tiles) const {
   const StageOutput& source = stages_[from.owner].outputs[from.output];
-  std::vector<Tile> tiles(source.grid.size());
-  for (const auto& [index, part] : parts_read(source, stage.footprint(input, region))) {
-    tiles[index] = host_tile(host_pool_, part, source.format);
-    spills_.at(from).read(index, tiles[index].pixels);
+  const std::map<std::size_t, Region> parts = parts_read(source, footprint);
+  if (parts.empty()) return;
+  mosaic.first_tile = parts.begin()->first;
+  tiles.resize(parts.rbegin()->first + 1 - mosaic.first_tile);
+  mosaic.tiles = tiles;
+  for (const auto& [index, part] : parts) {
+    Tile& tile = tiles[index - mosaic.first_tile];
+    tile = host_tile(host_pool_, part, source.format);
+    spills_.at(from).read(index, tile.pixels);
   }
-  return tiles;
 }
 
 }  // namespace kiln

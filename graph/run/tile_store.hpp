@@ -28,7 +28,8 @@ public:
   TaskInputs inputs_for(const Stage& stage, const Region& region) const;
 
 private:
-  std::vector<Tile> read_back(const Stage& stage, std::size_t input, const Region& region) const;
+  /// Reads a footprint from a temporary file into `tiles`, and points the mosaic at them.
+  void read_back(Port from, const Region& footprint, Mosaic& mosaic, std::vector<Tile>& tiles) const;
 
   const Stages& stages_;
   Pool& host_pool_;

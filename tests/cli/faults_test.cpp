@@ -80,6 +80,14 @@ TEST_CASE("a report that does not fit leaves the old one", "[cli][faults]") {
   kiln.check_fails("in.png -o - --roi 0,0,1,1 --report report.json", "report.json");
 }
 
+TEST_CASE("a temporary file that cannot be made, or fills its disk, is named", "[cli][faults]") {
+  Rerun kiln{"out.png"};
+  save_image(noise_image({.width = 200, .height = 2000}, encoded(3)), kiln.folder / "in.png");
+  SECTION("no folder") { kiln.environment = {"TMPDIR=none"}; }
+  SECTION("no room") { kiln.launcher = {"prlimit", "--fsize=100000"}; }
+  kiln.check_fails("in.png -o out.png --memory 400K -- gaussian-blur abyss-policy=loop", "set TMPDIR");
+}
+
 TEST_CASE("a folder that cannot be written is named", "[cli][faults]") {
   Rerun kiln{"out.png"};
   if (geteuid() == 0) kiln.launcher = {"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"};
