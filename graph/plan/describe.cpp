@@ -3,6 +3,7 @@
 #include "engine/hash.hpp"
 #include "engine/locations.hpp"
 #include "graph/node_error.hpp"
+#include "graph/patchwork.hpp"
 #include "graph/plan/file_version.hpp"
 #include "graph/plan/needs.hpp"
 #include "graph/plan/step_builder.hpp"
@@ -42,6 +43,11 @@ void refuse_mip_chain(const std::optional<Wire>& wire) {
   if (wire && !wire->smaller_levels().empty()) {
     throw Error("a mip chain can only be saved: put this op before the one that makes the chain");
   }
+}
+
+bool is_source_with_gaps(const Step& step) {
+  const auto* given = step.as<GivenStep>();
+  return given != nullptr && given->pixels.patchwork && given->pixels.patchwork->has_gaps();
 }
 
 void check_paths(const Params& params, const Sandbox& sandbox) {
@@ -94,26 +100,35 @@ public:
   Wire add_reader(std::function<std::unique_ptr<Reader>()> open) override { return builder_.read(std::move(open)); }
 
   void add_writer(const Wire& wire, const Format& format, OpenWriter open) override {
-    const std::span<const std::size_t> saves = scope_.context.saves;
-    if (std::ranges::find(saves, scope_.node) == saves.end()) return;
+    if (!std::ranges::binary_search(scope_.context.saves, scope_.node)) return;
     builder_.write(wire, format, scope_.context.region, std::move(open));
   }
 
   void scan(const Wire& wire, const Format& format, const Look& look) override {
     if (!wire.bounds().bounded()) throw Error("it looks at all of an input that is unbounded: crop that first");
     if (wire.bounds().empty()) return;
-    if (depends_on_gaps(scope_.steps, WireAccess::port(wire))) {
+    Steps pass = pass_showing(wire, format, look);
+    if (std::ranges::any_of(pass.all, is_source_with_gaps)) {
       throw Error("it looks at all of an input, and that is held in parts, of which only some are here");
     }
     // What the op sees may steer every pixel that it makes, wherever a source changes.
     builder_.depend_on(scope_.last_change);
-    Steps pass{scope_.steps.all};
-    StepBuilder{pass, scope_.node, Pin::none}.write(wire, format, Region::everywhere(),
-                                                    [&](const auto& /*levels*/) { return looking_writer(look); });
     scope_.context.run_now(std::move(pass));
   }
 
 private:
+  /// Borrows the end of the render's steps for a writer, and leaves them as they were.
+  Steps pass_showing(const Wire& wire, const Format& format, const Look& look) const {
+    Steps& steps = scope_.steps;
+    const std::size_t steps_before = steps.all.size(), goals_before = steps.goals.size();
+    StepBuilder{steps, scope_.node, Pin::none}.write(wire, format, Region::everywhere(),
+                                                     [&](const auto& /*levels*/) { return looking_writer(look); });
+    Steps pass = steps_needed(steps, std::span{steps.goals}.subspan(goals_before));
+    steps.all.resize(steps_before);
+    steps.goals.resize(goals_before);
+    return pass;
+  }
+
   std::vector<Wire> add_area_op(std::shared_ptr<const AreaOp> op, bool opencl) override {
     return builder_.area(std::move(op), opencl);
   }

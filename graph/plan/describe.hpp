@@ -10,7 +10,7 @@ namespace kiln {
 struct DescribeContext {
   /// The part of each image that writers are sent.
   Region region = Region::everywhere();
-  /// The save nodes that add their writers. Others only pass their input on.
+  /// The save nodes that add their writers, in ascending order. Others only pass their input on.
   std::span<const std::size_t> saves;
   Warn warn;
   Sandbox sandbox;

@@ -2,7 +2,6 @@
 
 #include "engine/compute/point_computation.hpp"
 #include "engine/tiles/edges.hpp"
-#include "graph/patchwork.hpp"
 
 #include <algorithm>
 #include <map>
@@ -51,15 +50,23 @@ std::vector<Region> boxes_needed(const Steps& steps, Port source, Port result, c
   return wanted[source];
 }
 
-bool depends_on_gaps(const Steps& steps, Port result) {
-  std::vector<bool> depends;
-  for (const Step& step : std::span{steps.all}.first(result.owner + 1)) {
-    const auto* given = step.as<GivenStep>();
-    const auto inherits = [&](const StepInput& input) -> bool { return depends[input.from.owner]; };
-    depends.push_back(given != nullptr ? given->pixels.patchwork && given->pixels.patchwork->has_gaps()
-                                       : std::ranges::any_of(step.inputs, inherits));
+Steps steps_needed(const Steps& steps, std::span<const std::size_t> goals) {
+  std::map<std::size_t, std::size_t> new_index;
+  for (std::vector<std::size_t> pending{goals.begin(), goals.end()}; !pending.empty();) {
+    const std::size_t index = pending.back();
+    pending.pop_back();
+    if (!new_index.try_emplace(index).second) continue;
+    for (const StepInput& input : steps.all[index].inputs) pending.push_back(input.from.owner);
   }
-  return depends.back();
+  Steps needed;
+  for (auto& [index, renumbered] : new_index) {
+    renumbered = needed.all.size();
+    for (StepInput& input : needed.all.emplace_back(steps.all[index]).inputs) {
+      input.from.owner = new_index.at(input.from.owner);
+    }
+  }
+  for (const std::size_t goal : goals) needed.goals.push_back(new_index.at(goal));
+  return needed;
 }
 
 }  // namespace kiln

@@ -8,7 +8,7 @@ namespace kiln {
 /// apart boxes that lie apart, such as the two sides of an image that loops.
 std::vector<Region> boxes_needed(const Steps& steps, Port source, Port result, const Region& region);
 
-/// Whether an output depends on a source of which the caller holds less than all.
-bool depends_on_gaps(const Steps& steps, Port result);
+/// A copy of some goals and of only the steps that they depend on.
+Steps steps_needed(const Steps& steps, std::span<const std::size_t> goals);
 
 }  // namespace kiln

@@ -18,7 +18,7 @@ public:
   const Wire& result(std::size_t node) const { return description_.nodes.at(node).result; }
   /// Both, for one node.
   const Wire& describe_result(std::size_t node);
-  /// Describes save nodes, whose writers become the goals.
+  /// Describes save nodes, given in ascending order, whose writers become the goals.
   void describe_saves(std::span<const std::size_t> nodes);
 
   const Steps& steps() const { return description_.steps; }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 namespace kiln {
 namespace {
@@ -20,6 +19,7 @@ std::string to_string(StageKind kind) {
 void Reporter::restart(bool traces) {
   traces_ = traces;
   start_ = Clock::now();
+  for (const std::string& warning : std::span{report_.warnings}.subspan(planning_warnings_)) warned_.erase(warning);
   report_.warnings.resize(planning_warnings_);
   report_ = {.device_name = std::move(report_.device_name),
              .fallbacks = std::move(report_.fallbacks),
@@ -32,8 +32,7 @@ void Reporter::restart(bool traces) {
 void Reporter::warn(std::string message) {
   const std::scoped_lock lock{warnings_mutex_};
   // A file that is opened for two passes says the same twice.
-  if (std::ranges::find(report_.warnings, message) == report_.warnings.end())
-    report_.warnings.push_back(std::move(message));
+  if (warned_.insert(message).second) report_.warnings.push_back(std::move(message));
 }
 
 void Reporter::fall_back(std::string_view outcome, const DeviceFailure& cause) {

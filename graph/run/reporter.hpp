@@ -7,6 +7,7 @@
 
 #include <map>
 #include <mutex>
+#include <unordered_set>
 
 namespace kiln {
 
@@ -40,6 +41,7 @@ private:
   bool traces_;
   Clock::time_point start_ = Clock::now();
   std::mutex warnings_mutex_;
+  std::unordered_set<std::string> warned_;
   Report report_;
   /// How many of the warnings came before the last pass ran.
   std::size_t planning_warnings_ = 0;
