@@ -47,7 +47,10 @@ Wire StepBuilder::given(const DagNode& source) {
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open) {
+  // A mosaic may have more files than a process can hold open, so those of a large graph are opened twice.
+  constexpr std::size_t most_steps_with_open_files = 32;
   const auto stream = std::make_shared<Stream>(std::move(open));
+  if (steps_.all.size() >= most_steps_with_open_files) stream->close();
   depend_on(stream->version());
   return append({ReadStep{stream}}, {stream->info()}).front();
 }

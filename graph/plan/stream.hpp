@@ -18,6 +18,8 @@ public:
   std::uint64_t version() const { return version_; }
   /// A reader at the start of the image.
   std::unique_ptr<Reader> open();
+  /// Lets go of the file until then.
+  void close() { unused_.reset(); }
 
 private:
   std::function<std::unique_ptr<Reader>()> open_;

@@ -9,17 +9,32 @@
 namespace kiln {
 namespace {
 
+/// Holds a stream open from its first band to its last, and no longer.
+struct BandReader {
+  std::size_t bands_left = 0;
+  std::unique_ptr<Reader> reader;
+
+  void read(Stream& stream, const Pixels& band) {
+    if (!reader) reader = stream.open();
+    reader->read(band);
+    if (--bands_left == 0) reader.reset();
+  }
+};
+
 /// Does what each kind of stage means.
 class Executor final : public TaskRunner {
 public:
-  Executor(const Stages& stages, const Dag& dag, const Workshop& workshop, Writers& writers, Tally& tally)
-      : stages_(stages),
+  Executor(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers, Tally& tally)
+      : stages_(plan.stages),
         dag_(dag),
         workshop_(workshop),
         writers_(writers),
         tally_(tally),
-        store_(stages, workshop.host_pool),
-        readers_(stages.size()) {
+        store_(stages_, workshop.host_pool),
+        files_(stages_.size()) {
+    for (const Task& task : plan.schedule.tasks) {
+      if (!stages_[task.stage].recalled.contains(task.tile)) ++files_[task.stage].bands_left;
+    }
     if (workshop.device != nullptr) session_.emplace(DeviceSession{*workshop.device, workshop.tuned_kernels});
   }
 
@@ -94,8 +109,7 @@ private:
     const Stage& stage = stages_[index];
     const Tile& out = whole.outputs.front();
     if (stage.kind == StageKind::read) {
-      if (!readers_[index]) readers_[index] = stage.read.stream->open();
-      readers_[index]->read(out.pixels);
+      files_[index].read(*stage.read.stream, out.pixels);
     } else if (stage.kind == StageKind::upload) {
       whole.inputs.front().for_each_part(whole.region, [&](const Tile& tile, const Region& part) {
         workshop_.device->upload(tile.pixels.part(part), out);
@@ -154,7 +168,7 @@ private:
   TileStore store_;
   std::uint64_t last_change_ = last_source_number();
   // Each of these is used by the tasks of one lane.
-  std::vector<std::unique_ptr<Reader>> readers_;
+  std::vector<BandReader> files_;
   std::optional<DeviceSession> session_;
 };
 
@@ -162,7 +176,7 @@ private:
 
 void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers,
              const std::function<bool(double)>& progress, Tally& tally) {
-  Executor executor{plan.stages, dag, workshop, writers, tally};
+  Executor executor{plan, dag, workshop, writers, tally};
   const auto dispatch_tasks = [&] { dispatch(plan, workshop.threads, executor, progress); };
   // Progress and a timeline would tell when work was queued, not when it was done.
   if (workshop.device != nullptr && !progress && !tally.is_traced &&

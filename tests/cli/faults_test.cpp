@@ -135,6 +135,19 @@ TEST_CASE("a stack may have more files than the program may open", "[cli][faults
   CHECK(same_samples(load_image(kiln.folder / "z*.png"), load_image(kiln.folder / "in.nrrd")));
 }
 
+TEST_CASE("a graph may load more files than the program may open", "[cli][faults]") {
+  Program kiln;
+  std::string chain = "-o sum.npy --device cpu -- load path=0.pgm data=true";
+  for (int i = 0; i < 200; ++i) {
+    const std::string name = std::to_string(i) + ".pgm";
+    kiln.folder.write(name, "P2 1 1 255 " + std::to_string(i) + "\n");
+    chain += " add aux=[ load path=" + name + " data=true ]";
+  }
+  kiln.launcher = {"prlimit", "--nofile=80"};
+  REQUIRE(kiln(chain).err.empty());
+  CHECK(values(kiln.image("sum.npy")) == std::vector<float>{199 * 100});
+}
+
 // The sanitizers reserve terabytes of addresses, and cannot start under a cap.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define KILN_CANNOT_CAP_MEMORY
