@@ -94,7 +94,17 @@ private:
     }
     std::ranges::sort(visit.before);
     visit.before.erase(std::unique(visit.before.begin(), visit.before.end()), visit.before.end());
+    count_reads(visit.before.size());
     return visit;
+  }
+
+  /// Where every band reads every other, as in a rotation, the reads grow with the square of the tiles.
+  void count_reads(std::size_t more) {
+    constexpr std::size_t most_reads = 1 << 24;
+    reads_ += more;
+    if (reads_ > most_reads) {
+      throw Error("this graph's tiles would read others more than 2^24 times: allow larger tiles, or ask for less");
+    }
   }
 
   void visit_input(Visit& visit, Port from, const Region& footprint) {
@@ -168,6 +178,7 @@ private:
   /// For each stage and tile, its task once it has one.
   std::vector<std::vector<std::optional<std::size_t>>> task_of_;
   std::map<Lane, std::size_t> last_in_lane_;
+  std::size_t reads_ = 0;
   Schedule schedule_;
 };
 

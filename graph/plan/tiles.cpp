@@ -1,8 +1,6 @@
 #include "graph/patchwork.hpp"
 #include "graph/plan/plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -100,22 +98,18 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileGoal& goal,
   return size;
 }
 
-void check_tile_count(const Region& region, const Extent& size) {
-  constexpr double most_tiles = 1 << 22;
+double tile_count(const Region& region, const Extent& size) {
   double tiles = 1;
   for (std::size_t axis = 0; axis < 3; ++axis) tiles *= divide_up(extent_of(region).at(axis), size.at(axis));
-  if (tiles > most_tiles) {
-    throw Error(
-        fmt::format("computing {} would take {:.3g} tiles, and the limit is 2^22: allow larger tiles or more "
-                    "memory, or ask for less",
-                    to_string(region), tiles));
-  }
+  return tiles;
 }
 
 }  // namespace
 
 void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
+  constexpr double most_tiles = 1 << 22;
   const TileGoal goal = tile_goal(stages, scale);
+  double tiles = 0;
   for (Stage& stage : stages) {
     StageOutput& first = stage.outputs.front();
     if (stage.kind == StageKind::given) {
@@ -124,7 +118,10 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
       continue;
     }
     const Extent size = tile_size(stages, stage, goal, machine);
-    check_tile_count(first.region, size);
+    tiles += tile_count(first.region, size);
+    if (tiles > most_tiles) {
+      throw Error("this graph would take more than 2^22 tiles: allow larger tiles or more memory, or ask for less");
+    }
     first.grid = Grid{first.region, size, machine.keeps_tiles ? first.bounds : first.region};
     for (StageOutput& output : std::span{stage.outputs}.subspan(1)) {
       output.grid = first.grid.proportional(first.bounds, output.bounds);
