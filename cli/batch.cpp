@@ -2,6 +2,7 @@
 #include "cli/batch_graph.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "graph/over_budget.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -112,9 +113,7 @@ private:
       return;
     } catch (const std::exception& error) {
       const std::scoped_lock lock{mutex_};
-      if (shares_budget && std::string_view{error.what()}.find("does not fit its budget") != std::string_view::npos) {
-        return too_large_.push_back(input);
-      }
+      if (shares_budget && dynamic_cast<const OverBudget*>(&error) != nullptr) return too_large_.push_back(input);
       ++failed_;
       tell("", input, error.what());
       show_progress();

@@ -2,6 +2,7 @@
 
 #include "engine/opencl/device.hpp"
 #include "graph/dag.hpp"
+#include "graph/over_budget.hpp"
 
 #include <kiln/engine/error.hpp>
 
@@ -23,6 +24,8 @@ auto on_behalf_of(const DagNode& node, const Action& action) {
   } catch (const NodeError&) {
     throw;
   } catch (const Cancelled&) {
+    throw;
+  } catch (const OverBudget&) {
     throw;
   } catch (const DeviceFailure& failure) {
     throw DeviceFailure(node.label() + ": " + failure.what());

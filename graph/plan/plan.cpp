@@ -1,6 +1,7 @@
 #include "graph/plan/plan.hpp"
 
 #include "engine/opencl/device.hpp"
+#include "graph/over_budget.hpp"
 
 #include <fmt/format.h>
 
@@ -127,9 +128,10 @@ private:
     const auto message = [](const char* flag, std::uint64_t bytes) {
       return fmt::format("this graph does not fit its budget: it needs --{} {}M", flag, divide_up(bytes, mebibyte));
     };
-    if (least_.host > budget_.host) throw Error(message("memory", least_.host));
+    if (least_.host > budget_.host) throw OverBudgetFailure<Error>(message("memory", least_.host));
     if (least_.device <= budget_.device) throw DeviceFailure("this graph needs a larger buffer than the device allows");
-    throw DeviceFailure(message("device-memory", least_.device + least_.device / (table_share - 1) + 1));
+    throw OverBudgetFailure<DeviceFailure>(
+        message("device-memory", least_.device + least_.device / (table_share - 1) + 1));
   }
 
   Plan plan_;
