@@ -51,12 +51,21 @@ public:
           !spill_largest_store())
         refuse();
     }
-    plan_.allowance = {allowance_for(plan_.schedule.peak.host, budget_.host),
-                       allowance_for(plan_.schedule.peak.device, budget_.device)};
+    share_out_budgets();
     return std::move(plan_);
   }
 
 private:
+  /// What the order does not need goes first to more threads, and then to running ahead.
+  void share_out_budgets() {
+    const Footing& peak = plan_.schedule.peak;
+    std::uint64_t threads = machine_.threads;
+    if (plan_.gathered_bytes > 0) threads = std::min(threads, (budget_.host - peak.host) / plan_.gathered_bytes);
+    plan_.threads = static_cast<int>(threads);
+    plan_.allowance = {allowance_for(peak.host, budget_.host - threads * plan_.gathered_bytes),
+                       allowance_for(peak.device, budget_.device)};
+  }
+
   /// Halves the tiles until they fit, or until that no longer helps.
   bool shrink_tiles_to_fit() {
     // Memory beyond this buys little speed, so tiles shrink a few times to stay under it.
@@ -70,18 +79,19 @@ private:
     for (double scale = machine_.tile_scale;; scale /= 2) {
       make_schedule(scale);
       reads_scheduled_ += reads_in(plan_.schedule);
-      const Footing peak = plan_.schedule.peak;
-      least_ = {std::min(least_.host, peak.host), std::min(least_.device, peak.device)};
+      const Footing peak = plan_.schedule.peak, needed = peak + Footing{plan_.gathered_bytes};
+      least_ = {std::min(least_.host, needed.host), std::min(least_.device, needed.device)};
       const bool buffers_fit = plan_.schedule.largest_device_buffer <= max_allocation_;
+      const bool fits = needed.within(budget_) && buffers_fit;
       const bool roomy = peak.host <= std::min(modest_peak, budget_.host / 2) && peak.device <= budget_.device / 2;
       const bool small_enough = roomy || machine_.keeps_tiles || scale <= std::max(least_efficient_scale, least_scale);
-      if (peak.within(budget_) && buffers_fit && small_enough) return true;
+      if (fits && small_enough) return true;
 
       // Twice the tasks that hold as much are waiting for something other than their tiles' size.
       const bool stuck = buffers_fit && plan_.schedule.tasks.size() > tasks_before * 3 / 2 && tasks_before > 64 &&
                          peak.host > before.host / 32 * 31 &&
                          (peak.device <= budget_.device || peak.device > before.device / 32 * 31);
-      if (stuck || scale <= least_scale || is_too_fine(plan_.schedule)) return peak.within(budget_) && buffers_fit;
+      if (stuck || scale <= least_scale || is_too_fine(plan_.schedule)) return fits;
       before = peak;
       tasks_before = plan_.schedule.tasks.size();
     }
@@ -89,6 +99,7 @@ private:
 
   void make_schedule(double scale) {
     cut_into_tiles(plan_.stages, machine_, scale);
+    plan_.gathered_bytes = largest_gather(plan_.stages);
     for (Stage& stage : plan_.stages) stage.reads_to_end = false;
     if (recall_) recall_tiles(plan_.stages, recall_);
     plan_.schedule = schedule(plan_.stages);

@@ -13,6 +13,9 @@ struct Plan {
   Schedule schedule;
   /// How far tasks may run ahead of their order.
   Footing allowance;
+  /// What each thread may take of the host's budget besides tiles, and how many can do so at once.
+  std::uint64_t gathered_bytes = 0;
+  int threads = 1;
 };
 
 /// A tile of an earlier render that holds this region of an output, and was made after a change with this number.
@@ -31,6 +34,9 @@ Stages add_transfers(const Stages& stages);
 
 /// Lays a grid over each output. At a `scale` of 1 tiles suit the hardware best, and below it they are smaller.
 void cut_into_tiles(Stages& stages, const Machine& machine, double scale);
+
+/// The most that a thread puts together of an op's inputs for one piece of a tile, or 0 if that is at most 16 MiB.
+std::uint64_t largest_gather(const Stages& stages);
 
 /// Fills in the tiles that need not be made again.
 void recall_tiles(Stages& stages, const Recall& recall);

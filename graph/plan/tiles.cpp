@@ -129,4 +129,18 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
   }
 }
 
+std::uint64_t largest_gather(const Stages& stages) {
+  constexpr double uncounted_bytes = 16 << 20, beyond_any_budget = 0x1p62;
+  double largest = 0;
+  for (const Stage& stage : stages) {
+    if (!stage.computation || stage.on_device) continue;
+    const Computation& computation = *stage.computation;
+    const Region piece = cpu_pieces(computation, stage.outputs.front().grid.tile(0)).tile(0);
+    double pixels = 0;
+    for (std::size_t i = 0; i < computation.input_count(); ++i) pixels += volume_of(computation.needs(i, piece));
+    largest = std::max(largest, pixels * computation.traits().channels * sizeof(float));
+  }
+  return largest > uncounted_bytes ? static_cast<std::uint64_t>(std::min(largest, beyond_any_budget)) : 0;
+}
+
 }  // namespace kiln

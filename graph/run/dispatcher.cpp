@@ -11,11 +11,11 @@ namespace {
 
 class Dispatcher {
 public:
-  Dispatcher(const Plan& plan, int threads, TaskRunner& runner, const std::function<bool(double)>& progress)
+  Dispatcher(const Plan& plan, TaskRunner& runner, const std::function<bool(double)>& progress)
       : tasks_(plan.schedule.tasks),
         allowance_(plan.allowance),
         // Two bands of each stage, and something for every thread.
-        window_(2 * plan.stages.size() + threads),
+        window_(2 * plan.stages.size() + plan.threads),
         runner_(runner),
         progress_(progress),
         ledger_(plan.schedule),
@@ -91,8 +91,8 @@ private:
 
 }  // namespace
 
-void dispatch(const Plan& plan, int threads, TaskRunner& runner, const std::function<bool(double)>& progress) {
-  Dispatcher{plan, threads, runner, progress}.run();
+void dispatch(const Plan& plan, TaskRunner& runner, const std::function<bool(double)>& progress) {
+  Dispatcher{plan, runner, progress}.run();
 }
 
 }  // namespace kiln

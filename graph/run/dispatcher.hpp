@@ -22,6 +22,6 @@ protected:
 /// transfers, kernels and encoding overlap, and yet the earliest task can always run.
 ///
 /// The first exception stops it, and is thrown again here. So is Cancelled when `progress` returns false.
-void dispatch(const Plan& plan, int threads, TaskRunner& runner, const std::function<bool(double)>& progress);
+void dispatch(const Plan& plan, TaskRunner& runner, const std::function<bool(double)>& progress);
 
 }  // namespace kiln

@@ -177,7 +177,10 @@ private:
 void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers,
              const std::function<bool(double)>& progress, Tally& tally) {
   Executor executor{plan, dag, workshop, writers, tally};
-  const auto dispatch_tasks = [&] { dispatch(plan, workshop.threads, executor, progress); };
+  const auto on_these_threads = [&] { dispatch(plan, executor, progress); };
+  const auto dispatch_tasks = [&] {
+    plan.threads < workshop.threads ? Threads{plan.threads}.run(on_these_threads) : on_these_threads();
+  };
   // Progress and a timeline would tell when work was queued, not when it was done.
   if (workshop.device != nullptr && !progress && !tally.is_traced &&
       std::ranges::all_of(plan.stages, &Stage::on_device)) {

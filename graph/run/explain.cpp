@@ -49,11 +49,12 @@ Explanation explanation_of(const Description& description, const Reporter& repor
                            const Plan& plan, const Machine& machine) {
   const Report report = reporter.finish(description);
   const Cost cost = predict(plan.stages, machine);
+  const std::uint64_t most_host_tiles = plan.schedule.peak.host > 0 ? plan.allowance.host : 0;
   Explanation explanation{.nodes = explain_nodes(description, reporter, report, placement, machine),
                           .seconds = cost.running + cost.startup,
                           .startup_seconds = cost.startup,
-                          .least_host_bytes = plan.schedule.peak.host,
-                          .most_host_bytes = plan.schedule.peak.host > 0 ? plan.allowance.host : 0,
+                          .least_host_bytes = plan.schedule.peak.host + plan.gathered_bytes,
+                          .most_host_bytes = most_host_tiles + plan.threads * plan.gathered_bytes,
                           .least_device_bytes = plan.schedule.peak.device,
                           .most_device_bytes = plan.schedule.peak.device > 0 ? plan.allowance.device : 0,
                           .warnings = report.warnings};

@@ -82,8 +82,7 @@ private:
   static double operations_in(const Region& region) { return 4.0 * Arithmetic::rounds * region.pixels(); }
   static double bytes_in(const Region& region) { return 4.0 * region.pixels(); }
 
-  /// 64 MiB, which few caches hold.
-  Region large_{.width = 4096, .height = 4096};
+  Region large_{.width = 4096, .height = measuring_bytes / 2 / sizeof(float) / 4096};
   Format floats_{.colours = 1};
   Pool host_pool_{allocate_host};
   std::shared_ptr<const Computation> arithmetic_;

@@ -1,5 +1,7 @@
 #include "graph/run/resources.hpp"
 
+#include "graph/run/measure_rates.hpp"
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -118,6 +120,7 @@ Machine Resources::machine() {
 bool Resources::calibrate_once() {
   std::unique_lock lock{mutex_};
   if (!calibration_.device.is_accelerator || calibration_.device_name == device_->info().name) return false;
+  if (std::min(options_.memory, device_budget()) < measuring_bytes) return false;
   calibration_.device_name = device_->info().name;
   lock.unlock();  // measuring runs tasks, and a thread that waits for them may take up another render's
   try {

@@ -37,7 +37,7 @@ public:
 
   /// This machine for the planner. A device that is not open yet is described from what is remembered of it.
   Machine machine();
-  /// Measures the open device, unless that was done before, and says whether it did.
+  /// Measures the open device, unless that was done before or would pass a budget, and says whether it did.
   bool calibrate_once();
   /// See `Machine::forgone_seconds`.
   void note_placement(double forgone_seconds, const Stages& stages);
