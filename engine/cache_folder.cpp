@@ -17,7 +17,10 @@ std::optional<std::filesystem::path> cache_entry_path(std::string_view kind, std
   for (const auto& [variable, below] :
        {std::pair{"KILN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "kiln"}, {"HOME", ".cache/kiln"}}) {
     const char* folder = std::getenv(variable);
-    if (folder != nullptr && *folder != '\0') return std::filesystem::path{folder} / below / name;
+    if (folder == nullptr || *folder == '\0') continue;
+    // The XDG specification has a relative path ignored.
+    if (*folder == '/' || variable != std::string_view{"XDG_CACHE_HOME"})
+      return std::filesystem::path{folder} / below / name;
   }
   return std::nullopt;
 }
