@@ -53,7 +53,8 @@ Colour colour_from_function(std::string_view text) {
   if (function == "rgba" && v.size() == 4) return {v[0], v[1], v[2], v[3]};
   if ((function == "cmyk" && v.size() == 4) || (function == "cmyka" && v.size() == 5)) {
     const auto through = [&](float ink) { return (1 - ink / 100) * (1 - v[3] / 100); };
-    return {through(v[0]), through(v[1]), through(v[2]), v.size() == 5 ? v[4] : 1};
+    const Colour colour{through(v[0]), through(v[1]), through(v[2]), v.size() == 5 ? v[4] : 1};
+    if (std::isfinite(colour.r + colour.g + colour.b)) return colour;
   }
   refuse_colour(text, remedy);
 }

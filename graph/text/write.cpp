@@ -1,4 +1,5 @@
 #include "engine/locations.hpp"
+#include "engine/words.hpp"
 #include "graph/text/chain_words.hpp"
 #include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
@@ -132,7 +133,13 @@ void write_elements(Outline& outline, std::size_t end, pugi::xml_node parent, st
     const std::string op{outline[i].op_name()};
     auto element = parent.append_child("node");
     element.append_attribute("operation") = (op.find(':') == std::string::npos ? "gegl:" + op : op).c_str();
-    for (const auto& [name, value] : outline.settings(i)) element.append_attribute(name.c_str()) = value.c_str();
+    for (const auto& [name, value] : outline.settings(i)) {
+      if (value != trimmed(value)) {
+        throw Error(fmt::format("{}: {}: XML would lose the space around {}; write the graph as a chain",
+                                outline[i].label(), name, in_quotes(value)));
+      }
+      element.append_attribute(name.c_str()) = value.c_str();
+    }
     for (const Param& param : outline[i].params.declared()) {
       if (is_curve(outline[i].params, param.name)) write_curve(outline[i].params, param.name, element);
     }

@@ -75,6 +75,12 @@ TEST_CASE("paths are written relative to where the text goes", "[text]") {
   CHECK(to_chain(photo) == "load path=photos/a.png\n");
 }
 
+TEST_CASE("only a chain can hold a path that ends in a space", "[text]") {
+  const Node photo = Graph{}.load("a.png ");
+  CHECK(to_chain(photo) == "load path='a.png '\n");
+  CHECK_THROWS_WITH(to_xml(photo), Mentions("'a.png '"));
+}
+
 TEST_CASE("pixels in memory cannot be written as text", "[text]") {
   const Node source = Graph{}.source(flat_image({.width = 1, .height = 1}, grey, {0}));
   CHECK_THROWS_WITH(to_xml(source), Mentions("pixels in memory"));

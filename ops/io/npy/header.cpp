@@ -1,5 +1,7 @@
 #include "ops/io/npy/header.hpp"
 
+#include "engine/words.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -32,11 +34,16 @@ void parse_dtype(std::string_view text, NpyHeader& header) {
     code.remove_prefix(1);
   }
   if (std::ranges::count(npy_codes, code) == 0 && code != "b1" && code != "i8" && code != "u8") {
-    throw Error(
-        fmt::format("the array's dtype is '{}'; kiln reads booleans, integers and floats of up to 64 bits", code));
+    throw Error(fmt::format("the array's dtype is {}; kiln reads booleans, integers and floats of up to 64 bits",
+                            in_quotes(code)));
   }
   header.kind = code[0];
   header.item_size = code[1] - '0';
+}
+
+bool parse_truth(std::string_view text) {
+  if (!text.starts_with("True") && !text.starts_with("False")) throw bad_npy_header();
+  return text.starts_with("True");
 }
 
 std::vector<std::uint64_t> parse_shape(std::string_view text) {
@@ -61,6 +68,11 @@ SampleType NpyHeader::sample_type() const {
                                  npy_codes.begin());
 }
 
+Widened NpyHeader::widened() const {
+  if (item_size < 8 || kind == 'f') return Widened::no;
+  return kind == 'i' ? Widened::from_i64 : Widened::from_u64;
+}
+
 NpyHeader read_npy_header(const File& file) {
   std::array<std::uint8_t, 12> start{};
   file.read(0, std::as_writable_bytes(std::span{start}));
@@ -77,7 +89,7 @@ NpyHeader read_npy_header(const File& file) {
   std::erase_if(dictionary, [](unsigned char letter) { return std::isspace(letter) != 0; });
   std::ranges::replace(dictionary, '"', '\'');
 
-  NpyHeader header{.fortran_order = after_key(dictionary, "fortran_order").starts_with("True"),
+  NpyHeader header{.fortran_order = parse_truth(after_key(dictionary, "fortran_order")),
                    .shape = parse_shape(after_key(dictionary, "shape")),
                    .data_offset = text_offset + length};
   parse_dtype(after_key(dictionary, "descr"), header);

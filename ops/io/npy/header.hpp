@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/io/file.hpp"
+#include "ops/io/integers.hpp"
 
 #include <kiln/engine/format.hpp>
 
@@ -24,6 +25,7 @@ struct NpyHeader {
 
   /// The type that the items are read as. 64-bit integers become f64, and booleans u8.
   SampleType sample_type() const;
+  Widened widened() const;
 };
 
 /// Throws Error unless the items are real numbers and the file holds them all.

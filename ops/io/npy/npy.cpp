@@ -34,16 +34,6 @@ ImageInfo image_of_array(const NpyHeader& header, const Params& load) {
   return {checked_bounds(side('x'), side('y'), side('z')), float_picture || eight_bit_colour ? as_colour(data) : data};
 }
 
-template <class Integer>
-void integers_to_doubles(std::span<std::byte> items) {
-  for (std::size_t at = 0; at < items.size(); at += sizeof(Integer)) {
-    Integer integer{};
-    std::memcpy(&integer, &items[at], sizeof integer);
-    const auto real = static_cast<double>(integer);
-    std::memcpy(&items[at], &real, sizeof real);
-  }
-}
-
 /// Reads an array in Fortran order as if it were in C order. Every row is spread over the whole file, so a block of
 /// the first axis is gathered in each of a few passes.
 class FortranArray {
@@ -123,8 +113,7 @@ public:
       file_.read(header_.data_offset + offset, bytes);
     }
     if (header_.swapped) swap_bytes(bytes, header_.item_size);
-    if (header_.item_size == 8 && header_.kind == 'i') integers_to_doubles<std::int64_t>(bytes);
-    if (header_.item_size == 8 && header_.kind == 'u') integers_to_doubles<std::uint64_t>(bytes);
+    widen_to_doubles(bytes, header_.widened());
   }
 
 private:

@@ -107,8 +107,10 @@ PnmHeader read_pnm_header(FileStream& stream) {
   }
   const Region bounds = checked_bounds(header.width, header.height);
 
-  // One blank ends the header, since the first sample may look like another. The size tells whether CRLF was meant.
   const std::uint64_t needed = header.row_bytes() * header.height;
+  // PAM's header ends with its line. One blank ends the others, since the first sample may look like another; the size
+  // tells whether CRLF was meant.
+  while (header.kind == '7' && (stream.peek() == ' ' || stream.peek() == '\t')) stream.get();
   skip_comment(stream);
   if (stream.get() == '\r' && stream.peek() == '\n' && stream.bytes_left() > needed) stream.get();
   if (stream.bytes_left() < needed) {

@@ -1,6 +1,7 @@
 #include "engine/words.hpp"
 #include "ops/io/file_stream.hpp"
 #include "ops/io/formats.hpp"
+#include "ops/io/integers.hpp"
 #include "ops/io/orientation.hpp"
 #include "ops/io/primaries.hpp"
 #include "ops/io/radiance/radiance.hpp"
@@ -48,11 +49,11 @@ ImageInfo image_of_resolution(const std::string& line) {
   auto words = words_of(line);
   words.resize(4);
   const auto* found = std::ranges::find(axes, fmt::format("{}{}", words[0], words[2]));
-  const double rows = read_number(words[1]).value_or(-1), columns = read_number(words[3]).value_or(-1);
-  if (found == axes.end() || std::min(rows, columns) < 0 || std::max(rows, columns) > 0x1p60) {
+  const auto rows = read_whole_number(words[1]).value_or(-1), columns = read_whole_number(words[3]).value_or(-1);
+  if (found == axes.end() || std::min(rows, columns) < 0) {
     throw Error(fmt::format("the Radiance header has {} where its size belongs", in_quotes(line)));
   }
-  ImageInfo image{checked_bounds(static_cast<std::uint64_t>(columns), static_cast<std::uint64_t>(rows))};
+  ImageInfo image{checked_bounds(columns, rows)};
   if (found != axes.begin()) image.metadata.extra[orientation_key] = std::to_string(found - axes.begin() + 1);
   return image;
 }
@@ -118,7 +119,7 @@ private:
       const Rgbe pixel = next_pixel();
       const bool repeats = pixel[0] == 1 && pixel[1] == 1 && pixel[2] == 1;
       const std::size_t count = repeats ? std::size_t{pixel[3]} << shift : 1;
-      if (shift > 24 || count > row_.size() - x) throw overrun();
+      if ((repeats && shift > 24) || count > row_.size() - x) throw overrun();
       std::fill_n(&row_[x], count, repeats ? row_[x - 1] : pixel);
       x += count;
       shift = repeats ? shift + 8 : 0;

@@ -32,7 +32,7 @@ class TextureReader final : public Reader {
 public:
   TextureReader(const LoadRequest& request, Texture (*read_header)(const File&, const Warn&))
       : file_(request.path), texture_(read_header(file_, request.warn)) {
-    for (const auto* choice : {"channel", "time"}) chosen_index(request.params, choice, 1);
+    for (const auto* choice : {"channel", "time", "page"}) chosen_index(request.params, choice, 1);
     level_ = chosen_index(request.params, "level", texture_.shape.levels);
     info_ = {texture_.shape.level_bounds(level_), texture_.format};
     info_.metadata.layered = texture_.shape.layered;

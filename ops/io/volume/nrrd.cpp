@@ -93,7 +93,11 @@ public:
     }
     const auto data = std::filesystem::path{request.target}.replace_extension(gzip ? ".raw.gz" : ".raw");
     request.sandbox.check(data);
-    create_sink(request.path, false, fmt::format("{}data file: {}\n", header, data.filename().string()))->finish();
+    const std::string name = data.filename();
+    if (name != trimmed(name) || name.find_first_of("\r\n") != std::string::npos) {
+      throw Error("a header cannot name a data file that starts with a space or holds a line break; save as .nrrd");
+    }
+    create_sink(request.path, false, fmt::format("{}data file: {}\n", header, name))->finish();
     sink_ = create_sink(detached_.emplace(data).path(), gzip);
   }
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
-#include <cstring>
 
 namespace kiln::io {
 namespace {
@@ -29,34 +29,50 @@ std::endian byte_order_of(const NrrdHeader& header) {
   return word == "big" ? std::endian::big : std::endian::little;
 }
 
-/// The names that "slice%03d.raw 1 99 1" stands for, or none if the text is not of that form.
-std::vector<std::string> numbered_names(const NrrdHeader& header) {
+/// The names that "slice%03d.raw 1 99 1" stands for.
+struct NumberedNames {
+  std::string_view prefix, suffix;
+  char padding;
+  std::int64_t width, first, step, count;
+
+  std::string operator[](std::int64_t index) const {
+    return fmt::format(fmt::runtime(padding == '0' ? "{0}{1:0{2}}{3}" : "{0}{1:{2}}{3}"), prefix, first + index * step,
+                       width, suffix);
+  }
+};
+
+/// Nothing if the field is the name of one file.
+std::optional<NumberedNames> numbered_names(const NrrdHeader& header) {
   const auto words = words_of(header.text("data file"));
-  if (words.size() < 4 || words[0].find('%') == std::string_view::npos) return {};
-  const std::string_view pattern = words[0];
-  const std::size_t open = pattern.find('%'), close = pattern.find_first_not_of("0123456789", open + 1);
+  if (words.size() < 4 || words[0].find('%') == std::string_view::npos) return std::nullopt;
   const auto first = read_whole_number(words[1]), last = read_whole_number(words[2]),
              step = read_whole_number(words[3]);
-  if (!first || !last || step.value_or(0) == 0 || close - open > 4 || close == std::string_view::npos ||
-      pattern[close] != 'd' || (*last - *first) / *step >= most_data_files) {
+  if (!first || !last || !step) return std::nullopt;
+
+  const std::string_view pattern = words[0];
+  const std::size_t open = pattern.find('%'), close = pattern.find_first_not_of("0123456789", open + 1);
+  const std::int64_t count = *step == 0 ? 0 : (*last - *first + *step) / *step;
+  if (close - open > 4 || pattern[close] != 'd' || count < 1 || count > most_data_files) {
     header.refuse("data file", fmt::format("as in 'slice%03d.raw 1 99 1', for up to {} files", most_data_files));
   }
   const auto width = read_whole_number(pattern.substr(open + 1, close - open - 1)).value_or(0);
-  std::vector<std::string> names;
-  for (std::int64_t index = 0; index <= (*last - *first) / *step; ++index) {
-    names.push_back(fmt::format(fmt::runtime(pattern[open + 1] == '0' ? "{0}{1:0{2}}{3}" : "{0}{1:{2}}{3}"),
-                                pattern.substr(0, open), *first + index * *step, width, pattern.substr(close + 1)));
-  }
-  return names;
+  return NumberedNames{
+      pattern.substr(0, open), pattern.substr(close + 1), pattern[open + 1], width, *first, *step, count};
 }
 
 std::vector<std::filesystem::path> detached_files(const NrrdHeader& header, const LoadRequest& request) {
-  std::vector<std::string> names = header.listed_files();
-  if (names.empty()) names = numbered_names(header);
-  if (names.empty()) names = {header.text("data file")};
   std::vector<std::filesystem::path> files;
-  files.reserve(names.size());
-  for (const std::string& name : names) request.sandbox.check(files.emplace_back(request.path.parent_path() / name));
+  // Each is opened at once, so that no memory goes to the names of files that are not there.
+  const auto add = [&](const std::string& name) {
+    const auto& file = files.emplace_back(request.path.parent_path() / name);
+    request.sandbox.check(file);
+    naming(file, [&] { return File{file}.size(); });
+  };
+  std::ranges::for_each(header.listed_files(), add);
+  if (const auto names = numbered_names(header)) {
+    for (std::int64_t index = 0; index < names->count; ++index) add((*names)[index]);
+  }
+  if (files.empty()) add(header.text("data file"));
   return files;
 }
 

@@ -4,7 +4,7 @@
 
 namespace kiln::io {
 
-/// Tells an array that has its axes and type where its samples are and how they are encoded, as the header in `file`
+/// Tells an array that has its axes and type where its samples are and how they are encoded, as the header
 /// says: after that header, or in one or many other files.
 void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadRequest& request);
 

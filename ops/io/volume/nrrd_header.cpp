@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 
 namespace kiln::io {
 namespace {
@@ -22,6 +22,12 @@ bool is_nrrd_field(const std::string& word) {
   return std::ranges::any_of(words_of(nrrd_fields, ","), [&](auto field) { return nrrd_word(field) == word; });
 }
 
+/// As "LIST" or "LIST 2", but not the name "LIST of scans.raw".
+bool announces_list(std::string_view value) {
+  const auto words = words_of(value);
+  return value == "LIST" || (words.size() == 2 && words[0] == "LIST" && read_whole_number(words[1]));
+}
+
 }  // namespace
 
 std::string nrrd_word(std::string_view text) {
@@ -33,12 +39,6 @@ std::string nrrd_word(std::string_view text) {
 bool has_nrrd_magic(std::span<const std::byte> start) {
   const std::string_view text = text_of(start);
   return text.starts_with("NRRD0") || text.starts_with("\xef\xbb\xbfNRRD0");
-}
-
-std::optional<std::int64_t> read_whole_number(std::string_view text) {
-  const auto number = read_number(text);
-  if (!number || *number != std::floor(*number) || std::abs(*number) > 0x1p53) return std::nullopt;
-  return static_cast<std::int64_t>(*number);
 }
 
 NrrdHeader::NrrdHeader(const std::filesystem::path& file) {
@@ -78,7 +78,7 @@ void NrrdHeader::add_line(std::string_view line, int number) {
   if (fields_.emplace(field, value).first->second != value) {
     throw Error(fmt::format("line {} of the header gives {} a second value", number, line.substr(0, colon)));
   }
-  listing_ = field == "datafile" && !value.empty() && words_of(value).front() == "LIST";
+  listing_ = field == "datafile" && announces_list(value);
 }
 
 const std::string& NrrdHeader::text(std::string_view field) const {

@@ -45,9 +45,6 @@ private:
   std::uint64_t size_ = 0;
 };
 
-/// A whole number, if that is all of `text`.
-std::optional<std::int64_t> read_whole_number(std::string_view text);
-
 struct NrrdType {
   /// Separated by commas. The first is the one to write.
   std::string_view names;
@@ -65,7 +62,7 @@ inline constexpr NrrdType nrrd_types[]{
     {"float,float32", SampleType::f32},
     {"double,float64", SampleType::f64},
     {"long long,long long int,signed long long,signed long long int,int64,int64_t", SampleType::f64, Widened::from_i64},
-    {"unsigned long long,unsigned long long int,uint64,uint64_t", SampleType::f64, Widened::from_u64},
+    {"unsigned long long,ulonglong,unsigned long long int,uint64,uint64_t", SampleType::f64, Widened::from_u64},
 };
 
 struct NrrdSpace {

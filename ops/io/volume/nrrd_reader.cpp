@@ -95,6 +95,7 @@ void read_orientation(Metadata& metadata, const NrrdHeader& header, const std::v
   const NrrdSpace* space = anatomical_space(header);
   metadata.to_world = compose(scaling((space != nullptr ? space : nrrd_spaces)->signs), map);
   metadata.spacing = step_lengths(map);
+  if (!std::isfinite(std::ranges::max(*metadata.spacing))) header.refuse("space directions", "of a finite length");
   std::replace(metadata.spacing->begin(), metadata.spacing->end(), 0.0, 1.0);
   // Medical programs leave out the unit, and mean millimetres.
   if (space != nullptr) metadata.unit = "mm";

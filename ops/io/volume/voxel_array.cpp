@@ -44,22 +44,12 @@ std::string description_of(const VoxelArray& array) {
   return fmt::format("the header describes {} samples in {} bytes", fmt::join(sizes, "x"), array.bytes());
 }
 
-template <class Integer>
-void widen_to_double(std::span<std::byte> samples) {
-  for (std::size_t at = 0; at < samples.size(); at += sizeof(Integer)) {
-    Integer integer{};
-    std::memcpy(&integer, &samples[at], sizeof integer);
-    const auto real = static_cast<double>(integer);
-    std::memcpy(&samples[at], &real, sizeof real);
-  }
-}
-
 class VoxelReader final : public Reader {
 public:
   VoxelReader(const VoxelArray& array, const Params& load) : array_(array), end_(array.start + array.bytes()) {
     const Steppings steps = steppings_of(array);
     space_ = steps.space;
-    chosen_index(load, "level", 1);
+    for (const auto* choice : {"level", "page"}) chosen_index(load, choice, 1);
     std::uint64_t first = array.start + chosen_index(load, "time", steps.time.size) * steps.time.stride;
     const bool all_channels = steps.channel.size <= 4 && !load.has("channel");
     if (!all_channels) first += chosen_index(load, "channel", steps.channel.size) * steps.channel.stride;
@@ -91,8 +81,7 @@ public:
     }
     const std::span samples{band.data, region.pixels() * band.format.pixel_bytes()};
     if (array_.order != std::endian::native) swap_bytes(samples, size_of(array_.type));
-    if (array_.widened == Widened::from_i64) widen_to_double<std::int64_t>(samples);
-    if (array_.widened == Widened::from_u64) widen_to_double<std::uint64_t>(samples);
+    widen_to_doubles(samples, array_.widened);
 
     // A stream shows its length and checksum only at its end, which is sought if little of it is left.
     const bool last_band = region.bottom() == info_.bounds.bottom() && region.back() == info_.bounds.back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/io/integers.hpp"
 #include "ops/io/volume/byte_source.hpp"
 
 #include <kiln/engine/file_format.hpp>
@@ -15,9 +16,6 @@ struct ArrayAxis {
   Role role = Role::space;
   std::uint64_t size = 1;
 };
-
-/// Integers of 64 bits are read as doubles.
-enum class Widened : std::uint8_t { no, from_i64, from_u64 };
 
 /// The samples of a file, packed without gaps, as its header describes them.
 struct VoxelArray {

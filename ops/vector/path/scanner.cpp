@@ -1,11 +1,15 @@
 #include "ops/vector/path/scanner.hpp"
 
+#include "engine/words.hpp"
+
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numbers>
+#include <utility>
 
 namespace kiln::contour {
 namespace {
@@ -65,9 +69,26 @@ bool Scanner::flag() {
   return set;
 }
 
+double Scanner::pixels_or_degrees() {
+  constexpr std::pair<std::string_view, double> units[]{
+      {"", 1}, {"px", 1}, {"deg", 1}, {"grad", 0.9}, {"rad", 180 / std::numbers::pi}, {"turn", 360}};
+  const double value = number();
+  const std::size_t start = position_;
+  const std::string unit = canonical_name(word());
+  take(',');
+  for (const auto& [name, size] : units) {
+    if (name == unit && std::isfinite(value * size)) return value * size;
+  }
+  fail_at(start, "expected a finite number, in pixels or degrees");
+}
+
 void Scanner::fail_at(std::size_t position, std::string_view problem) const {
-  const std::string_view ahead = text_.substr(position, 16);
-  const std::string_view quoted = ahead.substr(0, ahead.find_first_of("\r\n"));
+  constexpr std::size_t shown = 16;
+  const std::string_view ahead = text_.substr(position);
+  std::size_t length = std::min(ahead.find_first_of("\r\n"), shown);
+  // A character of several bytes stays whole.
+  while (length < std::min(ahead.size(), shown + 3) && (ahead[length] & 0xc0) == 0x80) ++length;
+  const std::string_view quoted = ahead.substr(0, length);
   throw Error(fmt::format("{} at character {} ({}): {}", subject_, position + 1,
                           ahead.empty() ? "its end" : fmt::format("\"{}\"", quoted), problem));
 }

@@ -30,6 +30,8 @@ public:
   double number();
   /// The same for a 0 or 1, which needs nothing to part it from the next number.
   bool flag();
+  /// The same for a number that may have one of CSS's units of angle, and is then given in degrees, or the unit `px`.
+  double pixels_or_degrees();
 
   /// Throws Error, which says what is wrong and quotes the place.
   [[noreturn]] void fail(std::string_view problem) const { fail_at(position_, problem); }

@@ -1,31 +1,21 @@
+#include "engine/words.hpp"
 #include "ops/vector/path/scanner.hpp"
 #include "ops/vector/path/syntax.hpp"
 
 #include <kiln/engine/error.hpp>
 
-#include <cctype>
 #include <string>
 
 namespace kiln::contour {
 namespace {
 
-/// The numbers between brackets, in degrees or pixels. CSS spells out their units.
+/// The numbers between brackets, in degrees or pixels.
 std::vector<double> read_bracketed(Scanner& scanner) {
   if (!scanner.take('(')) scanner.fail("expected (");
   std::vector<double> numbers;
   while (!scanner.take(')')) {
     if (scanner.done()) scanner.fail("expected )");
-    numbers.push_back(scanner.number());
-    const std::size_t start = scanner.position();
-    const std::string_view unit = scanner.word();
-    if (unit == "rad") {
-      numbers.back() /= radians(1);
-    } else if (unit == "turn") {
-      numbers.back() *= 360;
-    } else if (!unit.empty() && unit != "px" && unit != "deg") {
-      scanner.fail_at(start, "expected a finite number, in pixels or degrees");
-    }
-    scanner.take(',');
+    numbers.push_back(scanner.pixels_or_degrees());
   }
   return numbers;
 }
@@ -55,8 +45,7 @@ std::vector<TransformItem> parse_transform_list(std::string_view text) {
   std::vector<TransformItem> items;
   while (!scanner.done()) {
     const std::size_t start = scanner.position();
-    std::string name{scanner.word()};
-    for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+    const std::string name = canonical_name(scanner.word());
     if (name == "none") continue;
     const std::vector<double> n = read_bracketed(scanner);
     if (name == "matrix" && n.size() == 9) {

@@ -43,6 +43,9 @@ std::size_t closing_brace(std::string_view text, std::size_t open) {
   return text.size();
 }
 
+/// Long text counts as several steps of styling.
+std::size_t steps_for(std::size_t characters) { return 1 + characters / 32; }
+
 std::size_t specificity_of(std::string_view test) {
   if (test.starts_with('#')) return 1 << 20;
   if (test.starts_with('.')) return 1 << 10;
@@ -99,13 +102,16 @@ std::vector<std::string> StyleSheet::tests_passed_by(Element element) const {
   std::vector<std::string> tests{"*", std::string{document_.name_of(element)}};
   tests.emplace_back("#").append(element.attribute("id").value());
   for (const std::string_view name : words_of(element.attribute("class").value())) tests.emplace_back(".").append(name);
+  for (const std::string& test : tests) document_.count_styling(element, steps_for(test.size()));
   return tests;
 }
 
 bool StyleSheet::passes(Element element, const Compound& compound) const {
   const std::vector<std::string> passed = tests_passed_by(element);
-  return std::all_of(compound.tests.begin(), compound.tests.end(),
-                     [&](const auto& test) { return std::find(passed.begin(), passed.end(), test) != passed.end(); });
+  return std::ranges::all_of(compound.tests, [&](const std::string& test) {
+    document_.count_styling(element, passed.size());
+    return std::ranges::find(passed, test) != passed.end();
+  });
 }
 
 bool StyleSheet::matches(Element element, const std::vector<Compound>& selector) const {
@@ -129,9 +135,13 @@ bool StyleSheet::matches(Element element, const std::vector<Compound>& selector)
 
 std::vector<Declaration> StyleSheet::declarations_for(Element element) const {
   std::vector<Declaration> all;
+  const auto add = [&](Declaration each) {
+    document_.count_styling(element, steps_for(each.property.size() + each.value.size()));
+    all.push_back(std::move(each));
+  };
   for (const auto attribute : element.attributes()) {
     const std::string_view name = attribute.name();
-    if (name != "d" && name != "points") all.push_back({std::string{name}, std::string{trimmed(attribute.value())}});
+    if (name != "d" && name != "points") add({std::string{name}, std::string{trimmed(attribute.value())}});
   }
 
   std::vector<std::pair<std::size_t, std::size_t>> matched;
@@ -142,11 +152,8 @@ std::vector<Declaration> StyleSheet::declarations_for(Element element) const {
     }
   }
   std::sort(matched.begin(), matched.end());
-  for (const auto& match : matched) all.insert(all.end(), blocks_[match.second].begin(), blocks_[match.second].end());
-
-  for (Declaration& own : read_declarations(without_comments(element.attribute("style").value()))) {
-    all.push_back(std::move(own));
-  }
+  for (const auto& match : matched) std::ranges::for_each(blocks_[match.second], add);
+  std::ranges::for_each(read_declarations(without_comments(element.attribute("style").value())), add);
   std::stable_partition(all.begin(), all.end(), [](const Declaration& each) { return !each.important; });
   return all;
 }

@@ -7,12 +7,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace kiln::svg {
 namespace {
 
 constexpr double most_elements = 4e6, most_characters = 5e8;
+constexpr std::size_t most_styling_steps = 100'000'000;
 
 /// The `<!ENTITY name "value">` of a document type, in which Illustrator keeps styles.
 std::map<std::string, std::string, std::less<>> entities_of(std::string_view doctype) {
@@ -122,12 +124,20 @@ void Document::count(Element element) {
   }
 }
 
+void Document::count_styling(Element element, std::size_t steps) {
+  styling_steps_ += steps;
+  if (styling_steps_ > most_styling_steps) {
+    fail(element, "styling the drawing takes more than 100 million selectors, declarations and dash lengths");
+  }
+}
+
 Document::Size Document::size_of(Element element, int depth) {
   if (depth > deepest) fail(element, fmt::format("elements nest more than {} deep", deepest));
   Size size = name_of(element) == "use" ? size_of_target(element, depth + 1) : Size{};
   size.elements += 1;
+  size.characters += static_cast<double>(std::strlen(element.name()));
   for (const auto attribute : element.attributes()) {
-    size.characters += static_cast<double>(std::string_view{attribute.value()}.size());
+    size.characters += static_cast<double>(std::strlen(attribute.name()) + std::strlen(attribute.value()));
   }
   for (const Element child : element) {
     const Size inner = size_of(child, depth + 1);

@@ -38,6 +38,9 @@ public:
   /// Throws Error past that limit, or if a `use` leads back to itself.
   void count(Element element);
 
+  /// Counts work towards the limit on styling, of which a small file could otherwise ask its size squared.
+  void count_styling(Element element, std::size_t steps);
+
   /// Warns once of each problem.
   void warn(Element where, const std::string& problem);
   [[noreturn]] void fail(Element where, std::string_view problem) const;
@@ -68,6 +71,7 @@ private:
   std::map<Element, Size> target_sizes_;
   std::set<Element> open_targets_;
   Size counted_;
+  std::size_t styling_steps_ = 0;
 
   Warn warn_;
   std::set<std::string> warned_;

@@ -86,7 +86,7 @@ private:
     context.transform = context.transform * Affine::translation(own.transform_origin) * own.transform *
                         Affine::translation(own.transform_origin * -1);
 
-    const Element clip = clip_path_of(element, context);
+    const Element clip = take_clip_path(element, context);
     const auto path = path_of(element, context);
     const bool paints_once = path && (context.style.colour_of(context.style.fill).a == 0 ||
                                       context.style.colour_of(context.style.stroke).a == 0);
@@ -191,8 +191,9 @@ private:
     draw_children(element, context);
   }
 
-  Element clip_path_of(Element element, const Context& context) {
-    const std::string& reference = context.style.own.clip_path;
+  /// Takes the reference out of the context, of which each child gets a copy.
+  Element take_clip_path(Element element, Context& context) {
+    const std::string reference = std::exchange(context.style.own.clip_path, {});
     if (reference.empty()) return {};
     const Element clip = document_.find(reference);
     if (context.clip == nullptr && document_.name_of(clip) == "clipPath") return clip;
@@ -205,7 +206,7 @@ private:
   std::size_t add_clip(Element clip, const Context& clipped, std::size_t first_mark) {
     std::vector<Shape> shapes;
     Context context{.style = inherited_style(clip, clipped.style.measures), .clip = &shapes, .depth = clipped.depth};
-    clip_path_of(clip, context);
+    take_clip_path(clip, context);
     context.transform = clipped.transform * context.style.own.transform;
     if (std::string_view{clip.attribute("clipPathUnits").value()} == "objectBoundingBox") {
       const Box box = std::isnormal(clipped.transform.determinant())

@@ -164,6 +164,7 @@ Style style_of(Element element, const Style& parent, const StyleSheet& sheet, Do
       document.warn(element, fmt::format("{}={} is ignored: {}", each.property, in_quotes(each.value), error.what()));
     }
   }
+  document.count_styling(element, std::max(parent.pen.dashes.size(), style.pen.dashes.size()));
   return style;
 }
 

@@ -28,9 +28,9 @@ Colour read_colour_function(std::string_view function, const std::vector<std::st
   const auto part = [&](std::size_t i, double whole) {
     return std::clamp(read_length(arguments[i], whole, 0) / whole, 0.0, 1.0);
   };
-  const auto encoded = is_rgb
-                           ? std::array{part(0, 255), part(1, 255), part(2, 255)}
-                           : rgb_from_hsl(contour::Scanner{arguments[0], "hue"}.number(), part(1, 100), part(2, 100));
+  const auto encoded =
+      is_rgb ? std::array{part(0, 255), part(1, 255), part(2, 255)}
+             : rgb_from_hsl(contour::Scanner{arguments[0], "hue"}.pixels_or_degrees(), part(1, 100), part(2, 100));
   const auto byte = [&](std::size_t i) { return std::lround(encoded.at(i) * 255); };
   Colour colour = parse_colour(fmt::format("#{:02x}{:02x}{:02x}", byte(0), byte(1), byte(2)));
   if (arguments.size() == 4) colour.a = read_opacity(arguments[3]);

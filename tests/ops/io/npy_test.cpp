@@ -80,6 +80,7 @@ TEST_CASE("arrays are saved as aligned float32, in a shape that reads back the s
 
 TEST_CASE("an array that is no image is refused with the reason", "[io][npy]") {
   CHECK_THROWS_WITH(load_array(npy_file("<c8", "1, 1", Bytes(8))), Mentions("'c8'"));
+  CHECK_THROWS_WITH(load_array(npy_file("|u1", "2, 2", Bytes(4), "true")), Mentions("damaged"));
   CHECK_THROWS_WITH(load_array(npy_file("|u1", "1, 1, 1, 5", Bytes(5))), Mentions("1 to 4"));
   CHECK_THROWS_WITH(load_array(npy_file("|u1", "0, 7", {})), Mentions("empty"));
   CHECK_THROWS_WITH(load_array(npy_file("|u1", "2, 2", Bytes(4)), {{"axes", "zyx"}}), Mentions("3 axes"));

@@ -42,6 +42,22 @@ TEST_CASE("a detached NRRD header finds its data in one file or many", "[volume]
   CHECK(voxels_in(folder.write("scan.nhdr", small_nrrd + fields)) == nrrd_voxels);
 }
 
+TEST_CASE("a detached NRRD header names its data file so that it is found again, or is refused", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  const Node scan = volume_in(folder.write("in.nrrd", small_nrrd + "encoding: raw\n\n" + nrrd_raw));
+  for (const auto* name : {"LIST of scans.nhdr", "50% of the dose.nhdr"}) {
+    cpu().engine().save(scan, folder / name);
+    CHECK(voxels_in(folder / name) == nrrd_voxels);
+  }
+  CHECK_THROWS_WITH(cpu().engine().save(scan, folder / "two\nlines.nhdr"), Mentions("line break"));
+}
+
+TEST_CASE("a million long names of NRRD data files are refused at the first", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  const std::string fields = "encoding: raw\ndata file: " + std::string(1 << 20, 'a') + "%d 1 999999 1\n";
+  CHECK_THROWS_WITH(header_in(folder.write("scan.nhdr", small_nrrd + fields)), Mentions("a1: cannot open"));
+}
+
 TEST_CASE("NRRD's spaces and spacings become kiln's", "[volume][nrrd]") {
   const TemporaryFolder folder;
   const auto metadata = [&](const std::string& fields) {

@@ -21,6 +21,7 @@ TEST_CASE("every kind of PNM is read", "[io][pnm]") {
       {"P5 2 1 255\n\n#", 1, {10, 35}},
       {"P6 1 1 255 abc", 3, {97, 98, 99}},
       {"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 255\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\nab", 2, {97, 98}},
+      {"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 1\nMAXVAL 255\nENDHDR \t\na", 1, {97}},
       {"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 4\nMAXVAL 5\nTUPLTYPE CMYK\nENDHDR\n\0\5\3\1"s, 3, {204, 0, 82}},
   }));
   CAPTURE(file);

@@ -58,6 +58,7 @@ TEST_CASE("a wrong Radiance file is refused with the reason", "[io][radiance]") 
   CHECK_THROWS_WITH(radiance_image("-Y 90000 +X 90000", "abcd"), Mentions("too short"));
   CHECK_THROWS_WITH(radiance_image("-Y 1 +X 8", "\2\2\0\x08\x89\1"s), Mentions("wrong length"));
   CHECK_THROWS_WITH(radiance_image("640 480", "abcd"), Mentions("'640 480'"));
+  CHECK_THROWS_WITH(radiance_image("-Y 1 +X 1.5", "abcd"), Mentions("where its size belongs"));
 }
 
 }  // namespace kiln::test

@@ -222,5 +222,24 @@ TEST_CASE("drawings past the limits are refused", "[vector]") {
   CHECK_THROWS_WITH(SvgFile{"<svg width='1e12' height='5'/>"}.bounds(), Mentions("too large"));
 }
 
+TEST_CASE("styles that many elements share count towards a limit", "[vector]") {
+  const auto repeated = [](const std::string& text, int count) {
+    return fmt::format("{}", fmt::join(std::vector(count, text), ""));
+  };
+  const std::string body =
+      GENERATE_COPY("<style>g { font: " + std::string(1 << 16, 'a') + " }</style>" + repeated("<g/>", 50'000),
+                    "<g stroke-dasharray='" + repeated("1 ", 10'000) + "'>" + repeated("<g/>", 11'000) + "</g>");
+  CHECK_THROWS_WITH(painted(body), Mentions("100 million"));
+}
+
+TEST_CASE("a hue takes any unit of angle", "[vector]") {
+  const std::string hue = GENERATE("240", "240deg", "-133.333grad", "4.18879RAD", "0.666667turn");
+  check_pixel(painted("<rect width='9' height='9' fill='hsl(" + hue + " 100% 50%)'/>"), 4, 4, {0, 0, 1, 1});
+}
+
+TEST_CASE("a message about path data cuts no character in two", "[vector]") {
+  CHECK_THROWS_WITH(painted("<path d='M0 0 x23456789012345\u20ac6'/>"), Mentions("5\u20ac\")"));
+}
+
 }  // namespace
 }  // namespace kiln::test
