@@ -2,6 +2,7 @@
 #include "cli/batch_graph.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "cli/terminal.hpp"
 #include "graph/over_budget.hpp"
 
 #include <fmt/format.h>
@@ -93,7 +94,7 @@ private:
     Engine engine{options};
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
-      for (std::size_t i = next++; i < inputs.size() && !Progress::is_cancelled(); i = next++) {
+      for (std::size_t i = next++; i < inputs.size() && !StopSignals::stop_asked(); i = next++) {
         attempt(engine, inputs[i], lanes > 1);
       }
     };
@@ -107,7 +108,7 @@ private:
       const Report report = run_file(engine, input);
       const std::scoped_lock lock{mutex_};
       ++done_;
-      for (const std::string& warning : report.warnings) tell("warning: ", input, warning);
+      for (const std::string& warning : report.warnings) tell_of_file("warning: ", input, warning);
       show_progress();
     } catch (const Cancelled&) {
       return;
@@ -115,7 +116,7 @@ private:
       const std::scoped_lock lock{mutex_};
       if (shares_budget && dynamic_cast<const OverBudget*>(&error) != nullptr) return too_large_.push_back(input);
       ++failed_;
-      tell("", input, error.what());
+      tell_of_file("", input, error.what());
       show_progress();
     }
   }
@@ -124,19 +125,19 @@ private:
     check_input(input, patterns_);
     const Job job = job_for_file(call_, input);
     Report report;
-    const auto goes_on = [](double /*done*/) { return !Progress::is_cancelled(); };
+    const auto goes_on = [](double /*done*/) { return !StopSignals::stop_asked(); };
     engine.run(job.graph, {.region = call_.region, .progress = goes_on, .report = &report});
     return report;
   }
 
-  void tell(std::string_view kind, const std::string& input, std::string_view message) {
+  void tell_of_file(std::string_view kind, const std::string& input, std::string_view message) {
     // The loader names itself and the file too.
     const std::string start = input + ": ";
     if (const auto named = message.find(": " + start); named != std::string_view::npos) {
       message.remove_prefix(named + 2 + start.size());
     }
     progress_.clear();
-    std::fputs(fmt::format("kiln: {}{}{}\n", kind, start, message).c_str(), stderr);
+    tell(fmt::format("{}{}{}", kind, start, message));
   }
 
   void show_progress() {
@@ -179,7 +180,7 @@ void run_batch(const Call& call) {
   Batch batch{per_file, patterns, inputs.size()};
   batch.run(inputs);
   if (!batch.is_whole()) throw Error(batch.summary(skipped));
-  fmt::print(stderr, "kiln: {}\n", batch.summary(skipped));
+  tell(batch.summary(skipped));
 }
 
 }  // namespace kiln::cli

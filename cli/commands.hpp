@@ -9,14 +9,14 @@ namespace kiln::cli {
 /// The groups of flags. Every command takes `--plugin`, `--help` and `--version`.
 enum Flags : unsigned {
   graph_flags = 1U << 0U,  ///< `-x`, `-i`, `-s`, `--set`, `--sandbox` and a chain.
-  device_flag = 1U << 15U,
-  engine_flags = 1U << 1U | device_flag,  ///< Also region, tiles, threads and memory.
-  output_flags = 1U << 2U,                ///< `-o` and how it is saved.
-  report_flags = 1U << 3U,
-  json_flag = 1U << 4U,
-  syntax_flag = 1U << 5U,
-  dot_flag = 1U << 6U,
-  port_flag = 1U << 7U,
+  device_flag = 1U << 1U,
+  engine_flags = 1U << 2U | device_flag,  ///< Also region, tiles, threads and memory.
+  output_flags = 1U << 3U,                ///< `-o` and how it is saved.
+  report_flags = 1U << 4U,
+  json_flag = 1U << 5U,
+  syntax_flag = 1U << 6U,
+  dot_flag = 1U << 7U,
+  port_flag = 1U << 8U,
   batch_flag = 1U << 9U,
 };
 
@@ -25,6 +25,8 @@ struct Command {
   unsigned flags = 0;
   std::size_t most_operands = 1;
   void (*run)(const Call& call) = nullptr;
+
+  bool takes(unsigned group) const { return (flags & group) == group; }
 };
 
 void run_graph(const Call& call);

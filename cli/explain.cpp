@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/json.hpp"
+#include "cli/terminal.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +16,7 @@ std::string tile_text(const Explanation::Stage& stage) {
 }
 
 std::string work_text(const Explanation::Stage& stage) {
-  return fmt::format("{} {}{}", stage.kind, fmt::join(stage.nodes, " + "), stage.spills ? ", spilled" : "");
+  return printable(fmt::format("{} {}{}", stage.kind, fmt::join(stage.nodes, " + "), stage.spills ? ", spilled" : ""));
 }
 
 void print_columns(const std::vector<std::vector<std::string>>& rows) {
@@ -32,7 +33,7 @@ void print_columns(const std::vector<std::vector<std::string>>& rows) {
 
 void print_plan(const Explanation& plan) {
   std::vector<std::vector<std::string>> nodes{{"node", "device", "why"}};
-  for (const auto& node : plan.nodes) nodes.push_back({node.id, node.device, node.why});
+  for (const auto& node : plan.nodes) nodes.push_back({printable(node.id), node.device, node.why});
   print_columns(nodes);
 
   std::vector<std::vector<std::string>> stages{{"", "stage", "from", "device", "region", "format", "tiles", "ms"}};

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/json.hpp"
+#include "cli/terminal.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -35,7 +36,9 @@ Json info_json(const ImageInfo& info) {
 }
 
 void print_info(const ImageInfo& info) {
-  const auto line = [](std::string_view name, std::string_view text) { fmt::print("{:<12}{}\n", name, trimmed(text)); };
+  const auto line = [](std::string_view name, std::string_view text) {
+    fmt::print("{:<12}{}\n", name, printable(trimmed(text)));
+  };
   const auto& [bounds, format, metadata] = info;
   line("size", to_string(bounds));
   line("format", to_string(format));

@@ -2,6 +2,7 @@
 
 #include <kiln/graph/text.hpp>
 
+#include "cli/terminal.hpp"
 #include "engine/locations.hpp"
 #include "engine/words.hpp"
 
@@ -94,7 +95,7 @@ void add_outputs(const Job& job, const Call& call) {
 }
 
 void show_warnings(const Report& report) {
-  for (const auto& warning : report.warnings) fmt::print(stderr, "kiln: warning: {}\n", warning);
+  for (const auto& warning : report.warnings) tell("warning: " + warning);
 }
 
 }  // namespace kiln::cli

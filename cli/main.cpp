@@ -1,6 +1,7 @@
 #include <kiln/engine/registry.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 
 #include <fmt/format.h>
 
@@ -23,7 +24,7 @@ void perform(const Call& call) {
 }
 
 int fail(int status, const char* message) {
-  std::fprintf(stderr, "kiln: %s\n", message);
+  tell(message);
   return status;
 }
 

@@ -4,38 +4,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <utility>
 
 namespace kiln::cli {
-namespace {
-
-std::atomic<bool> stop_requested = false;
-
-void request_stop(int /*signal*/) { stop_requested = true; }
-
-void handle_stop_signals(void (*handler)(int)) {
-  std::signal(SIGINT, handler);
-  std::signal(SIGTERM, handler);
-  // Under nohup a hang-up stays ignored.
-  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
-}
-
-}  // namespace
 
 Progress::Progress()
     : next_drawing_(std::chrono::steady_clock::now() + std::chrono::seconds{1}),
-      on_terminal_(isatty(STDERR_FILENO) != 0) {
-  handle_stop_signals(request_stop);
-}
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-Progress::~Progress() {
-  handle_stop_signals(SIG_DFL);
-  clear();
-}
-
-bool Progress::is_cancelled() { return stop_requested; }
+Progress::~Progress() { clear(); }
 
 void Progress::clear() {
   if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
@@ -44,7 +21,7 @@ void Progress::clear() {
 RenderOptions Progress::options(const Region& region, Report& report) {
   const auto progress = [this](double done) {
     show(done);
-    return !stop_requested;
+    return !StopSignals::stop_asked();
   };
   return {.region = region, .progress = progress, .report = &report};
 }

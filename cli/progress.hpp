@@ -1,5 +1,7 @@
 #pragma once
 
+#include "cli/stop_signals.hpp"
+
 #include <kiln/graph/engine.hpp>
 
 #include <chrono>
@@ -7,7 +9,7 @@
 namespace kiln::cli {
 
 /// Watches one render. After a second it draws a bar on standard error, if that is a terminal. While it lives,
-/// Ctrl-C cancels the render instead of killing the program, so that half-written files are removed.
+/// Ctrl-C cancels the render.
 class Progress {
 public:
   Progress();
@@ -21,9 +23,9 @@ public:
   /// For watching several renders instead: the bar with a note after it, and its removal to make room for a message.
   void show(double done, std::string_view note = {});
   void clear();
-  static bool is_cancelled();
 
 private:
+  StopSignals signals_;
   std::chrono::steady_clock::time_point next_drawing_;
   bool on_terminal_, drawn_ = false;
 };

@@ -10,7 +10,8 @@ namespace {
 /// Nodes are told apart by their ids, which `EditedGraph::for_rendering` has made unique.
 class Drafter {
 public:
-  Drafter(Engine& engine, Node changing, int level) : engine_(engine), changing_(std::move(changing)), level_(level) {}
+  Drafter(const Studio& studio, Node changing, int level)
+      : studio_(studio), changing_(std::move(changing)), level_(level) {}
 
   Node draft_of(const Node& node) {
     if (const auto made = drafts_.find(node.id()); made != drafts_.end()) return made->second;
@@ -20,7 +21,7 @@ public:
 private:
   Node make(const Node& node) {
     if (node.input() && is_changing(node)) return scaled(node);
-    const Region bounds = engine_.describe(node).bounds;
+    const Region bounds = studio_.describe(node).bounds;
     return bounds.bounded() ? reduced(node, bounds) : scaled(node);
   }
 
@@ -57,7 +58,7 @@ private:
     return copy;
   }
 
-  Engine& engine_;
+  const Studio& studio_;
   Node changing_;
   int level_;
   std::map<std::string, bool> changes_;
@@ -66,8 +67,8 @@ private:
 
 }  // namespace
 
-Node add_draft(Engine& engine, const Node& shown, const Node& changing, int level) {
-  return Drafter{engine, changing, level}.draft_of(shown);
+Node add_draft(const Studio& studio, const Node& shown, const Node& changing, int level) {
+  return Drafter{studio, changing, level}.draft_of(shown);
 }
 
 }  // namespace kiln::cli::serve

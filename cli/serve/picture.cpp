@@ -55,8 +55,8 @@ Visible visible_part(const Plane& plane, const View& view) {
 /// A draft and its bounds, which may miss those of the level by a rounding.
 std::pair<Node, Region> add_fitting_draft(const Studio& studio, const Plane& plane, std::size_t changing, int level) {
   if (plane.whole.depth > 1) throw Error("a volume has no draft");
-  const Node draft = add_draft(studio.engine, plane.picture, studio.graph.output_of(changing), level);
-  const Region bounds = studio.engine.describe(draft).bounds;
+  const Node draft = add_draft(studio, plane.picture, studio.graph.output_of(changing), level);
+  const Region bounds = studio.describe(draft).bounds;
   if (std::abs(bounds.width - halved(plane.bounds.width, level)) > 2 ||
       std::abs(bounds.height - halved(plane.bounds.height, level)) > 2) {
     throw Error("the graph does not scale, so it has no draft");

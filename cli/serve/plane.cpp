@@ -15,18 +15,18 @@ Node cropped(const Node& node, const Region& to) {
       "crop", {{"x", to.x}, {"y", to.y}, {"z", to.z}, {"width", to.width}, {"height", to.height}, {"depth", to.depth}});
 }
 
-/// An op such as `window` looks at a whole image in order to plan, which `Engine::describe` can neither stop nor time.
-/// A render of one pixel far outside does that first, and leaves the tiles in the cache.
-ImageInfo describe_stoppably(const Studio& studio, const Node& node, Report& report) {
+/// What it takes to plan a node: an op such as `window` looks at a whole image for that. `Engine::describe` reports no
+/// times, so this renders one pixel far outside instead. The tiles stay in the cache.
+std::vector<Report::Event> timed_planning(const Studio& studio, const Node& node) {
   constexpr Region afar{-Region::limit / 2, -Region::limit / 2, 0, 1, 1};
+  Report report;
   studio.engine.render(cropped(node, afar), {.progress = studio.options.progress, .report = &report, .trace = true});
-  return studio.engine.describe(node);
+  return std::move(report.timeline);
 }
 
 /// The part to show of an image without edges: that of the result, or failing that a square at the origin.
 Region frame_for_unbounded(const Studio& studio) {
-  Report unused;
-  const Region bounds = describe_stoppably(studio, without_chain(studio.graph.result()), unused).bounds;
+  const Region bounds = studio.describe(without_chain(studio.graph.result())).bounds;
   const Region result = intersection(bounds, studio.options.region);
   const Region frame = result.bounded() && !result.empty() ? result : Region{.width = 1024, .height = 1024};
   return {frame.x, frame.y, -Region::limit, frame.width, frame.height, 2 * Region::limit};
@@ -36,8 +36,8 @@ Region frame_for_unbounded(const Studio& studio) {
 
 Plane add_plane(const Studio& studio, const Cut& cut) {
   const Node node = without_chain(studio.graph.output_of(cut.node));
-  Report planning;
-  const ImageInfo info = describe_stoppably(studio, node, planning);
+  std::vector<Report::Event> planning = timed_planning(studio, node);
+  const ImageInfo info = studio.describe(node);
   Region whole = intersection(info.bounds, studio.options.region);
   const bool unbounded = !whole.bounded();
   if (unbounded) whole = intersection(whole, frame_for_unbounded(studio));
@@ -60,7 +60,7 @@ Plane add_plane(const Studio& studio, const Cut& cut) {
           .format = info.format,
           .whole = whole,
           .unbounded = unbounded,
-          .planning = info.bounds.bounded() ? std::move(planning.timeline) : std::vector<Report::Event>{}};
+          .planning = info.bounds.bounded() ? std::move(planning) : std::vector<Report::Event>{}};
 }
 
 }  // namespace kiln::cli::serve

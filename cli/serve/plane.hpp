@@ -15,6 +15,8 @@ struct Studio {
   const EditedGraph& graph;
   /// The region of `--roi`, and the way to stop.
   RenderOptions options;
+
+  ImageInfo describe(const Node& node) const { return engine.describe(node, {.progress = options.progress}); }
 };
 
 /// A node to look at and, should it be a volume, where to cut it.

@@ -35,6 +35,19 @@ TEST_CASE("explain shows a pin's transfers, and an id stays text in a diagram", 
   CHECK_THAT(kiln("explain --dot" + chain).out, Mentions("s0 -> s1") && Mentions(R"(a\\\"];b)"));
 }
 
+TEST_CASE("an id or a name cannot steer the terminal", "[cli]") {
+  const Program kiln;
+  const std::string name = "\x1b[2J\u009b\u00a3", shown = "\\x1b[2J\\xc2\\x9b\u00a3";
+  kiln.folder.write("in.pgm", "P2 1 1 255 0\n");
+  for (const std::string command : {"explain in.pgm -- levels id=", "explain in.pgm --dot -- levels id=",
+                                    "info -- load path=in.pgm spacing=1 unit=", "-o out.png ", "batch -o out.png ",
+                                    "in.pgm -o out.png -- color-overlay value=rgb(255,0,0) id="}) {
+    CAPTURE(command);
+    const Outcome outcome = kiln(command + name);
+    CHECK_THAT(outcome.out + outcome.err, Mentions(shown) && !Mentions("\x1b"));
+  }
+}
+
 TEST_CASE("a small job never opens OpenCL, and its trace shows each tile", "[cli]") {
   const Program kiln;
   REQUIRE(kiln("-o out.png --tile 100 --report report.json --trace trace.json" + small_chain).status == 0);

@@ -2,8 +2,10 @@
 
 #include "tests/cli/program.hpp"
 #include "tests/ops/io/files.hpp"
+#include "tests/support/plugins.hpp"
 
 #include <fcntl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -49,6 +51,11 @@ bool await_writing(pid_t process, const std::filesystem::path& folder) {
     std::this_thread::sleep_for(std::chrono::milliseconds{5});
   }
   return false;
+}
+
+bool has_ended(pid_t process) {
+  siginfo_t ended{};
+  return waitid(P_PID, process, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
 }
 
 bool holds_unnamed_files(const std::filesystem::path& folder) {
@@ -124,6 +131,23 @@ TEST_CASE("a run that is stopped or killed as it saves leaves the old output", "
   CHECK(kiln.wait(process).status == (signal == SIGKILL ? -SIGKILL : 1));
   CHECK(read_file(kiln.folder / "out.png") == "old");
   if (signal != SIGKILL || holds_unnamed_files(kiln.folder.path())) kiln.check_untouched();
+}
+
+TEST_CASE("a second signal ends a run that is stuck, and leaves the old output", "[cli][faults]") {
+  Rerun kiln{"out.png"};
+  const TemporaryFolder elsewhere;
+  kiln.output = elsewhere.write("said", "");
+  copy_file(test_plugin("faulty"), elsewhere / "faulty.so");
+  kiln.environment = {"KILN_PLUGIN_PATH=" + elsewhere.path().string()};
+  const pid_t process = kiln.start("in.png -o out.png --device cpu --threads 1 --tile 16 -- faulty:hang");
+  const auto rest = [] { std::this_thread::sleep_for(std::chrono::milliseconds{20}); };
+  while (std::filesystem::is_empty(kiln.output) && !has_ended(process)) rest();
+  // Signals that come close together count as one.
+  for (int sent = 0; sent < 3000 && !has_ended(process); ++sent, rest()) kill(process, SIGTERM);
+  kill(process, SIGKILL);
+  CHECK(kiln.wait(process).status == -SIGTERM);
+  CHECK(read_file(kiln.folder / "out.png") == "old");
+  if (holds_unnamed_files(kiln.folder.path())) kiln.check_untouched();
 }
 
 TEST_CASE("a stack may have more files than the program may open", "[cli][faults]") {
