@@ -136,8 +136,14 @@ void run_interruptibly(const std::function<void(const RenderOptions&)>& work, Re
 /// An Engine for Python. Its renders return their warnings.
 class Renderer {
 public:
-  Renderer(std::string device, int threads, std::int64_t tile, std::uint64_t memory, std::uint64_t device_memory)
-      : engine_(std::make_unique<Engine>(EngineOptions{std::move(device), threads, tile, memory, device_memory})) {}
+  Renderer(std::string device, int threads, std::int64_t tile, std::uint64_t memory, std::uint64_t device_memory,
+           const std::string& sandbox)
+      : engine_(std::make_unique<Engine>(EngineOptions{.device = std::move(device),
+                                                       .threads = threads,
+                                                       .tile = tile,
+                                                       .memory = memory,
+                                                       .device_memory = device_memory,
+                                                       .sandbox = sandbox})) {}
   /// A forked child lacks the threads that an engine would wait for, and so must abandon it.
   ~Renderer() {
     if (getpid() != process_) std::ignore = engine_.release();
@@ -235,7 +241,7 @@ void bind_engines(py::module_& module) {
                           static_cast<int>(format.light), static_cast<int>(metadata.file_type), metadata.spacing);
   });
   py::class_<Renderer>(module, "Renderer")
-      .def(py::init<std::string, int, std::int64_t, std::uint64_t, std::uint64_t>())
+      .def(py::init<std::string, int, std::int64_t, std::uint64_t, std::uint64_t, std::string>())
       .def("opened_opencl", &Renderer::opened_opencl)
       .def("describe", &Renderer::describe)
       .def("needs", &Renderer::needs)

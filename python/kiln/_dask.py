@@ -30,9 +30,9 @@ def lazy_source(array: Any, layout: Layout) -> Source:
     return Source(lazy.rechunk({lazy.ndim - 1: -1}) if "c" in layout.axes else lazy, layout, is_lazy=True)
 
 
-def outline(step: Step) -> Built:
+def outline(step: Step, engine: Engine | None) -> Built:
     """The graph without its lazy pixels, for planning. This machine need not have the workers' device."""
-    return Built([step], Engine(device="cpu"))
+    return Built([step], Engine(device="cpu", sandbox=engine.sandbox if engine else None))
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,10 @@ def _main_source(step: Step) -> Source | None:
     return max(sources, key=lambda source: int(source.array.size)) if sources else None
 
 
-def usual_chunk(step: Step, layout: Layout, chunk: Sequence[int]) -> list[int]:
+def usual_chunk(step: Step, layout: Layout, chunk: Sequence[int], engine: Engine | None) -> list[int]:
     """Along z, y and x: the input's chunk size, or less where a chunk of the result would read over two of those."""
     source = _main_source(step)
-    boxes = outline(step).needs(source, [layout.bounds])[0] if source else []
+    boxes = outline(step, engine).needs(source, [layout.bounds])[0] if source else []
     sizes = []
     for axis, span in enumerate(spans_of(layout.bounds)):
         read = max((len(spans_of(box)[axis]) for box in boxes), default=1)
@@ -126,12 +126,13 @@ def usual_chunk(step: Step, layout: Layout, chunk: Sequence[int]) -> list[int]:
     return sizes
 
 
-def _result_chunks(step: Step, layout: Layout, asked: Any) -> list[tuple[int, ...]]:
+def _result_chunks(step: Step, layout: Layout, asked: Any, engine: Engine | None) -> list[tuple[int, ...]]:
     if asked is None and (source := _main_source(step)):
         if source.layout.bounds == layout.bounds:
             asked = layout.pick([*source.layout.expand(source.array.chunks, (1,))[:3], (layout.channels,)])
         else:
-            asked = layout.pick([*usual_chunk(step, layout, source.layout.expand(source.array.chunksize, 1)), -1])
+            chunk = source.layout.expand(source.array.chunksize, 1)
+            asked = layout.pick([*usual_chunk(step, layout, chunk, engine), -1])
     chunks = da.core.normalize_chunks("auto" if asked is None else asked, layout.shape, dtype=layout.dtype)
     whole_pixels = [*layout.expand(chunks, ())[:3], (layout.channels,)]
     return [tuple(size for size in sizes if size > 0) for sizes in layout.pick(whole_pixels)]
@@ -142,11 +143,11 @@ def lazy_array(step: Step, layout: Layout, asked_chunks: Any, engine: Engine | N
     # Not a hash of the graph, because its files and arrays may change.
     token = uuid.uuid4().hex
     name, recipe_key = f"kiln-{token}", f"kiln-graph-{token}"
-    chunks = _result_chunks(step, layout, asked_chunks)
+    chunks = _result_chunks(step, layout, asked_chunks, engine)
     extents = dict(_chunks_meeting(_cuts_of(layout, chunks), layout.bounds))
     regions = [region_spanning(*extent) for extent in extents.values()]
 
-    sources, planner = lazy_sources(step), outline(step)
+    sources, planner = lazy_sources(step), outline(step, engine)
     bare = {source: replace(source, array=None) for source in sources}
     [bare_step] = rewritten([step], lambda _, copy: source_step(bare[copy.source]) if copy.source in bare else copy)
     tasks: dict[Any, Any] = {recipe_key: _Recipe(bare_step, list(bare.values()), layout, engine)}
@@ -164,7 +165,7 @@ def lazy_array(step: Step, layout: Layout, asked_chunks: Any, engine: Engine | N
 
 def _as_source(step: Step, engine: Engine | None, axes: str | None = None) -> Source:
     """A step's pixels as the engine has them, to go on from."""
-    layout = outline(step).layout().within(None)
+    layout = outline(step, engine).layout().within(None)
     layout = replace(layout, axes=axes or layout.axes)
     return Source(lazy_array(step, layout, None, engine), layout, is_lazy=True)
 
@@ -175,7 +176,7 @@ def without_whole_image_ops(step: Step, engine: Engine | None) -> Step:
     def cut(_: Step, copy: Step) -> Step:
         if not (needs_extremes(copy) and copy.input and lazy_sources(copy.input)):
             return copy
-        axes = outline(copy.input).layout().axes
+        axes = outline(copy.input, engine).layout().axes
         return source_step(through_extremes(copy, _as_source(copy.input, engine, "zyxc"), axes, engine))
 
     return rewritten([step], cut)[0]

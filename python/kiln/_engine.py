@@ -20,6 +20,7 @@ class Engine:
 
     `device` is "auto", "cpu", "opencl" or "opencl:N". `tile` forces tiles of at most that many pixels a side. The
     budgets for pixels are in bytes, or text such as "256M". What is left out suits the machine or the Dask worker.
+    With a `sandbox`, graphs may read and write files only inside that folder.
     """
 
     device: str | None = None
@@ -27,6 +28,7 @@ class Engine:
     tile: int | None = None
     memory: int | str | None = None
     device_memory: int | str | None = None
+    sandbox: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"auto|cpu|opencl(:\d+)?", _device_of(self)):
@@ -36,10 +38,20 @@ class Engine:
                 raise Error(f"{name} is a positive whole number, not {count!r}")
         _bytes_in(self.memory)
         _bytes_in(self.device_memory)
+        if self.sandbox is not None:
+            object.__setattr__(self, "sandbox", _absolute_folder(self.sandbox))
 
 
 def _device_of(engine: Engine) -> str:
     return str(engine.device or "auto").strip().lower()
+
+
+def _absolute_folder(folder: str | os.PathLike[str]) -> str:
+    """The engine may start later, or on another machine, from another working folder."""
+    name = os.fsdecode(folder)
+    if not name or "\0" in name:
+        raise Error(f"sandbox is the name of a folder, or None, not {name!r}")
+    return os.path.join(os.getcwd(), name)
 
 
 def _bytes_in(size: int | str | None) -> int:
@@ -75,7 +87,7 @@ class _Process:
         if self.lost_threads:
             device, threads = "cpu" if device == "auto" else device, 1
         budgets = _bytes_in(engine.memory), _bytes_in(engine.device_memory)
-        return _core.Renderer(device, threads, int(engine.tile or 0), *budgets)
+        return _core.Renderer(device, threads, int(engine.tile or 0), *budgets, os.fsencode(engine.sandbox or ""))
 
     def after_fork(self) -> None:
         self.lock = threading.Lock()

@@ -82,7 +82,7 @@ class Node:
         from . import _dask
 
         step = _dask.without_whole_image_ops(self._step, engine)
-        layout = returned_layout(_dask.outline(step).layout(), dtype, region)
+        layout = returned_layout(_dask.outline(step, engine).layout(), dtype, region)
         return _dask.lazy_array(step, layout, chunks, engine)
 
     def save(
@@ -104,7 +104,7 @@ class Node:
             return Built([self._step], None).layout()
         from . import _dask
 
-        return _dask.outline(_dask.without_whole_image_ops(self._step, None)).layout()
+        return _dask.outline(_dask.without_whole_image_ops(self._step, None), None).layout()
 
     def __repr__(self) -> str:
         ops = [step.op for step in inputs_first([self._step])]

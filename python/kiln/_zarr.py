@@ -98,10 +98,10 @@ class Job:
         whole = _dask.lazy_source(da.from_array(array, chunks=-1, name=False), input_layout)
         [step] = with_input([graph], source_step(whole))
         step = _dask.without_whole_image_ops(step, None)
-        layout = returned_layout(_dask.outline(step).layout(), dtype, None)
+        layout = returned_layout(_dask.outline(step, None).layout(), dtype, None)
 
         if chunk is None:
-            chunk = _dask.usual_chunk(step, layout, input_layout.expand(array.chunks, 1))
+            chunk = _dask.usual_chunk(step, layout, input_layout.expand(array.chunks, 1), None)
         elif len(chunk) in (1, len(layout.axes.rstrip("c"))):
             chunk = [chunk[0]] * 3 if len(chunk) == 1 else [1, *chunk][-3:]
         else:

@@ -141,6 +141,22 @@ def test_graph_files(tmp_path):
     np.testing.assert_allclose(kiln.from_xml(xml, input=VOLUME, overrides={"gain.value": 3}).to_array(), 6 * VOLUME)
 
 
+def test_a_sandbox_confines_files_whatever_the_working_folder_becomes(tmp_path, monkeypatch):
+    (tmp_path / "box").mkdir()
+    monkeypatch.chdir(tmp_path)
+    engine = kiln.Engine(sandbox="box")
+    monkeypatch.chdir("/")
+    kiln.from_array(PICTURE).save(tmp_path / "box/in.npy", engine=engine)
+    inside = kiln.load(tmp_path / "box/in.npy")
+    np.testing.assert_array_equal(inside.to_array(engine=engine), PICTURE)
+    with pytest.raises(kiln.Error, match="sandbox"):
+        inside.save(tmp_path / "out.npy", engine=engine)
+    assert not (tmp_path / "out.npy").exists()
+    inside.save(tmp_path / "out.npy")
+    with pytest.raises(kiln.Error, match="sandbox"):
+        kiln.load(tmp_path / "out.npy").to_array(engine=engine)
+
+
 def test_graphs_pickle_however_long():
     node = kiln.from_array(VOLUME)
     for _ in range(1500):
@@ -181,6 +197,7 @@ def test_the_catalogue_names_keywords():
         (lambda image: kiln.from_xml("<kiln><color/></kiln>", input=image), "no input to replace"),
         (lambda _: kiln.Engine(memory="lots"), "no size"),
         (lambda _: kiln.Engine(device="gpu"), "no device"),
+        (lambda _: kiln.Engine(sandbox=""), "name of a folder"),
     ],
 )
 def test_a_mistake_is_an_error_that_names_it(mistake, message):

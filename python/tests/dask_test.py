@@ -117,3 +117,13 @@ def test_chunks_of_unknown_size_are_refused():
     volume = da.from_array(VOLUME, 16)
     with pytest.raises(kiln.Error, match="must be known"):
         kiln.from_dask(volume[volume[:, 0, 0] > 0.5])
+
+
+def test_planning_stays_in_the_sandbox(tmp_path):
+    np.save(tmp_path / "gain.npy", np.full((1, 1, 1, 1), 2, "f4"))
+    (tmp_path / "box").mkdir()
+    doubled = kiln.from_dask(da.from_array(VOLUME, 16)).then("convolve3d", aux=kiln.load(tmp_path / "gain.npy"))
+    np.testing.assert_array_equal(doubled.to_array(engine=kiln.Engine(sandbox=tmp_path)), 2 * VOLUME)
+    for node in (doubled, doubled.then("window")):
+        with pytest.raises(kiln.Error, match="sandbox"):
+            node.to_dask(engine=kiln.Engine(sandbox=tmp_path / "box"))
