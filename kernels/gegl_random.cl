@@ -23,7 +23,7 @@ static inline uint place_in(Part part, uint4 digits) {
 }
 
 static inline uint3 places_of(Parts parts, ulong h) {
-  const uint4 digits = convert_uint4(as_ushort4(h));
+  const uint4 digits = (uint4)((uint)h & 0xffff, (uint)h >> 16, (uint)(h >> 32) & 0xffff, (uint)(h >> 48));
   return (uint3)(place_in(parts.a, digits), place_in(parts.b, digits), place_in(parts.c, digits));
 }
 

@@ -1,7 +1,7 @@
 enum Projection { MAX, MIN, MEAN, SUM };
 
 // Combines each `group` of neighbours along `axis` (0 to 2 for x to z), where the input runs from `start` to `end`.
-__kernel void fold(IMAGES, int axis, int mode, int start, int end, int group, float divisor) {
+__kernel void project(IMAGES, int axis, int mode, int start, int end, int group, float divisor) {
   const int3 place = (int3)(get_global_id(0), get_global_id(1), get_global_id(2));
   if (place.x >= JOB.width || place.y >= JOB.height || place.z >= JOB.depth) return;
   const int3 at = (int3)(JOB.x, JOB.y, JOB.z) + place;

@@ -6,7 +6,7 @@ __kernel void resize(IMAGES, __global const int2* restrict taps, __global const 
   if (x >= JOB.x + JOB.width || y >= JOB.y + JOB.height) return;
   const int i = (along_rows ? x : y) - corner;
   const int first = corner + taps[i].x, count = taps[i].y;
-  weights += i * stride;
+  weights += (size_t)i * stride;
   pixel sum = 0.0f;
   for (int k = 0; k < count; ++k) sum += load(along_rows ? first + k : x, along_rows ? y : first + k, z) * weights[k];
   store(x, y, z, sum);

@@ -5,10 +5,8 @@ __kernel void scale_alpha(IMAGES, __global const float* gains, int first_slice) 
   const int3 at = (int3)(JOB.x, JOB.y, JOB.z) + item;
 
   pixel value = load(at.x, at.y, at.z);
-#if CHANNELS == 2
-  value.y = min(value.y * gains[at.z - first_slice], 1.0f);
-#else
-  value.w = min(value.w * gains[at.z - first_slice], 1.0f);
-#endif
+  float* const alpha = (float*)&value + CHANNELS - 1;
+  const float scaled = *alpha * gains[at.z - first_slice];
+  *alpha = scaled > 1 ? 1 : scaled;  // min() is undefined for NaN, which the CPU keeps
   store(at.x, at.y, at.z, value);
 }

@@ -39,8 +39,27 @@ BusLane::~BusLane() {
   for (Staging& staging : staging_) unmap(staging);
 }
 
-void BusLane::upload(const ConstPixels& from, const Tile& to) {
+template <class Transfers>
+void BusLane::occupy(const Transfers& transfers) {
   const std::scoped_lock lock{mutex_};
+  try {
+    transfers();
+  } catch (...) {
+    clFinish(queue_());  // the C call, since the first failure is the one to report
+    for (Staging& staging : staging_) staging.transfer.reset();
+    throw;
+  }
+}
+
+void BusLane::upload(const ConstPixels& from, const Tile& to) {
+  occupy([&] { send(from, to); });
+}
+
+void BusLane::download(const Tile& from, const Pixels& to) {
+  occupy([&] { fetch(from, to); });
+}
+
+void BusLane::send(const ConstPixels& from, const Tile& to) {
   const Grid chunks = chunks_of(from.region, from.format.pixel_bytes());
   for (std::size_t i = 0; i < chunks.size(); ++i) {
     const Region chunk = chunks.tile(i);
@@ -60,8 +79,7 @@ void BusLane::upload(const ConstPixels& from, const Tile& to) {
   for (Staging& staging : staging_) staging.wait();
 }
 
-void BusLane::download(const Tile& from, const Pixels& to) {
-  const std::scoped_lock lock{mutex_};
+void BusLane::fetch(const Tile& from, const Pixels& to) {
   const Grid chunks = chunks_of(to.region, to.format.pixel_bytes());
   const auto request = [&](std::size_t i) {
     const BufferBox box{from, chunks.tile(i)};

@@ -44,6 +44,12 @@ private:
     void wait();
   };
 
+  /// Has the lane to itself, and leaves nothing on the bus when it fails: the tile may be given to other work at once.
+  template <class Transfers>
+  void occupy(const Transfers& transfers);
+  void send(const ConstPixels& from, const Tile& to);
+  void fetch(const Tile& from, const Pixels& to);
+
   /// The buffer for a chunk, idle and large enough.
   Staging& staging_for(std::size_t chunk, std::size_t bytes);
   void unmap(Staging& staging);

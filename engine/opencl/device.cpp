@@ -1,6 +1,8 @@
 #include "engine/opencl/api.hpp"
 #include "engine/opencl/bus.hpp"
 #include "engine/opencl/injected_failure.hpp"
+#include "engine/opencl/launch_log.hpp"
+#include "engine/opencl/outcomes.hpp"
 #include "engine/opencl/programs.hpp"
 
 #include <fmt/format.h>
@@ -49,6 +51,7 @@ struct ClDevice::State {
         context(kernel_queue.getInfo<CL_QUEUE_CONTEXT>()),
         queue(kernel_queue),
         item_limits(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()),
+        most_group_items(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
         most_argument_bytes(device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>()),
         programs(context, found),
         up(context, device),
@@ -60,17 +63,17 @@ struct ClDevice::State {
     return checked([&] { return as_memory({context, CL_MEM_READ_WRITE, bytes}); });
   }
 
-  bool group_fits(const cl::Kernel& kernel, const Extent& group) const {
-    const auto most = static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
-    return group[0] * group[1] * group[2] <= most &&
+  bool group_fits(const Extent& group, std::size_t most_items) const {
+    return group[0] * group[1] * group[2] <= static_cast<std::int64_t>(most_items) &&
            std::equal(group.begin(), group.end(), item_limits.begin(),
                       [](std::size_t size, std::size_t limit) { return size <= limit; });
   }
 
   /// Wide enough for coalesced rows. It never depends on the job, because some drivers build once per group size.
   Extent default_group(const cl::Kernel& kernel) const {
+    const std::size_t most_items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
     Extent group{64, 4, 1};
-    while (group[0] > 1 && !group_fits(kernel, group)) group.at(group[1] > 1 ? 1 : 0) /= 2;
+    while (group[0] > 1 && !group_fits(group, most_items)) group.at(group[1] > 1 ? 1 : 0) /= 2;
     return group;
   }
 
@@ -79,10 +82,11 @@ struct ClDevice::State {
   cl::Context context;
   cl::CommandQueue queue;
   std::vector<std::size_t> item_limits;
-  std::size_t most_argument_bytes;
+  std::size_t most_group_items, most_argument_bytes;
   /// Guards the programs, and a kernel from setting its arguments until it is queued.
   std::mutex kernels_mutex;
   Programs programs;
+  Outcomes outcomes;
   BusLane up, down;
   std::atomic<std::uint64_t> allocated_bytes = 0;
   Pool pool;
@@ -117,8 +121,15 @@ void ClDevice::require_usable(const Tile& tile, bool written) const {
     if ((buffer.getInfo<CL_MEM_FLAGS>() & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) != 0) {
       throw Error(written ? "its destination is a read-only buffer" : "its buffer is write-only");
     }
+    // Kernels move a pixel as one vector, and a driver may work on the application's memory where it lies.
+    const Format& format = tile.pixels.format;
+    const std::size_t alignment = format.channels() == 3 ? size_of(format.type) : format.pixel_bytes();
+    if (reinterpret_cast<std::uintptr_t>(buffer.getInfo<CL_MEM_HOST_PTR>()) % alignment != 0) {
+      throw Error(fmt::format("the host memory of its buffer must be aligned to {} bytes", alignment));
+    }
   });
 }
+
 std::size_t ClDevice::most_argument_bytes() const { return state_->most_argument_bytes; }
 
 Tile ClDevice::allocate(const Region& region, const Format& format) {
@@ -152,25 +163,37 @@ std::shared_ptr<void> ClDevice::buffer_of(std::span<const std::byte> bytes, bool
   if (bytes.empty()) return memory;
   checked([&] {
     const cl::Buffer buffer{static_cast<cl_mem>(memory.get()), true};
-    state_->queue.enqueueWriteBuffer(buffer, lasting ? CL_FALSE : CL_TRUE, 0, bytes.size(), bytes.data());
+    cl::Event done;
+    state_->queue.enqueueWriteBuffer(buffer, lasting ? CL_FALSE : CL_TRUE, 0, bytes.size(), bytes.data(), nullptr,
+                                     &done);
+    state_->outcomes.watch(std::move(done));
   });
   return memory;
 }
 
 bool ClDevice::can_run(const std::string& source, const ClLaunch& launch) {
+  // A driver may refuse to build a kernel that requires too large a group.
+  if (!state_->group_fits(launch.group, state_->most_group_items)) return false;
   const std::scoped_lock lock{state_->kernels_mutex};
-  return checked([&] { return state_->group_fits(state_->programs.kernel(source, launch.kernel), launch.group); });
+  return checked([&] {
+    const cl::Kernel& kernel = state_->programs.kernel(source, launch.kernel);
+    // This much local memory includes what the driver adds for itself.
+    return kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(state_->device) <= info().local_memory &&
+           state_->group_fits(launch.group, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(state_->device));
+  });
 }
 
 void ClDevice::copy(const Tile& from, const Region& source, const Tile& to, const Region& place) {
   checked([&] {
     const BufferBox in{from, source}, out{to, place};
+    cl::Event done;
     if (in.offset && out.offset) {
-      state_->queue.enqueueCopyBuffer(in.buffer, out.buffer, *in.offset, *out.offset, in.bytes());
+      state_->queue.enqueueCopyBuffer(in.buffer, out.buffer, *in.offset, *out.offset, in.bytes(), nullptr, &done);
     } else {
       state_->queue.enqueueCopyBufferRect(in.buffer, out.buffer, in.origin, out.origin, in.size, in.row_pitch,
-                                          in.slice_pitch, out.row_pitch, out.slice_pitch);
+                                          in.slice_pitch, out.row_pitch, out.slice_pitch, nullptr, &done);
     }
+    state_->outcomes.watch(std::move(done));
   });
 }
 
@@ -188,13 +211,17 @@ void ClDevice::launch(const std::string& source, const ClLaunch& launch,
     const auto items = [&](std::size_t axis) {
       return divide_up(launch.items.at(axis), group.at(axis)) * group.at(axis);
     };
+    cl::Event done;
     state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items(0), items(1), items(2)),
-                                       cl::NDRange(group[0], group[1], group[2]));
+                                       cl::NDRange(group[0], group[1], group[2]), nullptr, &done);
+    state_->outcomes.watch(std::move(done));
   });
+  LaunchLog::note(launch);
 }
 
 void ClDevice::finish() {
   checked([&] { state_->queue.finish(); });
+  state_->outcomes.require_success();
 }
 
 std::shared_ptr<void> ClDevice::run_ahead() {

@@ -60,7 +60,7 @@ public:
   /// A buffer from the pool, with a copy of these bytes. It need not wait for bytes that are `lasting` until `finish`.
   std::shared_ptr<void> buffer_of(std::span<const std::byte> bytes, bool lasting);
 
-  /// Whether a kernel can run with this work-group. It is built to find out.
+  /// Whether a kernel can run with this work-group, and in the local memory. It may be built to find out.
   bool can_run(const std::string& source, const ClLaunch& launch);
 
   // These are queued, and run in order. Their buffers must be kept until `finish`, but see `run_ahead`.
@@ -69,6 +69,7 @@ public:
   void launch(const std::string& source, const ClLaunch& launch,
               std::initializer_list<std::span<const ClArgument>> arguments);
 
+  /// Waits for them, and throws if any command has ever failed as it ran.
   void finish();
 
   /// For as long as the result is kept, buffers may go back to the pool while queued work still uses them. Later work

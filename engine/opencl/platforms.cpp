@@ -24,6 +24,14 @@ std::string defect_of(const cl::Device& device) {
   if (version.starts_with("OpenCL C 1.0") || version.starts_with("OpenCL C 1.1")) {
     return fmt::format("it has {}, and kiln needs 1.2", version);
   }
+  // Only the embedded profile may lack these.
+  constexpr cl_device_fp_config ieee = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & ieee) != ieee)
+    return "its floats lack NaN or rounding to nearest";
+  if (device.getInfo<CL_DEVICE_PROFILE>() == "EMBEDDED_PROFILE" &&
+      device.getInfo<CL_DEVICE_EXTENSIONS>().find("cles_khr_int64") == std::string::npos) {
+    return "it has no 64-bit integers";
+  }
   return {};
 }
 
@@ -105,6 +113,7 @@ std::vector<DeviceInfo> opencl_devices() {
 std::string explain(const cl::Error& error) {
   const char* cause = "";
   if (error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE) cause = ": the device is out of memory";
+  if (error.err() == CL_INVALID_BUFFER_SIZE) cause = ": the device allows no buffer so large";
   if (error.err() == CL_OUT_OF_RESOURCES) cause = ": the device is out of resources";
   if (error.err() == CL_OUT_OF_HOST_MEMORY) cause = ": the driver is out of host memory";
   return fmt::format("OpenCL's {} failed with code {}{}", error.what(), error.err(), cause);

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <new>
 
@@ -59,9 +60,14 @@ cl::Program Programs::build(const std::string& source) const {
     throw DeviceFailure(
         fmt::format("its kernel does not build:\n{}", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
   }
-  const std::vector<unsigned char> binary =
-      call_compiler(program, [&] { return program.getInfo<CL_PROGRAM_BINARIES>().at(0); });
-  if (!binary.empty()) write_cached("kernels", key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
+  // There is one for each device of the context, and an application's may have several.
+  const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>();
+  const std::size_t own =
+      std::ranges::find(devices, device_(), [](const cl::Device& each) { return each(); }) - devices.begin();
+  const auto binaries = call_compiler(program, [&] { return program.getInfo<CL_PROGRAM_BINARIES>(); });
+  if (own >= binaries.size() || binaries[own].empty()) return program;
+  const std::vector<unsigned char>& binary = binaries[own];
+  write_cached("kernels", key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
   return program;
 }
 

@@ -67,7 +67,7 @@ Region widened(Region table, const Stage& stage) {
   return table;
 }
 
-/// The Grid of kernels/extremum.cl.
+/// The Box of kernels/images.cl.
 std::array<std::int32_t, 6> grid_of(const Region& region) {
   std::array<std::int32_t, 6> grid{};
   std::ranges::copy(std::array{region.x, region.y, region.z, region.width, region.height, region.depth}, grid.begin());

@@ -93,7 +93,7 @@ bool Convolution::launch_cube(ClJob& job) const {
                       .group = {group_x, group_y, 1}};
   std::array<float, std::size_t{Side} * Side * Side> weights{};
   constexpr std::size_t tile = (group_x + Side) * (group_y * rows + Side) + group_x * group_y;
-  if (!job.suits(cube, 2 * tile * sizeof(float), sizeof weights)) return false;
+  if (!job.suits(cube, 2 * tile * sizeof(float), sizeof weights + sizeof slices)) return false;
   std::ranges::copy(weights_, weights.begin());
   job.launch(cube, {weights, slices});
   return true;

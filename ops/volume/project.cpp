@@ -44,7 +44,7 @@ public:
 
   void cl_process(ClJob& job) const override {
     const Region region = job.region();
-    job.launch({.source = kernels::project, .kernel = "fold", .items = {region.width, region.height, region.depth}},
+    job.launch({.source = kernels::project, .kernel = "project", .items = {region.width, region.height, region.depth}},
                {static_cast<int>(axis_), static_cast<int>(mode_), static_cast<int>(all_.start),
                 static_cast<int>(all_.end()), static_cast<int>(group), divisor_});
   }

@@ -84,8 +84,28 @@ TEST_CASE("a buffer or queue that cannot be used is refused", "[own-opencl]") {
                     Mentions("read-only"));
   CHECK_THROWS_WITH(Engine({.device = "cpu", .opencl_queue = application.queue()}), Mentions("auto or opencl"));
 
+  alignas(16) std::array<float, Application::samples + 1> floats{};
+  const cl::Buffer askew{application.context, CL_MEM_USE_HOST_PTR, Application::bytes, &floats[1]};
+  CHECK_THROWS_WITH(
+      Engine({.opencl_queue = application.queue()}).render(Graph{}.source(DeviceImage{application.info, askew()})),
+      Mentions("aligned to 16 bytes"));
+
   const cl::CommandQueue unordered{application.context, application.device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
   CHECK_THROWS_WITH(Engine({.opencl_queue = unordered()}), Mentions("in order"));
+}
+
+TEST_CASE("a command that fails after it was queued is not taken for done", "[own-opencl]") {
+  const Application application;
+  ClDevice device{application.queue()};
+  const Region& all = application.info.bounds;
+  const Tile from = device.allocate(all, rgba), to = device.allocate(all, rgba);
+
+  cl::UserEvent gate{application.context};
+  const std::vector<cl::Event> waited_for{gate};
+  application.queue.enqueueBarrierWithWaitList(&waited_for);
+  device.copy(from, all, to, all);
+  gate.setStatus(CL_OUT_OF_RESOURCES);
+  CHECK_THROWS_AS(device.finish(), DeviceFailure);
 }
 
 }  // namespace kiln::test

@@ -2,17 +2,36 @@
 
 #include <kiln/engine/op.hpp>
 
+#include <unistd.h>
+
 #include <csignal>
+#include <iostream>
 
 namespace {
 
 using namespace kiln;
 
-enum class Fault : std::uint8_t { none, halo, kernel, syntax, unwritten, throws, throws_number, needs_throws, crash };
+enum class Fault : std::uint8_t {
+  none,
+  halo,
+  kernel,
+  syntax,
+  unwritten,
+  throws,
+  throws_number,
+  needs_throws,
+  crash,
+  hang
+};
 
-constexpr std::array fault_names{"faulty:none",          "faulty:halo",         "faulty:kernel",
-                                 "faulty:syntax",        "faulty:unwritten",    "faulty:throws",
-                                 "faulty:throws-number", "faulty:needs-throws", "faulty:crash"};
+constexpr std::array fault_names{"faulty:none",      "faulty:halo",   "faulty:kernel",        "faulty:syntax",
+                                 "faulty:unwritten", "faulty:throws", "faulty:throws-number", "faulty:needs-throws",
+                                 "faulty:crash",     "faulty:hang"};
+
+[[noreturn]] void hang() {
+  std::cout << "stuck\n" << std::flush;
+  while (true) pause();
+}
 
 class Slope : public AreaOp {
 public:
@@ -32,6 +51,7 @@ public:
     if (fault_ == Fault::throws) throw std::out_of_range("lost the plot");
     if (fault_ == Fault::throws_number) throw 42;
     if (fault_ == Fault::crash) std::raise(SIGKILL);
+    if (fault_ == Fault::hang && job.output().region.y > 0) hang();
     if (fault_ == Fault::unwritten) return;
     const Floats& out = job.output();
     for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
@@ -68,7 +88,7 @@ template <Fault... Wrong>
 struct RegisterEach : RegisterOp<Faulty<Wrong>>... {};
 
 const RegisterEach<Fault::none, Fault::halo, Fault::kernel, Fault::syntax, Fault::unwritten, Fault::throws,
-                   Fault::throws_number, Fault::needs_throws, Fault::crash>
+                   Fault::throws_number, Fault::needs_throws, Fault::crash, Fault::hang>
     faulty_ops;
 
 }  // namespace
