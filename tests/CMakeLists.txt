@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 add_executable(kiln-tests)
-kiln_sources(kiln-tests support engine graph ops cli)
+kiln_sources(kiln-tests support engine graph ops cli drivers fuzz)
 # Tests spend their time in the library, so they are built for a short compile.
 target_compile_options(kiln-tests PRIVATE -O0)
 kiln_link_objects(kiln-tests)
@@ -12,6 +12,7 @@ target_precompile_headers(kiln-tests PRIVATE <tests/support/catch.hpp> <tests/su
 add_dependencies(kiln-tests kiln-cli)
 set_property(SOURCE cli/program.cpp cli/examples_test.cpp PROPERTY COMPILE_DEFINITIONS
   KILN_PROGRAM="$<TARGET_FILE:kiln-cli>" KILN_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+set_property(SOURCE fuzz/seeds_test.cpp PROPERTY COMPILE_DEFINITIONS KILN_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
 
 # The law is the one that `kiln check` applies.
 target_sources(kiln-tests PRIVATE "$<FILTER:$<TARGET_OBJECTS:kiln-cli>,INCLUDE,/law/[a-z_]+\\.cpp\\.o$|_cli_law_>")
@@ -35,7 +36,7 @@ endforeach()
 
 get_target_property(sources kiln-tests SOURCES)
 list(FILTER sources INCLUDE REGEX "\\.cpp$")
-list(FILTER sources EXCLUDE REGEX "/law_test")
+list(FILTER sources EXCLUDE REGEX "/law_test|/drivers/")
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   file(STRINGS ${source} cases REGEX "TEST_CASE")
@@ -43,6 +44,8 @@ foreach(source IN LISTS sources)
     add_test(NAME ${name} COMMAND kiln-tests --filenames-as-tags "[#${name}]~[.]")
   endif()
 endforeach()
+
+include(drivers/Drivers.cmake)
 
 add_test(NAME op_reference_test COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-reference --check --kiln $<TARGET_FILE:kiln-cli>)
 
@@ -54,6 +57,11 @@ endforeach()
 if(KILN_INSTALL)
   add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
   set_tests_properties(install_test PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endif()
+
+option(KILN_BUILD_FUZZERS "Build kiln-fuzz, which needs the compiler and flags of the asan preset" OFF)
+if(KILN_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
 endif()
 
 # The install test builds it. This target only shows it to clang-tidy.

@@ -13,8 +13,9 @@
 namespace kiln::test {
 namespace {
 
-// Before the library first asks, so that a pixel that is never written shows in every test.
-const int poisoned = setenv("KILN_POISON", "1", 0);
+// Before the library first asks, so that a pixel that is never written shows in every test. Oclgrind sees more by
+// itself, and would take the poison for a value.
+const int poisoned = std::getenv("OCLGRIND_UNINITIALIZED") != nullptr ? 0 : setenv("KILN_POISON", "1", 0);
 // PoCL would compile each kernel a second time for its work-group size, which costs far more than it saves here.
 const int unspecialised = setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 

@@ -1,0 +1,38 @@
+#include "tests/drivers/driver.hpp"
+
+#include "tests/support/catch.hpp"
+#include "tests/support/testing.hpp"
+
+#include <cstdlib>
+
+namespace kiln::test {
+namespace {
+
+Image premultiplied_floats(const Image& image) {
+  const Format& format = image.info().format;
+  Image copy{{image.info().bounds, format.working(format.light, Alpha::premultiplied)}};
+  convert(image.pixels(), copy.pixels());
+  return copy;
+}
+
+}  // namespace
+
+bool has_small_groups() { return std::getenv("POCL_MAX_WORK_GROUP_SIZE") != nullptr; }
+
+void check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance) {
+  const std::vector<Image> expected = cpu().engine().render_levels(node, options);
+  const char* tile = std::getenv("KILN_TEST_TILE");
+  const Complaints complaints;
+  // A new engine, because Oclgrind takes a buffer that is used again for one that is initialised.
+  const std::vector<Image> found =
+      Engine{{.device = "opencl", .threads = 1, .tile = tile != nullptr ? std::stoi(tile) : 0, .kernels = kernels}}
+          .render_levels(node, options);
+  CHECK(complaints.text() == "");
+  REQUIRE(found.size() == expected.size());
+  for (std::size_t level = 0; level < found.size(); ++level) {
+    CAPTURE(level);
+    CHECK(difference(premultiplied_floats(found[level]), premultiplied_floats(expected[level])) <= tolerance);
+  }
+}
+
+}  // namespace kiln::test

@@ -1,0 +1,152 @@
+#include "engine/opencl/launch_log.hpp"
+#include "engine/words.hpp"
+#include "tests/drivers/driver.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/testing.hpp"
+
+#include <kiln/graph/text.hpp>
+
+#include <algorithm>
+#include <regex>
+
+namespace kiln::test {
+namespace {
+
+/// A chain that reaches some kernels, on an image that is just large enough for two of their work-groups.
+struct Route {
+  std::string chain;
+  Format format;
+  std::array<std::int64_t, 3> size;
+  /// What it must launch with plain and with tuned kernels: the words of a LaunchLog, and a comma between launches.
+  /// It is not run with those of which it expects nothing.
+  std::string plain, tuned;
+  double tolerance = 1e-5;
+};
+
+std::string cube_of(int side, const char* first_weight) {
+  std::string chain = "convolve3d normalize=true size=" + std::to_string(side) + " weights=" + first_weight;
+  for (int i = 1; i < side * side * side; ++i) chain += "," + std::to_string(1 + i % 5);
+  return chain;
+}
+
+std::vector<Route> routes() {
+  const std::string star = " d=M-1,3L19,5L2,21L9,-2L17,20Z";
+  return {
+      {"gaussian-blur std-dev=1", rgba, {122, 3, 1}, "blur_rows, blur_columns", "blur_marching RADIUS=4"},
+      {"gaussian-blur std-dev=2 abyss-policy=loop", grey, {5, 18, 1}, "", "blur_marching RADIUS=7"},
+      {"gaussian-blur std-dev=3 abyss-policy=mirror", grey_alpha, {5, 3, 1}, "", "blur_marching RADIUS=11"},
+      {"gaussian-blur std-dev=4.4 abyss-policy=white", rgb, {5, 3, 1}, "", "blur_marching RADIUS=16"},
+      {"gaussian-blur std-dev-x=5 std-dev-y=9", grey, {5, 3, 1}, "reduce, enlarge", "reduce_staged DOWN_X=2 DOWN_Y=4"},
+      {"gaussian-blur std-dev-x=9 std-dev-y=1", grey, {5, 3, 1}, "", "reduce_staged DOWN_X=4 DOWN_Y=1"},
+      {"gaussian-blur std-dev=0 std-dev-z=1", scalar_data, {3, 2, 9}, "filter_slices"},
+      {"box-blur radius=9", rgba, {3, 2, 1}, "box_pass, block_means"},
+      {"motion-blur-linear length=3 angle=30", rgba, {5, 3, 1}, "sum_taps"},
+      {"bilateral-filter blur-radius=1", rgba, {5, 3, 1}, "bilateral_filter"},
+      {"pixelize size-x=3 size-y=2 norm=round", rgba, {7, 5, 1}, "block_means, paint_blocks"},
+      {"edge algorithm=prewitt", rgba, {4, 9, 1}, "stencil", "", 1e-4},
+      {"edge-laplace", rgba, {4, 3, 1}, "stencil"},
+      {"convolution-matrix b2=1 d5=2", rgba, {5, 3, 1}, "convolution_matrix"},
+
+      {"noise-hurl repeat=2", rgba, {5, 6, 1}, "noise_hurl"},
+      {"noise-rgb", rgba, {5, 3, 1}, "noise_rgb"},
+      {"noise-pick repeat=2", rgba, {5, 3, 1}, "noise_walk"},
+      {"noise-spread", rgba, {5, 3, 1}, "noise_spread"},
+
+      {"erode size=7x7x3 shape=ball", scalar_data, {5, 4, 2}, "fold"},
+      {"median size=3", scalar_data, {4, 3, 2}, "gather, bisect, interleave"},
+      {"median size=13x11x1", scalar_data, {17, 2, 1}, "tally, scatter, slide", "slide GROUP=32"},
+      {"median-blur radius=1", grey_alpha, {33, 2, 1}, "slide", "slide GROUP=32", 1.01 / 255},
+
+      {cube_of(3, "0"), scalar_data, {3, 17, 2}, "convolve_plain BY_SLICE=0", "convolve_cube SIDE=3 DENSE=0"},
+      {cube_of(5, "1"), scalar_data, {3, 2, 2}, "", "convolve_cube SIDE=5 DENSE=1"},
+      {cube_of(9, "1"), scalar_data, {2, 1, 2}, "convolve_plain BY_SLICE=1", "convolve_blocked BY_SLICE=1 BLOCK_Z=4"},
+      {cube_of(2, "1"), rgba, {3, 9, 1}, "", "convolve_blocked BY_SLICE=0 BLOCK_Z=1 DENSE=1"},
+      {"slice axis=x", scalar_data, {3, 4, 2}, "turn"},
+      {"project mode=mean", scalar_data, {3, 2, 4}, "project"},
+      {"window", scalar_data, {5, 3, 1}, "column_ranges, point_program"},
+
+      {"resize width=4 height=7", rgba, {7, 5, 1}, "resize"},
+      {"mipmap", scalar_data, {128, 2, 1}, "halve_pictures KEPT_LEVELS=6 1x1", "halve_pictures KEPT_LEVELS=6 32x2"},
+      {"mipmap alpha-cutoff=0.5", rgba, {67, 5, 1}, "scale_alpha", "halve_pictures KEPT_LEVELS=3 32x8"},
+      {"downsample axes=xyz", scalar_data, {5, 4, 3}, "halve_volume"},
+      {"translate x=2 y=-1", rgba, {5, 3, 1}, "move"},
+      {"rotate degrees=20 sampler=nearest", rgba, {5, 3, 1}, "warp TAPS=1", "", 1e-4},
+      {"rotate degrees=20", rgba, {18, 2, 1}, "warp TAPS=2 PERSPECTIVE=0", "warp 16x16", 1e-4},
+      {"transform sampler=cubic transform=matrix(0.4,0.1,0.02,0,0.9,0,1,1,1)",
+       rgba,
+       {7, 3, 1},
+       "warp TAPS=4 PERSPECTIVE=1",
+       "",
+       1e-4},
+      {"load path=turned.hdr", rgb, {}, "orient", "orient 16x16"},
+
+      {"contour-fill color=red" + star, rgba, {18, 9, 1}, "paint HAS_INPUT=1", "paint 16x16"},
+      {"contour-fill color=red" + star, rgb, {7, 5, 1}, "paint"},
+      {"contour-fill color=gray" + star, grey, {7, 5, 1}, "paint"},
+      {"svg-load path=groups.svg", rgba, {}, "paint HAS_INPUT=0"},
+  };
+}
+
+Node follow(const Route& route, const TemporaryFolder& folder) {
+  folder.write("turned.hdr",
+               "#?RADIANCE\n\n+X 3 +Y 2\nabc\x80"
+               "def\x80ghi\x80jkl\x80mno\x80pqr\x80");
+  folder.write("groups.svg", R"(<svg xmlns="http://www.w3.org/2000/svg" width="18" height="5">
+    <rect width="18" height="3.5" fill="teal"/>
+    <g opacity="0.5"><circle cx="4" cy="2" r="3" fill="red"/><path d="M1 1L17 2L3 4Z" fill="gold"/></g></svg>)");
+  const Graph graph;
+  ChainStart start{.folder = folder.path()};
+  const auto [width, height, depth] = route.size;
+  if (width > 0) start.input = graph.source(random_image({-2, 3, 0, width, height, depth}, route.format));
+  const std::vector<std::string_view> words = words_of(route.chain);
+  return read_chain(graph, {words.begin(), words.end()}, start);
+}
+
+void check_route(const Route& route, Kernels kernels, const std::string& launches) {
+  if (launches.empty()) return;
+  CAPTURE(launches);
+  const TemporaryFolder folder;
+  const LaunchLog log;
+  check_on_driver(follow(route, folder), {}, kernels, route.tolerance);
+  for (const std::string_view launch : words_of(launches, ",")) {
+    CAPTURE(launch);
+    const std::vector<std::string_view> words = words_of(launch);
+    CHECK(log.has({words.begin(), words.end()}));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every kernel and variant runs clean, and agrees with the CPU", "[.][kernels]") {
+  for (const Route& route : routes()) {
+    DYNAMIC_SECTION(route.chain.substr(0, 40) << " on " << to_string(route.format)) {
+      if (has_small_groups()) {
+        check_route(route, Kernels::tuned, route.plain);
+      } else {
+        check_route(route, Kernels::plain, route.plain);
+        check_route(route, Kernels::tuned, route.tuned);
+      }
+    }
+  }
+}
+
+TEST_CASE("every kernel in the sources has a route", "[.][kernels]") {
+  std::set<std::string> routed, declared;
+  for (const Route& route : routes()) {
+    const std::string launches = route.plain + "," + route.tuned;
+    for (const std::string_view word : words_of(launches, ", ")) routed.emplace(word);
+  }
+  const std::regex kernel{R"(\b(?:__)?kernel [^\n]*void (\w+)\()"};
+  for (const auto& file : std::filesystem::directory_iterator{KILN_KERNELS}) {
+    const std::string source = read_file(file.path());
+    for (std::sregex_iterator match{source.begin(), source.end(), kernel}, end; match != end; ++match) {
+      const std::string name = (*match)[1];
+      CAPTURE(file.path(), name);
+      CHECK(routed.contains(name));
+      CHECK(declared.insert(name).second);  // or the log could not tell the two apart
+    }
+  }
+  CHECK_FALSE(declared.empty());
+}
+
+}  // namespace kiln::test
