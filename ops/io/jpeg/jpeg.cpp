@@ -14,7 +14,8 @@ namespace {
 }
 
 void throw_if_pixels_are_lost(j_common_ptr codec, int /*level*/) {
-  for (const int loss : {JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE, JWRN_MUST_RESYNC, JWRN_BOGUS_PROGRESSION}) {
+  for (const int loss :
+       {JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE, JWRN_ARITH_BAD_CODE, JWRN_MUST_RESYNC, JWRN_BOGUS_PROGRESSION}) {
     if (codec->err->msg_code == loss) throw_jpeg_error(codec);
   }
 }

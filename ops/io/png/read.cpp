@@ -108,6 +108,8 @@ private:
   void read_header() const {
     auto* png = decoder_.png;
     png_set_user_limits(png, Region::limit - 1, Region::limit - 1);
+    // libpng refuses a longer chunk even if it is not read, and the XMP from some editors is longer than its default.
+    png_set_chunk_malloc_max(png, std::max<png_alloc_size_t>(png_get_chunk_malloc_max(png), file_.size()));
     png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     constexpr png_byte unused_chunks[] = "tEXt\0zTXt\0iTXt\0eXIf\0sPLT";
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, unused_chunks, sizeof unused_chunks / 5);

@@ -77,8 +77,10 @@ void write_png_header(const PngEncoder& file, const ImageInfo& image) {
   const bool declared = declare_space(file, image.format);
   const Metadata& metadata = image.metadata;
   if (const auto& resolution = metadata.resolution) {
-    png_set_pHYs(file.png, file.info, std::lround((*resolution)[0] * inches_per_metre),
-                 std::lround((*resolution)[1] * inches_per_metre), PNG_RESOLUTION_METER);
+    const auto per_metre = [](double per_inch) {
+      return static_cast<png_uint_32>(std::lround(std::min<double>(per_inch * inches_per_metre, PNG_UINT_31_MAX)));
+    };
+    png_set_pHYs(file.png, file.info, per_metre((*resolution)[0]), per_metre((*resolution)[1]), PNG_RESOLUTION_METER);
   }
   png_write_info(file.png, file.info);
   if (!declared) write_profile(file, profile_of(image.format));

@@ -21,7 +21,7 @@ public:
 
   operator TIFF*() const { return tiff_; }
 
-  /// Unless a call of libtiff's succeeded, throws Error with the reason that it gave.
+  /// Unless a call of libtiff's succeeded and lost no pixels, throws Error with the reason that it gave.
   void check(bool succeeded);
 
   /// Moves to the page whose directory is at this offset.
@@ -50,8 +50,13 @@ public:
   }
 
 private:
+  static int on_error(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);
+  static int on_warning(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);
+
   bool writing_;
+  /// The first error, since later ones report only its consequences.
   std::string complaint_;
+  bool lost_pixels_ = false;
   TIFF* tiff_ = nullptr;
 };
 

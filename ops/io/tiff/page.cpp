@@ -66,6 +66,10 @@ TiffLayout::TiffLayout(const TiffHandle& tiff)
                       .value_or(samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB)) {
   if (sample_format == SAMPLEFORMAT_VOID) sample_format = SAMPLEFORMAT_UINT;
   if (photometric == PHOTOMETRIC_YCBCR && compression_of(tiff) == COMPRESSION_JPEG) photometric = PHOTOMETRIC_RGB;
+  // Inks other than CMYK are only amounts, like the one of a scan in black.
+  if (photometric == PHOTOMETRIC_SEPARATED && tiff.tag<std::uint16_t>(TIFFTAG_INKSET) == INKSET_MULTIINK) {
+    photometric = PHOTOMETRIC_MINISWHITE;
+  }
   if (photometric > PHOTOMETRIC_SEPARATED) {
     converted = true;
     samples = 3;

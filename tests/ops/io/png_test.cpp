@@ -63,6 +63,11 @@ TEST_CASE("small PNG samples, palettes and transparent colours expand to whole b
         Words{0x0102, 0, 0x0304, 0xffff});
 }
 
+TEST_CASE("a PNG may have more text than libpng allows by default", "[io][png]") {
+  const auto history = png_chunk("tEXt", std::string{"History"} + '\0' + std::string(std::size_t{9} << 20, 'x'));
+  CHECK(samples<std::uint8_t>(decoded({.rows = {0, 51}, .chunks_before = history})) == Bytes{51});
+}
+
 TEST_CASE("an interlaced PNG is put together", "[io][png]") {
   // Of Adam7's passes, the first, sixth and seventh reach a 2x2 image.
   CHECK(samples<std::uint8_t>(

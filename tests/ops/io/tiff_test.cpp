@@ -130,6 +130,23 @@ TEST_CASE("TIFF's palettes, inks, YCbCr and orientation give upright RGB", "[io]
         Bytes{2, 1});
 }
 
+TEST_CASE("a TIFF of other inks than CMYK is data", "[io][tiff]") {
+  const Image inks = load_pages({{.samples = 4,
+                                  .photometric = PHOTOMETRIC_SEPARATED,
+                                  .tags = {{TIFFTAG_INKSET, INKSET_MULTIINK}},
+                                  .chunks = {{0, 255, 153, 51}}}});
+  CHECK(inks.info().format == data_of(SampleType::u8, 4));
+  CHECK(samples<std::uint8_t>(inks) == Bytes{0, 255, 153, 51});
+}
+
+TEST_CASE("JPEG data that breaks off inside a TIFF is an error", "[io][tiff]") {
+  const TemporaryFolder folder;
+  save_image(noise_image({.width = 64, .height = 64}, encoded(3)), folder / "whole.tif", {{"compression", "jpeg"}});
+  std::string bytes = read_file(folder / "whole.tif");
+  bytes.replace(bytes.find("\xff\xda") + 200, 2, "\xff\xd9");  // an end marker, early in the scan
+  CHECK_THROWS_WITH(load_image(folder.write("broken.tif", bytes)), Mentions("Corrupt JPEG data"));
+}
+
 TEST_CASE("every sample type survives every lossless TIFF compression", "[io][tiff]") {
   const TemporaryFolder folder;
   const auto type = static_cast<SampleType>(GENERATE(range(0, 9)));
