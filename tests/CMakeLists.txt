@@ -1,6 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 add_executable(kiln-tests)
+# libFuzzer's entry comes along unused, so that every build compiles and lints it.
 kiln_sources(kiln-tests support engine graph ops cli drivers fuzz)
 # Tests spend their time in the library, so they are built for a short compile.
 target_compile_options(kiln-tests PRIVATE -O0)
