@@ -1,1 +1,37 @@
 set_property(SOURCE drivers/kernels_test.cpp PROPERTY COMPILE_DEFINITIONS KILN_KERNELS="${PROJECT_SOURCE_DIR}/kernels")
+
+# Oclgrind puts its library before a sanitizer's, and a sanitizer sees nothing of a kernel.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+
+# Each of these drivers is listed alone, so that no test passes on another.
+set(oclgrind oclgrind --check-api --data-races --uninitialized --num-threads 1)
+set(small_groups env OCL_ICD_VENDORS=pocl.icd POCL_MAX_WORK_GROUP_SIZE=16)
+set(little_memory env OCL_ICD_VENDORS=pocl.icd POCL_MEMORY_LIMIT=1)
+
+# Runs the hidden tests with a tag on one of those drivers. TILE cuts their images, and THOROUGH keeps them out of CI.
+function(kiln_driver_test driver tag)
+  cmake_parse_arguments(PARSE_ARGV 2 arg THOROUGH TILE "")
+  string(JOIN _ name ${driver} ${tag} ${arg_TILE} test)
+  if(arg_THOROUGH)
+    add_test(NAME ${name} CONFIGURATIONS thorough COMMAND ${${driver}} $<TARGET_FILE:kiln-tests> [${tag}])
+    set_tests_properties(${name} PROPERTIES LABELS thorough)
+  else()
+    add_test(NAME ${name} COMMAND ${${driver}} $<TARGET_FILE:kiln-tests> [${tag}])
+  endif()
+  if(arg_TILE)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT KILN_TEST_TILE=${arg_TILE})
+  endif()
+endfunction()
+
+kiln_driver_test(oclgrind oclgrind)
+kiln_driver_test(oclgrind kernels)
+kiln_driver_test(oclgrind formats)
+kiln_driver_test(oclgrind examples THOROUGH)
+kiln_driver_test(oclgrind trials THOROUGH)
+kiln_driver_test(oclgrind kernels THOROUGH TILE 4)
+kiln_driver_test(small_groups kernels THOROUGH)
+kiln_driver_test(small_groups examples THOROUGH)
+kiln_driver_test(little_memory little-memory)
+kiln_driver_test(little_memory kernels THOROUGH)
