@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <typeinfo>
 
 namespace kiln {
@@ -110,6 +111,7 @@ private:
   }
 
   const GeneratedCode& prelude() const {
+    const std::scoped_lock lock{mutex_};
     if (prelude_) return *prelude_;
     KernelImages images;
     for (const AreaInput& input : inputs_) images.inputs.push_back({input.stored, input.wanted, input.edge});
@@ -124,6 +126,7 @@ private:
   std::vector<Conversion> readings_, writings_;
   /// Ops specialise their kernels by size, and this stands in for that.
   int kernel_size_ = 0;
+  mutable std::mutex mutex_;
   mutable std::shared_ptr<const GeneratedCode> prelude_;
 };
 

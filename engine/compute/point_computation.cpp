@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 namespace kiln {
 namespace {
@@ -82,10 +83,14 @@ public:
   }
 
 private:
-  const GeneratedCode& code() const { return code_ ? *code_ : code_.emplace(point_kernel(slotted_.program())); }
+  const GeneratedCode& code() const {
+    const std::scoped_lock lock{mutex_};
+    return code_ ? *code_ : code_.emplace(point_kernel(slotted_.program()));
+  }
 
   SlottedProgram slotted_;
   std::vector<Region> bounds_;
+  mutable std::mutex mutex_;
   mutable std::optional<GeneratedCode> code_;
 };
 

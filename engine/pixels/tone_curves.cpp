@@ -1,5 +1,7 @@
 #include "engine/pixels/tone_curves.hpp"
 
+#include "engine/pixels/srgb.hpp"
+
 #include <kiln/engine/formula.hpp>
 
 #include <algorithm>
@@ -19,17 +21,6 @@ struct EncodeParametric {
   template <class F>
   static F channel(F light, F root, F over_a, F b, F over_c, F knee, F e, F f) {
     return where(light >= knee, (pow(light - e, root) - b) * over_a, (light - f) * over_c);
-  }
-};
-
-/// sRGB's power is almost a polynomial in the fourth root. This is the one of degree 6 through Chebyshev's points,
-/// which is within 2.2e-6, and a third of the work of `pow`.
-struct EncodeSrgbForBytes {
-  template <class F>
-  static F channel(F light) {
-    const F s = sqrt(sqrt(clamp(light, 0, 1)));
-    const F tail = -0.82528f + s * (0.62100226f + s * (-0.29424763f + s * 0.061734308f));
-    return where(light > 0.0031308f, -0.059739012f + s * (0.14195827f + s * (1.3545727f + s * tail)), 12.92f * light);
   }
 };
 
@@ -81,7 +72,8 @@ float toe_slope(const ToneCurve& curve) { return curve.c == 0 && curve.d <= 0 ? 
 
 CurveFormula decoding(const ToneCurve& curve) {
   if (curve.table.size() >= 2) return {&formula_of<DecodeSampled>(), sized(curve.table)};
-  return {&formula_of<DecodeParametric>(),
+  static const Formula srgb = with_srgb_decoding(formula_of<DecodeParametric>());
+  return {curve == ToneCurve{} ? &srgb : &formula_of<DecodeParametric>(),
           {curve.gamma, curve.a, curve.b, toe_slope(curve), curve.d, curve.e, curve.f}};
 }
 
@@ -89,12 +81,13 @@ CurveFormula encoding(const ToneCurve& curve) {
   if (curve.table.size() >= 2) return {&formula_of<EncodeSampled>(), sized(inverse_by_root(curve.table))};
   const float slope = toe_slope(curve);
   const float knee = std::pow(std::max(curve.a * curve.d + curve.b, 0.0f), curve.gamma) + curve.e;
-  return {&formula_of<EncodeParametric>(),
+  static const Formula srgb = with_srgb_encoding(formula_of<EncodeParametric>());
+  return {curve == ToneCurve{} ? &srgb : &formula_of<EncodeParametric>(),
           {1 / curve.gamma, 1 / curve.a, curve.b, slope == 0 ? 0 : 1 / slope, knee, curve.e, curve.f}};
 }
 
 CurveFormula encoding_for_bytes(const ToneCurve& curve) {
-  return curve == ToneCurve{} ? CurveFormula{&formula_of<EncodeSrgbForBytes>()} : encoding(curve);
+  return curve == ToneCurve{} ? CurveFormula{&srgb_encoding_for_bytes()} : encoding(curve);
 }
 
 }  // namespace kiln

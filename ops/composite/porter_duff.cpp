@@ -22,6 +22,13 @@ struct SumOfShares {
   }
 };
 
+struct WholeLayer {
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> layer) {
+    return layer;
+  }
+};
+
 Wire add_shares(Expansion& node, Share source, Share backdrop, bool keeps_bounds) {
   if (node.optional_input() && !node.optional_aux() && backdrop.alone == 1) return node.input();
   if (node.optional_aux() && !node.optional_input() && source.alone == 1) return node.aux();
@@ -30,7 +37,14 @@ Wire add_shares(Expansion& node, Share source, Share backdrop, bool keeps_bounds
   if (keeps_bounds) layers.bounds = layers.inputs.front().wire.bounds();
   const bool stays_opaque = backdrop.alone == 1 && source.alone + source.slope + backdrop.slope == 0;
   if (stays_opaque) drop_needless_alpha(layers);
-  return node.add_point(formula_of<SumOfShares>(), std::move(layers));
+  Wire sum = node.add_point(formula_of<SumOfShares>(), layers);
+  if (source.slope != 0 || backdrop.slope != 0 || sum.bounds().depth > 1) return sum;
+
+  // At most one layer shows, so the sum serves only to describe the result, and what is hidden is never computed.
+  Reading shown = source.alone == 1 ? layers.inputs.back() : layers.inputs.front();
+  if (source.alone + backdrop.alone == 0) shown.wire = node.add_copy(shown.wire, shown.wire.format(), {});
+  return node.add_point(formula_of<WholeLayer>(), {.inputs = {shown}, .format = layers.format, .bounds = sum.bounds()})
+      .with_metadata(sum.metadata());
 }
 
 /// The result covers both layers, unless it keeps the backdrop's bounds.

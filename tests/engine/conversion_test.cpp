@@ -119,6 +119,22 @@ TEST_CASE("colours move between primaries, curves and grey", "[conversion]") {
   CHECK(difference(converted_on(backend, in_p3, rgb), red) < 1e-5);
 }
 
+TEST_CASE("sRGB's curve is accurate in floats, whether or not a row has far brighter values", "[conversion]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const auto value = [](auto x, auto y, auto, int) { return y == 1 && x % 50 == 0 ? 4 + x / 500.0 : x / 1024.0; };
+  const auto decode = [](double v) { return v < 0.04045 ? v / 12.92 : std::pow((v + 0.055) / 1.055, 2.4); };
+  const auto encode = [](double v) { return v < 0.0031308 ? v * 12.92 : 1.055 * std::pow(v, 1 / 2.4) - 0.055; };
+  const Format bent{.colours = 1, .light = Light::encoded};
+  const Region bounds{0, 0, 0, 4097, 2, 1};
+
+  const Image decoded = converted_on(backend, make_image(bounds, bent, value), grey);
+  CHECK(difference(decoded, [&](auto... at) { return decode(value(at...)); }) < 2e-6);
+  const Image encoded = converted_on(backend, make_image(bounds, grey, value), bent);
+  CHECK(difference(encoded, [&](auto... at) { return encode(value(at...)); }) < 2e-6);
+  CHECK(values(encoded)[1001] == values(encoded)[4097 + 1001]);
+}
+
 TEST_CASE("a result that is written past the caches has the pixels of one that is not", "[conversion]") {
   // Over 32 MiB, in rows that start anywhere in a cache line.
   const Node source = Graph{}.source(random_image({0, 0, 0, 1001, 2101, 1}, rgba));
