@@ -120,6 +120,12 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) {
   end_ = std::max(end_, offset + bytes.size());
 }
 
+void File::reserve(std::uint64_t bytes) const {
+  if (::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes)) != 0 && errno == ENOSPC) {
+    throw system_failure("write the file");
+  }
+}
+
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) throw system_failure("write the file");
 }

@@ -32,6 +32,9 @@ public:
   /// Writes after the last byte written so far.
   void append(std::span<const std::byte> bytes) { write(end_, bytes); }
 
+  /// Sets room aside where the file system can, which makes writing quicker and shows a full disk at once.
+  void reserve(std::uint64_t bytes) const;
+
   /// A writer must call this, since some file systems report a failed write only now.
   void close();
 

@@ -131,7 +131,9 @@ public:
     if (image.bounds.depth > 1) shape.insert(shape.begin(), image.bounds.depth);
     const bool width_looks_like_channels = image.bounds.depth > 1 && image.bounds.width <= std::int64_t{most_channels};
     if (image.format.channels() > 1 || width_looks_like_channels) shape.push_back(image.format.channels());
-    file_.append(bytes_of(npy_header_for(image.format.type, shape)));
+    const std::string header = npy_header_for(image.format.type, shape);
+    file_.reserve(header.size() + image.bounds.pixels() * image.format.pixel_bytes());
+    file_.append(bytes_of(header));
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
