@@ -79,7 +79,7 @@ typedef struct {
 
 // Halves `above` over the block's footprint, into `tile` and the output, and returns the new level.
 static inline Above halve_block(IMAGES, Above above, Block block, int2 corner, int output, __local pixel* tile, int pitch) {
-  const int2 size = max(above.size >> 1, 1);
+  const int2 size = max(above.size >> 1, (int2)1);  // Oclgrind misreads the form with a scalar
   const int2 begin = block.begin << output, end = size - ((block.size - block.end) << output);
   // Where footprints overlap, the later block stores the pixels. The job's last block has none after it.
   const int2 job_end = (int2)(JOB.x + JOB.width, JOB.y + JOB.height) - corner;
@@ -104,7 +104,7 @@ __kernel void halve_pictures(IMAGES, int2 corner, int2 size, int2 block_size, in
   const int2 job_begin = (int2)(JOB.x, JOB.y) - corner;
   const int2 begin = job_begin + (int2)(get_group_id(0), get_group_id(1)) * block_size;
   const int2 end = min(begin + block_size, job_begin + (int2)(JOB.width, JOB.height));
-  const Block block = {begin, end, max(size >> levels, 1)};
+  const Block block = {begin, end, max(size >> levels, (int2)1)};
 
   const Above input = {true, tiles, 0, -corner, size};
   Above above = halve_block(PASS_IMAGES, input, block, corner, levels - 1, tiles, TILE);

@@ -37,14 +37,15 @@ TEST_CASE("explain shows a pin's transfers, and an id stays text in a diagram", 
 
 TEST_CASE("an id or a name cannot steer the terminal", "[cli]") {
   const Program kiln;
-  const std::string name = "\x1b[2J\u009b\u00a3", shown = "\\x1b[2J\\xc2\\x9b\u00a3";
+  const std::string name = "\x1b[2J\u009b\u00a3";
   kiln.folder.write("in.pgm", "P2 1 1 255 0\n");
-  for (const std::string command : {"explain in.pgm -- levels id=", "explain in.pgm --dot -- levels id=",
-                                    "info -- load path=in.pgm spacing=1 unit=", "-o out.png ", "batch -o out.png ",
-                                    "in.pgm -o out.png -- color-overlay value=rgb(255,0,0) id="}) {
+  kiln.folder.write("clear.pam", "P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 255\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\nab");
+  for (const std::string command :
+       {"explain in.pgm -- levels id=", "explain in.pgm --dot -- levels id=",
+        "info -- load path=in.pgm spacing=1 unit=", "-o out.png ", "batch -o out.png ", "clear.pam --format jpg -o "}) {
     CAPTURE(command);
     const Outcome outcome = kiln(command + name);
-    CHECK_THAT(outcome.out + outcome.err, Mentions(shown) && !Mentions("\x1b"));
+    CHECK_THAT(outcome.out + outcome.err, Mentions("\\x1b[2J") && Mentions("\\x9b\u00a3") && !Mentions("\x1b"));
   }
 }
 

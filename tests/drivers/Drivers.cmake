@@ -5,8 +5,10 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 
-# Each of these drivers is listed alone, so that no test passes on another.
-set(oclgrind oclgrind --check-api --data-races --uninitialized --num-threads 1)
+# Oclgrind 21.10 cannot interpret all that its optimiser emits. It does without kiln's cache, which may hold such code.
+set(oclgrind env KILN_CACHE_DIR=/dev/null
+  oclgrind --check-api --data-races --uninitialized --num-threads 1 --build-options -cl-opt-disable)
+# PoCL is listed alone, so that no test passes on another driver.
 set(small_groups env OCL_ICD_VENDORS=pocl.icd POCL_MAX_WORK_GROUP_SIZE=16)
 set(little_memory env OCL_ICD_VENDORS=pocl.icd POCL_MEMORY_LIMIT=1)
 

@@ -39,7 +39,7 @@ std::vector<Route> routes() {
       {"gaussian-blur std-dev-x=5 std-dev-y=9", grey, {5, 3, 1}, "reduce, enlarge", "reduce_staged DOWN_X=2 DOWN_Y=4"},
       {"gaussian-blur std-dev-x=9 std-dev-y=1", grey, {5, 3, 1}, "", "reduce_staged DOWN_X=4 DOWN_Y=1"},
       {"gaussian-blur std-dev=0 std-dev-z=1", scalar_data, {3, 2, 9}, "filter_slices"},
-      {"box-blur radius=9", rgba, {3, 2, 1}, "box_pass, block_means"},
+      {"box-blur radius=16", rgba, {3, 2, 1}, "box_pass, block_means"},
       {"motion-blur-linear length=3 angle=30", rgba, {5, 3, 1}, "sum_taps"},
       {"bilateral-filter blur-radius=1", rgba, {5, 3, 1}, "bilateral_filter"},
       {"pixelize size-x=3 size-y=2 norm=round", rgba, {7, 5, 1}, "block_means, paint_blocks"},
@@ -58,7 +58,7 @@ std::vector<Route> routes() {
       {"median-blur radius=1", grey_alpha, {33, 2, 1}, "slide", "slide GROUP=32", 1.01 / 255},
 
       {cube_of(3, "0"), scalar_data, {3, 17, 2}, "convolve_plain BY_SLICE=0", "convolve_cube SIDE=3 DENSE=0"},
-      {cube_of(5, "1"), scalar_data, {3, 2, 2}, "", "convolve_cube SIDE=5 DENSE=1"},
+      {cube_of(5, "3"), scalar_data, {3, 2, 2}, "", "convolve_cube SIDE=5 DENSE=1"},
       {cube_of(9, "1"), scalar_data, {2, 1, 2}, "convolve_plain BY_SLICE=1", "convolve_blocked BY_SLICE=1 BLOCK_Z=4"},
       {cube_of(2, "1"), rgba, {3, 9, 1}, "", "convolve_blocked BY_SLICE=0 BLOCK_Z=1 DENSE=1"},
       {"slice axis=x", scalar_data, {3, 4, 2}, "turn"},

@@ -1,6 +1,7 @@
 // An application with an OpenCL context, queue and buffers of its own.
 
 #include "engine/opencl/api.hpp"
+#include "engine/opencl/outcomes.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -96,16 +97,14 @@ TEST_CASE("a buffer or queue that cannot be used is refused", "[own-opencl]") {
 
 TEST_CASE("a command that fails after it was queued is not taken for done", "[own-opencl]") {
   const Application application;
-  ClDevice device{application.queue()};
-  const Region& all = application.info.bounds;
-  const Tile from = device.allocate(all, rgba), to = device.allocate(all, rgba);
-
-  cl::UserEvent gate{application.context};
-  const std::vector<cl::Event> waited_for{gate};
-  application.queue.enqueueBarrierWithWaitList(&waited_for);
-  device.copy(from, all, to, all);
-  gate.setStatus(CL_OUT_OF_RESOURCES);
-  CHECK_THROWS_AS(device.finish(), DeviceFailure);
+  // It stands in for the command, as PoCL 3.1 aborts when a real one fails.
+  cl::UserEvent command{application.context};
+  Outcomes outcomes;
+  outcomes.watch(command);
+  CHECK_NOTHROW(outcomes.require_success());
+  command.setStatus(CL_OUT_OF_RESOURCES);
+  CHECK_THROWS_AS(outcomes.require_success(), DeviceFailure);
+  CHECK_THROWS_AS(outcomes.require_success(), DeviceFailure);
 }
 
 }  // namespace kiln::test
