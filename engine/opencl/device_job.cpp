@@ -28,6 +28,12 @@ DeviceJob::~DeviceJob() {
 }
 
 void DeviceJob::bind_input(const Mosaic& image, const Region& footprint, const Format& format) {
+  if (footprint.empty()) {
+    // A kernel loads the nearest pixel before it finds that none counts.
+    static constexpr std::array<float, 4> zeros{};
+    images_.insert(images_.end(), {table(std::as_bytes(std::span{zeros})), box_of({}), box_of(image.bounds)});
+    return;
+  }
   if (const Tile* tile = image.tile_around(footprint)) return bind(*tile, image.bounds);
 
   const Tile gathered = session_.device.allocate(footprint, format);
