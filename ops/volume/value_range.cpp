@@ -76,18 +76,21 @@ private:
   Reading input_;
 };
 
-void widen_by_row(std::vector<ValueRange>& ranges, const ConstPixels& band, std::int64_t y, std::int64_t z) {
-  const auto* pixel = reinterpret_cast<const float*>(band.row(y, z));
-  for (std::int64_t x = 0; x < band.region.width; ++x, pixel += band.format.channels()) {
-    for (std::size_t c = 0; c < ranges.size(); ++c) {
-      if (y % 2 == 0) {
-        ranges[c].low = std::min(ranges[c].low, pixel[c]);
-      } else {
-        ranges[c].high = std::max(ranges[c].high, pixel[c]);
-      }
+/// Folds the rows of ColumnRanges into one pair.
+struct ColumnExtremes {
+  std::vector<float> lows, highs;
+
+  void add_row(const ConstPixels& band, std::int64_t y, std::int64_t z) {
+    const std::span row{reinterpret_cast<const float*>(band.row(y, z)), band.row_bytes() / sizeof(float)};
+    lows.resize(row.size(), ValueRange{}.low);
+    highs.resize(row.size(), ValueRange{}.high);
+    if (y % 2 == 0) {
+      std::ranges::transform(lows, row, lows.begin(), [](float a, float b) { return std::min(a, b); });
+    } else {
+      std::ranges::transform(highs, row, highs.begin(), [](float a, float b) { return std::max(a, b); });
     }
   }
-}
+};
 
 }  // namespace
 
@@ -95,11 +98,18 @@ std::vector<ValueRange> channel_ranges(Expansion& node, const Reading& image) {
   std::vector<ValueRange> ranges(image.format.colours);
   if (image.wire.bounds().empty()) return ranges;
   const Wire columns = node.add_area<ColumnRanges>(image);
+  ColumnExtremes extremes;
   node.scan(columns, columns.format(), [&](std::size_t /*level*/, const ConstPixels& band) {
     for (std::int64_t z = band.region.z; z < band.region.back(); ++z) {
-      for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) widen_by_row(ranges, band, y, z);
+      for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) extremes.add_row(band, y, z);
     }
   });
+  for (std::size_t pixel = 0; pixel < extremes.lows.size(); pixel += image.format.channels()) {
+    for (std::size_t c = 0; c < ranges.size(); ++c) {
+      ranges[c] = {std::min(ranges[c].low, extremes.lows[pixel + c]),
+                   std::max(ranges[c].high, extremes.highs[pixel + c])};
+    }
+  }
   return ranges;
 }
 
