@@ -6,8 +6,10 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
 endif()
 
 # Oclgrind 21.10 cannot interpret all that its optimiser emits. It does without kiln's cache, which may hold such code.
-set(oclgrind env KILN_CACHE_DIR=/dev/null
-  oclgrind --check-api --data-races --uninitialized --num-threads 1 --build-options -cl-opt-disable)
+set(oclgrind_races env KILN_CACHE_DIR=/dev/null
+  oclgrind --check-api --data-races --num-threads 1 --build-options -cl-opt-disable)
+# Over many tiles it calls even a buffer that was filled uninitialised, so there the tests' poison stands in for this.
+set(oclgrind ${oclgrind_races} --uninitialized)
 # PoCL is listed alone, so that no test passes on another driver.
 set(small_groups env OCL_ICD_VENDORS=pocl.icd POCL_MAX_WORK_GROUP_SIZE=16)
 set(little_memory env OCL_ICD_VENDORS=pocl.icd POCL_MEMORY_LIMIT=1)
@@ -32,7 +34,7 @@ kiln_driver_test(oclgrind kernels)
 kiln_driver_test(oclgrind formats)
 kiln_driver_test(oclgrind examples THOROUGH)
 kiln_driver_test(oclgrind trials THOROUGH)
-kiln_driver_test(oclgrind kernels THOROUGH TILE 4)
+kiln_driver_test(oclgrind_races kernels THOROUGH TILE 4)
 kiln_driver_test(small_groups kernels THOROUGH)
 kiln_driver_test(small_groups examples THOROUGH)
 kiln_driver_test(little_memory little-memory)
