@@ -8,7 +8,7 @@ endif()
 # Oclgrind 21.10 cannot interpret all that its optimiser emits. It does without kiln's cache, which may hold such code.
 set(oclgrind_races env KILN_CACHE_DIR=/dev/null
   oclgrind --check-api --data-races --num-threads 1 --build-options -cl-opt-disable)
-# Over many tiles it calls even a buffer that was filled uninitialised, so there the tests' poison stands in for this.
+# It does not see what clEnqueueCopyBufferRect writes, which joins tiles. There the tests' poison stands in for this.
 set(oclgrind ${oclgrind_races} --uninitialized)
 # PoCL is listed alone, so that no test passes on another driver.
 set(small_groups env OCL_ICD_VENDORS=pocl.icd POCL_MAX_WORK_GROUP_SIZE=16)

@@ -23,6 +23,8 @@ std::optional<law::Accepted> accept_tiny(const OpDefinition& op, law::Trial tria
   if (!trial.aux_bounds.empty()) trial.aux_bounds = {trial.bounds.x - 1, trial.bounds.y + 1, 0, 3, 3, 1};
   try {
     law::Accepted accepted = law::accept(cpu().engine(), op, trial);
+    // A part of a looped image is put together by copies that Oclgrind does not follow.
+    if (law::to_string(accepted).find("=loop") != std::string::npos) return accepted;
     Region& region = accepted.whole.region;
     region.width = std::min<std::int64_t>(region.width, 10);
     region.height = std::min<std::int64_t>(region.height, 4);
