@@ -32,9 +32,8 @@ private:
 /// Runs a program on one thread, calling each formula in turn on a short run of pixels.
 class Interpreter {
 public:
-  /// Long enough to hide the calls, and short enough that two dozen planes fit 32 KB of cache beside this run
-  /// and the next of two inputs.
-  static constexpr std::size_t run_length = 128;
+  /// Long enough to hide the calls, and short enough that two dozen planes fit 32 KB of cache.
+  static constexpr std::size_t run_length = 256;
 
   Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scratch);
   /// Its calls point into it.
