@@ -22,7 +22,7 @@ std::array<std::int32_t, 6> box_of(const Region& region) {
 DeviceJob::~DeviceJob() {
   try {
     if (!finished_) finish();
-  } catch (const DeviceFailure&) {
+  } catch (...) {
     return;  // the failure that brought us here is the one to report
   }
 }
