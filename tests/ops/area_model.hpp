@@ -7,9 +7,6 @@
 
 namespace kiln::test {
 
-inline const Format premultiplied_rgba{.alpha = Alpha::premultiplied};
-inline const Format encoded_rgba{.alpha = Alpha::straight, .light = Light::encoded};
-
 /// A float image continued in every direction by an edge rule other than `black`.
 inline Pattern extended(const Image& image, const std::string& edge) {
   return [=](std::int64_t x, std::int64_t y, std::int64_t z, int channel) -> double {

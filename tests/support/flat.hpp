@@ -9,8 +9,6 @@ namespace kiln::test {
 /// Its rows end in the middle of a vector.
 inline const Region mid_vector{0, 0, 0, 67, 3, 1};
 
-inline const Format encoded_rgba{.alpha = Alpha::straight, .light = Light::encoded};
-
 inline Node flat(const Format& format, const std::vector<float>& pixel, const Graph& graph = {}) {
   return graph.source(flat_image(mid_vector, format, pixel));
 }

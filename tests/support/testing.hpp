@@ -33,6 +33,8 @@ inline const Format grey{.colours = 1};
 inline const Format grey_alpha{.colours = 1, .alpha = Alpha::straight};
 inline const Format rgb{.colours = 3};
 inline const Format rgba{.colours = 3, .alpha = Alpha::straight};
+inline const Format premultiplied_rgba{.alpha = Alpha::premultiplied};
+inline const Format encoded_rgba{.alpha = Alpha::straight, .light = Light::encoded};
 inline const Format scalar_data{.colours = 1, .light = Light::data};
 
 /// An image whose values, as floats with the format's channels, light and alpha, come from a function.

@@ -7,7 +7,7 @@
 namespace kiln::test {
 namespace {
 
-const Region small_picture{-7, 5, 0, 29, 21, 1};
+const Region blur_bounds{-7, 5, 0, 29, 21, 1};
 
 /// How many of the pixels within `radius` of `centre` a clamped axis takes from its pixel `at`.
 double times_read(std::int64_t at, std::int64_t centre, int radius, std::int64_t start, std::int64_t end) {
@@ -21,7 +21,7 @@ double times_read(std::int64_t at, std::int64_t centre, int radius, std::int64_t
 TEST_CASE("box-blur is the mean of a square, with the edges clamped", "[blurs]") {
   const int radius = GENERATE(1, 15, 16, 27, 1000);
   CAPTURE(radius);
-  const Region& box = small_picture;
+  const Region& box = blur_bounds;
   const Image picture = random_image(box, premultiplied_rgba);
   const Node blurred = Graph{}.source(picture).then("box-blur", {{"radius", radius}});
   CHECK(cpu().engine().describe(blurred).bounds == box.grown(radius, radius));
@@ -64,7 +64,7 @@ TEST_CASE("motion-blur-linear is the mean of bilinear samples along a line", "[b
   const double length = GENERATE(0.0, 7.5), degrees = GENERATE(0, 35, -90);
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(length, degrees, backend);
-  const Image picture = random_image(small_picture, premultiplied_rgba);
+  const Image picture = random_image(blur_bounds, premultiplied_rgba);
   const Pattern in = extended(picture, "none");
   const double angle = degrees * std::numbers::pi / 180, steps = std::max(std::ceil(length), 1.0);
   const Image blurred = filtered(backend, picture, "motion-blur", {{"length", length}, {"angle", degrees}});
@@ -81,7 +81,7 @@ TEST_CASE("motion-blur-linear is the mean of bilinear samples along a line", "[b
           }
           return sum / (steps + 1);
         }) < 1e-6);
-  if (length > 0 && degrees == 35) CHECK(blurred.info().bounds == small_picture.grown(4, 3));
+  if (length > 0 && degrees == 35) CHECK(blurred.info().bounds == blur_bounds.grown(4, 3));
 }
 
 TEST_CASE("bilateral-filter weighs neighbours by distance and by colour", "[blurs]") {
@@ -118,7 +118,7 @@ TEST_CASE("pixelize gives each block the mean of its part of the image", "[blurs
   const int width = GENERATE(1, 6, 2147483647);
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(width, backend);
-  const Region& box = small_picture;
+  const Region& box = blur_bounds;
   const Image picture = random_image(box, premultiplied_rgba);
   const auto same_block = [](double a, double b, double offset, double size) {
     return std::floor((a - offset) / size) == std::floor((b - offset) / size);

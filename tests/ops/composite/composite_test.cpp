@@ -6,8 +6,6 @@
 namespace kiln::test {
 namespace {
 
-const Format premultiplied_rgba{.alpha = Alpha::premultiplied};
-
 using BlendFunction = double (*)(double backdrop, double source);
 
 double hard_light(double b, double s) { return s <= 0.5 ? b * 2 * s : b + (2 * s - 1) - b * (2 * s - 1); }

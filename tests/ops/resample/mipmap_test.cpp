@@ -6,8 +6,6 @@
 namespace kiln::test {
 namespace {
 
-const Format premultiplied_rgba{.alpha = Alpha::premultiplied};
-
 /// The levels as floats in the image's own light and alpha.
 std::vector<Image> chain_of(const Backend& backend, const Image& image, const std::vector<Argument>& arguments = {},
                             std::int64_t tile = 0) {
