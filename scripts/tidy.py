@@ -1,8 +1,8 @@
 """Runs clang-tidy over the given sources, a few folders at a time.
 
 Most of clang-tidy's time goes into headers, so the sources of a folder are included into one file and share that
-cost. Names in anonymous namespaces must therefore be unique within a folder. Small folders are first tried together, and
-only if that fails, as when their names clash, one by one.
+cost. Names in anonymous namespaces must therefore be unique within a folder. Small folders are first tried together,
+and only if that fails, as when their names clash, one by one.
 """
 
 import json
