@@ -1,6 +1,7 @@
 #include <kiln/engine/format.hpp>
 
 #include <fmt/format.h>
+#include <kiln/engine/image_info.hpp>
 #include <kiln/engine/view.hpp>
 
 namespace kiln {
@@ -46,6 +47,12 @@ std::array<float, 4> samples_of(const Colour& colour, const Format& format) {
       ConstPixels::packed(reinterpret_cast<const std::byte*>(first), pixel, given_format),
       Pixels::packed(reinterpret_cast<std::byte*>(samples.data()), pixel, format.working(format.light, format.alpha)));
   return samples;
+}
+
+double natural_full_scale(const Format& format) {
+  if (!is_integer(format.type)) return 1;
+  if (format.scale != 1 || format.offset != 0) return 0;
+  return format.type == SampleType::u8 ? 255 : format.type == SampleType::u16 ? 65535 : 0;
 }
 
 std::string to_string(SampleType type) {

@@ -80,6 +80,7 @@ public:
   Region source_bounds() const override { return scope_.source_bounds; }
   const Warn& warn() const override { return scope_.warn; }
   const Sandbox& sandbox() const override { return scope_.context.sandbox; }
+  std::shared_ptr<const std::vector<InputFile>> input_files() const override { return scope_.steps.input_files; }
 
   Wire add(std::string_view name, const std::vector<Wire>& inputs, const std::vector<Setting>& settings) override {
     const OpDefinition& op = find_op(name);

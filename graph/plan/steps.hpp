@@ -94,6 +94,7 @@ struct Step {
 struct Steps {
   std::vector<Step> all;
   std::vector<std::size_t> goals;
+  std::shared_ptr<std::vector<InputFile>> input_files = std::make_shared<std::vector<InputFile>>();
 
   const StepOutput& output(Port port) const { return all[port.owner].outputs[port.output]; }
   /// Whether a step only moves samples.

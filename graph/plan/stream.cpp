@@ -8,8 +8,13 @@
 namespace kiln {
 
 Stream::Stream(std::function<std::unique_ptr<Reader>()> open)
-    : open_(std::move(open)), unused_(open_()), info_(unused_->info()), seekable_(unused_->seekable()) {
-  for (const auto& file : unused_->other_files()) version_ = hashed(version_, file_version(file));
+    : open_(std::move(open)),
+      unused_(open_()),
+      info_(unused_->info()),
+      contents_(unused_->contents()),
+      other_files_(unused_->other_files()),
+      seekable_(unused_->seekable()) {
+  for (const auto& file : other_files_) version_ = hashed(version_, file_version(file));
 }
 
 std::unique_ptr<Reader> Stream::open() {

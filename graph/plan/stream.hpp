@@ -13,6 +13,9 @@ public:
   explicit Stream(std::function<std::unique_ptr<Reader>()> open);
 
   const ImageInfo& info() const { return info_; }
+  const FileContents& contents() const { return contents_; }
+  /// Those that the reader names as its other files.
+  const std::vector<std::filesystem::path>& other_files() const { return other_files_; }
   bool seekable() const { return seekable_; }
   /// Changes when any of the reader's other files does.
   std::uint64_t version() const { return version_; }
@@ -26,6 +29,8 @@ private:
   /// The one that gave the description, until a pass takes it.
   std::unique_ptr<Reader> unused_;
   ImageInfo info_;
+  FileContents contents_;
+  std::vector<std::filesystem::path> other_files_;
   bool seekable_;
   std::uint64_t version_ = 0;
 };

@@ -8,6 +8,12 @@ namespace kiln::io {
 inline constexpr const char *encoded_floats_key = "load:encoded-floats",
                             *premultiplied_floats_key = "load:premultiplied-floats";
 
+/// Keys of `Metadata::extra` for a file in another colour model than grey or RGB: the model, "cmyk" or "lab", and the
+/// bytes of its profile, if it has one. A reader sets them whether it converts the samples or, under `data=true`,
+/// yields them as they are: CMYK with 0 for no ink, and Lab as in TIFF's CIELab, each followed by any straight alpha.
+/// A writer gets the keys only with such samples, and only for a model among its `FileFormat::colour_models`.
+inline constexpr const char *colour_model_key = "load:colour-model", *model_profile_key = "load:model-profile";
+
 /// The format that a file has, by its content or else by its extension.
 FileFormat format_for_loading(const std::filesystem::path& file);
 

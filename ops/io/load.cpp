@@ -1,5 +1,6 @@
 #include "ops/io/file.hpp"
 #include "ops/io/formats.hpp"
+#include "ops/io/glob.hpp"
 #include "ops/io/orientation.hpp"
 #include "ops/io/source.hpp"
 #include "ops/io/stack.hpp"
@@ -22,6 +23,7 @@ public:
   }
 
   const ImageInfo& info() const override { return info_; }
+  FileContents contents() const override { return reader_->contents(); }
   bool seekable() const override { return reader_->seekable(); }
   std::vector<std::filesystem::path> other_files() const override { return reader_->other_files(); }
   void read(const Pixels& band) override {

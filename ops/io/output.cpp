@@ -2,14 +2,12 @@
 
 #include "engine/locations.hpp"
 #include "engine/words.hpp"
-#include "ops/io/exif.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/formats.hpp"
 
 #include <fmt/format.h>
 
 #include <charconv>
-#include <cmath>
 #include <map>
 
 namespace kiln::io {
@@ -21,14 +19,7 @@ public:
   OutputFile(const FileFormat& format, SaveRequest request) : name_(output_name(request.target)) {
     request.sandbox.check(request.target);
     request.warn = warn_naming(name_, request.warn);
-    for (auto& level : request.levels) {
-      missing_pixels_ += level.bounds.pixels();
-      if (request.params.boolean("keep-metadata")) {
-        update_exif_and_xmp(level, request.warn);
-      } else {
-        level.metadata.exif = level.metadata.xmp = nullptr;
-      }
-    }
+    for (const auto& level : request.levels) missing_pixels_ += level.bounds.pixels();
     naming(name_, [&] {
       const auto extension = named_extension(request.params);
       if (is_standard_stream(request.target.native())) {
@@ -123,52 +114,6 @@ private:
   std::map<std::pair<std::size_t, std::int64_t>, OutputFile> files_;
 };
 
-class RoundingWriter final : public Writer {
-public:
-  RoundingWriter(Format integers, std::unique_ptr<Writer> writer, Warn warn)
-      : format_(std::move(integers)), writer_(std::move(writer)), warn_(std::move(warn)) {
-    const bool is_signed =
-        format_.type == SampleType::i8 || format_.type == SampleType::i16 || format_.type == SampleType::i32;
-    const double count = std::exp2(8 * size_of(format_.type)), first = is_signed ? -count / 2 : 0;
-    const double a = first * format_.scale + format_.offset, b = (first + count - 1) * format_.scale + format_.offset;
-    lowest_ = std::min(a, b);
-    highest_ = std::max(a, b);
-  }
-
-  void write(std::size_t level, const ConstPixels& band) override {
-    const auto pixels = static_cast<std::size_t>(band.region.pixels());
-    const double half_step = std::abs(format_.scale) / 2;
-    const auto low = static_cast<float>(lowest_ - half_step), high = static_cast<float>(highest_ + half_step);
-    std::size_t clamped = 0;
-    for (const float value : std::span{reinterpret_cast<const float*>(band.data), pixels * format_.channels()}) {
-      clamped += static_cast<std::size_t>(value < low) + static_cast<std::size_t>(!(value < high));
-    }
-    clamped_ += clamped;
-
-    buffer_.resize(pixels * format_.pixel_bytes());
-    const auto rounded = Pixels::packed(buffer_.data(), band.region, format_);
-    convert(band, rounded);
-    writer_->write(level, rounded);
-  }
-
-  void finish() override {
-    writer_->finish();
-    if (clamped_ == 0) return;
-    warn_(fmt::format("{} values were clamped to the range of {}, {} to {}; save as f32 to keep them", clamped_,
-                      to_string(format_.type), lowest_, highest_));
-  }
-
-  void publish() override { writer_->publish(); }
-
-private:
-  Format format_;
-  std::unique_ptr<Writer> writer_;
-  Warn warn_;
-  double lowest_, highest_;
-  std::size_t clamped_ = 0;
-  std::vector<std::byte> buffer_;
-};
-
 }  // namespace
 
 std::string NamePattern::filled(std::string text, std::string_view field, std::int64_t number) {
@@ -189,10 +134,6 @@ std::filesystem::path output_name(const std::filesystem::path& target) {
 
 std::unique_ptr<Writer> open_output(const FileFormat& format, SaveRequest request) {
   return std::make_unique<Output>(format, std::move(request));
-}
-
-std::unique_ptr<Writer> rounding_to(const Format& integers, std::unique_ptr<Writer> writer, Warn warn) {
-  return std::make_unique<RoundingWriter>(integers, std::move(writer), std::move(warn));
 }
 
 }  // namespace kiln::io

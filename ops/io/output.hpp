@@ -27,7 +27,4 @@ std::filesystem::path output_name(const std::filesystem::path& target);
 /// not used. No file has its name before `publish()`, and errors and warnings name the file.
 std::unique_ptr<Writer> open_output(const FileFormat& format, SaveRequest request);
 
-/// Takes data as floats and passes it on in an integer format, with a warning if any value does not fit.
-std::unique_ptr<Writer> rounding_to(const Format& integers, std::unique_ptr<Writer> writer, Warn warn);
-
 }  // namespace kiln::io

@@ -3,10 +3,12 @@
 #include "engine/locations.hpp"
 #include "engine/profile_tables.hpp"
 #include "engine/words.hpp"
+#include "ops/io/exif.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/flatten.hpp"
 #include "ops/io/formats.hpp"
 #include "ops/io/output.hpp"
+#include "ops/io/rounding.hpp"
 
 #include <kiln/engine/op.hpp>
 
@@ -144,7 +146,17 @@ struct Save {
 
     node.add_writer(image, sent, [=, warn = node.warn(), sandbox = node.sandbox()](std::vector<ImageInfo> levels) {
       naming(name, [&] { check_shape(file, NamePattern{target}, levels); });
-      for (auto& level : levels) level.format = stored;
+      for (auto& level : levels) {
+        level.format = stored;
+        level.metadata.extra.erase(colour_model_key);
+        if (save.boolean("keep-metadata")) {
+          update_exif_and_xmp(level, warn_naming(name, warn));
+        } else {
+          level.metadata.exif = level.metadata.xmp = level.metadata.iptc = nullptr;
+          level.metadata.text.clear();
+          level.metadata.to_map.reset();
+        }
+      }
       auto output = open_output(
           file, {.target = target, .levels = std::move(levels), .params = save, .warn = warn, .sandbox = sandbox});
       return adapted(std::move(output), sent, stored, save, warn_naming(name, warn));

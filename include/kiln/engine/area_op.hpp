@@ -40,6 +40,9 @@ struct AreaLayout {
   double work = 1;
   /// The most that `cl_process()` takes from `ClJob::scratch`, for each pixel that it needs of its first input.
   std::size_t device_scratch_bytes = 0;
+  /// Every output pixel is a copy of a pixel of the one input, or zero, and the op does no arithmetic on samples.
+  /// Where input and output have one format, even samples that a float cannot hold then arrive bit for bit.
+  bool only_moves_samples = false;
 };
 
 /// An op whose CPU and OpenCL code are written by hand. Its constructor prepares whatever all jobs share.

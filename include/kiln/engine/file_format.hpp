@@ -29,7 +29,8 @@ struct SaveRequest {
   /// Where to write: an empty temporary file, which is renamed to `target` when the whole render has succeeded.
   std::filesystem::path path;
   std::filesystem::path target;
-  /// The image, then its smaller levels if it is a mip chain. They hold EXIF and XMP only if those are to be written.
+  /// The image, then its smaller levels if it is a mip chain. They hold EXIF, XMP, IPTC and text only if those
+  /// are to be written.
   std::vector<ImageInfo> levels;
   Params params;
   Warn warn;
@@ -59,6 +60,12 @@ struct FileFormat {
   std::unique_ptr<Writer> (*create)(const SaveRequest& request) = nullptr;
   /// Whether `create` takes more than one slice, and more than one level.
   bool holds_volumes = false, holds_levels = false;
+  /// Whether it stores `Metadata::display_window`. Other formats are sent that window in place of the bounds.
+  bool holds_display_window = false;
+  /// The colour models besides grey and RGB in which it can store an untouched copy, as "cmyk lab".
+  std::string_view colour_models{};
+  /// Whether it would change samples with these parameters, which `save lossless=true` then refuses. Null for never.
+  bool (*is_lossy)(const Params& save) = nullptr;
 };
 
 /// A constant of this type registers a format, whose texts must last for ever.

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace kiln {
@@ -30,7 +31,35 @@ struct Metadata {
   /// Whatever else a format wants to find again when it saves, under keys such as "nifti:sform-code".
   std::map<std::string, std::string> extra{};
 
-  /// EXIF and XMP count as equal only where they are shared.
+  /// For data: the value that stands for white, or 0 where there is none and the numbers are all that counts.
+  /// Where a source leaves it unset, the engine gives it `natural_full_scale`.
+  std::optional<double> full_scale{};
+  /// How far filters with negative weights may have pushed values past the ends of their range, as a share of it.
+  /// Saving as integers clips that much without complaint.
+  double overshoot = 0;
+  /// Whether the samples were computed, rather than only copied or moved from a source. The engine sets it.
+  bool computed = false;
+  /// The last channel was taken for alpha only because of an array's shape, so it is checked before it weights
+  /// anything.
+  bool alpha_is_guessed = false;
+
+  /// The slices are pages, with no known distance between them, so `spacing` says nothing of z.
+  bool paged = false;
+  /// Every six layers are the faces of a cube map, in the order +x, -x, +y, -y, +z, -z.
+  bool cube = false;
+  /// A pixel's width over its height, where a file states that without a resolution or a spacing.
+  double pixel_aspect = 1;
+  /// The part of the plane that is meant to be seen, where a file makes that differ from the bounds, as OpenEXR can.
+  std::optional<Region> display_window{};
+  /// Two rows of three, from absolute coordinates to a place on a map. Pixel (0, 0) spans 0 to 1 along each axis.
+  std::optional<std::array<double, 6>> to_map{};
+
+  /// IPTC-IIM records, without the Photoshop resource around them.
+  std::shared_ptr<const std::vector<std::byte>> iptc{};
+  /// Notes in UTF-8, each under a keyword such as PNG's "Title", "Author", "Copyright", "Description" and "Comment".
+  std::vector<std::pair<std::string, std::string>> text{};
+
+  /// EXIF, XMP and IPTC count as equal only where they are shared.
   friend bool operator==(const Metadata&, const Metadata&) = default;
 };
 
@@ -40,5 +69,14 @@ struct ImageInfo {
   Format format;
   Metadata metadata{};
 };
+
+/// The full scale that data has by its type: 255 for u8, 65535 for u16 and 1 for floats. It is 0, for none, if the
+/// integers are signed, have 32 bits or are scaled.
+KILN_API double natural_full_scale(const Format& format);
+
+/// The full scale of an image of data, or 0 if it has none.
+inline double full_scale_of(const ImageInfo& image) {
+  return image.metadata.full_scale.value_or(natural_full_scale(image.format));
+}
 
 }  // namespace kiln

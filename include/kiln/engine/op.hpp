@@ -43,7 +43,7 @@ struct OpInfo {
   double tolerance = 1e-5;
   /// It has jumps, so inputs that differ by a rounding error may give quite different pixels.
   bool discontinuous = false;
-  /// It looks at its input's `Wire::recipe`. A node's recipe is passed on only if all that read the node absorb it.
+  /// It looks at its input's `Wire::recipe`, which other ops are not given.
   bool absorbs = false;
 };
 
@@ -58,6 +58,12 @@ struct PointLayout {
   std::vector<float> table{};
   /// By default those that enclose all inputs, or the whole plane when there is none.
   std::optional<Region> bounds{};
+};
+
+/// A file from which a render reads pixels.
+struct InputFile {
+  std::filesystem::path path;
+  FileContents contents;
 };
 
 /// One node while its graph is planned. The node's op turns it into any number of steps, from none to many.
@@ -81,6 +87,9 @@ public:
   virtual const Warn& warn() const = 0;
   /// For files that the op finds by itself. Those that its parameters name have been checked.
   virtual const Sandbox& sandbox() const = 0;
+
+  /// The files that the render reads, as far as it is planned. The list is complete by the time that writers open.
+  virtual std::shared_ptr<const std::vector<InputFile>> input_files() const = 0;
 
   /// Adds a registered op. `inputs` holds its input and then its aux, as far as it has them.
   virtual Wire add(std::string_view op, const std::vector<Wire>& inputs, const std::vector<Setting>& settings = {}) = 0;

@@ -4,10 +4,23 @@
 #include <kiln/engine/view.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace kiln {
+
+/// What a file holds besides the image that a reader yields.
+struct FileContents {
+  /// The levels of its mip chain or pyramid, each of which `load level=N` reads. An untouched copy keeps them all.
+  std::int64_t levels = 1;
+  /// If its pages differ too much to be slices of one image: how many there are. The reader then yields the first,
+  /// and `load page=N` each.
+  std::int64_t unlike_pages = 0;
+  /// Any other pixels that the reader leaves out, as "its other 4 frames". kiln refuses to save over such a file.
+  std::string unread{};
+};
 
 /// Yields an image band by band, as a file does. A band is packed, and holds whole rows of one slice or whole slices.
 /// Calls never overlap, but may come from different threads.
@@ -27,6 +40,9 @@ public:
 
   /// Fills the band, which has the format of `info()`, or throws Error.
   virtual void read(const Pixels& band) = 0;
+
+  /// The same on every call.
+  virtual FileContents contents() const { return {}; }
 };
 
 /// Takes an image, or each level of a mip chain, band by band. A level's bands are like a Reader's and come in order,

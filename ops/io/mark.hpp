@@ -1,0 +1,30 @@
+#pragma once
+
+#include <kiln/engine/image_info.hpp>
+
+#include <string>
+#include <string_view>
+
+// The mark is a line of ASCII by which a file that kiln wrote says what its format cannot: that the samples are data
+// or colour, and what their full scale is. Each format keeps it wherever it has room for text.
+
+namespace kiln::io {
+
+/// The keyword, attribute or key under which a format stores the mark, where it needs one.
+inline constexpr const char* mark_keyword = "kiln";
+
+/// The key of `Metadata::extra` in which a reader hands the mark to `load`, which acts on it.
+inline constexpr const char* mark_key = "load:mark";
+
+/// The mark for an image that is about to be written, such as "kiln: data 1xu8 1 stretched". It has at most 43
+/// characters. It is empty if none is needed, given whether the file's reader would take the samples for data.
+std::string mark_for(const ImageInfo& image, bool reads_as_data);
+
+/// Whether a comment from a file is a mark.
+bool is_mark(std::string_view text);
+
+/// Gives an image the kind and the full scale that its mark states. Other programs copy comments into files that
+/// they convert, so a mark counts only for the channels and the type that it was written for.
+void apply_mark(std::string_view mark, ImageInfo& image);
+
+}  // namespace kiln::io
