@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kiln/engine/cancellation.hpp>
 #include <kiln/engine/cl_job.hpp>
 #include <kiln/engine/simd.hpp>
 #include <kiln/engine/view.hpp>
@@ -37,6 +38,7 @@ struct AreaLayout {
   /// Whether `process()` takes several slices at once.
   bool volumetric = false;
   /// Roughly how many arithmetic operations one sample of the first output costs; a multiply-add is one.
+  /// The engine keeps jobs short by this figure, and a cancelled render stops between them.
   double work = 1;
   /// The most that `cl_process()` takes from `ClJob::scratch`, for each pixel that it needs of its first input.
   std::size_t device_scratch_bytes = 0;

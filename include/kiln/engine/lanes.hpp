@@ -117,9 +117,13 @@ public:
     return where(small, where(cut > a, cut - 1, cut), a);
   }
 
-  /// floor(log2(a)) for a positive, normal number.
+  /// These split a positive, normal number into a power of two and a mantissa from sqrt(1/2) to sqrt(2).
   friend Lanes exponent_of(const Lanes& a) {
-    return Lanes{__builtin_convertvector((reinterpret_cast<Ints>(a.lanes_) >> 23) - 127, Floats)};
+    const Bits above_root = reinterpret_cast<Bits>(a.lanes_) - root_of_half;
+    return Lanes{__builtin_convertvector(reinterpret_cast<Ints>(above_root) >> 23, Floats)};
+  }
+  friend Lanes mantissa_of(const Lanes& a) {
+    return from_bits(((reinterpret_cast<Bits>(a.lanes_) - root_of_half) & 0x7fffffU) + root_of_half);
   }
 
   /// For a whole number from -127, which gives 0, to 128, which gives infinity.
@@ -128,6 +132,9 @@ public:
   }
 
 private:
+  /// The bits of sqrt(1/2).
+  static constexpr std::uint32_t root_of_half = 0x3f3504f3;
+
   explicit Lanes(const Floats& lanes) : lanes_(lanes) {}
   static Lanes from_bits(const Bits& bits) { return Lanes{reinterpret_cast<Floats>(bits)}; }
 

@@ -63,7 +63,12 @@ public:
   friend Traced abs(const Traced& a) { return {"fabs({0})", {a.term_}}; }
   friend Traced sqrt(const Traced& a) { return {"sqrt({0})", {a.term_}}; }
   friend Traced floor(const Traced& a) { return {"floor({0})", {a.term_}}; }
-  friend Traced exponent_of(const Traced& a) { return {"(float)((as_int({0}) >> 23) - 127)", {a.term_}}; }
+  friend Traced exponent_of(const Traced& a) {
+    return {"(float)(as_int(as_uint({0}) - 0x3f3504f3u) >> 23)", {a.term_}};
+  }
+  friend Traced mantissa_of(const Traced& a) {
+    return {"as_float(((as_uint({0}) - 0x3f3504f3u) & 0x7fffffu) + 0x3f3504f3u)", {a.term_}};
+  }
   friend Traced power_of_two(const Traced& a) { return {"as_float(as_uint({0} + 12583039.0f) << 23)", {a.term_}}; }
 
 private:
