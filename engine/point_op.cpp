@@ -1,11 +1,11 @@
 #include <kiln/engine/point_op.hpp>
 
+#include "engine/needs_colour.hpp"
+
 namespace kiln {
 
 void require_colour(const Wire& wire) {
-  if (wire.format().is_data()) {
-    throw Error("it works on colour, and was given data: use `window` first, or load the file with data=false");
-  }
+  if (wire.format().is_data()) throw NeedsColour{wire};
 }
 
 namespace detail {

@@ -77,7 +77,8 @@ ConstFloats read_only(const Floats& floats) {
 
 Floats as_floats(const Pixels& pixels) {
   constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(float));
-  return {reinterpret_cast<float*>(pixels.data), pixels.region, pixels.format.channels(), pixels.row_stride / size,
+  const auto channels = static_cast<int>(pixels.format.pixel_bytes() / size);
+  return {reinterpret_cast<float*>(pixels.data), pixels.region, channels, pixels.row_stride / size,
           pixels.slice_stride / size};
 }
 

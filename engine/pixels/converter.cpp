@@ -1,5 +1,7 @@
 #include "engine/pixels/converter.hpp"
 
+#include "engine/pixels/wide_samples.hpp"
+
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/view.hpp>
 
@@ -44,6 +46,10 @@ Converter::Converter(const Conversion& conversion, Simd simd, Scratch& scratch)
 void Converter::operator()(const std::byte* from, std::byte* to, std::size_t pixels) {
   if (conversion_.is_copy()) {
     std::memcpy(to, from, pixels * conversion_.to().pixel_bytes());
+    return;
+  }
+  if (needs_doubles(conversion_.from(), conversion_.to())) {
+    convert_through_doubles(conversion_.from(), from, conversion_.to(), to, pixels);
     return;
   }
   const PixelProgram& program = conversion_.program_->program();

@@ -2,6 +2,8 @@
 
 #include "engine/pixels/half.hpp"
 
+#include <kiln/engine/error.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -71,7 +73,13 @@ void widen(SampleScale scale, const Sample* from, float* to, std::size_t count) 
     const auto* bits = reinterpret_cast<const std::uint16_t*>(from);
     for (; i < count; ++i) to[i] = half_to_float(bits[i]) * scale.scale + scale.offset;
   } else {
-    for (; i < count; ++i) to[i] = static_cast<float>(static_cast<double>(from[i]) * scale.scale + scale.offset);
+    bool overflowed = false;
+    for (; i < count; ++i) {
+      const double value = static_cast<double>(from[i]) * scale.scale + scale.offset;
+      to[i] = static_cast<float>(value);
+      overflowed |= std::isinf(to[i]) && !std::isinf(value);
+    }
+    if (overflowed) throw Error("an f64 value is beyond 3.4e38, and so too large for the floats that ops compute in");
   }
 }
 

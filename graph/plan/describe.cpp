@@ -2,9 +2,11 @@
 
 #include "engine/hash.hpp"
 #include "engine/locations.hpp"
+#include "engine/needs_colour.hpp"
 #include "graph/node_error.hpp"
 #include "graph/patchwork.hpp"
 #include "graph/plan/file_version.hpp"
+#include "graph/plan/full_scale.hpp"
 #include "graph/plan/needs.hpp"
 #include "graph/plan/step_builder.hpp"
 
@@ -13,7 +15,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace kiln {
 namespace {
@@ -62,6 +63,15 @@ void check_paths(const Params& params, const Sandbox& sandbox) {
   }
 }
 
+std::vector<std::filesystem::path> files_named_by(const Params& params) {
+  std::vector<std::filesystem::path> files;
+  for (const Param& param : params.declared()) {
+    if (param.type != ParamType::path || !params.has(param.name)) continue;
+    if (auto file = local_file(params.text(param.name))) files.push_back(std::move(*file));
+  }
+  return files;
+}
+
 class NodeExpansion final : public Expansion {
 public:
   NodeExpansion(const NodeScope& scope, const Params& params, std::optional<Wire> input, std::optional<Wire> aux)
@@ -71,7 +81,16 @@ public:
     if (!op.info.saves) refuse_mip_chain(input_);
     refuse_mip_chain(aux_);
     check_paths(params_, sandbox());
-    return op.expand(*this);
+    if (input_ && !op.info.absorbs) input_ = input_->with_recipe({});
+    if (aux_) aux_ = aux_->with_recipe({});
+
+    const std::optional<Wire> given = input_;
+    if (op.info.unit_range && given && has_full_scale(*given)) {
+      input_ = as_shares(builder_, *given);
+      input_is_in_shares_ = true;
+    }
+    const Wire result = expand_offering_grey(op);
+    return builder_.described(input_is_in_shares_ ? in_units_of(builder_, *given, result) : result);
   }
 
   const Params& params() const override { return params_; }
@@ -98,7 +117,9 @@ public:
     return builder_.copy(wire, format, bounds);
   }
 
-  Wire add_reader(std::function<std::unique_ptr<Reader>()> open) override { return builder_.read(std::move(open)); }
+  Wire add_reader(std::function<std::unique_ptr<Reader>()> open) override {
+    return builder_.read(std::move(open), files_named_by(params_));
+  }
 
   void add_writer(const Wire& wire, const Format& format, OpenWriter open) override {
     if (!std::ranges::binary_search(scope_.context.saves, scope_.node)) return;
@@ -118,6 +139,25 @@ public:
   }
 
 private:
+  /// An op that finds data where it needs colour is expanded again, with that data as grey. Nothing reads the steps
+  /// of the first try, so they do not run.
+  Wire expand_offering_grey(const OpDefinition& op) {
+    for (;;) {
+      try {
+        return op.expand(*this);
+      } catch (const NeedsColour& refusal) {
+        const Wire& data = refusal.data();
+        const auto holds_it = [&](const std::optional<Wire>& pad) {
+          return pad && WireAccess::port(*pad) == WireAccess::port(data);
+        };
+        std::optional<Wire>& pad = holds_it(input_) ? input_ : aux_;
+        if (!holds_it(pad) || !has_full_scale(data) || data.format().colours != 1) throw;
+        pad = as_grey(builder_, data);
+        input_is_in_shares_ |= &pad == &input_;
+      }
+    }
+  }
+
   /// Borrows the end of the render's steps for a writer, and leaves them as they were.
   Steps pass_showing(const Wire& wire, const Format& format, const Look& look) const {
     Steps& steps = scope_.steps;
@@ -138,6 +178,7 @@ private:
   StepBuilder& builder_;
   const Params& params_;
   std::optional<Wire> input_, aux_;
+  bool input_is_in_shares_ = false;
 };
 
 /// A node's op and parameters, as text that is equal only if they are.
@@ -152,27 +193,14 @@ std::string settings_of(const DagNode& node) {
   return settings;
 }
 
-/// The nodes whose pixels are wanted as they are, by the render or by a reader that does not absorb.
-std::unordered_set<std::size_t> kept_whole(const Dag& dag, std::span<const std::size_t> order,
-                                           std::span<const std::size_t> results) {
-  std::unordered_set<std::size_t> kept{results.begin(), results.end()};
-  for (const std::size_t index : order) {
-    const DagNode& node = dag.nodes[index];
-    if (node.input && !node.op->info.absorbs) kept.insert(*node.input);
-    if (node.aux) kept.insert(*node.aux);
-  }
-  return kept;
-}
-
 class Describer {
 public:
-  Describer(const Dag& dag, const DescribeContext& context, std::unordered_set<std::size_t> kept_whole)
-      : dag_(dag), context_(context), kept_whole_(std::move(kept_whole)) {}
+  Describer(const Dag& dag, const DescribeContext& context) : dag_(dag), context_(context) {}
 
   void add(std::size_t index) {
     const DagNode& node = dag_.nodes[index];
     if (node.resident) return add_source(node, index);
-    const std::string settings = settings_of(node) + (may_absorb(node) ? " absorbing" : "");
+    const std::string settings = settings_of(node);
     const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
     const std::string identity =
         fmt::format("{} {} {} {}", static_cast<int>(node.pin), source(node.input), source(node.aux), settings);
@@ -185,8 +213,6 @@ public:
   Description finish() && { return std::move(description_); }
 
 private:
-  bool may_absorb(const DagNode& node) const { return node.input && !kept_whole_.contains(*node.input); }
-
   const DescribedNode* described(std::optional<std::size_t> index) const {
     return index ? &description_.nodes.at(*index) : nullptr;
   }
@@ -213,18 +239,13 @@ private:
 
     const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
     const NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
-    const auto wire_of = [](const DescribedNode* pad, bool with_recipe) -> std::optional<Wire> {
-      if (pad == nullptr) return std::nullopt;
-      return with_recipe ? pad->result : pad->result.with_recipe({});
-    };
-    const Wire result =
-        NodeExpansion{scope, node.params, wire_of(input, may_absorb(node)), wire_of(aux, false)}.expand(*node.op);
+    const auto wire_of = [](const DescribedNode* pad) { return pad ? std::optional{pad->result} : std::nullopt; };
+    const Wire result = NodeExpansion{scope, node.params, wire_of(input), wire_of(aux)}.expand(*node.op);
     return {result, index, input != nullptr ? source_bounds : result.bounds(), builder.key(), last_change};
   }
 
   const Dag& dag_;
   const DescribeContext& context_;
-  std::unordered_set<std::size_t> kept_whole_;
   Description description_;
   std::unordered_map<std::string, std::size_t> first_with_;
 };
@@ -235,7 +256,7 @@ std::unique_ptr<Writer> looking_writer(const Expansion::Look& look) { return std
 
 Description describe(const Dag& dag, std::span<const std::size_t> results, const DescribeContext& context) {
   const std::vector<std::size_t> order = evaluation_order(dag, results);
-  Describer describer{dag, context, kept_whole(dag, order, results)};
+  Describer describer{dag, context};
   for (const std::size_t index : order) describer.add(index);
   return std::move(describer).finish();
 }

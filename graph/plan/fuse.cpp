@@ -146,20 +146,21 @@ private:
   }
 
   void compute_area(Stage& stage, const Step& step) const {
+    const AreaStep& area = *step.as<AreaStep>();
+    const auto seen_as = [&](const Format& format) { return area.moved_as.value_or(format); };
     std::vector<AreaInput> inputs;
     for (const StepInput& input : step.inputs) {
       const StepOutput& source = steps_.output(input.from);
-      inputs.push_back({source.bounds, source.format, input.wanted, input.edge});
+      inputs.push_back({source.bounds, seen_as(source.format), seen_as(input.wanted), input.edge});
       stage.inputs.push_back(input_from(input.from));
     }
     std::vector<AreaOutput> outputs;
     outputs.reserve(step.outputs.size());
     for (std::size_t i = 0; i < step.outputs.size(); ++i) {
       const Format& declared = step.outputs[i].format;
-      outputs.push_back(
-          {step.outputs[i].bounds, declared.working(declared.light, declared.alpha), stage.outputs[i].format});
+      outputs.push_back({step.outputs[i].bounds, seen_as(declared.working(declared.light, declared.alpha)),
+                         seen_as(stage.outputs[i].format)});
     }
-    const AreaStep& area = *step.as<AreaStep>();
     stage.computation = area_computation(area.op, std::move(inputs), std::move(outputs),
                                          {area.volumetric, area.work, area.device_scratch_bytes});
   }

@@ -1,7 +1,9 @@
 #include "graph/plan/fuse_points.hpp"
 
 #include "engine/compute/point_computation.hpp"
+#include "engine/pixels/wide_samples.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace kiln {
@@ -9,7 +11,9 @@ namespace {
 
 class PointProgramWriter {
 public:
-  PointProgramWriter(const Steps& steps, const Region& region) : steps_(steps), region_(region) {}
+  /// With `moved_as`, all steps are copies in one format, and pass its bits along as those floats.
+  PointProgramWriter(const Steps& steps, const Region& region, std::optional<Format> moved_as)
+      : steps_(steps), region_(region), moved_as_(std::move(moved_as)) {}
 
   void add(std::size_t index) {
     const Step& step = steps_.all[index];
@@ -26,7 +30,7 @@ public:
   }
 
   FusedPoints finish(std::size_t last) && {
-    const Format& stored = steps_.output({last, 0}).format;
+    const Format stored = seen_as(steps_.output({last, 0}).format);
     if (only_copies_ && conversions_ <= 1) {
       return {copy_computation(program_.inputs().front().format, stored, input_bounds_.front()), inputs_};
     }
@@ -35,15 +39,18 @@ public:
   }
 
 private:
+  Format seen_as(const Format& format) const { return moved_as_.value_or(format); }
+
   PlaneSet planes_of(const StepInput& input, const Region& reader_region) {
     const StepOutput& source = steps_.output(input.from);
+    const Format wanted = seen_as(input.wanted);
     const auto fused = computed_.find(input.from.owner);
-    if (fused != computed_.end()) return zero_outside(source.bounds, program_.convert(fused->second, input.wanted));
+    if (fused != computed_.end()) return zero_outside(source.bounds, program_.convert(fused->second, wanted));
     // A step that a later one crops has a smaller region than the group, and no more of its input is computed.
     const Region read = intersection(source.bounds, point_needs(reader_region, source.bounds));
     inputs_.push_back({input.from, read});
     input_bounds_.push_back(read);
-    return zero_outside(source.bounds, program_.read(source.format, input.wanted));
+    return zero_outside(source.bounds, program_.read(seen_as(source.format), wanted));
   }
 
   PlaneSet zero_outside(Region bounds, const PlaneSet& planes) {
@@ -58,6 +65,7 @@ private:
 
   const Steps& steps_;
   Region region_;
+  std::optional<Format> moved_as_;
   PixelProgram program_;
   std::map<std::size_t, PlaneSet> computed_;
   std::vector<FusedPoints::Input> inputs_;
@@ -69,7 +77,10 @@ private:
 }  // namespace
 
 FusedPoints fuse_points(const Steps& steps, std::span<const std::size_t> members) {
-  PointProgramWriter writer{steps, steps.output({members.back(), 0}).region};
+  const StepOutput& result = steps.output({members.back(), 0});
+  const bool only_moves =
+      std::ranges::all_of(members, [&](std::size_t index) { return steps.keeps_format(steps.all[index]); });
+  PointProgramWriter writer{steps, result.region, only_moves ? bits_as_floats(result.format) : std::nullopt};
   for (const std::size_t index : members) writer.add(index);
   return std::move(writer).finish(members.back());
 }

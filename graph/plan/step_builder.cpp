@@ -1,7 +1,10 @@
 #include "graph/plan/step_builder.hpp"
 
 #include "engine/hash.hpp"
+#include "engine/pixels/wide_samples.hpp"
 #include "engine/profile_tables.hpp"
+#include "graph/plan/alpha_check.hpp"
+#include "graph/plan/grids.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
@@ -13,7 +16,7 @@ namespace {
 
 Format as_float(const Format& format) { return format.working(format.light, format.alpha); }
 
-bool is_exact_in_float(SampleType type) { return size_of(type) <= 2 || type == SampleType::f32; }
+Edge edge_for(const Reading& reading) { return reading.wire.bounds().empty() ? Edge::none : reading.edge; }
 
 void check_format(const Format& format) {
   const bool valid = format.is_data() ? format.colours >= 1 && format.colours <= 4 && !format.has_alpha()
@@ -35,6 +38,16 @@ Region enclosing_bounds(const std::vector<Reading>& inputs) {
   return all;
 }
 
+/// Data always has its full scale stated, and colour has none.
+void settle_full_scale(ImageInfo& image) {
+  if (image.format.is_data()) {
+    image.metadata.full_scale = full_scale_of(image);
+  } else {
+    image.metadata.full_scale.reset();
+    image.metadata.overshoot = 0;
+  }
+}
+
 }  // namespace
 
 void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version); }
@@ -42,17 +55,20 @@ void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version
 Wire StepBuilder::given(const DagNode& source) {
   const GivenPixels given = given_pixels(*source.resident);
   const Pixels& pixels = given.tile.pixels;
-  return append({GivenStep{given, source.changes}}, {{pixels.region, pixels.format, metadata_of(*source.resident)}})
-      .front();
+  return append_source({GivenStep{given, source.changes}},
+                       {pixels.region, pixels.format, metadata_of(*source.resident)});
 }
 
-Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open) {
+Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files) {
   // A mosaic may have more files than a process can hold open, so those of a large graph are opened twice.
   constexpr std::size_t most_steps_with_open_files = 32;
   const auto stream = std::make_shared<Stream>(std::move(open));
   if (steps_.all.size() >= most_steps_with_open_files) stream->close();
   depend_on(stream->version());
-  return append({ReadStep{stream}}, {stream->info()}).front();
+  files.insert(files.end(), stream->other_files().begin(), stream->other_files().end());
+  for (auto& file : files)
+    steps_.input_files->push_back({std::move(file), stream->contents(), stream->info().metadata});
+  return append_source({ReadStep{stream}}, stream->info());
 }
 
 Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
@@ -66,8 +82,13 @@ Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
     layout.constants.push_back(static_cast<float>(layout.table.size()));
     layout.constants.insert(layout.constants.end(), layout.table.begin(), layout.table.end());
   }
-  Step step{.action = PointStep{&formula, std::move(layout.constants)}, .has_kernel = true};
-  for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for({reading.wire, reading.format}));
+  Step step{.action = PointStep{&formula, std::move(layout.constants)}, .has_kernel = true, .computed = true};
+  for (const Reading& reading : layout.inputs) {
+    require_same_grid(layout.inputs.front().wire.info(), reading.wire.info());
+    step.inputs.push_back(input_for({reading.wire, reading.format}));
+  }
+  // A formula for one channel passes the first input's alpha on.
+  step.alpha_is_guessed = formula.per_channel && !step.inputs.empty() && step_of(step.inputs.front()).alpha_is_guessed;
   // A photo over a generated background is still that photo, to be saved in its type.
   const auto described = std::ranges::find_if(
       layout.inputs, [&](const Reading& input) { return !steps_.all[WireAccess::port(input.wire).owner].generated; });
@@ -79,12 +100,15 @@ Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
 }
 
 Wire StepBuilder::copy(const Wire& original, const Format& format, const Region& bounds) {
-  const Wire wire = through_profiles(original, format);
+  const Wire wire = readable_as(original, format);
   // Kernels compute in float, and need not have doubles at all.
   const bool has_kernel = format == wire.format()
                               ? is_exact_in_float(format.type)
-                              : format.type != SampleType::f64 && wire.format().type != SampleType::f64;
+                              : format.type != SampleType::f64 && wire.format().type != SampleType::f64 &&
+                                    !needs_doubles(wire.format(), format);
   Step step{.action = PointStep{}, .inputs = {{WireAccess::port(wire), format}}, .has_kernel = has_kernel};
+  step.computed = step_of(step.inputs.front()).computed || format != wire.format();
+  step.alpha_is_guessed = step_of(step.inputs.front()).alpha_is_guessed;
   return append(std::move(step), {{bounds, format, wire.metadata()}}).front();
 }
 
@@ -97,9 +121,17 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
     op->needs(i, {bounds.x, bounds.y, bounds.z, 1, 1, 1});
   }
   for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
-  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes},
+  const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&
+                          layout.inputs.front().wire.format() == layout.outputs.front().format;
+  const auto moved_as = only_moves ? bits_as_floats(layout.outputs.front().format) : std::nullopt;
+  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes, moved_as},
             .has_kernel = has_kernel};
-  for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for(reading));
+  for (const Reading& reading : layout.inputs) {
+    step.inputs.push_back(moved_as ? StepInput{WireAccess::port(reading.wire), *moved_as, edge_for(reading)}
+                                   : input_for(reading));
+  }
+  step.computed = !only_moves || step_of(step.inputs.front()).computed;
+  step.alpha_is_guessed = only_moves && step_of(step.inputs.front()).alpha_is_guessed;
   return append(std::move(step), std::move(layout.outputs));
 }
 
@@ -121,10 +153,17 @@ void StepBuilder::deliver(const Wire& wire, const GivenPixels& destination) {
 
 StepInput StepBuilder::input_for(const Reading& reading) {
   check_format(reading.format);
-  const Wire wire = through_profiles(reading.wire, reading.format);
+  const Wire wire = readable_as(reading.wire, reading.format);
   const Wire readable =
       wire.format().type == SampleType::f64 ? adapt(wire, as_float(wire.format()), wire.bounds()) : wire;
-  return {WireAccess::port(readable), as_float(reading.format), wire.bounds().empty() ? Edge::none : reading.edge};
+  return {WireAccess::port(readable), as_float(reading.format), edge_for(reading)};
+}
+
+Wire StepBuilder::readable_as(const Wire& wire, const Format& wanted) {
+  const bool is_weighted = wanted.alpha == Alpha::premultiplied && wire.format().alpha == Alpha::straight;
+  if (!is_weighted || !steps_.all[WireAccess::port(wire).owner].alpha_is_guessed) return through_profiles(wire, wanted);
+  const Wire checked = area(alpha_check(wire), false).front();
+  return through_profiles(checked, wanted);
 }
 
 Wire StepBuilder::through_profiles(const Wire& wire, const Format& wanted) {
@@ -142,6 +181,20 @@ Wire StepBuilder::adapt(const Wire& wire, const Format& format, const Region& bo
   return adapted;
 }
 
+Wire StepBuilder::append_source(Step step, ImageInfo image) {
+  step.computed = image.metadata.computed;
+  step.alpha_is_guessed = image.metadata.alpha_is_guessed && image.format.has_alpha();
+  return append(std::move(step), {std::move(image)}).front();
+}
+
+Wire StepBuilder::described(const Wire& wire) const {
+  const Step& step = steps_.all[WireAccess::port(wire).owner];
+  Metadata metadata = wire.metadata();
+  metadata.computed = step.computed;
+  metadata.alpha_is_guessed = step.alpha_is_guessed;
+  return wire.with_metadata(std::move(metadata));
+}
+
 std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs) {
   std::vector<Wire> wires;
   wires.reserve(outputs.size());
@@ -149,6 +202,9 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
   for (ImageInfo& info : outputs) {
     check_format(info.format);
     info.bounds = intersection(info.bounds, Region::everywhere());
+    settle_full_scale(info);
+    info.metadata.computed = step.computed;
+    info.metadata.alpha_is_guessed = step.alpha_is_guessed;
     depend_on(wires.size());
     step.outputs.push_back({.bounds = info.bounds, .format = info.format, .key = key_});
     info.format.order = ChannelOrder::rgba;  // the engine reorders as it converts, so no op need know
@@ -175,6 +231,8 @@ std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Regio
     throw Error(fmt::format("the result is {}, and the limit is 2^42 pixels", to_string(bounds)));
   }
   if (!wire.smaller_levels().empty() && bounds != wire.bounds()) {
+    // The levels that came with a file are of no use to a part of it.
+    if (!wire.smaller_levels().back().metadata().computed) return {{wire, bounds}};
     throw Error("a mip chain is computed whole: crop its input rather than ask for a region");
   }
   std::vector<std::pair<Wire, Region>> levels{{wire, bounds}};

@@ -17,10 +17,14 @@ public:
   void depend_on(std::uint64_t version);
 
   Wire given(const DagNode& source);
-  Wire read(std::function<std::unique_ptr<Reader>()> open);
+  /// `files` are those that the node's parameters name.
+  Wire read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files);
   Wire point(const Formula& formula, PointLayout layout);
   Wire copy(const Wire& original, const Format& format, const Region& bounds);
   std::vector<Wire> area(std::shared_ptr<const AreaOp> op, bool has_kernel);
+
+  /// The wire with those fields of its metadata that the engine keeps, whatever an op has put there.
+  Wire described(const Wire& wire) const;
 
   // These two add goals.
   void write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open);
@@ -28,9 +32,13 @@ public:
 
 private:
   StepInput input_for(const Reading& reading);
+  const Step& step_of(const StepInput& input) const { return steps_.all[input.from.owner]; }
+  /// Adds the steps that must come before a conversion to `wanted`.
+  Wire readable_as(const Wire& wire, const Format& wanted);
   /// Adds whatever part of the way to a format needs a colour profile's tables.
   Wire through_profiles(const Wire& wire, const Format& wanted);
   Wire adapt(const Wire& wire, const Format& format, const Region& bounds);
+  Wire append_source(Step step, ImageInfo image);
   std::vector<Wire> append(Step step, std::vector<ImageInfo> outputs);
 
   Steps& steps_;

@@ -41,6 +41,8 @@ struct AreaStep {
   bool volumetric = false;
   double work = 1;
   std::size_t device_scratch_bytes = 0;
+  /// For an op that only moves samples which a float cannot hold: the floats as which it is given their bits.
+  std::optional<Format> moved_as;
 };
 struct WriteStep {
   std::shared_ptr<const Sink> sink;
@@ -75,6 +77,10 @@ struct Step {
   bool has_kernel = false;
   /// No file or image is upstream of it.
   bool generated = false;
+  /// Its samples are more than copies of a source's.
+  bool computed = false;
+  /// Its alpha is still that of a source with `Metadata::alpha_is_guessed`.
+  bool alpha_is_guessed = false;
   /// It is no part of its node's op, but only adapts the format for a writer or the caller.
   bool adapts = false;
   /// Where its output must go, when it is a result.

@@ -38,6 +38,9 @@ struct SaveRequest {
   Sandbox sandbox;
 };
 
+/// What a format's files are for. That decides in which type `save` stores data that the user gave no type for.
+enum class FilePurpose : std::uint8_t { pictures, arrays, textures };
+
 /// A kind of file behind the ops `load` and `save`.
 struct FileFormat {
   /// For messages, as "PNG". No two formats have the same.
@@ -66,6 +69,10 @@ struct FileFormat {
   std::string_view colour_models{};
   /// Whether it would change samples with these parameters, which `save lossless=true` then refuses. Null for never.
   bool (*is_lossy)(const Params& save) = nullptr;
+  FilePurpose purpose = FilePurpose::pictures;
+  /// Which of the options "compression progressive tile ascii keep-metadata" it can honour. `save` refuses the
+  /// others. Null stands for all.
+  const char* options = nullptr;
 };
 
 /// A constant of this type registers a format, whose texts must last for ever.

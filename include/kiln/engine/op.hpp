@@ -45,6 +45,8 @@ struct OpInfo {
   bool discontinuous = false;
   /// It looks at its input's `Wire::recipe`, which other ops are not given.
   bool absorbs = false;
+  /// It is defined on values from 0 to 1. Data then reaches it as shares of the full scale, and is scaled back.
+  bool unit_range = false;
 };
 
 /// What a formula is applied to. A picture among volumes repeats along z, and every input is zero outside its bounds.
@@ -64,6 +66,7 @@ struct PointLayout {
 struct InputFile {
   std::filesystem::path path;
   FileContents contents;
+  Metadata metadata;
 };
 
 /// One node while its graph is planned. The node's op turns it into any number of steps, from none to many.
@@ -134,7 +137,9 @@ protected:
   virtual std::vector<Wire> add_area_op(std::shared_ptr<const AreaOp> op, bool opencl) = 0;
 };
 
-/// Throws an Error that says what to do, if the image is data.
+/// Call this while expanding, on an input that must be colour. If it is data, the expansion ends with an exception.
+/// The engine then starts it again with that input as a grey picture, or, if the data has several channels or no full
+/// scale, reports an Error that says what to do.
 KILN_API void require_colour(const Wire& wire);
 
 /// An entry of the registry.

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <kiln/engine/format.hpp>
+
+#include <cstddef>
+#include <optional>
+
+// Ops compute in floats, which cannot hold every 32-bit integer or double. These are the ways round a float.
+
+namespace kiln {
+
+constexpr bool is_exact_in_float(SampleType type) { return size_of(type) <= 2 || type == SampleType::f32; }
+
+/// A format of floats whose pixels have the same size, in which code that only copies can move the bits.
+/// None if the samples are exact in a float anyway, or if a pixel would need more than four floats.
+std::optional<Format> bits_as_floats(const Format& format);
+
+/// Whether a conversion is between two kinds of data that both hold more than a float does.
+bool needs_doubles(const Format& from, const Format& to);
+
+/// Does such a conversion. Integers are rounded to nearest and clamped, and NaN becomes 0.
+void convert_through_doubles(const Format& from, const std::byte* in, const Format& to, std::byte* out,
+                             std::size_t pixels);
+
+}  // namespace kiln

@@ -1,0 +1,79 @@
+#include "graph/plan/full_scale.hpp"
+
+#include <kiln/engine/formula.hpp>
+
+#include <limits>
+
+namespace kiln {
+namespace {
+
+struct ToShares {
+  template <class F>
+  static F channel(F value, F one_over_full_scale) {
+    return value * one_over_full_scale;
+  }
+};
+
+struct FromShares {
+  /// A whole number that the op left alone comes back with a rounding error, which this takes off again.
+  template <class F>
+  static F channel(F share, F full_scale) {
+    const F value = share * full_scale, whole = floor(value + 0.5f);
+    return clamp(where(abs(value - whole) <= full_scale * 0x1p-20f, whole, value), 0, full_scale);
+  }
+};
+
+bool counts_in_integers(const Wire& data) { return full_scale_of(data.info()) != 1; }
+
+Format grey_for(const Wire& data) {
+  return {.colours = 1, .light = counts_in_integers(data) ? Light::encoded : Light::linear};
+}
+
+Format data_floats(const Wire& data) { return data.format().working(Light::data, Alpha::none); }
+
+Wire over_full_scale(StepBuilder& builder, const Wire& data, const Format& format) {
+  const auto factor = static_cast<float>(1 / full_scale_of(data.info()));
+  return builder.point(formula_of<ToShares>(), {{{data, data_floats(data)}}, format, {factor}});
+}
+
+Wire with_full_scale(const Wire& data, double full_scale, double overshoot) {
+  Metadata metadata = data.metadata();
+  metadata.full_scale = full_scale;
+  metadata.overshoot = overshoot;
+  return data.with_metadata(std::move(metadata));
+}
+
+bool is_plain_grey(const Format& format) {
+  return format.channels() == 1 && !format.space && format.type == SampleType::f32;
+}
+
+}  // namespace
+
+bool has_full_scale(const Wire& wire) { return wire.format().is_data() && full_scale_of(wire.info()) > 0; }
+
+Wire as_shares(StepBuilder& builder, const Wire& data) {
+  if (full_scale_of(data.info()) == 1) return data;
+  return with_full_scale(over_full_scale(builder, data, data_floats(data)), 1, data.metadata().overshoot);
+}
+
+Wire as_grey(StepBuilder& builder, const Wire& data) { return over_full_scale(builder, data, grey_for(data)); }
+
+Wire in_units_of(StepBuilder& builder, const Wire& original, const Wire& result) {
+  const bool is_data = result.format().is_data();
+  if (!is_data && !is_plain_grey(result.format())) return result;
+
+  // A picture of floats is not clipped until it is saved as integers.
+  const double full_scale = full_scale_of(original.info());
+  const double overshoot = counts_in_integers(original) ? 0 : std::numeric_limits<double>::infinity();
+  if (is_data && full_scale == 1) return with_full_scale(result, full_scale, overshoot);
+
+  const Format shares = is_data ? data_floats(result) : grey_for(original);
+  const Format values{.colours = shares.colours, .light = Light::data};
+  const Wire data =
+      full_scale == 1
+          ? builder.copy(builder.copy(result, shares, result.bounds()), values, result.bounds())
+          : builder.point(formula_of<FromShares>(), {{{result, shares}}, values, {static_cast<float>(full_scale)}});
+  return with_full_scale(data, full_scale, overshoot);
+}
+
+}  // namespace kiln

@@ -1,0 +1,93 @@
+#include "graph/plan/grids.hpp"
+
+#include <fmt/format.h>
+#include <kiln/engine/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace kiln {
+namespace {
+
+/// Relative. Headers hold their numbers as floats, or as a few decimal digits.
+constexpr double grid_tolerance = 1e-4;
+
+using Vector3 = std::array<double, 3>;
+
+/// How many of the input's units make one of aux's. It is 1 unless both units are known.
+double unit_ratio(const Metadata& input, const Metadata& aux) {
+  static const std::map<std::string_view, double> metres{
+      {"km", 1e3},       {"m", 1},         {"cm", 1e-2}, {"mm", 1e-3},      {"um", 1e-6},  {"\u00b5m", 1e-6},
+      {"\u03bcm", 1e-6}, {"micron", 1e-6}, {"nm", 1e-9}, {"\u00c5", 1e-10}, {"pm", 1e-12}, {"inch", 0.0254}};
+  const auto ours = metres.find(input.unit), theirs = metres.find(aux.unit);
+  return ours == metres.end() || theirs == metres.end() ? 1 : theirs->second / ours->second;
+}
+
+/// A column of a `to_world` matrix: the step along one axis, or for 3 the place of voxel (0, 0, 0).
+Vector3 world_column(const std::array<double, 12>& matrix, std::size_t column, double unit) {
+  return {matrix.at(column) * unit, matrix.at(4 + column) * unit, matrix.at(8 + column) * unit};
+}
+
+double length_of(const Vector3& v) { return std::hypot(v[0], v[1], v[2]); }
+
+double distance_between(const Vector3& a, const Vector3& b) {
+  return length_of({a[0] - b[0], a[1] - b[1], a[2] - b[2]});
+}
+
+[[noreturn]] void refuse_grids(const std::string& difference) {
+  throw Error(difference + "; volumes are combined voxel by voxel, so they must lie on one grid");
+}
+
+std::string spacing_in_words(const Metadata& metadata) {
+  return fmt::format("{:g}{}{}", fmt::join(*metadata.spacing, " x "), metadata.unit.empty() ? "" : " ", metadata.unit);
+}
+
+void require_same_spacing(const Metadata& input, const Metadata& aux) {
+  if (!input.spacing || !aux.spacing) return;
+  const std::size_t stated_axes = input.paged || aux.paged ? 2 : 3;
+  for (std::size_t axis = 0; axis < stated_axes; ++axis) {
+    const double ours = std::abs(input.spacing->at(axis)),
+                 theirs = std::abs(aux.spacing->at(axis)) * unit_ratio(input, aux);
+    if (std::abs(ours - theirs) <= grid_tolerance * std::max(ours, theirs)) continue;
+    refuse_grids(fmt::format("the spacing of the input is {}, but that of aux is {}", spacing_in_words(input),
+                             spacing_in_words(aux)));
+  }
+}
+
+void require_same_placement(const Metadata& input, const Metadata& aux) {
+  if (!input.to_world || !aux.to_world) return;
+  const auto columns = [&](std::size_t column) {
+    return std::pair{world_column(*input.to_world, column, 1),
+                     world_column(*aux.to_world, column, unit_ratio(input, aux))};
+  };
+  double longest_step = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const auto [ours, theirs] = columns(axis);
+    longest_step = std::max(longest_step, length_of(ours));
+    if (distance_between(ours, theirs) <= grid_tolerance * length_of(ours)) continue;
+    refuse_grids(fmt::format("the orientation differs: a step along {} is ({:g}) in the input, but ({:g}) in aux",
+                             "xyz"[axis], fmt::join(ours, ", "), fmt::join(theirs, ", ")));
+  }
+  const auto [ours, theirs] = columns(3);
+  if (distance_between(ours, theirs) <= grid_tolerance * std::max(longest_step, length_of(ours))) return;
+  refuse_grids(fmt::format(
+      "the origin differs: the orientation matrix puts voxel (0, 0, 0) at ({:g}) in the input, but at ({:g}) in aux",
+      fmt::join(ours, ", "), fmt::join(theirs, ", ")));
+}
+
+bool is_volume(const ImageInfo& image) { return image.bounds.depth > 1 && !image.bounds.empty(); }
+
+}  // namespace
+
+void require_same_grid(const ImageInfo& input, const ImageInfo& aux) {
+  if (!is_volume(input) || !is_volume(aux)) return;
+  require_same_spacing(input.metadata, aux.metadata);
+  require_same_placement(input.metadata, aux.metadata);
+  if (input.format.is_data() && aux.format.is_data() && !aux.bounds.contains(input.bounds)) {
+    throw Error(fmt::format("aux ({}) does not cover the input ({}); `crop` the input to the part that both have",
+                            to_string(aux.bounds), to_string(input.bounds)));
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <kiln/engine/image_info.hpp>
+
+namespace kiln {
+
+/// Throws an Error that names the difference, unless two volumes can be combined voxel by voxel. They must agree in
+/// whatever both state of their spacing and their place in the world, and, for data, aux must cover the input.
+/// Pictures pass, since they repeat along z.
+void require_same_grid(const ImageInfo& input, const ImageInfo& aux);
+
+}  // namespace kiln
