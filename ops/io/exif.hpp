@@ -18,11 +18,15 @@ inline auto shared_bytes(std::span<const std::byte> bytes) {
 /// The Orientation tag, or 1 when there is none.
 int exif_orientation(std::span<const std::byte> exif);
 
-/// Pixels per inch, if the tags give them.
-std::optional<std::array<double, 2>> exif_resolution(std::span<const std::byte> exif);
+/// Gives an image the resolution or the pixels' shape that its EXIF states, unless it has one already.
+void take_exif_resolution(Metadata& metadata);
 
-/// Makes an image's EXIF and XMP fit to be saved with its pixels: upright, with their present size, and without the
-/// thumbnails, previews, depth maps and gain maps that would show the picture as it was.
+/// The RGB space that EXIF declares, which counts only where the file has no better word. Null for sRGB or none.
+std::shared_ptr<const ColourSpace> exif_colour_space(std::span<const std::byte> exif);
+
+/// Makes an image's EXIF, XMP and IPTC fit to be saved with its pixels: upright, with their present size, resolution
+/// and colour space, and without the thumbnails, previews, depth maps and gain maps that would show the picture as it
+/// was.
 void update_exif_and_xmp(ImageInfo& image, const Warn& warn);
 
 }  // namespace kiln::io

@@ -89,13 +89,25 @@ std::shared_ptr<const ColourSpace> space_of_chromaticities(const Chromaticities&
   return std::make_shared<const ColourSpace>(ColourSpace{.name = name + " primaries", .to_xyz = to_xyz});
 }
 
+std::shared_ptr<const ColourSpace> space_of(const Chromaticities& xy, const ToneCurve& curve, std::string name) {
+  return std::make_shared<const ColourSpace>(
+      ColourSpace{.name = std::move(name), .to_xyz = matrix_of_chromaticities(xy), .curve = curve});
+}
+
+Chromaticities chromaticities_named(std::string_view name) {
+  return std::ranges::find(known_spaces, name, &KnownSpace::name)->xy;
+}
+
+bool same_colours(const ColourSpace& a, const ColourSpace& b) {
+  const auto is_power = [](const ToneCurve& curve) { return curve == ToneCurve::power(curve.gamma); };
+  const bool same_power = is_power(a.curve) && is_power(b.curve) && std::abs(a.curve.gamma - b.curve.gamma) < 2e-3f;
+  return nearly_equal(a.to_xyz, b.to_xyz) && (same_power || a.curve == b.curve);
+}
+
 std::shared_ptr<const ColourSpace> named_space(std::string_view name) {
   if (name == "sRGB") return nullptr;
   const KnownSpace& known = *std::ranges::find(known_spaces, name, &KnownSpace::name);
-  return std::make_shared<const ColourSpace>(
-      ColourSpace{.name = std::string{name},
-                  .to_xyz = matrix_of_chromaticities(known.xy),
-                  .curve = known.gamma > 0 ? ToneCurve::power(known.gamma) : ToneCurve{}});
+  return space_of(known.xy, known.gamma > 0 ? ToneCurve::power(known.gamma) : ToneCurve{}, std::string{name});
 }
 
 }  // namespace kiln::io

@@ -21,6 +21,18 @@ std::array<float, 9> snapped_to_srgb(const std::array<float, 9>& to_xyz);
 /// A space with these primaries and sRGB's curve; null if they are sRGB's.
 std::shared_ptr<const ColourSpace> space_of_chromaticities(const Chromaticities& xy);
 
+/// A space that a file declares without a profile, by its primaries and its curve.
+std::shared_ptr<const ColourSpace> space_of(const Chromaticities& xy, const ToneCurve& curve, std::string name);
+
+/// Those of a well-known space, by one of the names in `space_choices`.
+Chromaticities chromaticities_named(std::string_view name);
+
+/// Those of CIE XYZ, whose white has equal energy.
+inline constexpr Chromaticities xyz_chromaticities{1 / 3.0, 1 / 3.0, 1, 0, 0, 1, 0, 0};
+
+/// Whether the same numbers mean the same colours in both, but for rounding.
+bool same_colours(const ColourSpace& a, const ColourSpace& b);
+
 /// The `choices` of a parameter that picks a well-known space.
 inline constexpr const char* space_choices =
     "sRGB scRGB Display-P3 AdobeRGB Adobish Rec2020 ProPhoto Apple ACEScg ACES2065-1";

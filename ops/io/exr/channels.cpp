@@ -85,7 +85,10 @@ ExrChoice choose_exr_channels(const std::vector<ExrChannel>& channels, const Loa
   for (std::size_t i = 0; i < channels.size(); ++i) {
     if (std::ranges::count(choice.names, channels[i].name) > 0) {
       type = type.value_or(channels[i].type) == channels[i].type ? channels[i].type : SampleType::f32;
-    } else if (others.size() <= most_listed) {
+      continue;
+    }
+    ++choice.left_out;
+    if (others.size() <= most_listed) {
       others.push_back(others.size() < most_listed ? fmt::format("{} is {}", i, in_quotes(channels[i].name)) : "...");
     }
   }

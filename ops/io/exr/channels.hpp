@@ -16,6 +16,8 @@ struct ExrChoice {
   Format format;
   /// The file has Y, RY and BY, which stand for RGB.
   bool luminance_chroma = false;
+  /// How many of the file's channels are not read.
+  std::int64_t left_out = 0;
 };
 
 /// The one channel that `load` asks for; or else the unnamed or first layer that has colour; or else all, as data.

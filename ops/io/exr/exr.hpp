@@ -8,14 +8,12 @@
 
 namespace kiln::io {
 
-/// Keys of `Metadata::extra`: the data window and then the display window, and the chromaticities, as numbers.
-inline constexpr const char *exr_windows_key = "exr:windows", *exr_chromaticities_key = "exr:chromaticities";
-
-/// The attribute by which OpenEXR names a colour space, and its value for a file that holds none.
-inline constexpr const char *exr_space_attribute = "colorInteropID", *exr_data_space = "data";
-
 /// Of the three sample types that OpenEXR has.
 Imf::PixelType exr_type(SampleType type);
+
+/// These convert between a window, which includes its last pixel, and a region. Throws Error if no region is as large.
+Imath::Box2i exr_window(const Region& region);
+Region region_of_window(const Imath::Box2i& window);
 
 /// Where OpenEXR finds the channels with these names among packed pixels.
 Imf::FrameBuffer exr_frame(const ConstPixels& pixels, const std::vector<std::string>& channels);
@@ -24,5 +22,6 @@ Imf::FrameBuffer exr_frame(const ConstPixels& pixels, const std::vector<std::str
 Error exr_error(std::string_view action, const Iex::BaseExc& failure);
 
 std::unique_ptr<Reader> open_exr(const LoadRequest& request);
+std::unique_ptr<Writer> create_exr(const SaveRequest& request);
 
 }  // namespace kiln::io

@@ -1,17 +1,17 @@
+#include "ops/io/exr/attributes.hpp"
 #include "ops/io/exr/channels.hpp"
 #include "ops/io/exr/exr.hpp"
 #include "ops/io/file_stream.hpp"
 #include "ops/io/formats.hpp"
-#include "ops/io/primaries.hpp"
+#include "ops/io/frames.hpp"
 
 #include <ImfChannelList.h>
-#include <ImfChromaticitiesAttribute.h>
 #include <ImfHeader.h>
-#include <ImfInputFile.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
 #include <ImfRgbaFile.h>
 #include <ImfStdIO.h>
-#include <ImfStringAttribute.h>
-#include <ImfTiledInputFile.h>
+#include <ImfTiledInputPart.h>
 #include <ImfVersion.h>
 #include <fmt/format.h>
 
@@ -38,14 +38,6 @@ void check_attribute_sizes(const std::filesystem::path& path) {
   }
 }
 
-Region region_of(const Imath::Box2i& box) {
-  Region region = checked_bounds(std::int64_t{box.max.x} - box.min.x + 1, std::int64_t{box.max.y} - box.min.y + 1);
-  region.x = box.min.x;
-  region.y = box.min.y;
-  if (!region.bounded()) throw Error("the data window lies too far from the origin");
-  return region;
-}
-
 std::vector<ExrChannel> channels_of(const Imf::Header& header) {
   constexpr std::array types{SampleType::u32, SampleType::f16, SampleType::f32};
   std::vector<ExrChannel> channels;
@@ -55,18 +47,37 @@ std::vector<ExrChannel> channels_of(const Imf::Header& header) {
   return channels;
 }
 
-/// OpenEXR's tables and buffers are as large as the header says, so that must be within reach of the compression.
-void check_size(const Imf::Header& header, std::uint64_t file_size) {
+/// The fewest bytes in which its compression could hold a part.
+double least_bytes(const Imf::Header& header) {
   const bool is_dwa = header.compression() >= Imf::DWAA_COMPRESSION;
   const double most_samples_per_byte = is_dwa ? 1 << 17 : 1 << 10;
-  const Region bounds = region_of(header.dataWindow());
+  const Region bounds = region_of_window(header.dataWindow());
   const Imf::TileDescription chunk =
       header.hasTileDescription() ? header.tileDescription() : Imf::TileDescription(bounds.width, 256);
   const double samples = static_cast<double>(channels_of(header).size()) * bounds.pixels();
   const double chunks = static_cast<double>(bounds.pixels()) / chunk.xSize / chunk.ySize;
-  if (std::max(samples / most_samples_per_byte, 8 * chunks) > static_cast<double>(file_size)) {
-    throw Error(fmt::format("the OpenEXR file is truncated: it is too short for {} pixels", to_string(bounds)));
+  return std::max(samples / most_samples_per_byte, 8 * chunks);
+}
+
+/// OpenEXR's tables and buffers are as large as the headers say, so the file must be able to hold that much.
+void check_size(const std::vector<Imf::Header>& headers, std::uint64_t file_size) {
+  double needed = 0;
+  for (const Imf::Header& header : headers) {
+    needed += least_bytes(header);
+    if (needed <= static_cast<double>(file_size)) continue;
+    throw Error(fmt::format("the OpenEXR file is truncated: it is too short for {} pixels",
+                            to_string(region_of_window(header.dataWindow()))));
   }
+}
+
+bool is_deep(const Imf::Header& header) { return header.hasType() && header.type().starts_with("deep"); }
+
+/// The pixels of a level that cover a window of the full size. All levels start at the same corner.
+Region window_at_level(const Region& window, const Region& level_bounds, int level) {
+  const auto left = (window.x - level_bounds.x) >> level, top = (window.y - level_bounds.y) >> level;
+  const auto right = (window.right() - level_bounds.x) >> level, bottom = (window.bottom() - level_bounds.y) >> level;
+  return {level_bounds.x + left, level_bounds.y + top, 0, std::max<std::int64_t>(right - left, 1),
+          std::max<std::int64_t>(bottom - top, 1)};
 }
 
 class ExrReader final : public Reader {
@@ -74,13 +85,19 @@ public:
   explicit ExrReader(const LoadRequest& request) try : file_(request.path, std::ios::binary), stream_(file_, "") {
     const auto file_size = File{request.path}.size();
     check_attribute_sizes(request.path);
-    const Imf::Header header = read_header(request.warn);
-    check_size(header, file_size);
-    for (const auto* name : {"time", "page"}) chosen_index(request.params, name, 1);
+    const std::vector<Imf::Header> headers = read_headers();
+    check_size(headers, file_size);
+    chosen_index(request.params, "time", 1);
+    const auto part = static_cast<int>(chosen_frame(request, std::ssize(headers), "part"));
+    const Imf::Header& header = headers[part];
+    if (is_deep(header)) throw Error("it is a deep OpenEXR image, which kiln does not read; flatten it first");
+
     choice_ = choose_exr_channels(channels_of(header), request);
-    info_ = {region_of(header.dataWindow()), choice_.format};
-    describe(header);
-    open(header, request.params);
+    info_ = {region_of_window(header.dataWindow()), choice_.format};
+    if (holds_data(header, headers.front())) take_as_data(header);
+    read_exr_attributes(header, headers.front(), request.params, info_);
+    open(header, part, request.params);
+    note_unread(header, std::ssize(headers));
 
     // A truncated file has lost one end or the other.
     std::vector<std::byte> row(info_.bounds.width * info_.format.pixel_bytes());
@@ -92,65 +109,65 @@ public:
 
   const ImageInfo& info() const override { return info_; }
   bool seekable() const override { return true; }
+  FileContents contents() const override { return contents_; }
 
   void read(const Pixels& band) override try { read_band(band); } catch (const Iex::BaseExc& failure) {
     throw exr_error("read", failure);
   }
 
 private:
-  /// That of the first part. The stream is left at its start.
-  Imf::Header read_header(const Warn& warn) {
+  /// Those of all parts. The stream is left at its start.
+  std::vector<Imf::Header> read_headers() {
     std::array<char, 8> start{};
     stream_.read(start.data(), start.size());
     int version = static_cast<unsigned char>(start[4]) | static_cast<unsigned char>(start[5]) << 8;
-    Imf::Header header;
-    header.readFrom(stream_, version);
-    if (header.hasType() ? header.type().starts_with("deep") : Imf::isNonImage(version)) {
-      throw Error("it is a deep OpenEXR image, which kiln does not read; flatten it first");
+    std::vector<Imf::Header> headers;
+    while (headers.empty() || (Imf::isMultiPart(version) && file_.peek() != 0)) {
+      Imf::Header& header = headers.emplace_back();
+      header.readFrom(stream_, version);
+      const bool tiled = header.hasType() ? header.type().find("tile") != std::string::npos : Imf::isTiled(version);
+      if (!tiled) header.erase("tiles");
+      header.sanityCheck(tiled);
     }
-    const bool tiled = header.hasType() ? header.type() == "tiledimage" : Imf::isTiled(version);
-    if (!tiled) header.erase("tiles");
-    header.sanityCheck(tiled);
-    if (Imf::isMultiPart(version) && file_.peek() != 0) warn("it has several parts; only the first is read");
     stream_.seekg(0);
-    return header;
+    return headers;
   }
 
-  void describe(const Imf::Header& header) {
-    const auto &data = header.dataWindow(), &shown = header.displayWindow();
-    const std::array windows{data.min.x,  data.min.y,  data.max.x,  data.max.y,
-                             shown.min.x, shown.min.y, shown.max.x, shown.max.y};
-    info_.metadata.extra[exr_windows_key] = fmt::format("{}", fmt::join(windows, " "));
-
-    const auto* space = header.findTypedAttribute<Imf::StringAttribute>(exr_space_attribute);
-    if (space != nullptr && space->value() == exr_data_space) {
-      // Two channels of data are R and G, with no blue to make up.
-      std::erase_if(choice_.names, [&](const auto& name) { return header.channels().findChannel(name) == nullptr; });
-      info_.format = {
-          .colours = static_cast<int>(choice_.names.size()), .light = Light::data, .type = info_.format.type};
-    }
-    const auto* primaries = header.findTypedAttribute<Imf::ChromaticitiesAttribute>("chromaticities");
-    if (primaries == nullptr || info_.format.is_data()) return;
-    const auto& [red, green, blue, white] = primaries->value();
-    const Chromaticities xy{white.x, white.y, red.x, red.y, green.x, green.y, blue.x, blue.y};
-    info_.format.space = space_of_chromaticities(xy);
-    if (info_.format.space) info_.metadata.extra[exr_chromaticities_key] = fmt::format("{}", fmt::join(xy, " "));
+  void take_as_data(const Imf::Header& header) {
+    // Two channels of data are R and G, with no blue to make up.
+    std::erase_if(choice_.names, [&](const auto& name) { return header.channels().findChannel(name) == nullptr; });
+    info_.format = {.colours = static_cast<int>(choice_.names.size()), .light = Light::data, .type = info_.format.type};
   }
 
   /// No threads, since OpenEXR's pool belongs to the whole process.
-  void open(const Imf::Header& header, const Params& load) {
-    if (header.hasTileDescription() && !choice_.luminance_chroma) {
-      tiles_.emplace(stream_, 0);
-      level_ = static_cast<int>(chosen_index(load, "level", std::min(tiles_->numXLevels(), tiles_->numYLevels())));
-      info_.bounds = region_of(tiles_->dataWindowForLevel(level_, level_));
-      return;
+  void open(const Imf::Header& header, int part, const Params& load) {
+    if (choice_.luminance_chroma) {
+      if (part > 0) throw Error("kiln reads luminance and chroma only from the first part of an OpenEXR file");
+      luminance_chroma_.emplace(stream_, 0);
+    } else if (header.hasTileDescription()) {
+      return open_level(tiles_.emplace(parts_.emplace(stream_, 0), part), load);
+    } else {
+      scanlines_.emplace(parts_.emplace(stream_, 0), part);
     }
     chosen_index(load, "level", 1);
-    if (choice_.luminance_chroma) {
-      luminance_chroma_.emplace(stream_, 0);
-    } else {
-      scanlines_.emplace(stream_, 0);
-    }
+  }
+
+  void open_level(const Imf::TiledInputPart& tiles, const Params& load) {
+    const int levels = std::min(tiles.numXLevels(), tiles.numYLevels());
+    if (tiles.levelMode() == Imf::MIPMAP_LEVELS) contents_.levels = levels;
+    level_ = static_cast<int>(chosen_index(load, "level", levels));
+    info_.bounds = region_of_window(tiles.dataWindowForLevel(level_, level_));
+    if (auto& shown = info_.metadata.display_window) shown = window_at_level(*shown, info_.bounds, level_);
+    if (info_.metadata.display_window == info_.bounds) info_.metadata.display_window.reset();
+  }
+
+  void note_unread(const Imf::Header& header, std::int64_t parts) {
+    std::vector<std::string> unread{its_other(parts - 1, "part"), its_other(choice_.left_out, "channel")};
+    const auto mode = header.hasTileDescription() ? header.tileDescription().mode : Imf::ONE_LEVEL;
+    if (mode == Imf::RIPMAP_LEVELS) unread.emplace_back("the levels of its ripmap");
+    if (mode == Imf::MIPMAP_LEVELS && !tiles_) unread.emplace_back("its smaller levels");
+    std::erase(unread, "");
+    contents_.unread = fmt::format("{}", fmt::join(unread, " and "));
   }
 
   void read_band(const Pixels& band) {
@@ -195,9 +212,11 @@ private:
   Imf::StdIFStream stream_;
   ExrChoice choice_;
   ImageInfo info_;
+  FileContents contents_;
+  std::optional<Imf::MultiPartInputFile> parts_;
   /// One of these three is open.
-  std::optional<Imf::InputFile> scanlines_;
-  std::optional<Imf::TiledInputFile> tiles_;
+  std::optional<Imf::InputPart> scanlines_;
+  std::optional<Imf::TiledInputPart> tiles_;
   std::optional<Imf::RgbaInputFile> luminance_chroma_;
   int level_ = 0;
   std::vector<std::byte> buffer_;

@@ -13,17 +13,9 @@ namespace {
   throw Error(fmt::format("cannot {} JPEG: {}", codec->is_decompressor != 0 ? "read" : "write", message.data()));
 }
 
-void throw_if_pixels_are_lost(j_common_ptr codec, int /*level*/) {
-  for (const int loss :
-       {JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE, JWRN_ARITH_BAD_CODE, JWRN_MUST_RESYNC, JWRN_BOGUS_PROGRESSION}) {
-    if (codec->err->msg_code == loss) throw_jpeg_error(codec);
-  }
-}
-
 Format jpeg_format(const Format& wanted, const Params& /*save*/) {
-  if (wanted.is_data() && wanted.colours % 2 == 0) {
-    throw Error(fmt::format("JPEG cannot hold {} channels of data; save as .png, .tif or .npy", wanted.colours));
-  }
+  // Four channels of data may be inks, which only the writer can tell.
+  if (wanted.is_data() && wanted.colours == 2) throw no_room_in_jpeg(wanted.colours);
   return {.colours = wanted.colours,
           .light = wanted.is_data() ? Light::data : Light::encoded,
           .type = SampleType::u8,
@@ -37,14 +29,20 @@ const RegisterFileFormat jpeg{{
     .open = open_jpeg,
     .stored_format = jpeg_format,
     .create = create_jpeg,
+    .colour_models = "cmyk",
+    .is_lossy = [](const Params& /*save*/) { return true; },
 }};
 
 }  // namespace
 
+Error no_room_in_jpeg(int channels) {
+  return Error{fmt::format("JPEG cannot hold {} channels of data; save as .png, .tif or .npy", channels)};
+}
+
 jpeg_error_mgr* throwing_errors(jpeg_error_mgr& errors) {
   jpeg_std_error(&errors);
   errors.error_exit = throw_jpeg_error;
-  errors.emit_message = throw_if_pixels_are_lost;
+  errors.emit_message = [](j_common_ptr, int) {};
   return &errors;
 }
 

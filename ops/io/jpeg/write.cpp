@@ -1,12 +1,9 @@
-#include "ops/io/exif.hpp"
 #include "ops/io/file.hpp"
-#include "ops/io/icc.hpp"
+#include "ops/io/formats.hpp"
 #include "ops/io/jpeg/jpeg.hpp"
-
-#include <fmt/format.h>
+#include "ops/io/jpeg/markers.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace kiln::io {
 namespace {
@@ -44,30 +41,33 @@ private:
   }
 
   File file_;
-  std::vector<JOCTET> buffer_ = std::vector<JOCTET>(jpeg_buffer_bytes);
+  std::vector<JOCTET> buffer_ = std::vector<JOCTET>(std::size_t{1} << 16);
   jpeg_error_mgr errors_{};
   jpeg_destination_mgr destination_{
       .init_destination = rewind, .empty_output_buffer = drain, .term_destination = close};
 };
 
+J_COLOR_SPACE colour_model_of(const ImageInfo& image) {
+  if (image.format.colours == 1) return JCS_GRAYSCALE;
+  if (image.format.colours == 3) return JCS_RGB;
+  if (image.metadata.extra.contains(colour_model_key)) return JCS_CMYK;
+  throw no_room_in_jpeg(image.format.colours);
+}
+
 class JpegWriter final : public Writer {
 public:
-  explicit JpegWriter(const SaveRequest& request) : jpeg_(request.path), warn_(request.warn) {
+  explicit JpegWriter(const SaveRequest& request) : jpeg_(request.path) {
     const ImageInfo& image = request.levels.front();
     configure(image, request.params);
     jpeg_start_compress(&jpeg_, TRUE);
-    if (image.metadata.exif) write_app1("EXIF", exif_signature, *image.metadata.exif);
-    if (image.metadata.xmp) write_app1("XMP", jpeg_xmp_signature, *image.metadata.xmp);
-    if (needs_profile(image.format)) {
-      const auto icc = profile_of(image.format);
-      jpeg_write_icc_profile(&jpeg_, reinterpret_cast<const JOCTET*>(icc.data()), icc.size());
-    }
+    write_jpeg_markers(jpeg_, image, request.warn);
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
     for (auto y = band.region.y; y < band.region.bottom(); ++y) {
       // libjpeg only reads the row, though it does not say so.
       auto* row = reinterpret_cast<JSAMPROW>(const_cast<std::byte*>(band.row(y, band.region.z)));
+      if (jpeg_.in_color_space == JCS_CMYK) row = inverted({row, band.row_bytes()});
       jpeg_write_scanlines(&jpeg_, &row, 1);
     }
   }
@@ -80,36 +80,26 @@ private:
     jpeg_.image_width = image.bounds.width;
     jpeg_.image_height = image.bounds.height;
     jpeg_.input_components = image.format.colours;
-    jpeg_.in_color_space = image.format.colours == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_.in_color_space = colour_model_of(image);
     jpeg_set_defaults(&jpeg_);
     jpeg_set_quality(&jpeg_, quality, TRUE);
     jpeg_.optimize_coding = static_cast<boolean>(save.boolean("optimize"));
     jpeg_.smoothing_factor = static_cast<int>(save.integer("smoothing"));
     if (save.boolean("progressive")) jpeg_simple_progression(&jpeg_);
-    // At the highest qualities, halving the resolution of chroma would be the largest loss.
-    if (quality > 90) jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
-    if (const auto& resolution = image.metadata.resolution) {
-      const auto density = [](double per_inch) {
-        return static_cast<UINT16>(std::clamp(std::round(per_inch), 1.0, 65535.0));
-      };
-      jpeg_.density_unit = 1;
-      jpeg_.X_density = density((*resolution)[0]);
-      jpeg_.Y_density = density((*resolution)[1]);
-    }
+    // At the highest qualities, halving the resolution of chroma would be the largest loss. Data has no chroma.
+    if (quality > 90 || image.format.is_data()) jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
+    set_jpeg_density(jpeg_, image.metadata);
   }
 
-  void write_app1(std::string_view name, std::string_view signature, std::span<const std::byte> contents) {
-    constexpr std::size_t largest_marker = 65533;
-    const auto marker = std::string{signature}.append(text_of(contents));
-    if (marker.size() > largest_marker) {
-      warn_(fmt::format("the {} metadata is too large for JPEG, and is left out", name));
-      return;
-    }
-    jpeg_write_marker(&jpeg_, JPEG_APP0 + 1, reinterpret_cast<const JOCTET*>(marker.data()), marker.size());
+  /// Files with Adobe's marker store full ink as 0.
+  JSAMPROW inverted(std::span<const JSAMPLE> inks) {
+    inks_.resize(inks.size());
+    std::ranges::transform(inks, inks_.begin(), std::bit_not<JSAMPLE>{});
+    return inks_.data();
   }
 
   JpegEncoder jpeg_;
-  Warn warn_;
+  std::vector<JSAMPLE> inks_;
 };
 
 }  // namespace

@@ -1,53 +1,54 @@
 #include "ops/io/png/chunks.hpp"
 
-#include "ops/io/exif.hpp"
-#include "ops/io/png/png.hpp"
-
 #include <png.h>
 
+#include <algorithm>
 #include <array>
 
 namespace kiln::io {
 
-namespace {
+std::string PngChunk::contents(const File& file) const {
+  std::string bytes(size, '\0');
+  file.read(offset, std::as_writable_bytes(std::span{bytes}));
+  return bytes;
+}
 
-/// Where the contents of a chunk lie.
-struct PngChunk {
-  std::uint64_t offset = 0;
-  std::uint32_t size = 0;
-};
-
-}  // namespace
+const PngChunk* PngContents::find(std::string_view type) const {
+  const auto found = std::ranges::find_if(chunks, [&](const PngChunk& chunk) { return chunk.is(type); });
+  return found != chunks.end() ? &*found : nullptr;
+}
 
 PngContents walk_png(const File& file) {
   constexpr std::uint64_t signature_size = 8, checksum_size = 4;
+  constexpr std::string_view end_heading{"\0\0\0\0IEND", 8};
   const auto file_size = file.size();
-  const auto contents_after = [&](std::string_view heading, const PngChunk& chunk) {
-    std::vector<std::byte> bytes(chunk.size);
-    file.read(chunk.offset, bytes);
-    if (text_of(bytes).starts_with(heading)) bytes.erase(bytes.begin(), bytes.begin() + std::ssize(heading));
-    return bytes;
-  };
+
+  std::array<png_byte, signature_size> signature{};
+  file.read(0, std::as_writable_bytes(std::span{signature}));
+  if (png_sig_cmp(signature.data(), 0, signature.size()) != 0)
+    throw damaged_png("it does not start as a PNG file does");
 
   PngContents contents;
   for (std::uint64_t at = signature_size;;) {
-    std::array<std::byte, 8 + png_xmp_heading.size()> head{};
-    file.read_some(at, head);
-    const PngChunk chunk{at + 8, png_get_uint_32(reinterpret_cast<png_const_bytep>(head.data()))};
-    at = chunk.offset + chunk.size + checksum_size;
-    if (at > file_size) throw Error("the PNG file is truncated");
+    std::array<std::byte, end_heading.size()> bytes{};
+    const auto heading = text_of(bytes).substr(0, file.read_some(at, bytes));
+    PngChunk chunk{.size = png_get_uint_32(reinterpret_cast<png_const_bytep>(bytes.data())),
+                   .offset = at + bytes.size()};
+    text_of(bytes).copy(chunk.name.data(), chunk.name.size(), 4);
+    contents.has_end = chunk.is("IEND");
+    if (contents.has_end || end_heading.starts_with(heading)) return contents;
 
-    const auto type = text_of(head).substr(4, 4);
-    if (type == "IEND") return contents;
-    if (type.find('\0') != std::string_view::npos) throw Error("the PNG file is damaged: a chunk has no name");
-    if (type == "eXIf") contents.exif = contents_after(exif_signature, chunk);
-    if (type == "iTXt" && text_of(head).ends_with(png_xmp_heading))
-      contents.xmp = contents_after(png_xmp_heading, chunk);
-    if (type == "IDAT") {
-      if (contents.pixels_offset == 0) contents.pixels_offset = chunk.offset - 8;
+    if (chunk.offset + chunk.size + checksum_size > file_size) throw Error("the PNG file is truncated");
+    if (std::ranges::count(chunk.name, '\0') > 0) throw damaged_png("a chunk has no name");
+    if (chunk.is("IDAT")) {
+      if (contents.pixels_offset == 0) contents.pixels_offset = at;
       contents.compressed_bytes += chunk.size;
     }
+    contents.chunks.push_back(chunk);
+    at = chunk.offset + chunk.size + checksum_size;
   }
 }
+
+Error damaged_png(const std::string& cause) { return Error{"the PNG file is damaged: " + cause}; }
 
 }  // namespace kiln::io

@@ -4,10 +4,12 @@
 
 namespace kiln::io {
 
-/// The start of the iTXt chunk that holds XMP: its keyword, no compression, no language and no translation.
-inline constexpr std::string_view png_xmp_heading{"XML:com.adobe.xmp\0\0\0\0\0", 22};
-
 inline constexpr double inches_per_metre = 1 / 0.0254;
+
+/// Whether a file of these samples is data unless it has a mark: it is 16-bit grey, and declares no colour space.
+inline bool png_reads_as_data(const Format& format) {
+  return format.channels() == 1 && format.type == SampleType::u16 && (format.is_data() || !format.space);
+}
 
 std::unique_ptr<Reader> open_png(const LoadRequest& request);
 std::unique_ptr<Writer> create_png(const SaveRequest& request);

@@ -1,5 +1,7 @@
 #include "ops/io/png/rows.hpp"
 
+#include "ops/io/png/chunks.hpp"
+
 #include <isa-l/crc.h>
 #include <png.h>
 
@@ -14,8 +16,6 @@ namespace {
 /// The bytes of one pixel, which has at most eight, side by side. The lanes past its end hold nothing of use.
 using PixelBytes = std::uint8_t __attribute__((vector_size(8)));
 using WidePixel = std::int16_t __attribute__((vector_size(16)));
-
-Error damaged_png(const std::string& cause) { return Error{"the PNG file is damaged: " + cause}; }
 
 WidePixel widened(const std::uint8_t* bytes) {
   PixelBytes pixel{};

@@ -1,7 +1,10 @@
 #include "engine/parallel.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/icc.hpp"
+#include "ops/io/mark.hpp"
+#include "ops/io/pixel_aspect.hpp"
 #include "ops/io/png/png.hpp"
+#include "ops/io/png/text.hpp"
 
 #include <fmt/format.h>
 #include <isa-l/igzip_lib.h>
@@ -81,11 +84,16 @@ void write_png_header(const PngEncoder& file, const ImageInfo& image) {
       return static_cast<png_uint_32>(std::lround(std::min<double>(per_inch * inches_per_metre, PNG_UINT_31_MAX)));
     };
     png_set_pHYs(file.png, file.info, per_metre((*resolution)[0]), per_metre((*resolution)[1]), PNG_RESOLUTION_METER);
+  } else if (metadata.pixel_aspect != 1) {
+    const auto [x, y] = densities_of_aspect(metadata.pixel_aspect);
+    png_set_pHYs(file.png, file.info, x, y, PNG_RESOLUTION_UNKNOWN);
   }
   png_write_info(file.png, file.info);
   if (!declared) write_profile(file, profile_of(image.format));
   if (metadata.exif) file.write_chunk("eXIf", *metadata.exif);
-  if (metadata.xmp) file.write_chunk("iTXt", bytes_of(std::string{png_xmp_heading}.append(text_of(*metadata.xmp))));
+  for (const auto& [type, contents] : png_text_chunks(metadata, mark_for(image, png_reads_as_data(image.format)))) {
+    file.write_chunk(type, bytes_of(contents));
+  }
 }
 
 /// Rows that are compressed on their own. Each ends at a byte with nothing to remember, so strips can be joined.

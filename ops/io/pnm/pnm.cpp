@@ -1,4 +1,8 @@
 #include "ops/io/file.hpp"
+#include "ops/io/formats.hpp"
+#include "ops/io/mark.hpp"
+#include "ops/io/notes.hpp"
+#include "ops/io/pnm/header.hpp"
 #include "ops/io/pnm/read.hpp"
 
 #include <fmt/format.h>
@@ -57,24 +61,40 @@ public:
   void finish() override { file_.close(); }
 
 private:
+  bool holds_inks() const { return image_.format.colours == 4 && image_.metadata.extra.contains(colour_model_key); }
   bool is_wide() const { return image_.format.type == SampleType::u16; }
 
-  /// Colour is cut at mid-grey, and a mask of data at its first step.
-  bool is_black(int sample) const { return sample < (image_.format.is_data() ? 1 : 128); }
+  /// What spans the bytes' range is cut in the middle, and other data, such as labels, at its first step.
+  bool is_black(int sample) const { return sample < (image_.format.is_data() && image_.format.scale == 1 ? 1 : 128); }
+
+  std::string comments() const {
+    if (holds_inks()) return comment_lines(image_.metadata, "");
+    if (kind_ != PnmKind::bitmap) return comment_lines(image_.metadata, mark_for(image_, false));
+    ImageInfo bits{image_.bounds, image_.format, {.full_scale = 1}};
+    bits.format.scale = 1;
+    return comment_lines(image_.metadata, mark_for(bits, false));
+  }
+
+  std::string_view tuple_type() const {
+    constexpr std::array<std::string_view, 4> types{"GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"};
+    return holds_inks() ? "CMYK" : types.at(image_.format.channels() - 1);
+  }
 
   std::string header() const {
     const auto width = image_.bounds.width, height = image_.bounds.height;
     const int channels = image_.format.channels(), maximum = is_wide() ? 65535 : 255;
-    if (kind_ == PnmKind::bitmap) return fmt::format("P{}\n{} {}\n", is_text_ ? 1 : 4, width, height);
+    if (kind_ == PnmKind::bitmap) return fmt::format("P{}\n{}{} {}\n", is_text_ ? 1 : 4, comments(), width, height);
     if (kind_ == PnmKind::floats) {
-      return fmt::format("P{}\n{} {}\n{}\n", channels == 1 ? 'f' : 'F', width, height,
-                         std::endian::native == std::endian::little ? "-1.0" : "1.0");
+      return fmt::format("P{}\n{} {}\n{}{}\n", channels == 1 ? 'f' : 'F', width, height,
+                         std::endian::native == std::endian::little ? "-1.0" : "1.0",
+                         image_.format.is_data() ? pfm_data_suffix : "");
     }
     if (kind_ == PnmKind::with_alpha) {
-      return fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}{}\nENDHDR\n", width, height,
-                         channels, maximum, channels < 3 ? "GRAYSCALE" : "RGB", channels % 2 == 0 ? "_ALPHA" : "");
+      return fmt::format("P7\n{}WIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}\nENDHDR\n", comments(), width,
+                         height, channels, maximum, tuple_type());
     }
-    return fmt::format("P{}\n{} {}\n{}\n", (channels == 1 ? 2 : 3) + (is_text_ ? 0 : 3), width, height, maximum);
+    return fmt::format("P{}\n{}{} {}\n{}\n", (channels == 1 ? 2 : 3) + (is_text_ ? 0 : 3), comments(), width, height,
+                       maximum);
   }
 
   std::string as_text(std::span<const std::byte> row) const {
@@ -122,7 +142,9 @@ FileFormat pnm_variant(std::string_view name, std::string_view extension) {
           .stored_format = pnm_format<Kind>,
           .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
             return std::make_unique<PnmWriter>(request, Kind);
-          }};
+          },
+          .colour_models = Kind == PnmKind::with_alpha ? "cmyk" : "",
+          .is_lossy = [](const Params& /*save*/) { return Kind == PnmKind::bitmap; }};
 }
 
 const RegisterFileFormat pbm{pnm_variant<PnmKind::bitmap>("PBM", ".pbm")};

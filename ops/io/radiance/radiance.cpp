@@ -1,6 +1,9 @@
 #include "ops/io/radiance/radiance.hpp"
 
 #include "ops/io/file.hpp"
+#include "ops/io/mark.hpp"
+#include "ops/io/notes.hpp"
+#include "ops/io/pixel_aspect.hpp"
 
 #include <fmt/format.h>
 
@@ -10,11 +13,13 @@
 namespace kiln::io {
 namespace {
 
+constexpr float largest_rgbe = 0x1.fep126f;
+
 /// The nearest that the format has: it has no negative numbers, NaN or infinity.
 Rgbe to_rgbe(const float* rgb) {
-  constexpr float least = 0x1p-120f, most = 0x1.fep126f;
+  constexpr float least = 0x1p-120f;
   std::array<float, 3> held{};
-  for (int c = 0; c < 3; ++c) held[c] = rgb[c] > 0 ? std::min(rgb[c], most) : 0;
+  for (int c = 0; c < 3; ++c) held[c] = rgb[c] > 0 ? std::min(rgb[c], largest_rgbe) : 0;
   const float largest = std::ranges::max(held);
   if (largest < least) return {};
   // The factor keeps a mantissa that would round to 256 for the next exponent.
@@ -57,18 +62,48 @@ void append_runs(std::vector<std::uint8_t>& bytes, std::span<const Rgbe> row, in
   }
 }
 
+std::string radiance_header(const ImageInfo& image) {
+  const Metadata& metadata = image.metadata;
+  std::string variables;
+  Metadata comments;
+  for (const auto& [keyword, note] : metadata.text) {
+    const std::string text = as_utf8(note);
+    if (std::ranges::count(radiance_notes, keyword) > 0 && text.find_first_of("\r\n") == std::string::npos) {
+      variables += fmt::format("{}= {}\n", keyword, text);
+    } else {
+      comments.text.emplace_back(keyword, text);
+    }
+  }
+  for (const auto& [name, key] :
+       {std::pair{"EXPOSURE", radiance_exposure_key}, {"COLORCORR", radiance_correction_key}}) {
+    if (metadata.extra.contains(key)) variables += fmt::format("{}={}\n", name, metadata.extra.at(key));
+  }
+  if (const double aspect = pixel_aspect_of(metadata); aspect != 1)
+    variables += fmt::format("PIXASPECT={:.9g}\n", 1 / aspect);
+  // Some readers take FORMAT for the last line.
+  return fmt::format("#?RADIANCE\n{}{}FORMAT=32-bit_rle_rgbe\n\n-Y {} +X {}\n",
+                     comment_lines(comments, mark_for(image, false)), variables, image.bounds.height,
+                     image.bounds.width);
+}
+
+void check_data_fits(std::span<const float> values) {
+  const auto misfit = std::ranges::find_if_not(values, [](float value) { return value >= 0 && value <= largest_rgbe; });
+  if (misfit != values.end()) {
+    throw Error(fmt::format("Radiance HDR cannot hold the value {} of this data; save as .exr or .tif", *misfit));
+  }
+}
+
 class RadianceWriter final : public Writer {
 public:
   explicit RadianceWriter(const SaveRequest& request) : file_(request.path, File::Mode::write) {
-    const Region& bounds = request.levels.front().bounds;
-    file_.append(
-        bytes_of(fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {} +X {}\n", bounds.height, bounds.width)));
+    file_.append(bytes_of(radiance_header(request.levels.front())));
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
     std::vector<Rgbe> row(band.region.width);
     for (auto y = band.region.y; y < band.region.bottom(); ++y) {
       const auto* rgb = reinterpret_cast<const float*>(band.row(y, band.region.z));
+      if (band.format.is_data()) check_data_fits({rgb, 3 * row.size()});
       for (std::size_t x = 0; x < row.size(); ++x) row[x] = to_rgbe(rgb + 3 * x);
       write_row(row);
     }
@@ -105,6 +140,7 @@ const RegisterFileFormat radiance{{
     .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
       return std::make_unique<RadianceWriter>(request);
     },
+    .is_lossy = [](const Params& /*save*/) { return true; },
 }};
 
 }  // namespace

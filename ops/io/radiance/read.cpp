@@ -2,7 +2,9 @@
 #include "ops/io/file_stream.hpp"
 #include "ops/io/formats.hpp"
 #include "ops/io/integers.hpp"
+#include "ops/io/notes.hpp"
 #include "ops/io/orientation.hpp"
+#include "ops/io/pixel_aspect.hpp"
 #include "ops/io/primaries.hpp"
 #include "ops/io/radiance/radiance.hpp"
 
@@ -26,20 +28,73 @@ std::shared_ptr<const ColourSpace> space_of_primaries(std::string_view numbers) 
   return is_nominal ? nullptr : space_of_chromaticities(xy);
 }
 
-/// Reads up to the blank line that ends them.
-std::shared_ptr<const ColourSpace> read_variables(FileStream& stream) {
-  if (!stream.line().starts_with("#?")) throw Error("a Radiance file starts with #?RADIANCE");
+/// What the lines before the size say.
+struct RadianceVariables {
   std::shared_ptr<const ColourSpace> space;
   bool is_xyz = false;
-  for (auto line = stream.line(); !line.empty(); line = stream.line()) {
-    const auto value = trimmed(std::string_view{line}.substr(line.find('=') + 1));
-    if (line.starts_with("PRIMARIES=")) space = space_of_primaries(value);
-    if (!line.starts_with("FORMAT=")) continue;
-    is_xyz = value == "32-bit_rle_xyze";
-    if (!is_xyz && value != "32-bit_rle_rgbe")
-      throw Error(fmt::format("{} is not a picture's FORMAT", in_quotes(value)));
+  /// Each of these may be given many times, and the values multiply.
+  std::array<double, 1> exposure{1}, height_over_width{1};
+  std::array<double, 3> correction{1, 1, 1};
+  Metadata notes;
+
+  void read(std::string_view line) {
+    const auto equals = line.find('=');
+    const auto name = equals != std::string_view::npos ? line.substr(0, equals) : "",
+               value = trimmed(line.substr(equals + 1));
+    if (name == "FORMAT") {
+      is_xyz = value == "32-bit_rle_xyze";
+      if (!is_xyz && value != "32-bit_rle_rgbe")
+        throw Error(fmt::format("{} is not a picture's FORMAT", in_quotes(value)));
+    } else if (name == "PRIMARIES") {
+      space = space_of_primaries(value);
+    } else if (name == "EXPOSURE") {
+      multiply(exposure, value);
+    } else if (name == "COLORCORR") {
+      multiply(correction, value);
+    } else if (name == "PIXASPECT") {
+      multiply(height_over_width, value);
+    } else if (std::ranges::count(radiance_notes, name) > 0) {
+      add_note(notes, name, value);
+    } else if (!line.starts_with("#?")) {
+      add_comment_line(notes, line.substr(line.starts_with('#') ? 1 : 0));
+    }
   }
-  return is_xyz ? space_of_chromaticities({1 / 3.0, 1 / 3.0, 1, 0, 0, 1, 0, 0}) : space;
+
+  /// Some programs write 0 for a factor that they do not know.
+  static void multiply(std::span<double> factors, std::string_view numbers) {
+    const auto words = words_of(numbers);
+    for (std::size_t i = 0; i < std::min(words.size(), factors.size()); ++i) {
+      const double product = factors[i] * read_number(words[i]).value_or(0);
+      if (product > 0 && std::isfinite(product)) factors[i] = product;
+    }
+  }
+};
+
+/// Reads up to the blank line that ends them.
+RadianceVariables read_variables(FileStream& stream) {
+  if (!stream.line().starts_with("#?")) throw Error("a Radiance file starts with #?RADIANCE");
+  RadianceVariables variables;
+  for (auto line = stream.line(); !line.empty(); line = stream.line()) variables.read(line);
+  return variables;
+}
+
+void describe(const RadianceVariables& variables, ImageInfo& image) {
+  image.format.space = variables.is_xyz ? space_of_chromaticities(xyz_chromaticities) : variables.space;
+  Metadata& metadata = image.metadata;
+  metadata.text = variables.notes.text;
+  metadata.extra.insert(variables.notes.extra.begin(), variables.notes.extra.end());
+  // The file speaks of the upright picture, and the metadata of the stored rows.
+  const double height_over_width = variables.height_over_width[0];
+  set_pixel_aspect(metadata, is_transposed(metadata) ? height_over_width : 1 / height_over_width);
+
+  // XYZ is in candelas, and the RGB that it will be saved as in watts.
+  constexpr double lumens_per_watt = 179;
+  const double exposure = variables.exposure[0] * (variables.is_xyz ? lumens_per_watt : 1);
+  if (exposure != 1) metadata.extra[radiance_exposure_key] = fmt::format("{:.9g}", exposure);
+  // A factor for each channel does not survive the change to sRGB's primaries.
+  if (!image.format.space && variables.correction != std::array{1.0, 1.0, 1.0}) {
+    metadata.extra[radiance_correction_key] = fmt::format("{:.9g}", fmt::join(variables.correction, " "));
+  }
 }
 
 /// From a line such as "-Y 480 +X 640", which gives the rows first, and in which Y points up.
@@ -62,9 +117,9 @@ class RadianceReader final : public Reader {
 public:
   explicit RadianceReader(const LoadRequest& request) : stream_(request.path) {
     expect_no_choice(request.params);
-    const auto space = read_variables(stream_);
+    const RadianceVariables variables = read_variables(stream_);
     info_ = image_of_resolution(stream_.line());
-    info_.format.space = space;
+    describe(variables, info_);
     // A flat row in the oldest encoding takes a pixel and two counts.
     constexpr std::uint64_t most_pixels_per_byte = 65536 / 12;
     const std::uint64_t least_bytes = std::max<std::uint64_t>(4, info_.bounds.width / most_pixels_per_byte);

@@ -3,7 +3,9 @@
 #include "ops/io/exif.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/formats.hpp"
+#include "ops/io/frames.hpp"
 #include "ops/io/icc.hpp"
+#include "ops/io/mark.hpp"
 
 #include <fmt/format.h>
 #include <webp/demux.h>
@@ -40,7 +42,7 @@ class WebpReader final : public Reader {
 public:
   explicit WebpReader(const LoadRequest& request)
       : bytes_(webp_bytes(request.path)), data_(webp_data(bytes_)), chunks_(WebPDemux(&data_)) {
-    expect_no_choice(request.params);
+    expect_only_frames(request.params);
     if (!chunks_ || WebPGetFeatures(data_.bytes, data_.size, &features_) != VP8_STATUS_OK) throw damaged();
     const bool alpha = features_.has_alpha != 0 || features_.has_animation != 0;
     info_ = {checked_bounds(features_.width, features_.height),
@@ -48,17 +50,18 @@ public:
     if (std::max(features_.width, features_.height) > WEBP_MAX_DIMENSION + 1) {
       throw Error(fmt::format("the WebP header claims {} pixels, more than a frame can have", to_string(info_.bounds)));
     }
-    if (const auto frames = WebPDemuxGetI(chunks_.get(), WEBP_FF_FRAME_COUNT); frames > 1) {
-      request.warn(fmt::format("it is an animation; only the first of its {} frames is read", frames));
-    }
+    frames_ = WebPDemuxGetI(chunks_.get(), WEBP_FF_FRAME_COUNT);
+    frame_ = chosen_frame(request, frames_, "frame");
     read_metadata(request.warn);
+    read_mark();
   }
 
   const ImageInfo& info() const override { return info_; }
   bool seekable() const override { return true; }
+  FileContents contents() const override { return {.unread = its_other(frames_ - 1, "frame")}; }
 
   void read(const Pixels& band) override {
-    if (pixels_ == nullptr) pixels_ = features_.has_animation != 0 ? decode_first_frame() : decode_still();
+    if (pixels_ == nullptr) pixels_ = features_.has_animation != 0 ? decode_frame() : decode_still();
     if (pixels_ == nullptr) throw damaged();
     std::memcpy(band.data, pixels_ + band.region.y * band.row_bytes(), band.region.height * band.row_bytes());
   }
@@ -72,16 +75,35 @@ private:
     return std::as_bytes(std::span{found.chunk.bytes, found.chunk.size});
   }
 
-  void read_metadata(const Warn& warn) {
+  bool frame_is_lossless() const {
     constexpr int lossless = 2;
-    if (features_.format == lossless) info_.metadata.extra.emplace(lossless_key, "");
+    WebPIterator frame{};
+    WebPBitstreamFeatures features{};
+    return WebPDemuxGetFrame(chunks_.get(), static_cast<int>(frame_ + 1), &frame) != 0 &&
+           WebPGetFeatures(frame.fragment.bytes, frame.fragment.size, &features) == VP8_STATUS_OK &&
+           features.format == lossless;
+  }
+
+  void read_metadata(const Warn& warn) {
+    if (frame_is_lossless()) info_.metadata.extra.emplace(lossless_key, "");
     if (const auto icc = chunk("ICCP"); !icc.empty()) info_.format.space = space_of_profile(icc, 3, warn);
     if (const auto xmp = chunk("XMP "); !xmp.empty()) info_.metadata.xmp = shared_bytes(xmp);
     if (auto exif = chunk("EXIF"); !exif.empty()) {
       if (text_of(exif).starts_with(exif_signature)) exif = exif.subspan(exif_signature.size());
       info_.metadata.exif = shared_bytes(exif);
-      info_.metadata.resolution = exif_resolution(exif);
+      take_exif_resolution(info_.metadata);
+      if (!info_.format.space) info_.format.space = exif_colour_space(exif);
     }
+  }
+
+  void read_mark() {
+    const std::string_view mark = text_of(chunk(mark_keyword));
+    if (mark.empty()) return;
+    info_.metadata.extra.emplace(mark_key, mark);
+    // libwebp leaves out a fourth channel that is 255 everywhere, and then only the mark tells of it.
+    ImageInfo four_channels{info_.bounds, Format::rgba8()};
+    apply_mark(mark, four_channels);
+    if (four_channels.format.is_data()) info_.format.alpha = Alpha::straight;
   }
 
   const std::uint8_t* decode_still() {
@@ -92,19 +114,24 @@ private:
     return status == VP8_STATUS_OK ? still_.output.u.RGBA.rgba : nullptr;
   }
 
-  const std::uint8_t* decode_first_frame() {
+  /// Each frame is drawn over those before it.
+  const std::uint8_t* decode_frame() {
     animation_.reset(WebPAnimDecoderNew(&data_, nullptr));
     // The chunks were parsed before, so only the canvas can be lacking.
     if (!animation_) throw std::bad_alloc{};
     std::uint8_t* canvas = nullptr;
     int time = 0;
-    return WebPAnimDecoderGetNext(animation_.get(), &canvas, &time) != 0 ? canvas : nullptr;
+    for (std::int64_t frame = 0; frame <= frame_; ++frame) {
+      if (WebPAnimDecoderGetNext(animation_.get(), &canvas, &time) == 0) return nullptr;
+    }
+    return canvas;
   }
 
   std::vector<std::byte> bytes_;
   WebPData data_;
   WebpOwned<WebPDemuxer, WebPDemuxDelete> chunks_;
   WebPBitstreamFeatures features_{};
+  std::int64_t frames_ = 1, frame_ = 0;
   ImageInfo info_;
   WebPDecoderConfig still_{};
   WebpOwned<WebPDecBuffer, WebPFreeDecBuffer> still_owner_{&still_.output};
@@ -112,9 +139,12 @@ private:
   const std::uint8_t* pixels_ = nullptr;
 };
 
+bool asks_for_loss(const Params& save) {
+  return save.has("lossless") ? !save.boolean("lossless") : save.integer("quality") < 100;
+}
+
 bool is_lossless(const Params& save, const ImageInfo& image) {
-  if (save.has("lossless")) return save.boolean("lossless");
-  if (save.is_set("quality")) return save.integer("quality") == 100;
+  if (save.has("lossless") || save.is_set("quality")) return !asks_for_loss(save);
   return image.format.is_data() || image.metadata.extra.contains(lossless_key);
 }
 
@@ -132,6 +162,8 @@ public:
       config_.lossless = config_.exact = 1;
     } else {
       config_.quality = static_cast<float>(request.params.integer("quality"));
+      // This keeps the other channels where the fourth is zero.
+      config_.exact = static_cast<int>(image_.format.is_data());
     }
     pixels_.reserve(image_.bounds.pixels());
   }
@@ -155,6 +187,7 @@ public:
     if (needs_profile(image_.format)) add("ICCP", profile_of(image_.format));
     if (image_.metadata.exif) add("EXIF", *image_.metadata.exif);
     if (image_.metadata.xmp) add("XMP ", *image_.metadata.xmp);
+    if (const auto mark = mark_for(image_, false); !mark.empty()) add(mark_keyword, bytes_of(mark));
 
     WebPData whole{};
     const WebpOwned<WebPData, WebPDataClear> owner{&whole};
@@ -219,6 +252,7 @@ const RegisterFileFormat webp{{
     .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
       return std::make_unique<WebpWriter>(request);
     },
+    .is_lossy = asks_for_loss,
 }};
 
 }  // namespace

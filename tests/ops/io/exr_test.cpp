@@ -1,8 +1,12 @@
-#include "tests/ops/io/files.hpp"
+#include "tests/ops/io/picture_files.hpp"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
+#include <ImfMultiPartOutputFile.h>
 #include <ImfOutputFile.h>
+#include <ImfOutputPart.h>
+#include <ImfPartType.h>
+#include <ImfPreviewImage.h>
 #include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
 #include <ImfTiledRgbaFile.h>
@@ -45,6 +49,7 @@ TEST_CASE("OpenEXR's data window is the bounds, and both windows are saved again
   CHECK(straight.info().bounds == Region{6, -2, 0, 8, 40});
   CHECK(difference(straight, flat_image(straight.info().bounds, rgba, {0.5f, 2, 8, 0.5f})) == 0);
 
+  CHECK(metadata_in(folder / "a.exr").display_window == Region{-4, -4, 0, 55, 55});
   save_node(load_node(folder / "a.exr"), folder / "b.exr");
   const Imf::RgbaInputFile saved{(folder / "b.exr").c_str()};
   CHECK(saved.dataWindow() == data);
@@ -103,6 +108,7 @@ TEST_CASE("the picture is found among an OpenEXR file's channels", "[io][exr]") 
   write_exr_channels(file, {"L.Albedo.R", "L.Combined.R", "L.Combined.G", "L.Combined.B", "L.Depth.Z"});
   CHECK(samples<float>(load_image(file)) == std::vector<float>{2, 3, 4});
   CHECK_THAT(save_node(load_node(file), folder / "b.exr"), Mentions("4 is 'L.Depth.Z'"));
+  CHECK(contents_in(file).unread == "its other 2 channels");
   CHECK(samples<float>(load_image(file, {{"channel", 4}})) == std::vector<float>{5});
   write_exr_channels(file, {"X", "Y", "Z"});
   CHECK(load_image(file).info().format == data_of(SampleType::f32, 3));
@@ -122,6 +128,7 @@ TEST_CASE("a level of a tiled OpenEXR file can be read", "[io][exr]") {
   const Image image = cpu().render(load_node(folder / "a.exr", {{"level", 1}}));
   CHECK(image.info().bounds == Region{.width = 2, .height = 2});
   CHECK(sample(image, 1, 1, 0, 0) == 1);
+  CHECK(contents_in(folder / "a.exr").levels == 3);
 }
 
 TEST_CASE("an OpenEXR header that claims too much is refused", "[io][exr]") {
@@ -132,6 +139,77 @@ TEST_CASE("an OpenEXR header that claims too much is refused", "[io][exr]") {
   const bool in_window = GENERATE(true, false);
   bytes.at((in_window ? right : size) + 3) = 0x20;
   CHECK_THROWS_WITH(load_image(folder.write("b.exr", bytes)), Mentions("truncated"));
+}
+
+TEST_CASE("a mip chain is saved as OpenEXR's levels", "[io][exr]") {
+  const TemporaryFolder folder;
+  const Node image = Graph{}.source(random_image({.width = 70, .height = 37}, rgb));
+  save_node(image.then("mipmap"), folder / "all.exr", {{"tile", 16}});
+  save_node(image.then("mipmap"), folder / "{level}.exr");
+  const int levels = Imf::TiledRgbaInputFile{(folder / "all.exr").c_str()}.numLevels();
+  CHECK(levels == 7);
+  for (int level = 0; level < levels; ++level) {
+    CHECK(same_samples(load_image(folder / "all.exr", {{"level", level}}),
+                       load_image(folder / (std::to_string(level) + ".exr"))));
+  }
+  CHECK_THROWS_WITH(save_node(image.then("mipmap", {{"levels", 2}}), folder / "few.exr"), Mentions("{level}"));
+}
+
+TEST_CASE("the parts of an OpenEXR file are pages", "[io][exr]") {
+  const TemporaryFolder folder;
+  const auto file = folder / "a.exr";
+  {
+    std::vector<Imf::Header> headers(2, Imf::Header{1, 1});
+    for (int part = 0; part < 2; ++part) {
+      headers[part].setName(std::to_string(part));
+      headers[part].setType(Imf::SCANLINEIMAGE);
+      headers[part].channels().insert("Y", Imf::Channel{Imf::FLOAT});
+    }
+    Imf::MultiPartOutputFile out{file.c_str(), headers.data(), 2};
+    for (int part = 0; part < 2; ++part) {
+      auto number = static_cast<float>(part + 5);
+      Imf::FrameBuffer frame;
+      frame.insert("Y", Imf::Slice{Imf::FLOAT, reinterpret_cast<char*>(&number), 4, 4});
+      Imf::OutputPart pixels{out, part};
+      pixels.setFrameBuffer(frame);
+      pixels.writePixels(1);
+    }
+  }
+  CHECK(samples<float>(load_image(file)) == std::vector<float>{5});
+  CHECK(samples<float>(load_image(file, {{"page", 1}})) == std::vector<float>{6});
+  CHECK(contents_in(file).unread == "its other part");
+}
+
+TEST_CASE("OpenEXR's colour space may be given by its ID", "[io][exr]") {
+  const TemporaryFolder folder;
+  const auto half_red_in = [&](const std::string& id) {
+    Imf::Header header{1, 1};
+    header.insert("colorInteropID", Imf::StringAttribute{id});
+    write_flat_exr(folder / "a.exr", header, Imf::WRITE_RGB, {0.5f, 0, 0});
+    return values(cpu().render(load_node(folder / "a.exr"), {.format = rgb})).front();
+  };
+  CHECK(half_red_in("lin_rec2020_scene") == Approx(1.6605 / 2).margin(5e-4));
+  CHECK(half_red_in("srgb_rec709_scene") == Approx(0.21404).margin(1e-4));
+  CHECK(half_red_in("unknown") == 0.5f);
+  CHECK_THROWS_WITH(half_red_in("pq_rec2020_display"), Mentions("pq_rec2020_display"));
+}
+
+TEST_CASE("OpenEXR's attributes are kept on request, without the preview", "[io][exr]") {
+  const TemporaryFolder folder;
+  Imf::Header header{1, 1};
+  Imf::addOwner(header, "Zoë");
+  Imf::addWhiteLuminance(header, 203);
+  header.setPreviewImage(Imf::PreviewImage{1, 1});
+  write_flat_exr(folder / "a.exr", header, Imf::WRITE_RGB, {1, 0, 0});
+  CHECK(metadata_in(folder / "a.exr").text == Notes{{"Copyright", "Zoë"}});
+  CHECK(!metadata_in(folder / "a.exr").display_window);
+
+  const bool keep = GENERATE(false, true);
+  save_node(load_node(folder / "a.exr"), folder / "b.exr", {{"keep-metadata", keep}});
+  const Imf::Header saved = Imf::RgbaInputFile{(folder / "b.exr").c_str()}.header();
+  CHECK(Imf::hasOwner(saved) == keep);
+  CHECK((Imf::hasWhiteLuminance(saved) && Imf::whiteLuminance(saved) == 203) == keep);
+  CHECK(!saved.hasPreviewImage());
 }
 
 }  // namespace kiln::test

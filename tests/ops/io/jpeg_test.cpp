@@ -1,4 +1,4 @@
-#include "tests/ops/io/files.hpp"
+#include "tests/ops/io/picture_files.hpp"
 
 #include <cmath>
 
@@ -29,6 +29,25 @@ void write_flat_jpeg(const std::filesystem::path& file, J_COLOR_SPACE space, con
   for (auto* start = row.data(); jpeg.next_scanline < 16;) jpeg_write_scanlines(&jpeg, &start, 1);
   jpeg_finish_compress(&jpeg);
   jpeg_destroy_compress(&jpeg);
+}
+
+std::string noisy_jpeg(const TemporaryFolder& folder, bool progressive = false) {
+  save_image(noise_image({.width = 128, .height = 128}, encoded(3)), folder / "noise.jpg",
+             {{"progressive", progressive}});
+  return read_file(folder / "noise.jpg");
+}
+
+/// Two pictures, with an index that gives the second this type.
+std::string mpo_of(std::string first, const std::string& second, std::uint32_t type) {
+  constexpr std::uint32_t marker_size = 66, index_offset = 10;
+  const std::uint32_t size = first.size() + marker_size;
+  const auto entry = [](std::uint32_t kind, std::uint32_t bytes, std::uint32_t offset) {
+    return big_endian(kind, 4) + big_endian(bytes, 4) + big_endian(offset, 4) + big_endian(0, 4);
+  };
+  const auto index = "MM" + big_endian(42, 2) + big_endian(8, 4) + big_endian(1, 2) +
+                     tiff_field(0xb002, 7, 32, big_endian(26, 4)) + big_endian(0, 4) + entry(0x030000, size, 0) +
+                     entry(type, second.size(), size - index_offset);
+  return first.insert(2, jpeg_marker(0xe2, std::string{"MPF\0", 4} + index)) + second;
 }
 
 void check_flat(const Image& image, const Bytes& pixel) {
@@ -141,6 +160,68 @@ TEST_CASE("a JPEG header that claims too much is refused", "[io][jpeg]") {
   std::string bytes = read_file(folder / "small.jpg");
   bytes.replace(bytes.find("\xff\xc2") + 5, 4, big_endian(30000, 2) + big_endian(30000, 2));
   CHECK_THROWS_WITH(load_image(folder.write("boastful.jpg", bytes)), Mentions("too short for 30000x30000"));
+}
+
+TEST_CASE("a JPEG may lack its end marker, but no pixel and no scan", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  const std::string bytes = noisy_jpeg(folder, GENERATE(false, true));
+  const auto cut = [&](std::size_t size) { return load_image(folder.write("cut.jpg", bytes.substr(0, size))); };
+  CHECK(same_samples(cut(bytes.size() - 2), cut(bytes.size())));
+  CHECK(same_samples(cut(bytes.size() - 1), cut(bytes.size())));
+  CHECK_THROWS_WITH(cut(bytes.size() - 4), Mentions("truncated"));
+  CHECK_THROWS_WITH(cut(bytes.rfind("\xff\xda")), Mentions("truncated"));
+}
+
+TEST_CASE("a JPEG with corrupt codes is refused, and one with padding is not", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  const std::string bytes = noisy_jpeg(folder);
+  const auto with = [&](std::size_t at, const std::string& inserted) {
+    return load_image(folder.write("changed.jpg", std::string{bytes}.insert(at, inserted)));
+  };
+  // No Huffman code is all ones.
+  const std::size_t first_code = bytes.find("\xff\xda") + 14, end = bytes.size() - 2;
+  CHECK_THROWS_WITH(with(first_code, {"\xff\0\xff\0\xff\0", 6}), Mentions("bad Huffman code"));
+  // Valid codes, but more of them than there are blocks.
+  CHECK_THROWS_WITH(with(end, bytes.substr(first_code, 500)), Mentions("corrupt"));
+  CHECK(same_samples(with(end, std::string(3000, '\0')), with(end, "")));
+  CHECK(same_samples(with(end, "abc"), with(end, "")));
+  CHECK(same_samples(with(bytes.find("\xff\xdb"), "stray bytes in the header"), with(end, "")));
+}
+
+TEST_CASE("the inks of a CMYK JPEG are its data", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  write_flat_jpeg(folder / "inks.jpg", JCS_CMYK, {255, 0, 102, 204}, false);
+  const Image inks = load_image(folder / "inks.jpg", {{"data", true}});
+  REQUIRE(inks.info().format == data_of(SampleType::u8, 4));
+  CHECK(difference(inks, [](auto, auto, auto, int ink) { return std::array{0, 255, 153, 51}.at(ink); }) == 0);
+  CHECK_THROWS_WITH(save_image(inks, folder / "data.jpg"), Mentions("4 channels of data"));
+
+  const FileFormat jpeg = io::format_for_saving("copy.jpg");
+  const ImageInfo image{inks.info().bounds, inks.info().format, metadata_in(folder / "inks.jpg")};
+  const auto copy = folder.write("copy.jpg", "");
+  const auto writer = jpeg.create({.path = copy, .levels = {image}, .params = Params{find_op("save").params}});
+  writer->write(0, inks.pixels());
+  writer->finish();
+  CHECK(difference(load_image(copy, {{"data", true}}), inks) <= 1);
+  check_flat(load_image(copy), {204, 0, 82});
+}
+
+TEST_CASE("the pictures of an MPO file are pages, and its previews and gain maps are not", "[io][jpeg]") {
+  const TemporaryFolder folder;
+  write_flat_jpeg(folder / "left.jpg", JCS_GRAYSCALE, {50}, false);
+  write_flat_jpeg(folder / "right.jpg", JCS_GRAYSCALE, {200}, false);
+  const std::string left = read_file(folder / "left.jpg"), right = read_file(folder / "right.jpg");
+
+  const auto pair = folder.write("pair.mpo", mpo_of(left, right, GENERATE(0x020002, 0)));
+  check_flat(load_image(pair), {50});
+  check_flat(load_image(pair, {{"page", 1}}), {200});
+  CHECK_THAT(load_warnings(pair), Mentions("first of its 2 pictures"));
+  CHECK(contents_in(pair).unread == "its other picture");
+
+  const auto gain_map = std::string{right}.insert(2, jpeg_marker(0xe2, "urn:iso:std:iso:ts:21496:-1"));
+  for (const auto& photo : {mpo_of(left, right, 0x010001), mpo_of(left, gain_map, 0), mpo_of(left, "", 0x020002)}) {
+    CHECK(contents_in(folder.write("photo.jpg", photo)).unread.empty());
+  }
 }
 
 }  // namespace kiln::test

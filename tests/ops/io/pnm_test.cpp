@@ -1,4 +1,4 @@
-#include "tests/ops/io/files.hpp"
+#include "tests/ops/io/picture_files.hpp"
 
 namespace kiln::test {
 namespace {
@@ -41,6 +41,7 @@ TEST_CASE("12-bit PGM is stretched as colour, and kept as data", "[io][pnm]") {
   const auto file = "P5 2 1 4095\n\x01\x11\x0f\xff"s;
   CHECK(samples<std::uint16_t>(pnm_image(file)) == Words{4369, 65535});
   CHECK(samples<std::uint16_t>(pnm_image(file, {{"data", true}})) == Words{273, 4095});
+  CHECK(pnm_image(file, {{"data", true}}).info().metadata.full_scale == 4095);
 }
 
 TEST_CASE("PFM runs from the bottom up, in either byte order", "[io][pnm]") {
@@ -77,6 +78,46 @@ TEST_CASE("a wrong PNM file is refused with the reason", "[io][pnm]") {
   CHECK_THROWS_WITH(pnm_image("P2 1 1 15 16"), Mentions("above its maximum"));
   CHECK_THROWS_WITH(pnm_image("P5 1 1 0 a"), Mentions("1 to 65535"));
   CHECK_THROWS_WITH(pnm_image("P5 -1 1 255 a"), Mentions("'-1'"));
+}
+
+TEST_CASE("a bitmap of data holds 0 and 1", "[io][pnm]") {
+  const Image bits = pnm_image("P1 2 1 10", {{"data", true}});
+  CHECK(samples<std::uint8_t>(bits) == Bytes{0, 1});
+  CHECK(bits.info().metadata.full_scale == 1);
+  const TemporaryFolder folder;
+  save_image(image_of({.width = 2, .height = 1}, data_of(SampleType::u8), Bytes{0, 1}), folder / "a.pbm");
+  CHECK(load_image(folder / "a.pbm").info().format == data_of(SampleType::u8));
+  CHECK(samples<std::uint8_t>(load_image(folder / "a.pbm")) == Bytes{0, 1});
+}
+
+TEST_CASE("the images of one PNM file are pages", "[io][pnm]") {
+  const TemporaryFolder folder;
+  const auto file = folder.write("a.pnm", "P5 1 1 255\nPP2 2 1 255 1 # P5 \n2\nP6 1 1 255 abc\n");
+  CHECK(samples<std::uint8_t>(load_image(file)) == Bytes{'P'});
+  CHECK(samples<std::uint8_t>(load_image(file, {{"page", 1}})) == Bytes{1, 2});
+  CHECK(samples<std::uint8_t>(load_image(file, {{"page", 2}})) == Bytes{97, 98, 99});
+  CHECK_THAT(load_warnings(file), Mentions("first of its 3 images"));
+  CHECK(contents_in(file).unread == "its other 2 images");
+}
+
+TEST_CASE("a PAM file's last channel is alpha only if its tuple type says so", "[io][pnm]") {
+  const TemporaryFolder folder;
+  const auto pam = [&](const std::string& type, const std::string& tuple) {
+    return folder.write("a.pam", "P7\nWIDTH 1\nHEIGHT 1\nMAXVAL 255\nDEPTH " + std::to_string(tuple.size()) + '\n' +
+                                     (type.empty() ? "" : "TUPLTYPE " + type + '\n') + "ENDHDR\n" + tuple);
+  };
+  CHECK(load_image(pam("FLOW", "ab")).info().format == data_of(SampleType::u8, 2));
+  CHECK(load_image(pam("", "abcd")).info().format == data_of(SampleType::u8, 4));
+  CHECK(samples<std::uint8_t>(load_image(pam("CMYK", "abcd"), {{"data", true}})) == Bytes{97, 98, 99, 100});
+  CHECK_THROWS_WITH(load_image(pam("BANDS", "abcdef")), Mentions("channel=N"));
+  CHECK(samples<std::uint8_t>(load_image(pam("BANDS", "abcdef"), {{"channel", 5}})) == Bytes{102});
+  CHECK_THROWS_WITH(load_image(pam("RGB", "ab")), Mentions("too few"));
+
+  const auto file = pam("RGB", "abcd");
+  CHECK(load_image(file).info().format == encoded(3));
+  CHECK(samples<std::uint8_t>(load_image(file, {{"channel", 3}})) == Bytes{100});
+  CHECK_THAT(load_warnings(file), Mentions("channel=N"));
+  CHECK(contents_in(file).unread == "its other channel");
 }
 
 }  // namespace kiln::test

@@ -1,4 +1,4 @@
-#include "tests/ops/io/files.hpp"
+#include "tests/ops/io/picture_files.hpp"
 
 namespace kiln::test {
 namespace {
@@ -59,6 +59,24 @@ TEST_CASE("a wrong Radiance file is refused with the reason", "[io][radiance]") 
   CHECK_THROWS_WITH(radiance_image("-Y 1 +X 8", "\2\2\0\x08\x89\1"s), Mentions("wrong length"));
   CHECK_THROWS_WITH(radiance_image("640 480", "abcd"), Mentions("'640 480'"));
   CHECK_THROWS_WITH(radiance_image("-Y 1 +X 1.5", "abcd"), Mentions("where its size belongs"));
+}
+
+TEST_CASE("Radiance's factors leave the pixels alone, and are saved again with its view", "[io][radiance]") {
+  const TemporaryFolder folder;
+  const auto file = folder.write("a.hdr",
+                                 "#?RADIANCE\nEXPOSURE=2\n\tEXPOSURE=7\nEXPOSURE= 3\nCOLORCORR=1 2 4\nPIXASPECT=2\n"
+                                 "PIXASPECT=2\nVIEW= -vta\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x80\x80\x81");
+  CHECK(reds_of(load_image(file)) == std::vector<float>{1});
+  CHECK(metadata_in(file).pixel_aspect == 0.25);
+  save_node(load_node(file), folder / "b.hdr", {{"keep-metadata", true}});
+  CHECK_THAT(read_file(folder / "b.hdr"), Mentions("\nEXPOSURE=6\n") && Mentions("\nCOLORCORR=1 2 4\n") &&
+                                              Mentions("\nPIXASPECT=4\n") && Mentions("\nVIEW= -vta\n"));
+}
+
+TEST_CASE("Radiance refuses data that it would have to clamp", "[io][radiance]") {
+  const TemporaryFolder folder;
+  CHECK_THROWS_WITH(save_image(flat_image({.width = 1, .height = 1}, scalar_data, {-3}), folder / "a.hdr"),
+                    Mentions("-3"));
 }
 
 }  // namespace kiln::test

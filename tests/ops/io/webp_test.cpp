@@ -1,7 +1,8 @@
-#include "tests/ops/io/files.hpp"
+#include "tests/ops/io/picture_files.hpp"
 
 #include <webp/decode.h>
 #include <webp/encode.h>
+#include <webp/mux.h>
 
 namespace kiln::test {
 namespace {
@@ -44,6 +45,37 @@ TEST_CASE("an image that is too wide for WebP is refused", "[io][webp]") {
   const TemporaryFolder folder;
   CHECK_THROWS_WITH(save_image(noise_image({.width = 16384, .height = 1}, encoded(3)), folder / "a.webp"),
                     Mentions("16383"));
+}
+
+TEST_CASE("the frames of an animated WebP are pages", "[io][webp]") {
+  const std::unique_ptr<WebPMux, decltype(&WebPMuxDelete)> chunks{WebPMuxNew(), &WebPMuxDelete};
+  // The second frame covers only the first pixel.
+  for (const Bytes& row : {Bytes{1, 2, 3, 4, 5, 6}, Bytes{7, 8, 9}}) {
+    std::uint8_t* bytes = nullptr;
+    const auto size = WebPEncodeLosslessRGB(row.data(), static_cast<int>(row.size() / 3), 1, 6, &bytes);
+    const WebPMuxFrameInfo frame{.bitstream = {bytes, size}, .duration = 100, .id = WEBP_CHUNK_ANMF};
+    WebPMuxPushFrame(chunks.get(), &frame, 1);
+    WebPFree(bytes);
+  }
+  const WebPMuxAnimParams animation{};
+  WebPMuxSetAnimationParams(chunks.get(), &animation);
+  WebPData whole{};
+  REQUIRE(WebPMuxAssemble(chunks.get(), &whole) == WEBP_MUX_OK);
+  const TemporaryFolder folder;
+  const auto file = folder.write("a.webp", {reinterpret_cast<const char*>(whole.bytes), whole.size});
+  WebPDataClear(&whole);
+
+  CHECK(samples<std::uint8_t>(load_image(file, {{"page", 1}})) == Bytes{7, 8, 9, 255, 4, 5, 6, 255});
+  CHECK_THAT(load_warnings(file), Mentions("first of its 2 frames"));
+  CHECK(contents_in(file).unread == "its other frame");
+}
+
+TEST_CASE("WebP keeps a fourth channel of data that is all zero or all full", "[io][webp]") {
+  const TemporaryFolder folder;
+  const Bytes pixel{1, 2, 3, static_cast<std::uint8_t>(GENERATE(0, 255))};
+  save_image(image_of({.width = 1, .height = 1}, data_of(SampleType::u8, 4), pixel), folder / "a.webp");
+  CHECK(load_image(folder / "a.webp").info().format == data_of(SampleType::u8, 4));
+  CHECK(samples<std::uint8_t>(load_image(folder / "a.webp")) == pixel);
 }
 
 }  // namespace kiln::test
