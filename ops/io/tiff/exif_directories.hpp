@@ -1,19 +1,22 @@
 #pragma once
 
-#include "ops/io/file.hpp"
+#include "ops/io/tiff/directory.hpp"
 
 #include <memory>
-#include <vector>
 
-// A TIFF file keeps EXIF among its own directories, where libtiff reaches it only tag by tag and type by type. An EXIF
-// block is itself a small TIFF file, so the directories are copied from one to the other. BigTIFF is left alone.
+// A TIFF file keeps EXIF among its own directories. An EXIF block is itself a small TIFF file, so the directories are
+// copied from one to the other.
 
 namespace kiln::io {
 
-/// An EXIF block with the camera's, the author's and the place's tags of the first page. Null if there are none.
-std::shared_ptr<const std::vector<std::byte>> exif_of_tiff(const File& tiff);
+/// An EXIF block with the camera's, the author's and the place's tags of a page. Null if there are none.
+/// Throws Error if the file ends within them.
+std::shared_ptr<const std::vector<std::byte>> exif_of_tiff(const TiffDirectory& page, const Warn& warn);
 
-/// Adds those tags to the first page of a finished file in the machine's byte order. False if it cannot take them.
-bool add_exif_to_tiff(File& tiff, std::span<const std::byte> exif);
+/// Whether a page's EXIF declares Adobe RGB, as cameras do in place of a profile.
+bool has_adobe_rgb_exif(const TiffDirectory& page);
+
+/// Adds the directories of an EXIF block to the appendix, and returns the fields that a page needs to have them.
+TiffFields add_exif(TiffAppendix& appendix, std::span<const std::byte> exif, const Warn& warn);
 
 }  // namespace kiln::io

@@ -6,7 +6,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 
 namespace kiln::io {
@@ -33,16 +32,6 @@ public:
     Value value{};
     return TIFFGetField(tiff_, id, &value) != 0 ? std::optional{value} : std::nullopt;
   }
-
-  /// For a tag with any number of values, which last until the page changes.
-  template <class Value, class Count>
-  std::span<const Value> list(std::uint32_t id) const {
-    Count count = 0;
-    const Value* values = nullptr;
-    return TIFFGetField(tiff_, id, &count, &values) != 0 ? std::span{values, count} : std::span<const Value>{};
-  }
-
-  std::span<const std::byte> bytes(std::uint32_t id) const { return list<std::byte, std::uint32_t>(id); }
 
   template <class... Values>
   void set(std::uint32_t id, Values... values) {

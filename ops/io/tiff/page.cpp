@@ -16,6 +16,20 @@ std::uint16_t compression_of(const TiffHandle& tiff) {
   return tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION).value_or(COMPRESSION_NONE);
 }
 
+bool is_planar(const TiffHandle& tiff) {
+  return tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+}
+
+bool is_log_encoded(const TiffHandle& tiff) {
+  return compression_of(tiff) == COMPRESSION_SGILOG || compression_of(tiff) == COMPRESSION_SGILOG24;
+}
+
+bool has_subsampled_chroma(const TiffHandle& tiff) {
+  std::uint16_t across = 1, down = 1;
+  TIFFGetFieldDefaulted(tiff, TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
+  return across > 1 || down > 1;
+}
+
 template <class Word>
 void spread_samples(const std::byte* from, std::byte* to, std::size_t count, std::size_t stride) {
   for (std::size_t i = 0; i < count; ++i) std::memcpy(to + i * stride, from + i * sizeof(Word), sizeof(Word));
@@ -65,17 +79,26 @@ TiffLayout::TiffLayout(const TiffHandle& tiff)
       photometric(tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC)
                       .value_or(samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB)) {
   if (sample_format == SAMPLEFORMAT_VOID) sample_format = SAMPLEFORMAT_UINT;
-  if (photometric == PHOTOMETRIC_YCBCR && compression_of(tiff) == COMPRESSION_JPEG) photometric = PHOTOMETRIC_RGB;
+  if (photometric == PHOTOMETRIC_MASK || (photometric == PHOTOMETRIC_YCBCR && samples < 3))
+    photometric = PHOTOMETRIC_MINISBLACK;
   // Inks other than CMYK are only amounts, like the one of a scan in black.
-  if (photometric == PHOTOMETRIC_SEPARATED && tiff.tag<std::uint16_t>(TIFFTAG_INKSET) == INKSET_MULTIINK) {
-    photometric = PHOTOMETRIC_MINISWHITE;
+  const bool is_cmyk = samples >= 4 && tiff.tag<std::uint16_t>(TIFFTAG_INKSET) != INKSET_MULTIINK;
+  if (photometric == PHOTOMETRIC_SEPARATED && !is_cmyk) photometric = PHOTOMETRIC_MINISWHITE;
+
+  if (photometric == PHOTOMETRIC_YCBCR) {
+    if (compression_of(tiff) == COMPRESSION_JPEG && samples == 3 && !is_planar(tiff)) {
+      photometric = PHOTOMETRIC_RGB;
+    } else if (compression_of(tiff) == COMPRESSION_OJPEG || has_subsampled_chroma(tiff)) {
+      if (bits != 8 || samples != 3)
+        throw Error("TIFF with subsampled YCbCr is read only with three samples of 8 bits");
+      photometric = PHOTOMETRIC_RGB;
+      converted = true;
+    }
   }
-  if (photometric > PHOTOMETRIC_SEPARATED) {
-    converted = true;
-    samples = 3;
-    bits = 8;
-    sample_format = SAMPLEFORMAT_UINT;
-    photometric = PHOTOMETRIC_RGB;
+  if (is_log_encoded(tiff)) {
+    samples = photometric == PHOTOMETRIC_LOGL ? 1 : 3;
+    bits = 32;
+    sample_format = SAMPLEFORMAT_IEEEFP;
   }
 }
 
@@ -101,7 +124,7 @@ TiffDecoder::TiffDecoder(TiffHandle& tiff, const File& file, const TiffPlane& pl
       file_(file),
       plane_(plane),
       layout_(tiff),
-      planar_(layout_.samples > 1 && tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE),
+      planar_(layout_.samples > 1 && is_planar(tiff)),
       sample_bytes_(size_of(layout_.sample_type())),
       row_bytes_(sample_bytes_ * layout_.samples * layout_.width),
       chunk_width_(layout_.width) {
@@ -110,7 +133,9 @@ TiffDecoder::TiffDecoder(TiffHandle& tiff, const File& file, const TiffPlane& pl
   }
   if (tiff.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1U)
     throw Error("TIFF with three-dimensional tiles is not supported");
-  if (compression_of(tiff) == COMPRESSION_JPEG) tiff.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  if (compression_of(tiff) == COMPRESSION_JPEG && layout_.photometric == PHOTOMETRIC_RGB)
+    tiff.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  if (is_log_encoded(tiff)) tiff.set(TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
 
   if (TIFFIsTiled(tiff) != 0) {
     unit_ = Unit::tile;
@@ -207,7 +232,10 @@ void TiffDecoder::decode_chunk(std::uint32_t x, std::uint16_t sample, std::span<
                   size);
       break;
     case Unit::scanline:
-      tiff_.check(TIFFScanlineSize(tiff_) == size && TIFFReadScanline(tiff_, into.data(), first_row_, sample) == 1);
+      // A codec cannot skip rows.
+      if (next_scanline_ > first_row_) next_scanline_ = 0;
+      for (; next_scanline_ <= first_row_; ++next_scanline_)
+        tiff_.check(TIFFScanlineSize(tiff_) == size && TIFFReadScanline(tiff_, into.data(), next_scanline_, 0) == 1);
       break;
     case Unit::raw_rows: {
       const auto rows_before =

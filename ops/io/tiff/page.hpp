@@ -9,7 +9,7 @@
 
 namespace kiln::io {
 
-/// The size and samples of a page as it is decoded. Pages that are equal in these can be slices of one volume.
+/// The size and samples of a page as it is decoded. LogLuv is decoded to XYZ in floats.
 struct TiffLayout {
   /// Of the current page.
   explicit TiffLayout(const TiffHandle& tiff);
@@ -17,18 +17,11 @@ struct TiffLayout {
   /// The smallest type that holds a sample. Throws Error when there is none.
   SampleType sample_type() const;
 
-  /// Whether the two differ in nothing but size.
-  bool has_samples_of(TiffLayout other) const {
-    other.width = width;
-    other.height = height;
-    return other == *this;
-  }
-
   friend bool operator==(const TiffLayout&, const TiffLayout&) = default;
 
   std::uint32_t width, height;
   std::uint16_t samples, bits, sample_format, photometric;
-  /// The page is in Lab, plain YCbCr or the like, and libtiff converts it to 8-bit RGB.
+  /// The page is in subsampled YCbCr, and libtiff converts it to RGB.
   bool converted = false;
 };
 
@@ -45,7 +38,7 @@ public:
   /// Throws Error unless the file holds all the plane's pixels. The handle must then stay on its page.
   TiffDecoder(TiffHandle& tiff, const File& file, const TiffPlane& plane);
 
-  /// Whether rows may be asked for in any order.
+  /// Whether rows come quickly in any order.
   bool seekable() const { return unit_ != Unit::scanline; }
 
   /// The samples last until the next call.
@@ -71,7 +64,7 @@ private:
   std::uint32_t chunk_width_, chunk_height_ = 1;
 
   /// The decoded rows.
-  std::uint32_t first_row_ = 0, rows_ = 0;
+  std::uint32_t first_row_ = 0, rows_ = 0, next_scanline_ = 0;
   std::vector<std::byte> block_, chunk_;
 };
 

@@ -1,53 +1,73 @@
 #pragma once
 
-#include "ops/io/icc.hpp"
-#include "ops/io/tiff/page.hpp"
+#include "ops/io/tiff/colour_models.hpp"
+
+#include <kiln/engine/image_info.hpp>
 
 namespace kiln::io {
+
+/// Keys of `Metadata::extra` for tags that samples need again if they are saved as they were stored: the
+/// PhotometricInterpretation of Lab and of data whose 0 is shown as white, and the x and y of Lab's white.
+inline constexpr const char *stored_photometric_key = "tiff:photometric", *white_point_key = "tiff:white-point";
 
 /// What the samples of a page mean, and the way from them to pixels.
 class TiffPhotometric {
 public:
   struct Choices {
     /// By default the tags decide.
-    std::optional<bool> data;
+    std::optional<bool> data{};
     /// Keeps only this sample of each pixel, as data.
-    std::optional<int> sample;
-    /// Grey pages are data when they are the slices of a volume, and so are the indices of ImageJ's palettes.
-    bool in_volume = false;
+    std::optional<int> sample{};
+    /// The page is one of several slices.
+    bool in_stack = false;
+    /// The file has ImageJ's or OME's description, so its samples are measurements and any palette is for display.
+    bool is_measured = false;
   };
 
-  /// For the current page.
-  TiffPhotometric(const TiffHandle& tiff, const Choices& choices, const Warn& warn);
+  TiffPhotometric(TiffColourTags tags, const Choices& choices, const Warn& warn);
 
+  const TiffColourTags& tags() const { return tags_; }
   const Format& format() const { return format_; }
+  std::optional<double> full_scale() const { return full_scale_; }
+  /// How many samples of each pixel are not read.
+  int samples_left_out() const { return tags_.layout.samples - static_cast<int>(kept_.size()); }
+
+  /// Adds what else it knows of the pixels.
+  void describe(Metadata& metadata) const;
 
   /// Turns one decoded row into pixels of `format()`.
   void convert_row(const std::byte* samples, std::byte* pixels, std::size_t width);
 
 private:
-  bool is_grey() const { return layout_.photometric <= PHOTOMETRIC_MINISBLACK; }
+  struct AlphaSample {
+    int place;
+    Alpha kind;
+  };
+
+  bool is_grey() const { return tags_.layout.photometric <= PHOTOMETRIC_MINISBLACK; }
+  bool is_lab() const;
   int colour_samples() const;
-  Alpha declared_alpha(const TiffHandle& tiff) const;
-  bool looks_like_data(const TiffHandle& tiff, bool in_volume) const;
-  void prepare_colour(const TiffHandle& tiff, const Warn& warn);
-  void prepare_palette(const TiffHandle& tiff);
+  std::optional<AlphaSample> alpha_sample() const;
+  /// The page as kiln's mark describes it, if it has one that fits.
+  std::optional<ImageInfo> as_marked() const;
+  bool looks_like_data(const Choices& choices) const;
 
-  template <class Sample>
-  void stretch(Sample* samples, std::size_t width) const;
-  template <class Index>
-  void look_up(const Index* indices, std::byte* pixels, std::size_t width) const;
+  void keep(std::vector<int> samples);
+  void prepare_data(const Choices& choices);
+  void prepare_calibration();
+  void prepare_colour(const Warn& warn);
+  void prepare_range(Alpha alpha);
 
-  TiffLayout layout_;
+  TiffColourTags tags_;
   Format format_;
+  std::optional<double> full_scale_;
   /// The samples of each pixel that are used.
-  int first_ = 0, kept_ = 0;
-  /// Whether they must be inverted, or scaled to the range of their type.
-  bool stretched_ = false;
-  /// A pixel of `format()`, less its alpha, for each index.
-  std::vector<std::byte> palette_;
-  std::optional<CmykToRgb> inks_;
-  std::vector<std::byte> row_;
+  std::vector<int> kept_;
+  /// The pixels are the stored numbers, although the page shows 0 as white.
+  bool keeps_white_as_zero_ = false;
+  std::vector<TiffRowStep> steps_;
+  /// The steps' results, in turn.
+  std::array<std::vector<std::byte>, 2> rows_;
 };
 
 }  // namespace kiln::io

@@ -1,64 +1,8 @@
-#include "tests/ops/io/files.hpp"
+#include "tests/ops/io/tiff_fixture.hpp"
 
 #include <lcms2.h>
-#include <tiffio.h>
-
-#include <map>
 
 namespace kiln::test {
-namespace {
-
-/// A page for libtiff alone to write.
-struct PageFixture {
-  int width = 1, height = 1, bits = 8, samples = 1, photometric = PHOTOMETRIC_MINISBLACK;
-  /// Tags that take one integer.
-  std::map<int, int> tags;
-  /// The strips or tiles, in the machine's byte order.
-  std::vector<Bytes> chunks;
-  std::string description;
-  std::function<void(TIFF*)> set_more;
-};
-
-void write_pages(const std::filesystem::path& file, std::vector<PageFixture> pages, const char* mode = "w") {
-  TIFF* tiff = TIFFOpen(file.c_str(), mode);
-  for (auto& page : pages) {
-    page.tags.insert({{TIFFTAG_IMAGEWIDTH, page.width},
-                      {TIFFTAG_IMAGELENGTH, page.height},
-                      {TIFFTAG_BITSPERSAMPLE, page.bits},
-                      {TIFFTAG_SAMPLESPERPIXEL, page.samples},
-                      {TIFFTAG_PHOTOMETRIC, page.photometric},
-                      {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG}});
-    for (const auto& [tag, value] : page.tags) TIFFSetField(tiff, tag, value);
-    if (!page.description.empty()) TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, page.description.c_str());
-    if (page.set_more) page.set_more(tiff);
-    const auto write = TIFFIsTiled(tiff) != 0 ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
-    for (std::uint32_t i = 0; i < page.chunks.size(); ++i)
-      write(tiff, i, page.chunks[i].data(), std::ssize(page.chunks[i]));
-    TIFFWriteDirectory(tiff);
-  }
-  TIFFClose(tiff);
-}
-
-Image load_pages(const std::vector<PageFixture>& pages, const std::vector<Argument>& arguments = {},
-                 const char* mode = "w") {
-  const TemporaryFolder folder;
-  write_pages(folder / "fixture.tif", pages, mode);
-  return load_image(folder / "fixture.tif", arguments);
-}
-
-/// Pages of one pixel, which holds the page's number.
-std::vector<PageFixture> numbered_pages(int count, const std::string& description) {
-  std::vector<PageFixture> pages(count);
-  for (int i = 0; i < count; ++i) pages[i].chunks = {Bytes(1, i)};
-  pages.front().description = description;
-  return pages;
-}
-
-Bytes page_bytes(const PageFixture& page, const std::vector<Argument>& arguments = {}) {
-  return samples<std::uint8_t>(load_pages({page}, arguments));
-}
-
-}  // namespace
 
 TEST_CASE("TIFF is read in either byte order, classic or big", "[io][tiff]") {
   const Image image = noise_image({.width = 3, .height = 2}, data_of(SampleType::u16));
@@ -275,10 +219,6 @@ TEST_CASE("a TIFF that disagrees with itself is refused", "[io][tiff]") {
   const PageFixture boastful{
       .width = 900000, .height = 900000, .tags = {{TIFFTAG_COMPRESSION, COMPRESSION_LZW}}, .set_more = write_little};
   CHECK_THROWS_WITH(load_pages({boastful}), Mentions("claims 900000x900000"));
-
-  const std::vector<PageFixture> unequal{{.chunks = {{1}}}, {.width = 2, .chunks = {{2, 3}}}};
-  CHECK_THROWS_WITH(load_pages(unequal), Mentions("page 2"));
-  CHECK(samples<std::uint8_t>(load_pages(unequal, {{"level", 1}})) == Bytes{2, 3});
 }
 
 }  // namespace kiln::test

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kiln::io {
+
+/// A unit of length as Metadata spells it, such as "um" for "micron". It is empty for pixels.
+std::string plain_length_unit(std::string_view unit);
+
+/// A length in another plain unit, if the two are the same or both are known.
+std::optional<double> converted_length(double length, std::string_view from, std::string_view to);
+
+/// The spelling that OME's schema has for a unit, if it has one.
+std::optional<std::string> ome_length_unit(std::string_view unit);
+
+}  // namespace kiln::io
