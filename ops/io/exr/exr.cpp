@@ -25,6 +25,7 @@ const RegisterFileFormat exr{{
     .create = create_exr,
     .holds_levels = true,
     .holds_display_window = true,
+    .options = "compression tile keep-metadata",
 }};
 
 }  // namespace

@@ -31,6 +31,7 @@ const RegisterFileFormat jpeg{{
     .create = create_jpeg,
     .colour_models = "cmyk",
     .is_lossy = [](const Params& /*save*/) { return true; },
+    .options = "progressive keep-metadata",
 }};
 
 }  // namespace

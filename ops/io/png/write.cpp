@@ -154,6 +154,9 @@ public:
     const ImageInfo& image = request.levels.front();
     if (image.bounds.width * image.format.pixel_bytes() > PNG_UINT_31_MAX / 2)
       throw Error("the image is too wide for PNG");
+    if (request.params.is_set("compression") && request.params.text("compression") != "deflate") {
+      throw Error("PNG takes only compression=deflate");
+    }
     write_png_header(encoder_, image);
     constexpr std::string_view zlib_header{"\x78\x01"};
     encoder_.write_chunk("IDAT", bytes_of(zlib_header));

@@ -138,6 +138,13 @@ TEST_CASE("libpng reads what is written in parallel strips, and tiling changes n
   CHECK((pixels == samples<std::uint8_t>(image)));
 }
 
+TEST_CASE("PNG refuses a compression that it lacks", "[io][png]") {
+  const TemporaryFolder folder;
+  const Image image = noise_image({.width = 1, .height = 1}, encoded(3));
+  CHECK_NOTHROW(save_image(image, folder / "a.png", {{"compression", "deflate"}}));
+  CHECK_THROWS_WITH(save_image(image, folder / "a.png", {{"compression", "lzw"}}), Mentions("compression"));
+}
+
 TEST_CASE("a damaged PNG is refused", "[io][png]") {
   CHECK_THROWS_WITH(decoded({.width = 900000, .height = 900000, .interlaced = true, .rows = Bytes(99)}),
                     Mentions("claims 900000x900000"));

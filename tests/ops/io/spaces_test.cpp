@@ -137,7 +137,8 @@ TEST_CASE("convert-space refuses what it cannot convert", "[io][spaces]") {
   const Graph graph;
   const Node text = graph.source(varied_colours()).then("convert-space", {{"path", folder.write("a.icc", "text")}});
   CHECK_THROWS_WITH(cpu().render(text), Mentions("a.icc") && Mentions("not an ICC profile"));
-  const Node data = graph.source(random_image({.width = 1, .height = 1}, scalar_data)).then("convert-space");
+  const Node data =
+      graph.source(random_image({.width = 1, .height = 1}, data_of(SampleType::f32, 3))).then("convert-space");
   CHECK_THROWS_WITH(cpu().render(data), Mentions("data"));
 }
 
