@@ -4,6 +4,8 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
 
+#include <set>
+
 namespace kiln {
 namespace {
 
@@ -11,13 +13,8 @@ namespace {
 using Dependencies = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS>;
 
 struct InputsFirst : boost::default_dfs_visitor {
-  const Dag* dag;
   std::vector<std::size_t>* order;
 
-  void back_edge(Dependencies::edge_descriptor edge, const Dependencies& dependencies) const {
-    const DagNode& node = dag->nodes[boost::target(edge, dependencies)];
-    throw Error(fmt::format("{}: the graph has a cycle: this node depends on its own output", node.label()));
-  }
   void finish_vertex(std::size_t node, const Dependencies& /*dependencies*/) const { order->push_back(node); }
 };
 
@@ -63,6 +60,21 @@ void check_view(std::string_view what, const ConstPixels& pixels) {
   if (region.depth > 1) check_stride("slice stride", pixels.slice_stride);
 }
 
+void rank_below(Dag& dag, std::size_t source, const DagNode& reader) {
+  if (dag.nodes[source].rank < reader.rank) return;
+  // Taking the highest rank first meets each node upstream once, and before its inputs.
+  std::vector<std::size_t> upstream;
+  for (std::set pending{std::pair{dag.nodes[source].rank, source}}; !pending.empty();) {
+    upstream.push_back(pending.extract(std::prev(pending.end())).value().second);
+    const DagNode& node = dag.nodes[upstream.back()];
+    if (&node == &reader) throw Error("the graph has a cycle: this node would depend on its own output");
+    for (const auto& input : {node.input, node.aux}) {
+      if (input) pending.emplace(dag.nodes[*input].rank, *input);
+    }
+  }
+  for (const std::size_t node : upstream) dag.nodes[node].rank = --dag.lowest_rank;
+}
+
 std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results) {
   Dependencies dependencies(dag.nodes.size());
   for (std::size_t node = 0; node < dag.nodes.size(); ++node) {
@@ -74,7 +86,7 @@ std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::s
   std::vector<boost::default_color_type> visited(dag.nodes.size(), boost::white_color);
   for (const std::size_t result : results) {
     if (visited[result] != boost::white_color) continue;
-    boost::depth_first_visit(dependencies, result, InputsFirst{{}, &dag, &order}, visited.data());
+    boost::depth_first_visit(dependencies, result, InputsFirst{{}, &order}, visited.data());
   }
   for (const std::size_t node : order) require_complete(dag.nodes[node]);
   return order;

@@ -3,6 +3,7 @@
 #include <kiln/engine/op.hpp>
 #include <kiln/graph/graph.hpp>
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -44,12 +45,16 @@ struct DagNode {
   /// Oldest first.
   std::vector<SourceChange> changes;
   std::optional<std::size_t> input, aux;
+  /// Above that of each of its inputs, so most new connections are seen at once to close no cycle.
+  std::int64_t rank = 0;
   std::string id;
   Pin pin = Pin::none;
   /// Where it was written, as "graph.xml:12"; empty when it was not read from text.
   std::string origin;
   /// About its parameters. Each starts with the label.
   std::vector<std::string> warnings;
+  /// The one among them that a parameter's value caused, which goes when that value does.
+  std::map<std::string, std::string> warning_about;
 
   std::string_view op_name() const { return op != nullptr ? op->info.name : "source"; }
   /// What a message about this node starts with, as "graph.xml:12: crop (id 'face')".
@@ -69,10 +74,15 @@ struct Dag {
   std::uint64_t revision = 0;
   /// A source has been rebound, so plans are worth keeping.
   bool takes_frames = false;
+  /// No node's rank is lower. None is above the node's index.
+  std::int64_t lowest_rank = 0;
 };
 
+/// Ranks a node below another that is about to read it. Throws Error, and changes nothing, if that would be a cycle.
+void rank_below(Dag& dag, std::size_t source, const DagNode& reader);
+
 /// The nodes that these results depend on, each after its inputs.
-/// Throws Error on a cycle, and when one of them lacks a required input or parameter.
+/// Throws Error when one of them lacks a required input or parameter.
 std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results);
 
 /// The library's way behind the public handles.

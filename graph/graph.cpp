@@ -17,7 +17,7 @@ namespace {
 constexpr Param node_settings[]{{.name = "id", .type = ParamType::text},
                                 {.name = "device", .type = ParamType::choice, .choices = "auto cpu opencl"}};
 
-void connect_pad(const Dag& dag, DagNode& node, const std::string& pad, const Node& source) {
+void connect_pad(Dag& dag, DagNode& node, const std::string& pad, const Node& source) {
   if (pad != "input" && pad != "aux") {
     throw Error(fmt::format("a node can be connected to 'input' or 'aux', but not to {}", in_quotes(pad)));
   }
@@ -26,22 +26,27 @@ void connect_pad(const Dag& dag, DagNode& node, const std::string& pad, const No
     throw Error(is_aux ? "it takes no second input ('aux')" : "it is a source, and takes no input");
   }
   if (&NodeAccess::dag(source) != &dag) throw Error(fmt::format("its {} belongs to another graph", pad));
+  rank_below(dag, NodeAccess::index(source), node);
   (is_aux ? node.aux : node.input) = NodeAccess::index(source);
+}
+
+void set_parameter(DagNode& node, const std::string& name, const Value& value) {
+  std::optional<std::string> warning;
+  node.params.set(name, value, [&](const std::string& text) { warning = node.label() + ": " + text; });
+  if (const auto earlier = node.warning_about.extract(name)) std::erase(node.warnings, earlier.mapped());
+  if (warning) node.warnings.push_back(node.warning_about[name] = *warning);
 }
 
 void set_node_value(DagNode& node, const std::string& name, const Value& value) {
   if (name == "input" || name == "aux") throw Error(fmt::format("'{}' takes a node, not a value", name));
-  if (name != "id" && name != "device") {
-    node.params.set(name, value, [&](const std::string& text) { node.warnings.push_back(node.label() + ": " + text); });
-    return;
-  }
+  if (name != "id" && name != "device") return set_parameter(node, name, value);
   Params settings{node_settings};
   settings.set(name, value);
   if (name == "id") node.id = settings.text(name);
   if (name == "device") node.pin = settings.choice<Pin>(name);
 }
 
-void apply_argument(const Dag& dag, DagNode& node, const Argument& argument) try {
+void apply_argument(Dag& dag, DagNode& node, const Argument& argument) try {
   const auto name = canonical_name(argument.name);
   if (const auto* source = std::get_if<Node>(&argument.value)) {
     connect_pad(dag, node, name, *source);
@@ -152,7 +157,7 @@ Graph::Graph() : dag_(std::make_shared<Dag>()) {}
 
 Node Graph::add(std::string_view op, const std::vector<Argument>& arguments) const {
   const OpDefinition& definition = find_op(op);
-  DagNode node{.op = &definition, .params = Params{definition.params}};
+  DagNode node{.op = &definition, .params = Params{definition.params}, .rank = std::ssize(dag_->nodes)};
   for (const Argument& argument : arguments) apply_argument(*dag_, node, argument);
   return append_node(*this, std::move(node));
 }

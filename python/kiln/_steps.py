@@ -127,7 +127,7 @@ def checked_step(op: str, params: Mapping[str, object], input: Step | None = Non
     node = graph.add(op, [native_setting(name, value) for name, value in params.items() if value is not None])
     for pad, step in (("input", input), ("aux", aux)):
         if step is not None:
-            node.connect(pad, node)
+            node.connect(pad, graph.add("nop", []))
     return _step_like(node, input, aux)
 
 

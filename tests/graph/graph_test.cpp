@@ -4,6 +4,8 @@
 #include "tests/support/catch.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <random>
 
 namespace kiln::test {
 namespace {
@@ -73,11 +75,37 @@ TEST_CASE("a very long chain is ordered without running out of stack", "[graph]"
   CHECK(order_for(last).size() == 100'001);
 }
 
-TEST_CASE("a cycle or an incomplete node is refused", "[graph]") {
+TEST_CASE("a connection that would close a cycle is refused, and the old one stays", "[graph]") {
+  const Node source = Graph{}.add("color");
+  const Node first = source.then("over", {{"id", "loop"}});
+  const std::string pad = GENERATE("input", "aux");
+  CHECK_THROWS_WITH(first.set({pad, first}), Mentions("over (id 'loop'): the graph has a cycle"));
+  CHECK_THROWS_WITH(first.set({pad, source.then("over", {{"aux", first.then("nop")}})}), Mentions("cycle"));
+  CHECK((first.input() == source));
+  CHECK(!first.aux());
+}
+
+TEST_CASE("however a graph is rewired, just the connections that close a cycle are refused", "[graph]") {
   const Graph graph;
-  const Node first = graph.add("nop", {{"id", "loop"}});
-  first.set({"input", first.then("invert-linear")});
-  CHECK_THROWS_WITH(order_for(first), Mentions("nop (id 'loop'): the graph has a cycle"));
+  for (int i = 0; i < 12; ++i) graph.add("over");
+  const std::vector<Node> nodes = graph.nodes();
+  const std::function<bool(const std::optional<Node>&, const Node&)> reaches = [&](const auto& from, const Node& to) {
+    return from && (*from == to || reaches(from->input(), to) || reaches(from->aux(), to));
+  };
+  std::minstd_rand random;
+  for (int turn = 0; turn < 500; ++turn) {
+    const Node &reader = nodes[random() % nodes.size()], &source = nodes[random() % nodes.size()];
+    const Argument connection{turn % 2 == 0 ? "input" : "aux", source};
+    if (reaches(source, reader)) {
+      REQUIRE_THROWS_WITH(reader.set(connection), Mentions("cycle"));
+    } else {
+      REQUIRE_NOTHROW(reader.set(connection));
+    }
+  }
+}
+
+TEST_CASE("an incomplete node is refused", "[graph]") {
+  const Graph graph;
   CHECK_THROWS_WITH(order_for(graph.add("gaussian-blur")), Mentions("gaussian-blur: it has no input"));
   CHECK_THROWS_WITH(order_for(graph.add("color").then("save")), "save: the parameter 'path' must be set");
 }
