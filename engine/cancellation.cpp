@@ -34,6 +34,7 @@ void ProgressMonitor::poll() {
 void ProgressMonitor::ask() {
   if (cause_) throw Cancelled{};
   try {
+    const Scope unpolled{nullptr};  // the callback may use the library itself
     if (!progress_(done_)) throw Cancelled{};
   } catch (...) {
     // The callback's own exception waits here, because ops on the way out would take it for theirs and reword it.

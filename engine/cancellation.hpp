@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -55,6 +56,21 @@ private:
   std::mutex mutex_;
   double done_ = 0;
   std::exception_ptr cause_;
+};
+
+/// Calls `throw_if_cancelled` from a loop whose turns may be too short to pay for a call each.
+class CancellationCheck {
+public:
+  /// Counts a turn that took about this many operations.
+  void after(std::int64_t operations) {
+    constexpr std::int64_t operations_per_check = 1 << 20;
+    if ((operations_ += operations) < operations_per_check) return;
+    operations_ = 0;
+    throw_if_cancelled();
+  }
+
+private:
+  std::int64_t operations_ = 0;
 };
 
 }  // namespace kiln

@@ -7,6 +7,11 @@ typedef struct {
   int count[3], outputs[3], size[3], samples, per_bin;
 } Blocks;
 
+// A kernel does nothing if its flag `skip` is set. A null flag is not.
+typedef __global const int* Flag;
+
+static inline bool is_set(Flag flag) { return flag && *flag; }
+
 // Orders as the float does, with NaN last.
 static inline uint key_of(float value) {
   return isnan(value) ? UINT_MAX : as_uint(value) ^ ((uint)(as_int(value) >> 31) | 0x80000000u);
@@ -15,6 +20,8 @@ static inline uint key_of(float value) {
 static inline float value_of(uint key) { return as_float(key ^ ((uint)(~(int)key >> 31) | 0x80000000u)); }
 
 static inline int level_of(float value, int top) { return isnan(value) ? top : (int)(clamp(value, 0.0f, 1.0f) * top + 0.5f); }
+
+static inline bool is_highlight(float value) { return !(value < 1.002f); }
 
 // The weight to reach: `share` over 2^63, times the total, rounded up. As in the CPU's doubles, a fraction of less than
 // half the product's last bit is lost.
@@ -35,8 +42,21 @@ static inline size_t result_index(IMAGES, int channel, int x, int y, int z) {
   return (((size_t)channel * JOB.depth + z) * JOB.height + y) * JOB.width + x;
 }
 
-__kernel void gather(IMAGES, Blocks blocks, int4 corner, int channel, int opaque_weight, __global uint* cells,
-                     __global uint2* entries) {
+// See ops/rank/rounded_percentile.hpp. All the work-items that write a flag write the same value.
+__kernel void find_highlights(IMAGES, int4 corner, int width, int height, __global int* skip_bytes,
+                              __global int* skip_floats) {
+  if (get_global_id(0) >= width || get_global_id(1) >= height) return;
+  const pixel loaded = load(corner.x + get_global_id(0), corner.y + get_global_id(1), corner.z + get_global_id(2));
+  bool found = false;
+  for (int c = 0; c < CHANNELS; ++c) found |= is_highlight(((const float*)&loaded)[c]);
+  if (!found) return;
+  *skip_bytes = 1;
+  *skip_floats = 0;
+}
+
+__kernel void gather(IMAGES, Flag skip, Blocks blocks, int4 corner, int channel, int opaque_weight,
+                     __global uint* cells, __global uint2* entries) {
+  if (is_set(skip)) return;
   const int3 id = (int3)(get_global_id(0), get_global_id(1), get_global_id(2)), size = vload3(0, blocks.size);
   const int3 block = id / size, within = id - block * size;
   if (block.x >= blocks.count[0] || block.y >= blocks.count[1] || block.z >= blocks.count[2]) return;
@@ -54,8 +74,9 @@ __kernel void gather(IMAGES, Blocks blocks, int4 corner, int channel, int opaque
 }
 
 // There is one block. Each trial moves an end of the range to the nearest key, so a few trials usually do.
-__kernel void bisect(IMAGES, Blocks blocks, __global const uint* cells, __global const uint2* entries,
+__kernel void bisect(IMAGES, Flag skip, Blocks blocks, __global const uint* cells, __global const uint2* entries,
                      __global const int* taps, int tap_count, ulong share, int channel, __global float* results) {
+  if (is_set(skip)) return;
   const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
   if (x >= JOB.width || y >= JOB.height || z >= JOB.depth) return;
   const int corner = (z * blocks.size[1] + y) * blocks.size[0] + x;
@@ -98,7 +119,9 @@ static inline bool find_chunk(Blocks blocks, int chunks, Chunk* chunk) {
   return get_global_id(1) == 0 && block < blocks.count[0] * blocks.count[1] * blocks.count[2];
 }
 
-__kernel void tally(IMAGES, Blocks blocks, int chunks, int shift, __global const uint2* entries, __global int* tallies) {
+__kernel void tally(IMAGES, Flag skip, Blocks blocks, int chunks, int shift, __global const uint2* entries,
+                    __global int* tallies) {
+  if (is_set(skip)) return;
   Chunk chunk;
   if (!find_chunk(blocks, chunks, &chunk)) return;
   tallies += get_global_id(0) * BINS;
@@ -107,8 +130,9 @@ __kernel void tally(IMAGES, Blocks blocks, int chunks, int shift, __global const
 }
 
 // The last pass is given the cells, and adds their bins.
-__kernel void scatter(IMAGES, Blocks blocks, int chunks, int shift, __global const uint2* entries,
+__kernel void scatter(IMAGES, Flag skip, Blocks blocks, int chunks, int shift, __global const uint2* entries,
                       __global const int* tallies, __global uint2* sorted, __global uint* cells) {
+  if (is_set(skip)) return;
   Chunk chunk;
   if (!find_chunk(blocks, chunks, &chunk)) return;
   tallies += (get_global_id(0) - chunk.index) * BINS;
@@ -140,7 +164,7 @@ static inline float refine(Blocks blocks, __global const uint* cells, __global c
 }
 
 // A work-item walks down a column, and its cursor `bin` follows the answer through the histogram.
-__kernel void slide(IMAGES, Blocks blocks, __global const uint* cells, __global const uint2* entries,
+__kernel void slide(IMAGES, Flag skip, Blocks blocks, __global const uint* cells, __global const uint2* entries,
                     __global const int2* spans, int lines, __global const int2* faces, int face_count, int rows,
                     ulong share, int channel, __global float* results) {
 #ifdef GROUP
@@ -150,6 +174,7 @@ __kernel void slide(IMAGES, Blocks blocks, __global const uint* cells, __global 
   int histogram[BINS];
 #define HISTOGRAM(bin) histogram[bin]
 #endif
+  if (is_set(skip)) return;
   const int3 at = (int3)(get_global_id(0), get_global_id(1) * rows, get_global_id(2));
   if (at.x >= JOB.width || at.y >= JOB.height || at.z >= JOB.depth) return;
   const int3 block = at / vload3(0, blocks.outputs), within = at - block * vload3(0, blocks.outputs);
@@ -190,10 +215,15 @@ __kernel void slide(IMAGES, Blocks blocks, __global const uint* cells, __global 
   }
 }
 
-__kernel void interleave(IMAGES, __global const float* results) {
+__kernel void interleave(IMAGES, Flag skip, __global const float* results, int rounds, int colours) {
+  if (is_set(skip)) return;
   const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
   if (x >= JOB.width || y >= JOB.height || z >= JOB.depth) return;
   out_pixel value;
-  for (int c = 0; c < CHANNELS; ++c) ((float*)&value)[c] = results[result_index(PASS_IMAGES, c, x, y, z)];
+  for (int c = 0; c < CHANNELS; ++c) {
+    const float result = results[result_index(PASS_IMAGES, c, x, y, z)];
+    const bool is_kept = !rounds || (c < colours && is_highlight(result));
+    ((float*)&value)[c] = is_kept ? result : level_of(result, 255) / 255.0f;
+  }
   store(JOB.x + x, JOB.y + y, JOB.z + z, value);
 }

@@ -1,6 +1,7 @@
 #include "kernels/bilateral_filter.hpp"
 
 #include "ops/blur/lines.hpp"
+#include "ops/edge/white.hpp"
 
 #include <kiln/engine/op.hpp>
 #include <kiln/engine/vectorised.hpp>
@@ -49,7 +50,7 @@ public:
       {.name = "blur-radius", .initial = 4, .min = 0, .max = 1000, .unit = "pixels", .example = 6.5,
        .doc = "How far the blur reaches, and also its variance. The bounds grow by as much."},
       {.name = "edge-preservation", .initial = 8, .min = 0, .max = 100, .example = 30,
-       .doc = "How fast a neighbour's weight falls with the square of its difference in colour."}};
+       .doc = "How fast a neighbour's weight falls with the square of its difference in colour, or in data over its full scale."}};
   // clang-format on
 
   explicit BilateralFilter(const Expansion& node)
@@ -65,8 +66,10 @@ public:
     reach_ = static_cast<int>(std::min(radius_, std::ceil(felt)));
     // A difference in grey is one in each of red, green and blue.
     const int copies = format.is_data() ? 1 : 3 / format.colours;
+    const double white = edge::white_of(node.input());
+    const double preservation = node.params().number("edge-preservation") / (white * white);
     falloff_ = {static_cast<float>(std::numbers::log2e / (2 * radius_)),
-                static_cast<float>(std::numbers::log2e * copies * node.params().number("edge-preservation"))};
+                static_cast<float>(std::numbers::log2e * copies * preservation)};
   }
 
   AreaLayout layout() const override {
@@ -130,7 +133,7 @@ private:
           distance += difference * difference;
         }
         const float by_space = -falloff_.space * static_cast<float>(dx * dx + dy * dy);
-        const F weight = exp2(max(by_space - distance * falloff_.value, least_exponent));
+        const F weight = exp2_in_range(max(by_space - distance * falloff_.value, least_exponent));
         for (std::size_t c = 0; c < Channels; ++c) row[c] += weight * channel(c);
         row[Channels] += weight;
       }

@@ -1,6 +1,7 @@
 #include "kernels/pixelize.hpp"
 
 #include "ops/blur/block_means.hpp"
+#include "ops/edge/white.hpp"
 
 #include <kiln/engine/op.hpp>
 
@@ -77,7 +78,9 @@ public:
         down_(down),
         shape_(shape),
         background_(samples_of(background, means_.format)),
-        bounds_(bounds) {}
+        bounds_(bounds) {
+    for (float& sample : background_) sample *= static_cast<float>(edge::white_of(means_.wire));
+  }
 
   AreaLayout layout() const override {
     return {.inputs = {means_}, .outputs = {{bounds_, means_.format, means_.wire.metadata()}}};
@@ -158,7 +161,7 @@ struct Pixelize {
        .doc = "The share of a block's width that is a square's side, or the radius of the other shapes."},
       {.name = "ratio-y", .initial = 1, .min = 0, .max = 1, .example = 0.7, .doc = "The same for the height."},
       {.name = "background", .type = ParamType::colour, .initial = "white", .example = "#20406080",
-       .doc = "What replaces the pixels outside the shapes."}};
+       .doc = "What replaces the pixels outside the shapes. On data, white is its full scale."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {

@@ -1,6 +1,7 @@
 #include "kernels/convolution_matrix.hpp"
 
 #include "ops/edge/channel_pattern.hpp"
+#include "ops/edge/white.hpp"
 
 #include <kiln/engine/op.hpp>
 #include <kiln/engine/vectorised.hpp>
@@ -24,9 +25,16 @@ struct Matrix {
   /// Of the weights, and of their magnitudes.
   double sum = 0, magnitude = 0;
   int reach = 0;
+
+  /// Of the result, given that of the input. Only a filter that keeps the range of flat areas overshoots it; any
+  /// other makes new numbers.
+  double overshoot(double before) const {
+    constexpr double about = 0.01;
+    return std::abs(std::abs(sum) - 1) > about ? before : before * magnitude + (magnitude - std::abs(sum)) / 2;
+  }
 };
 
-Matrix matrix_of(const Params& params) {
+Matrix matrix_of(const Params& params, double white) {
   const auto weight_at = [&](int cell) {
     return params.number(std::string{static_cast<char>('a' + cell % 5), static_cast<char>('1' + cell / 5)});
   };
@@ -45,7 +53,8 @@ Matrix matrix_of(const Params& params) {
   if (!std::isfinite(static_cast<float>(magnitude / divisor)))
     throw Error("the weights are too large for their divisor");
 
-  Matrix matrix{.offset = static_cast<float>(offset), .sum = sum / divisor, .magnitude = std::abs(magnitude / divisor)};
+  Matrix matrix{
+      .offset = static_cast<float>(offset * white), .sum = sum / divisor, .magnitude = std::abs(magnitude / divisor)};
   for (int cell = 0; cell < 25; ++cell) {
     const Cell scaled{cell % 5 - 2, cell / 5 - 2, static_cast<float>(weight_at(cell) / divisor)};
     if (scaled.weight == 0) continue;
@@ -68,8 +77,10 @@ public:
       : input_(std::move(input)), matrix_(std::move(matrix)), changed_(changed), by_alpha_(by_alpha) {}
 
   AreaLayout layout() const override {
+    Metadata metadata = input_.wire.metadata();
+    metadata.overshoot = matrix_.overshoot(metadata.overshoot);
     return {.inputs = {input_},
-            .outputs = {{input_.wire.bounds(), input_.format, input_.wire.metadata()}},
+            .outputs = {{input_.wire.bounds(), input_.format, metadata}},
             .work = 1 + (by_alpha_ ? 4.0 : 1.0) * static_cast<double>(matrix_.cells.size())};
   }
 
@@ -178,7 +189,7 @@ struct ConvolutionMatrix {
       {.name = "divisor", .initial = 1, .example = 2,
        .doc = "Divides the sum when normalize is off. With 0 the input is copied in any case."},
       {.name = "offset", .initial = 0, .min = -1, .max = 1, .example = 0.1,
-       .doc = "Is added to the result when normalize is off."},
+       .doc = "Is added to the result when normalize is off, as a share of white or of data's full scale."},
       switch_param("red", "Filters the red channel, or the first of data, rather than copy it."),
       switch_param("green", "The same for green."),
       switch_param("blue", "The same for blue."),
@@ -193,7 +204,7 @@ struct ConvolutionMatrix {
   static Wire expand(Expansion& node) {
     const Params& params = node.params();
     if (params.number("divisor") == 0) return node.input();
-    const Matrix matrix = matrix_of(params);
+    const Matrix matrix = matrix_of(params, white_of(node.input()));
     const Reading input{node.input(), format_for(node, matrix), params.choice<Edge>("border")};
 
     constexpr std::array names{"red", "green", "blue", "alpha"};

@@ -1,4 +1,5 @@
 #include "ops/edge/stencil.hpp"
+#include "ops/edge/white.hpp"
 
 #include <kiln/engine/op.hpp>
 
@@ -41,7 +42,7 @@ struct EdgeSobel {
       {.name = "horizontal", .type = ParamType::boolean, .initial = true, .doc = "Measures change from left to right."},
       {.name = "vertical", .type = ParamType::boolean, .initial = true, .doc = "Measures change from bottom to top."},
       {.name = "keep-sign", .type = ParamType::boolean, .initial = true,
-       .doc = "With one direction alone, gives 0.5 for no change and less for a fall, rather than the magnitude."}};
+       .doc = "With one direction alone, gives half of white for no change and less for a fall, rather than the magnitude."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {
@@ -49,7 +50,7 @@ struct EdgeSobel {
     if (input.bounds().empty()) return input;
     const auto add = [&](Rule rule, double factor, double offset) {
       const Reading reading{input, input.format().working(Light::linear, Alpha::straight)};
-      return node.add_area<Stencil>(reading, input.bounds().grown(1, 1), rule, factor, offset);
+      return node.add_area<Stencil>(reading, input.bounds().grown(1, 1), rule, factor, offset * white_of(input));
     };
     const bool horizontal = node.params().boolean("horizontal"), vertical = node.params().boolean("vertical");
     if (horizontal && vertical) return add(Rule::sobel, 1 / std::sqrt(32), 0);

@@ -1,5 +1,6 @@
 #include "ops/rank/extremum.hpp"
 
+#include "engine/cancellation.hpp"
 #include "kernels/extremum.hpp"
 
 #include <kiln/engine/vectorised.hpp>
@@ -38,9 +39,12 @@ void fold(Simd simd, Extreme extreme, const ConstFloats& from, const std::vector
           bool merge) {
   constexpr float infinity = std::numeric_limits<float>::infinity(), nan = std::numeric_limits<float>::quiet_NaN();
   const std::vector<std::ptrdiff_t> offsets = offsets_in(from, points);
+  const auto row_work = static_cast<std::int64_t>(to.row_floats() * offsets.size());
+  CancellationCheck check;
   vectorised(simd, [&]<class F>() {
     for (std::int64_t z = 0; z < to.region.depth; ++z) {
       for (std::int64_t y = 0; y < to.region.height; ++y) {
+        check.after(row_work);
         const float* in = from.row(from.region.y + y, from.region.z + z);
         float* out = to.row(to.region.y + y, to.region.z + z);
         for_each_vector<F>(to.row_floats(), [&](std::size_t i, std::size_t n) {

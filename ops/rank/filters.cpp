@@ -1,5 +1,5 @@
 #include "ops/rank/extremum.hpp"
-#include "ops/rank/percentile.hpp"
+#include "ops/rank/rounded_percentile.hpp"
 #include "ops/volume/kernel.hpp"
 
 #include <fmt/format.h>
@@ -25,7 +25,7 @@ struct MedianBlur {
       {.name = "abyss-policy", .type = ParamType::choice, .initial = "clamp", .choices = "none clamp",
        .doc = "What lies outside the input. With none, the bounds grow by the radius."},
       {.name = "high-precision", .type = ParamType::boolean, .initial = false,
-       .doc = "Keeps colours as they are, rather than clamp and round them to 8 bits. Data is always kept."}};
+       .doc = "Keeps colours as they are. Otherwise those up to white are rounded to 8 bits. Data is always kept."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {
@@ -45,7 +45,11 @@ struct MedianBlur {
       const Extreme extreme = selection.share == 0 ? Extreme::least : Extreme::greatest;
       return add_extremum(node, reading, extreme, shape, size, bounds);
     }
-    return node.add_area<Percentile>(reading, Neighbourhood{shape, size}, selection, bounds);
+    const Neighbourhood window{shape, size};
+    const bool ends_at_white = input.format().type == SampleType::u8 || input.format().type == SampleType::u16;
+    if (selection.in_bytes && !ends_at_white)
+      return node.add_area<RoundedPercentile>(reading, window, selection, bounds);
+    return node.add_area<Percentile>(reading, window, selection, bounds);
   }
 
   static Selection selection_for(const Params& params, const Format& format) {

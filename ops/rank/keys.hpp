@@ -24,6 +24,9 @@ inline std::int32_t level_of(float value, int top) {
   return static_cast<std::int32_t>(clamped * static_cast<float>(top) + 0.5f);  // NOLINT(bugprone-incorrect-roundings)
 }
 
+/// Whether a colour is above white by more than half a level of 8 bits. NaN counts too, since it is above all else.
+inline bool is_highlight(float value) { return !(value < 1.002f); }
+
 /// The weight that a selection must reach.
 inline std::int32_t target_of(double share, std::int32_t total) {
   const double exact = share * total;

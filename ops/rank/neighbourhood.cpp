@@ -19,13 +19,26 @@ bool shape_holds(Shape shape, const Triple& size, const Triple& point) {
   return sum <= (shape == Shape::ball ? radius * radius : radius);
 }
 
+/// The first pixel of a line that the shape holds, or one past the line's middle if there is none.
+int first_inside(Shape shape, const Triple& size, int y, int z) {
+  int low = 0, high = (size[0] + 1) / 2;
+  while (low < high) {
+    const int middle = (low + high) / 2;
+    if (shape_holds(shape, size, {middle, y, z})) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
 }  // namespace
 
 Neighbourhood::Neighbourhood(Shape shape, const Triple& size) : size_(size) {
   for (int z = 0; z < size[2]; ++z) {
     for (int y = 0; y < size[1]; ++y) {
-      int first = 0;
-      while (2 * first < size[0] && !shape_holds(shape, size, {first, y, z})) ++first;
+      const int first = first_inside(shape, size, y, z);
       lines_.push_back({first, std::max(size[0] - 2 * first, 0)});
       count_ += lines_.back().length;
     }

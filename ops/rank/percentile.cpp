@@ -3,6 +3,7 @@
 #include "ops/rank/percentile.hpp"
 
 #include "kernels/percentile.hpp"
+#include "ops/rank/keys.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,18 +19,12 @@ ClBuffer upload(ClJob& job, const std::vector<Item>& items) {
   return job.upload(std::as_bytes(std::span{items}));
 }
 
-ClLaunch percentile_kernel(std::string_view name, const std::array<std::int64_t, 3>& items) {
-  return {.source = kernels::percentile,
-          .kernel = name,
-          .defines = {{"BINS", Percentile::bins}, {"COLUMN_BITS", Percentile::column_bits}},
-          .items = items};
-}
-
 /// Sorts the entries of each block on the device, and gives its cells their bins.
 class DeviceSort {
 public:
-  DeviceSort(ClJob& job, const Blocks& blocks)
+  DeviceSort(ClJob& job, ClBuffer skip, const Blocks& blocks)
       : job_(job),
+        skip_(skip),
         blocks_(blocks),
         count_(std::int64_t{blocks.count[0]} * blocks.count[1] * blocks.count[2]),
         // A work-item moves one chunk, and reads the tallies of all. This many make those two costs equal.
@@ -40,14 +35,16 @@ public:
   void operator()(ClBuffer entries, ClBuffer cells) const {
     ClBuffer from = entries, to = spare_;
     for (int shift = 0; shift < 32; shift += 8, std::swap(from, to)) {
-      job_.launch(percentile_kernel("tally", {count_ * chunks_, 1, 1}), {blocks_, chunks_, shift, from, tallies_});
+      job_.launch(percentile_kernel("tally", {count_ * chunks_, 1, 1}),
+                  {skip_, blocks_, chunks_, shift, from, tallies_});
       job_.launch(percentile_kernel("scatter", {count_ * chunks_, 1, 1}),
-                  {blocks_, chunks_, shift, from, tallies_, to, shift == 24 ? cells : ClBuffer{}});
+                  {skip_, blocks_, chunks_, shift, from, tallies_, to, shift == 24 ? cells : ClBuffer{}});
     }
   }
 
 private:
   ClJob& job_;
+  ClBuffer skip_;
   Blocks blocks_;
   std::int64_t count_;
   int chunks_;
@@ -66,6 +63,13 @@ ClLaunch sliding_launch(ClJob& job, int rows) {
 }
 
 }  // namespace
+
+ClLaunch percentile_kernel(std::string_view name, const std::array<std::int64_t, 3>& items) {
+  return {.source = kernels::percentile,
+          .kernel = name,
+          .defines = {{"BINS", Percentile::bins}, {"COLUMN_BITS", Percentile::column_bits}},
+          .items = items};
+}
 
 Percentile::Percentile(Reading input, Neighbourhood window, const Selection& selection, const Region& bounds)
     : input_(std::move(input)),
@@ -126,12 +130,29 @@ std::vector<std::array<int, 2>> Percentile::faces_in(const Blocks& blocks, std::
 }
 
 void Percentile::process(Job& job) const {
-  if (!is_small()) return slide(job);
-  selection_.in_bytes ? bisect<std::int16_t>(job) : bisect<std::int32_t>(job);
+  if (is_small()) {
+    selection_.in_bytes ? bisect<std::int16_t>(job) : bisect<std::int32_t>(job);
+  } else {
+    slide(job);
+  }
+  if (selection_.rounds_result) round_result(job.output());
+}
+
+void Percentile::round_result(const Floats& out) const {
+  for (std::int64_t z = out.region.z; z < out.region.back(); ++z) {
+    for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+      float* value = out.row(y, z);
+      for (std::int64_t x = 0; x < out.region.width; ++x) {
+        for (int channel = 0; channel < out.channels; ++channel, ++value) {
+          if (is_alpha(channel) || !is_highlight(*value)) *value = static_cast<float>(level_of(*value, 255)) / 255;
+        }
+      }
+    }
+  }
 }
 
 /// A channel at a time, to spare memory. Bytes always slide, which on a GPU is as quick as bisection.
-void Percentile::cl_process(ClJob& job) const {
+void Percentile::launch_unless(ClJob& job, ClBuffer skip) const {
   const Region out = job.region(), in = needs(0, out);
   const Blocks blocks = blocks_of(out);
   const auto all = [&](std::size_t axis) { return std::int64_t{blocks.count[axis]} * blocks.size[axis]; };
@@ -140,7 +161,7 @@ void Percentile::cl_process(ClJob& job) const {
                  entries = selection_.in_bytes ? ClBuffer{} : job.scratch(samples * 8);
   const ClBuffer results = job.scratch(out.pixels() * input_.format.channels() * sizeof(float));
   const std::array corner{static_cast<int>(in.x), static_cast<int>(in.y), static_cast<int>(in.z), 0};
-  const auto sort = sorts() ? std::optional{DeviceSort{job, blocks}} : std::nullopt;
+  const auto sort = sorts() ? std::optional{DeviceSort{job, skip, blocks}} : std::nullopt;
 
   std::vector<int> taps;
   for (const Triple& point : points_) taps.push_back(blocks.index(point));
@@ -152,18 +173,19 @@ void Percentile::cl_process(ClJob& job) const {
 
   for (int channel = 0; channel < input_.format.channels(); ++channel) {
     job.launch(percentile_kernel("gather", {all(0), all(1), all(2)}),
-               {blocks, corner, channel, is_alpha(channel) ? 0 : selection_.opaque_weight, cells, entries});
+               {skip, blocks, corner, channel, is_alpha(channel) ? 0 : selection_.opaque_weight, cells, entries});
     if (sort) (*sort)(entries, cells);
     const auto share = static_cast<std::uint64_t>(std::ldexp(share_of(channel), 63));
     if (bisects) {
       job.launch(percentile_kernel("bisect", {out.width, out.height, out.depth}),
-                 {blocks, cells, entries, shape, static_cast<int>(taps.size()), share, channel, results});
+                 {skip, blocks, cells, entries, shape, static_cast<int>(taps.size()), share, channel, results});
     } else {
-      job.launch(sliding_launch(job, rows), {blocks, cells, entries, shape, static_cast<int>(spans.size()), steps,
+      job.launch(sliding_launch(job, rows), {skip, blocks, cells, entries, shape, static_cast<int>(spans.size()), steps,
                                              static_cast<int>(faces.size()), rows, share, channel, results});
     }
   }
-  job.launch(percentile_kernel("interleave", {out.width, out.height, out.depth}), {results});
+  job.launch(percentile_kernel("interleave", {out.width, out.height, out.depth}),
+             {skip, results, selection_.rounds_result ? 1 : 0, input_.format.colours});
 }
 
 }  // namespace kiln::rank

@@ -14,6 +14,8 @@ struct Selection {
   bool in_bytes = false;
   /// A colour weighs its alpha times this, rounded. With 0, and in alpha itself, each value weighs 1.
   int opaque_weight = 0;
+  /// The result is clamped and rounded as for `in_bytes`, unless it is a colour above white.
+  bool rounds_result = false;
 };
 
 /// How a job's outputs are cut into equal blocks; also the Blocks of kernels/percentile.cl.
@@ -46,7 +48,10 @@ public:
   AreaLayout layout() const override;
   Region needs(std::size_t input, const Region& output) const override;
   void process(Job& job) const override;
-  void cl_process(ClJob& job) const override;
+  void cl_process(ClJob& job) const override { launch_unless(job, {}); }
+
+  /// The kernels do nothing if `skip` holds an int that is not zero by the time that they run. It may be null.
+  void launch_unless(ClJob& job, ClBuffer skip) const;
 
 private:
   /// Here the two methods cost about the same, and a sum of the weights of bytes still fits 15 bits.
@@ -66,6 +71,7 @@ private:
   template <class Key>
   void bisect(Job& job) const;
   void slide(Job& job) const;
+  void round_result(const Floats& out) const;
 
   Reading input_;
   Neighbourhood window_;
@@ -75,5 +81,8 @@ private:
   std::vector<Triple> points_;
   std::array<std::vector<Triple>, 2> rears_;
 };
+
+/// A launch of one of the kernels in kernels/percentile.cl.
+ClLaunch percentile_kernel(std::string_view name, const std::array<std::int64_t, 3>& items);
 
 }  // namespace kiln::rank

@@ -25,6 +25,7 @@ struct Entry {
 void sort_by_key(std::vector<Entry>& entries, std::vector<Entry>& spare) {
   spare.resize(entries.size());
   for (int shift = 0; shift < 32; shift += 8, entries.swap(spare)) {
+    throw_if_cancelled();
     const auto digit = [&](const Entry& entry) { return ((entry.key ^ 0x80000000U) >> shift) % 256; };
     std::array<std::uint32_t, 256> starts{};
     for (const Entry& entry : entries) ++starts[digit(entry)];
@@ -79,6 +80,7 @@ public:
   void sweep(int slice, int width, int height, double share, float* out, int channels,
              std::ptrdiff_t row_stride) const {
     const int top = slice * blocks_.size[1];
+    throw_if_cancelled();
     Histograms histograms;
     start(histograms, top);
     for (int left = 0, y = 0; left < width; left += lanes) {
@@ -161,6 +163,7 @@ void Percentile::slide(Job& job) const {
         intersection(out.region, {out.region.x + start[0], out.region.y + start[1], out.region.z + start[2],
                                   blocks.outputs[0], blocks.outputs[1], blocks.outputs[2]});
     for (int channel = 0; channel < out.channels; ++channel) {
+      throw_if_cancelled();
       slider.read(job.input(), start, channel, is_alpha(channel) ? 0 : selection_.opaque_weight);
       vectorised(job.simd(), [&]<class F>() {
         for (int slice = 0; slice < part.depth; ++slice) {

@@ -55,7 +55,8 @@ std::vector<Route> routes() {
       {"erode size=7x7x3 shape=ball", scalar_data, {5, 4, 2}, "fold"},
       {"median size=3", scalar_data, {4, 3, 2}, "gather, bisect, interleave"},
       {"median size=13x11x1", scalar_data, {17, 2, 1}, "tally, scatter, slide", "slide GROUP=32"},
-      {"median-blur radius=1", grey_alpha, {33, 2, 1}, "slide", "slide GROUP=32", 1.01 / 255},
+      {"median-blur radius=1", grey_alpha, {33, 2, 1}, "find_highlights, slide", "slide GROUP=32", 1.01 / 255},
+      {"exposure exposure=2 median-blur radius=1", grey_alpha, {5, 2, 1}, "find_highlights, bisect", "", 1.01 / 255},
 
       {cube_of(3, "0"), scalar_data, {3, 17, 2}, "convolve_plain BY_SLICE=0", "convolve_cube SIDE=3 DENSE=0"},
       {cube_of(5, "3"), scalar_data, {3, 2, 2}, "", "convolve_cube SIDE=5 DENSE=1"},

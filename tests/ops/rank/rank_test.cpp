@@ -55,8 +55,10 @@ Pattern median_blur_model(const Pattern& image, const BlurCase& test) {
         if (test.shape == "circle" && u * u + v * v > r * r + r) continue;
         if (test.shape == "diamond" && std::abs(u) + std::abs(v) > r) continue;
         const double value = image(x + u, y + v, z, channel), alpha = image(x + u, y + v, z, 3);
-        weighted.emplace_back(test.high_precision ? value : std::round(std::clamp(value, 0.0, 1.0) * 255) / 255,
-                              channel == 3 ? 1 : std::round(alpha * (test.high_precision ? 1024 : 255)));
+        const bool is_highlight = channel < 3 && value >= 1.002;
+        weighted.emplace_back(
+            test.high_precision || is_highlight ? value : std::round(std::clamp(value, 0.0, 1.0) * 255) / 255,
+            channel == 3 ? 1 : std::round(alpha * (test.high_precision ? 1024 : 255)));
       }
     }
     const double share = (channel == 3 ? test.alpha_percentile : test.percentile) / 100;
@@ -169,6 +171,27 @@ TEST_CASE("median-blur keeps the values of data, and grows with nothing outside"
   CHECK(grown.info().bounds == Region{-2, -2, 0, 8, 7, 1});
   CHECK(difference(grown, [](auto...) { return 1234.5; }) == 0);
   CHECK(difference(filtered(cpu(), flat, "median-blur", {{"radius", 400}}), flat) == 0);
+}
+
+TEST_CASE("median-blur keeps highlights, clamps alpha, and rounds the rest alike in every tile", "[rank]") {
+  const BlurCase test{"circle", GENERATE(2, 9)};
+  const Image noise = random_image({0, 0, 0, 70, 12, 1}, rgba);
+  const Image picture = make_image(noise.info().bounds, encoded_rgba, [&](auto x, auto y, auto z, int channel) {
+    return x >= 20 ? sample(noise, x, y, z, channel) : channel < 3 ? 10 : 1;
+  });
+  const Image expected =
+      make_image(picture.info().bounds, encoded_rgba, median_blur_model(extended(picture, "clamp"), test));
+  REQUIRE(sample(expected, 0, 0, 0, 0) == 10);
+  const Image too_opaque = flat_image({0, 0, 0, 4, 4, 1}, encoded_rgba, {10, 1.001f, -1, 3});
+  for (const Backend& backend : backends()) {
+    CAPTURE(test.radius, backend);
+    const Node node = Graph{}.source(picture).then("median-blur", {{"radius", test.radius}});
+    const Image whole = backend.render(node, {.format = encoded_rgba});
+    CHECK(difference(whole, expected) < 2e-7);
+    CHECK(difference(backend.render(node, {.format = encoded_rgba}, 16), whole) == 0);
+    CHECK(difference(filtered(backend, too_opaque, "median-blur", {{"radius", test.radius}}),
+                     flat_image({0, 0, 0, 4, 4, 1}, encoded_rgba, {10, 1, 0, 1})) < 2e-7);
+  }
 }
 
 }  // namespace kiln::test
