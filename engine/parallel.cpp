@@ -2,11 +2,16 @@
 
 #include "engine/parallel.hpp"
 
+#include "engine/cancellation.hpp"
+#include "engine/container_limits.hpp"
+
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
+#include <kiln/engine/host.hpp>
 
+#include <algorithm>
 #include <atomic>
 
 namespace kiln {
@@ -14,6 +19,8 @@ namespace {
 
 /// Restates what TBB promises, where ThreadSanitizer can see it: work begins after it is offered, and has ended when
 /// this is destroyed. Pieces of the work get no order among themselves, so a race between them still shows.
+///
+/// It also gives each piece the progress monitor of the thread that offered the work.
 class Handover {
 public:
   Handover() { offer(); }
@@ -30,10 +37,12 @@ public:
       ~Ending() { ended.fetch_add(1, std::memory_order_release); }
     } const ending{ended_};
     static_cast<void>(offered_.load(std::memory_order_acquire));
+    const ProgressMonitor::Scope scope{monitor_};
     work();
   }
 
 private:
+  ProgressMonitor* monitor_ = ProgressMonitor::current();
   std::atomic<unsigned> offered_ = 0, ended_ = 0;
 };
 
@@ -64,7 +73,11 @@ private:
 
 }  // namespace
 
-int available_cores() { return tbb::info::default_concurrency(); }
+int available_cores() {
+  // TBB counts the cores on which the process may be scheduled, but older releases ignore a quota.
+  const int cores = tbb::info::default_concurrency();
+  return std::min(cores, container_limits().cores.value_or(cores));
+}
 
 struct Threads::Arena : tbb::task_arena {
   using task_arena::task_arena;
@@ -80,12 +93,13 @@ void Threads::run(const std::function<void()>& work) {
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
-  if (count == 1) {
-    body(0);
-    return;
-  }
+  const auto unless_cancelled = [&](std::size_t index) {
+    throw_if_cancelled();
+    body(index);
+  };
+  if (count == 1) return unless_cancelled(0);
   Handover handover;
-  const auto piece = [&](std::size_t index) { handover.take([&] { body(index); }); };
+  const auto piece = [&](std::size_t index) { handover.take([&] { unless_cancelled(index); }); };
   // Isolated, or a thread that waits here could take up a long task and hold back what follows this one.
   tbb::this_task_arena::isolate([&] {
     // A context of its own keeps another task's failure from ending this loop silently, half done.

@@ -7,9 +7,6 @@
 
 namespace kiln {
 
-/// The number of cores that this process may use.
-int available_cores();
-
 /// A share of the process's threads, among which the functions below spread their work.
 class Threads {
 public:
@@ -27,6 +24,7 @@ private:
 };
 
 /// Calls `body(0)` to `body(count - 1)` on the threads of the engine that is running, and returns when all are done.
+/// Between calls it throws Cancelled if the render is to stop.
 void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& body);
 
 /// Does one task, and returns those that can now begin.

@@ -144,10 +144,24 @@ void Engine::scan(const Node& node, const std::function<void(const ConstPixels&)
   const std::size_t index = NodeAccess::index(node);
   Render render{state_->resources, NodeAccess::dag(node), options};
   const Wire wire = render.describe_result(index).with_smaller_levels({});
-  const Expansion::Look show = [&](std::size_t /*level*/, const ConstPixels& band) { look(band); };
+  // The caller's exception goes round the render, which would take it for an op's and reword it.
+  std::exception_ptr thrown;
+  const Expansion::Look show = [&](std::size_t /*level*/, const ConstPixels& band) {
+    try {
+      look(band);
+    } catch (...) {
+      thrown = std::current_exception();
+      throw Cancelled{};
+    }
+  };
   render.builder(index).write(wire, result_format(wire, options.format), options.region,
                               [&](const auto& /*levels*/) { return looking_writer(show); });
-  render.run();
+  try {
+    render.run();
+  } catch (...) {
+    if (thrown) std::rethrow_exception(thrown);
+    throw;
+  }
 }
 
 void Engine::save(const Node& node, const std::filesystem::path& file, const std::vector<Setting>& settings,

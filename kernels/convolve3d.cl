@@ -9,6 +9,7 @@
 
 __kernel void convolve_plain(IMAGES, __global const float* weights, int4 size) {
   const int3 at = (int3)(JOB.x + get_global_id(0), JOB.y + get_global_id(1), JOB.z + get_global_id(2));
+  if (get_global_id(0) >= JOB.width || get_global_id(1) >= JOB.height) return;
   const int3 corner = at - (size.xyz - 1) / 2;
   pixel total = 0.0f, sum = 0.0f;
   for (int z = 0; z < size.z; ++z) {

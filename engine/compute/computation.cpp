@@ -51,13 +51,17 @@ Grid cpu_pieces(const Computation& computation, const Region& tile) {
   return {tile, size};
 }
 
-Grid device_pieces(const Computation& computation, const Region& tile) {
-  constexpr double most_work = 1e11;         // 0.2 s on a small laptop GPU
-  constexpr std::int64_t most_rows = 32768;  // some drivers launch at most 65535 groups along y or z
+Grid device_pieces(const Computation& computation, const Region& tile, const DeviceInfo& device) {
+  constexpr double most_gpu_work = 1e11;      // 0.2 s on a small laptop GPU
+  constexpr double most_core_work = 1e8;      // about as long on one core, for a driver that runs on the CPU
+  constexpr std::int64_t most_rows = 32768;   // some drivers launch at most 65535 groups along y or z
+  constexpr std::int64_t widest_aspect = 16;  // long rows suit a device, but a thin piece is mostly halo
 
+  const double most_work = device.kind == "cpu" ? most_core_work * device.compute_units : most_gpu_work;
   Extent size{tile.width, std::min(tile.height, most_rows), std::min(tile.depth, most_rows)};
   while (work_of(computation, size) > most_work && size != Extent{1, 1, 1}) {
-    std::int64_t& longest = size[1] * size[2] > 1 ? size.at(size[2] > size[1] ? 2 : 1) : size[0];
+    std::int64_t& across = size.at(size[2] > size[1] ? 2 : 1);
+    std::int64_t& longest = across == 1 || size[0] > widest_aspect * across ? size[0] : across;
     longest = divide_up(longest, 2);
   }
   return {tile, size};

@@ -2,6 +2,7 @@
 
 #include "engine/tiles/mosaic.hpp"
 
+#include <kiln/engine/devices.hpp>
 #include <kiln/engine/simd.hpp>
 
 #include <span>
@@ -56,7 +57,8 @@ protected:
 /// Cuts a tile into pieces for one thread each, whose inputs fit its cache.
 Grid cpu_pieces(const Computation& computation, const Region& tile);
 
-/// Cuts a tile into pieces whose kernels end long before a display's watchdog would end them.
-Grid device_pieces(const Computation& computation, const Region& tile);
+/// Cuts a tile into pieces whose kernels end long before a display's watchdog would end them, and soon
+/// enough for a cancelled render to stop between them.
+Grid device_pieces(const Computation& computation, const Region& tile, const DeviceInfo& device);
 
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #include "engine/compute/gather.hpp"
 
+#include "engine/cancellation.hpp"
 #include "engine/tiles/edges.hpp"
 
 #include <algorithm>
@@ -102,10 +103,12 @@ ConstFloats gather(const Mosaic& image, const Region& wanted, Edge edge, const C
   const std::vector<ColumnRun> runs = column_runs(axes_of(wanted)[0], bounds[0], edge);
   const std::array<float, 4> outside = edge_pixel(edge, conversion.to());
   RowReader rows{image, conversion, simd, scratch};
+  CancellationCheck check;
 
   for (std::int64_t z = wanted.z; z < wanted.back(); ++z) {
     const auto source_z = edge_source(z, bounds[2], edge);
     for (std::int64_t y = wanted.y; y < wanted.bottom(); ++y) {
+      check.after(wanted.width * channels);
       const auto source_y = edge_source(y, bounds[1], edge);
       for (const ColumnRun& run : runs) {
         float* to = out.at(run.x, y, z);

@@ -3,6 +3,7 @@
 #include "engine/tiles/edges.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 
@@ -97,6 +98,9 @@ void DeviceJob::launch(const ClLaunch& launch, std::initializer_list<ClArgument>
   const ClArgument constants = table(std::as_bytes(std::span{code_.constants}));
   session_.device.launch(source_of(launch), launch, {images_, {&constants, 1}, arguments});
   ++session_.launches;
+  // On a CPU driver the wait costs little, and the many launches of one job can take seconds in all.
+  if (session_.device.info().kind == "cpu" && !session_.running_ahead) session_.device.finish();
+  throw_if_cancelled();
 }
 
 ClBuffer DeviceJob::keep(std::shared_ptr<void> buffer) { return {kept_.emplace_back(std::move(buffer)).get()}; }

@@ -2,6 +2,8 @@
 
 #include "engine/tiles/edges.hpp"
 
+#include <kiln/engine/cancellation.hpp>
+
 #include <algorithm>
 #include <map>
 #include <queue>
@@ -124,6 +126,7 @@ private:
   }
 
   void add_task(const Visit& visit) {
+    throw_if_cancelled();
     const Stage& stage = stages_[visit.stage];
     const std::size_t index = schedule_.tasks.size();
     Task task{visit.stage, visit.tile, {}, schedule_.tiles.size(), stage.outputs.size()};

@@ -6,9 +6,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <iomanip>
+#include <set>
 #include <sstream>
 
 namespace kiln {
@@ -19,16 +21,44 @@ constexpr double usual_opening_seconds = 0.5, calibrating_seconds = 0.5;
 /// CPU.
 constexpr double longest_build_seconds = 1.5;
 
-/// Changes when a driver is installed or removed, or the loader is told to look elsewhere.
-const std::string& drivers_key() {
+/// What the OpenCL loader has been told to load.
+struct InstalledDrivers {
+  /// Changes when a driver is installed or removed, or the loader is told to look elsewhere.
+  std::string key;
+  std::size_t count = 0;
+};
+
+InstalledDrivers find_installed_drivers() {
+  const auto variable = [](const char* name) -> std::string {
+    return std::getenv(name) != nullptr ? std::getenv(name) : "";
+  };
+  const std::string named = variable("OCL_ICD_VENDORS"), libraries = variable("OCL_ICD_FILENAMES");
+  const std::string vendors = named.empty() ? "/etc/OpenCL/vendors" : named;
+  InstalledDrivers drivers{fmt::format("1 {} {} {}", vendors, file_version(vendors), libraries)};
+  std::error_code is_no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator{vendors, is_no_folder}) {
+    if (entry.path().extension() == ".icd") ++drivers.count;
+  }
+  if (!libraries.empty()) drivers.count += 1 + std::ranges::count(libraries, ':');
+  return drivers;
+}
+
+const InstalledDrivers& installed_drivers() {
   // Read once, before OpenCL is opened: some loaders cut the list of file names short, in place, as they parse it.
-  static const std::string key = [] {
-    const auto variable = [](const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; };
-    std::string vendors = variable("OCL_ICD_VENDORS");
-    if (vendors.empty()) vendors = "/etc/OpenCL/vendors";
-    return fmt::format("1 {} {} {}", vendors, file_version(vendors), variable("OCL_ICD_FILENAMES"));
-  }();
-  return key;
+  static const InstalledDrivers drivers = find_installed_drivers();
+  return drivers;
+}
+
+const std::string& drivers_key() { return installed_drivers().key; }
+
+/// A driver that fails to start, or whose GPU is busy or hidden, lists nothing. So every one must have answered.
+bool proves_no_accelerator(const std::vector<DeviceInfo>& devices) {
+  std::set<std::string> platforms;
+  for (const DeviceInfo& device : devices) {
+    if (device.kind != "cpu") return false;
+    platforms.insert(device.platform);
+  }
+  return !platforms.empty() && platforms.size() >= installed_drivers().count;
 }
 
 std::string calibration_key(Simd simd) { return fmt::format("{} {}", drivers_key(), static_cast<int>(simd)); }
@@ -92,9 +122,9 @@ Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int t
   return result;
 }
 
-void note_accelerator(bool present) {
+void note_devices(const std::vector<DeviceInfo>& devices) {
   const std::string& key = drivers_key();
-  const std::string absent_on = present ? "" : today_key();
+  const std::string absent_on = proves_no_accelerator(devices) ? today_key() : "";
   if (read_cached("no-accelerator", key).value_or("") != absent_on) write_cached("no-accelerator", key, absent_on);
 }
 

@@ -35,8 +35,9 @@ void keep_calibration(const Calibration& measured, Simd simd);
 /// Measures the host, on the running engine's threads, and the device, in a few tenths of a second.
 Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int threads);
 
-/// That there is no accelerator is kept for a day, so that large jobs need not open OpenCL to find it out again.
-void note_accelerator(bool present);
+/// Takes all the devices that OpenCL lists. If they show for certain that there is no accelerator, that is kept for a
+/// day, so that large jobs need not load a CPU driver to find it out again.
+void note_devices(const std::vector<DeviceInfo>& devices);
 
 /// Whether kernels with this `Computation::signature` have run on this machine's accelerator, and so are in the cache.
 bool was_built(std::uint64_t signature);

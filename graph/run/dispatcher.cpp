@@ -11,18 +11,19 @@ namespace {
 
 class Dispatcher {
 public:
-  Dispatcher(const Plan& plan, TaskRunner& runner, const std::function<bool(double)>& progress)
+  Dispatcher(const Plan& plan, TaskRunner& runner, ProgressMonitor& monitor)
       : tasks_(plan.schedule.tasks),
         allowance_(plan.allowance),
         // Two bands of each stage, and something for every thread.
         window_(2 * plan.stages.size() + plan.threads),
         runner_(runner),
-        progress_(progress),
+        monitor_(monitor),
         ledger_(plan.schedule),
         waited_(tasks_.size()),
         done_(tasks_.size()) {}
 
   void run() {
+    monitor_.begin_pass();
     std::vector<std::size_t> ready;
     admit(ready);
     parallel_tasks(ready, [this](std::size_t index) { return attempt(index); });
@@ -50,8 +51,7 @@ private:
     ledger_.release(task, [&](const StoredTile& tile) { runner_.drop(tile); });
     done_[index] = true;
     while (oldest_ < admitted_ && done_[oldest_]) ++oldest_;
-    if (progress_ && !progress_(static_cast<double>(++finished_) / static_cast<double>(tasks_.size())))
-      throw Cancelled{};
+    monitor_.report(static_cast<double>(++finished_) / static_cast<double>(tasks_.size()));
 
     std::vector<std::size_t> ready;
     for (const std::size_t follower : task.followers) {
@@ -76,7 +76,7 @@ private:
   Footing allowance_;
   std::size_t window_;
   TaskRunner& runner_;
-  const std::function<bool(double)>& progress_;
+  ProgressMonitor& monitor_;
   /// Spares tasks that have not begun, without their taking the lock.
   std::atomic<bool> has_failed_ = false;
 
@@ -91,8 +91,8 @@ private:
 
 }  // namespace
 
-void dispatch(const Plan& plan, TaskRunner& runner, const std::function<bool(double)>& progress) {
-  Dispatcher{plan, runner, progress}.run();
+void dispatch(const Plan& plan, TaskRunner& runner, ProgressMonitor& monitor) {
+  Dispatcher{plan, runner, monitor}.run();
 }
 
 }  // namespace kiln

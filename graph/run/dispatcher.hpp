@@ -1,8 +1,7 @@
 #pragma once
 
+#include "engine/cancellation.hpp"
 #include "graph/plan/plan.hpp"
-
-#include <functional>
 
 namespace kiln {
 
@@ -21,7 +20,7 @@ protected:
 /// Tasks are admitted in the schedule's order, and only while their memory fits the plan's allowance. So decoding,
 /// transfers, kernels and encoding overlap, and yet the earliest task can always run.
 ///
-/// The first exception stops it, and is thrown again here. So is Cancelled when `progress` returns false.
-void dispatch(const Plan& plan, TaskRunner& runner, const std::function<bool(double)>& progress);
+/// The first exception stops it, and is thrown again here. So is Cancelled when the monitor says to stop.
+void dispatch(const Plan& plan, TaskRunner& runner, ProgressMonitor& monitor);
 
 }  // namespace kiln

@@ -125,10 +125,14 @@ private:
 
   void compute(const Stage& stage, const Piece& whole) {
     const Computation& computation = *stage.computation;
-    const Grid pieces = (stage.on_device ? device_pieces : cpu_pieces)(computation, whole.region);
+    const Grid pieces = stage.on_device ? device_pieces(computation, whole.region, workshop_.device->info())
+                                        : cpu_pieces(computation, whole.region);
     const auto piece = [&](std::size_t i) { return Piece{whole.inputs, whole.outputs, pieces.tile(i)}; };
     if (stage.on_device) {
-      for (std::size_t i = 0; i < pieces.size(); ++i) computation.run_on_device(piece(i), *session_);
+      for (std::size_t i = 0; i < pieces.size(); ++i) {
+        throw_if_cancelled();
+        computation.run_on_device(piece(i), *session_);
+      }
     } else {
       parallel_for(pieces.size(), [&](std::size_t i) { computation.run_on_cpu(piece(i), workshop_.simd); });
     }
@@ -174,15 +178,15 @@ private:
 
 }  // namespace
 
-void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers,
-             const std::function<bool(double)>& progress, Tally& tally) {
+void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers, ProgressMonitor& monitor,
+             Tally& tally) {
   Executor executor{plan, dag, workshop, writers, tally};
-  const auto on_these_threads = [&] { dispatch(plan, executor, progress); };
+  const auto on_these_threads = [&] { dispatch(plan, executor, monitor); };
   const auto dispatch_tasks = [&] {
     plan.threads < workshop.threads ? Threads{plan.threads}.run(on_these_threads) : on_these_threads();
   };
   // Progress and a timeline would tell when work was queued, not when it was done.
-  if (workshop.device != nullptr && !progress && !tally.is_traced &&
+  if (workshop.device != nullptr && !monitor.is_watched() && !tally.is_traced &&
       std::ranges::all_of(plan.stages, &Stage::on_device)) {
     executor.run_ahead(dispatch_tasks);
   } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cancellation.hpp"
 #include "engine/opencl/device.hpp"
 #include "graph/plan/plan.hpp"
 #include "graph/run/tile_cache.hpp"
@@ -39,7 +40,7 @@ struct Tally {
 };
 
 /// Runs a plan, and sends its writers their bands.
-void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers,
-             const std::function<bool(double)>& progress, Tally& tally);
+void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers, ProgressMonitor& monitor,
+             Tally& tally);
 
 }  // namespace kiln

@@ -17,11 +17,13 @@ std::vector<Explanation::Entry> explain_nodes(const Description& description, co
   std::vector<Explanation::Entry> entries;
   for (const auto& [index, described] : description.nodes) {
     const Report::Entry& entry = report.nodes[entries.size()];
-    const std::string why = entry.elided ? "it has nothing to compute"
-                            : described.computed_by != index
-                                ? "it is the same as " + reporter.id_of(described.computed_by)
-                                : why_placed(*deciding.at(index), placement, machine);
-    entries.push_back({entry.id, entry.op, entry.device, why});
+    const auto why = [&](std::size_t node, std::size_t computed_by) -> std::string {
+      if (entry.elided) return "it has nothing to compute";
+      if (computed_by != node) return "it is the same as " + reporter.id_of(computed_by);
+      if (!deciding.contains(node)) return "it was computed while planning, for an op that looks at its pixels";
+      return why_placed(*deciding.at(node), placement, machine);
+    };
+    entries.push_back({entry.id, entry.op, entry.device, why(index, described.computed_by)});
   }
   return entries;
 }

@@ -26,8 +26,21 @@ Render::Render(Resources& resources, const Dag& dag, const RenderOptions& option
     : resources_(resources),
       dag_(dag),
       options_(&options),
+      monitor_(std::in_place, options.progress),
       allocated_before_(resources.allocated_bytes()),
       reporter_(dag, options.trace) {}
+
+void Render::monitored(const std::function<void()>& work) {
+  try {
+    resources_.with_threads([&] {
+      const ProgressMonitor::Scope scope{&*monitor_};
+      work();
+    });
+  } catch (...) {
+    monitor_->rethrow_stop();
+    throw;
+  }
+}
 
 const Wire& Render::describe_result(std::size_t node) {
   describe_results({&node, 1});
@@ -47,12 +60,12 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
                                 .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
                                 .sandbox = resources_.sandbox(),
                                 .run_now = run_now};
-  resources_.with_threads([&] { description_ = describe(dag_, nodes, context); });
+  monitored([&] { description_ = describe(dag_, nodes, context); });
 }
 
 void Render::run(std::span<const Tile> destinations) {
   destinations_ = destinations;
-  resources_.with_threads([&] { plan_ ? run_again() : run_steps(std::move(description_.steps)); });
+  monitored([&] { plan_ ? run_again() : run_steps(std::move(description_.steps)); });
   Report* report = options_->report;
   if (report == nullptr) return;
   *report = reporter_.finish(description_);
@@ -73,6 +86,7 @@ bool Render::can_run_again() const {
 
 void Render::restart(const RenderOptions& options) {
   options_ = &options;
+  monitor_.emplace(options.progress);
   allocated_before_ = resources_.allocated_bytes();
   reporter_.restart(options.trace);
 }
@@ -86,7 +100,7 @@ void Render::run_again() {
 
 Explanation Render::explain() {
   Explanation explanation;
-  resources_.with_threads([&] {
+  monitored([&] {
     Steps& steps = description_.steps;
     const std::optional<DeviceProfile> unopened = resources_.machine().device;
     Choice choice = choose_devices(steps);
@@ -171,8 +185,7 @@ void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers)
 void Render::execute_plan(Plan& plan, Writers& writers) {
   const Workshop workshop = resources_.workshop_for(plan);
   bind_given(plan.stages, dag_, destinations_, workshop.device);
-  reporter_.record(plan, workshop,
-                   [&](Tally& tally) { execute(plan, dag_, workshop, writers, options_->progress, tally); });
+  reporter_.record(plan, workshop, [&](Tally& tally) { execute(plan, dag_, workshop, writers, *monitor_, tally); });
   unbind_given(plan.stages);
 }
 

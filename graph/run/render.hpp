@@ -42,6 +42,8 @@ private:
     Placement placement;
   };
 
+  /// Runs some work on the engine's threads, where it sees a request to stop.
+  void monitored(const std::function<void()>& work);
   void describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves);
   Choice choose_devices(Steps& steps);
   bool try_opening_device(bool pinned);
@@ -53,6 +55,8 @@ private:
   Resources& resources_;
   const Dag& dag_;
   const RenderOptions* options_;
+  /// Never empty, but made anew for the options of each run.
+  std::optional<ProgressMonitor> monitor_;
   std::span<const Tile> destinations_;
   std::uint64_t allocated_before_;
   Reporter reporter_;

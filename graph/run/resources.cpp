@@ -3,7 +3,7 @@
 #include "graph/run/measure_rates.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
+#include <kiln/engine/host.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -26,10 +26,6 @@ DeviceChoice parse_device_choice(std::string text) {
   throw Error(fmt::format("'{}' is no device: say auto, cpu, opencl or opencl:N", text));
 }
 
-std::uint64_t default_host_budget() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)) / 2;
-}
-
 }  // namespace
 
 Resources::Resources(EngineOptions options)
@@ -39,7 +35,7 @@ Resources::Resources(EngineOptions options)
   if (!options_.sandbox.empty()) sandbox_ = Sandbox{options_.sandbox};
   const int cores = available_cores();
   options_.threads = options_.threads == 0 ? cores : std::min(options_.threads, cores);
-  if (options_.memory == 0) options_.memory = default_host_budget();
+  if (options_.memory == 0) options_.memory = available_memory() / 2;
   calibration_ = choice_.kind == DeviceChoice::Kind::cpu ? guessed_calibration(options_.simd)
                                                          : recall_calibration(options_.simd, options_.threads);
   cache_.set_limit(false, options_.cache);
@@ -73,7 +69,7 @@ void Resources::open_device() {
   }
   opening_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   calibration_.device.is_accelerator = device_ && device_->info().kind != "cpu";
-  if (!choice_.index && options_.opencl_queue == nullptr) note_accelerator(calibration_.device.is_accelerator);
+  if (device_ && options_.opencl_queue == nullptr) note_devices(opencl_devices());
 }
 
 /// OpenCL cannot say how much is free, so the default leaves room for the driver, the display and other programs.

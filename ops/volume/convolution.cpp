@@ -14,6 +14,8 @@ namespace {
 constexpr int longest_run = 8;
 /// The outputs along y that a work-item computes.
 constexpr int block_height = 8;
+/// With more weights than this, one work-item would take a second over its block.
+constexpr std::size_t most_blocked_weights = 1 << 21;
 
 /// Adds the weights along y from one place, in short stretches that hold no zero.
 void add_columns(Sum& sum, std::span<const float> weights, std::ptrdiff_t offset, std::ptrdiff_t row_stride) {
@@ -36,6 +38,7 @@ Convolution::Convolution(Reading input, const Kernel& kernel, const Region& boun
   run_ = static_cast<int>(divide_up(height, runs));
   column_ = runs * run_;
   for (int z = depth - 1; z >= 0; --z) {
+    throw_if_cancelled();
     for (int x = width - 1; x >= 0; --x) {
       for (int y = height - 1; y >= 0; --y) weights_.push_back(static_cast<float>(kernel.at(x, y, z)));
       weights_.insert(weights_.end(), column_ - height, 0.0f);
@@ -123,7 +126,8 @@ void Convolution::cl_process(ClJob& job) const {
                        .defines = {flag("BY_SLICE", sums_by_slice())},
                        .items = {region.width, region.height, region.depth}};
   const std::array<int, 4> size{size_[0], size_[1], size_[2], column_};
-  job.launch(job.suits(blocked, 0) ? blocked : plain, {job.table(std::as_bytes(std::span{weights_})), size});
+  job.launch(weights_.size() <= most_blocked_weights && job.suits(blocked, 0) ? blocked : plain,
+             {job.table(std::as_bytes(std::span{weights_})), size});
 }
 
 }  // namespace kiln::volume

@@ -60,4 +60,18 @@ TEST_CASE("a small job never opens OpenCL, and its trace shows each tile", "[cli
   CHECK(blurred == 6);
 }
 
+TEST_CASE("a driver that fails to start is not remembered as the lack of a GPU", "[cli]") {
+  Program kiln;
+  const TemporaryFolder vendors, cache;
+  kiln.environment = {"OCL_ICD_VENDORS=" + vendors.path().string(), "KILN_CACHE_DIR=" + cache.path().string()};
+  const bool has_cpu_driver = GENERATE(false, true), has_failing_driver = GENERATE(false, true);
+  if (has_cpu_driver) vendors.write("pocl.icd", "libpocl.so.2\n");
+  if (has_failing_driver) vendors.write("gpu.icd", (vendors / "missing.so").string() + "\n");
+  kiln("explain --device opencl" + small_chain);
+  CAPTURE(has_cpu_driver, has_failing_driver);
+  const bool is_certain =
+      has_cpu_driver && !has_failing_driver && kiln("devices").out.find("opencl:0") != std::string::npos;
+  CHECK(exists(cache / "no-accelerator") == is_certain);
+}
+
 }  // namespace kiln::test

@@ -4,6 +4,7 @@
 #include <kiln/engine/point_op.hpp>
 
 #include <cmath>
+#include <limits>
 
 namespace kiln::test {
 namespace {
@@ -56,6 +57,23 @@ TEST_CASE("a table's index is rounded down and clamped", "[formula]") {
       make_image({0, 0, 0, 7, 1, 1}, scalar_data, [&](auto x, auto, auto, int) { return indices.at(x); });
   CHECK(values(backend.render(Graph{}.source(image).then("test:look-up"))) ==
         std::vector<float>{20, 20, 20, 40, 60, 60, 20});
+}
+
+TEST_CASE("a formula's functions hold at the ends of the floats", "[formula]") {
+  using Limits = std::numeric_limits<float>;
+  const Backend backend = GENERATE(from_range(backends()));
+  const float x = GENERATE(0.0f, Limits::denorm_min(), 1e-40f, Limits::min(), 127.9f, 128.0f, 3e38f, -126.6f, -140.0f,
+                           -200.0f, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN());
+  CAPTURE(backend, x);
+  const Image pixel = flat_image({0, 0, 0, 1, 1, 1}, rgba, {x, x, x, 1});
+  const std::vector<float> found = values(backend.render(Graph{}.source(pixel).then("test:functions")));
+  const std::array expected{std::log2(x), std::exp2(x), x <= 0 ? 0 : std::pow(x, 2.4f)};
+  for (std::size_t c = 0; c < expected.size(); ++c) {
+    CAPTURE(c, found[c], expected[c]);
+    CHECK((std::isnan(expected[c])   ? std::isnan(found[c])
+           : std::isinf(expected[c]) ? found[c] == expected[c]
+                                     : std::abs(found[c] - expected[c]) <= 2e-6 * std::abs(expected[c])));
+  }
 }
 
 }  // namespace kiln::test

@@ -162,4 +162,30 @@ TEST_CASE("a result that is unbounded, empty or missed is refused", "[engine]") 
   CHECK_THROWS_WITH(Engine({.device = "opencl:99"}).render(square), Mentions("opencl:99"));
 }
 
+TEST_CASE("a node that only a planning pass computes is explained", "[engine]") {
+  const Graph graph;
+  const Node kernel = graph.source(random_image({0, 0, 0, 3, 3, 1}, scalar_data)).then("add", {{"id", "weights"}});
+  const Node result = graph.source(random_image(some_bands, scalar_data)).then("convolve3d", {{"aux", kernel}});
+  const Explanation plan = cpu().engine().explain(result);
+  const auto entry = std::ranges::find(plan.nodes, "weights", &Explanation::Entry::id);
+  REQUIRE(entry != plan.nodes.end());
+  CHECK_THAT(entry->why, Mentions("while planning"));
+}
+
+TEST_CASE("a warning about a parameter goes with the value that caused it", "[engine]") {
+  const Node colour = Graph{}.add("color", {{"value", "rgb(255,0,0)"}});
+  const Node square = colour.then("crop", {{"width", 2}, {"height", 2}});
+  const auto warnings = [&] {
+    Report report;
+    cpu().render(square, {.report = &report});
+    return report.warnings;
+  };
+  CHECK(warnings().size() == 1);
+  colour.set({"value", "rgb(0,255,0)"});
+  REQUIRE(warnings().size() == 1);
+  CHECK_THAT(warnings().front(), Mentions("#00ff00"));
+  colour.set({"value", "red"});
+  CHECK(warnings().empty());
+}
+
 }  // namespace kiln::test
