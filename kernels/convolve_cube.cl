@@ -37,8 +37,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void convolv
 
   float sums[SIDE][ROWS] = {0}, share[FETCHES];
   fetch_share(PASS_IMAGES, share, item, front - REACH);
-  int z = front - (SIDE - 1);  // the slice whose sums this turn completes
-  _Pragma("unroll 1") do {
+  // z is the slice whose sums a turn completes. Mesa's Rusticl aborts on a `do` loop that has this pragma.
+  _Pragma("unroll 1") for (int z = front - (SIDE - 1); z < back; ++z) {
     __local float* tile = tiles[z & 1];
     UNROLLED for (int f = 0; f < FETCHES; ++f) tile[item + f * GROUP] = share[f];
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -62,5 +62,5 @@ __kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void convolv
     if (z >= front) {
       UNROLLED for (int j = 0; j < ROWS; ++j) store(x, y + j, z, sums[SIDE - 1][j]);
     }
-  } while (++z < back);
+  }
 }
