@@ -1,15 +1,14 @@
 // The module kiln._core: as little as lets the typed Python beside it use the library. kiln/_core.pyi describes it.
 // Arrays come through the buffer protocol, so one build serves every release of NumPy.
 
+#include "interruptible.hpp"
+
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <unistd.h>
 #include <kiln/kiln.hpp>
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <future>
 
 namespace kiln::python {
 namespace {
@@ -107,30 +106,6 @@ py::list catalogue() {
     ops.append(py::make_tuple(op->info.name, op->info.summary, params));
   }
   return ops;
-}
-
-bool is_main_thread() {
-  const py::module_ threading = py::module_::import("threading");
-  return threading.attr("main_thread")().attr("ident").cast<unsigned long>() == PyThread_get_thread_ident();
-}
-
-/// Does some work without the GIL. Only the main thread can run Python's signal handlers, so that one hands the work
-/// over and waits, and cancels it if a handler raises, as that of Ctrl-C does.
-void run_interruptibly(const std::function<void(const RenderOptions&)>& work, RenderOptions options) {
-  if (!is_main_thread()) {
-    const py::gil_scoped_release unlocked;
-    return work(options);
-  }
-  std::atomic<bool> interrupted = false;
-  options.progress = [&](double /*done*/) { return !interrupted; };
-  std::future<void> finished = std::async(std::launch::async, [&] { work(options); });
-  const auto finishes_soon = [&] {
-    const py::gil_scoped_release unlocked;
-    return finished.wait_for(std::chrono::milliseconds{20}) == std::future_status::ready;
-  };
-  while (!finishes_soon()) interrupted = interrupted || PyErr_CheckSignals() != 0;
-  if (interrupted) throw py::error_already_set{};
-  finished.get();
 }
 
 /// An Engine for Python. Its renders return their warnings.
@@ -252,6 +227,7 @@ void bind_engines(py::module_& module) {
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
+  watch_interpreter();
   bind_errors(module);
   bind_graphs(module);
   bind_engines(module);

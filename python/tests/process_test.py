@@ -71,3 +71,22 @@ def test_a_forked_child_renders_and_exits():
             assert os.wait()[1] == 0
     """
     assert output_of(script) == ["2.0", "True"] * 3
+
+
+@pytest.mark.parametrize("radius", [1, 200])
+def test_python_exits_while_a_daemon_thread_renders(radius):
+    script = f"""
+        import threading, time
+        node = kiln.from_array(np.ones((600, 600), "f4")).then("bilateral-filter", blur_radius={radius})
+        started = threading.Event()
+        def render():
+            while True:
+                started.set()
+                node.to_array(engine=kiln.Engine(device="cpu"))
+        for _ in range(3):
+            threading.Thread(target=render, daemon=True).start()
+        started.wait()
+        time.sleep(0.2)
+        print("done")
+    """
+    assert output_of(script) == ["done"]
