@@ -12,9 +12,14 @@ packages_for() {
     /^[a-z0-9]/ && listing { print $1 }' "$root/scripts/packages"
 }
 
+# Whether a package is marked optional in scripts/packages, and apt has none to install.
+is_optional_and_absent() {
+  grep -qxF "$1 optional" "$root/scripts/packages" && ! apt-get install --simulate -qq "$1" &>/dev/null
+}
+
 # Installs those that are missing. On a system without apt it only names them.
 install_packages() {
-  local package missing=() as_root=()
+  local package missing=() offered=() as_root=()
   if ! command -v apt-get >/dev/null; then
     echo "kiln needs your system's versions of these Debian packages: $(packages_for "$@" | xargs)"
     return
@@ -24,9 +29,22 @@ install_packages() {
   done
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
-  echo "Installing missing packages with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+  # An optional package is worth a password only if apt's lists have it already.
+  for package in "${missing[@]}"; do
+    is_optional_and_absent "$package" && continue
+    echo "Installing missing packages with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    break
+  done
+  for package in "${missing[@]}"; do
+    if is_optional_and_absent "$package"; then
+      echo "This system has no package $package, so kiln's tests do without it"
+    else
+      offered+=("$package")
+    fi
+  done
+  ((${#offered[@]} > 0)) || return 0
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${offered[@]}"
 } >&2
 
 # Puts the programs that come from conda-forge on the PATH, and installs in build/tools any that the system lacks.

@@ -5,9 +5,12 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 
+# Some systems, such as Debian 13, have no package of it.
+find_program(KILN_OCLGRIND oclgrind)
+
 # Oclgrind 21.10 cannot interpret all that its optimiser emits. It does without kiln's cache, which may hold such code.
 set(oclgrind_races env KILN_CACHE_DIR=/dev/null
-  oclgrind --check-api --data-races --num-threads 1 --build-options -cl-opt-disable)
+  ${KILN_OCLGRIND} --check-api --data-races --num-threads 1 --build-options -cl-opt-disable)
 # It does not see what clEnqueueCopyBufferRect writes, which joins tiles. There the tests' poison stands in for this.
 set(oclgrind ${oclgrind_races} --uninitialized)
 # PoCL is listed alone, so that no test passes on another driver.
@@ -18,12 +21,17 @@ set(little_memory env OCL_ICD_VENDORS=pocl.icd POCL_MEMORY_LIMIT=1)
 function(kiln_driver_test driver tag)
   cmake_parse_arguments(PARSE_ARGV 2 arg THOROUGH TILE "")
   string(JOIN _ name ${driver} ${tag} ${arg_TILE} test)
+  set(command ${${driver}} $<TARGET_FILE:kiln-tests> [${tag}])
+  if(driver MATCHES "^oclgrind" AND NOT KILN_OCLGRIND)
+    set(command ${CMAKE_COMMAND} -E echo "Skipped: Oclgrind is not installed")
+  endif()
   if(arg_THOROUGH)
-    add_test(NAME ${name} CONFIGURATIONS thorough COMMAND ${${driver}} $<TARGET_FILE:kiln-tests> [${tag}])
+    add_test(NAME ${name} CONFIGURATIONS thorough COMMAND ${command})
     set_tests_properties(${name} PROPERTIES LABELS thorough)
   else()
-    add_test(NAME ${name} COMMAND ${${driver}} $<TARGET_FILE:kiln-tests> [${tag}])
+    add_test(NAME ${name} COMMAND ${command})
   endif()
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
   if(arg_TILE)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT KILN_TEST_TILE=${arg_TILE})
   endif()

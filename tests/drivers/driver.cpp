@@ -27,7 +27,7 @@ void check_on_driver(const Node& node, const RenderOptions& options, Kernels ker
   const std::vector<Image> found =
       Engine{{.device = "opencl", .threads = 1, .tile = tile != nullptr ? std::stoi(tile) : 0, .kernels = kernels}}
           .render_levels(node, options);
-  CHECK_THAT(complaints.text(), Catch::Equals(""));
+  CHECK_THAT(complaints.text(), Catch::Matchers::Equals(""));
   REQUIRE(found.size() == expected.size());
   for (std::size_t level = 0; level < found.size(); ++level) {
     CAPTURE(level);
