@@ -1,5 +1,6 @@
 #include "ops/io/tiff/colour_tags.hpp"
 
+#include "ops/io/exif.hpp"
 #include "ops/io/icc.hpp"
 #include "ops/io/primaries.hpp"
 #include "ops/io/tiff/description.hpp"
@@ -23,6 +24,13 @@ std::vector<std::vector<std::uint16_t>> transfer_tables(const TiffDirectory& pag
   std::vector<std::vector<std::uint16_t>> tables;
   for (auto start = all.begin(); start != all.end(); start += size) tables.emplace_back(start, start + size);
   return tables;
+}
+
+/// That is the one space which EXIF's own directories can name.
+bool declares_adobe_rgb(const TiffDirectory& page) {
+  if (!page.has(TIFFTAG_EXIFIFD)) return false;
+  const auto exif = exif_of_tiff(page, [](const std::string& /*message*/) {});
+  return exif && exif_colour_space(*exif);
 }
 
 using OwnedCurve = std::unique_ptr<cmsToneCurve, decltype(&cmsFreeToneCurve)>;
@@ -63,7 +71,7 @@ std::shared_ptr<const ColourSpace> TiffSpaceTags::space(int colours, const Warn&
   if (!profile.empty()) return space_of_profile(profile, colours, warn);
   if (is_adobe_rgb && colours == 3 && transfer_function.empty()) return named_space("AdobeRGB");
 
-  Chromaticities xy = chromaticities_of(ColourSpace{}.to_xyz);
+  Chromaticities xy = chromaticities_named("sRGB");
   if (white.size() == 2 && white[1] > 0) std::ranges::copy(white, xy.begin());
   if (primaries.size() == 6) std::ranges::copy(primaries, &xy[2]);
   if (!transfer_function.empty())
@@ -77,7 +85,7 @@ TiffColourTags::TiffColourTags(TiffHandle& tiff, const TiffDirectory& page)
             .white = page.numbers(TIFFTAG_WHITEPOINT),
             .primaries = page.numbers(TIFFTAG_PRIMARYCHROMATICITIES),
             .transfer_function = transfer_tables(page, std::max<int>(layout.bits, 1)),
-            .is_adobe_rgb = layout.samples >= 3 && has_adobe_rgb_exif(page)},
+            .is_adobe_rgb = layout.samples >= 3 && declares_adobe_rgb(page)},
       extra_samples(page.integers(TIFFTAG_EXTRASAMPLES)),
       palette(page.integers(TIFFTAG_COLORMAP)),
       luma(page.numbers(TIFFTAG_YCBCRCOEFFICIENTS)),

@@ -41,17 +41,23 @@ TiffFields exif_fields(const TiffDirectory& directory, const std::function<bool(
   return fields;
 }
 
+/// Adds a directory to the appendix with the one that hangs below it, and returns the field that points to it.
+TiffField copy_directory(TiffAppendix& appendix, const TiffDirectory& directory, bool with_interoperability) {
+  directory.check_whole();
+  // These two hold offsets, which would lead nowhere.
+  TiffFields fields =
+      exif_fields(directory, [](auto tag) { return tag != EXIFTAG_MAKERNOTE && tag != TIFFTAG_INTEROPERABILITYIFD; });
+  if (const auto below = with_interoperability ? directory_below(directory, TIFFTAG_INTEROPERABILITYIFD) : std::nullopt)
+    fields[TIFFTAG_INTEROPERABILITYIFD] = copy_directory(appendix, *below, false);
+  return appendix.offsets({appendix.add(fields)});
+}
+
 /// Adds a page's EXIF and GPS directories to the appendix, and returns the fields that another page needs to have them.
 TiffFields copy_exif(TiffAppendix& appendix, const TiffDirectory& page, const Warn& warn) {
   TiffFields main = exif_fields(page, [](auto tag) { return std::ranges::count(descriptive_tags, tag) > 0; });
   for (const auto tag : directory_tags) {
     if (const auto below = directory_below(page, tag)) {
-      below->check_whole();
-      // These two hold offsets, which would lead nowhere.
-      const auto movable = [](auto inner) {
-        return inner != EXIFTAG_MAKERNOTE && inner != TIFFTAG_INTEROPERABILITYIFD;
-      };
-      main[tag] = appendix.offsets({appendix.add(exif_fields(*below, movable))});
+      main[tag] = copy_directory(appendix, *below, tag == TIFFTAG_EXIFIFD);
     } else if (page.integer(tag) > 0U) {
       warn(damaged_exif);
     }
@@ -72,14 +78,6 @@ std::shared_ptr<const std::vector<std::byte>> exif_of_tiff(const TiffDirectory& 
   exif += text_of(contents.offsets({contents.add(main)}).value);
   exif += text_of(contents.bytes());
   return shared_bytes(bytes_of(exif));
-}
-
-bool has_adobe_rgb_exif(const TiffDirectory& page) {
-  constexpr std::uint16_t srgb = 1, interoperability_index = 1;
-  const auto exif = directory_below(page, TIFFTAG_EXIFIFD);
-  if (!exif || exif->integer(EXIFTAG_COLORSPACE) == srgb) return false;
-  const auto interoperability = directory_below(*exif, TIFFTAG_INTEROPERABILITYIFD);
-  return interoperability && interoperability->text(interoperability_index) == "R03";
 }
 
 TiffFields add_exif(TiffAppendix& appendix, std::span<const std::byte> exif, const Warn& warn) try {

@@ -13,9 +13,6 @@ namespace kiln::io {
 /// Throws Error if the file ends within them.
 std::shared_ptr<const std::vector<std::byte>> exif_of_tiff(const TiffDirectory& page, const Warn& warn);
 
-/// Whether a page's EXIF declares Adobe RGB, as cameras do in place of a profile.
-bool has_adobe_rgb_exif(const TiffDirectory& page);
-
 /// Adds the directories of an EXIF block to the appendix, and returns the fields that a page needs to have them.
 TiffFields add_exif(TiffAppendix& appendix, std::span<const std::byte> exif, const Warn& warn);
 

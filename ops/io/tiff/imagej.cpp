@@ -2,6 +2,7 @@
 
 #include "engine/words.hpp"
 #include "ops/io/integers.hpp"
+#include "ops/io/notes.hpp"
 #include "ops/io/tiff/metadata.hpp"
 
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <charconv>
+#include <utility>
 
 namespace kiln::io {
 namespace {
@@ -76,7 +78,7 @@ ImageJEntries::ImageJEntries(std::string_view description) {
     const auto equals = line.find('=');
     if (equals == std::string_view::npos) continue;
     entries_[std::string{trimmed(line.substr(0, equals))}] =
-        without_java_escapes(tiff_text_as_utf8(trimmed(line.substr(equals + 1))));
+        without_java_escapes(as_utf8(trimmed(line.substr(equals + 1))));
   }
 }
 

@@ -2,7 +2,10 @@
 
 #include "engine/words.hpp"
 #include "ops/io/exif.hpp"
+#include "ops/io/iptc.hpp"
+#include "ops/io/notes.hpp"
 #include "ops/io/orientation.hpp"
+#include "ops/io/pixel_aspect.hpp"
 #include "ops/io/tiff/description.hpp"
 
 #include <fmt/format.h>
@@ -10,7 +13,6 @@
 #include <tiff.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 
 namespace kiln::io {
@@ -58,7 +60,7 @@ Metadata tiff_geometry(const TiffDirectory& page) {
     const auto unit = page.integer(TIFFTAG_RESOLUTIONUNIT).value_or(RESUNIT_INCH);
     const double per_inch = unit == RESUNIT_CENTIMETER ? 2.54 : 1;
     if (unit == RESUNIT_NONE) {
-      metadata.pixel_aspect = y / x;
+      set_pixel_aspect(metadata, y / x);
     } else {
       metadata.resolution = {x * per_inch, y * per_inch};
     }
@@ -73,11 +75,13 @@ void read_tiff_notes(const TiffDirectory& page, Metadata& metadata) {
   for (const auto& [keyword, tag] : text_tags) {
     const auto text = page.text(tag);
     if (trimmed(text).empty() || (tag == TIFFTAG_IMAGEDESCRIPTION && dialect_of(text) != StackDialect::none)) continue;
-    metadata.text.emplace_back(keyword, tiff_text_as_utf8(text));
+    add_note(metadata, keyword, text);
   }
   if (const auto xmp = page.bytes(TIFFTAG_XMLPACKET); !xmp.empty()) metadata.xmp = shared_bytes(xmp);
-  const auto padded = page.bytes(TIFFTAG_RICHTIFFIPTC);
-  if (const auto iptc = without_padding(padded); !iptc.empty()) metadata.iptc = shared_bytes(iptc);
+  const bool has_own_tag = page.has(TIFFTAG_RICHTIFFIPTC);
+  const auto stored = page.bytes(has_own_tag ? TIFFTAG_RICHTIFFIPTC : TIFFTAG_PHOTOSHOP);
+  const auto iptc = without_padding(has_own_tag ? std::span{stored} : bytes_of(iptc_in_resources(text_of(stored))));
+  if (!iptc.empty()) metadata.iptc = shared_bytes(iptc);
 }
 
 bool has_photoshop_layers(const TiffDirectory& page) {
@@ -118,15 +122,6 @@ TiffFields tiff_note_fields(const Metadata& metadata, const Warn& warn) {
   if (metadata.xmp) fields[TIFFTAG_XMLPACKET] = TiffField::of(TIFF_BYTE, *metadata.xmp);
   if (metadata.iptc) fields[TIFFTAG_RICHTIFFIPTC] = TiffField::of(TIFF_UNDEFINED, *metadata.iptc);
   return fields;
-}
-
-std::string tiff_text_as_utf8(std::string_view text) {
-  // The conversion skips whatever is not UTF-8.
-  auto valid = boost::locale::conv::utf_to_utf<char>(std::string{text});
-  if (valid == text) return valid;
-  std::u32string letters;
-  for (const unsigned char letter : text) letters += letter;
-  return boost::locale::conv::utf_to_utf<char>(letters);
 }
 
 }  // namespace kiln::io

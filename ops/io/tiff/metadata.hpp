@@ -24,7 +24,4 @@ std::string description_among(const Metadata& metadata);
 /// The fields for text, XMP and IPTC. It warns of text that TIFF has no tag for.
 TiffFields tiff_note_fields(const Metadata& metadata, const Warn& warn);
 
-/// TIFF's text is meant to be ASCII. In practice it is UTF-8, or else Latin-1.
-std::string tiff_text_as_utf8(std::string_view text);
-
 }  // namespace kiln::io

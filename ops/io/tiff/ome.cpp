@@ -1,6 +1,7 @@
 #include "ops/io/tiff/ome.hpp"
 
 #include "engine/words.hpp"
+#include "ops/io/notes.hpp"
 #include "ops/io/tiff/metadata.hpp"
 #include "ops/io/tiff/units.hpp"
 
@@ -59,7 +60,7 @@ std::optional<StackDescription::Length> ome_length(const pugi::xml_node& pixels,
   const auto size = read_number(trimmed(pixels.attribute(name.c_str()).value()));
   if (!size) return std::nullopt;
   const auto unit = pixels.attribute((name + "Unit").c_str());
-  return StackDescription::Length{*size, tiff_text_as_utf8(unit.empty() ? default_ome_unit : unit.value())};
+  return StackDescription::Length{*size, as_utf8(unit.empty() ? default_ome_unit : unit.value())};
 }
 
 /// Finds each plane's directory. False when some are in other files.
@@ -108,7 +109,7 @@ StackDescription parse_ome(std::string_view text, const DescribedPages& pages, c
   if (pixels.empty()) return {};
 
   StackDescription stack{.other_images = std::ssize(images) - 1,
-                         .note = tiff_text_as_utf8(child_named(image, "Description").child_value())};
+                         .note = as_utf8(child_named(image, "Description").child_value())};
   for (const char axis : std::string_view{pixels.attribute("DimensionOrder").as_string("XYZCT")}) {
     if (axis != 'Z' && axis != 'C' && axis != 'T') continue;
     const std::int64_t size = pixels.attribute(fmt::format("Size{}", axis).c_str()).as_llong(1);
