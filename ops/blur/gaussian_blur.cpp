@@ -21,12 +21,26 @@ Region spanning(const Ranges& r) {
   return {r[0].first, r[1].first, r[2].first, length(0), length(1), length(2)};
 }
 
+/// Pages, layers and the frames of a film are separate pictures, and so are the slices of anything in colour.
+bool is_volume_of_data(const Wire& image) {
+  const Metadata& metadata = image.metadata();
+  return image.format().is_data() && image.bounds().depth > 1 && !metadata.paged && !metadata.layered;
+}
+
+double sigma_along_z(const Params& params, const Wire& image) {
+  if (params.has("std-dev-z")) return params.number("std-dev-z");
+  return params.has("volume-std-dev-z") && is_volume_of_data(image) ? params.number("volume-std-dev-z") : 0;
+}
+
 Sigmas sigmas_in_pixels(const Expansion& node) {
   const Params& params = node.params();
-  Sigmas sigmas{params.number("std-dev-x"), params.number("std-dev-y"), params.number("std-dev-z")};
+  Sigmas sigmas{params.number("std-dev-x"), params.number("std-dev-y"), sigma_along_z(params, node.input())};
   if (params.text("units") == "pixels") return sigmas;
   const auto& spacing = node.input().metadata().spacing;
   if (!spacing) throw Error("units=physical needs the size of a voxel, and the input has none: give `load` a spacing");
+  if (sigmas[2] > 0 && node.input().metadata().paged) {
+    throw Error("units=physical needs the distance between slices, and the input has none: give `load` a spacing");
+  }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (sigmas.at(axis) == 0) continue;
     sigmas.at(axis) /= std::abs(spacing->at(axis));
@@ -80,10 +94,13 @@ struct GaussianBlur {
        .doc = "The standard deviation along x."},
       {.name = "std-dev-y", .initial = 1.5, .min = 0, .max = largest_sigma, .unit = "pixels", .example = 0.7,
        .doc = "The standard deviation along y."},
-      {.name = "std-dev", .min = 0, .max = largest_sigma, .unit = "pixels", .sets = "std-dev-x std-dev-y", .example = 9,
-       .doc = "Sets both std-dev-x and std-dev-y."},
-      {.name = "std-dev-z", .initial = 0, .min = 0, .max = largest_sigma, .unit = "pixels", .example = 1.2,
-       .doc = "The standard deviation across the slices of a volume."},
+      {.name = "std-dev", .min = 0, .max = largest_sigma, .unit = "pixels",
+       .sets = "std-dev-x std-dev-y volume-std-dev-z", .example = 9,
+       .doc = "The standard deviation along x and y, and along z too in a volume of data."},
+      {.name = "std-dev-z", .min = 0, .max = largest_sigma, .unit = "pixels", .example = 1.2,
+       .doc = "The standard deviation across slices of any kind, whatever std-dev says. 0 keeps them apart."},
+      {.name = "volume-std-dev-z", .min = 0, .max = largest_sigma, .unit = "pixels", .example = 0.8,
+       .doc = "Stands in for std-dev-z in a volume of data, and leaves colour, pages and layers apart."},
       {.name = "units", .type = ParamType::choice, .initial = "pixels", .choices = "pixels physical",
        .doc = "With physical, the standard deviations are in the unit of the input's spacing, such as millimetres."},
       {.name = "abyss-policy", .type = ParamType::choice, .initial = "clamp", .choices = edge_choices,

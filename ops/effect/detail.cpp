@@ -6,7 +6,7 @@ namespace kiln::effect {
 namespace {
 
 Wire blurred(Expansion& node, const Wire& wire, double std_dev) {
-  return node.add("gaussian-blur", {wire}, {{"std-dev", std_dev}});
+  return node.add("gaussian-blur", {wire}, {{"std-dev", std_dev}, {"std-dev-z", 0}});
 }
 
 struct Contrast {

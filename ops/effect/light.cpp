@@ -41,7 +41,8 @@ struct Bloom {
     const Format format = input.format().working(Light::linear, Alpha::straight);
     const Format luminance{.colours = 1, .light = Light::encoded, .space = format.space};
     const Wire bright = node.add_point(formula_of<Bloom>(), {{{input, format}, {input, luminance}}, format, constants});
-    const Wire glow = node.add("gaussian-blur", {bright}, {{"std-dev", node.params().number("radius")}});
+    const Wire glow =
+        node.add("gaussian-blur", {bright}, {{"std-dev", node.params().number("radius")}, {"std-dev-z", 0}});
     return node.add(node.params().boolean("limit-exposure") ? "screen" : "add", {input, glow});
   }
 };
@@ -107,9 +108,12 @@ struct Dropshadow {
                          {"percentile", 100},
                          {"abyss-policy", "none"}});
     }
-    shadow = node.add("gaussian-blur", {shadow},
-                      {{"std-dev", params.number("radius")}, {"abyss-policy", "none"}, {"clip-extent", false}});
-    return node.add("translate", {shadow}, {{"x", params.number("x")}, {"y", params.number("y")}});
+    shadow = node.add(
+        "gaussian-blur", {shadow},
+        {{"std-dev", params.number("radius")}, {"std-dev-z", 0}, {"abyss-policy", "none"}, {"clip-extent", false}});
+    // The shadow moves within the picture, which stays where it is in the world.
+    return node.add("translate", {shadow}, {{"x", params.number("x")}, {"y", params.number("y")}})
+        .with_metadata(shadow.metadata());
   }
 };
 

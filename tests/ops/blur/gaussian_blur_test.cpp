@@ -158,6 +158,36 @@ TEST_CASE("physical units follow the spacing", "[blur]") {
   CHECK_THROWS_WITH(cpu().render(graph.source(volume).then("gaussian-blur", in_mm)), Mentions("spacing"));
 }
 
+TEST_CASE("std-dev blurs along z too, in a volume of data only", "[blur]") {
+  const Image volume = blocks_image({0, 0, 0, 12, 12, 12});
+  const auto error = [&](const Metadata& metadata, const std::vector<Argument>& arguments, double sigma_z) {
+    const Node blur = Graph{}.source(volume.pixels(), metadata).then("gaussian-blur", arguments);
+    return difference(cpu().render(blur), exact_blur(volume, {2, 2, sigma_z}, "clamp"));
+  };
+  Metadata pages;
+  pages.paged = true;
+  CHECK(error({}, {{"std-dev", 2}}, 2) < 1e-3);
+  CHECK(error({.spacing = {{1, 1, 4}}}, {{"std-dev", 2}, {"units", "physical"}}, 0.5) < 1e-3);
+  CHECK(error({}, {{"std-dev", 2}, {"std-dev-z", 0}}, 0) < 1e-3);
+  CHECK(error({}, {{"std-dev-z", 0}, {"std-dev", 2}}, 0) < 1e-3);
+  CHECK(error({}, {{"std-dev-x", 2}, {"std-dev-y", 2}}, 0) < 1e-3);
+  CHECK(error({.layered = true}, {{"std-dev", 2}}, 0) < 1e-3);
+  CHECK(error(pages, {{"std-dev", 2}}, 0) < 1e-3);
+  CHECK(error(pages, {{"std-dev-z", 1}, {"std-dev", 2}}, 1) < 1e-3);
+}
+
+TEST_CASE("the slices of colour, and those under GEGL's compound ops, stay apart", "[blur]") {
+  const auto [op, format] = GENERATE(table<std::string, Format>({{"gaussian-blur", rgb},
+                                                                 {"unsharp-mask", scalar_data},
+                                                                 {"difference-of-gaussians", scalar_data},
+                                                                 {"dropshadow", rgba}}));
+  CAPTURE(op);
+  const Image film = make_image({0, 0, 0, 6, 6, 2}, format, [](auto, auto, auto z, int) { return z; });
+  const Node filtered = Graph{}.source(film).then(op);
+  if (op == "gaussian-blur") filtered.set({"std-dev", 2});
+  CHECK(sample(cpu().render(filtered), 3, 3, 0, format.channels() - 1) == 0);
+}
+
 TEST_CASE("an unbounded image can be blurred", "[blur]") {
   const double sigma = GENERATE(3.0, 40.0);
   const Node blur = Graph{}.add("checkerboard", {{"x", 1}, {"y", 1}}).then("gaussian-blur", {{"std-dev", sigma}});
