@@ -53,10 +53,10 @@ struct SvgLoad {
        .doc = "The height to paint it at. At -1 it follows the other side, or the file."},
       {.name = "blend",
        .type = ParamType::choice,
-       .initial = "linear",
+       .initial = "encoded",
        .choices = "linear encoded",
-       .example = "encoded",
-       .doc = "Whether edges and translucent paint mix in linear light, or on sRGB values as in a browser."},
+       .example = "linear",
+       .doc = "Whether edges and translucent paint mix on sRGB values, as in a browser, or in linear light."},
   };
 
   static Wire expand(Expansion& node) {

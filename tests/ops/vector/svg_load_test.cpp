@@ -43,12 +43,17 @@ TEST_CASE("a gzipped drawing is read, whatever its name", "[vector]") {
   check_pixel(cpu().render(Graph{}.load(folder / "art")), 4, 4, {1, 0, 0, 1});
 }
 
-TEST_CASE("marks are painted in order, in linear light or on encoded values", "[vector]") {
+TEST_CASE("marks are painted in order, on encoded values or in linear light", "[vector]") {
   const auto backend = GENERATE(from_range(backends()));
   CAPTURE(backend);
   const SvgFile file{
       svg_of("<rect width='40' height='40' fill='blue'/><rect width='36' height='40' fill='red'/>"
              "<rect x='2.5' width='45.5' height='36' fill='lime' fill-opacity='.5'/>")};
+  // Half of 255 in sRGB is 0.21404 in linear light.
+  check_pixel(backend.render(file.node), 20, 20, {0.21404, 0.21404, 0, 1});
+  check_pixel(backend.render(Graph{}.load(file.folder / "art.svg")), 20, 20, {0.21404, 0.21404, 0, 1});
+
+  file.node.set({"blend", "linear"});
   const Image linear = backend.render(file.node);
   check_pixel(linear, 0, 0, {1, 0, 0, 1});
   check_pixel(linear, 2, 0, {0.75, 0.25, 0, 1});
@@ -56,9 +61,6 @@ TEST_CASE("marks are painted in order, in linear light or on encoded values", "[
   check_pixel(linear, 38, 20, {0, 0.5, 0.5, 1});
   check_pixel(linear, 45, 20, {0, 1, 0, 0.5});
   check_pixel(linear, 45, 38, {0, 0, 0, 0});
-
-  file.node.set({"blend", "encoded"});
-  check_pixel(backend.render(file.node), 20, 20, {0.21404, 0.21404, 0, 1});
 }
 
 TEST_CASE("a translucent group is laid down as one, and a clip cuts it", "[vector]") {
@@ -72,7 +74,8 @@ TEST_CASE("a translucent group is laid down as one, and a clip cuts it", "[vecto
         <rect width='10' height='40' fill='lime'/>
         <g opacity='.5'><rect x='30' width='4' height='40'/><rect x='30' width='4' height='40' fill='lime'/></g>
       </g>
-      <g clip-path='url(#c)'><rect y='2' width='48' height='1' fill='white'/></g>)svg")};
+      <g clip-path='url(#c)'><rect y='2' width='48' height='1' fill='white'/></g>)svg"),
+                     {{"blend", "linear"}}};
   const Image image = backend.render(file.node);
   check_pixel(image, 5, 15, {0, 0.5, 0.5, 1});
   check_pixel(image, 18, 30, {0.5, 0, 0.5, 1});
