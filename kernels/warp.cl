@@ -59,8 +59,20 @@ static inline float4 cubic_weights(float t) {
   return (((cubed * t + squared) * t + (float4)(-6.0f, 0.0f, 6.0f, 0.0f)) * t + (float4)(1.0f, 10.0f, 1.0f, 0.0f)) *
          (1.0f / 12);
 }
+
+// The weighted sum of four pixels in a line, or the least of them where the sum is lower.
+static inline pixel cubic_sum(pixel a, pixel b, pixel c, pixel d, float4 weights) {
+  const pixel sum = a * weights.x + b * weights.y + c * weights.z + d * weights.w;
+  const pixel least = fmin(fmin(a, b), fmin(c, d));
+  return sum < least ? least : sum;
+}
+
+static inline pixel cubic_row(IMAGES, int x, int y, int z, float4 weights) {
+  return cubic_sum(load(x - 1, y, z), load(x, y, z), load(x + 1, y, z), load(x + 2, y, z), weights);
+}
 #endif
 
+#if TAPS > 1
 // The image at `past` from the pixel `from`.
 static inline pixel interpolate(IMAGES, int2 from, float2 past, int z) {
   const float columns = floor(past.x), rows = floor(past.y), s = past.x - columns, t = past.y - rows;
@@ -68,18 +80,13 @@ static inline pixel interpolate(IMAGES, int2 from, float2 past, int z) {
 #if TAPS == 2
   return (load(x, y, z) * (1 - s) + load(x + 1, y, z) * s) * (1 - t) +
          (load(x, y + 1, z) * (1 - s) + load(x + 1, y + 1, z) * s) * t;
-#elif TAPS == 4
-  const float4 a = cubic_weights(s);
-  float4 b = cubic_weights(t);
-  pixel sum = 0.0f;
-  for (int j = y - 1; j <= y + 2; ++j, b = b.yzwx) {
-    sum += (load(x - 1, j, z) * a.x + load(x, j, z) * a.y + load(x + 1, j, z) * a.z + load(x + 2, j, z) * a.w) * b.x;
-  }
-  return sum;
 #else
-  return load(from.x, from.y, z);
+  const float4 a = cubic_weights(s);
+  return cubic_sum(cubic_row(PASS_IMAGES, x, y - 1, z, a), cubic_row(PASS_IMAGES, x, y, z, a),
+                   cubic_row(PASS_IMAGES, x, y + 1, z, a), cubic_row(PASS_IMAGES, x, y + 2, z, a), cubic_weights(t));
 #endif
 }
+#endif
 
 // How far one step in the output goes in the input at a place (u, v), and how many samples that calls for.
 static inline float2 stride_at(Triple place, Triple step, int* samples) {
@@ -114,8 +121,13 @@ __kernel void warp(IMAGES, __global const Row* restrict rows, Steps steps, int m
 
   float s, t;
   const int2 from = input_middle + (int2)(split(place.u, &s), split(place.v, &t));
+  const bool is_sampled = x >= row.first && x < row.end;
+#if TAPS == 1
+  // The nearest pixel is copied, with no arithmetic that could change its bits.
+  store(x, y, z, is_sampled ? load(from.x, from.y, z) : (pixel)(0.0f));
+#else
   const float share_across = 1.0f / columns, share_down = 1.0f / lines;
-  const int sampled_lines = x >= row.first && x < row.end ? lines : 0;
+  const int sampled_lines = is_sampled ? lines : 0;
   pixel sum = 0.0f;
   for (int q = 0; q < sampled_lines; ++q) {
     const float2 line = (float2)(s, t) + (q - (lines - 1) * 0.5f) * share_down * down;
@@ -124,4 +136,5 @@ __kernel void warp(IMAGES, __global const Row* restrict rows, Steps steps, int m
     }
   }
   store(x, y, z, columns * lines > 1 ? sum * (share_across * share_down) : sum);
+#endif
 }

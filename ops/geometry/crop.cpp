@@ -1,3 +1,7 @@
+#include "ops/geometry/blank_crop.hpp"
+#include "ops/transform/moved_metadata.hpp"
+
+#include <fmt/format.h>
 #include <kiln/engine/op.hpp>
 
 #include <algorithm>
@@ -5,11 +9,21 @@
 namespace kiln {
 namespace {
 
+/// Whether these bounds hold no part of an image, nor of its display window.
+bool lies_outside(Region bounds, const ImageInfo& image) {
+  if (bounds.empty() || image.bounds.empty()) return false;
+  // A picture is repeated along z.
+  if (image.bounds.depth == 1) bounds.z = image.bounds.z;
+  return intersection(bounds, image.bounds).empty() &&
+         intersection(bounds, image.metadata.display_window.value_or(Region{})).empty();
+}
+
 struct Crop {
   static constexpr OpInfo info{
       .name = "crop",
       .summary = "Gives the image other bounds. Pixels stay where they are, and new ones are zero.",
-      .aux = Pad::optional};
+      .aux = Pad::optional,
+      .absorbs = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "x", .initial = 0, .unit = "pixels", .example = 4, .doc = "The left side."},
@@ -32,7 +46,8 @@ struct Crop {
     const bool picks_slices = params.is_set("z") || whole("depth") > 0;
 
     Region bounds{whole("x"), whole("y"), input.z, whole("width"), whole("height"), input.depth};
-    if (bounds.x == 0 && bounds.y == 0 && bounds.width == 0 && bounds.height == 0) {
+    const bool has_rectangle = bounds.x != 0 || bounds.y != 0 || bounds.width != 0 || bounds.height != 0;
+    if (!has_rectangle) {
       const Region model = node.optional_aux() ? node.aux().bounds() : picks_slices ? input : node.source_bounds();
       const Region& slices = node.optional_aux() && model.depth > 1 ? model : input;
       bounds = {model.x, model.y, slices.z, model.width, model.height, slices.depth};
@@ -41,7 +56,16 @@ struct Crop {
       bounds.z = params.is_set("z") ? whole("z") : input.z;
       bounds.depth = whole("depth") > 0 ? whole("depth") : input.back() - bounds.z;
     }
-    return node.add_copy(node.input(), node.input().format(), bounds);
+
+    const Wire& image = node.input();
+    Metadata metadata = transform::moved_metadata(image.info(), io::scaling({1, 1, 1}), bounds);
+    // The user has chosen the frame, unless only slices were picked.
+    if (has_rectangle || node.optional_aux() || !picks_slices) metadata.display_window.reset();
+    const Wire result = node.add_copy(image.with_metadata(std::move(metadata)), image.format(), bounds);
+    if (!lies_outside(bounds, image.info())) return passing_on_blank_crop(image, result);
+    return result.with_recipe(
+        BlankCrop{fmt::format("the result would be blank, because the crop ({}) lies wholly outside the image ({})",
+                              to_string(bounds), to_string(input))});
   }
 };
 

@@ -1,3 +1,5 @@
+#include "ops/transform/moved_metadata.hpp"
+
 #include <kiln/engine/registry.hpp>
 
 #include <fmt/format.h>
@@ -42,6 +44,8 @@ struct Layer {
     require_compositor(params.text("composite-op"));
 
     Wire picture = node.add("load", {}, {{"path", params.text("src")}});
+    // The file becomes a part of the input, wherever in the world it came from.
+    if (input) picture = picture.with_metadata(transform::without_place(picture.metadata()));
     picture = node.add("scale-ratio", {picture}, {{"x", params.number("scale")}, {"y", params.number("scale")}});
     picture = node.add("opacity", {picture}, {{"value", params.number("opacity")}});
     picture = node.add("translate", {picture}, {{"x", params.number("x")}, {"y", params.number("y")}});

@@ -1,3 +1,5 @@
+#include "ops/transform/moved_metadata.hpp"
+
 #include <kiln/engine/op.hpp>
 
 #include <algorithm>
@@ -10,6 +12,12 @@ namespace {
 std::int64_t anchored(int anchor, std::int64_t length, std::int64_t side, std::int64_t margin) {
   if (anchor == 1) return (side - length) / 2;
   return anchor == 0 ? margin : side - length - margin;
+}
+
+/// The part of an image that is meant to be seen.
+const Region& frame_of(const Wire& image) {
+  const auto& window = image.metadata().display_window;
+  return window ? *window : image.bounds();
 }
 
 struct Place {
@@ -35,14 +43,16 @@ struct Place {
     const Wire& input = node.input();
     require_colour(input);
     require_colour(node.aux());
-    const Region& canvas = input.bounds();
+    const Region& canvas = frame_of(input);
     if (!canvas.bounded()) throw Error("the input is unbounded: crop it first");
     if (!node.aux().bounds().bounded()) throw Error("aux is unbounded: crop it first");
     const auto share_of_width = [&](std::string_view name) {
       return params.number(name) * static_cast<double>(canvas.width);
     };
 
-    Wire mark = node.aux();
+    // The mark becomes a part of the input, wherever in the world it came from.
+    Wire mark = node.aux().with_metadata(transform::without_place(node.aux().metadata()));
+    if (node.aux().metadata().display_window) mark = node.add_copy(mark, mark.format(), frame_of(node.aux()));
     if (params.has("relative-width")) {
       mark = node.add("resize", {mark}, {{"width", std::max(1.0, std::round(share_of_width("relative-width")))}});
     }
@@ -54,7 +64,7 @@ struct Place {
                      {"y", canvas.y + anchored(anchor / 3, from.height, canvas.height, margin) - from.y}});
 
     // Cut to the input, so that the result keeps its bounds and gains no alpha.
-    Region kept = canvas;
+    Region kept = input.bounds();
     kept.z = from.z;
     kept.depth = from.depth;
     mark = node.add_copy(mark, mark.format(), intersection(mark.bounds(), kept));

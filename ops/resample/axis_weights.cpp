@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <tuple>
 
 namespace kiln::resample {
 namespace {
@@ -59,14 +60,23 @@ struct SizedFilter {
     const auto pixel = [&](double at) {
       return static_cast<std::int32_t>(std::clamp(at, 0.0, static_cast<double>(pixels - 1)));
     };
-    if (filter == Filter::nearest) return {pixel(centre), 1};
+    if (filter == Filter::nearest) return {pixel(centre), 1, 0, 0};
     const std::int32_t first = pixel(std::floor(centre + 0.5 - reach()));
-    return {first, pixel(std::ceil(centre - 1.5 + reach())) - first + 1};
+    return {first, pixel(std::ceil(centre - 1.5 + reach())) - first + 1, 0, 0};
   }
 };
 
 SizedFilter sized_for(const AxisWindow& window, Filter filter) {
   return {filter, window.length / static_cast<double>(window.outputs)};
+}
+
+/// The start and the end of the run of positive weights that holds the largest.
+std::pair<std::int32_t, std::int32_t> main_lobe(std::span<const double> weights) {
+  const auto is_outside = [](double weight) { return weight <= 0; };
+  const auto peak = std::ranges::max_element(weights);
+  const auto start = std::find_if(std::make_reverse_iterator(peak), weights.rend(), is_outside).base();
+  const auto end = std::find_if(peak, weights.end(), is_outside);
+  return {static_cast<std::int32_t>(start - weights.begin()), static_cast<std::int32_t>(end - weights.begin())};
 }
 
 constexpr std::int64_t outputs_per_block = 256;
@@ -104,13 +114,14 @@ void AxisWeights::fill(std::int64_t first, std::int64_t end) const {
   std::vector<double> exact;
   for (std::int64_t i = first; i < end; ++i) {
     const double centre = centre_of(i);
-    const Taps read = taps_[i] = taps_for(i);
+    Taps& read = taps_[i] = taps_for(i);
     exact.assign(stride_, 0);
     for (std::int32_t k = 0; k < read.count; ++k) {
       const std::int32_t pixel = read.first + k;
       const double width = pixel + 1 == window_.pixels ? window_.last_width : 1;
       exact[k] = width * sized.weight_at(std::abs(pixel + width / 2 - centre));
     }
+    if (std::ranges::min(exact) < 0) std::tie(read.lobe_start, read.lobe_end) = main_lobe(exact);
     const double sum = std::accumulate(exact.begin(), exact.end(), 0.0);
     std::ranges::transform(exact, &weights_[i * stride_],
                            [&](double weight) { return static_cast<float>(weight / sum); });

@@ -30,6 +30,9 @@ public:
   /// The pixels that one output reads. Neither end ever moves back from one output to the next.
   struct Taps {
     std::int32_t first, count;
+    /// The taps under the filter's main lobe, counted from `first`. The sum is kept within the range of their pixels,
+    /// so that negative weights sharpen an edge but draw no ring around it. Empty where no weight is negative.
+    std::int32_t lobe_start, lobe_end;
   };
 
   /// An entry of `taps` and `stride()` weights for each output.
@@ -42,6 +45,7 @@ public:
 
   /// The room for each output's weights.
   std::int32_t stride() const { return stride_; }
+  /// Without the main lobe, which only the tables have.
   Taps taps_for(std::int64_t output) const;
 
   /// The tables, of which only these outputs are sure to be filled in. Any number of threads may call it.

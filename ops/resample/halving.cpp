@@ -6,6 +6,7 @@
 #include "engine/divide_up.hpp"
 #include "kernels/halve.hpp"
 #include "ops/resample/halve_slice.hpp"
+#include "ops/transform/moved_metadata.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -61,7 +62,8 @@ public:
     layout.outputs.reserve(outputs_);
     for (int output = 0; output < outputs_; ++output) {
       const Region level = bounds(levels_ - output);
-      layout.outputs.push_back({level, input_.format, level_metadata(input_.wire.info(), level)});
+      const io::Affine to_source = transform::stretching(level, bounds(0));
+      layout.outputs.push_back({level, input_.format, transform::moved_metadata(input_.wire.info(), to_source, level)});
     }
     return layout;
   }

@@ -42,27 +42,4 @@ Region footprint(const Region& part, const Region& larger, int halvings, Axes ax
   return covered;
 }
 
-Metadata level_metadata(const ImageInfo& image, const Region& level) {
-  const std::array from{image.bounds.x, image.bounds.y, image.bounds.z}, to{level.x, level.y, level.z};
-  const std::array before{image.bounds.width, image.bounds.height, image.bounds.depth};
-  const std::array after{level.width, level.height, level.depth};
-
-  Metadata metadata = image.metadata;
-  if (after[2] != before[2]) metadata.layered = false;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double stretch = static_cast<double>(before[axis]) / static_cast<double>(after[axis]);
-    if (metadata.spacing) (*metadata.spacing)[axis] *= stretch;
-    if (metadata.resolution && axis < 2) (*metadata.resolution)[axis] /= stretch;
-    if (!metadata.to_world) continue;
-    // What stays in place is the outer edge of the first pixel, half a step before its centre.
-    const double shift = static_cast<double>(from[axis]) - 0.5 - (static_cast<double>(to[axis]) - 0.5) * stretch;
-    for (std::size_t row = 0; row < 12; row += 4) {
-      double& step = (*metadata.to_world)[row + axis];
-      (*metadata.to_world)[row + 3] += step * shift;
-      step *= stretch;
-    }
-  }
-  return metadata;
-}
-
 }  // namespace kiln::resample

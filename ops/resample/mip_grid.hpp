@@ -3,8 +3,8 @@
 // Where the pixels of a mip level lie, and which pixels of the level above they cover.
 // Every level has the corner of level 0.
 
-#include <kiln/engine/image_info.hpp>
 #include <kiln/engine/params.hpp>
+#include <kiln/engine/region.hpp>
 
 #include <array>
 #include <cstdint>
@@ -28,9 +28,6 @@ Region level_bounds(const Region& bounds, int level, Axes axes);
 
 /// The pixels of the level with the bounds `larger` that go into `part` of the one `halvings` below it.
 Region footprint(const Region& part, const Region& larger, int halvings, Axes axes);
-
-/// The metadata of a level, such that it fills the same space in the world as `image`.
-Metadata level_metadata(const ImageInfo& image, const Region& level);
 
 /// The shares that `count` pixels in a line have in the pixel below them. They add up to exactly 1 when the outer two
 /// are added first, so that an opaque image stays opaque.

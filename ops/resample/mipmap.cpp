@@ -45,6 +45,17 @@ std::array<double, 2> normal_range(const Expansion& node) {
   return range;
 }
 
+/// The levels of a pyramid are one picture at several resolutions, so each prints at the same size.
+Wire printed_as_large_as(const Wire& image, const Wire& level) {
+  if (!image.metadata().resolution) return level;
+  const auto [across, down] = *image.metadata().resolution;
+  const Region &whole = image.bounds(), &smaller = level.bounds();
+  Metadata metadata = level.metadata();
+  metadata.resolution = {across * static_cast<double>(smaller.width) / static_cast<double>(whole.width),
+                         down * static_cast<double>(smaller.height) / static_cast<double>(whole.height)};
+  return level.with_metadata(std::move(metadata));
+}
+
 struct Mipmap {
   static constexpr OpInfo info{.name = "mipmap",
                                .summary = "Makes an image's whole mip chain, to be saved as a texture or a pyramid.",
@@ -85,6 +96,7 @@ struct Mipmap {
         normals ? format.working(format.light, Alpha::straight) : format.working(Light::linear, Alpha::premultiplied);
     std::vector<Wire> levels = add_levels(node, {image, working}, last_wanted_level(node, axes), axes);
     if (normals) renormalise(node, levels);
+    for (Wire& level : levels) level = printed_as_large_as(image, level);
 
     if (const auto cutoff = static_cast<float>(node.params().number("alpha-cutoff")); cutoff > 0) {
       if (format.has_alpha()) {
@@ -95,7 +107,7 @@ struct Mipmap {
     }
 
     Metadata metadata = image.metadata();
-    if (axes == Axes::xyz) metadata.layered = false;
+    if (axes == Axes::xyz) metadata.layered = metadata.cube = false;
     return image.with_metadata(std::move(metadata)).with_smaller_levels(std::move(levels));
   }
 

@@ -1,6 +1,8 @@
-#include "ops/resample/mip_grid.hpp"
+#include "ops/geometry/blank_crop.hpp"
 #include "ops/resample/resize_pass.hpp"
 #include "ops/resample/stored_picture.hpp"
+#include "ops/transform/matrix.hpp"
+#include "ops/transform/moved_metadata.hpp"
 
 #include <fmt/format.h>
 
@@ -72,21 +74,30 @@ Wire resize_as_stored(Expansion& node, const StoredPicture& picture, Windows win
   const int divisor = picture.shrunk && node.params().boolean("shrink-on-load") ? divisor_for(windows) : 1;
   const Wire decoded = divisor > 1 ? picture.shrunk(node, divisor) : picture.stored;
   const Wire resized = add_resizing(node, decoded, divided(windows[0], divisor), divided(windows[1], divisor), filter);
-  return picture.upright(node, resized.with_metadata(picture.stored.metadata()));
+  return picture.upright(node, resized);
 }
 
-Metadata resized_metadata(ImageInfo input, const Windows& windows, const Region& result) {
+/// The metadata of a result with these bounds, which shows these windows on `input`.
+Metadata resized_metadata(const ImageInfo& input, const Windows& windows, const Region& result) {
+  const auto step = [](const AxisWindow& window) { return window.length / static_cast<double>(window.outputs); };
+  const auto shift = [&](const AxisWindow& window, std::int64_t corner) {
+    return static_cast<double>(corner) * (1 - step(window)) + window.start;
+  };
   const auto& [across, down] = windows;
-  input.bounds.x += std::llround(across.start);
-  input.bounds.y += std::llround(down.start);
-  input.bounds.width = std::max<std::int64_t>(std::llround(across.length), 1);
-  input.bounds.height = std::max<std::int64_t>(std::llround(down.length), 1);
-  return level_metadata(input, result);
+  const transform::Matrix to_source{{step(across), 0, shift(across, input.bounds.x)},
+                                    {0, step(down), shift(down, input.bounds.y)}};
+  Metadata metadata = transform::moved_metadata(input, to_source.in_space(), result);
+  // What is cut off to cover a box is cut off the display window too.
+  if (metadata.display_window && (across.start > 0 || down.start > 0)) {
+    const Region kept = intersection(*metadata.display_window, result);
+    metadata.display_window = kept.empty() ? result : kept;
+  }
+  return metadata;
 }
 
 struct Resize {
   static constexpr OpInfo info{.name = "resize",
-                               .summary = "Gives the image a new size, in linear light and without aliasing.",
+                               .summary = "Gives the image a new size, in linear light, without aliasing or ringing.",
                                .absorbs = true};
   // clang-format off
   static constexpr Param params[]{
@@ -104,7 +115,7 @@ struct Resize {
        .choices = "lanczos cubic mitchell linear box nearest", .example = "mitchell",
        .doc = "Lanczos has three lobes, cubic is Catmull-Rom, box weighs by area, and nearest alone can alias."},
       {.name = "shrink-on-load", .type = ParamType::boolean, .initial = true,
-       .doc = "Lets a JPEG that nothing else reads be decoded smaller, which is quicker but darkens the finest detail."}};
+       .doc = "Lets a JPEG be decoded smaller, which is quicker but darkens the finest detail."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {
@@ -122,7 +133,8 @@ struct Resize {
     const Wire result = picture != nullptr && filter != Filter::nearest
                             ? resize_as_stored(node, *picture, windows, filter)
                             : add_resizing(node, input, windows[0], windows[1], filter);
-    return result.with_metadata(resized_metadata(input.info(), windows, result.bounds())).with_recipe({});
+    const Metadata metadata = resized_metadata(input.info(), windows, result.bounds());
+    return passing_on_blank_crop(input, result.with_metadata(metadata).with_recipe({}));
   }
 };
 

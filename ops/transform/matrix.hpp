@@ -35,6 +35,8 @@ struct Matrix {
   /// Whether it takes whole pixels to whole pixels: a move, a flip or a quarter turn.
   bool keeps_grid() const;
   bool is_translation() const { return *this == translation(u.constant, v.constant); }
+  /// Its first two rows as a map of space that leaves z alone, in three rows of four.
+  std::array<double, 12> in_space() const { return {u.x, u.y, 0, u.constant, v.x, v.y, 0, v.constant, 0, 0, 1, 0}; }
   /// The largest magnitude of an entry; infinite if any is not a number.
   double largest() const;
 

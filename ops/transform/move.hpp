@@ -1,10 +1,13 @@
 #pragma once
 
+#include "ops/transform/matrix.hpp"
+
 #include <kiln/engine/op.hpp>
 
 namespace kiln::transform {
 
-/// Adds a copy of an image, extended by `edge` and moved by whole pixels, within `bounds`. It keeps its format.
-Wire add_move(Expansion& node, const Wire& image, Edge edge, std::int64_t x, std::int64_t y, const Region& bounds);
+/// Adds a copy of an image, extended by `edge`, that is moved by whole pixels, flipped or turned by quarters, within
+/// `bounds`. `to_source` leads from the result to the image, and must keep the grid. Samples are copied bit for bit.
+Wire add_move(Expansion& node, const Wire& image, Edge edge, const Matrix& to_source, const Region& bounds);
 
 }  // namespace kiln::transform

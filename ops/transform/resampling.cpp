@@ -1,6 +1,8 @@
 #include "ops/transform/resampling.hpp"
 
+#include "ops/geometry/blank_crop.hpp"
 #include "ops/transform/move.hpp"
+#include "ops/transform/moved_metadata.hpp"
 #include "ops/transform/warp.hpp"
 
 #include <algorithm>
@@ -32,6 +34,23 @@ Format sampled_format(Format format, Sampler sampler) {
   return sampler == Sampler::nearest ? format : format.working(Light::linear, Alpha::premultiplied);
 }
 
+/// The metadata of `source` once it has gone through a matrix into `bounds`.
+Metadata transformed_metadata(const Expansion& node, const Wire& source, const Matrix& matrix, const Region& bounds,
+                              const Resampling& how) {
+  const std::optional<Matrix> inverse = matrix.inverse();
+  if (inverse && inverse->is_affine()) return moved_metadata(source.info(), inverse->in_space(), bounds);
+
+  // Where an earlier transform that this one absorbs has lost the place, it has said so.
+  const Metadata& input = node.input().metadata();
+  const bool has_place = input.to_map || input.to_world || input.spacing;
+  Metadata metadata = moved_metadata(source.info(), std::nullopt, bounds, has_place ? node.warn() : Warn{});
+  if (const auto& window = source.metadata().display_window) {
+    const Region seen = bounds_through(*window, matrix, how.near_z);
+    if (seen.bounded() && !seen.empty()) metadata.display_window = seen;
+  }
+  return metadata;
+}
+
 /// A job gets all the input between its samples, and in a great reduction even one pixel's are far apart. So those
 /// become the pixels of a finer image first, which can be made a few at a time.
 Wire add_warp_in_two_steps(Expansion& node, const Reading& input, const ImageInfo& output, Warp::Rule rule) {
@@ -46,10 +65,12 @@ Wire add_warp_in_two_steps(Expansion& node, const Reading& input, const ImageInf
   return node.add_area<Warp>(Reading{samples, samples.format()}, output, rule);
 }
 
-Wire add_warp(Expansion& node, const Wire& source, const Matrix& inverse, const Region& bounds, const Resampling& how) {
-  // Where places fall on pixels' centres, the linear sampler gives those pixels.
-  const Sampler sampler = how.sampler == Sampler::linear && inverse.keeps_grid() ? Sampler::nearest : how.sampler;
-  const ImageInfo output{bounds, sampled_format(source.format(), sampler), source.metadata()};
+Wire add_warp(Expansion& node, const Wire& source, const Matrix& inverse, ImageInfo output, const Resampling& how) {
+  const Sampler sampler = how.sampler;
+  if (sampler == Sampler::cubic) {
+    double& overshoot = output.metadata.overshoot;
+    overshoot += (1 + 2 * overshoot) * cubic_overshoot;
+  }
   const Reading input{source, output.format.working(output.format.light, output.format.alpha), how.edge};
   const int reach = taps_of(sampler) / 2;
   const Warp::Rule rule{inverse, sampler, samples_for(inverse, sampler),
@@ -63,6 +84,13 @@ Wire add_warp(Expansion& node, const Wire& source, const Matrix& inverse, const 
   return node.add_area<Warp>(input, output, rule);
 }
 
+/// Whether the result's pixels are the source's own, in other places. As in GEGL, the cubic sampler softens a picture
+/// even where it falls on the centres of pixels, unless the picture is only shifted.
+bool only_moves_pixels(const Matrix& matrix, const Format& format, Sampler sampler) {
+  return matrix.keeps_grid() && matrix.largest() <= 2 * Region::limit &&
+         (sampler != Sampler::cubic || matrix.is_translation() || format.is_data());
+}
+
 Wire add_steps(Expansion& node, const Wire& source, Matrix matrix, Resampling how) {
   if (!std::isfinite(matrix.largest())) throw Error("its matrix overflows");
   if (matrix == Matrix{}) return source;
@@ -73,19 +101,22 @@ Wire add_steps(Expansion& node, const Wire& source, Matrix matrix, Resampling ho
     matrix = {1 / matrix.w.constant * matrix.u, 1 / matrix.w.constant * matrix.v};
     how.near_z = 0;
   }
-  if (matrix.is_translation() && matrix.largest() <= 2 * Region::limit) {
-    const std::int64_t x = std::llround(matrix.u.constant), y = std::llround(matrix.v.constant);
-    if (matrix.keeps_grid()) return add_move(node, source, Edge::none, x, y, bounds);
-    // As in GEGL, a move by half a pixel goes away from zero.
-    if (how.sampler == Sampler::nearest) matrix = Matrix::translation(static_cast<double>(x), static_cast<double>(y));
-  }
+  // As in GEGL, a move by half a pixel goes away from zero.
+  const bool moves_to_nearest = matrix.is_translation() && how.sampler == Sampler::nearest && !matrix.keeps_grid();
+  if (moves_to_nearest) matrix = Matrix::translation(std::round(matrix.u.constant), std::round(matrix.v.constant));
+
   const std::optional<Matrix> inverse = matrix.inverse();
+  // The bounds of such a move have a spare row or column, which needs alpha.
+  if (inverse && !moves_to_nearest && only_moves_pixels(matrix, source.format(), how.sampler)) {
+    return add_move(node, source, Edge::none, *inverse, bounds);
+  }
+  const ImageInfo output{bounds, sampled_format(source.format(), how.sampler),
+                         transformed_metadata(node, source, matrix, bounds, how)};
   if (inverse && (inverse->is_affine() || horizon_margin(*inverse) > 0)) {
-    return add_warp(node, source, *inverse, bounds, how);
+    return add_warp(node, source, *inverse, output, how);
   }
   // Nothing of the image is seen.
-  const Format clear = sampled_format(source.format(), how.sampler);
-  return node.add_copy(node.add_copy(source, clear, {}), clear, bounds);
+  return node.add_copy(node.add_copy(source.with_metadata(output.metadata), output.format, {}), output.format, bounds);
 }
 
 }  // namespace
@@ -96,7 +127,7 @@ Wire add_transform(Expansion& node, const Matrix& matrix, const Resampling& how)
   const Transformed whole = before != nullptr && before->how == how
                                 ? Transformed{before->source, (matrix.snapped() * before->matrix).snapped(), how}
                                 : Transformed{input.with_recipe({}), matrix.snapped(), how};
-  return add_steps(node, whole.source, whole.matrix, how).with_metadata(input.metadata()).with_recipe(whole);
+  return passing_on_blank_crop(input, add_steps(node, whole.source, whole.matrix, how).with_recipe(whole));
 }
 
 }  // namespace kiln::transform

@@ -13,6 +13,10 @@ enum class Sampler : std::uint8_t { nearest, linear, cubic };
 /// The pixels along each axis that one sample reads.
 constexpr int taps_of(Sampler sampler) { return 1 << static_cast<int>(sampler); }
 
+/// How far the cubic sampler can rise above a range of values, as a share of it. Along each axis its negative weights
+/// add up to at most 1/24. It never falls below the least pixel that it reads, which would draw a dark ring.
+inline constexpr double cubic_overshoot = (25.0 / 24) * (25.0 / 24) - 1;
+
 /// A reduction averages up to this many samples along each axis.
 constexpr int most_samples(Sampler sampler) {
   return sampler == Sampler::nearest ? 1 : sampler == Sampler::linear ? 4 : 5;

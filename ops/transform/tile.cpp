@@ -21,13 +21,17 @@ struct TilePlane {
     // The least move that gives this pattern, so that coordinates stay within 32 bits.
     const auto offset = [&](std::string_view name, std::int64_t period) {
       const std::int64_t rest = node.params().integer(name) % period;
-      return rest - 2 * rest / period * period;
+      const std::int64_t least = rest - 2 * rest / period * period;
+      return static_cast<double>(least);
     };
     Region plane = Region::plane();
     plane.z = bounds.z;
     plane.depth = bounds.depth;
-    return add_move(node, node.input(), Edge::loop, offset("offset-x", bounds.width), offset("offset-y", bounds.height),
-                    plane);
+    // A pattern without end has no frame.
+    Metadata metadata = node.input().metadata();
+    metadata.display_window.reset();
+    return add_move(node, node.input().with_metadata(std::move(metadata)), Edge::loop,
+                    Matrix::translation(-offset("offset-x", bounds.width), -offset("offset-y", bounds.height)), plane);
   }
 };
 

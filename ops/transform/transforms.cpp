@@ -216,14 +216,7 @@ struct ResetOrigin {
   static Wire expand(Expansion& node) {
     const Region& bounds = node.input().bounds();
     const Rectangle corner = bounds.bounded() ? rectangle_of(bounds) : Rectangle{};
-    // Only the numbering changes: each voxel keeps its place in the world.
-    Metadata metadata = node.input().metadata();
-    for (std::size_t row = 0; metadata.to_world && row < 12; row += 4) {
-      auto& to_world = *metadata.to_world;
-      to_world[row + 3] += to_world[row] * corner.left + to_world[row + 1] * corner.top;
-    }
-    return add_transform(node, Matrix::translation(-corner.left, -corner.top), resampling_of(node.params()))
-        .with_metadata(std::move(metadata));
+    return add_transform(node, Matrix::translation(-corner.left, -corner.top), resampling_of(node.params()));
   }
 };
 

@@ -30,6 +30,12 @@ std::array<float, 4> cubic_weights(float t) {
   return weights;
 }
 
+/// The weighted sum of four pixels in a line, or the least of them where the sum is lower.
+Pixel cubic_sum(const std::array<Pixel, 4>& line, const std::array<float, 4>& weights) {
+  const Pixel sum = line[0] * weights[0] + line[1] * weights[1] + line[2] * weights[2] + line[3] * weights[3];
+  return max(sum, min(min(line[0], line[1]), min(line[2], line[3])));
+}
+
 /// Interpolates a job's input at places that count from `middle`.
 template <int Taps>
 class Interpolator {
@@ -68,8 +74,8 @@ private:
       return (tap(0, 0) * left + tap(1, 0) * s) * (1 - t) + (tap(0, 1) * left + tap(1, 1) * s) * t;
     } else {
       const std::array a = cubic_weights(s), b = cubic_weights(t);
-      const auto row = [&](int j) { return tap(0, j) * a[0] + tap(1, j) * a[1] + tap(2, j) * a[2] + tap(3, j) * a[3]; };
-      return row(0) * b[0] + row(1) * b[1] + row(2) * b[2] + row(3) * b[3];
+      const auto row = [&](int j) { return cubic_sum({tap(0, j), tap(1, j), tap(2, j), tap(3, j)}, a); };
+      return cubic_sum({row(0), row(1), row(2), row(3)}, b);
     }
   }
 
@@ -89,6 +95,8 @@ struct Spread {
 
 template <int Taps>
 Pixel mean_around(const Interpolator<Taps>& sample, double u, double v, const Spread& across, const Spread& down) {
+  // The nearest pixel is copied, with no arithmetic that could change its bits.
+  if constexpr (Taps == 1) return sample(u, v);
   Pixel sum;
   for (int q = 0; q < down.count; ++q) {
     const double below = q - (down.count - 1) * 0.5;
@@ -146,7 +154,11 @@ AreaLayout Warp::layout() const {
   constexpr double for_places = 6;
   const int taps = taps_of(rule_.sampler);
   const int samples = rule_.inverse.is_affine() ? rule_.samples[0] * rule_.samples[1] : 4;
-  return {.inputs = {input_}, .outputs = {output_}, .work = samples * (taps * taps + for_places)};
+  const bool paints_edge = input_.edge == Edge::white || (input_.edge == Edge::black && input_.format.has_alpha());
+  return {.inputs = {input_},
+          .outputs = {output_},
+          .work = samples * (taps * taps + for_places),
+          .only_moves_samples = rule_.sampler == Sampler::nearest && !paints_edge};
 }
 
 Region Warp::needs(std::size_t /*input*/, const Region& output) const {

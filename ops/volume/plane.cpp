@@ -1,6 +1,7 @@
 #include "ops/volume/plane.hpp"
 
 #include "kernels/plane.hpp"
+#include "ops/transform/moved_metadata.hpp"
 
 #include <algorithm>
 
@@ -12,35 +13,34 @@ std::array<Axis, 3> axes_facing(Axis axis) {
   return {axis == Axis::x ? Axis::y : Axis::x, axis == Axis::z ? Axis::y : Axis::z, axis};
 }
 
-Metadata turned_metadata(const Metadata& volume, Axis axis, std::int64_t index) {
-  Metadata picture = volume;
-  picture.layered = false;
-  if (axis != Axis::z) picture.resolution.reset();
-  for (std::size_t to = 0; to < 3; ++to) {
-    const auto from = static_cast<std::size_t>(axes_facing(axis)[to]);
-    if (volume.spacing) (*picture.spacing)[to] = (*volume.spacing)[from];
-    if (!volume.to_world) continue;
-    for (std::size_t row = 0; row < 12; row += 4) {
-      (*picture.to_world)[row + to] = (*volume.to_world)[row + from];
-      if (to == 2) (*picture.to_world)[row + 3] += static_cast<double>(index) * (*volume.to_world)[row + from];
-    }
+/// The map from a picture to the plane of the volume that it shows.
+io::Affine to_plane(Axis axis, std::int64_t index) {
+  io::Affine map{};
+  for (std::size_t column = 0; column < 3; ++column) {
+    map.at(4 * static_cast<std::size_t>(axes_facing(axis)[column]) + column) = 1;
   }
-  return picture;
+  map.at(4 * static_cast<std::size_t>(axis) + 3) = static_cast<double>(index);
+  return map;
 }
 
 class Turn : public AreaOp {
 public:
-  Turn(Wire plane, Axis axis) : plane_(std::move(plane)), axis_(axis), index_(extent_of(plane_.bounds(), axis).start) {}
+  Turn(Wire plane, Axis axis, const Warn& warn)
+      : plane_(std::move(plane)), axis_(axis), index_(extent_of(plane_.bounds(), axis).start) {
+    const Extent across = extent_of(plane_.bounds(), axes_facing(axis)[0]);
+    const Extent down = extent_of(plane_.bounds(), axes_facing(axis)[1]);
+    const Region bounds{across.start, down.start, 0, across.size, down.size};
+    picture_ = {bounds, plane_.format(),
+                transform::moved_metadata(plane_.info(), to_plane(axis, index_), bounds, warn)};
+    picture_.metadata.layered = false;
+  }
 
   AreaLayout layout() const override {
     const Format& format = plane_.format();
-    const Extent across = extent_of(plane_.bounds(), axes_facing(axis_)[0]);
-    const Extent down = extent_of(plane_.bounds(), axes_facing(axis_)[1]);
     return {.inputs = {{plane_, format.working(format.light, format.alpha)}},
-            .outputs = {{{across.start, down.start, 0, across.size, down.size},
-                         format,
-                         turned_metadata(plane_.metadata(), axis_, index_)}},
-            .volumetric = true};
+            .outputs = {picture_},
+            .volumetric = true,
+            .only_moves_samples = true};
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override {
@@ -71,10 +71,11 @@ private:
   Wire plane_;
   Axis axis_;
   std::int64_t index_;
+  ImageInfo picture_;
 };
 
 }  // namespace
 
-Wire as_picture(Expansion& node, const Wire& plane, Axis axis) { return node.add_area<Turn>(plane, axis); }
+Wire as_picture(Expansion& node, const Wire& plane, Axis axis) { return node.add_area<Turn>(plane, axis, node.warn()); }
 
 }  // namespace kiln::volume

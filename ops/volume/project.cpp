@@ -4,12 +4,24 @@
 #include "ops/volume/plane.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace kiln::volume {
 namespace {
 
 enum class Projection : std::uint8_t { max, min, mean, sum };
+
+/// What the floats that a projection is given stand for.
+enum class Samples : std::uint8_t { floats, bits_of_i32, bits_of_u32 };
+
+/// A float cannot hold every 32-bit integer, so the greatest and the least of those are picked by their bits.
+Samples samples_to_fold(const Format& format, Projection mode) {
+  const bool picks = mode == Projection::max || mode == Projection::min;
+  if (!picks || !format.is_data() || format.scale <= 0) return Samples::floats;
+  if (format.type == SampleType::i32) return Samples::bits_of_i32;
+  return format.type == SampleType::u32 ? Samples::bits_of_u32 : Samples::floats;
+}
 
 /// Shortens an axis by combining each group of neighbours into one voxel. A cascade of these holds only a few slices
 /// at a time, whatever the depth, and rounds a long sum less than a single loop would.
@@ -19,15 +31,22 @@ public:
 
   /// Every result is divided by `divisor`.
   Fold(Wire input, Axis axis, Projection mode, float divisor)
-      : input_(std::move(input)), axis_(axis), mode_(mode), divisor_(divisor), all_(extent_of(input_.bounds(), axis)) {}
+      : input_(std::move(input)),
+        axis_(axis),
+        mode_(mode),
+        samples_(samples_to_fold(input_.format(), mode)),
+        divisor_(divisor),
+        all_(extent_of(input_.bounds(), axis)) {}
 
   AreaLayout layout() const override {
     const Format format = input_.format().working(Light::linear, Alpha::premultiplied);
     const Region bounds = with_extent(input_.bounds(), axis_, {all_.start, divide_up(all_.size, group)});
+    const bool picks_bits = samples_ != Samples::floats;
     return {.inputs = {{input_, format}},
-            .outputs = {{bounds, format, input_.metadata()}},
+            .outputs = {{bounds, picks_bits ? input_.format() : format, input_.metadata()}},
             .volumetric = true,
-            .work = static_cast<double>(std::min(group, all_.size))};
+            .work = static_cast<double>(std::min(group, all_.size)),
+            .only_moves_samples = picks_bits};
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override {
@@ -37,6 +56,8 @@ public:
   }
 
   void process(Job& job) const override {
+    if (samples_ == Samples::bits_of_i32) return pick<std::int32_t>(job);
+    if (samples_ == Samples::bits_of_u32) return pick<std::uint32_t>(job);
     if (mode_ == Projection::max) return fold(job, [](float a, float b) { return b > a || std::isnan(a) ? b : a; });
     if (mode_ == Projection::min) return fold(job, [](float a, float b) { return b < a || std::isnan(a) ? b : a; });
     fold(job, std::plus<>{});
@@ -44,12 +65,22 @@ public:
 
   void cl_process(ClJob& job) const override {
     const Region region = job.region();
-    job.launch({.source = kernels::project, .kernel = "project", .items = {region.width, region.height, region.depth}},
+    job.launch({.source = kernels::project,
+                .kernel = "project",
+                .defines = {{"SAMPLES", static_cast<int>(samples_)}},
+                .items = {region.width, region.height, region.depth}},
                {static_cast<int>(axis_), static_cast<int>(mode_), static_cast<int>(all_.start),
                 static_cast<int>(all_.end()), static_cast<int>(group), divisor_});
   }
 
 private:
+  template <class Integer>
+  void pick(Job& job) const {
+    fold(job, [greatest = mode_ == Projection::max](float a, float b) {
+      return (std::bit_cast<Integer>(b) > std::bit_cast<Integer>(a)) == greatest ? b : a;
+    });
+  }
+
   template <class Combine>
   void fold(Job& job, Combine combine) const {
     const ConstFloats& in = job.input();
@@ -76,18 +107,20 @@ private:
     if (to.size() == 1) {
       float folded = *from;
       for (std::int64_t k = 1; k < count; ++k) folded = combine(folded, from[k * stride]);
-      to.front() = folded / divisor_;
+      to.front() = divisor_ == 1 ? folded : folded / divisor_;
       return;
     }
     std::copy_n(from, to.size(), to.begin());
     for (std::int64_t k = 1; k < count; ++k)
       std::transform(to.begin(), to.end(), from + k * stride, to.begin(), combine);
+    if (divisor_ == 1) return;
     for (float& sample : to) sample /= divisor_;
   }
 
   Wire input_;
   Axis axis_;
   Projection mode_;
+  Samples samples_;
   float divisor_;
   Extent all_;
 };

@@ -76,8 +76,7 @@ TEST_CASE("a downsampled volume stays where it was in the world", "[downsample]"
   const ImageInfo result = cpu().engine().describe(node);
   CHECK(result.bounds == Region{2, 0, 0, 5, 3, 2});
   CHECK(result.metadata.spacing == std::array<double, 3>{2, 7, 4});
-  CHECK(result.metadata.resolution.value()[0] == Approx(150));
-  CHECK(result.metadata.resolution.value()[1] == Approx(30));
+  CHECK(result.metadata.resolution == std::array<double, 2>{300, 70});
   // The corner at (1.5, -0.5, -0.5) lies at (98.5, 48.5, -9) before and after.
   const std::array<double, 12> to_world{0, 7, 0, 102, -2, 0, 0, 51.5, 0, 0, 4, -7};
   for (std::size_t i = 0; i < to_world.size(); ++i) CHECK(result.metadata.to_world.value()[i] == Approx(to_world[i]));

@@ -1,6 +1,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -25,7 +26,7 @@ TEST_CASE("resize takes a size, one side, a scale or a box", "[resize]") {
   CHECK_THROWS_WITH(size({{"scale", 1e6}}), Mentions("limit"));
 }
 
-TEST_CASE("an enlarged impulse is the filter itself", "[resize]") {
+TEST_CASE("an enlarged impulse is the filter's main lobe", "[resize]") {
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(backend);
   const Node impulse = Graph{}.source(make_image(
@@ -35,15 +36,54 @@ TEST_CASE("an enlarged impulse is the filter itself", "[resize]") {
     const Node wide = impulse.then("resize", {{"width", 45}, {"height", 1}, {"filter", filter}});
     return sample(backend.render(wide), 22 + thirds, 0, 0, 0);
   };
-  // sinc(t) sinc(t / 3) at t = 4/3 is -0.14586, and the six weights there add up to 0.99571.
-  CHECK(at_thirds("lanczos", 4) == Approx(-0.1464).margin(3e-4));
+  // sinc(t) sinc(t / 3) at t = 1/3 is 0.81030, and the six weights there add up to 0.99571.
+  CHECK(at_thirds("lanczos", 1) == Approx(0.8138).margin(3e-4));
+  CHECK(at_thirds("lanczos", 4) == 0);
   CHECK(at_thirds("cubic", 1) == Approx(7.0 / 9));
-  CHECK(at_thirds("cubic", 4) == Approx(-2.0 / 27));
+  CHECK(at_thirds("cubic", 4) == 0);
   CHECK(at_thirds("mitchell", 0) == Approx(8.0 / 9));
   CHECK(at_thirds("mitchell", 3) == Approx(1.0 / 18));
   CHECK(at_thirds("linear", 2) == Approx(1.0 / 3));
   CHECK(at_thirds("nearest", 1) == 1);
   CHECK(at_thirds("box", 2) == Approx(0).margin(1e-7));
+}
+
+TEST_CASE("resize draws no ring around a sun, and keeps the sun above white", "[resize]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const Format format = GENERATE(rgb, scalar_data);
+  const char* filter = GENERATE("lanczos", "cubic", "mitchell");
+  const double scale = GENERATE(0.5, 0.3, 2.0);
+  CAPTURE(backend, to_string(format), filter, scale);
+  const Image sky = make_image({0, 0, 0, 32, 32, 1}, format,
+                               [](auto x, auto y, auto, int) { return x == 15 && y == 15 ? 100000 : 0.18; });
+  const Node resized = Graph{}.source(sky).then("resize", {{"scale", scale}, {"filter", filter}});
+  const auto [least, most] = std::ranges::minmax(values(backend.render(resized)));
+  CHECK(least == Approx(0.18));
+  CHECK(most > 1000);
+}
+
+TEST_CASE("a resized edge has no line beside it, and is steeper than under the linear filter", "[resize]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const double scale = GENERATE(0.5, 2.0);
+  CAPTURE(backend, scale);
+  const Node edge =
+      Graph{}.source(make_image({0, 0, 0, 24, 1, 1}, grey, [](auto x, auto, auto, int) { return x < 12 ? 0.02 : 1; }));
+  const auto row = [&](const char* filter) {
+    return values(backend.render(edge.then("resize", {{"width", 24 * scale}, {"height", 1}, {"filter", filter}})));
+  };
+  const std::vector<float> sharp = row("lanczos"), soft = row("linear");
+  CHECK(std::ranges::is_sorted(sharp));
+  const std::size_t middle = sharp.size() / 2;
+  CHECK(sharp[middle] - sharp[middle - 1] > 1.1 * (soft[middle] - soft[middle - 1]));
+}
+
+TEST_CASE("a thumbnail is the same whoever else reads its JPEG", "[resize]") {
+  const TemporaryFolder folder;
+  cpu().engine().save(Graph{}.source(random_image({0, 0, 0, 96, 64, 1}, rgb)), folder / "photo.jpg");
+  const Node photo = Graph{}.load(folder / "photo.jpg"), thumbnail = photo.then("resize", {{"width", 12}});
+  const std::vector<Image> both = cpu().engine().render_all({photo, thumbnail});
+  CHECK(values(both[0]) == values(cpu().render(photo)));
+  CHECK(values(both[1]) == values(cpu().render(thumbnail)));
 }
 
 TEST_CASE("a reduction keeps coarse waves and removes fine ones", "[resize]") {

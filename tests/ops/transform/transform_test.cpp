@@ -1,6 +1,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace kiln::test {
@@ -129,11 +130,42 @@ TEST_CASE("neighbouring transforms resample once", "[transform]") {
                  .then("rotate", {{"degrees", -40}})) == 0);
   CHECK(loss(reduced().then("nop").then("scale-ratio", enlarge)) > 0.3);
   CHECK(loss(reduced().then("scale-ratio", {{"x", 4}, {"y", 4}, {"sampler", "nearest"}})) > 0.3);
-  // A node that another op reads as it is must be computed, and all its readers see those pixels.
+  // It makes no difference that another op reads the first as it is.
   const Node shared = reduced();
-  CHECK(loss(shared.then("scale-ratio", enlarge).then("crop", {{"width", 32}, {"height", 32}, {"aux", shared}})) > 0.3);
+  CHECK(loss(shared.then("scale-ratio", enlarge).then("crop", {{"width", 32}, {"height", 32}, {"aux", shared}})) == 0);
   // A size is that of the image as it arrives.
   CHECK(transformed_bounds(reduced().then("scale-size", {{"x", 16}, {"y", 16}})) == Region{0, 0, 0, 16, 16});
+}
+
+TEST_CASE("a transform is the same whether or not the one before it is rendered too", "[transform]") {
+  const Node first = Graph{}.source(random_image({0, 0, 0, 16, 16, 1}, rgba)).then("rotate", {{"degrees", 20}});
+  const Node second = first.then("scale-ratio", {{"x", 1.5}, {"y", 1.5}});
+  const std::vector<Image> both = cpu().engine().render_all({first, second});
+  CHECK(values(both[0]) == values(cpu().render(first)));
+  CHECK(values(both[1]) == values(cpu().render(second)));
+}
+
+TEST_CASE("the cubic sampler draws no dark ring, and states how far it can overshoot", "[transform]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const auto enlarged = [](const Pattern& pattern) {
+    return Graph{}
+        .source(make_image({0, 0, 0, 12, 12, 1}, scalar_data, pattern))
+        .then("scale-ratio", {{"x", 3}, {"y", 3}, {"sampler", "cubic"}, {"abyss-policy", "clamp"}});
+  };
+  const Node sun = enlarged([](auto x, auto y, auto, int) { return x == 5 && y == 5 ? 100000 : 0.18; });
+  CHECK(std::ranges::min(values(backend.render(sun))) == Approx(0.18));
+
+  const Node square = enlarged([](auto x, auto y, auto, int) { return x / 2 == 3 && y / 2 == 3; });
+  const float most = std::ranges::max(values(backend.render(square)));
+  CHECK(most > 1);
+  CHECK(most <= 1 + cpu().engine().describe(square).metadata.overshoot);
+}
+
+TEST_CASE("a flip or a quarter turn adds no alpha", "[transform]") {
+  const Node photo = Graph{}.source(random_image({0, 0, 0, 4, 3, 1}, Format::rgb8()));
+  CHECK(cpu().engine().describe(photo.then("reflect", {{"y", 1}})).format == Format::rgb8());
+  CHECK(cpu().engine().describe(photo.then("rotate", {{"degrees", -90}})).format == Format::rgb8());
 }
 
 TEST_CASE("a great reduction averages the same samples, and needs little memory", "[transform]") {
