@@ -8,7 +8,9 @@ add_executable(kiln::cli ALIAS kiln-cli)
 kiln_sources(kiln-cli .)
 set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln)
 # It has only the public API, as any program does, and so needs its own copy of these helpers.
-target_sources(kiln-cli PRIVATE ${PROJECT_SOURCE_DIR}/engine/locations.cpp ${PROJECT_SOURCE_DIR}/engine/words.cpp)
+foreach(helper IN ITEMS file_attributes file_identity locations name_pattern pending_file words)
+  target_sources(kiln-cli PRIVATE ${PROJECT_SOURCE_DIR}/engine/${helper}.cpp)
+endforeach()
 # The time goes into the library, and CLI11 and the JSON header are slow to optimise.
 target_compile_options(kiln-cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kiln-cli PRIVATE kiln CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Httplib)

@@ -1,8 +1,10 @@
+#include "cli/batch_clashes.hpp"
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
+#include "engine/name_pattern.hpp"
 #include "graph/over_budget.hpp"
 
 #include <fmt/format.h>
@@ -25,8 +27,6 @@ std::vector<std::string> take_inputs(Call& call) {
   if (call.xml.empty() && !inputs.empty() && is_graph_file(inputs.front())) {
     call.operands.push_back(inputs.front());
     inputs.erase(inputs.begin());
-  } else if (call.xml.empty()) {
-    call.operands.emplace_back("input");  // an image, whose name each file replaces
   }
   if (inputs == std::vector<std::string>{"-"} || (inputs.empty() && isatty(STDIN_FILENO) == 0)) {
     std::ostringstream list;
@@ -37,24 +37,26 @@ std::vector<std::string> take_inputs(Call& call) {
   return inputs;
 }
 
-void check_input(const std::filesystem::path& input, std::span<const std::string> patterns) {
+void check_input(const std::filesystem::path& input) {
   // Or a name with * in it would be loaded as a stack.
   std::error_code error;
   const auto status = std::filesystem::status(input, error);
   if (error) throw Error(error.message());
   if (is_directory(status)) throw Error("it is a folder; give the files in it");
-  for (const std::string& pattern : patterns) {
-    if (!is_numbered(pattern) && is_numbered(output_for(pattern, input).native())) {
-      throw Error("its name would put a field for slices or levels into its output's; rename it");
-    }
-  }
+}
+
+/// Whether an earlier batch has written all the outputs for this input. An output gets its name only once it is whole.
+bool is_done(const std::string& input, std::span<const std::string> patterns) {
+  return std::ranges::all_of(patterns, [&](const std::string& pattern) {
+    std::error_code missing;
+    return file_size(NamePattern{output_for(pattern, input)}.name(0, 0), missing) > 0 && !missing;
+  });
 }
 
 /// Runs files on a few threads, each of which takes the next as it finishes one, and keeps count.
 class Batch {
 public:
-  Batch(const Call& call, std::vector<std::string> patterns, std::size_t files)
-      : call_(call), patterns_(std::move(patterns)), files_(files) {}
+  Batch(const Call& call, std::size_t files) : call_(call), files_(files) {}
 
   /// While one file is decoded or encoded, which takes one thread, the others keep the rest busy.
   void run(const std::vector<std::string>& inputs) {
@@ -122,8 +124,9 @@ private:
   }
 
   Report run_file(Engine& engine, const std::filesystem::path& input) const {
-    check_input(input, patterns_);
+    check_input(input);
     const Job job = job_for_file(call_, input);
+    make_output_folders(job, call_);
     Report report;
     const auto goes_on = [](double /*done*/) { return !StopSignals::stop_asked(); };
     engine.run(job.graph, {.region = call_.region, .progress = goes_on, .report = &report});
@@ -150,7 +153,6 @@ private:
   double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
 
   const Call& call_;
-  std::vector<std::string> patterns_;
   std::size_t files_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
@@ -167,17 +169,11 @@ void run_batch(const Call& call) {
   Call per_file = call;
   std::vector<std::string> inputs = take_inputs(per_file);
   const std::vector<std::string> patterns = output_patterns(per_file);
-  refuse_clashes(inputs, patterns);
+  refuse_clashes(per_file, inputs, patterns);
 
-  // An output gets its name only once it is whole.
-  const std::size_t skipped = std::erase_if(inputs, [&](const std::string& input) {
-    std::error_code missing;
-    const auto exists = [&](const std::string& pattern) {
-      return is_regular_file(output_for(pattern, input), missing);
-    };
-    return call.skip_existing && std::ranges::all_of(patterns, exists);
-  });
-  Batch batch{per_file, patterns, inputs.size()};
+  const std::size_t skipped =
+      std::erase_if(inputs, [&](const std::string& input) { return call.skip_existing && is_done(input, patterns); });
+  Batch batch{per_file, inputs.size()};
   batch.run(inputs);
   if (!batch.is_whole()) throw Error(batch.summary(skipped));
   tell(batch.summary(skipped));

@@ -1,12 +1,13 @@
 #include "cli/batch_files.hpp"
 
 #include "cli/call.hpp"
+#include "engine/name_pattern.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <unordered_map>
+#include <functional>
+#include <optional>
 
 namespace kiln::cli {
 namespace {
@@ -29,7 +30,17 @@ bool is_number_field(std::string_view field) {
   return name == "z" || name == "level";
 }
 
-std::optional<std::string> field_of_input(std::string_view field, const std::filesystem::path& input) {
+/// The folder without its root and without any `..`, so that it stays inside whatever it is appended to.
+std::filesystem::path downward_part(const std::filesystem::path& folder) {
+  std::filesystem::path downward;
+  for (const auto& part : folder.lexically_normal().relative_path()) {
+    if (part != ".." && !part.empty()) downward /= part;
+  }
+  return downward;
+}
+
+std::optional<std::string> field_of_input(std::string_view field, const std::filesystem::path& input,
+                                          bool starts_pattern = false) {
   std::filesystem::path name = input.stem();
   std::string extension = input.extension();
   if (canonical_name(extension) == ".gz") {
@@ -39,15 +50,9 @@ std::optional<std::string> field_of_input(std::string_view field, const std::fil
   const std::string known = canonical_name(field);
   if (known == "name") return name;
   if (known == "ext") return extension.erase(0, 1);
-  if (known == "folder") return input.has_parent_path() ? input.parent_path() : ".";
-  return std::nullopt;
-}
-
-/// The same for every name of one file, whether or not it exists yet.
-std::string identity_of(const std::filesystem::path& file) {
-  std::error_code unreadable;
-  const auto absolute = std::filesystem::absolute(file), resolved = weakly_canonical(absolute, unreadable);
-  return (unreadable ? absolute : resolved).lexically_normal();
+  if (known != "folder") return std::nullopt;
+  const std::filesystem::path folder = starts_pattern ? input.parent_path() : downward_part(input.parent_path());
+  return folder.empty() ? "." : folder;
 }
 
 }  // namespace
@@ -74,10 +79,10 @@ void check_fields(std::string_view pattern) {
   });
 }
 
-bool is_numbered(std::string_view name) {
+bool depends_on_input(std::string_view pattern) {
   bool found = false;
-  with_fields(name, [&](std::string_view field) {
-    found |= is_number_field(field);
+  with_fields(pattern, [&](std::string_view field) {
+    found |= field_of_input(field, {}).has_value();
     return std::string{};
   });
   return found;
@@ -85,27 +90,9 @@ bool is_numbered(std::string_view name) {
 
 std::filesystem::path output_for(std::string_view pattern, const std::filesystem::path& input) {
   return with_fields(pattern, [&](std::string_view field) {
-    return field_of_input(field, input).value_or(fmt::format("{{{}}}", field));
+    const auto value = field_of_input(field, input, field.data() == pattern.data() + 1);
+    return value ? NamePattern::escaped(*value) : fmt::format("{{{}}}", field);
   });
-}
-
-void refuse_clashes(std::span<const std::string> inputs, std::span<const std::string> patterns) {
-  std::unordered_map<std::string, const std::string*> read_as, written_for;
-  for (const std::string& input : inputs) read_as.emplace(identity_of(input), &input);
-  for (const std::string& input : inputs) {
-    for (const std::string& pattern : patterns) {
-      const std::string output = output_for(pattern, input), identity = identity_of(output);
-      if (const auto [first, is_first] = written_for.emplace(identity, &input); !is_first) {
-        throw UsageError(fmt::format("{} and {} would both write {}; {}", *first->second, input, output,
-                                     identity_of(*first->second) == identity_of(input)
-                                         ? "give each file once, and each output a name of its own"
-                                         : "tell them apart with {name}, {ext} or {folder}"));
-      }
-      if (const auto reader = read_as.find(identity); reader != read_as.end() && identity != identity_of(input)) {
-        throw UsageError(fmt::format("{} would write over another input, {}", input, *reader->second));
-      }
-    }
-  }
 }
 
 }  // namespace kiln::cli

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,13 +15,11 @@ std::vector<std::string> listed_files(std::string_view list);
 /// Throws UsageError if a pattern has a field that neither a batch nor `save` fills in.
 void check_fields(std::string_view pattern);
 
-/// Whether `save` makes a file for each slice or level of this name.
-bool is_numbered(std::string_view name);
+/// Whether the pattern holds {name}, {ext} or {folder}.
+bool depends_on_input(std::string_view pattern);
 
-/// Fills in {name}, {ext} and {folder} for an input.
+/// Fills in {name}, {ext} and {folder} for an input. The result is a path for `save`, in which the input's name stays
+/// text. A pattern that starts with {folder} starts from the input's folder; anywhere else {folder} only leads down.
 std::filesystem::path output_for(std::string_view pattern, const std::filesystem::path& input);
-
-/// Throws UsageError if two inputs would write one file, or one would write another.
-void refuse_clashes(std::span<const std::string> inputs, std::span<const std::string> patterns);
 
 }  // namespace kiln::cli

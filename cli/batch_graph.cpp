@@ -2,10 +2,12 @@
 
 #include "cli/batch_files.hpp"
 #include "engine/locations.hpp"
+#include "engine/name_pattern.hpp"
 
-#include <kiln/engine/sandbox.hpp>
+#include <kiln/graph/files.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace kiln::cli {
 namespace {
@@ -37,56 +39,89 @@ std::pair<Node, Node> with_input_file(const Node& result, const std::filesystem:
   return {result == old ? loader : result, loader};
 }
 
-/// The save nodes that write a file, and the parameter that names it.
-std::vector<std::pair<Node, std::string>> outputs_of(const Graph& graph) {
-  std::vector<std::pair<Node, std::string>> outputs;
-  for (const Node& save : graph.save_nodes()) {
-    const Params params = save.params();
-    for (const Param& param : params.declared()) {
-      if (param.type == ParamType::path && params.has(param.name)) outputs.emplace_back(save, param.name);
-    }
-  }
-  return outputs;
-}
-
 /// A file that is called `-` or `data:1.png` stays a file.
 std::filesystem::path as_file_name(const std::filesystem::path& file) {
   return is_file_name(file.native()) ? file : "." / file;
 }
 
-}  // namespace
+/// Reads the job as a single run would for an image in this folder, beside which a chain's files are looked for.
+Job read_job_in(const std::filesystem::path& folder, Call call, const std::function<Node(const Node&)>& adapt) {
+  if (call.operands.empty() && call.xml.empty()) call.operands.push_back(folder / "input");
+  Job job = read_job(call, adapt);
+  add_outputs(job, call);
+  return job;
+}
 
-std::vector<std::string> output_patterns(const Call& call) {
-  const Job job = read_job(call, [](const Node& read) {
+/// The job for any file of a folder, with a generated picture in the file's place.
+Job job_over_stand_in(const Call& call, const std::filesystem::path& folder) {
+  return read_job_in(folder, call, [](const Node& read) {
     const auto [result, loader] = with_input_file(read, "input");
     const Node stand_in = read.graph().add("color").then("crop", {{"width", 1000}, {"height", 1000}});
     read_instead(loader, stand_in);
     return result == loader ? stand_in : result;
   });
-  add_outputs(job, call);
+}
+
+/// The nodes with a path among those that the save nodes depend on.
+std::vector<Node> loaders_of(const Job& job) {
+  std::vector<Node> reached = job.graph.save_nodes();
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (const std::optional<Node>& source : {reached[i].input(), reached[i].aux()}) {
+      if (source && std::ranges::find(reached, *source) == reached.end()) reached.push_back(*source);
+    }
+  }
+  std::erase_if(reached, [](const Node& node) { return paths_of(node).empty(); });
+  return reached;
+}
+
+}  // namespace
+
+std::vector<std::string> output_patterns(const Call& call) {
+  const Job job = job_over_stand_in(call, {});
   check_fields(call.output.native());
   std::vector<std::string> patterns;
-  for (const auto& [save, param] : outputs_of(job.graph)) {
-    const std::string& pattern = patterns.emplace_back(save.params().text(param));
+  for (const PathParam& output : outputs_of(job)) {
+    const std::string& pattern = patterns.emplace_back(output.value);
     if (!is_file_name(pattern)) throw UsageError("a batch writes files; name them as in -o 'out/{name}.png'");
-    if (call.skip_existing && is_numbered(pattern)) {
+    if (call.skip_existing && NamePattern{pattern}.is_numbered()) {
       throw UsageError("--skip-existing cannot tell whether all the files of " + pattern + " are there");
     }
   }
   return patterns;
 }
 
-Job job_for_file(const Call& call, const std::filesystem::path& input) {
-  Job job = read_job(call, [&](const Node& read) { return with_input_file(read, as_file_name(input)).first; });
-  add_outputs(job, call);
-  for (const auto& [save, param] : outputs_of(job.graph)) {
-    const std::filesystem::path output = as_file_name(output_for(save.params().text(param), input));
-    save.set({param, output});
-    if (!call.engine.sandbox.empty()) Sandbox{call.engine.sandbox}.check(output);  // before its folder is made
-    std::error_code left_for_save_to_report;
-    if (!is_numbered(output.parent_path().native())) create_directories(output.parent_path(), left_for_save_to_report);
+std::vector<std::filesystem::path> shared_inputs(const Call& call, std::span<const std::string> inputs) {
+  std::set<std::filesystem::path> folders;
+  const bool looks_beside_inputs = call.operands.empty() && call.xml.empty();
+  for (const std::string& input : inputs) folders.insert(looks_beside_inputs ? as_file_name(input).parent_path() : "");
+
+  const Sandbox sandbox = sandbox_of(call);
+  std::set<std::string> opened;
+  std::vector<std::filesystem::path> files;
+  for (const auto& folder : folders) {
+    for (const Node& loader : loaders_of(job_over_stand_in(call, folder))) {
+      std::string key{loader.op()};
+      for (const PathParam& path : paths_of(loader)) key += '\0' + path.value;
+      if (opened.insert(key).second) std::ranges::move(files_loaded_by(loader, sandbox), std::back_inserter(files));
+    }
   }
+  return files;
+}
+
+Job job_for_file(const Call& call, const std::filesystem::path& input) {
+  const std::filesystem::path file = as_file_name(input);
+  Job job = read_job_in(file.parent_path(), call, [&](const Node& read) { return with_input_file(read, file).first; });
+  for (const auto& [save, name, pattern] : outputs_of(job)) save.set({name, as_file_name(output_for(pattern, input))});
   return job;
+}
+
+void make_output_folders(const Job& job, const Call& call) {
+  for (const PathParam& output : outputs_of(job)) {
+    const NamePattern pattern{output.value};
+    sandbox_of(call).check(pattern.name(0, 0));
+    std::error_code left_for_save_to_report;
+    create_directories(std::filesystem::path{pattern.prefix()}.parent_path(), left_for_save_to_report);
+  }
 }
 
 }  // namespace kiln::cli

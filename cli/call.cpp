@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/help.hpp"
+#include "cli/overwrites.hpp"
 #include "engine/locations.hpp"
 #include "engine/words.hpp"
 
@@ -123,6 +124,7 @@ Call parse_call(std::span<char* const> arguments) {
   } else {
     read_flags(app, call);
     check_operands(call);
+    if (call.command->name.empty()) refuse_wildcard_as_output(call, {arguments.begin(), dashes});
   }
   return call;
 }

@@ -28,7 +28,7 @@ ChainStart chain_start(const Graph& graph, const Call& call, const std::function
     if (!bounds.bounded()) throw Error(file.string() + ": the result has no height for 'rel' to be a fraction of");
     return bounds.height;
   };
-  return {input, file.parent_path(), height};
+  return {input, local_file(file.native()).value_or("").parent_path(), height};
 }
 
 /// As in GEGL the size is rounded down, and what does not fill a pixel of the result is dropped.
@@ -78,6 +78,30 @@ bool is_graph_file(const std::filesystem::path& file) {
 }
 
 bool has_save_nodes(const Job& job) { return !job.graph.save_nodes().empty(); }
+
+std::vector<PathParam> paths_of(const Node& node) {
+  std::vector<PathParam> paths;
+  const Params params = node.params();
+  for (const Param& param : params.declared()) {
+    if (param.type != ParamType::path || !params.has(param.name) || params.text(param.name).empty()) continue;
+    paths.push_back({node, std::string{param.name}, params.text(param.name)});
+  }
+  return paths;
+}
+
+std::vector<PathParam> outputs_of(const Job& job) {
+  std::vector<PathParam> outputs;
+  for (const Node& save : job.graph.save_nodes()) std::ranges::move(paths_of(save), std::back_inserter(outputs));
+  return outputs;
+}
+
+std::vector<std::filesystem::path> program_files(const Call& call) {
+  std::vector<std::filesystem::path> files = call.plugins;
+  if (!call.operands.empty() && is_graph_file(call.operands.front())) files.emplace_back(call.operands.front());
+  return files;
+}
+
+Sandbox sandbox_of(const Call& call) { return call.engine.sandbox.empty() ? Sandbox{} : Sandbox{call.engine.sandbox}; }
 
 void add_outputs(const Job& job, const Call& call) {
   const auto saves =

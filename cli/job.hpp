@@ -2,6 +2,8 @@
 
 #include "cli/call.hpp"
 
+#include <kiln/engine/sandbox.hpp>
+
 namespace kiln::cli {
 
 /// The graph that a command line describes.
@@ -21,6 +23,21 @@ bool is_graph_file(const std::filesystem::path& file);
 ImageInfo describe(const Node& node, const Call& call);
 
 bool has_save_nodes(const Job& job);
+
+/// A parameter that names a file.
+struct PathParam {
+  Node node;
+  std::string name, value;
+};
+
+std::vector<PathParam> paths_of(const Node& node);
+/// Those of the save nodes.
+std::vector<PathParam> outputs_of(const Job& job);
+
+/// The files that say what to do: the graph file, if there is one, and the plugins.
+std::vector<std::filesystem::path> program_files(const Call& call);
+
+Sandbox sandbox_of(const Call& call);
 
 /// Adds a save node for `-o`. Without `-o`, the flags for saving go to the graph's own save nodes, and there must be
 /// one.

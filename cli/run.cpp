@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/json.hpp"
+#include "cli/overwrites.hpp"
 #include "cli/progress.hpp"
 #include "cli/side_file.hpp"
 
@@ -48,33 +49,18 @@ Json trace_json(const Report& report) {
   return {{"traceEvents", events}, {"displayTimeUnit", "ms"}};
 }
 
-void refuse_clash(std::string_view flag, const std::filesystem::path& side_file, const Call& call) {
-  const auto is_it = [&](const std::filesystem::path& file) {
-    std::error_code missing;
-    return file.lexically_normal() == side_file.lexically_normal() ||
-           std::filesystem::equivalent(file, side_file, missing);
-  };
-  if (side_file.empty()) return;
-  if (is_it(call.output) || (!call.operands.empty() && is_it(call.operands.front())) ||
-      (is_it(call.report) && is_it(call.trace))) {
-    throw UsageError(
-        fmt::format("{}: {} is also the input or the output; give it another name", flag, side_file.string()));
-  }
-}
-
 }  // namespace
 
 void run_graph(const Call& call) {
-  refuse_clash("--report", call.report, call);
-  refuse_clash("--trace", call.trace, call);
   const Job job = read_job(call);
   add_outputs(job, call);
+  refuse_overwriting_files_of(job, call);
   Engine engine{call.engine};
   Report report;
   {
     Progress progress;
-    const SideFile report_file{call.report};
-    const SideFile trace_file{call.trace};
+    SideFile report_file{call.report};
+    SideFile trace_file{call.trace};
     RenderOptions options = progress.options(call.region, report);
     options.trace = trace_file.wanted();
     engine.run(job.graph, options);

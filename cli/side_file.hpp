@@ -1,7 +1,9 @@
 #pragma once
 
+#include "engine/pending_file.hpp"
+
 #include <filesystem>
-#include <ios>
+#include <optional>
 #include <string_view>
 
 namespace kiln::cli {
@@ -14,15 +16,14 @@ public:
   explicit SideFile(std::filesystem::path path);
 
   bool wanted() const { return !path_.empty(); }
-  void write(std::string_view text) const;
+  void write(std::string_view text);
 
 private:
-  void put(std::string_view text, std::ios::openmode mode) const;
-  void discard_draft() const;
+  void append(std::string_view text) const;
 
   std::filesystem::path path_;
-  /// Where the text goes first. A link, pipe or device, such as /dev/stdout, has none and is written in place.
-  std::filesystem::path draft_;
+  /// Where the text goes first. A pipe, a device or a stream such as /dev/stdout has none, and is written directly.
+  std::optional<PendingFile> draft_;
 };
 
 }  // namespace kiln::cli

@@ -9,25 +9,9 @@
 namespace kiln {
 namespace {
 
-void refuse_shared_outputs(const std::vector<Node>& saves) {
-  std::map<std::filesystem::path, const DagNode*> writer_of;
-  for (const Node& save : saves) {
-    const DagNode& node = NodeAccess::data(save);
-    for (const Param& param : node.params.declared()) {
-      if (param.type != ParamType::path || !node.params.has(param.name)) continue;
-      const std::string& file = node.params.text(param.name);
-      const auto [first, is_first] =
-          writer_of.emplace((std::filesystem::current_path() / file).lexically_normal(), &node);
-      if (!is_first)
-        throw Error(fmt::format("{}: {} is also written by {}", node.label(), file, first->second->label()));
-    }
-  }
-}
-
 std::vector<std::size_t> saves_to_run(const Graph& graph) {
   const std::vector<Node> saves = graph.save_nodes();
   if (saves.empty()) throw Error("the graph saves nothing: add a save node");
-  refuse_shared_outputs(saves);
   std::vector<std::size_t> indices(saves.size());
   std::ranges::transform(saves, indices.begin(), &NodeAccess::index);
   return indices;

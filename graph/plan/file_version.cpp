@@ -2,7 +2,8 @@
 
 #include "engine/hash.hpp"
 
-#include <sys/stat.h>
+#include <tuple>
+#include <utility>
 
 namespace kiln {
 
@@ -13,6 +14,24 @@ std::uint64_t file_version(const std::filesystem::path& file) {
   // A copy may keep the time of its last write, but not that of its last change.
   for (const timespec& time : {status.st_mtim, status.st_ctim}) key = hashed(hashed(key, time.tv_sec), time.tv_nsec);
   return key;
+}
+
+FileStamp::FileStamp(std::filesystem::path file) : file_(std::move(file)) {
+  if (stat(file_.c_str(), &status_) != 0) status_ = {};
+}
+
+bool FileStamp::content_has_changed() const {
+  const auto content = [](const struct stat& of) {
+    return std::tuple{of.st_dev, of.st_ino, of.st_size, of.st_mtim.tv_sec, of.st_mtim.tv_nsec};
+  };
+  const auto attributes = [](const struct stat& of) {
+    return std::tuple{of.st_mode, of.st_uid, of.st_gid, of.st_nlink};
+  };
+  const auto change_time = [](const struct stat& of) { return std::pair{of.st_ctim.tv_sec, of.st_ctim.tv_nsec}; };
+  const struct stat now = FileStamp{file_}.status_;
+  if (content(now) != content(status_)) return true;
+  // A program may set the time of its write back, but the time of the last change then gives it away.
+  return change_time(now) != change_time(status_) && attributes(now) == attributes(status_);
 }
 
 }  // namespace kiln

@@ -1,7 +1,6 @@
 #include "graph/plan/stream.hpp"
 
 #include "engine/hash.hpp"
-#include "graph/plan/file_version.hpp"
 
 #include <kiln/engine/error.hpp>
 
@@ -13,6 +12,7 @@ Stream::Stream(std::function<std::unique_ptr<Reader>()> open)
       info_(unused_->info()),
       contents_(unused_->contents()),
       other_files_(unused_->other_files()),
+      other_stamps_(other_files_.begin(), other_files_.end()),
       seekable_(unused_->seekable()) {
   for (const auto& file : other_files_) version_ = hashed(version_, file_version(file));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "graph/plan/file_version.hpp"
+
 #include <kiln/engine/stream.hpp>
 
 #include <functional>
@@ -16,6 +18,8 @@ public:
   const FileContents& contents() const { return contents_; }
   /// Those that the reader names as its other files.
   const std::vector<std::filesystem::path>& other_files() const { return other_files_; }
+  /// What those were like when it was first opened.
+  const std::vector<FileStamp>& other_stamps() const { return other_stamps_; }
   bool seekable() const { return seekable_; }
   /// Changes when any of the reader's other files does.
   std::uint64_t version() const { return version_; }
@@ -31,6 +35,7 @@ private:
   ImageInfo info_;
   FileContents contents_;
   std::vector<std::filesystem::path> other_files_;
+  std::vector<FileStamp> other_stamps_;
   bool seekable_;
   std::uint64_t version_ = 0;
 };

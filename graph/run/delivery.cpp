@@ -1,7 +1,6 @@
 #include "graph/run/delivery.hpp"
 
 #include "engine/hash.hpp"
-#include "engine/locations.hpp"
 #include "graph/plan/file_version.hpp"
 #include "graph/run/given.hpp"
 #include "graph/run/render.hpp"
@@ -16,11 +15,7 @@ namespace {
 std::vector<std::filesystem::path> files_read_by(const Dag& dag) {
   std::vector<std::filesystem::path> files;
   for (const DagNode& node : dag.nodes) {
-    for (const Param& param : node.params.declared()) {
-      if (param.type == ParamType::path && !is_save(node) && node.params.has(param.name)) {
-        files.push_back(local_file(node.params.text(param.name)).value_or(""));
-      }
-    }
+    if (!is_save(node)) std::ranges::move(files_named_by(node), std::back_inserter(files));
   }
   return files;
 }

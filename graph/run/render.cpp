@@ -2,6 +2,7 @@
 
 #include "graph/run/explain.hpp"
 #include "graph/run/given.hpp"
+#include "graph/run/output_names.hpp"
 
 #include <fmt/format.h>
 
@@ -60,7 +61,10 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
                                 .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
                                 .sandbox = resources_.sandbox(),
                                 .run_now = run_now};
+  inputs_ = WatchedFiles{dag_, nodes};
   monitored([&] { description_ = describe(dag_, nodes, context); });
+  inputs_.add_other_files(description_.steps);
+  check_output_names(dag_, description_, inputs_, resources_.sandbox());
 }
 
 void Render::run(std::span<const Tile> destinations) {
@@ -94,6 +98,7 @@ void Render::restart(const RenderOptions& options) {
 void Render::run_again() {
   Writers none{dag_};
   execute_plan(*plan_, none);
+  inputs_.require_unchanged(dag_);
   resources_.note_forgone(forgone_per_run_);
   forgone_ += forgone_per_run_;
 }
@@ -169,7 +174,9 @@ void Render::run_steps(Steps steps) {
       choice.placement = place(steps, choice.machine);
     }
   }
-  writers.close();
+  writers.finish();
+  inputs_.require_unchanged(dag_);
+  writers.publish();
 }
 
 void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers) {

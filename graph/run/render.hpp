@@ -5,6 +5,7 @@
 #include "graph/plan/step_builder.hpp"
 #include "graph/run/reporter.hpp"
 #include "graph/run/resources.hpp"
+#include "graph/run/watched_files.hpp"
 
 namespace kiln {
 
@@ -61,6 +62,7 @@ private:
   std::uint64_t allocated_before_;
   Reporter reporter_;
   Description description_;
+  WatchedFiles inputs_;
 
   /// That of the last pass.
   std::optional<Plan> plan_;

@@ -29,8 +29,11 @@ void Writers::write(const WriteStep& target, const ConstPixels& band) {
   }
 }
 
-void Writers::close() {
+void Writers::finish() {
   for (Open* open : in_order_) on_behalf_of(dag_.nodes[open->node], [&] { open->writer->finish(); });
+}
+
+void Writers::publish() {
   for (Open* open : in_order_) on_behalf_of(dag_.nodes[open->node], [&] { open->writer->publish(); });
 }
 

@@ -17,8 +17,9 @@ public:
   /// Takes a packed band. Calls for different sinks may overlap.
   void write(const WriteStep& target, const ConstPixels& band);
 
-  /// No file gets its name until all are whole.
-  void close();
+  /// Makes every file whole. None has its name yet.
+  void finish();
+  void publish();
 
 private:
   struct Open {

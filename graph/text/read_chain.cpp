@@ -118,7 +118,7 @@ private:
 
   Value value_for(const Node& node, const Param* param, std::string_view text) const {
     if (param == nullptr || text.empty()) return text;
-    if (param->type == ParamType::path) return located(text, is_save(NodeAccess::data(node)));
+    if (param->type == ParamType::path) return located(node, text);
     const bool is_integer = param->type == ParamType::integer;
     const auto spelling = canonical_name(text);
     if ((!is_integer && param->type != ParamType::number) || !spelling.ends_with("rel")) return text;
@@ -131,11 +131,12 @@ private:
     return is_integer ? std::trunc(pixels) : pixels;
   }
 
-  std::filesystem::path located(const std::filesystem::path& path, bool for_writing) const {
-    if (!is_file_name(path.native())) return path;
-    if (file_ != nullptr) return file_->parent_path() / path;
+  std::filesystem::path located(const Node& node, std::string_view location) const {
+    if (file_ != nullptr) return located_beside(*file_, node, location);
+    if (is_save(NodeAccess::data(node))) return location;
+    const std::filesystem::path beside_input = located_in(start_.folder, location);
     std::error_code unreadable;
-    return !for_writing && std::filesystem::exists(start_.folder / path, unreadable) ? start_.folder / path : path;
+    return exists(beside_input, unreadable) ? beside_input : location;
   }
 
   Graph graph_;

@@ -1,4 +1,3 @@
-#include "engine/locations.hpp"
 #include "engine/words.hpp"
 #include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
@@ -256,7 +255,7 @@ private:
     }
     const Param* param = declared_param(node, name);
     const bool is_path = param != nullptr && param->type == ParamType::path && !text.empty();
-    set_at(where, node, {name, is_path ? Value{located_in(file_.parent_path(), text)} : Value{text}});
+    set_at(where, node, {name, is_path ? Value{located_beside(file_, node, text)} : Value{text}});
   }
 
   Graph graph_;

@@ -1,5 +1,7 @@
 #include "graph/text/reading.hpp"
 
+#include "engine/locations.hpp"
+#include "engine/name_pattern.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -48,6 +50,11 @@ const Param* declared_param(const Node& node, std::string_view name) {
     if (canonical_name(param.name) == wanted) return &param;
   }
   return nullptr;
+}
+
+std::filesystem::path located_beside(const std::filesystem::path& file, const Node& node, std::string_view location) {
+  const std::string folder = file.parent_path();
+  return located_in(is_save(NodeAccess::data(node)) ? NamePattern::escaped(folder) : folder, location);
 }
 
 bool takes_input(const Node& node) {

@@ -34,6 +34,9 @@ Node find_at(const std::string& origin, const Graph& graph, std::string_view id)
 /// The op's parameter of this name; null when it has none.
 const Param* declared_param(const Node& node, std::string_view name);
 
+/// A path parameter of the node as seen from the graph file's folder, whose name stays text whatever it holds.
+std::filesystem::path located_beside(const std::filesystem::path& file, const Node& node, std::string_view location);
+
 /// False for a source, which starts a new chain wherever it stands.
 bool takes_input(const Node& node);
 

@@ -1,5 +1,7 @@
 #include "ops/io/file.hpp"
 
+#include "engine/descriptor.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
@@ -9,7 +11,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <random>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -18,10 +19,6 @@ namespace kiln::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-Error system_failure(std::string_view action, int code = errno) {
-  return Error{fmt::format("cannot {}: {}", action, std::generic_category().message(code))};
-}
 
 template <class Word>
 void swap_words(std::span<std::byte> samples, Word (*swapped)(Word)) {
@@ -49,23 +46,6 @@ void copy_to_end(int from, int to) {
       done += std::max<ssize_t>(written, 0);
     }
   }
-}
-
-fs::path path_of_descriptor(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
-
-/// A new file without a name, or -1. Few are handed out, since a stack may have more slices than a process descriptors.
-int open_unnamed_in(const fs::path& folder) {
-  const int descriptor = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-  if (descriptor < 0) return -1;
-  const bool can_spare = descriptor < std::min(::sysconf(_SC_OPEN_MAX) / 4, 256L);
-  if (can_spare && ::access(path_of_descriptor(descriptor).c_str(), F_OK) == 0) return descriptor;
-  ::close(descriptor);
-  return -1;
-}
-
-fs::path hidden_name_beside(const fs::path& target) {
-  std::random_device random;
-  return target.parent_path() / fmt::format(".kiln-{:08x}{:08x}.part", random(), random());
 }
 
 }  // namespace
@@ -128,49 +108,6 @@ void File::reserve(std::uint64_t bytes) const {
 
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) throw system_failure("write the file");
-}
-
-PendingFile::PendingFile(const fs::path& target) {
-  // Resolved, so that saving to a symbolic link replaces the file behind it.
-  std::error_code failure;
-  target_ = fs::weakly_canonical(target, failure);
-  if (failure) throw system_failure("create the file", failure.value());
-  if (fs::exists(target_, failure) && !fs::is_regular_file(target_, failure)) {
-    throw Error("something other than a file already has this name");
-  }
-  descriptor_ = open_unnamed_in(target_.parent_path() / ".");
-  if (descriptor_ >= 0) {
-    path_ = path_of_descriptor(descriptor_);
-    return;
-  }
-  path_ = hidden_name_beside(target_);
-  const int descriptor = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) throw errno == ENOENT ? Error("its folder does not exist") : system_failure("create the file");
-  ::close(descriptor);
-}
-
-PendingFile::~PendingFile() {
-  if (descriptor_ >= 0) {
-    ::close(descriptor_);
-  } else if (!path_.empty()) {
-    ::unlink(path_.c_str());
-  }
-}
-
-void PendingFile::publish() {
-  if (descriptor_ >= 0) {
-    // A link cannot replace a file, so it takes another name first.
-    fs::path hidden = hidden_name_beside(target_);
-    if (::linkat(AT_FDCWD, path_.c_str(), AT_FDCWD, hidden.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-      throw system_failure("create the file");
-    }
-    path_ = std::move(hidden);
-    ::close(std::exchange(descriptor_, -1));
-  }
-  struct stat replaced {};
-  if (::stat(target_.c_str(), &replaced) == 0) ::chmod(path_.c_str(), replaced.st_mode & 0777);
-  if (::rename(path_.c_str(), target_.c_str()) != 0) throw system_failure("create the file");
-  path_.clear();
 }
 
 UnnamedFile::UnnamedFile() {

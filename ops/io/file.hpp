@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/pending_file.hpp"
+
 #include <kiln/engine/error.hpp>
 
 #include <cstddef>
@@ -41,26 +43,6 @@ public:
 private:
   int descriptor_;
   std::uint64_t end_ = 0;
-};
-
-/// An empty temporary file on its target's file system. It is removed again unless it is published. Where the system
-/// allows, it has no name until then, so that even a killed program leaves nothing.
-class PendingFile {
-public:
-  explicit PendingFile(const std::filesystem::path& target);
-  ~PendingFile();
-  PendingFile(const PendingFile&) = delete;
-  PendingFile& operator=(const PendingFile&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-
-  /// Replaces the target in one step, keeping its permissions.
-  void publish();
-
-private:
-  std::filesystem::path target_, path_;
-  /// Keeps the file alive while it has no name.
-  int descriptor_ = -1;
 };
 
 /// An empty temporary file that is in no folder, so that nothing is left however the program ends.

@@ -5,10 +5,11 @@
 #include "ops/io/file.hpp"
 #include "ops/io/formats.hpp"
 
-#include <fmt/format.h>
-
-#include <charconv>
+#include <algorithm>
+#include <atomic>
+#include <future>
 #include <map>
+#include <set>
 
 namespace kiln::io {
 namespace {
@@ -40,11 +41,23 @@ public:
     naming(name_, [&] {
       writer_->write(level, band);
       missing_pixels_ -= band.region.pixels();
+      unsent_bytes_ += band.region.pixels() * band.format.pixel_bytes();
       if (missing_pixels_ == 0) writer_->finish();
+      if (file_ && (missing_pixels_ == 0 || unsent_bytes_ >= write_back_bytes)) {
+        file_->start_write_back();
+        unsent_bytes_ = 0;
+      }
     });
   }
 
-  void publish() {
+  void seal() {
+    if (file_) naming(name_, [&] { file_->seal(); });
+  }
+
+  /// If it replaces a file, it adds that file's folder to `folders`.
+  void publish(std::set<std::filesystem::path>& folders) {
+    std::error_code missing;
+    if (file_ && exists(name_, missing)) folders.insert(file_->folder());
     naming(name_, [&] {
       writer_->publish();
       if (file_) file_->publish();
@@ -53,12 +66,15 @@ public:
   }
 
 private:
+  /// The disk is set to work after each so many bytes of pixels, so that it writes while the rest are computed.
+  static constexpr std::int64_t write_back_bytes = 16 << 20;
+
   std::filesystem::path name_;
   std::optional<PendingFile> file_;
   /// Standard output gets a whole file or nothing, and some formats are not written in order.
   std::optional<UnnamedFile> piped_;
   std::unique_ptr<Writer> writer_;
-  std::int64_t missing_pixels_ = 0;
+  std::int64_t missing_pixels_ = 0, unsent_bytes_ = 0;
 };
 
 /// Sends each band to the file for its level and slice.
@@ -82,11 +98,27 @@ public:
     }
   }
 
-  /// Each file has finished with its last band.
-  void finish() override {}
+  /// Each file has finished with its last band, and is on its way to the disk. Several threads wait for that, since
+  /// the system serves all who wait at one time with one flush.
+  void finish() override {
+    constexpr std::size_t most_threads = 16;
+    std::vector<OutputFile*> files;
+    files.reserve(files_.size());
+    for (auto& numbered : files_) files.push_back(&numbered.second);
+    std::atomic<std::size_t> next = 0;
+    const auto seal_the_rest = [&] {
+      for (std::size_t i = next++; i < files.size(); i = next++) files[i]->seal();
+    };
+    std::vector<std::future<void>> others;
+    while (others.size() + 1 < std::min(files.size(), most_threads)) others.push_back(std::async(seal_the_rest));
+    seal_the_rest();
+    for (auto& other : others) other.get();
+  }
 
   void publish() override {
-    for (auto& numbered : files_) numbered.second.publish();
+    std::set<std::filesystem::path> folders;
+    for (auto& numbered : files_) numbered.second.publish(folders);
+    for (const auto& folder : folders) sync_folder(folder);
   }
 
 private:
@@ -115,18 +147,6 @@ private:
 };
 
 }  // namespace
-
-std::string NamePattern::filled(std::string text, std::string_view field, std::int64_t number) {
-  const auto opening = fmt::format("{{{}", field);
-  for (auto start = text.find(opening); start != std::string::npos; start = text.find(opening, start + 1)) {
-    const char* next = text.c_str() + start + opening.size();
-    std::uint8_t width = 0;
-    if (*next == ':') next = std::from_chars(next + 1, text.c_str() + text.size(), width).ptr;
-    if (width > 0 && *next == 'd') ++next;
-    if (*next == '}') text.replace(start, next + 1 - (text.c_str() + start), fmt::format("{:0{}}", number, int{width}));
-  }
-  return text;
-}
 
 std::filesystem::path output_name(const std::filesystem::path& target) {
   return is_standard_stream(target.native()) ? "standard output" : target;

@@ -1,24 +1,10 @@
 #pragma once
 
+#include "engine/name_pattern.hpp"
+
 #include <kiln/engine/file_format.hpp>
 
 namespace kiln::io {
-
-/// A file name that may hold `{level}` or `{z}`, each with an optional width, as in `{z:04}`.
-class NamePattern {
-public:
-  explicit NamePattern(const std::filesystem::path& pattern) : pattern_(pattern.string()) {}
-
-  bool has(std::string_view field) const { return filled(pattern_, field, 0) != pattern_; }
-  std::filesystem::path name(std::int64_t level, std::int64_t z) const {
-    return filled(filled(pattern_, "level", level), "z", z);
-  }
-
-private:
-  static std::string filled(std::string text, std::string_view field, std::int64_t number);
-
-  std::string pattern_;
-};
 
 /// What messages call a target.
 std::filesystem::path output_name(const std::filesystem::path& target);

@@ -45,7 +45,12 @@ public:
         files_(matching_files(request.path, request.sandbox)),
         first_(open_slice(0)->info()),
         info_(first_) {
-    for (std::size_t z = 0; z < files_.size(); ++z) check(z, open_slice(z)->info());
+    for (std::size_t z = 0; z < files_.size(); ++z) {
+      const auto slice = open_slice(z);
+      check(z, slice->info());
+      all_files_.push_back(files_[z]);
+      std::ranges::copy(slice->other_files(), std::back_inserter(all_files_));
+    }
     info_.bounds.depth = static_cast<std::int64_t>(files_.size());
     info_.metadata.layered = !request.params.has("spacing");
     const bool plain_grey = first_.format.channels() == 1 && !first_.format.space;
@@ -53,7 +58,7 @@ public:
   }
 
   const ImageInfo& info() const override { return info_; }
-  std::vector<std::filesystem::path> other_files() const override { return files_; }
+  std::vector<std::filesystem::path> other_files() const override { return all_files_; }
 
   void read(const Pixels& band) override {
     for (auto z = band.region.z; z < band.region.back(); ++z) {
@@ -94,6 +99,8 @@ private:
 
   LoadRequest request_;
   std::vector<path> files_;
+  /// The slices' files, and those that their headers refer to.
+  std::vector<path> all_files_;
   ImageInfo first_, info_;
   std::unique_ptr<Reader> slice_;
 };

@@ -18,6 +18,12 @@ struct Album : Program {
     }
   }
 
+  /// Saves a volume whose samples are all `value`.
+  void add_volume(const std::string& name, std::int64_t depth, float value) const {
+    const Image volume = flat_image({0, 0, 0, 6, 6, depth}, scalar_data, {value});
+    cpu().engine().save(Graph{}.source(volume), folder / name, {{"type", "u8"}});
+  }
+
   Names files_in(const std::string& subfolder) const {
     Names names;
     for (const auto& entry : std::filesystem::directory_iterator{folder / subfolder})
@@ -105,6 +111,107 @@ TEST_CASE("a wrong batch is refused before anything runs", "[cli]") {
   CHECK_THAT(outcome.err, Mentions(message));
   CHECK(std::ranges::count(outcome.err, '\n') == 1);
   CHECK(kiln.files() == Names{"a.png", "b.png", "c.png"});
+}
+
+TEST_CASE("{folder} does not lead out of the output folder", "[cli]") {
+  const Album kiln;
+  create_directories(kiln.folder / "photos");
+  create_directories(kiln.folder / "work");
+  copy_file(kiln.folder / "a.png", kiln.folder / "photos/p.png");
+  Program inside;
+  inside.launcher = {"env", "--chdir", kiln.folder / "work"};
+  REQUIRE(inside("batch -o ../small/{folder}/{name}.png ../photos/p.png ../work/../b.png -- invert").status == 0);
+  CHECK(read_file(kiln.folder / "photos/p.png") == read_file(kiln.folder / "a.png"));
+  CHECK(kiln.files_in("small") == Names{"b.png", "photos"});
+  CHECK(kiln.files_in("small/photos") == Names{"p.png"});
+
+  // At the start of a pattern it is the input's own folder.
+  REQUIRE(inside("batch -o {folder}/{name}.jpg ../photos/p.png").status == 0);
+  CHECK(kiln.files_in("photos") == Names{"p.jpg", "p.png"});
+}
+
+TEST_CASE("a pattern that spells each input's name replaces the inputs", "[cli]") {
+  const Album kiln;
+  REQUIRE(kiln("b.png -o alone.png -- invert").status == 0);
+  const std::string pattern = GENERATE("{folder}/{name}.{ext}", "{name}.png", "./{name}.{ext}");
+  REQUIRE(kiln("batch -o " + pattern + " ./a.png b.png -- invert").status == 0);
+  CHECK(difference(kiln.image("b.png"), kiln.image("alone.png")) == 0);
+}
+
+TEST_CASE("a batch that would lose a file is refused", "[cli]") {
+  const auto [arguments, message] = GENERATE(table<std::string, std::string>({
+      {"-o a.png b.png", "a batch needs a pattern"},
+      {"-o here/{name}.png a.png", "a.png would be replaced by its own output"},
+      {"-o new/../here/{name}.png a.png", "a.png would be replaced by its own output"},
+      {"-o {name}.png a.png s.nii", "a.png would be replaced by its own output"},
+      {"-o {name}.png a.png --skip-existing", "--skip-existing cannot tell"},
+      {"-o {name}.png a.png b.png -- over aux=[ load path=here/b.png ]", "here/b.png, which the graph reads"},
+      {"-o {name}.png a.png b.png -- layer src=b.png", "b.png, which the graph reads"},
+      {"-o {name}.png a.png -- add aux=[ load path=?.png ]", "the graph reads"},
+      {"-o {name}-new.png a.png -- add aux=[ load path=*-new.png ]", "the graph reads *-new.png"},
+      {"-o {name}.raw --format png v.png -- add aux=[ load path=v.nhdr ]", "v.raw, which the graph reads"},
+      {"a.xml -o {name}.xml --format png a.png", "a.xml, which the graph reads"},
+      {"-o {name}{z}.png s.nii s1.nii", "could both write s10.png"},
+      {"-o {z}{name}.png s.nii 1s.nii", "could both write 11s.png"},
+      {"-o {name}{z}.png s.nii s3.png", "could"},
+  }));
+  const Album kiln;
+  create_directory_symlink(".", kiln.folder / "here");
+  kiln.folder.write("a.xml", "<kiln><load/></kiln>");
+  kiln.add_volume("s.nii", 12, 1);
+  kiln.add_volume("v.nhdr", 1, 1);
+  const Names before = kiln.files();
+  const std::string a = read_file(kiln.folder / "a.png"), b = read_file(kiln.folder / "b.png");
+
+  const Outcome outcome = kiln("batch " + arguments);
+  CAPTURE(arguments);
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Mentions(message));
+  CHECK(kiln.files() == before);
+  CHECK(read_file(kiln.folder / "a.png") == a);
+  CHECK(read_file(kiln.folder / "b.png") == b);
+}
+
+TEST_CASE("padded numbers keep two sets apart for as long as they fit", "[cli]") {
+  const Album kiln;
+  kiln.add_volume("s1.nii", 2, 2);
+  kiln.add_volume("s.nii", 1001, 1);
+  CHECK_THAT(kiln("batch -o out/{name}{z:03}.png s.nii s1.nii").err, Mentions("could both write out/s1000.png"));
+  kiln.add_volume("s.nii", 2, 1);
+  CHECK(kiln("batch -o out/{name}{z:03}.png s.nii s1.nii").status == 0);
+  CHECK(kiln.files_in("out") == Names{"s000.png", "s001.png", "s1000.png", "s1001.png"});
+}
+
+TEST_CASE("an input's name stays text in its output's name", "[cli]") {
+  const Album kiln;
+  create_directories(kiln.folder / "{level}");
+  const Names names{"a{z}.png", "a{{z:02}}.png", "{name}.png", "*.png", "a[0-9].png"};
+  std::string arguments = "batch -o out/{folder}/{name}.png --skip-existing";
+  for (const std::string& name : names) {
+    copy_file(kiln.folder / "a.png", kiln.folder / "{level}" / name);
+    arguments += " {level}/" + name;
+  }
+  CHECK(kiln(arguments).status == 0);
+  CHECK(kiln.files_in("out/{level}") == names);
+  CHECK_THAT(kiln(arguments).err, Mentions("5 skipped"));
+}
+
+TEST_CASE("--skip-existing does not take an empty file for an output", "[cli]") {
+  const Album kiln;
+  kiln.folder.write("a.jpg", "");
+  CHECK_THAT(kiln("batch -o {name}.jpg --skip-existing a.png").err, Mentions("1 of 1 files done"));
+}
+
+TEST_CASE("a chain's file is looked for beside each input, as in a single run", "[cli]") {
+  const Album kiln;
+  for (const char* name : {"near", "far"}) create_directories(kiln.folder / name);
+  kiln.add_volume("near/in.nii", 1, 1);
+  kiln.add_volume("far/in.nii", 1, 1);
+  kiln.add_volume("near/dark.nii", 1, 10);
+  kiln.add_volume("dark.nii", 1, 100);
+  REQUIRE(kiln("batch -o {folder}.nii near/in.nii far/in.nii -- add aux=[ load path=dark.nii ]").status == 0);
+  CHECK(sample(kiln.image("near.nii"), 0, 0, 0, 0) == 11);
+  CHECK(sample(kiln.image("far.nii"), 0, 0, 0, 0) == 101);
 }
 
 TEST_CASE("a file that is too large for its share of the budget gets all of it", "[cli]") {

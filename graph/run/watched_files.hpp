@@ -1,0 +1,40 @@
+#pragma once
+
+#include "graph/dag.hpp"
+#include "graph/plan/file_version.hpp"
+#include "graph/plan/steps.hpp"
+
+namespace kiln {
+
+/// The files on this machine that a node's parameters name. They need not exist, and may be patterns.
+std::vector<std::filesystem::path> files_named_by(const DagNode& node);
+
+/// The files that a render reads, as they were when it began.
+class WatchedFiles {
+public:
+  /// How a node comes by a file: a parameter names it, it matches a pattern, or another file refers to it.
+  enum class Role : std::uint8_t { named, slice, companion };
+
+  struct Entry {
+    FileStamp stamp;
+    std::size_t node = 0;
+    Role role = Role::named;
+  };
+
+  WatchedFiles() = default;
+  /// Starts with the files that are named by the nodes on which the results depend. None should be open yet.
+  WatchedFiles(const Dag& dag, std::span<const std::size_t> results);
+
+  /// Adds those that the readers have found.
+  void add_other_files(const Steps& steps);
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  /// Throws Error if a file has changed, since the pixels might then be partly the old and partly the new.
+  void require_unchanged(const Dag& dag) const;
+
+private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace kiln
