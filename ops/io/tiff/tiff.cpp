@@ -38,6 +38,7 @@ const RegisterFileFormat tiff{{
     .holds_levels = true,
     .colour_models = "cmyk lab",
     .is_lossy = is_lossy_tiff,
+    .options = "compression keep-metadata",
 }};
 
 }  // namespace
