@@ -1,6 +1,7 @@
 # Everything that libkiln links, as the target kiln_dependencies. scripts/packages names the Debian packages.
 
 find_package(Boost 1.74 REQUIRED)
+find_package(BZip2 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(OpenCL REQUIRED)
@@ -17,11 +18,13 @@ pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(Isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(Lcms REQUIRED IMPORTED_TARGET lcms2)
 pkg_check_modules(Webp REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 
 add_library(kiln_dependencies INTERFACE)
 target_link_libraries(kiln_dependencies INTERFACE
   ${CMAKE_DL_LIBS}
   Boost::headers
+  BZip2::BZip2
   fmt::fmt
   JPEG::JPEG
   OpenCL::OpenCL
@@ -31,6 +34,7 @@ target_link_libraries(kiln_dependencies INTERFACE
   PkgConfig::Isal
   PkgConfig::Lcms
   PkgConfig::Webp
+  PkgConfig::Zstd
   PNG::PNG
   pugixml::pugixml
   TBB::tbb

@@ -90,7 +90,7 @@ TEST_CASE("a header cannot name data outside a sandbox", "[sandbox]") {
   for (const char* data :
        {"../box2/voxel.raw", "away/voxel.raw", "LIST\n../box2/voxel.raw", "../box%d/voxel.raw 2 2 1"}) {
     confined.write_header("data file: " + std::string{data} + "\n");
-    CHECK(confined.kiln("info box/head.nhdr").status == 0);
+    CHECK(confined.kiln("box/head.nhdr -o free.npy --set input.data-folder=.").status == 0);
     confined.refuses("info box/head.nhdr");
     confined.refuses("info box/*.nhdr");
   }

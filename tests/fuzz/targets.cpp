@@ -217,6 +217,13 @@ void fuzz_nrrd(std::string_view input, const Path& scratch) {
   check_file("NRRD", file, {{"time", 1}, {"channel", 0}});
 }
 
+/// What follows the header also goes into an .img file, for the header of a pair to find.
+void fuzz_nifti(std::string_view input, const Path& scratch) {
+  constexpr std::size_t header_bytes = 348;
+  with_content(scratch / "image.img", input.substr(std::min(header_bytes, input.size())));
+  check_file("NIfTI", with_content(scratch / "image.hdr", input), {{"time", 1}, {"channel", 0}});
+}
+
 void fuzz_ktx2(std::string_view input, const Path& scratch) {
   check_file("KTX2", with_content(scratch / "image.ktx2", input), {{"level", 1}});
 }
@@ -238,10 +245,9 @@ void fuzz_hdr(std::string_view input, const Path& scratch) {
 }  // namespace
 
 std::span<const Target> targets() {
-  static constexpr Target all[]{{"chain", fuzz_chain}, {"colour", fuzz_colour}, {"dds", fuzz_dds},
-                                {"hdr", fuzz_hdr},     {"ktx2", fuzz_ktx2},     {"npy", fuzz_npy},
-                                {"nrrd", fuzz_nrrd},   {"path", fuzz_path},     {"pnm", fuzz_pnm},
-                                {"svg", fuzz_svg},     {"xml", fuzz_xml}};
+  static constexpr Target all[]{{"chain", fuzz_chain}, {"colour", fuzz_colour}, {"dds", fuzz_dds}, {"hdr", fuzz_hdr},
+                                {"ktx2", fuzz_ktx2},   {"nifti", fuzz_nifti},   {"npy", fuzz_npy}, {"nrrd", fuzz_nrrd},
+                                {"path", fuzz_path},   {"pnm", fuzz_pnm},       {"svg", fuzz_svg}, {"xml", fuzz_xml}};
   return all;
 }
 

@@ -1,7 +1,10 @@
 // DirectDraw Surface files. An array holds each layer's whole chain in turn, and a volume each level's slices.
 
 #include "ops/io/formats.hpp"
-#include "ops/io/texture/texture.hpp"
+#include "ops/io/mark.hpp"
+#include "ops/io/texture/dds_legacy.hpp"
+#include "ops/io/texture/texture_reader.hpp"
+#include "ops/io/texture/texture_writer.hpp"
 
 #include <fmt/format.h>
 
@@ -10,26 +13,17 @@
 namespace kiln::io::dds {
 namespace {
 
-using FourCc = std::array<char, 4>;
 constexpr FourCc magic{'D', 'D', 'S', ' '}, extended{'D', 'X', '1', '0'};
-
-struct PixelFormat {
-  enum Flag : std::uint32_t { with_alpha = 0x1, only_alpha = 0x2, by_four_cc = 0x4, rgb = 0x40, luminance = 0x20000 };
-
-  std::uint32_t size = 32, flags = 0;
-  FourCc four_cc{};
-  std::uint32_t bits = 0;
-  ChannelMasks masks{};
-};
 
 struct Header {
   enum Flag : std::uint32_t { always = 0x1007, has_pitch = 0x8, has_levels = 0x20000, has_depth = 0x800000 };
   enum Caps : std::uint32_t { complex = 0x8, texture = 0x1000, mipmap = 0x400000 };
-  enum Caps2 : std::uint32_t { cube = 0x200, cube_faces = 0xfc00, volume = 0x200000 };
+  enum Caps2 : std::uint32_t { cube = 0x200, faces = 0xfc00, volume = 0x200000 };
 
   FourCc signature = magic;
   std::uint32_t size = 124, flags = always, height = 0, width = 0, pitch = 0, depth = 0, levels = 0;
-  std::array<std::uint32_t, 11> reserved{};
+  /// Programs keep their own notes here, and kiln its mark.
+  std::array<char, 44> reserved{};
   PixelFormat pixel;
   std::uint32_t caps = texture, caps2 = 0;
   std::array<std::uint32_t, 3> unused{};
@@ -63,59 +57,44 @@ Texel dxgi_texel(std::uint32_t code) {
   if (const auto texel = texel_of(Api::dxgi, code)) return *texel;
   if (code >= 70 && code <= 84) refuse_compressed(fmt::format("BC{}", 1 + (code - 70) / 3));
   if (code >= 94 && code <= 99) refuse_compressed(code <= 96 ? "BC6H" : "BC7");
+  if (std::ranges::count(std::array<std::uint32_t, 8>{1, 5, 9, 15, 19, 33, 39, 53}, code) > 0) {
+    throw Error(
+        fmt::format("DXGI format {} is typeless: it does not say whether its samples are integers or floats", code));
+  }
   throw Error(fmt::format("DXGI format {} is not supported", code));
 }
 
-/// A code in the old header is either the name of a compression or the number of a Direct3D 9 format.
-Texel four_cc_texel(FourCc code) {
-  constexpr std::pair<std::uint32_t, std::uint32_t> dxgi_of_d3d9[]{{36, 11},  {110, 13}, {111, 54}, {112, 34},
-                                                                   {113, 10}, {114, 41}, {115, 16}, {116, 2}};
-  constexpr std::pair<std::string_view, int> block_compressions[]{{"DXT1", 1}, {"DXT2", 2}, {"DXT3", 2}, {"DXT4", 3},
-                                                                  {"DXT5", 3}, {"ATI1", 4}, {"BC4U", 4}, {"BC4S", 4},
-                                                                  {"ATI2", 5}, {"BC5U", 5}, {"BC5S", 5}};
-  const auto number = std::bit_cast<std::uint32_t>(code);
-  const std::string_view name{code.data(), code.size()};
-  for (const auto& [d3d9, dxgi] : dxgi_of_d3d9) {
-    if (d3d9 == number) return dxgi_texel(dxgi);
-  }
-  for (const auto& [known, bc] : block_compressions) {
-    if (known == name) refuse_compressed(fmt::format("BC{} ({})", bc, name));
-  }
-  const bool readable = std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
-  throw Error(
-      fmt::format("the pixel format {} is not supported", readable ? std::string{name} : std::to_string(number)));
-}
-
-/// The old header has no word for sRGB, but that is what its colours are.
-Texel legacy_texel(const PixelFormat& pixel) {
-  if ((pixel.flags & PixelFormat::by_four_cc) != 0) return four_cc_texel(pixel.four_cc);
-  const auto [red, green, blue, alpha_mask] = pixel.masks;
-  const std::uint32_t alpha = (pixel.flags & PixelFormat::with_alpha) != 0 ? alpha_mask : 0;
-  if ((pixel.flags & PixelFormat::rgb) != 0) {
-    return Texel::packed(pixel.bits, {red, green, blue, alpha}, blue != 0 ? Coding::srgb : Coding::normalised);
-  }
-  if ((pixel.flags & PixelFormat::luminance) != 0) {
-    // Some writers leave masks that lie outside the pixel, though it can only be laid out in one way.
-    if (pixel.bits == 8 && alpha == 0) return {.channels = 1};
-    if (pixel.bits == 16 && alpha != 0) return {.channels = 2, .coding = Coding::srgb};
-    return Texel::packed(pixel.bits, {red, alpha}, alpha != 0 ? Coding::srgb : Coding::normalised);
-  }
-  if ((pixel.flags & PixelFormat::only_alpha) != 0) return Texel::packed(pixel.bits, {alpha_mask});
-  throw Error(fmt::format("the pixel format with the flags {:#x} is not supported", pixel.flags));
-}
-
-Format format_of(const Texel& texel, std::uint32_t alpha_mode) {
-  const int channels = texel.channels == 4 && alpha_mode == Extension::opaque ? 3 : texel.channels;
+/// A fourth channel is left out if it is said to be opaque. `said_linear` makes colour of 8 bits without a curve.
+Format format_of(const Texel& texel, std::uint32_t alpha_mode, bool said_linear = false) {
+  const SampleType type = texel.type();
+  const int channels = texel.channels() == 4 && alpha_mode == Extension::opaque ? 3 : texel.channels();
   const bool transparent = alpha_mode == Extension::straight || alpha_mode == Extension::premultiplied;
-  const bool may_be_colour = channels >= 3 && alpha_mode != Extension::not_alpha && !texel.is_plain_integer();
-  const bool suits_linear_light = texel.type == SampleType::u16 || !is_integer(texel.type);
-  const bool linear = may_be_colour && (suits_linear_light || (transparent && texel.type == SampleType::u8));
-  if (texel.coding != Coding::srgb && !linear) return {.colours = channels, .light = Light::data, .type = texel.type};
+  const bool holds_light = !texel.is_plain_integer() && texel.coding() != Coding::snorm;
+  const bool linear = channels >= 3 && holds_light && (type != SampleType::u8 || transparent || said_linear);
+  const bool has_other_channel = channels == 4 && alpha_mode == Extension::not_alpha;
+  if ((texel.coding() != Coding::srgb && !linear) || has_other_channel) {
+    return {.colours = channels, .light = Light::data, .type = type};
+  }
 
-  Format format{.colours = channels < 3 ? 1 : 3, .type = texel.type};
-  if (texel.coding == Coding::srgb) format.light = Light::encoded;
+  Format format{.colours = channels < 3 ? 1 : 3, .type = type};
+  if (texel.coding() == Coding::srgb) format.light = Light::encoded;
   if (channels % 2 == 0) format.alpha = alpha_mode == Extension::premultiplied ? Alpha::premultiplied : Alpha::straight;
   return format;
+}
+
+/// A mark cannot say that integers are linear, so one that says "colour" is heeded here, where the texel is known.
+void read_format(Texture& texture, const Header& header, const std::optional<Extension>& extension) {
+  std::uint32_t alpha_mode =
+      header.pixel.has(PixelFormat::premultiplied) ? Extension::premultiplied : Extension::unknown;
+  if (extension) alpha_mode = extension->alpha_mode & Extension::mode_bits;
+  const std::string_view reserved{header.reserved.data(), header.reserved.size()};
+  const std::string_view mark = reserved.substr(0, reserved.find('\0'));
+  if (is_mark(mark)) texture.metadata.extra[mark_key] = mark;
+
+  ImageInfo marked{.format = format_of(texture.shape.texel, alpha_mode)};
+  apply_mark(mark, marked);
+  texture.format = format_of(texture.shape.texel, alpha_mode, !marked.format.is_data());
+  texture.swizzle = plain_swizzle(texture.format.channels());
 }
 
 /// The faces of a cube map count as layers.
@@ -123,13 +102,16 @@ TextureShape shape_of(const Header& header, const std::optional<Extension>& exte
   TextureShape shape{.texel = extension ? dxgi_texel(extension->format) : legacy_texel(header.pixel),
                      .volume = (header.caps2 & Header::volume) != 0,
                      .levels = std::max(header.levels, 1U)};
-  std::uint64_t layers = (header.caps2 & Header::cube) != 0 ? std::popcount(header.caps2 & Header::cube_faces) : 1;
+  // The old header may have only some faces of a cube.
+  std::uint64_t layers = (header.caps2 & Header::cube) != 0 ? std::popcount(header.caps2 & Header::faces) : 1;
+  shape.cube = layers == cube_faces;
   if (extension) {
     if (extension->dimension < Extension::line || extension->dimension > Extension::volume) {
       throw Error(fmt::format("resource dimension {} is not that of a texture", extension->dimension));
     }
     shape.volume = extension->dimension == Extension::volume;
-    layers = std::uint64_t{std::max(extension->layers, 1U)} * ((extension->flags & Extension::cube) != 0 ? 6 : 1);
+    shape.cube = (extension->flags & Extension::cube) != 0;
+    layers = std::uint64_t{std::max(extension->layers, 1U)} * (shape.cube ? cube_faces : 1);
   }
   shape.layered = layers > 1;
   if (shape.volume && shape.layered) throw Error("the header claims an array of volumes, which DDS does not have");
@@ -137,11 +119,11 @@ TextureShape shape_of(const Header& header, const std::optional<Extension>& exte
   return shape;
 }
 
-Texture read_header(const File& file, const Warn& warn) {
+Texture read_header(const File& file, const LoadRequest& request) {
   const auto header = read_struct<Header>(file, 0);
   if (header.signature != magic || header.size != Header{}.size) throw Error("this is not a DDS file");
   std::optional<Extension> extension;
-  if ((header.pixel.flags & PixelFormat::by_four_cc) != 0 && header.pixel.four_cc == extended) {
+  if (header.pixel.has(PixelFormat::by_four_cc) && header.pixel.four_cc == extended) {
     extension = read_struct<Extension>(file, sizeof header);
   }
   const TextureShape shape = shape_of(header, extension);
@@ -149,8 +131,8 @@ Texture read_header(const File& file, const Warn& warn) {
   shape.check(size);
 
   std::uint64_t end = sizeof header + (extension ? sizeof(Extension) : 0);
-  Texture texture{shape, format_of(shape.texel, extension.value_or(Extension{}).alpha_mode & Extension::mode_bits),
-                  place_levels(shape, end)};
+  Texture texture{.shape = shape, .places = place_levels(shape, end)};
+  read_format(texture, header, extension);
   if (end > size)
     throw Error(fmt::format("the file is truncated: it has {} of the {} bytes of its texture", size, end));
   if (end == size) return texture;
@@ -159,7 +141,8 @@ Texture read_header(const File& file, const Warn& warn) {
     throw Error(fmt::format("the header disagrees with the data: rows of {} pixels take {} bytes, not {}", header.width,
                             shape.row_bytes(0), header.pitch));
   }
-  warn(fmt::format("{} bytes follow the texture that the header describes", size - end));
+  request.warn(fmt::format("{} bytes follow the texture that the header describes", size - end));
+  texture.unread = "what follows the texture that its header describes";
   return texture;
 }
 
@@ -177,6 +160,10 @@ Header header_for(const TextureShape& shape) {
     header.caps |= Header::complex;
     header.caps2 = Header::volume;
   }
+  if (shape.cube) {
+    header.caps |= Header::complex;
+    header.caps2 = Header::cube | Header::faces;
+  }
   return header;
 }
 
@@ -184,6 +171,10 @@ Extension extension_for(const TextureShape& shape, const Format& format) {
   Extension extension{.format = code_of(Api::dxgi, shape.texel),
                       .dimension = shape.volume ? Extension::volume : Extension::picture,
                       .layers = shape.volume ? 1 : static_cast<std::uint32_t>(shape.bounds.depth)};
+  if (shape.cube) {
+    extension.flags = Extension::cube;
+    extension.layers /= cube_faces;
+  }
   if (format.colours == 3) extension.alpha_mode = Extension::opaque;
   if (format.colours == 4) extension.alpha_mode = Extension::not_alpha;
   if (format.alpha == Alpha::straight) extension.alpha_mode = Extension::straight;
@@ -192,14 +183,16 @@ Extension extension_for(const TextureShape& shape, const Format& format) {
 }
 
 std::unique_ptr<Writer> create(const SaveRequest& request) {
-  TextureShape shape = TextureShape::of(request.levels);
-  if (shape.texel.channels == 3) shape.texel.channels = 4;  // Direct3D filters no format with three channels.
-  const Extension extension = extension_for(shape, request.levels.front().format);
+  const ImageInfo& image = request.levels.front();
+  const TextureShape shape = shape_to_write(request, Api::dxgi);
+  const Extension extension = extension_for(shape, image.format);
 
   // Direct3D takes the old header's 8-bit luminance for R8_UNORM, and many more programs read it.
   constexpr std::uint32_t r8_unorm = 61;
-  const bool legacy = extension.format == r8_unorm && extension.layers == 1;
+  const bool legacy = extension.format == r8_unorm && extension.layers == 1 && !shape.cube;
   Header header = header_for(shape);
+  mark_for(image, format_of(shape.texel, extension.alpha_mode).is_data())
+      .copy(header.reserved.data(), header.reserved.size());
   if (legacy) header.pixel = {.flags = PixelFormat::luminance, .bits = 8, .masks = {0xff}};
 
   std::string bytes;
@@ -225,6 +218,8 @@ const RegisterFileFormat registered{{
     .create = create,
     .holds_volumes = true,
     .holds_levels = true,
+    .purpose = FilePurpose::textures,
+    .options = "compression=none",
 }};
 
 }  // namespace

@@ -1,184 +1,192 @@
 #include "ops/io/texture/texel.hpp"
 
-#include <kiln/engine/error.hpp>
-
-#include <fmt/format.h>
+#include "engine/words.hpp"
+#include "ops/io/integers.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 namespace kiln::io {
 namespace {
 
-using enum SampleType;
+constexpr int half_mantissa_bits = 10, half_exponent_bits = 5;
 
-/// The values of VkFormat and DXGI_FORMAT for one to four channels in the order RGBA; 0 where there is none.
-struct PlainCodes {
-  SampleType type;
-  Coding coding;
-  std::array<std::uint32_t, 4> vulkan, dxgi;
+bool has_sign(Coding coding) { return coding == Coding::snorm || coding == Coding::sint; }
+bool is_fraction(Coding coding) { return coding == Coding::unorm || coding == Coding::snorm || coding == Coding::srgb; }
 
-  const auto& of(Api api) const { return api == Api::vulkan ? vulkan : dxgi; }
-};
+/// The greatest integer that a field holds.
+std::int64_t greatest_in(const TexelField& field) {
+  return (std::int64_t{1} << (field.bits - (has_sign(field.coding) ? 1 : 0))) - 1;
+}
 
-constexpr PlainCodes plain_codes[]{
-    {u8, Coding::srgb, {15, 22, 29, 43}, {0, 0, 0, 29}},
-    {u8, Coding::normalised, {9, 16, 23, 37}, {61, 49, 0, 28}},
-    {u8, Coding::number, {13, 20, 27, 41}, {62, 50, 0, 30}},
-    {i8, Coding::normalised, {10, 17, 24, 38}, {63, 51, 0, 31}},
-    {i8, Coding::number, {14, 21, 28, 42}, {64, 52, 0, 32}},
-    {u16, Coding::normalised, {70, 77, 84, 91}, {56, 35, 0, 11}},
-    {u16, Coding::number, {74, 81, 88, 95}, {57, 36, 0, 12}},
-    {i16, Coding::normalised, {71, 78, 85, 92}, {58, 37, 0, 13}},
-    {i16, Coding::number, {75, 82, 89, 96}, {59, 38, 0, 14}},
-    {u32, Coding::number, {98, 101, 104, 107}, {42, 17, 7, 3}},
-    {i32, Coding::number, {99, 102, 105, 108}, {43, 18, 8, 4}},
-    {f16, Coding::number, {76, 83, 90, 97}, {54, 34, 0, 10}},
-    {f32, Coding::number, {100, 103, 106, 109}, {41, 16, 6, 2}},
-};
+std::int64_t integer_in(std::uint64_t word, const TexelField& field) {
+  const std::uint64_t at_top = word << (64 - field.first_bit - field.bits);
+  if (has_sign(field.coding)) return static_cast<std::int64_t>(at_top) >> (64 - field.bits);
+  return static_cast<std::int64_t>(at_top >> (64 - field.bits));
+}
 
-struct PackedCodes {
-  std::uint32_t vulkan, dxgi, bits;
-  ChannelMasks masks;
-  Coding coding = Coding::normalised;
-};
-
-constexpr PackedCodes packed_codes[]{
-    {0, 65, 8, {0xff}},
-    {2, 0, 16, {0xf000, 0xf00, 0xf0, 0xf}},
-    {3, 0, 16, {0xf0, 0xf00, 0xf000, 0xf}},
-    {0, 115, 16, {0xf00, 0xf0, 0xf, 0xf000}},
-    {4, 85, 16, {0xf800, 0x7e0, 0x1f}},
-    {5, 0, 16, {0x1f, 0x7e0, 0xf800}},
-    {6, 0, 16, {0xf800, 0x7c0, 0x3e, 0x1}},
-    {7, 0, 16, {0x3e, 0x7c0, 0xf800, 0x1}},
-    {8, 86, 16, {0x7c00, 0x3e0, 0x1f, 0x8000}},
-    {30, 0, 24, {0xff0000, 0xff00, 0xff}},
-    {36, 0, 24, {0xff0000, 0xff00, 0xff}, Coding::srgb},
-    {0, 88, 32, {0xff0000, 0xff00, 0xff}},
-    {0, 93, 32, {0xff0000, 0xff00, 0xff}, Coding::srgb},
-    {44, 87, 32, {0xff0000, 0xff00, 0xff, 0xff000000}},
-    {50, 91, 32, {0xff0000, 0xff00, 0xff, 0xff000000}, Coding::srgb},
-    {51, 27, 32, {0xff, 0xff00, 0xff0000, 0xff000000}},
-    {57, 0, 32, {0xff, 0xff00, 0xff0000, 0xff000000}, Coding::srgb},
-    {58, 0, 32, {0x3ff00000, 0xffc00, 0x3ff, 0xc0000000}},
-    {64, 24, 32, {0x3ff, 0xffc00, 0x3ff00000, 0xc0000000}},
-};
-
-constexpr const char* coding_key = "texture:integers";
-
-template <class Sample>
-void unpack_fields(const Texel& texel, std::span<const std::byte> stored, int channels, Sample* samples) {
-  constexpr std::uint32_t full = std::numeric_limits<Sample>::max();
-  for (std::size_t at = 0; at < stored.size(); at += texel.word_bytes) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, &stored[at], texel.word_bytes);
-    for (const std::uint32_t mask : std::span{texel.masks}.first(channels)) {
-      const int shift = std::countr_zero(mask);
-      const std::uint32_t field = (word & mask) >> shift, most = mask >> shift;
-      *samples++ = static_cast<Sample>(most == full ? field : (field * full + most / 2) / most);
+/// Calls `convert(word, field)` for each sample.
+template <class Sample, class Convert>
+void unpack_fields(const Texel& texel, std::span<const std::byte> stored, std::byte* samples, const Convert& convert) {
+  const std::size_t step = texel.bytes();
+  for (std::size_t at = 0; at < stored.size(); at += step) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &stored[at], step);
+    for (const TexelField& field : texel.fields) {
+      const auto sample = static_cast<Sample>(convert(word, field));
+      std::memcpy(samples, &sample, sizeof sample);
+      samples += sizeof sample;
     }
   }
 }
 
-template <std::size_t SampleBytes>
-void append_fourth(const std::byte* pixels, std::uint32_t fourth, std::span<std::byte> stored) {
-  for (std::size_t at = 0; at < stored.size(); at += 4 * SampleBytes, pixels += 3 * SampleBytes) {
-    std::memcpy(&stored[at], pixels, 3 * SampleBytes);
-    std::memcpy(&stored[at + 3 * SampleBytes], &fourth, SampleBytes);
+template <class Sample>
+void unpack_integers(const Texel& texel, std::span<const std::byte> stored, std::byte* samples) {
+  unpack_fields<Sample>(texel, stored, samples, [](std::uint64_t word, const TexelField& field) {
+    constexpr std::int64_t full = std::numeric_limits<Sample>::max();
+    const std::int64_t number = integer_in(word, field), most = greatest_in(field);
+    if (most == full || !is_fraction(field.coding)) return number;
+    // The two least signed numbers both stand for -1.
+    const std::int64_t size = (std::min(std::abs(number), most) * full + most / 2) / most;
+    return number < 0 ? -size : size;
+  });
+}
+
+/// A float of 10 or 11 bits is a half float without its sign and its last digits.
+std::int64_t half_of_small_float(std::uint64_t word, const TexelField& field) {
+  return integer_in(word, field) << (half_exponent_bits + half_mantissa_bits - field.bits);
+}
+
+/// The value is the field times 2^(exponent - 24), which a half float always holds exactly.
+std::uint64_t half_of_shared_exponent(std::uint64_t word, const TexelField& field) {
+  const auto mantissa = static_cast<std::uint64_t>(integer_in(word, field));
+  const std::uint64_t exponent = word >> (32 - half_exponent_bits);
+  if (mantissa == 0) return 0;
+  const auto shift = std::min<std::uint64_t>(half_mantissa_bits + 1 - std::bit_width(mantissa), exponent);
+  // A mantissa whose leading 1 reaches the exponent's bits adds the 1 that a normal number needs there.
+  return ((exponent - shift) << half_mantissa_bits) + (mantissa << shift);
+}
+
+float float_of_field(std::uint64_t word, const TexelField& field) {
+  const std::int64_t number = integer_in(word, field);
+  if (field.coding == Coding::sfloat) return std::bit_cast<float>(static_cast<std::uint32_t>(number));
+  const double divisor = is_fraction(field.coding) ? static_cast<double>(greatest_in(field)) : 1;
+  return static_cast<float>(std::max(static_cast<double>(number) / divisor, -1.0));
+}
+
+template <class Sample>
+void swizzle_samples(std::string_view swizzle, int channels, Sample one, std::span<const std::byte> from,
+                     std::byte* to) {
+  constexpr std::string_view sources = "rgba01";
+  std::array<std::size_t, 4> picks{};
+  std::ranges::transform(swizzle, picks.begin(), [&](char letter) { return sources.find(letter); });
+  const std::array<Sample, 2> constants{0, one};
+  const std::size_t step = channels * sizeof(Sample);
+  // A channel at a time, so that the inner loop has no choice to make.
+  for (std::size_t channel = 0; channel < swizzle.size(); ++channel) {
+    const bool constant = picks[channel] >= 4;
+    const std::byte* source = constant ? reinterpret_cast<const std::byte*>(&constants.at(picks[channel] - 4))
+                                       : from.data() + picks[channel] * sizeof(Sample);
+    const std::size_t source_step = constant ? 0 : step;
+    for (std::size_t pixel = 0, count = from.size() / step; pixel < count; ++pixel) {
+      std::memcpy(to + (pixel * swizzle.size() + channel) * sizeof(Sample), source + pixel * source_step,
+                  sizeof(Sample));
+    }
   }
 }
 
 }  // namespace
 
-Texel Texel::packed(std::uint32_t bits, const ChannelMasks& masks, Coding coding) {
-  Texel texel{.coding = coding, .word_bytes = static_cast<int>(bits / 8), .masks = masks};
-  bool valid = bits % 8 == 0 && bits <= 32 && masks[0] != 0;
-  for (const std::uint64_t mask : masks) {
-    if (!valid || mask == 0) break;
-    const std::uint64_t most = mask >> std::countr_zero(mask);
-    valid = mask >> bits == 0 && most <= 0xffff && std::has_single_bit(most + 1);
-    if (most > 0xff) texel.type = u16;
-    ++texel.channels;
-  }
-  if (!valid) {
-    throw Error(fmt::format("the channel masks {:#x} do not describe a pixel of {} bits", fmt::join(masks, " "), bits));
-  }
-  return texel;
-}
-
-std::optional<Texel> texel_of(Api api, std::uint32_t code) {
-  if (code == 0) return std::nullopt;
-  for (const auto& row : plain_codes) {
-    for (int channels = 1; channels <= 4; ++channels) {
-      if (row.of(api)[channels - 1] == code) return Texel{row.type, channels, row.coding};
+Texel Texel::of(std::string_view layout, Coding coding) {
+  if (coding == Coding::uscaled) coding = Coding::uint;
+  if (coding == Coding::sscaled) coding = Coding::sint;
+  constexpr std::string_view order = "RGBAS";
+  Texel texel{.fields = std::vector<TexelField>(order.size())};
+  for (const std::string_view part : words_of(layout)) {
+    const auto bits = static_cast<int>(read_whole_number(part.substr(1)).value_or(0));
+    if (const std::size_t channel = order.find(part[0]); channel != std::string_view::npos) {
+      texel.fields[channel] = {texel.bits, bits, part[0] == 'S' ? Coding::uint : coding};
     }
+    if (part[0] == 'E') texel.shared_exponent = true;
+    texel.bits += bits;
   }
-  for (const auto& row : packed_codes) {
-    if ((api == Api::vulkan ? row.vulkan : row.dxgi) == code) return Texel::packed(row.bits, row.masks, row.coding);
-  }
-  return std::nullopt;
-}
-
-std::uint32_t code_of(Api api, const Texel& texel) {
-  const auto matches = [&](const PlainCodes& row) { return row.type == texel.type && row.coding == texel.coding; };
-  return std::ranges::find_if(plain_codes, matches)->of(api).at(texel.channels - 1);
-}
-
-Format texture_format(const Format& wanted) {
-  Format stored{.colours = wanted.colours, .alpha = wanted.alpha, .light = wanted.light, .type = wanted.type};
-  if (stored.type == f64) stored.type = f32;
-  if (stored.is_data()) return stored;
-
-  if (is_integer(stored.type) && stored.type != u8) stored.type = size_of(stored.type) <= 2 ? u16 : f32;
-  if (stored.type != u8) stored.light = Light::linear;
-  if (stored.has_alpha()) {
-    stored.colours = 3;  // A GPU would apply the curve to a second channel.
-    if (stored.type != wanted.type || !is_integer(stored.type)) stored.alpha = Alpha::straight;
-  }
-  return stored;
-}
-
-Texel texel_for(const ImageInfo& image) {
-  const Format& format = image.format;
-  Texel texel{format.type, format.channels(), Coding::number};
-  if (!is_integer(format.type) || size_of(format.type) > 2) return texel;
-
-  // GPUs filter only normalised integers. Signed ones are usually measurements, which should keep their units.
-  bool normalised = !is_signed(format.type);
-  const auto noted = image.metadata.extra.find(coding_key);
-  if (format.is_data() && noted != image.metadata.extra.end()) normalised = noted->second == "normalised";
-  if (normalised) texel.coding = format.light == Light::encoded ? Coding::srgb : Coding::normalised;
+  std::erase(texel.fields, TexelField{});
   return texel;
 }
 
-void remember_coding(const Texel& texel, Metadata& metadata) {
-  if (is_integer(texel.type)) metadata.extra[coding_key] = texel.is_plain_integer() ? "numbers" : "normalised";
+Texel Texel::of(SampleType type, int channels, Coding coding) {
+  const auto bits = static_cast<int>(8 * size_of(type));
+  Texel texel{.bits = bits * channels};
+  for (int channel = 0; channel < channels; ++channel) texel.fields.push_back({channel * bits, bits, coding});
+  return texel;
 }
 
-void unpack_texels(const Texel& texel, std::span<const std::byte> stored, int channels, std::byte* pixels) {
-  if (texel.word_bytes == 0) {
-    const std::size_t kept = size_of(texel.type) * channels, step = texel.bytes();
-    for (std::size_t at = 0; at < stored.size(); at += step, pixels += kept) std::memcpy(pixels, &stored[at], kept);
-  } else if (texel.type == u8) {
-    unpack_fields(texel, stored, channels, reinterpret_cast<std::uint8_t*>(pixels));
-  } else {
-    unpack_fields(texel, stored, channels, reinterpret_cast<std::uint16_t*>(pixels));
+SampleType Texel::type() const {
+  using enum SampleType;
+  const int widest = std::ranges::max(fields, {}, &TexelField::bits).bits;
+  const bool alike = std::ranges::count(fields, coding(), &TexelField::coding) == channels();
+  if (widest > 32) return f64;
+  if (!alike || (is_fraction(coding()) && widest > 16)) return f32;
+  if (coding() == Coding::ufloat || coding() == Coding::sfloat) return widest > 16 ? f32 : f16;
+  if (widest > 16) return has_sign(coding()) ? i32 : u32;
+  if (widest > 8) return has_sign(coding()) ? i16 : u16;
+  return has_sign(coding()) ? i8 : u8;
+}
+
+bool Texel::is_samples() const {
+  return is_integer(type()) != (coding() == Coding::sfloat) && *this == of(type(), channels(), coding());
+}
+
+std::uint64_t Texel::unit_sample() const {
+  constexpr std::uint64_t half_one = 0x3c00;
+  if (type() == SampleType::f16) return half_one;
+  if (type() == SampleType::f32) return std::bit_cast<std::uint32_t>(1.0f);
+  if (type() == SampleType::f64) return std::bit_cast<std::uint64_t>(1.0);
+  return is_plain_integer() ? 1 : greatest_in(of(type(), 1, coding()).fields.front());
+}
+
+void unpack_texels(const Texel& texel, std::span<const std::byte> stored, std::byte* samples) {
+  switch (texel.type()) {
+    case SampleType::u8:
+      return unpack_integers<std::uint8_t>(texel, stored, samples);
+    case SampleType::i8:
+      return unpack_integers<std::int8_t>(texel, stored, samples);
+    case SampleType::u16:
+      return unpack_integers<std::uint16_t>(texel, stored, samples);
+    case SampleType::i16:
+      return unpack_integers<std::int16_t>(texel, stored, samples);
+    case SampleType::u32:
+      return unpack_integers<std::uint32_t>(texel, stored, samples);
+    case SampleType::i32:
+      return unpack_integers<std::int32_t>(texel, stored, samples);
+    case SampleType::f16:
+      if (texel.shared_exponent) return unpack_fields<std::uint16_t>(texel, stored, samples, half_of_shared_exponent);
+      return unpack_fields<std::uint16_t>(texel, stored, samples, half_of_small_float);
+    case SampleType::f32:
+      return unpack_fields<float>(texel, stored, samples, float_of_field);
+    case SampleType::f64:
+      std::ranges::copy(stored, samples);
+      return widen_to_doubles({samples, stored.size()},
+                              has_sign(texel.coding()) ? Widened::from_i64 : Widened::from_u64);
   }
 }
 
-void pad_texels(const Texel& texel, const std::byte* pixels, std::span<std::byte> stored) {
-  const std::size_t size = size_of(texel.type);
-  const auto append = size == 1 ? append_fourth<1> : (size == 2 ? append_fourth<2> : append_fourth<4>);
-  append(pixels, unit_sample(texel), stored);
-}
-
-std::uint32_t unit_sample(const Texel& texel) {
-  if (texel.type == f16) return 0x3c00;
-  if (texel.type == f32) return std::bit_cast<std::uint32_t>(1.0f);
-  if (texel.is_plain_integer()) return 1;
-  return (1U << (8 * size_of(texel.type) - (is_signed(texel.type) ? 1 : 0))) - 1;
+void swizzle_pixels(const Texel& texel, std::string_view swizzle, int channels, std::span<const std::byte> from,
+                    std::byte* to) {
+  const std::uint64_t one = texel.unit_sample();
+  switch (size_of(texel.type())) {
+    case 1:
+      return swizzle_samples(swizzle, channels, static_cast<std::uint8_t>(one), from, to);
+    case 2:
+      return swizzle_samples(swizzle, channels, static_cast<std::uint16_t>(one), from, to);
+    case 4:
+      return swizzle_samples(swizzle, channels, static_cast<std::uint32_t>(one), from, to);
+    default:
+      return swizzle_samples(swizzle, channels, one, from, to);
+  }
 }
 
 }  // namespace kiln::io

@@ -1,59 +1,66 @@
 #pragma once
 
-// The uncompressed pixel formats of Vulkan, which KTX2 uses, and of DXGI, which DDS uses.
+// One pixel of a texture file, and how it becomes samples.
 
-#include <kiln/engine/image_info.hpp>
+#include <kiln/engine/format.hpp>
 
 #include <array>
-#include <optional>
 #include <span>
+#include <string_view>
+#include <vector>
 
 namespace kiln::io {
 
-/// What a GPU makes of a sample: a fraction of its type's range, the same under sRGB's curve, or the number itself.
-enum class Coding : std::uint8_t { normalised, srgb, number };
+/// What a GPU makes of a channel's bits, by Vulkan's names: a fraction of their range, the same under sRGB's curve, the
+/// integer itself, or a float. The scaled codings hold the same integers as `uint` and `sint`.
+enum class Coding : std::uint8_t { unorm, snorm, srgb, uint, sint, uscaled, sscaled, ufloat, sfloat };
 
-/// The bits of each channel in a little-endian word. Unused channels come last, and are 0.
-using ChannelMasks = std::array<std::uint32_t, 4>;
+/// The bits of one channel in a little-endian texel.
+struct TexelField {
+  int first_bit = 0, bits = 0;
+  Coding coding = Coding::unorm;
 
-/// One pixel of a texture file.
-struct Texel {
-  SampleType type = SampleType::u8;
-  int channels = 0;
-  Coding coding = Coding::normalised;
-  /// For a texel that is a word with bit fields, which unpack to `type`.
-  int word_bytes = 0;
-  ChannelMasks masks{};
-
-  /// Throws Error unless the masks are runs of up to 16 bits inside a word of up to 32.
-  static Texel packed(std::uint32_t bits, const ChannelMasks& masks, Coding coding = Coding::normalised);
-
-  std::size_t bytes() const { return word_bytes > 0 ? word_bytes : size_of(type) * channels; }
-  bool is_plain_integer() const { return coding == Coding::number && is_integer(type); }
+  friend bool operator==(const TexelField&, const TexelField&) = default;
 };
 
-enum class Api : std::uint8_t { vulkan, dxgi };
+struct Texel {
+  int bits = 0;
+  /// In the order red, green, blue and alpha, without those that it lacks.
+  std::vector<TexelField> fields;
+  /// Whether the five highest bits are an exponent for all the fields.
+  bool shared_exponent = false;
 
-/// Nothing for a format that is compressed or unknown.
-std::optional<Texel> texel_of(Api api, std::uint32_t code);
-/// The texel must be one that `texel_for` gave, and not have three channels for DXGI.
-std::uint32_t code_of(Api api, const Texel& texel);
+  /// From a layout that starts at the lowest bit, such as "B5 G6 R5". Besides R, G, B and A, it may have X for unused
+  /// bits, E for the shared exponent, and S for a stencil, which is an integer after the depth in R.
+  static Texel of(std::string_view layout, Coding coding);
+  /// Whole samples of a type, one after another.
+  static Texel of(SampleType type, int channels, Coding coding);
 
-/// The nearest that texture files have: sRGB's primaries, and no curve except on 8 bits, where GPUs decode it.
-Format texture_format(const Format& wanted);
+  std::size_t bytes() const { return bits / 8; }
+  int channels() const { return static_cast<int>(fields.size()); }
+  Coding coding() const { return fields.front().coding; }
+  /// The type that holds every channel. Fractions are stretched to its range, and unlike codings become floats.
+  SampleType type() const;
 
-/// The texel for an image that has such a format.
-Texel texel_for(const ImageInfo& image);
-/// Notes how a file that was read codes its integers, for `texel_for` to keep.
-void remember_coding(const Texel& texel, Metadata& metadata);
+  bool is_plain_integer() const { return coding() == Coding::uint || coding() == Coding::sint; }
+  /// Whether its bytes are its samples, with nothing to unpack.
+  bool is_samples() const;
+  /// The bits of the sample that a GPU reads as 1.
+  std::uint64_t unit_sample() const;
 
-/// From texels to their first `channels` samples.
-void unpack_texels(const Texel& texel, std::span<const std::byte> stored, int channels, std::byte* pixels);
-/// From pixels with three channels to texels whose fourth is 1.
-void pad_texels(const Texel& texel, const std::byte* pixels, std::span<std::byte> stored);
+  friend bool operator==(const Texel&, const Texel&) = default;
+};
 
-/// The bits of the sample that a GPU reads as 1.
-std::uint32_t unit_sample(const Texel& texel);
+/// From texels to samples of their type.
+void unpack_texels(const Texel& texel, std::span<const std::byte> stored, std::byte* samples);
+
+/// Gives each pixel a channel for each letter of `swizzle`: r, g, b and a pick the first to the fourth of the
+/// `channels` that it has, and 0 and 1 are constants. The samples have the texel's type.
+void swizzle_pixels(const Texel& texel, std::string_view swizzle, int channels, std::span<const std::byte> from,
+                    std::byte* to);
+
+/// The swizzle that leaves so many channels as they are.
+constexpr std::string_view plain_swizzle(int channels) { return std::string_view{"rgba"}.substr(0, channels); }
 
 constexpr bool is_signed(SampleType type) {
   return type != SampleType::u8 && type != SampleType::u16 && type != SampleType::u32;

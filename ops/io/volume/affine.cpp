@@ -65,6 +65,27 @@ Vector3 step_lengths(const Affine& map) {
   return {length(0), length(1), length(2)};
 }
 
+Affine with_missing_axes(Affine map) {
+  const auto length = [](const Vector3& v) { return std::hypot(v[0], v[1], v[2]); };
+  const auto unit = [&](const Vector3& v) {
+    return length(v) == 0 ? v : Vector3{v[0] / length(v), v[1] / length(v), v[2] / length(v)};
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    if (length(column_of(map, axis)) > 0) continue;
+    const Vector3 next = unit(column_of(map, (axis + 1) % 3)), last = unit(column_of(map, (axis + 2) % 3));
+    // With only one other axis, any direction across it serves, and one near an axis of the world is taken.
+    Vector3 step = cross(next, last);
+    const Vector3 known = length(next) > 0 ? next : last;
+    for (int tried = 0; tried < 3 && length(step) == 0; ++tried) {
+      Vector3 along{};
+      along.at((axis + tried) % 3) = 1;
+      step = length(known) > 0 ? cross(cross(known, along), known) : along;
+    }
+    for (int row = 0; row < 3; ++row) map[4 * row + axis] = unit(step)[row];
+  }
+  return map;
+}
+
 Affine file_to_world(const ImageInfo& image) {
   Affine to_corner = scaling({1, 1, 1});
   to_corner[3] = static_cast<double>(image.bounds.x);

@@ -23,6 +23,9 @@ Affine scaling(const Vector3& factors);
 /// How far a step along each axis goes.
 Vector3 step_lengths(const Affine& map);
 
+/// Gives each axis that has no length a step of 1 at right angles to the others, so that the map can be inverted.
+Affine with_missing_axes(Affine map);
+
 /// From the indices of a saved file, which start at 0 wherever the image's corner is, to the world.
 /// An image without an orientation has its axes along the world's.
 Affine file_to_world(const ImageInfo& image);

@@ -12,17 +12,19 @@ namespace {
 
 class RawSource final : public ByteSource {
 public:
-  RawSource(const std::filesystem::path& file, std::uint64_t start) : file_(file), start_(start) {}
+  RawSource(const std::filesystem::path& file, std::uint64_t start, std::uint64_t length)
+      : file_(file), start_(start), length_(length) {}
 
   bool seekable() const override { return true; }
-  std::uint64_t size() const override { return std::max(file_.size(), start_) - start_; }
+  std::uint64_t size() const override { return std::min(std::max(file_.size(), start_) - start_, length_); }
   std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) override {
-    return file_.read_some(start_ + offset, bytes);
+    if (offset >= length_) return 0;
+    return file_.read_some(start_ + offset, bytes.first(std::min<std::uint64_t>(bytes.size(), length_ - offset)));
   }
 
 private:
   File file_;
-  std::uint64_t start_;
+  std::uint64_t start_, length_;
 };
 
 class MemorySource final : public ByteSource {
@@ -42,30 +44,16 @@ private:
   std::vector<std::byte> bytes_;
 };
 
-class GzipSource final : public ByteSource {
+class GzipSource final : public SequentialSource {
 public:
   explicit GzipSource(std::unique_ptr<ByteSource> packed) : packed_(std::move(packed)) {
     isal_inflate_init(&state_);
     if (!start_member()) throw Error("the data should be compressed with gzip, but is not");
   }
 
-  bool seekable() const override { return false; }
-  std::uint64_t size() const override { return packed_->size() * best_ratio; }
-
-  std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) override {
-    assert(offset >= position_);
-    std::vector<std::byte> skipped(std::min<std::uint64_t>(offset - position_, buffer_size));
-    while (position_ < offset) {
-      if (inflate(std::span{skipped}.first(std::min<std::size_t>(skipped.size(), offset - position_))) == 0) return 0;
-    }
-    return inflate(bytes);
-  }
+  std::uint64_t size() const override { return packed_->size() * best_deflate_ratio; }
 
 private:
-  /// Deflate spends at least two bits on a run of 258 bytes.
-  static constexpr std::uint64_t best_ratio = 1032;
-  static constexpr std::size_t buffer_size = std::size_t{1} << 18, largest_step = std::size_t{1} << 30;
-
   void refill() {
     consumed_ -= state_.avail_in;
     state_.avail_in = packed_->read_some(consumed_, buffer_);
@@ -82,7 +70,7 @@ private:
     return true;
   }
 
-  std::size_t inflate(std::span<std::byte> bytes) {
+  std::size_t read_next(std::span<std::byte> bytes) override {
     std::size_t done = 0;
     while (done < bytes.size() && (state_.block_state != ISAL_BLOCK_FINISH || start_member())) {
       if (state_.avail_in == 0) refill();
@@ -96,20 +84,33 @@ private:
         throw Error("the compressed data is cut short");
       }
     }
-    position_ += done;
     return done;
   }
 
   std::unique_ptr<ByteSource> packed_;
   std::vector<std::byte> buffer_{buffer_size};
   inflate_state state_{};
-  std::uint64_t consumed_ = 0, position_ = 0;
+  std::uint64_t consumed_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<ByteSource> open_raw(const std::filesystem::path& file, std::uint64_t start) {
-  return std::make_unique<RawSource>(file, start);
+std::size_t SequentialSource::read_some(std::uint64_t offset, std::span<std::byte> bytes) {
+  assert(offset >= position_);
+  std::vector<std::byte> skipped(std::min<std::uint64_t>(offset - position_, buffer_size));
+  while (position_ < offset) {
+    const std::size_t count =
+        read_next(std::span{skipped}.first(std::min<std::size_t>(skipped.size(), offset - position_)));
+    if (count == 0) return 0;
+    position_ += count;
+  }
+  const std::size_t count = read_next(bytes);
+  position_ += count;
+  return count;
+}
+
+std::unique_ptr<ByteSource> open_raw(const std::filesystem::path& file, std::uint64_t start, std::uint64_t length) {
+  return std::make_unique<RawSource>(file, start, length);
 }
 
 std::unique_ptr<ByteSource> open_gzip(const std::filesystem::path& file, std::uint64_t start) {

@@ -24,10 +24,31 @@ public:
   virtual std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) = 0;
 };
 
-/// The part of a file from `start` on, as it is.
-std::unique_ptr<ByteSource> open_raw(const std::filesystem::path& file, std::uint64_t start = 0);
+/// A source whose bytes come only in order. It passes over those that a read leaves out.
+class SequentialSource : public ByteSource {
+public:
+  bool seekable() const final { return false; }
+  std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) final;
 
-/// The same for gzip, of one member or many. Their checksums are verified by reading past their ends.
+protected:
+  /// How many packed bytes to read at once, and the most that a library, which counts in 32 bits, is asked for.
+  static constexpr std::size_t buffer_size = std::size_t{1} << 18, largest_step = std::size_t{1} << 30;
+
+private:
+  /// Returns how many bytes were read, which is fewer than asked only at the end.
+  virtual std::size_t read_next(std::span<std::byte> bytes) = 0;
+
+  std::uint64_t position_ = 0;
+};
+
+/// Deflate spends at least two bits on a run of 258 bytes.
+inline constexpr std::uint64_t best_deflate_ratio = 1032;
+
+/// Up to `length` bytes of a file from `start` on, as they are.
+std::unique_ptr<ByteSource> open_raw(const std::filesystem::path& file, std::uint64_t start = 0,
+                                     std::uint64_t length = UINT64_MAX);
+
+/// The gzip data from `start` on, of one member or many. Their checksums are verified by reading past their ends.
 std::unique_ptr<ByteSource> open_gzip(const std::filesystem::path& file, std::uint64_t start = 0);
 
 std::unique_ptr<ByteSource> open_memory(std::vector<std::byte> bytes);

@@ -1,7 +1,11 @@
 #include "engine/words.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/formats.hpp"
+#include "ops/io/mark.hpp"
+#include "ops/io/volume/analyze.hpp"
 #include "ops/io/volume/byte_sink.hpp"
+#include "ops/io/volume/data_files.hpp"
+#include "ops/io/volume/nifti_extensions.hpp"
 #include "ops/io/volume/nifti_metadata.hpp"
 #include "ops/io/volume/voxel_array.hpp"
 
@@ -39,7 +43,10 @@ constexpr NiftiType nifti_types[]{
 };
 
 bool recognises_nifti(std::span<const std::byte> start) {
-  return is_gzip(start) ? has_nifti_magic(peek_gzip(start, sizeof(nifti_2_header))) : has_nifti_magic(start);
+  const auto is_header = [](std::span<const std::byte> bytes) {
+    return has_nifti_magic(bytes) || has_analyze_header(bytes);
+  };
+  return is_gzip(start) ? is_header(peek_gzip(start, sizeof(nifti_2_header))) : is_header(start);
 }
 
 std::unique_ptr<ByteSource> open_raw_or_gzip(const std::filesystem::path& file) {
@@ -49,15 +56,32 @@ std::unique_ptr<ByteSource> open_raw_or_gzip(const std::filesystem::path& file) 
   return is_gzip(start) ? open_gzip(file) : std::move(raw);
 }
 
+/// The name that differs from a pair's header in its extension, which is given in both cases.
+std::filesystem::path name_beside(std::filesystem::path header, const char* lower, const char* upper) {
+  if (canonical_name(header.extension().string()) == ".gz") header.replace_extension();
+  return header.replace_extension(header.extension() == ".HDR" ? upper : lower);
+}
+
 std::filesystem::path img_beside(const LoadRequest& header) {
-  std::filesystem::path file = header.path;
-  if (canonical_name(file.extension().string()) == ".gz") file.replace_extension();
-  file.replace_extension(file.extension() == ".HDR" ? ".IMG" : ".img");
-  const std::filesystem::path compressed = file.string() + ".gz";
+  if (reads_unnamed_file(header.params)) {
+    throw Error("the header's voxels are in an .img file that is found by its name, so give the header's path");
+  }
+  const DataFiles allowed{header, {".hdr", ".hdr.gz"}};
+  const std::filesystem::path plain = name_beside(header.path, ".img", ".IMG"), compressed = plain.string() + ".gz";
   std::error_code ignored;
-  if (!exists(file, ignored) && exists(compressed, ignored)) file = compressed;
-  header.sandbox.check(file);
-  return file;
+  return allowed.find((!exists(plain, ignored) && exists(compressed, ignored) ? compressed : plain).filename());
+}
+
+/// SPM may keep the true orientation in a MATLAB file, and what the header says is then wrong.
+NiftiHeader read_analyze_header(std::span<const std::byte> start, const LoadRequest& request) {
+  NiftiHeader header = decode_analyze_header(start);
+  const auto matrix = name_beside(request.path, ".mat", ".MAT");
+  if (std::error_code ignored; exists(symlink_status(matrix, ignored))) {
+    header.fields.sform_code = NIFTI_XFORM_UNKNOWN;
+    request.warn(
+        fmt::format("it is read without an orientation, since kiln cannot read the one in {}", matrix.string()));
+  }
+  return header;
 }
 
 /// Voxels may begin with any bytes, so here the name says whether they are compressed.
@@ -80,18 +104,22 @@ std::vector<ArrayAxis> nifti_axes(const nifti_2_header& fields, int channels) {
 }
 
 std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
-  std::array<std::byte, sizeof(nifti_2_header)> start{};
-  const NiftiHeader header =
-      decode_nifti_header(std::span{start}.first(open_raw_or_gzip(request.path)->read_some(0, start)));
+  std::array<std::byte, sizeof(nifti_2_header)> buffer{};
+  const auto start = std::span{buffer}.first(open_raw_or_gzip(request.path)->read_some(0, buffer));
+  const bool analyze = has_analyze_header(start);
+  const NiftiHeader header = analyze ? read_analyze_header(start, request) : decode_nifti_header(start);
   const nifti_2_header& fields = header.fields;
   const auto* type = std::ranges::find(nifti_types, int{fields.datatype}, &NiftiType::code);
   if (type == std::end(nifti_types)) {
-    throw Error(fmt::format("NIfTI datatype {} is not read; integers, real floats and RGB are", int{fields.datatype}));
+    throw Error(fmt::format("{} datatype {} is not read; integers, real floats and RGB are",
+                            analyze ? "Analyze" : "NIfTI", int{fields.datatype}));
   }
   // A slope of 0 stands for no scaling, and some programs write NaN for the same.
   const bool scaled = std::isnormal(fields.scl_slope) && type->channels == 1;
   auto* const open_data = header.paired ? open_img : open_raw_or_gzip;
   const std::filesystem::path voxels = header.paired ? img_beside(request) : request.path;
+  Metadata metadata = metadata_of(header);
+  if (!analyze) read_nifti_extensions(metadata, header, *open_raw_or_gzip(request.path), request.warn);
   return open_voxels({.axes = nifti_axes(fields, type->channels),
                       .type = type->type,
                       .widened = type->widened,
@@ -99,7 +127,7 @@ std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
                       .scale = scaled ? fields.scl_slope : 1,
                       .offset = scaled && std::isfinite(fields.scl_inter) ? fields.scl_inter : 0,
                       .colour = type->channels > 1,
-                      .metadata = metadata_of(header),
+                      .metadata = std::move(metadata),
                       .open = [voxels, open_data] { return open_data(voxels); },
                       .start = static_cast<std::uint64_t>(fields.vox_offset),
                       .files = {voxels}},
@@ -114,15 +142,17 @@ Format stored_in_nifti(const Format& wanted, const Params& /*save*/) {
     stored = {
         .alpha = wanted.has_alpha() ? Alpha::straight : Alpha::none, .light = Light::encoded, .type = SampleType::u8};
   }
+  // The file cannot name a curve, so grey is stored as a reader will assume.
+  stored.light = is_integer(stored.type) ? Light::encoded : Light::linear;
   stored.space = nullptr;
   return stored;
 }
 
-NiftiHeader nifti_header_for(const ImageInfo& image, int planes) {
+NiftiHeader nifti_header_for(const SaveRequest& request, int planes) {
+  const ImageInfo& image = request.levels.front();
   const Format& format = image.format;
   const Region& bounds = image.bounds;
   NiftiHeader header;
-  describe_in(header, image);
   if (std::max({bounds.width, bounds.height, bounds.depth}) > INT16_MAX) header.version = 2;
 
   nifti_2_header& fields = header.fields;
@@ -133,20 +163,29 @@ NiftiHeader nifti_header_for(const ImageInfo& image, int planes) {
                       return type.type == format.type && type.channels == format.channels() / planes;
                     })->code;
   fields.bitpix = 8 * format.pixel_bytes() / planes;
-  fields.intent_code = planes > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
   fields.scl_slope = format.scale;
   fields.scl_inter = format.offset;
+  describe_in(header, request);
   return header;
+}
+
+bool wants_gzip(const SaveRequest& request) {
+  const bool gzip = canonical_name(request.target.extension().string()) == ".gz";
+  if (request.params.is_set("compression") && request.params.text("compression") != (gzip ? "deflate" : "none")) {
+    throw Error("NIfTI's name decides its compression: .nii has none, and .nii.gz has deflate");
+  }
+  return gzip;
 }
 
 /// The channels of data follow each other in the file, so all but the first wait in files of their own until the end.
 class NiftiWriter final : public Writer {
 public:
-  explicit NiftiWriter(const SaveRequest& request)
-      : sink_(create_sink(request.path, canonical_name(request.target.extension().string()) == ".gz")) {
+  explicit NiftiWriter(const SaveRequest& request) : sink_(create_sink(request.path, wants_gzip(request))) {
     const ImageInfo& image = request.levels.front();
     const int planes = image.format.is_data() ? image.format.channels() : 1;
-    sink_->append(encode_nifti_header(nifti_header_for(image, planes)));
+    const std::string mark = mark_for(image, image.format.is_data() || image.format.channels() == 1);
+    sink_->append(
+        bytes_of(encode_nifti_header(nifti_header_for(request, planes), nifti_extensions_for(request, mark))));
     for (int plane = 1; plane < planes; ++plane) later_planes_.emplace_back(request.target);
   }
 
@@ -201,6 +240,8 @@ const RegisterFileFormat nifti_format{{
       return std::make_unique<NiftiWriter>(request);
     },
     .holds_volumes = true,
+    .purpose = FilePurpose::arrays,
+    .options = "compression",
 }};
 
 }  // namespace

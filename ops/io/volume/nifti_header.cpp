@@ -30,7 +30,7 @@ Number byte_swapped(Number number) {
   return number;
 }
 
-/// The versions name their fields alike, so this serves both ways. It leaves out what kiln has no use for.
+/// The versions name their fields alike, so this serves both ways.
 template <class From, class To>
 void copy_fields(const From& from, To& to, bool swap) {
   const auto get = [swap](auto field) { return swap ? byte_swapped(field) : field; };
@@ -44,6 +44,17 @@ void copy_fields(const From& from, To& to, bool swap) {
   to.scl_slope = get(from.scl_slope);
   to.scl_inter = get(from.scl_inter);
   to.intent_code = get(from.intent_code);
+  to.intent_p1 = get(from.intent_p1);
+  to.intent_p2 = get(from.intent_p2);
+  to.intent_p3 = get(from.intent_p3);
+  to.cal_min = get(from.cal_min);
+  to.cal_max = get(from.cal_max);
+  to.dim_info = from.dim_info;
+  to.slice_code = get(from.slice_code) & 0x7f;
+  to.slice_start = get(from.slice_start);
+  to.slice_end = get(from.slice_end);
+  to.slice_duration = get(from.slice_duration);
+  to.toffset = get(from.toffset);
   to.qform_code = get(from.qform_code);
   to.quatern_b = get(from.quatern_b);
   to.quatern_c = get(from.quatern_c);
@@ -58,6 +69,8 @@ void copy_fields(const From& from, To& to, bool swap) {
     to.srow_z[i] = get(from.srow_z[i]);
   }
   std::memcpy(to.descrip, from.descrip, sizeof to.descrip);
+  std::memcpy(to.aux_file, from.aux_file, sizeof to.aux_file);
+  std::memcpy(to.intent_name, from.intent_name, sizeof to.intent_name);
 }
 
 template <class Fields>
@@ -83,15 +96,16 @@ NiftiHeader decoded(std::span<const std::byte> start, int version, std::string_v
 }
 
 template <class Fields>
-std::vector<std::byte> encoded(const NiftiHeader& header, std::string_view magic) {
+std::string encoded(const NiftiHeader& header, std::string_view magic, std::string_view extensions) {
   Fields fields{};
   copy_fields(header.fields, fields, false);
   fields.sizeof_hdr = sizeof fields;
-  fields.vox_offset = header.size();
+  fields.vox_offset = header.size() + extensions.size();
   magic.copy(fields.magic, sizeof fields.magic);
-  std::vector<std::byte> bytes(header.size());
+  std::string bytes(header.size(), '\0');
   std::memcpy(bytes.data(), &fields, sizeof fields);
-  return bytes;
+  if (!extensions.empty()) bytes[sizeof fields] = 1;
+  return bytes.append(extensions);
 }
 
 }  // namespace
@@ -103,12 +117,12 @@ bool has_nifti_magic(std::span<const std::byte> start) {
 NiftiHeader decode_nifti_header(std::span<const std::byte> start) {
   if (has_either_magic<nifti_2_header>(start, nifti2_magic)) return decoded<nifti_2_header>(start, 2, nifti2_magic[1]);
   if (has_either_magic<nifti_1_header>(start, nifti1_magic)) return decoded<nifti_1_header>(start, 1, nifti1_magic[1]);
-  throw Error("the file does not start with a whole NIfTI-1 or NIfTI-2 header");
+  throw Error("the file does not start with a whole NIfTI-1, NIfTI-2 or Analyze header");
 }
 
-std::vector<std::byte> encode_nifti_header(const NiftiHeader& header) {
-  return header.version == 1 ? encoded<nifti_1_header>(header, nifti1_magic[0])
-                             : encoded<nifti_2_header>(header, nifti2_magic[0]);
+std::string encode_nifti_header(const NiftiHeader& header, std::string_view extensions) {
+  return header.version == 1 ? encoded<nifti_1_header>(header, nifti1_magic[0], extensions)
+                             : encoded<nifti_2_header>(header, nifti2_magic[0], extensions);
 }
 
 }  // namespace kiln::io

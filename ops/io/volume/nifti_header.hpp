@@ -6,7 +6,8 @@
 #include <bit>
 #include <cstddef>
 #include <span>
-#include <vector>
+#include <string>
+#include <string_view>
 
 namespace kiln::io {
 
@@ -18,8 +19,10 @@ struct NiftiHeader {
   /// Whether the voxels are in an .img file beside this .hdr file.
   bool paired = false;
 
-  /// The bytes of the header, and of the flag after it that says whether extensions follow.
-  std::size_t size() const { return (version == 1 ? sizeof(nifti_1_header) : sizeof(nifti_2_header)) + 4; }
+  /// After the fields comes a flag that says whether extensions follow.
+  static constexpr std::size_t flag_bytes = 4;
+  /// The bytes of the fields and the flag.
+  std::size_t size() const { return (version == 1 ? sizeof(nifti_1_header) : sizeof(nifti_2_header)) + flag_bytes; }
 };
 
 /// Whether a file that starts with these bytes, once decompressed, has a NIfTI header.
@@ -29,6 +32,6 @@ bool has_nifti_magic(std::span<const std::byte> start);
 NiftiHeader decode_nifti_header(std::span<const std::byte> start);
 
 /// All that comes before the voxels in a single file in the machine's byte order.
-std::vector<std::byte> encode_nifti_header(const NiftiHeader& header);
+std::string encode_nifti_header(const NiftiHeader& header, std::string_view extensions);
 
 }  // namespace kiln::io

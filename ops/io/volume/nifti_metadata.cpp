@@ -1,9 +1,9 @@
 #include "ops/io/volume/nifti_metadata.hpp"
 
-#include "engine/words.hpp"
+#include "ops/io/file.hpp"
+#include "ops/io/tiff/units.hpp"
 #include "ops/io/volume/affine.hpp"
-
-#include <fmt/format.h>
+#include "ops/io/volume/extra.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,33 +12,23 @@
 namespace kiln::io {
 namespace {
 
-constexpr const char* version_key = "nifti:version";
-constexpr const char* sform_code_key = "nifti:sform-code";
-constexpr const char* qform_code_key = "nifti:qform-code";
-/// The map from the sform's world to the qform's, which holds however the voxels are cropped or resampled.
-constexpr const char* to_qform_key = "nifti:sform-to-qform";
-constexpr const char* quaternion_key = "nifti:quaternion";
-constexpr const char* time_unit_key = "nifti:time-unit";
-constexpr const char* description_key = "nifti:description";
+/// Holds the header that a file had, encoded and without extensions.
+constexpr const char* nifti_header_key = "nifti:header";
 
-/// A unit of length, as a multiple of one that NIfTI has. Those come first.
 struct NiftiUnit {
   std::string_view name;
   int code = NIFTI_UNITS_UNKNOWN;
-  double factor = 1;
 };
 
-constexpr NiftiUnit nifti_units[]{
-    {"m", NIFTI_UNITS_METER},        {"mm", NIFTI_UNITS_MM},           {"um", NIFTI_UNITS_MICRON},
-    {"µm", NIFTI_UNITS_MICRON},      {"μm", NIFTI_UNITS_MICRON},       {"micron", NIFTI_UNITS_MICRON},
-    {"microns", NIFTI_UNITS_MICRON}, {"nm", NIFTI_UNITS_MICRON, 1e-3}, {"cm", NIFTI_UNITS_MM, 10},
-    {"inch", NIFTI_UNITS_MM, 25.4},
-};
+constexpr NiftiUnit nifti_units[]{{"m", NIFTI_UNITS_METER}, {"mm", NIFTI_UNITS_MM}, {"um", NIFTI_UNITS_MICRON}};
 
-template <class Key, class Wanted>
-NiftiUnit unit_with(Key NiftiUnit::*key, const Wanted& wanted) {
-  const auto* unit = std::ranges::find(nifti_units, wanted, key);
-  return unit == std::end(nifti_units) ? NiftiUnit{} : *unit;
+/// The largest of NIfTI's units that is no larger than this one, or else the smallest, and the factor that leads to it.
+std::pair<int, double> nearest_nifti_unit(std::string_view name) {
+  for (const NiftiUnit& unit : nifti_units) {
+    const auto factor = converted_length(1, name, unit.name);
+    if (factor && (*factor >= 1 || unit.code == NIFTI_UNITS_MICRON)) return {unit.code, *factor};
+  }
+  return {NIFTI_UNITS_UNKNOWN, 1};
 }
 
 std::optional<Affine> if_finite(const Affine& map) {
@@ -75,26 +65,21 @@ Vector3 spacing_of(const nifti_2_header& fields) {
   return spacing;
 }
 
-std::string_view extra_text(const Metadata& metadata, const char* key) {
-  const auto found = metadata.extra.find(key);
-  return found == metadata.extra.end() ? std::string_view{} : found->second;
+std::optional<Affine> to_world_of(const nifti_2_header& fields) {
+  const auto sform = sform_of(fields);
+  return sform ? sform : qform_of(fields, spacing_of(fields));
 }
 
-int extra_number(const Metadata& metadata, const char* key, int otherwise) {
-  return static_cast<int>(read_number(extra_text(metadata, key)).value_or(otherwise));
-}
-
-template <std::size_t Count>
-std::array<double, Count> extra_numbers(const Metadata& metadata, const char* key, std::array<double, Count> numbers) {
-  const auto words = words_of(extra_text(metadata, key));
-  if (words.size() != Count) return numbers;
-  std::transform(words.begin(), words.end(), numbers.begin(), [](auto word) { return read_number(word).value_or(0); });
-  return numbers;
+/// The map from the sform's world to the qform's, which holds however the voxels are cropped or resampled.
+Affine sform_to_qform(const nifti_2_header& fields) {
+  const auto sform = sform_of(fields), qform = qform_of(fields, spacing_of(fields));
+  const auto from_sform = sform ? inverse(*sform) : std::nullopt;
+  return from_sform && qform ? compose(*qform, *from_sform) : scaling({1, 1, 1});
 }
 
 /// Near half a turn, readers disagree on the last digits of a quaternion, so one that still fits is written as it came.
-Vector3 quaternion_to_write(const Rotation& rotation, const Metadata& metadata) {
-  const Rotation read{extra_numbers(metadata, quaternion_key, rotation.quaternion), rotation.mirrored};
+Vector3 quaternion_to_write(const Rotation& rotation, const nifti_2_header& source) {
+  const Rotation read{quaternion_in(source), rotation.mirrored};
   const auto turn = [](const Rotation& by) { return affine_of(by, {1, 1, 1}, {}); };
   const bool fits =
       std::ranges::equal(turn(read), turn(rotation), [](double a, double b) { return std::abs(a - b) < 1e-6; });
@@ -111,12 +96,12 @@ void set_sform(nifti_2_header& fields, int code, const Affine& map) {
 }
 
 /// A map that shears is no qform, and is left out.
-void set_qform(nifti_2_header& fields, int code, const Affine& map, const Metadata& metadata) {
+void set_qform(nifti_2_header& fields, int code, const Affine& map, const nifti_2_header& source) {
   const auto rotation = rotation_of(map);
   fields.pixdim[0] = rotation && rotation->mirrored ? -1 : 1;
   if (!rotation) return;
   fields.qform_code = code;
-  const auto [b, c, d] = quaternion_to_write(*rotation, metadata);
+  const auto [b, c, d] = quaternion_to_write(*rotation, source);
   fields.quatern_b = b;
   fields.quatern_c = c;
   fields.quatern_d = d;
@@ -125,46 +110,104 @@ void set_qform(nifti_2_header& fields, int code, const Affine& map, const Metada
   fields.qoffset_z = map[11];
 }
 
+/// Without an orientation both codes stay 0, which is how NIfTI says so.
+void set_geometry(nifti_2_header& fields, const ImageInfo& image, const nifti_2_header& source) {
+  const Metadata& metadata = image.metadata;
+  const bool has_size = metadata.spacing || metadata.to_world;
+  const auto [unit, factor] = nearest_nifti_unit(has_size ? metadata.unit : "");
+  fields.xyzt_units = SPACE_TIME_TO_XYZT(unit, XYZT_TO_TIME(source.xyzt_units));
+  const Affine to_world = file_to_world(image), to_unit = scaling({factor, factor, factor});
+  const Vector3 spacing = metadata.spacing.value_or(step_lengths(to_world));
+  for (int i = 0; i < 8; ++i) fields.pixdim[i] = i >= 1 && i <= 3 ? spacing[i - 1] * factor : 1;
+  if (!metadata.to_world) return;
+
+  constexpr int usual_code = NIFTI_XFORM_SCANNER_ANAT;
+  const bool had_sform = sform_of(source).has_value(), had_qform = qform_of(source, spacing_of(source)).has_value();
+  if (had_qform || !had_sform) {
+    set_qform(fields, had_qform ? source.qform_code : usual_code,
+              compose(to_unit, compose(sform_to_qform(source), to_world)), source);
+  }
+  const bool qform_suffices = had_qform && fields.qform_code != 0;
+  set_sform(fields, had_sform ? source.sform_code : (qform_suffices ? 0 : usual_code), compose(to_unit, to_world));
+}
+
+std::int64_t channels_of(const nifti_2_header& fields) {
+  std::int64_t channels = 1;
+  for (int axis = 5; axis <= fields.dim[0]; ++axis) channels *= fields.dim[axis];
+  return channels;
+}
+
+/// Whether an intent says what the channels are, which filtering does not change. Others say what the numbers are,
+/// such as labels or a statistic, and hold only until those are computed.
+bool describes_channels(int intent) {
+  return (intent >= NIFTI_INTENT_GENMATRIX && intent <= NIFTI_INTENT_POINTSET) || intent == NIFTI_INTENT_QUATERNION ||
+         intent == NIFTI_INTENT_RGB_VECTOR || intent == NIFTI_INTENT_RGBA_VECTOR;
+}
+
+void set_intent(nifti_2_header& fields, const Metadata& metadata, const nifti_2_header& source) {
+  fields.intent_code = channels_of(fields) > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
+  if (source.intent_code == NIFTI_INTENT_NONE || channels_of(fields) != channels_of(source)) return;
+  if (metadata.computed && !describes_channels(source.intent_code)) return;
+  fields.intent_code = source.intent_code;
+  fields.intent_p1 = source.intent_p1;
+  fields.intent_p2 = source.intent_p2;
+  fields.intent_p3 = source.intent_p3;
+  std::memcpy(fields.intent_name, source.intent_name, sizeof fields.intent_name);
+}
+
+/// When each slice was acquired holds only while the voxels are where they were.
+void set_timing(nifti_2_header& fields, const ImageInfo& image, const nifti_2_header& source) {
+  if (source.dim[0] >= 3 && std::isnormal(source.pixdim[4])) fields.pixdim[4] = source.pixdim[4];
+  for (int axis = 1; axis <= 3; ++axis) {
+    if (axis > source.dim[0] || fields.dim[axis] != source.dim[axis]) return;
+  }
+  if (image.metadata.to_world && to_world_of(source) != file_to_world(image)) return;
+  fields.dim_info = source.dim_info;
+  fields.slice_code = source.slice_code;
+  fields.slice_start = source.slice_start;
+  fields.slice_end = source.slice_end;
+  fields.slice_duration = source.slice_duration;
+  fields.toffset = source.toffset;
+}
+
 }  // namespace
 
 Metadata metadata_of(const NiftiHeader& header) {
   const nifti_2_header& fields = header.fields;
-  const Vector3 spacing = spacing_of(fields);
-  const auto sform = sform_of(fields), qform = qform_of(fields, spacing);
-  Metadata metadata{.spacing = spacing,
-                    .unit = std::string{unit_with(&NiftiUnit::code, XYZT_TO_SPACE(fields.xyzt_units)).name},
-                    .to_world = sform ? sform : qform};
-  metadata.extra = {{version_key, fmt::to_string(header.version)},
-                    {sform_code_key, fmt::to_string(sform ? fields.sform_code : 0)},
-                    {qform_code_key, fmt::to_string(qform ? fields.qform_code : 0)},
-                    {time_unit_key, fmt::to_string(XYZT_TO_TIME(fields.xyzt_units))},
-                    {description_key, {fields.descrip, strnlen(fields.descrip, sizeof fields.descrip)}}};
-  if (qform) metadata.extra[quaternion_key] = fmt::format("{}", fmt::join(quaternion_in(fields), " "));
-  if (const auto from_sform = sform ? inverse(*sform) : std::nullopt; from_sform && qform) {
-    metadata.extra[to_qform_key] = fmt::format("{}", fmt::join(compose(*qform, *from_sform), " "));
+  Metadata metadata{.to_world = to_world_of(fields)};
+  const auto* unit = std::ranges::find(nifti_units, XYZT_TO_SPACE(fields.xyzt_units), &NiftiUnit::code);
+  if (unit != std::end(nifti_units)) metadata.unit = unit->name;
+
+  // A header must give sizes, so writers that know none give 1 with no unit, or 0.
+  const auto states_size = [&](int axis) {
+    const double size = std::abs(fields.pixdim[axis]);
+    return axis <= fields.dim[0] && std::isnormal(size) && (size != 1 || !metadata.unit.empty());
+  };
+  if (metadata.to_world || states_size(1) || states_size(2) || states_size(3)) {
+    metadata.spacing = spacing_of(fields);
+    metadata.paged = !metadata.to_world && (fields.dim[0] < 3 || !std::isnormal(fields.pixdim[3]));
   }
+  metadata.extra[nifti_header_key] = encode_nifti_header(header, {});
   return metadata;
 }
 
-void describe_in(NiftiHeader& header, const ImageInfo& image) {
-  const Metadata& metadata = image.metadata;
+void describe_in(NiftiHeader& header, const SaveRequest& request) {
+  const ImageInfo& image = request.levels.front();
+  const std::string_view kept = extra_text(image.metadata, nifti_header_key);
+  const NiftiHeader source = kept.empty() ? NiftiHeader{} : decode_nifti_header(bytes_of(kept));
   nifti_2_header& fields = header.fields;
-  header.version = extra_number(metadata, version_key, 1);
-  extra_text(metadata, description_key).copy(fields.descrip, sizeof fields.descrip);
-
-  const std::string unit_name = canonical_name(metadata.unit);
-  const NiftiUnit unit = unit_with(&NiftiUnit::name, std::string_view{unit_name});
-  fields.xyzt_units = SPACE_TIME_TO_XYZT(unit.code, extra_number(metadata, time_unit_key, NIFTI_UNITS_UNKNOWN));
-  const Affine to_world = file_to_world(image), to_unit = scaling({unit.factor, unit.factor, unit.factor});
-  const Vector3 spacing = metadata.spacing.value_or(step_lengths(to_world));
-  for (int axis = 0; axis < 7; ++axis) fields.pixdim[axis + 1] = axis < 3 ? spacing[axis] * unit.factor : 1;
-
-  const int usual_code = metadata.to_world ? NIFTI_XFORM_SCANNER_ANAT : NIFTI_XFORM_ALIGNED_ANAT;
-  set_qform(fields, extra_number(metadata, qform_code_key, usual_code),
-            compose(to_unit, compose(extra_numbers(metadata, to_qform_key, scaling({1, 1, 1})), to_world)), metadata);
-  const int sform_code = extra_number(metadata, sform_code_key, usual_code);
-  const bool would_be_lost = metadata.to_world && sform_code == 0 && fields.qform_code == 0;
-  set_sform(fields, would_be_lost ? usual_code : sform_code, compose(to_unit, to_world));
+  header.version = std::max(header.version, source.version);
+  set_geometry(fields, image, source.fields);
+  set_intent(fields, image.metadata, source.fields);
+  if (!image.metadata.computed) {
+    set_timing(fields, image, source.fields);
+    fields.cal_min = source.fields.cal_min;
+    fields.cal_max = source.fields.cal_max;
+  }
+  if (!request.params.boolean("strip")) std::memcpy(fields.descrip, source.fields.descrip, sizeof fields.descrip);
+  if (request.params.boolean("keep-metadata")) {
+    std::memcpy(fields.aux_file, source.fields.aux_file, sizeof fields.aux_file);
+  }
 }
 
 }  // namespace kiln::io

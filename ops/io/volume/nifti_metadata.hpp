@@ -2,14 +2,15 @@
 
 #include "ops/io/volume/nifti_header.hpp"
 
-#include <kiln/engine/image_info.hpp>
+#include <kiln/engine/file_format.hpp>
 
 namespace kiln::io {
 
-/// The header's spacing, unit and orientation, and what `describe_in` needs to write them again as they were.
+/// The header's spacing, unit and orientation as far as it states them, and the header itself for `describe_in`.
 Metadata metadata_of(const NiftiHeader& header);
 
-/// Sets the header's version, spacing, units, orientations and description.
-void describe_in(NiftiHeader& header, const ImageInfo& image);
+/// Completes a header that has its dimensions: it gets its version and geometry, and whatever else the header of the
+/// image's own file said that is still true.
+void describe_in(NiftiHeader& header, const SaveRequest& request);
 
 }  // namespace kiln::io

@@ -1,7 +1,11 @@
 #include "engine/words.hpp"
 #include "ops/io/file.hpp"
+#include "ops/io/mark.hpp"
 #include "ops/io/volume/byte_sink.hpp"
-#include "ops/io/volume/nrrd_header.hpp"
+#include "ops/io/volume/extra.hpp"
+#include "ops/io/volume/nrrd_data.hpp"
+#include "ops/io/volume/nrrd_geometry.hpp"
+#include "ops/io/volume/nrrd_notes.hpp"
 #include "ops/io/volume/nrrd_reader.hpp"
 
 #include <fmt/format.h>
@@ -26,58 +30,53 @@ Format stored_in_nrrd(const Format& wanted, const Params& /*save*/) {
   return stored;
 }
 
-/// The unit as a quoted string for each of three axes.
-std::string quoted_units(std::string unit) {
-  std::erase_if(unit, [](unsigned char letter) { return letter < ' ' || letter == '"' || letter == '\\'; });
-  return fmt::format(R"("{0}" "{0}" "{0}")", unit);
+std::string_view channel_kind(const ImageInfo& image) {
+  const Format& format = image.format;
+  if (!format.is_data()) return format.has_alpha() ? "RGBA-color" : "RGB-color";
+  const auto noted = words_of(extra_text(image.metadata, nrrd_kind_key));
+  return noted.size() == 2 && read_whole_number(noted[0]) == format.channels() ? noted[1] : "vector";
 }
 
-const NrrdSpace& space_to_write(const Metadata& metadata) {
-  const auto named = metadata.extra.find(nrrd_space_key);
-  for (const NrrdSpace& space : nrrd_spaces) {
-    if (named != metadata.extra.end() && named->second == space.name) return space;
-  }
-  return nrrd_spaces[0];
-}
-
-std::string orientation_fields(const ImageInfo& image) {
-  const NrrdSpace& space = space_to_write(image.metadata);
-  const Affine map = compose(scaling(space.signs), file_to_world(image));
-  // Adding 0 turns -0 into 0.
-  const auto column = [&](int i) {
-    return fmt::format("({},{},{})", map[i] + 0.0, map[4 + i] + 0.0, map[8 + i] + 0.0);
-  };
-  std::string fields =
-      fmt::format("space: {}\nspace directions: {}{} {} {}\nspace origin: {}\n", space.name,
-                  image.format.channels() > 1 ? "none " : "", column(0), column(1), column(2), column(3));
-  if (!image.metadata.unit.empty()) fields += fmt::format("space units: {}\n", quoted_units(image.metadata.unit));
-  return fields;
-}
-
-std::string geometry_fields(const ImageInfo& image) {
-  const Metadata& metadata = image.metadata;
-  if (metadata.to_world) return orientation_fields(image);
-  if (!metadata.spacing) return {};
-  const bool channels = image.format.channels() > 1;
-  std::string fields = fmt::format("spacings: {}{}\n", channels ? "nan " : "", fmt::join(*metadata.spacing, " "));
-  if (!metadata.unit.empty())
-    fields += fmt::format("units: {}{}\n", channels ? R"("" )" : "", quoted_units(metadata.unit));
-  return fields;
-}
-
-std::string nrrd_header_for(const ImageInfo& image, bool gzip) {
+std::string nrrd_header_for(const SaveRequest& request, bool gzip) {
+  const ImageInfo& image = request.levels.front();
   const Format& format = image.format;
   const std::string_view type = std::ranges::find(nrrd_types, format.type, &NrrdType::type)->names;
   std::vector<std::int64_t> sizes{image.bounds.width, image.bounds.height, image.bounds.depth};
   std::vector<std::string_view> kinds(3, "domain");
   if (format.channels() > 1) {
     sizes.insert(sizes.begin(), format.channels());
-    kinds.insert(kinds.begin(), format.is_data() ? "vector" : format.has_alpha() ? "RGBA-color" : "RGB-color");
+    kinds.insert(kinds.begin(), channel_kind(image));
   }
-  return fmt::format("NRRD0004\ntype: {}\ndimension: {}\nsizes: {}\nkinds: {}\n{}endian: {}\nencoding: {}\n",
-                     type.substr(0, type.find(',')), sizes.size(), fmt::join(sizes, " "), fmt::join(kinds, " "),
-                     geometry_fields(image), std::endian::native == std::endian::little ? "little" : "big",
-                     gzip ? "gzip" : "raw");
+  const std::string geometry = nrrd_geometry_fields(image);
+  const int version = geometry.find("measurement frame") == std::string::npos ? 4 : 5;
+  std::string header = fmt::format(
+      "NRRD000{}\ntype: {}\ndimension: {}\nsizes: {}\nkinds: {}\n{}endian: {}\nencoding: {}\n{}", version,
+      type.substr(0, type.find(',')), sizes.size(), fmt::join(sizes, " "), fmt::join(kinds, " "), geometry,
+      std::endian::native == std::endian::little ? "little" : "big", gzip ? "gzip" : "raw", nrrd_note_lines(request));
+  const std::string mark = mark_for(image, format.is_data() || format.channels() == 1);
+  if (!mark.empty()) header += fmt::format("{}:={}\n", mark_keyword, mark);
+  return header;
+}
+
+/// The file beside a detached header that gets the samples. The user did not name it, so it may replace only the data
+/// of the header that is replaced.
+std::filesystem::path data_file_for(const SaveRequest& request, bool gzip) {
+  if (request.params.has("format") && !canonical_name(request.params.text("path")).ends_with(".nhdr")) {
+    throw Error("a detached header is read only under a name that ends in .nhdr; use that, or the format nrrd");
+  }
+  auto data = std::filesystem::path{request.target}.replace_extension(gzip ? ".raw.gz" : ".raw");
+  request.sandbox.check(data);
+  const std::string name = data.filename();
+  if (name != trimmed(name) || name.find_first_of("\r\n") != std::string::npos) {
+    throw Error("a header cannot name a data file that starts with a space or holds a line break; save as .nrrd");
+  }
+  std::error_code ignored;
+  if (exists(symlink_status(data, ignored)) && !is_nrrd_data_file(data, request.target)) {
+    throw Error(
+        fmt::format("its samples would replace {}, which holds something else; choose another name, or save as .nrrd",
+                    data.string()));
+  }
+  return data;
 }
 
 class NrrdWriter final : public Writer {
@@ -86,18 +85,13 @@ public:
     const std::string& compression = request.params.text("compression");
     const bool gzip = compression != "none";
     if (gzip && compression != "deflate") throw Error("NRRD takes compression=none, or compression=deflate for gzip");
-    const std::string header = nrrd_header_for(request.levels.front(), gzip);
+    const std::string header = nrrd_header_for(request, gzip);
     if (canonical_name(request.target.extension().string()) != ".nhdr") {
       sink_ = create_sink(request.path, gzip, header + "\n");
       return;
     }
-    const auto data = std::filesystem::path{request.target}.replace_extension(gzip ? ".raw.gz" : ".raw");
-    request.sandbox.check(data);
-    const std::string name = data.filename();
-    if (name != trimmed(name) || name.find_first_of("\r\n") != std::string::npos) {
-      throw Error("a header cannot name a data file that starts with a space or holds a line break; save as .nrrd");
-    }
-    create_sink(request.path, false, fmt::format("{}data file: {}\n", header, name))->finish();
+    const auto data = data_file_for(request, gzip);
+    create_sink(request.path, false, fmt::format("{}data file: {}\n", header, data.filename().string()))->finish();
     sink_ = create_sink(detached_.emplace(data).path(), gzip);
   }
 
@@ -129,6 +123,8 @@ const RegisterFileFormat nrrd_format{{
       return std::make_unique<NrrdWriter>(request);
     },
     .holds_volumes = true,
+    .purpose = FilePurpose::arrays,
+    .options = "compression text",
 }};
 
 }  // namespace

@@ -2,10 +2,13 @@
 
 #include "engine/words.hpp"
 #include "ops/io/file.hpp"
+#include "ops/io/volume/data_files.hpp"
+#include "ops/io/volume/decompression.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 #include <charconv>
 
 namespace kiln::io {
@@ -13,14 +16,16 @@ namespace {
 
 constexpr std::int64_t most_data_files = 1'000'000;
 
-enum class NrrdEncoding : std::uint8_t { raw, gzip, text };
+enum class NrrdEncoding : std::uint8_t { raw, gzip, bzip2, hex, text };
 
 NrrdEncoding encoding_of(const NrrdHeader& header) {
   const std::string word = nrrd_word(header.text("encoding"));
   if (word == "raw") return NrrdEncoding::raw;
   if (word == "gzip" || word == "gz") return NrrdEncoding::gzip;
+  if (word == "bzip2" || word == "bz2") return NrrdEncoding::bzip2;
+  if (word == "hex") return NrrdEncoding::hex;
   if (word == "ascii" || word == "text" || word == "txt") return NrrdEncoding::text;
-  header.refuse("encoding", "raw, gzip or text, which are the ones that kiln reads");
+  header.refuse("encoding", "raw, gzip, bzip2, hex or text");
 }
 
 std::endian byte_order_of(const NrrdHeader& header) {
@@ -61,11 +66,11 @@ std::optional<NumberedNames> numbered_names(const NrrdHeader& header) {
 }
 
 std::vector<std::filesystem::path> detached_files(const NrrdHeader& header, const LoadRequest& request) {
+  const DataFiles allowed{request, {".nhdr", ".nrrd"}};
   std::vector<std::filesystem::path> files;
   // Each is opened at once, so that no memory goes to the names of files that are not there.
   const auto add = [&](const std::string& name) {
-    const auto& file = files.emplace_back(request.path.parent_path() / name);
-    request.sandbox.check(file);
+    const auto& file = files.emplace_back(allowed.find(name));
     naming(file, [&] { return File{file}.size(); });
   };
   std::ranges::for_each(header.listed_files(), add);
@@ -106,6 +111,18 @@ std::vector<std::byte> parse_samples(ByteSource& source, SampleType type) {
   return bytes;
 }
 
+/// Two digits for each byte, with white space anywhere.
+std::vector<std::byte> parse_hex(ByteSource& source) try {
+  std::string digits(source.size(), '\0');
+  source.read_some(0, std::as_writable_bytes(std::span{digits}));
+  std::erase_if(digits, [](char letter) { return white_space.find(letter) != std::string_view::npos; });
+  std::vector<std::byte> bytes(digits.size() / 2);
+  boost::algorithm::unhex(digits, reinterpret_cast<std::uint8_t*>(bytes.data()));
+  return bytes;
+} catch (const boost::algorithm::hex_decode_error&) {
+  throw Error("the data should be pairs of hexadecimal digits, but is not");
+}
+
 /// How to find the samples in each of the files that hold them.
 struct NrrdPart {
   NrrdEncoding encoding;
@@ -114,15 +131,18 @@ struct NrrdPart {
   /// A byte skip of -1 puts the samples at the end of the file.
   std::int64_t line_skip, byte_skip;
 
-  /// Where the samples begin in what `open` returns. With gzip, the bytes to skip are compressed too.
-  std::uint64_t start() const { return encoding == NrrdEncoding::gzip ? byte_skip : 0; }
+  bool compressed() const { return encoding == NrrdEncoding::gzip || encoding == NrrdEncoding::bzip2; }
+  /// Where the samples begin in what `open` returns. The bytes to skip are compressed with them.
+  std::uint64_t start() const { return compressed() ? byte_skip : 0; }
 
   std::unique_ptr<ByteSource> open(const std::filesystem::path& path) const {
     const File file{path};
     const std::uint64_t offset = after_lines(file, header_size, line_skip);
     if (encoding == NrrdEncoding::gzip) return open_gzip(path, offset);
+    if (encoding == NrrdEncoding::bzip2) return open_compressed(Codec::bzip2, open_raw(path, offset));
     auto raw = open_raw(path, byte_skip < 0 ? std::max(file.size(), offset + bytes) - bytes : offset + byte_skip);
     if (encoding == NrrdEncoding::raw) return raw;
+    if (encoding == NrrdEncoding::hex) return open_memory(parse_hex(*raw));
     auto samples = parse_samples(*raw, type);
     if (samples.size() != bytes) {
       throw Error(fmt::format("the header describes {} samples, but the data has {}", bytes / size_of(type),
@@ -143,7 +163,7 @@ public:
     }
   }
 
-  bool seekable() const override { return part_.encoding != NrrdEncoding::gzip; }
+  bool seekable() const override { return !part_.compressed(); }
   std::uint64_t size() const override { return files_.size() * part_.bytes; }
 
   std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) override {
@@ -169,6 +189,12 @@ private:
   std::uint64_t open_index_ = 0;
 };
 
+/// Whether the data files hold more than the array.
+bool skips_data(const NrrdHeader& header) {
+  return std::ranges::any_of(std::array{"line skip", "byte skip"},
+                             [&](const char* field) { return header.has(field) && header.integer(field, -1) != 0; });
+}
+
 }  // namespace
 
 void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadRequest& request) {
@@ -182,7 +208,7 @@ void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadReq
       header.has("byte skip") ? header.integer("byte skip", part.encoding == NrrdEncoding::raw ? -1 : 0) : 0;
   if (part.encoding == NrrdEncoding::text) array.widened = Widened::no;
   if (part.encoding != NrrdEncoding::text && size_of(array.type) > 1) array.order = byte_order_of(header);
-  array.embedded = detached && (part.line_skip != 0 || part.byte_skip != 0);
+  array.embedded = detached && skips_data(header);
 
   const auto files = detached ? detached_files(header, request) : std::vector{request.path};
   array.files = files;
@@ -198,6 +224,15 @@ void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadReq
   }
   part.bytes /= files.size();
   array.open = [part, files] { return std::make_unique<JoinedFiles>(files, part); };
+}
+
+bool is_nrrd_data_file(const std::filesystem::path& file, const std::filesystem::path& header) try {
+  const NrrdHeader fields{header};
+  const std::filesystem::path named = header.parent_path() / fields.text("data file");
+  std::error_code ignored;
+  return !skips_data(fields) && equivalent(named, file, ignored);
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace kiln::io

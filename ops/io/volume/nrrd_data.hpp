@@ -8,4 +8,7 @@ namespace kiln::io {
 /// says: after that header, or in one or many other files.
 void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadRequest& request);
 
+/// Whether `header` is an NRRD header that has all of `file`, and nothing else, for its data.
+bool is_nrrd_data_file(const std::filesystem::path& file, const std::filesystem::path& header);
+
 }  // namespace kiln::io

@@ -10,8 +10,6 @@
 namespace kiln::io {
 namespace {
 
-constexpr std::size_t longest_nrrd_header = std::size_t{4} << 20;
-
 /// Every field of the format. One that is misspelt would otherwise be passed over, and the file misread.
 constexpr std::string_view nrrd_fields =
     "dimension,type,block size,encoding,endian,content,min,max,old min,old max,data file,line skip,byte skip,number,"
@@ -41,9 +39,16 @@ bool has_nrrd_magic(std::span<const std::byte> start) {
   return text.starts_with("NRRD0") || text.starts_with("\xef\xbb\xbfNRRD0");
 }
 
+bool is_nrrd_key(std::string_view key) {
+  const std::size_t colon = key.find(':');
+  const bool starts_field = colon != std::string_view::npos && is_nrrd_field(nrrd_word(key.substr(0, colon)));
+  return !starts_field && !trimmed(key).empty() && !trimmed(key).starts_with('#') &&
+         key.find(":=") == std::string_view::npos;
+}
+
 NrrdHeader::NrrdHeader(const std::filesystem::path& file) {
   const File source{file};
-  std::vector<std::byte> start(std::min<std::uint64_t>(source.size(), longest_nrrd_header));
+  std::vector<std::byte> start(std::min<std::uint64_t>(source.size(), longest));
   source.read(0, start);
   if (!has_nrrd_magic(start)) throw Error("the file does not start with a line such as NRRD0004");
 
@@ -58,7 +63,7 @@ NrrdHeader::NrrdHeader(const std::filesystem::path& file) {
     if (line.find('\r') != std::string_view::npos) throw Error("the header's lines must end in LF or CR LF, not in CR");
     if (number > 1 && !line.empty()) add_line(line, number);
   }
-  if (size_ < source.size()) throw Error(fmt::format("the header is longer than {} MB", longest_nrrd_header >> 20));
+  if (size_ < source.size()) throw Error(fmt::format("the header is longer than {} MB", longest >> 20));
 }
 
 void NrrdHeader::add_line(std::string_view line, int number) {
@@ -66,10 +71,17 @@ void NrrdHeader::add_line(std::string_view line, int number) {
     listed_files_.emplace_back(line);
     return;
   }
-  const std::size_t colon = line.find(':');
+  if (line.starts_with('#')) {
+    comments_ += fmt::format("{}\n", line);
+    return;
+  }
+  const std::size_t colon = line.find(':'), assignment = line.find(":=");
   const std::string field = nrrd_word(line.substr(0, colon));
-  const bool known = colon != std::string_view::npos && line.substr(colon, 2) != ":=" && is_nrrd_field(field);
-  if (line.starts_with('#') || (!known && line.find(":=") != std::string_view::npos)) return;
+  const bool known = colon != assignment && is_nrrd_field(field);
+  if (!known && assignment != std::string_view::npos) {
+    pairs_.emplace_back(line.substr(0, assignment), line.substr(assignment + 2));
+    return;
+  }
   if (!known) {
     throw Error(fmt::format("line {} of the header, {}, is not a field of NRRD{}", number, in_quotes(line),
                             did_you_mean(line.substr(0, colon), words_of(nrrd_fields, ","))));
@@ -95,7 +107,7 @@ std::int64_t NrrdHeader::integer(std::string_view field, std::int64_t least) con
 
 std::vector<std::string_view> NrrdHeader::entries(std::string_view field) const {
   constexpr std::string_view separators = " \t,";
-  const std::string_view value = text(field);
+  const std::string_view value = has(field) ? text(field) : std::string_view{};
   std::vector<std::string_view> entries;
   for (auto at = value.find_first_not_of(separators); at < value.size(); at = value.find_first_not_of(separators, at)) {
     const bool enclosed = value[at] == '(' || value[at] == '"';

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ops/io/volume/affine.hpp"
 #include "ops/io/volume/voxel_array.hpp"
 
 #include <map>
@@ -14,22 +13,33 @@ std::string nrrd_word(std::string_view text);
 
 bool has_nrrd_magic(std::span<const std::byte> start);
 
+/// Whether a line that starts with this and ":=" is read as a key and its value, and not as a field or a comment.
+bool is_nrrd_key(std::string_view key);
+
 /// The fields of a header, as text. Every function throws an Error that names the field when it is missing or wrong.
 class NrrdHeader {
 public:
+  static constexpr std::size_t longest = std::size_t{4} << 20;
+
   explicit NrrdHeader(const std::filesystem::path& file);
 
   bool has(std::string_view field) const { return fields_.contains(nrrd_word(field)); }
   const std::string& text(std::string_view field) const;
   std::int64_t integer(std::string_view field, std::int64_t least) const;
 
-  /// The words, quoted strings or bracketed vectors of a field, without their quotes or brackets.
+  /// The words, quoted strings or bracketed vectors of a field, without their quotes or brackets. A missing field
+  /// has none.
   std::vector<std::string_view> entries(std::string_view field) const;
   /// The same for a field with an entry for each axis. Those of a missing field are empty.
   std::vector<std::string_view> per_axis(std::string_view field) const;
 
   /// The lines that follow "data file: LIST".
   const std::vector<std::string>& listed_files() const { return listed_files_; }
+
+  /// The lines "key:=value", as they are written.
+  const std::vector<std::pair<std::string, std::string>>& pairs() const { return pairs_; }
+  /// The whole lines that start with "#".
+  const std::string& comments() const { return comments_; }
 
   /// Where attached data begins.
   std::uint64_t size() const { return size_; }
@@ -41,6 +51,8 @@ private:
 
   std::map<std::string, std::string> fields_;
   std::vector<std::string> listed_files_;
+  std::vector<std::pair<std::string, std::string>> pairs_;
+  std::string comments_;
   bool listing_ = false;
   std::uint64_t size_ = 0;
 };
@@ -65,18 +77,7 @@ inline constexpr NrrdType nrrd_types[]{
     {"unsigned long long,ulonglong,unsigned long long int,uint64,uint64_t", SampleType::f64, Widened::from_u64},
 };
 
-struct NrrdSpace {
-  std::string_view name, abbreviation;
-  /// The signs that take its coordinates to right-anterior-superior ones, and back.
-  Vector3 signs;
-};
-
-/// The first is DICOM's, which also stands for a space that has no anatomical directions, as it does in ITK.
-inline constexpr NrrdSpace nrrd_spaces[]{{"left-posterior-superior", "LPS", {-1, -1, 1}},
-                                         {"right-anterior-superior", "RAS", {1, 1, 1}},
-                                         {"left-anterior-superior", "LAS", {-1, 1, 1}}};
-
-/// The key of `Metadata::extra` for the name of the space that a file was in.
-inline constexpr const char* nrrd_space_key = "nrrd:space";
+/// The key of `Metadata::extra` for what the channels of data are, as their number and kind: "3 covariant-vector".
+inline constexpr const char* nrrd_kind_key = "nrrd:kind";
 
 }  // namespace kiln::io

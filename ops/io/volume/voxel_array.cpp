@@ -44,6 +44,12 @@ std::string description_of(const VoxelArray& array) {
   return fmt::format("the header describes {} samples in {} bytes", fmt::join(sizes, "x"), array.bytes());
 }
 
+/// What is left out when one each of so many time points and channels is read.
+std::string unread_parts(std::uint64_t times, std::uint64_t channels) {
+  if (times > 1) return channels > 1 ? "its other time points and channels" : "its other time points";
+  return channels > 1 ? "its other channels" : "";
+}
+
 class VoxelReader final : public Reader {
 public:
   VoxelReader(const VoxelArray& array, const Params& load) : array_(array), end_(array.start + array.bytes()) {
@@ -53,6 +59,7 @@ public:
     std::uint64_t first = array.start + chosen_index(load, "time", steps.time.size) * steps.time.stride;
     const bool all_channels = steps.channel.size <= 4 && !load.has("channel");
     if (!all_channels) first += chosen_index(load, "channel", steps.channel.size) * steps.channel.stride;
+    contents_.unread = unread_parts(steps.time.size, all_channels ? 1 : steps.channel.size);
 
     const Format data{.colours = all_channels ? static_cast<int>(steps.channel.size) : 1,
                       .light = Light::data,
@@ -71,6 +78,7 @@ public:
   }
 
   const ImageInfo& info() const override { return info_; }
+  FileContents contents() const override { return contents_; }
   bool seekable() const override { return planes_.front().source->seekable(); }
   std::vector<std::filesystem::path> other_files() const override { return array_.files; }
 
@@ -132,6 +140,7 @@ private:
   std::uint64_t end_, read_up_to_ = 0;
   std::array<Stepping, 3> space_;
   ImageInfo info_;
+  FileContents contents_;
   std::vector<Plane> planes_;
   std::vector<std::byte> row_;
 };

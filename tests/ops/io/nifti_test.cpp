@@ -166,6 +166,97 @@ TEST_CASE("a spacing in nanometres is saved in one of NIfTI's units", "[volume][
   CHECK(saved.spacing == std::array{0.25, 0.25, 0.5});
 }
 
+TEST_CASE("Analyze 7.5 is read as SPM reads it", "[volume][nifti]") {
+  const TemporaryFolder folder;
+  const NiftiFile nifti{.order = GENERATE(std::endian::little, std::endian::big), .dim = {4, 3, 2, 2, 0}};
+  std::string header = nifti.bytes().substr(0, 348);
+  header.replace(108, 4, 4, '\0').replace(344, 4, 4, '\0').replace(56, 2, "um");
+  header[252] = 3;  // The field `orient`, where NIfTI has its qform code.
+  folder.write("scan.img", nifti.voxels);
+  CHECK(voxels_in(folder.write("scan.hdr", header)) == nifti_voxels);
+  const Metadata plain = header_in(folder / "scan.hdr").metadata;
+  CHECK(plain.spacing == std::array<double, 3>{2, 3, 4});
+  CHECK(plain.unit == "um");
+  CHECK_FALSE(plain.to_world);
+
+  // The origin is a voxel that is counted from 1. Samples of 0 to 10 are calibrated as 1 to 6.
+  header.replace(253, 6, nifti.as<std::int16_t>(std::vector{2, 1, 2}));
+  header.replace(124, 8, nifti.as<float>(std::vector{6, 1}))
+      .replace(140, 8, nifti.as<std::int32_t>(std::vector{10, 0}));
+  CHECK(voxels_in(folder.write("scan.hdr", header))[2] == 2);
+  CHECK(header_in(folder / "scan.hdr").metadata.to_world ==
+        std::array<double, 12>{-2, 0, 0, 2, 0, 3, 0, 0, 0, 0, 4, -4});
+  folder.write("scan.mat", "MATLAB");
+  CHECK_FALSE(header_in(folder / "scan.hdr").metadata.to_world);
+
+  CHECK_THROWS_WITH(voxels_in(folder.write("scan.png", header)), Mentions("must end in .hdr"));
+  const TemporaryFolder other;
+  create_symlink(folder / "scan.img", other / "scan.img");
+  CHECK_THROWS_WITH(voxels_in(other.write("scan.hdr", header)), Mentions("header's folder"));
+}
+
+TEST_CASE("a volume reads back with its kind and full scale, and with no geometry that it lacked", "[volume]") {
+  const TemporaryFolder folder;
+  const auto file = folder / GENERATE("a.nii", "a.nrrd");
+  static const std::vector<Format> formats{
+      scalar_data, Format::grey8(), {.colours = 1, .light = Light::data, .type = SampleType::f64}};
+  const Format format = GENERATE(from_range(formats));
+  const Image image = random_image({0, 0, 0, 3, 2, 2}, format);
+  cpu().engine().save(Graph{}.source(image.pixels(), {.full_scale = 255}), file);
+  const ImageInfo saved = header_in(file);
+  CHECK(saved.format == format);
+  CHECK(full_scale_of(saved) == 255);
+  CHECK_FALSE(saved.metadata.spacing);
+  CHECK_FALSE(saved.metadata.to_world);
+
+  cpu().engine().save(Graph{}.source(image.pixels(), {.spacing = {{1, 2, 3}}}), file);
+  CHECK(header_in(file).metadata.spacing == std::array<double, 3>{1, 2, 3});
+  CHECK_FALSE(header_in(file).metadata.to_world);
+}
+
+TEST_CASE("NIfTI's intent stays while it is true", "[volume][nifti]") {
+  const TemporaryFolder folder;
+  const auto saved_intent = [&](const NiftiFile& nifti, std::int16_t intent, const std::string& op) {
+    const auto file = folder.write("in.nii", nifti.bytes().replace(68, 2, packed_as<std::int16_t>({intent})));
+    cpu().engine().save(volume_in(file).then(op), folder / "out.nii");
+    return fields_at<std::int16_t>(read_file(folder / "out.nii"), 68, 1).front();
+  };
+  constexpr std::int16_t label = 1002, displacement = 1006;
+  CHECK(saved_intent({}, label, "nop") == label);
+  CHECK(saved_intent({}, label, "gaussian-blur") == 0);
+  CHECK(saved_intent({.dim = {5, 2, 2, 1, 1, 3, 1, 1}}, displacement, "gaussian-blur") == displacement);
+}
+
+TEST_CASE("NIfTI's extensions are written only when metadata is kept", "[volume][nifti]") {
+  const TemporaryFolder folder;
+  const NiftiFile nifti{.order = GENERATE(std::endian::little, std::endian::big), .extension_bytes = 16};
+  const std::string extension = nifti.as<std::int32_t>(std::vector{16, 2}) + "Ann Lee.";
+  const Node scan = volume_in(folder.write("in.nii", nifti.bytes().replace(348, 1, "\1").replace(352, 16, extension)));
+  cpu().engine().save(scan, folder / "bare.nii");
+  CHECK(read_file(folder / "bare.nii").size() == 352 + nifti.voxels.size());
+  cpu().engine().save(scan, folder / "kept.nii", {{"keep-metadata", true}});
+  CHECK(read_file(folder / "kept.nii").substr(348, 20) == packed_as<std::int32_t>({1, 16, 2}) + "Ann Lee.");
+  CHECK(voxels_in(folder / "kept.nii") == nifti_voxels);
+}
+
+TEST_CASE("a reader tells which time points and channels it leaves out", "[volume][nifti]") {
+  const TemporaryFolder folder;
+  const auto unread = [&](const NiftiFile& nifti, const char* choice) {
+    return contents_of(folder.write("a.nii", nifti.bytes()), choice).unread;
+  };
+  CHECK(unread({}, "time").empty());
+  CHECK(unread({.dim = {4, 3, 2, 1, 2}}, "time") == "its other time points");
+  CHECK(unread({.dim = {5, 3, 2, 1, 1, 2}}, "time").empty());
+  CHECK(unread({.dim = {5, 3, 2, 1, 1, 2}}, "channel") == "its other channels");
+}
+
+TEST_CASE("a compression that NIfTI's name contradicts is refused", "[volume][nifti]") {
+  const TemporaryFolder folder;
+  const Node scan = volume_in(folder.write("in.nii", NiftiFile{}.bytes()));
+  CHECK_THROWS_WITH(cpu().engine().save(scan, folder / "out.nii", {{"compression", "deflate"}}), Mentions(".nii.gz"));
+  CHECK_NOTHROW(cpu().engine().save(scan, folder / "out.nii.gz", {{"compression", "deflate"}}));
+}
+
 TEST_CASE("a NIfTI file that disagrees with its header is refused by name", "[volume][nifti]") {
   const TemporaryFolder folder;
   const auto refuses = [&](const std::string& bytes, const std::string& cause) {

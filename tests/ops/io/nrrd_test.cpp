@@ -2,12 +2,18 @@
 #include "tests/ops/io/volume_files.hpp"
 #include "tests/support/catch.hpp"
 
+#include <boost/algorithm/hex.hpp>
+
 namespace kiln::test {
 namespace {
 
 const std::vector<float> nrrd_voxels{-300, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 3000};
 const std::vector<std::int16_t> nrrd_samples{nrrd_voxels.begin(), nrrd_voxels.end()};
 const std::string nrrd_raw = packed_as(nrrd_samples);
+/// The same, as the program bzip2 packs it.
+const std::string nrrd_bzip2 =
+    boost::algorithm::unhex(std::string{"425a683931415926535925a1ba3a00000b400afff80040040000012000222698"
+                                        "000a600007e468acf13b5e00c1cde17724538509025a1ba3a0"});
 const std::string shorts = "NRRD0004\ntype: short\nendian: little\n";
 const std::string small_nrrd = shorts + "dimension: 3\nsizes: 3 2 2\n";
 
@@ -17,6 +23,8 @@ TEST_CASE("NRRD is read however it is encoded or typed", "[volume][nrrd]") {
                small_nrrd + "encoding: gzip\n\n" + gzipped(nrrd_raw),
                small_nrrd + "encoding: gz\nline skip: 2\nbyte skip: 3\n\na\nb\n" + gzipped("abc" + nrrd_raw),
                small_nrrd + "encoding: raw\nbyteskip: -1\n\nanything" + nrrd_raw,
+               small_nrrd + "encoding: bzip2\n\n" + nrrd_bzip2,
+               small_nrrd + "encoding: hex\n\nD4fe 0100020003000400\n05000600070008000 9000a00b80b\n",
                small_nrrd + "encoding: ascii\n\n-300 +1 2\r\n3,4,5\n\n6 7 8\n9 10 3e3\n",
                "NRRD0005\r\n# a: comment\r\nType: Signed Short \r\nDIMENSION:3\r\nsizes:  3\t2 2\r\nmin:=a key\r\n"
                "Endian: BIG\r\nencoding: RAW\r\n\r\n" +
@@ -55,7 +63,7 @@ TEST_CASE("a detached NRRD header names its data file so that it is found again,
 TEST_CASE("a million long names of NRRD data files are refused at the first", "[volume][nrrd]") {
   const TemporaryFolder folder;
   const std::string fields = "encoding: raw\ndata file: " + std::string(1 << 20, 'a') + "%d 1 999999 1\n";
-  CHECK_THROWS_WITH(header_in(folder.write("scan.nhdr", small_nrrd + fields)), Mentions("a1: cannot open"));
+  CHECK_THROWS_WITH(header_in(folder.write("scan.nhdr", small_nrrd + fields)), Mentions("the data file 'aaa"));
 }
 
 TEST_CASE("NRRD's spaces and spacings become kiln's", "[volume][nrrd]") {
@@ -74,6 +82,77 @@ TEST_CASE("NRRD's spaces and spacings become kiln's", "[volume][nrrd]") {
   CHECK(plain.spacing == std::array<double, 3>{0.5, 1, 2});
   CHECK(plain.unit == "um");
   CHECK_FALSE(plain.to_world);
+}
+
+TEST_CASE("NRRD's units are converted to one, and what it does not state stays unset", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  const auto metadata = [&](const std::string& fields) {
+    return header_in(folder.write("scan.nrrd", small_nrrd + fields + "\nencoding: raw\n\n" + nrrd_raw)).metadata;
+  };
+  const Metadata by_axis = metadata("spacings: 2 500 0.004\nunits: \"microns\" \"nm\" \"mm\"");
+  CHECK(by_axis.spacing == std::array<double, 3>{2, 0.5, 4});
+  CHECK(by_axis.unit == "microns");
+  // These units belong to the axes of the space, so the array's x goes along the one in centimetres.
+  const Metadata by_space = metadata(
+      "space: RAS\nspace directions: (0,2,0) (3,0,0) (0,0,4)\nspace origin: (1,1,1)\nspace units: \"mm\" \"cm\" \"m\"");
+  CHECK(by_space.to_world == std::array<double, 12>{0, 3, 0, 1, 20, 0, 0, 10, 0, 0, 4000, 1000});
+  CHECK(by_space.spacing == std::array<double, 3>{20, 3, 4000});
+  CHECK(metadata("axis mins: 0 0 0\naxis maxs: 6 6 1\ncenters: cell node cell").spacing ==
+        std::array<double, 3>{2, 6, 0.5});
+
+  CHECK_FALSE(metadata("spacings: nan nan nan").spacing);
+  CHECK(metadata("spacings: 1 1 5\nunits: \"mm\" \"mm\" \"s\"").paged);
+  CHECK(metadata("spacings: 1 1 nan").paged);
+  cpu().engine().save(volume_in(folder / "scan.nrrd"), folder / "copy.nrrd");
+  CHECK(header_in(folder / "copy.nrrd").metadata.paged);
+}
+
+TEST_CASE("an NRRD plane or line in a space of three dimensions gets a regular matrix", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  const auto to_world = [&](const std::string& fields) {
+    return header_in(folder.write("a.nrrd", shorts + fields + "\nspace: RAS\nencoding: raw\n\n" + nrrd_raw))
+        .metadata.to_world;
+  };
+  CHECK(to_world("dimension: 2\nsizes: 4 3\nspace directions: (0,2,0) (0,0,3)") ==
+        std::array<double, 12>{0, 0, 1, 0, 2, 0, 0, 0, 0, 3, 0, 0});
+  CHECK(to_world("dimension: 1\nsizes: 12\nspace directions: (0,2,0)") ==
+        std::array<double, 12>{0, 0, 1, 0, 2, 0, 0, 0, 0, 1, 0, 0});
+}
+
+TEST_CASE("only the fourth channel of NRRD's RGBA-color is alpha, and other kinds are kept", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  const auto file = [&](const std::string& kind) {
+    return folder.write("a.nrrd",
+                        shorts + "dimension: 2\nsizes: 4 3\nkinds: " + kind + " domain\nencoding: raw\n\n" + nrrd_raw);
+  };
+  CHECK(header_in(file("RGBA-color")).format.has_alpha());
+  for (const auto* kind : {"RGB-color", "4-color", "quaternion"}) CHECK(header_in(file(kind)).format.is_data());
+  cpu().engine().save(volume_in(file("quaternion")), folder / "b.nrrd");
+  CHECK_THAT(read_file(folder / "b.nrrd"), Mentions("kinds: quaternion domain"));
+}
+
+TEST_CASE("NRRD's notes are written when metadata is kept, and its measurement frame always", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  const std::string frame = "measurement frame: (0,1,0) (1,0,0) (0,0,-1)\n";
+  const std::string notes = "# Room 4\ncontent: a scan: of Ann\nPatient: name:=Ann\\nLee \\\\ B\n";
+  const Node scan =
+      volume_in(folder.write("in.nrrd", small_nrrd + "space: LPS\nspace directions: (1,0,0) (0,1,0) (0,0,1)\n" + frame +
+                                            notes + "encoding: raw\n\n" + nrrd_raw));
+  CHECK(header_in(folder / "in.nrrd").metadata.text ==
+        decltype(Metadata::text){{"content", "a scan: of Ann"}, {"Patient: name", "Ann\nLee \\ B"}});
+  cpu().engine().save(scan, folder / "bare.nrrd");
+  CHECK_THAT(read_file(folder / "bare.nrrd"),
+             Mentions("NRRD0005") && Mentions(frame) && !Mentions("Ann") && !Mentions("Room"));
+  cpu().engine().save(scan, folder / "kept.nrrd", {{"keep-metadata", true}});
+  CHECK_THAT(read_file(folder / "kept.nrrd"), Mentions(notes));
+}
+
+TEST_CASE("a note cannot become a field of an NRRD header", "[volume][nrrd]") {
+  const TemporaryFolder folder;
+  const Image image = flat_image({.width = 1, .height = 1}, scalar_data, {5});
+  const Metadata metadata{.text = {{"data file: a.raw", ""}, {"content", "x\ndata file: a.raw"}, {"a", "\r\rb"}}};
+  cpu().engine().save(Graph{}.source(image.pixels(), metadata), folder / "a.nrrd", {{"keep-metadata", true}});
+  CHECK(voxels_in(folder / "a.nrrd") == std::vector<float>{5});
 }
 
 TEST_CASE("NRRD's channels and time points may lie along any axis", "[volume][nrrd]") {
@@ -152,7 +231,10 @@ TEST_CASE("an NRRD file that is wrong is refused by name", "[volume][nrrd]") {
   refuses("NRRD0004\rtype: short\r", nrrd_raw, "not in CR");
   refuses(three + raw, nrrd_raw, "lacks the field 'sizes'");
   refuses(small_nrrd + "encoding: gzip\n", nrrd_raw, "should be compressed");
-  refuses(small_nrrd + "encoding: bzip2\n", nrrd_raw, "raw, gzip or text");
+  refuses(small_nrrd + "encoding: zrl\n", nrrd_raw, "bzip2, hex or text");
+  refuses(small_nrrd + "encoding: bzip2\n", nrrd_raw, "damaged");
+  refuses(small_nrrd + "encoding: bzip2\n", nrrd_bzip2.substr(0, 30), "cut short");
+  refuses(small_nrrd + "encoding: hex\n", "12 3g", "hexadecimal");
   refuses(small_nrrd + "encoding: text\n", "1 2 3", "12 samples, but the data has 3");
   refuses(small_nrrd + "encoding: text\n", "1 two 3", "'two'");
   refuses(small_nrrd + raw + "spacing: 1 1 2\n", nrrd_raw, "did you mean 'spacings'");

@@ -1,66 +1,8 @@
-// Offsets and values in headers are those of the KTX 2.0, Khronos Data Format and DDS specifications.
-
-#include "tests/support/catch.hpp"
-#include "tests/support/testing.hpp"
-
-#include <cstring>
+#include "tests/ops/io/texture_files.hpp"
+#include "tests/ops/io/volume_files.hpp"
 
 namespace kiln::test {
 namespace {
-
-using HeaderWords = std::vector<std::uint32_t>;
-
-const Format texture_srgb{.light = Light::encoded, .type = SampleType::u8};
-const Format texture_srgba{.alpha = Alpha::straight, .light = Light::encoded, .type = SampleType::u8};
-
-Format texture_data(int channels, SampleType type) { return {.colours = channels, .light = Light::data, .type = type}; }
-
-HeaderWords words_at(const std::string& file, std::size_t offset, std::size_t count) {
-  REQUIRE(offset + 4 * count <= file.size());
-  HeaderWords words(count);
-  std::memcpy(words.data(), &file[offset], 4 * count);
-  return words;
-}
-
-std::string with_words(std::string file, std::size_t offset, const HeaderWords& words) {
-  std::memcpy(&file.at(offset), words.data(), 4 * words.size());
-  return file;
-}
-
-std::string bytes_in(const Image& image) {
-  const ImageInfo& info = image.info();
-  return {reinterpret_cast<const char*>(image.pixels().data), info.bounds.pixels() * info.format.pixel_bytes()};
-}
-
-/// A DDS file of one pixel with the old header, given its pixel format from the flags on.
-std::string legacy_dds(const HeaderWords& pixel_format, const std::string& pixels) {
-  const std::string header = with_words("DDS " + std::string(124, '\0'), 4, {124, 0x1007, 1, 1});
-  return with_words(with_words(header, 76, {32}), 80, pixel_format) + pixels;
-}
-
-class Textures {
-protected:
-  /// Saves the image's chain in its own sample type, and returns the file.
-  std::string save_chain(const Image& image, const std::string& name, const std::vector<Argument>& arguments = {}) {
-    engine.save(Graph{}.source(image).then("mipmap", arguments), folder / name,
-                {{"type", to_string(image.info().format.type)}});
-    return read_file(folder / name);
-  }
-
-  /// A level as it is stored.
-  Image load_level(const std::string& name, int level = 0) {
-    const Node node = Graph{}.add("load", {{"path", folder / name}, {"level", level}});
-    return engine.render(node, {.format = engine.describe(node).format});
-  }
-
-  Image load_bytes(const std::string& name, const std::string& bytes) {
-    folder.write(name, bytes);
-    return load_level(name);
-  }
-
-  Engine& engine = cpu().engine();
-  TemporaryFolder folder;
-};
 
 TEST_CASE_METHOD(Textures, "every level of a texture reads back as it was computed", "[texture]") {
   const std::string name = GENERATE("t.ktx2", "t.dds");
@@ -92,6 +34,7 @@ TEST_CASE_METHOD(Textures, "every level of a texture reads back as it was comput
     CHECK(loaded.info().metadata.layered == (depth > 1 && axes == "xy"));
     CHECK(values(loaded) == values(levels[level]));
   }
+  CHECK(contents_of(folder / name, "level").levels == 4);
   CHECK_THROWS_WITH(load_level(name, 4), Mentions(name) && Mentions("4 levels"));
 }
 
@@ -185,6 +128,54 @@ TEST_CASE_METHOD(Textures, "loading and saving a texture of plain integers chang
   CHECK(read_file(folder / "out.dds") == r8g8_uint);
 }
 
+TEST_CASE_METHOD(Textures, "a cube map and an array of them stay so in either container", "[texture]") {
+  const std::uint32_t cubes = GENERATE(1, 2);
+  const Image faces = random_image({.width = 2, .height = 2, .depth = 6 * cubes}, texture_srgba);
+  const bool from_dds = GENERATE(true, false);
+  const auto array = folder / (from_dds ? "t.dds" : "t.ktx2");
+  engine.save(Graph{}.source(faces.pixels(), {.layered = true}), array);
+  const std::string source = from_dds ? with_words(read_file(array), 136, {4, cubes})
+                                      : with_words(read_file(array), 32, {cubes > 1 ? cubes : 0, 6});
+  const std::string dds = copy_of(source, "c.dds"), ktx2 = copy_of(source, "c.ktx2");
+  CHECK(words_at(dds, 108, 2) == HeaderWords{0x1008, 0xfe00});
+  CHECK(words_at(dds, 136, 2) == HeaderWords{4, cubes});
+  CHECK(words_at(ktx2, 28, 3) == HeaderWords{0, cubes > 1 ? cubes : 0, 6});
+  CHECK(dds.ends_with(bytes_in(faces)));
+  CHECK(ktx2.ends_with(bytes_in(faces)));
+
+  engine.save(Graph{}.load(folder / "c.dds").then("crop", {{"width", 2}, {"height", 1}}), folder / "strips.ktx2");
+  CHECK(words_at(read_file(folder / "strips.ktx2"), 32, 2) == HeaderWords{6 * cubes, 1});
+}
+
+TEST_CASE_METHOD(Textures, "a texture reads back as the same kind, with its full scale", "[texture]") {
+  const std::string name = GENERATE("t.ktx2", "t.dds");
+  const Format format = GENERATE(texture_data(3, SampleType::f32), texture_data(3, SampleType::u16),
+                                 texture_data(1, SampleType::f32), Format{.type = SampleType::u8});
+  CAPTURE(name, to_string(format));
+  const Image image = random_image({.width = 2, .height = 2}, format);
+  engine.save(Graph{}.source(image.pixels(), {.full_scale = 4095}), folder / name, {{"type", to_string(format.type)}});
+  const ImageInfo saved = engine.describe(Graph{}.load(folder / name));
+  CHECK(saved.format.light == format.light);
+  CHECK(values(load_level(name)) == values(image));
+  if (format.is_data()) CHECK(saved.metadata.full_scale == 4095);
+}
+
+TEST_CASE_METHOD(Textures, "integers keep their coding only in the type that they came in", "[texture]") {
+  const std::string snorm = dxgi_dds(63, "\x05"), unorm = dxgi_dds(61, "\x05"), sint = dxgi_dds(64, "\x05");
+  CHECK(words_at(copy_of(snorm, "t.dds"), 128, 1) == HeaderWords{63});
+  CHECK(words_at(copy_of(snorm, "t.ktx2"), 12, 1) == HeaderWords{10});
+  CHECK(words_at(copy_of(unorm, "t.dds", {{"type", "i16"}}), 128, 1) == HeaderWords{59});
+  CHECK(words_at(copy_of(sint, "t.dds", {{"type", "u16"}}), 128, 1) == HeaderWords{56});
+}
+
+TEST_CASE_METHOD(Textures, "a fourth channel that DDS calls custom is no alpha", "[texture]") {
+  const std::string file = dxgi_dds(29, "rgbx", 4);
+  CHECK(load_bytes("t.dds", file).info().format == texture_data(4, SampleType::u8));
+  CHECK(words_at(copy_of(file, "c.dds"), 128, 6) == words_at(file, 128, 6));
+  const std::string old = legacy_dds({0x8041, 0, 32, 0xff, 0xff00, 0xff0000, 0xff000000}, "rgbz");
+  CHECK(load_bytes("t.dds", old).info().format.alpha == Alpha::premultiplied);
+}
+
 TEST_CASE_METHOD(Textures, "a compressed texture is refused by the name of its compression", "[texture]") {
   const Image image = random_image({.width = 4, .height = 4}, texture_srgba);
   const std::string dds = save_chain(image, "t.dds"), ktx2 = save_chain(image, "t.ktx2");
@@ -192,7 +183,7 @@ TEST_CASE_METHOD(Textures, "a compressed texture is refused by the name of its c
                     Mentions("c.dds") && Mentions("BC3 (DXT5)"));
   CHECK_THROWS_WITH(load_bytes("c.dds", with_words(dds, 128, {99})), Mentions("BC7"));
   CHECK_THROWS_WITH(load_bytes("c.ktx2", with_words(ktx2, 12, {158})), Mentions("c.ktx2") && Mentions("ASTC"));
-  CHECK_THROWS_WITH(load_bytes("c.ktx2", with_words(ktx2, 44, {2})), Mentions("Zstandard"));
+  CHECK_THROWS_WITH(load_bytes("c.ktx2", with_words(ktx2, 44, {1})), Mentions("BasisLZ"));
   CHECK_THROWS_WITH(load_bytes("c.ktx2", with_words(with_words(ktx2, 12, {0}), 164, {166})), Mentions("UASTC"));
 }
 

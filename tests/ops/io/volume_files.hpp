@@ -1,8 +1,10 @@
 #pragma once
 
+#include "ops/io/formats.hpp"
 #include "tests/support/testing.hpp"
 
 #include <zlib.h>
+#include <kiln/engine/registry.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -50,6 +52,13 @@ inline std::vector<float> voxels_in(const std::filesystem::path& file, const std
 }
 
 inline ImageInfo header_in(const std::filesystem::path& file) { return cpu().engine().describe(volume_in(file)); }
+
+/// What the reader says of a file when the first of its time points, channels or levels is chosen.
+inline FileContents contents_of(const std::filesystem::path& file, const char* choice) {
+  Params load{find_op("load").params};
+  load.set(choice, 0);
+  return io::format_for_loading(file).open({file, load, [](const std::string&) {}, {}})->contents();
+}
 
 inline double distance_between(const std::array<double, 12>& a, const std::array<double, 12>& b) {
   double sum = 0;
