@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 
@@ -98,6 +98,17 @@ void swizzle_samples(std::string_view swizzle, int channels, Sample one, std::sp
   }
 }
 
+/// For a texel such as BGRA, whose samples are bytes in another order: the swizzle that sorts them. Otherwise empty.
+std::string swizzle_of_bytes(const Texel& texel) {
+  if (texel.bytes() > 4 || size_of(texel.type()) > 1) return {};
+  std::string swizzle;
+  for (const TexelField& field : texel.fields) {
+    if (field.bits != 8 || field.first_bit % 8 != 0) return {};
+    swizzle += plain_swizzle(4)[field.first_bit / 8];
+  }
+  return swizzle;
+}
+
 }  // namespace
 
 Texel Texel::of(std::string_view layout, Coding coding) {
@@ -149,6 +160,9 @@ std::uint64_t Texel::unit_sample() const {
 }
 
 void unpack_texels(const Texel& texel, std::span<const std::byte> stored, std::byte* samples) {
+  if (const std::string swizzle = swizzle_of_bytes(texel); !swizzle.empty()) {
+    return swizzle_pixels(texel, swizzle, static_cast<int>(texel.bytes()), stored, samples);
+  }
   switch (texel.type()) {
     case SampleType::u8:
       return unpack_integers<std::uint8_t>(texel, stored, samples);
