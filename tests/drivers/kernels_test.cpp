@@ -63,10 +63,12 @@ std::vector<Route> routes() {
       {cube_of(9, "1"), scalar_data, {2, 1, 2}, "convolve_plain BY_SLICE=1", "convolve_blocked BY_SLICE=1 BLOCK_Z=4"},
       {cube_of(2, "1"), rgba, {3, 9, 1}, "", "convolve_blocked BY_SLICE=0 BLOCK_Z=1 DENSE=1"},
       {"slice axis=x", scalar_data, {3, 4, 2}, "turn"},
-      {"project mode=mean", scalar_data, {3, 2, 4}, "project"},
+      {"project mode=mean", scalar_data, {3, 2, 4}, "project SAMPLES=0"},
+      {"project", {.colours = 1, .light = Light::data, .type = SampleType::u32}, {3, 2, 4}, "project SAMPLES=2"},
       {"window", scalar_data, {5, 3, 1}, "column_ranges, point_program"},
 
-      {"resize width=4 height=7", rgba, {7, 5, 1}, "resize"},
+      {"resize width=4 height=7", rgba, {7, 5, 1}, "resize NEAREST=0"},
+      {"resize width=4 height=7 filter=nearest", rgba, {7, 5, 1}, "resize NEAREST=1"},
       {"mipmap", scalar_data, {128, 2, 1}, "halve_pictures KEPT_LEVELS=6 1x1", "halve_pictures KEPT_LEVELS=6 32x2"},
       {"mipmap alpha-cutoff=0.5", rgba, {67, 5, 1}, "scale_alpha", "halve_pictures KEPT_LEVELS=3 32x8"},
       {"downsample axes=xyz", scalar_data, {5, 4, 3}, "halve_volume"},
@@ -79,7 +81,7 @@ std::vector<Route> routes() {
        "warp TAPS=4 PERSPECTIVE=1",
        "",
        1e-4},
-      {"load path=turned.hdr", rgb, {}, "orient", "orient 16x16"},
+      {"load path=turned.hdr", rgb, {}, "move", "move 16x16"},
 
       {"contour-fill color=red" + star, rgba, {18, 9, 1}, "paint HAS_INPUT=1", "paint 16x16"},
       {"contour-fill color=red" + star, rgb, {7, 5, 1}, "paint"},
