@@ -21,7 +21,7 @@ constexpr Flag flag_table[]{
      }},
     {output_flags, "--type", "TYPE", "The output's sample type: u8, u16, i16, f16 or f32",
      [](Call& call, Text text) {
-       call.save_settings.push_back({"type", parse_choice(text, "u8 u16 i16 f16 f32")});
+       call.save_settings.push_back({"type", parse_choice(text, "u8 i8 u16 i16 u32 i32 f16 f32 f64")});
      }},
     {output_flags, "--quality", "N", "The quality of a lossy output, from 1 to 100",
      [](Call& call, Text text) {

@@ -25,6 +25,7 @@ Json info_json(const ImageInfo& info) {
       {"light", lights[static_cast<int>(format.light)]},
       {"scale", format.scale},
       {"offset", format.offset},
+      {"full_scale", format.is_data() && full_scale_of(info) > 0 ? Json(full_scale_of(info)) : Json()},
       {"profile", format.is_data() ? Json() : Json(format.colour_space().name)},
       {"resolution", json_or_null(metadata.resolution)},
       {"spacing", json_or_null(metadata.spacing)},
@@ -32,6 +33,7 @@ Json info_json(const ImageInfo& info) {
       {"to_world", json_or_null(metadata.to_world)},
       {"exif", metadata.exif != nullptr},
       {"xmp", metadata.xmp != nullptr},
+      {"iptc", metadata.iptc != nullptr},
   };
 }
 
@@ -44,11 +46,14 @@ void print_info(const ImageInfo& info) {
   line("format", to_string(format));
   if (format.scale != 1 || format.offset != 0)
     line("values", fmt::format("sample * {:g} + {:g}", format.scale, format.offset));
+  if (format.is_data() && full_scale_of(info) > 0) line("full scale", fmt::format("{:g}", full_scale_of(info)));
+  if (metadata.display_window) line("display", to_string(*metadata.display_window));
   if (!format.is_data()) line("profile", format.colour_space().name);
   if (metadata.resolution) line("resolution", fmt::format("{:g} ppi", fmt::join(*metadata.resolution, " x ")));
   if (metadata.spacing) line("spacing", fmt::format("{:g} {}", fmt::join(*metadata.spacing, " x "), metadata.unit));
   if (metadata.exif) line("exif", fmt::format("{} bytes", metadata.exif->size()));
   if (metadata.xmp) line("xmp", fmt::format("{} bytes", metadata.xmp->size()));
+  if (metadata.iptc) line("iptc", fmt::format("{} bytes", metadata.iptc->size()));
 }
 
 }  // namespace

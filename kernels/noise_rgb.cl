@@ -1,7 +1,7 @@
 // GEGL's noise-rgb. See AddNoise::Settings, and `widest_accepted` for the table.
 
 typedef struct {
-  float amounts[4];
+  float amounts[4], headroom[4];
   int deviate_of[4];
   int deviates, gaussian, correlated;
   float least, most;
@@ -39,7 +39,8 @@ __kernel void noise_rgb(IMAGES, Parts parts, __global const ushort* restrict ent
     const float deviate = which == 0 ? deviates.x : which == 1 ? deviates.y : which == 2 ? deviates.z : deviates.w;
     const float v = value.channels[c], change = deviate * settings.amounts[c];
     const float noisy = v + change * (settings.correlated ? v : 0.5f);
-    const float kept = noisy < settings.least ? settings.least : noisy > settings.most ? settings.most : noisy;
+    const float ceiling = settings.most + settings.headroom[c] * fmax(v - settings.most, 0.0f);
+    const float kept = noisy < settings.least ? settings.least : noisy > ceiling ? ceiling : noisy;
     value.channels[c] = change == 0 ? v : kept;
   }
   store(x, y, z, value.whole);

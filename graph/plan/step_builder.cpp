@@ -55,8 +55,10 @@ void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version
 Wire StepBuilder::given(const DagNode& source) {
   const GivenPixels given = given_pixels(*source.resident);
   const Pixels& pixels = given.tile.pixels;
-  return append_source({GivenStep{given, source.changes}},
-                       {pixels.region, pixels.format, metadata_of(*source.resident)});
+  Metadata metadata = metadata_of(*source.resident);
+  // Data that kiln has not described before is its own original.
+  if (pixels.format.is_data() && !metadata.full_scale) metadata.file_type = pixels.format.type;
+  return append_source({GivenStep{given, source.changes}}, {pixels.region, pixels.format, std::move(metadata)});
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files) {

@@ -2,6 +2,7 @@
 
 #include <kiln/engine/point_op.hpp>
 
+#include <cmath>
 #include <limits>
 
 namespace kiln::arithmetic {
@@ -11,9 +12,31 @@ constexpr Param value_param(double initial, double example, const char* doc) {
   return {.name = "value", .initial = initial, .example = example, .doc = doc};
 }
 
+/// What arithmetic puts outside the range of a type is a result, and must not pass for a filter's overshoot.
+Wire without_overshoot(const Wire& result) {
+  Metadata metadata = result.metadata();
+  metadata.overshoot = 0;
+  return result.with_metadata(std::move(metadata));
+}
+
+/// The input times a number. A factor that takes one usual full scale to another, as from 0..255 to 0..1, changes
+/// the unit, and so the full scale too. Any other leaves the full scale as it is.
+Wire scaled_by(double factor, const Wire& input, const Wire& product) {
+  if (!input.format().is_data()) return product;
+  constexpr double typing_error = 1e-4;
+  const double before = full_scale_of(input.info());
+  for (const double after : {1.0, 255.0, 65535.0}) {
+    const bool changes_unit = (before == 1) != (after == 1) && std::abs(before * factor / after - 1) < typing_error;
+    if (changes_unit) return with_full_scale(product, after);
+  }
+  return factor >= 0 && factor <= 1 ? product : without_overshoot(product);
+}
+
 template <class Op>
 struct Arithmetic {
-  static Wire expand(Expansion& node) { return combine<Op>(node, common_format(node, Light::linear)); }
+  static Wire expand(Expansion& node) {
+    return without_overshoot(combine<Op>(node, common_format(node, Light::linear)));
+  }
 };
 
 struct Add : Arithmetic<Add> {
@@ -37,7 +60,7 @@ struct Subtract : Arithmetic<Subtract> {
   }
 };
 
-struct Divide : Arithmetic<Divide> {
+struct Divide {
   static constexpr OpInfo info{.name = "divide",
                                .summary = "Divides by a number, or by the image on aux. Dividing by 0 gives 0.",
                                .aux = Pad::optional,
@@ -47,6 +70,12 @@ struct Divide : Arithmetic<Divide> {
   template <class F>
   static F channel(F in, F operand) {
     return where(operand == 0, 0, in / operand);
+  }
+
+  static Wire expand(Expansion& node) {
+    const Wire quotient = combine<Divide>(node, common_format(node, Light::linear));
+    return node.optional_aux() ? without_overshoot(quotient)
+                               : scaled_by(1 / node.params().number("value"), node.input(), quotient);
   }
 };
 
@@ -87,7 +116,16 @@ struct Multiply {
     const auto& aux = node.optional_aux();
     const bool mixed = aux && aux->format().is_data() != node.input().format().is_data();
     if (mixed && (!aux->format().is_data() || aux->format().colours == 1)) return masked(node);
-    return combine<Multiply>(node, common_format(node, Light::linear));
+    const Wire product = combine<Multiply>(node, common_format(node, Light::linear));
+    if (!aux) return scaled_by(node.params().number("value"), node.input(), product);
+    // A mask times a scan is in the scan's units, whichever of them comes first.
+    if (!product.format().is_data() || full_scale_of(aux->info()) == 1) return product;
+    if (full_scale_of(product.info()) != 1) return without_overshoot(product);
+    Metadata metadata = product.metadata();
+    metadata.full_scale = aux->metadata().full_scale;
+    metadata.overshoot = aux->metadata().overshoot;
+    metadata.file_type = aux->metadata().file_type;
+    return product.with_metadata(std::move(metadata));
   }
 
   /// A picture masks data by its luminance, and hides it where it is transparent. One channel of data masks a picture.
@@ -95,7 +133,7 @@ struct Multiply {
     const Format format = node.input().format().working(Light::linear, Alpha::straight);
     Format mask = node.aux().format().working(Light::linear, Alpha::premultiplied);
     mask.colours = 1;
-    PointLayout layout{{{node.input(), format}, {node.aux(), mask}}, format};
+    PointLayout layout{{{node.input(), format}, {as_mask(node, node.aux()), mask}}, format};
     // A drawing may reach far past the data that it masks.
     if (format.is_data()) layout.bounds = node.input().bounds();
     return node.add_point(formula_of<WithAux<Multiply>>(), std::move(layout));

@@ -1,5 +1,7 @@
 #include "ops/arithmetic/operands.hpp"
 
+#include "ops/io/formats.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,8 +14,9 @@ Format common_format(const Expansion& node, Light light) {
 
   const Format& aux = node.aux().format();
   if (format.is_data() != aux.is_data()) {
-    throw Error(fmt::format("the input is {} and aux is {}; load the picture with data=true, or `window` the data",
-                            format.is_data() ? "data" : "colour", aux.is_data() ? "data" : "colour"));
+    throw Error(
+        fmt::format("the input is {} and aux is {}; load both with data=true or with data=false, or `window` the data",
+                    format.is_data() ? "data" : "colour", aux.is_data() ? "data" : "colour"));
   }
   if (format.colours != aux.colours && std::min(format.colours, aux.colours) > 1) {
     throw Error(
@@ -30,6 +33,18 @@ bool covers(const Region& outer, Region inner) {
     inner.depth = outer.depth;
   }
   return outer.contains(inner);
+}
+
+Wire with_full_scale(const Wire& data, double full_scale) {
+  Metadata metadata = data.metadata();
+  metadata.full_scale = full_scale;
+  return data.with_metadata(std::move(metadata));
+}
+
+Wire as_mask(Expansion& node, const Wire& mask) {
+  const double white = full_scale_of(mask.info());
+  const bool is_scaled = mask.format().is_data() && white > 1 && mask.metadata().extra.contains(io::picture_file_key);
+  return is_scaled ? node.add("divide", {mask}, {{"value", white}}) : mask;
 }
 
 }  // namespace kiln::arithmetic

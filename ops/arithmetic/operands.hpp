@@ -12,6 +12,13 @@ Format common_format(const Expansion& node, Light light);
 /// Whether the first bounds contain the second. A picture repeats along z.
 bool covers(const Region& outer, Region inner);
 
+/// The same data with another full scale.
+Wire with_full_scale(const Wire& data, double full_scale);
+
+/// An image as the mask of a picture. Data from a picture file counts as shares of its full scale, and other data as
+/// its raw values.
+Wire as_mask(Expansion& node, const Wire& mask);
+
 /// `Op`'s formula, with its second operand taken from aux instead of from a parameter.
 template <class Op>
 struct WithAux {

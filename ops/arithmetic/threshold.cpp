@@ -20,9 +20,18 @@ struct Threshold {
     return where(in >= level, F{1}, 0);
   }
 
+  static Wire mask_of_data(Expansion& node, const Format& format) {
+    const Wire mask = combine<Threshold>(node, format);
+    Metadata metadata = mask.metadata();
+    metadata.full_scale = 1;
+    metadata.overshoot = 0;
+    metadata.file_type = SampleType::u8;
+    return mask.with_metadata(std::move(metadata));
+  }
+
   static Wire expand(Expansion& node) {
     Format format = common_format(node, Light::encoded);
-    if (format.is_data()) return combine<Threshold>(node, format);
+    if (format.is_data()) return mask_of_data(node, format);
     format.colours = 1;
     // What only aux covers is transparent.
     if (node.optional_aux() && !covers(node.input().bounds(), node.aux().bounds())) format.alpha = Alpha::straight;

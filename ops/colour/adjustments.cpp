@@ -32,7 +32,7 @@ struct HueChroma {
   static Rgba<F> pixel(Rgba<F> xyz, F cosine, F sine, F more_chroma, F more_lightness) {
     const Lab<F> lab = lab_of(xyz);
     const F chroma = chroma_of(lab);
-    const F scale = where(chroma < least_chroma, 0, clamp(chroma + more_chroma, 0, 300) / chroma);
+    const F scale = where(chroma < least_chroma, 0, clamp(chroma + more_chroma, 0, max(chroma, 300)) / chroma);
     return xyz_of(Lab<F>{lab.lightness + more_lightness, (lab.a * cosine - lab.b * sine) * scale,
                          (lab.a * sine + lab.b * cosine) * scale},
                   xyz.a);
@@ -60,8 +60,10 @@ struct ValueInvert {
 };
 
 struct Posterize {
-  static constexpr OpInfo info{
-      .name = "posterize", .summary = "Rounds encoded values to a few even steps.", .discontinuous = true};
+  static constexpr OpInfo info{.name = "posterize",
+                               .summary = "Rounds encoded values to a few even steps.",
+                               .discontinuous = true,
+                               .unit_range = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "levels", .type = ParamType::integer, .initial = 8, .min = 1, .max = 64, .example = 3,
@@ -88,7 +90,10 @@ struct RgbClip {
       {.name = "clip-low", .type = ParamType::boolean, .initial = true, .doc = "Whether low-limit applies."},
       {.name = "low-limit", .initial = 0, .example = 0.25, .doc = "What lower values become."},
       {.name = "clip-high", .type = ParamType::boolean, .initial = true, .doc = "Whether high-limit applies."},
-      {.name = "high-limit", .initial = 1, .example = 0.7, .doc = "What higher values become."}};
+      {.name = "high-limit",
+       .initial = 1,
+       .example = 0.7,
+       .doc = "What higher values become; for data, by default its full scale."}};
 
   template <class F>
   static F channel(F c, F low, F high) {
@@ -103,10 +108,13 @@ struct RgbClip {
       return node.params().boolean(on) ? static_cast<float>(node.params().number(name)) : otherwise;
     };
     constexpr float none = std::numeric_limits<float>::infinity();
+    float high = limit("clip-high", "high-limit", none);
+    if (const double white = full_scale_of(node.input().info());
+        given.is_data() && white > 0 && !node.params().is_set("high-limit")) {
+      high *= static_cast<float>(white);
+    }
     return node.add_point(formula_of<RgbClip>(),
-                          {{{node.input(), format}},
-                           format,
-                           {limit("clip-low", "low-limit", -none), limit("clip-high", "high-limit", none)}});
+                          {{{node.input(), format}}, format, {limit("clip-low", "low-limit", -none), high}});
   }
 };
 

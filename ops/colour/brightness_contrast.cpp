@@ -7,7 +7,8 @@ namespace {
 
 struct BrightnessContrast {
   static constexpr OpInfo info{.name = "brightness-contrast",
-                               .summary = "Stretches linear values about 0.5, and then shifts them."};
+                               .summary = "Stretches linear values about 0.5, and then shifts them.",
+                               .unit_range = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "contrast", .initial = 1, .min = -5, .max = 5, .example = 1.4, .doc = "The factor of the stretch."},

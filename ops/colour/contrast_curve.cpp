@@ -3,6 +3,7 @@
 #include <kiln/engine/op.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace kiln::colour {
 namespace {
@@ -85,7 +86,8 @@ Spline spline_through(const std::vector<double>& numbers, double lowest) {
 struct ContrastCurve {
   static constexpr OpInfo info{.name = "contrast-curve",
                                .summary = "Maps luminance, or each channel of data, through a smooth curve.",
-                               .discontinuous = true};
+                               .discontinuous = true,
+                               .unit_range = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "sampling-points", .type = ParamType::integer, .initial = 0, .min = 0, .max = 65536, .example = 30,
@@ -105,12 +107,14 @@ struct ContrastCurve {
   }
 
   template <class F>
-  static F channel(F in, F levels, F low, F high, F first_x, F last_x, Rgba<F> before, Rgba<F> after, Table<F> inside) {
+  static F channel(F given, F white, F levels, F low, F high, F first_x, F last_x, Rgba<F> before, Rgba<F> after,
+                   Table<F> inside) {
+    const F in = where(given > white, white, given), highlight = where(given > white, given, 1);
     const F x = where(levels > 0, clamp(floor(in * levels), 0, levels - 1) / max(levels - 1, 1), in);
     const F place = (x - first_x) * (F{chords} / (last_x - first_x)), chord = floor(place);
     const F between = mix(inside[chord], inside[chord + 1], place - chord);
-    return clamp(where(x < first_x, cubic(before, x - first_x), where(x > last_x, cubic(after, x - last_x), between)),
-                 low, high);
+    const F y = where(x < first_x, cubic(before, x - first_x), where(x > last_x, cubic(after, x - last_x), between));
+    return clamp(y, low, high) * highlight;
   }
 
   static Wire expand(Expansion& node) {
@@ -119,7 +123,10 @@ struct ContrastCurve {
     if (low > high) throw Error(fmt::format("the curve's ymin, {}, is above its ymax, {}", low, high));
     const Spline spline = spline_through(given.numbers("curve"), low);
 
-    std::vector<double> constants{given.number("sampling-points"), low, high, spline.first_x(), spline.last_x()};
+    // A curve that ends at white says nothing of brighter light, which is therefore scaled as white is.
+    const bool ends_at_white = !node.input().format().is_data() && high == 1 && spline.last_x() <= 1;
+    const double white = ends_at_white ? 1 : std::numeric_limits<double>::infinity();
+    std::vector<double> constants{white, given.number("sampling-points"), low, high, spline.first_x(), spline.last_x()};
     for (const Spline::Cubic& end : {spline.about_first(), spline.about_last()}) {
       constants.insert(constants.end(), end.begin(), end.end());
     }

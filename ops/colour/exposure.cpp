@@ -8,7 +8,8 @@ namespace kiln {
 namespace {
 
 struct Exposure {
-  static constexpr OpInfo info{.name = "exposure", .summary = "Brightens or darkens by photographic stops."};
+  static constexpr OpInfo info{
+      .name = "exposure", .summary = "Brightens or darkens by photographic stops.", .unit_range = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "black-level", .initial = 0, .example = 0.05,

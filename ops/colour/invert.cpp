@@ -4,7 +4,8 @@ namespace kiln {
 namespace {
 
 struct InvertLinear {
-  static constexpr OpInfo info{.name = "invert-linear", .aliases = "invert", .summary = "Takes linear values from 1."};
+  static constexpr OpInfo info{
+      .name = "invert-linear", .aliases = "invert", .summary = "Takes linear values from 1.", .unit_range = true};
 
   template <class F>
   static F channel(F c) {
@@ -13,8 +14,10 @@ struct InvertLinear {
 };
 
 struct InvertGamma : InvertLinear {
-  static constexpr OpInfo info{
-      .name = "invert-gamma", .summary = "Takes encoded values from 1, as a negative does.", .light = Light::encoded};
+  static constexpr OpInfo info{.name = "invert-gamma",
+                               .summary = "Takes encoded values from 1, as a negative does.",
+                               .light = Light::encoded,
+                               .unit_range = true};
 };
 
 const RegisterPointOp<InvertLinear> invert_linear;

@@ -4,7 +4,8 @@ namespace kiln {
 namespace {
 
 struct Levels {
-  static constexpr OpInfo info{.name = "levels", .summary = "Maps one range of linear values to another."};
+  static constexpr OpInfo info{
+      .name = "levels", .summary = "Maps one range of linear values to another.", .unit_range = true};
   static constexpr Param params[]{
       {.name = "in-low", .initial = 0, .example = 0.1, .doc = "The value that becomes out-low."},
       {.name = "in-high", .initial = 1, .example = 0.8, .doc = "The value that becomes out-high."},

@@ -1,3 +1,4 @@
+#include "ops/arithmetic/operands.hpp"
 #include "ops/volume/value_range.hpp"
 
 #include <kiln/engine/formula.hpp>
@@ -7,7 +8,8 @@ namespace {
 
 struct StretchContrast {
   static constexpr OpInfo info{.name = "stretch-contrast",
-                               .summary = "Scales the values of the whole image to run from 0 to 1."};
+                               .summary = "Scales the values of the whole image to run from 0 to 1.",
+                               .unit_range = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "keep-colors", .type = ParamType::boolean, .initial = true,
@@ -38,7 +40,9 @@ struct StretchContrast {
       lows_and_scales[c] = ranges[c].low;
       lows_and_scales[4 + c] = static_cast<float>(1 / span);
     }
-    return node.add_point(formula_of<StretchContrast>(), {{{input, format}}, format, std::move(lows_and_scales)});
+    const Wire stretched =
+        node.add_point(formula_of<StretchContrast>(), {{{input, format}}, format, std::move(lows_and_scales)});
+    return format.is_data() ? arithmetic::with_full_scale(stretched, 1) : stretched;
   }
 };
 

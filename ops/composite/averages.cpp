@@ -17,7 +17,7 @@ struct Mix {
   }
 
   static PointLayout both_images(Expansion& node) {
-    if (node.optional_input() && (node.input().format().is_data() || node.aux().format().is_data())) {
+    if (node.optional_input() && (node.input().format().is_data() && node.aux().format().is_data())) {
       const Format data = arithmetic::common_format(node, Light::data);
       return {{{node.input(), data}, {node.aux(), data}}, data};
     }
@@ -40,16 +40,15 @@ struct WeightedBlend {
       layer_op("weighted-blend", "Averages the input and aux, weighted by their alphas. These add up, and may pass 1.");
   static constexpr int inputs = 2;
 
+  /// The weighted mean, once it is premultiplied by the sum of the weights, is a plain sum.
   template <class F>
   static Rgba<F> pixel(Rgba<F> in, Rgba<F> aux) {
-    const F weight = in.a + aux.a, scale = where(weight == 0, 0, 1 / weight);
-    const auto mean = [&](const F& a, const F& b) { return (a * in.a + b * aux.a) * scale; };
-    return {mean(in.r, aux.r), mean(in.g, aux.g), mean(in.b, aux.b), weight};
+    return {in.r + aux.r, in.g + aux.g, in.b + aux.b, in.a + aux.a};
   }
 
   static Wire expand(Expansion& node) {
     if (node.optional_input() && !node.optional_aux()) return node.input();
-    return node.add_point(formula_of<WeightedBlend>(), layers_of(node, Light::linear, Alpha::straight));
+    return node.add_point(formula_of<WeightedBlend>(), layers_of(node, Light::linear, Alpha::premultiplied));
   }
 };
 

@@ -29,7 +29,9 @@ struct Blend {
   static Rgba<F> pixel(Rgba<F> below, Rgba<F> above) {
     const F sa = above.a, da = below.a, alpha = Mode::coverage(sa, da);
     const auto blended = [&](const F& s, const F& d) {
-      return clamp(Mode::overlap(s, sa, d, da) + s * (1 - da) + d * (1 - sa), 0, alpha);
+      // The result ends at white, plus whatever light the layers bring above white.
+      const F ceiling = alpha + max(s - sa, 0) + max(d - da, 0);
+      return clamp(Mode::overlap(s, sa, d, da) + s * (1 - da) + d * (1 - sa), 0, ceiling);
     };
     return {blended(above.r, below.r), blended(above.g, below.g), blended(above.b, below.b), alpha};
   }
@@ -38,7 +40,8 @@ struct Blend {
 };
 
 struct Plus : Blend<Plus> {
-  static constexpr OpInfo info = layer_op("plus", "Adds the light and the alpha of aux, up to white.");
+  static constexpr OpInfo info =
+      layer_op("plus", "Adds the light and the alpha of aux. Colours within 0 and 1 add up to white at most.");
 
   template <class F>
   static F coverage(const F& sa, const F& da) {
@@ -53,9 +56,10 @@ struct Plus : Blend<Plus> {
 struct Screen : Blend<Screen> {
   static constexpr OpInfo info = layer_op("screen", "Lightens by aux, as if both were projected on one screen.");
 
+  /// Above white the formula would darken, so there the brighter layer shows.
   template <class F>
   static F overlap(F s, F sa, F d, F da) {
-    return s * da + d * (sa - s);
+    return where(s > sa || d > da, max(s * da, d * sa), s * da + d * (sa - s));
   }
 };
 
@@ -100,7 +104,7 @@ struct HardLight : Blend<HardLight> {
 
   template <class F>
   static F overlap(F s, F sa, F d, F da) {
-    return where(2 * s < sa, 2 * s * d, sa * da - 2 * (da - d) * (sa - s));
+    return where(2 * s < sa, 2 * s * d, Screen::overlap(2 * s - sa, sa, d, da));
   }
 };
 
@@ -131,7 +135,7 @@ struct ColourDodge : Blend<ColourDodge> {
 
   template <class F>
   static F overlap(F s, F sa, F d, F da) {
-    return where(d * sa >= da * (sa - s), sa * da, d * sa * sa / (sa - s));
+    return where(d * sa >= da * (sa - s), sa * max(da, d), d * sa * sa / (sa - s));
   }
 };
 

@@ -47,6 +47,13 @@ struct UnsharpMask {
   }
 
   static Wire expand(Expansion& node) {
+    const Wire sharp = sharpened(node);
+    Metadata metadata = sharp.metadata();
+    metadata.overshoot += node.params().number("scale") * (1 + 2 * metadata.overshoot);
+    return sharp.with_metadata(std::move(metadata));
+  }
+
+  static Wire sharpened(Expansion& node) {
     constexpr double no_threshold = 1e-4;
     const Format format = node.input().format().working(Light::linear, Alpha::straight);
     const Wire blur = blurred(node, node.input(), node.params().number("std-dev"));

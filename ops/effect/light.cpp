@@ -20,7 +20,7 @@ struct Bloom {
        .doc = "The standard deviation of the glow."},
       {.name = "strength", .initial = 50, .min = 0, .unit = "%", .example = 120, .doc = "The brightness of the glow."},
       {.name = "limit-exposure", .type = ParamType::boolean, .initial = false,
-       .doc = "Blends the glow as `screen` does, so that nothing passes white."}};
+       .doc = "Blends the glow as `screen` does, so that it takes nothing past white."}};
   // clang-format on
   static constexpr int inputs = 2;
 
@@ -41,9 +41,10 @@ struct Bloom {
     const Format format = input.format().working(Light::linear, Alpha::straight);
     const Format luminance{.colours = 1, .light = Light::encoded, .space = format.space};
     const Wire bright = node.add_point(formula_of<Bloom>(), {{{input, format}, {input, luminance}}, format, constants});
-    const Wire glow =
-        node.add("gaussian-blur", {bright}, {{"std-dev", node.params().number("radius")}, {"std-dev-z", 0}});
-    return node.add(node.params().boolean("limit-exposure") ? "screen" : "add", {input, glow});
+    const double radius = node.params().number("radius");
+    const Wire glow = node.add("gaussian-blur", {bright}, {{"std-dev", radius}, {"std-dev-z", 0}});
+    if (!node.params().boolean("limit-exposure")) return node.add("add", {input, glow});
+    return node.add("screen", {input, node.add("rgb-clip", {glow}, {{"clip-low", false}})});
   }
 };
 

@@ -1,18 +1,20 @@
 #include "ops/io/flatten.hpp"
 
+#include "ops/io/writer_filter.hpp"
+
 #include <algorithm>
 #include <limits>
 
 namespace kiln::io {
 namespace {
 
-class FlatteningWriter final : public Writer {
+class FlatteningWriter final : public WriterFilter {
 public:
   FlatteningWriter(const Colour& background, Format opaque, std::unique_ptr<Writer> writer,
                    std::function<void()> when_translucent)
-      : format_(std::move(opaque)),
+      : WriterFilter(std::move(writer)),
+        format_(std::move(opaque)),
         background_(samples_of(background, format_.working(format_.light, Alpha::none))),
-        writer_(std::move(writer)),
         when_translucent_(std::move(when_translucent)) {}
 
   void write(std::size_t level, const ConstPixels& band) override {
@@ -20,15 +22,13 @@ public:
     if (format_.type == SampleType::u8) blend<std::uint8_t>(band);
     if (format_.type == SampleType::u16) blend<std::uint16_t>(band);
     if (format_.type == SampleType::f32) blend<float>(band);
-    writer_->write(level, ConstPixels::packed(buffer_.data(), band.region, format_));
+    next().write(level, ConstPixels::packed(buffer_.data(), band.region, format_));
   }
 
   void finish() override {
-    writer_->finish();
+    next().finish();
     if (translucent_) when_translucent_();
   }
-
-  void publish() override { writer_->publish(); }
 
 private:
   template <class Sample>
@@ -58,7 +58,6 @@ private:
 
   Format format_;
   std::array<float, 4> background_;
-  std::unique_ptr<Writer> writer_;
   std::function<void()> when_translucent_;
   std::vector<std::byte> buffer_;
   bool translucent_ = false;

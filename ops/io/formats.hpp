@@ -8,6 +8,9 @@ namespace kiln::io {
 inline constexpr const char *encoded_floats_key = "load:encoded-floats",
                             *premultiplied_floats_key = "load:premultiplied-floats";
 
+/// Keys by which `load` notes that an image came from a format for pictures, and that its doubles were 64-bit integers.
+inline constexpr const char *picture_file_key = "load:picture-file", *widened_integers_key = "load:widened-integers";
+
 /// Keys of `Metadata::extra` for a file in another colour model than grey or RGB: the model, "cmyk" or "lab", and the
 /// bytes of its profile, if it has one. A reader sets them whether it converts the samples or, under `data=true`,
 /// yields them as they are: CMYK with 0 for no ink, and Lab as in TIFF's CIELab, each followed by any straight alpha.

@@ -27,20 +27,24 @@ constexpr Param bitdepth_param{.name = "bitdepth",
                                .doc = "Bits per sample."};
 
 constexpr OpInfo saver(std::string_view name, std::string_view summary) {
-  return {.name = name, .summary = summary, .opencl = false, .saves = true};
+  return {.name = name, .summary = summary, .opencl = false, .saves = true, .absorbs = true};
 }
 
 /// Saves `image` in a format, with those of the node's parameters that `save` has too, and then with `settings`.
-Wire save_as(std::string_view format, Expansion& node, const Wire& image, std::vector<Setting> settings = {}) {
+Wire save_as(std::string_view format, Expansion& node, const Wire& image, const std::vector<Setting>& settings = {}) {
   const Params& own = node.params();
+  Params save{save_params};
   for (const Param& param : own.declared()) {
     const auto* shared = std::ranges::find(save_params, param.name, &Param::name);
-    if (shared != std::end(save_params) && shared->type == param.type && own.has(param.name)) {
-      settings.push_back({std::string{param.name}, own.spelled(param.name)});
+    if (shared == std::end(save_params) || shared->type != param.type || !own.has(param.name)) continue;
+    if (own.is_set(param.name) || !save.has(param.name) || own.spelled(param.name) != save.spelled(param.name)) {
+      save.set(param.name, own.spelled(param.name));
     }
   }
-  settings.push_back({"format", format});
-  node.add("save", {image}, settings);
+  const TypeMeaning meaning = save.has("type") ? TypeMeaning::keep_numbers : TypeMeaning::map_full_scale;
+  for (const Setting& setting : settings) save.set(setting.name, setting.value);
+  save.set("format", format);
+  add_save(node, image, save, meaning);
   return node.input();
 }
 

@@ -4,6 +4,7 @@
 #include "ops/io/orientation.hpp"
 #include "ops/io/source.hpp"
 #include "ops/io/stack.hpp"
+#include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 
 #include <kiln/engine/op.hpp>
@@ -20,6 +21,7 @@ class RelabelledReader final : public Reader {
 public:
   RelabelledReader(std::unique_ptr<Reader> reader, bool data) : reader_(std::move(reader)), info_(reader_->info()) {
     info_.format = data ? as_data(info_.format) : as_colour(info_.format);
+    info_.metadata.alpha_is_guessed = false;
   }
 
   const ImageInfo& info() const override { return info_; }
@@ -49,14 +51,6 @@ Metadata noting_format(Metadata metadata, const Format& stored) {
   return metadata;
 }
 
-Wire add_stored(Expansion& node, const Source& source, const Params& load, const Warn& warn) {
-  const LoadRequest request{source.file(), load, warn, node.sandbox()};
-  const Wire stored = node.add_reader([source, request] { return open_image(source, request); });
-  Metadata metadata = noting_format(stored.metadata(), stored.format());
-  if (!load.boolean("orient")) metadata.extra.insert_or_assign(orientation_key, std::string{"1"});
-  return stored.with_metadata(std::move(metadata));
-}
-
 void set_spacing(Metadata& metadata, const std::vector<double>& given) {
   if (given.empty() || given.size() > 3 || std::ranges::min(given) <= 0) {
     throw Error("spacing takes positive sizes along x, y and z, as \"0.5 0.5 2\", or one size for all three");
@@ -70,7 +64,30 @@ void set_spacing(Metadata& metadata, const std::vector<double>& given) {
       for (int axis = 0; axis < 3; ++axis) (*metadata.to_world)[4 * row + axis] *= spacing[axis] / before[axis];
     }
   }
+  const bool states_z = given.size() != 2;
+  metadata.paged = !states_z && (metadata.paged || !metadata.spacing);
+  if (states_z && !metadata.cube) metadata.layered = false;
   metadata.spacing = spacing;
+}
+
+Wire add_stored(Expansion& node, const Source& source, const Params& load, const Warn& warn) {
+  const LoadRequest request{source.file(), load, warn, node.sandbox()};
+  const Wire stored = node.add_reader([source, request] { return open_image(source, request); });
+  Metadata metadata = noting_format(stored.metadata(), stored.format());
+  if (!load.boolean("orient")) metadata.extra.insert_or_assign(orientation_key, std::string{"1"});
+  return stored.with_metadata(std::move(metadata));
+}
+
+Wire with_given_spacing(const Wire& image, const Params& load) {
+  Metadata metadata = image.metadata();
+  if (load.has("spacing")) set_spacing(metadata, load.numbers("spacing"));
+  if (load.has("unit")) metadata.unit = load.text("unit");
+  return image.with_metadata(std::move(metadata));
+}
+
+Params changed(Params load, const std::vector<Setting>& changes) {
+  for (const Setting& change : changes) load.set(change.name, change.value);
+  return load;
 }
 
 struct Load {
@@ -152,12 +169,7 @@ struct Load {
   };
 
   static Wire expand(Expansion& node) {
-    const Params& params = node.params();
-    const Wire image = add_source(node, Source{params});
-    Metadata metadata = image.metadata();
-    if (params.has("spacing")) set_spacing(metadata, params.numbers("spacing"));
-    if (params.has("unit")) metadata.unit = params.text("unit");
-    return image.with_metadata(std::move(metadata));
+    return with_given_spacing(add_source(node, Source{node.params()}), node.params());
   }
 
   static Wire add_source(Expansion& node, const Source& source) {
@@ -179,16 +191,27 @@ struct Load {
     if (!size.empty())
       throw Error(fmt::format("{}: {} applies only to drawings", source.name().string(), size.front().name));
 
+    const std::size_t earlier_files = node.input_files()->size();
     const Wire stored = add_stored(node, source, params, node.warn());
+    const Wire image = upright(node, stored);
+    const auto again = [source, params, warn = node.warn()](Expansion& reader, const std::vector<Setting>& changes) {
+      return add_stored(reader, source, changed(params, changes), warn);
+    };
+
     resample::StoredPicture recipe{stored, is_transposed(stored.metadata()), &upright};
     if (is_jpeg && !is_shrunk) {
-      recipe.shrunk = [source, params, warn = node.warn()](Expansion& reader, int divisor) {
-        Params smaller = params;
-        smaller.set("shrink", std::to_string(divisor));
-        return add_stored(reader, source, smaller, warn);
+      recipe.shrunk = [again](Expansion& reader, int divisor) {
+        return again(reader, {{"shrink", std::to_string(divisor)}});
       };
     }
-    return upright(node, stored).with_recipe(std::move(recipe));
+    // A level that the user chose, or whose spacing the user gave, stands alone.
+    const bool offers_levels =
+        !params.is_set("level") && !params.has("spacing") && node.input_files()->size() > earlier_files;
+    recipe.whole_copy = WholeCopy{image, format, offers_levels ? node.input_files()->back().contents.levels : 1,
+                                  [again, params](Expansion& saver, const std::vector<Setting>& changes) {
+                                    return with_given_spacing(upright(saver, again(saver, changes)), params);
+                                  }};
+    return image.with_recipe(std::move(recipe));
   }
 };
 

@@ -17,14 +17,16 @@ std::string samples_in_mark(const Format& format) {
   return fmt::format("{}x{}", format.channels(), to_string(format.type));
 }
 
-/// Whether the largest integer of the type stands for the full scale, although the two differ.
-bool is_stretched(const ImageInfo& image) {
-  const double largest = natural_full_scale({.light = Light::data, .type = image.format.type});
-  return largest > 1 && image.format.scale != 1 && image.format.offset == 0 &&
-         image.format.scale == full_scale_of(image) / largest;
-}
+/// The sample that a viewer shows as white, or 0 if the type has none.
+double white_sample(SampleType type) { return natural_full_scale({.light = Light::data, .type = type}); }
 
 }  // namespace
+
+bool is_stretched(const ImageInfo& image) {
+  const Format& format = image.format;
+  return format.is_data() && white_sample(format.type) > 0 && format.scale != 1 && format.offset == 0 &&
+         format.scale == full_scale_of(image) / white_sample(format.type);
+}
 
 std::string mark_for(const ImageInfo& image, bool reads_as_data) {
   const std::string samples = samples_in_mark(image.format);
@@ -34,10 +36,14 @@ std::string mark_for(const ImageInfo& image, bool reads_as_data) {
   return fmt::format("{}data {} {:.9g}{}", mark_start, samples, full_scale, is_stretched(image) ? " stretched" : "");
 }
 
-bool is_mark(std::string_view text) { return text.starts_with(mark_start); }
+bool is_mark(std::string_view text) {
+  if (!text.starts_with(mark_start)) return false;
+  text.remove_prefix(mark_start.size());
+  return text.starts_with("data ") || text.starts_with("colour ");
+}
 
 void apply_mark(std::string_view mark, ImageInfo& image) {
-  if (!is_mark(mark)) return;
+  if (!is_mark(mark) || image.format.space) return;
   std::istringstream words{std::string{mark.substr(mark_start.size())}};
   std::string kind, samples, number, last;
   words >> kind >> samples >> number >> last;
@@ -48,8 +54,8 @@ void apply_mark(std::string_view mark, ImageInfo& image) {
   if (kind != "data" || !full_scale || !std::isfinite(*full_scale) || *full_scale < 0) return;
   image.format = as_data(image.format);
   image.metadata.full_scale = full_scale;
-  const double largest = natural_full_scale({.light = Light::data, .type = image.format.type});
-  if (last == "stretched" && largest > 1 && *full_scale > 0) image.format.scale = *full_scale / largest;
+  const double white = white_sample(image.format.type);
+  if (last == "stretched" && white > 0 && *full_scale > 0) image.format.scale = *full_scale / white;
 }
 
 }  // namespace kiln::io

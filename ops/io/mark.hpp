@@ -16,6 +16,12 @@ inline constexpr const char* mark_keyword = "kiln";
 /// The key of `Metadata::extra` in which a reader hands the mark to `load`, which acts on it.
 inline constexpr const char* mark_key = "load:mark";
 
+/// The key under which `load` notes the name of the format whose mark it acted on.
+inline constexpr const char* marked_in_key = "load:marked-in";
+
+/// Whether the white of the sample type, such as 255, stands for a full scale that is another number.
+bool is_stretched(const ImageInfo& image);
+
 /// The mark for an image that is about to be written, such as "kiln: data 1xu8 1 stretched". It has at most 43
 /// characters. It is empty if none is needed, given whether the file's reader would take the samples for data.
 std::string mark_for(const ImageInfo& image, bool reads_as_data);
@@ -24,7 +30,8 @@ std::string mark_for(const ImageInfo& image, bool reads_as_data);
 bool is_mark(std::string_view text);
 
 /// Gives an image the kind and the full scale that its mark states. Other programs copy comments into files that
-/// they convert, so a mark counts only for the channels and the type that it was written for.
+/// they convert, so a mark counts only for the channels and the type that it was written for, and not beside a colour
+/// space that was declared since.
 void apply_mark(std::string_view mark, ImageInfo& image);
 
 }  // namespace kiln::io

@@ -1,14 +1,16 @@
 #include "ops/io/save.hpp"
 
 #include "engine/locations.hpp"
-#include "engine/profile_tables.hpp"
 #include "engine/words.hpp"
-#include "ops/io/exif.hpp"
 #include "ops/io/file.hpp"
+#include "ops/io/fitting.hpp"
 #include "ops/io/flatten.hpp"
 #include "ops/io/formats.hpp"
+#include "ops/io/hidden_colour.hpp"
+#include "ops/io/kept_metadata.hpp"
 #include "ops/io/output.hpp"
-#include "ops/io/rounding.hpp"
+#include "ops/io/save_options.hpp"
+#include "ops/resample/stored_picture.hpp"
 
 #include <kiln/engine/op.hpp>
 
@@ -16,64 +18,6 @@
 
 namespace kiln::io {
 namespace {
-
-/// The image's format with another sample type, as its own file held it or else as files usually do.
-Format with_type(const Format& format, SampleType type, const Metadata& metadata = {}) {
-  if (format.type == type && (is_integer(type) || format.is_data())) return format;
-  Format wanted = format;
-  wanted.type = type;
-  wanted.scale = 1;
-  wanted.offset = 0;
-  if (format.is_data()) return wanted;
-  const bool premultiplied = !is_integer(type) && metadata.extra.contains(premultiplied_floats_key);
-  if (format.has_alpha()) wanted.alpha = premultiplied ? Alpha::premultiplied : Alpha::straight;
-  const bool encoded = is_integer(type) || (format.space && metadata.extra.contains(encoded_floats_key));
-  wanted.light = encoded ? Light::encoded : Light::linear;
-  return wanted;
-}
-
-/// Linear pixels are described by their primaries alone, which only approximate a profile that is made of tables.
-Format with_exact_space(Format stored) {
-  if (stored.light == Light::linear && needs_table(stored.colour_space())) {
-    ColourSpace plain = *stored.space;
-    plain.icc.clear();
-    stored.space = std::make_shared<const ColourSpace>(std::move(plain));
-  }
-  return stored;
-}
-
-Colour background_of(const Params& save) {
-  return save.has("background") ? save.colour("background") : Colour{1, 1, 1};
-}
-
-Format choose_stored_format(const FileFormat& file, const ImageInfo& image, const Params& params) {
-  Format format = image.format;
-  if (params.boolean("strip")) format.space = nullptr;
-  const auto nearest = [&](SampleType type) {
-    Format wanted = with_type(format, type, image.metadata);
-    const bool flattened = wanted.has_alpha() && !file.stored_format(wanted, params).has_alpha();
-    if (flattened && !background_of(params).is_grey()) wanted.colours = 3;
-    return with_exact_space(file.stored_format(wanted, params));
-  };
-
-  if (params.has("type")) {
-    const auto type = params.choice<SampleType>("type");
-    Format stored = nearest(type);
-    if (stored.type != type) {
-      throw Error(fmt::format("{} cannot hold {} samples; the nearest type is {}", file.name, to_string(type),
-                              to_string(stored.type)));
-    }
-    return stored;
-  }
-  if (!format.is_data()) return nearest(image.metadata.file_type);
-
-  // Data keeps its own type if the file can; failing that it becomes floats, or else what it was read from.
-  for (const auto type : {format.type, SampleType::f32}) {
-    Format stored = nearest(type);
-    if (stored == with_type(format, type)) return stored;
-  }
-  return nearest(image.metadata.file_type);
-}
 
 std::string extensions_of_formats_that(bool FileFormat::*hold) {
   std::vector<std::string_view> extensions;
@@ -111,61 +55,125 @@ std::filesystem::path target_of(const Params& save) {
   throw Error(fmt::format("{} is not a file on this machine, and cannot be written", in_quotes(location)));
 }
 
-/// Wraps a writer that takes `stored` into one that takes `sent`.
-std::unique_ptr<Writer> adapted(std::unique_ptr<Writer> output, const Format& sent, const Format& stored,
-                                const Params& save, const Warn& warn) {
-  if (sent == stored) return output;
-  if (stored.is_data()) return rounding_to(stored, std::move(output), warn);
-  return flattening_onto(background_of(save), stored, std::move(output), [warn, stated = save.has("background")] {
-    if (!stated) warn("the format has no alpha, so the image was put on white; --background names another colour");
-  });
+/// The image that goes into a file: for an untouched copy all that its file held, and else what is meant to be seen.
+Wire image_for_file(Expansion& node, const Wire& image, const FileFormat& file, const Params& save) {
+  if (const auto* loaded = image.recipe<resample::StoredPicture>(); loaded != nullptr && loaded->whole_copy) {
+    if (auto copy = loaded->whole_copy(node, file, save)) return *std::move(copy);
+  }
+  Metadata metadata = image.metadata();
+  metadata.extra.erase(colour_model_key);
+  const std::optional<Region> window = metadata.display_window;
+  if (!window || file.holds_display_window || !image.smaller_levels().empty()) return image.with_metadata(metadata);
+  metadata.display_window.reset();
+  return node.add_copy(image.with_metadata(metadata), image.format(), *window);
 }
 
-/// What the engine is to deliver: data is rounded and alpha flattened here, since either may call for a warning.
-Format format_to_send(const Format& image, Format stored) {
-  if (stored.is_data() && is_integer(stored.type) && stored != image) return with_type(stored, SampleType::f32);
-  if (!stored.is_data() && image.has_alpha() && !stored.has_alpha()) stored.alpha = Alpha::straight;
-  return stored;
+/// The way from the engine's pixels to a file's samples. Values are fitted to the type, and alpha is dealt with, on
+/// this side of the engine, since either may call for a warning or an error.
+class SampleRoute {
+public:
+  SampleRoute(ImageInfo image, Storage storage, const Params& save)
+      : image_(std::move(image)),
+        storage_(std::move(storage)),
+        fitted_(format_to_fit(image_, storage_.format)),
+        background_(background_of(save)),
+        background_is_stated_(save.has("background")) {}
+
+  const Format& stored() const { return storage_.format; }
+  bool flattens() const { return image_.format.has_alpha() && !stored().has_alpha(); }
+
+  /// What the engine is to deliver.
+  Format sent() const {
+    Format format = fitted_.value_or(stored());
+    if (flattens()) format.alpha = Alpha::straight;
+    return format;
+  }
+
+  /// Wraps a writer that takes `stored()` into one that takes `sent()`.
+  std::unique_ptr<Writer> before(std::unique_ptr<Writer> writer, const Warn& warn) const {
+    if (stored().has_alpha() && image_.metadata.computed)
+      writer = erasing_hidden_colour(image_.metadata, std::move(writer));
+    if (fitted_) writer = fitting_into(stored(), image_, storage_.misfit, std::move(writer), warn);
+    if (!flattens()) return writer;
+    return flattening_onto(
+        background_, fitted_.value_or(stored()), std::move(writer), [warn, stated = background_is_stated_] {
+          if (!stated)
+            warn("the format has no alpha, so the image was put on white; --background names another colour");
+        });
+  }
+
+private:
+  ImageInfo image_;
+  Storage storage_;
+  std::optional<Format> fitted_;
+  Colour background_;
+  bool background_is_stated_;
+};
+
+/// What a mip chain's smallest level has been through, the others may have been too.
+ImageInfo info_of_all_levels(const Wire& image) {
+  ImageInfo info = image.info();
+  if (image.smaller_levels().empty()) return info;
+  const ImageInfo& smallest = image.smaller_levels().back().info();
+  info.metadata.overshoot = std::max(info.metadata.overshoot, smallest.metadata.overshoot);
+  if (smallest.metadata.computed) {
+    info.metadata.computed = true;
+    info.format = smallest.format;
+  }
+  return info;
+}
+
+/// Flattening weights by alpha. Premultiplying first has the engine check an alpha that was only guessed.
+Wire with_alpha_checked(Expansion& node, const Wire& image) {
+  if (!image.metadata().alpha_is_guessed || !image.smaller_levels().empty()) return image;
+  return node.add_copy(image, image.format().working(image.format().light, Alpha::premultiplied), image.bounds());
 }
 
 struct Save {
   static constexpr OpInfo info{.name = "save",
                                .summary = "Writes a file in the format of its extension, and passes its input on.",
                                .opencl = false,
-                               .saves = true};
+                               .saves = true,
+                               .absorbs = true};
   static constexpr std::span<const Param> params = save_params;
 
   static Wire expand(Expansion& node) {
-    const Params& save = node.params();
-    const Wire& image = node.input();
-    const auto target = target_of(save), name = output_name(target);
-    const auto extension = named_extension(save);
-    const auto file = naming(name, [&] { return format_for_saving(extension.empty() ? target.native() : extension); });
-    const Format stored = naming(name, [&] { return choose_stored_format(file, image.info(), save); });
-    const Format sent = format_to_send(image.format(), stored);
-
-    node.add_writer(image, sent, [=, warn = node.warn(), sandbox = node.sandbox()](std::vector<ImageInfo> levels) {
-      naming(name, [&] { check_shape(file, NamePattern{target}, levels); });
-      for (auto& level : levels) {
-        level.format = stored;
-        level.metadata.extra.erase(colour_model_key);
-        if (save.boolean("keep-metadata")) {
-          update_exif_and_xmp(level, warn_naming(name, warn));
-        } else {
-          level.metadata.exif = level.metadata.xmp = level.metadata.iptc = nullptr;
-          level.metadata.text.clear();
-          level.metadata.to_map.reset();
-        }
-      }
-      auto output = open_output(
-          file, {.target = target, .levels = std::move(levels), .params = save, .warn = warn, .sandbox = sandbox});
-      return adapted(std::move(output), sent, stored, save, warn_naming(name, warn));
-    });
-    return image;
+    add_save(node, node.input(), node.params(), TypeMeaning::keep_numbers);
+    return node.input();
   }
 };
 
 const RegisterOp<Save> save_op;
 
 }  // namespace
+
+void add_save(Expansion& node, const Wire& input, const Params& save, TypeMeaning meaning) {
+  const auto target = target_of(save), name = output_name(target);
+  const auto extension = named_extension(save);
+  const auto file = naming(name, [&] { return format_for_saving(extension.empty() ? target.native() : extension); });
+  const Wire image = image_for_file(node, input, file, save);
+  const ImageInfo info = info_of_all_levels(image);
+  const SampleRoute route{info, naming(name, [&] { return choose_storage(file, info, save, meaning); }), save};
+
+  const auto open = [=, warn = node.warn(), sandbox = node.sandbox(),
+                     inputs = node.input_files()](std::vector<ImageInfo> levels) {
+    const Warn named_warn = warn_naming(name, warn);
+    const InputFile* replaced = naming(name, [&] {
+      check_save_options(file, save, info, route.stored(), named_warn);
+      check_shape(file, NamePattern{target}, levels);
+      return replaced_input(*inputs, target, levels);
+    });
+    for (ImageInfo& level : levels) {
+      level.format = route.stored();
+      choose_metadata(level, save, replaced, named_warn);
+    }
+    Params params = save;
+    params.set("keep-metadata", keeps_metadata(save, replaced));
+    auto output = open_output(
+        file, {.target = target, .levels = std::move(levels), .params = params, .warn = warn, .sandbox = sandbox});
+    return route.before(std::move(output), named_warn);
+  };
+  node.add_writer(route.flattens() ? with_alpha_checked(node, image) : image, route.sent(), open);
+}
+
 }  // namespace kiln::io

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <kiln/engine/params.hpp>
+#include "ops/io/storage.hpp"
 
-// The parameters of `save`, which the savers of single formats share.
+#include <kiln/engine/op.hpp>
+
+// The parameters and the work of `save`, which the savers of single formats share.
 
 namespace kiln::io {
 
@@ -20,7 +22,7 @@ inline constexpr Param type_param{
     .type = ParamType::choice,
     .choices = "u8 i8 u16 i16 u32 i32 f16 f32 f64",
     .example = "u16",
-    .doc = "The sample type. By default colour keeps its first input's, and computed data is f32."};
+    .doc = "The sample type, in which data keeps its numbers. By default it is the input's, or f32 for computed data."};
 inline constexpr Param quality_param{.name = "quality",
                                      .type = ParamType::integer,
                                      .initial = 90,
@@ -32,7 +34,7 @@ inline constexpr Param lossless_param{
     .name = "lossless",
     .type = ParamType::boolean,
     .example = "true",
-    .doc = "Whether WebP is exact. By default it is at quality 100, or for a lossless WebP input and no quality."};
+    .doc = "Demands exact samples. By default WebP has them at quality 100, or from a lossless WebP with no quality."};
 inline constexpr Param background_param{.name = "background",
                                         .type = ParamType::colour,
                                         .example = "black",
@@ -41,12 +43,15 @@ inline constexpr Param keep_metadata_param{.name = "keep-metadata",
                                            .type = ParamType::boolean,
                                            .initial = "false",
                                            .example = "true",
-                                           .doc = "Writes the input's EXIF and XMP, without any thumbnail."};
-inline constexpr Param strip_param{.name = "strip",
-                                   .type = ParamType::boolean,
-                                   .initial = "false",
-                                   .example = "true",
-                                   .doc = "Converts to sRGB and writes no profile."};
+                                           .doc =
+                                               "Writes the input's EXIF, XMP, IPTC, text and GeoTIFF tags. Unless set, "
+                                               "only a file that is saved over keeps them."};
+inline constexpr Param strip_param{
+    .name = "strip",
+    .type = ParamType::boolean,
+    .initial = "false",
+    .example = "true",
+    .doc = "Converts to sRGB and writes no profile, nor the metadata of a file that is saved over."};
 inline constexpr Param smoothing_param{.name = "smoothing",
                                        .type = ParamType::integer,
                                        .initial = 0,
@@ -94,5 +99,8 @@ inline constexpr Param save_params[]{
      .example = "true",
      .doc = "Writes the samples of PBM, PGM and PPM as text."},
 };
+
+/// Adds a writer for an image. `save` has the parameters above.
+void add_save(Expansion& node, const Wire& input, const Params& save, TypeMeaning meaning);
 
 }  // namespace kiln::io

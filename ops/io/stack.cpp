@@ -18,9 +18,14 @@ using std::filesystem::path;
 
 class NamedReader final : public Reader {
 public:
-  NamedReader(path file, std::unique_ptr<Reader> reader)
+  NamedReader(path file, const FileFormat& format, std::unique_ptr<Reader> reader)
       : file_(std::move(file)), reader_(std::move(reader)), info_(reader_->info()) {
-    if (const auto mark = info_.metadata.extra.extract(mark_key)) apply_mark(mark.mapped(), info_);
+    auto& notes = info_.metadata.extra;
+    if (const auto mark = notes.extract(mark_key)) {
+      apply_mark(mark.mapped(), info_);
+      notes[marked_in_key] = format.name;
+    }
+    if (format.purpose == FilePurpose::pictures) notes.emplace(picture_file_key, "");
   }
 
   const ImageInfo& info() const override { return info_; }
@@ -41,24 +46,28 @@ private:
 class StackReader final : public Reader {
 public:
   explicit StackReader(const LoadRequest& request)
-      : request_(request),
-        files_(matching_files(request.path, request.sandbox)),
-        first_(open_slice(0)->info()),
-        info_(first_) {
+      : request_(request), files_(matching_files(request.path, request.sandbox)), first_(open_slice(0)->info()) {
+    const bool is_plain_grey = !first_.format.is_data() && first_.format.channels() == 1 && !first_.format.space;
+    if (is_plain_grey && !request.params.has("data")) {
+      request_.params.set("data", true);
+      first_ = open_slice(0)->info();
+    }
+    info_ = first_;
     for (std::size_t z = 0; z < files_.size(); ++z) {
       const auto slice = open_slice(z);
       check(z, slice->info());
+      note_unread(*slice);
       all_files_.push_back(files_[z]);
       std::ranges::copy(slice->other_files(), std::back_inserter(all_files_));
     }
     info_.bounds.depth = static_cast<std::int64_t>(files_.size());
     info_.metadata.layered = !request.params.has("spacing");
-    const bool plain_grey = first_.format.channels() == 1 && !first_.format.space;
-    if (plain_grey) info_.format = as_data(first_.format);
+    if (is_plain_grey) info_.format = as_data(first_.format);
   }
 
   const ImageInfo& info() const override { return info_; }
   std::vector<std::filesystem::path> other_files() const override { return all_files_; }
+  FileContents contents() const override { return contents_; }
 
   void read(const Pixels& band) override {
     for (auto z = band.region.z; z < band.region.back(); ++z) {
@@ -76,6 +85,19 @@ private:
     return open_file({files_[z], request_.params, request_.warn, request_.sandbox}, files_[z]);
   }
 
+  /// The stack has the metadata of its first file alone.
+  void note_unread(const Reader& slice) {
+    const auto same = [](const auto& a, const auto& b) { return a == b || (a && b && *a == *b); };
+    const Metadata &own = slice.info().metadata, &first = first_.metadata;
+    if (!same(own.exif, first.exif) || !same(own.xmp, first.xmp) || !same(own.iptc, first.iptc) ||
+        own.text != first.text) {
+      contents_.unread = "the metadata in which the files of the stack differ";
+    }
+    const FileContents held = slice.contents();
+    if (held.levels > 1) contents_.unread = "its other levels";
+    if (!held.unread.empty()) contents_.unread = held.unread;
+  }
+
   void check(std::size_t z, const ImageInfo& slice) const {
     const auto file = files_[z].string();
     const auto expect_same = [&](const std::string& found, const std::string& wanted) {
@@ -91,7 +113,9 @@ private:
 
     const auto &space = slice.format.colour_space(), &first_space = first_.format.colour_space();
     const bool same_meaning = space.curve == first_space.curve && space.to_xyz == first_space.to_xyz &&
-                              slice.format.scale == first_.format.scale && slice.format.offset == first_.format.offset;
+                              slice.format.scale == first_.format.scale &&
+                              slice.format.offset == first_.format.offset &&
+                              full_scale_of(slice) == full_scale_of(first_);
     if (!same_meaning) {
       throw Error(fmt::format("{}: its colour space or scaling is not that of {}", file, files_[0].string()));
     }
@@ -102,6 +126,7 @@ private:
   /// The slices' files, and those that their headers refer to.
   std::vector<path> all_files_;
   ImageInfo first_, info_;
+  FileContents contents_;
   std::unique_ptr<Reader> slice_;
 };
 
@@ -113,7 +138,7 @@ std::unique_ptr<Reader> open_file(const LoadRequest& request, const path& name) 
     if (format.open == nullptr) throw Error(fmt::format("{} files cannot be stacked", format.name));
     LoadRequest named = request;
     named.warn = warn_naming(name, request.warn);
-    return std::make_unique<NamedReader>(name, format.open(named));
+    return std::make_unique<NamedReader>(name, format, format.open(named));
   });
 }
 

@@ -25,8 +25,10 @@ std::int32_t last_picked_at(double percent) {
 
 class NoiseHurl final : public AreaOp {
 public:
-  static constexpr OpInfo info{
-      .name = "noise-hurl", .summary = "Gives a share of the pixels random colours.", .tolerance = 0};
+  static constexpr OpInfo info{.name = "noise-hurl",
+                               .summary = "Gives a share of the pixels random colours.",
+                               .tolerance = 0,
+                               .unit_range = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "pct-random", .initial = 50, .min = 0, .max = 100, .unit = "%", .example = 5,

@@ -113,6 +113,7 @@ public:
     for (int c = 0; c < format.channels(); ++c) {
       const bool is_alpha = c == format.colours;
       const int named = is_alpha ? 3 : independent ? c : 0;
+      settings_.headroom.at(c) = is_alpha ? 0 : 2;
       settings_.amounts.at(c) =
           static_cast<float>(params.number(names.at(named)) * (gaussian ? std::sqrt(2 / std::numbers::e) : 1));
       settings_.deviate_of.at(c) = independent ? named : static_cast<int>(is_alpha);
@@ -131,6 +132,8 @@ public:
     const Region& region = out.region;
     const auto deviates = std::make_unique<Deviates>(random_);
     float* changes = job.scratch(Deviates::longest_run * out.channels).data();
+    const std::span headroom = job.scratch(Deviates::longest_run * out.channels);
+    for (std::size_t i = 0; i < headroom.size(); ++i) headroom[i] = settings_.headroom[i % out.channels];
     for (std::int64_t y = region.y; y < region.bottom(); ++y) {
       for (std::int64_t x = region.x; x < region.right(); x += Deviates::longest_run) {
         const auto pixels = std::min<std::size_t>(Deviates::longest_run, region.right() - x);
@@ -144,7 +147,7 @@ public:
           const int which = settings_.deviate_of.at(c);
           for (std::size_t i = 0; i < pixels; ++i) changes[i * out.channels + c] = ratios[i][which] * amount;
         }
-        apply(job.simd(), changes, job.input().at(x, y), out.at(x, y), pixels * out.channels);
+        apply(job.simd(), changes, headroom.data(), job.input().at(x, y), out.at(x, y), pixels * out.channels);
       }
     }
   }
@@ -162,18 +165,22 @@ private:
   struct Settings {
     /// For each channel, which of the pixel's ratios it takes, and times what.
     std::array<float, 4> amounts{};
+    /// For each channel, how many times its excess over `most` a value may end above that. It is 0 for alpha.
+    std::array<float, 4> headroom{};
     std::array<std::int32_t, 4> deviate_of{};
     std::int32_t deviates = 1, gaussian = 0, correlated = 0;
     float least = 0, most = 1;
     std::uint32_t height = 0;
   };
 
-  void apply(Simd simd, const float* changes, const float* in, float* out, std::size_t samples) const {
+  void apply(Simd simd, const float* changes, const float* headroom, const float* in, float* out,
+             std::size_t samples) const {
     vectorised(simd, [=, given = settings_]<class F>() {
       for_each_vector<F>(samples, [&](std::size_t i, std::size_t n) {
         const F value = F::load(in + i, n), change = F::load(changes + i, n);
         const F noisy = value + change * (given.correlated != 0 ? value : F{0.5f});
-        where(change == 0, value, clamp(noisy, given.least, given.most)).store(out + i, n);
+        const F ceiling = given.most + F::load(headroom + i, n) * max(value - given.most, 0);
+        where(change == 0, value, clamp(noisy, given.least, ceiling)).store(out + i, n);
       });
     });
   }
@@ -188,7 +195,8 @@ constexpr Param amount_param(const char* name, double initial, double example, c
 }
 
 struct NoiseRgb {
-  static constexpr OpInfo info{.name = "noise-rgb", .summary = "Adds grain, and keeps colours within 0 and 1."};
+  static constexpr OpInfo info{
+      .name = "noise-rgb", .summary = "Adds grain. A colour within 0 and 1 stays within them.", .unit_range = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "correlated", .type = ParamType::boolean, .initial = false, .doc = "The noise grows with the value."},

@@ -41,11 +41,10 @@ public:
     // A pixel shows in the output wherever it can be reached from.
     const Region reached =
         within_reach(bounds, {1 - reach_.right(), 1 - reach_.bottom(), 0, reach_.width, reach_.height});
-    const bool keeps_type = !given.is_data() && size_of(given.type) <= 2;
-    return {
-        .inputs = {input_},
-        .outputs = {{bounds.empty() ? bounds : reached, keeps_type ? given : input_.format, input_.wire.metadata()}},
-        .work = work_};
+    return {.inputs = {input_},
+            .outputs = {{bounds.empty() ? bounds : reached, given, input_.wire.metadata()}},
+            .work = work_,
+            .only_moves_samples = true};
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override { return within_reach(output, reach_); }

@@ -62,6 +62,18 @@ Kernel kernel_of(Expansion& node) {
   return node.params().boolean("normalize") ? normalised(std::move(kernel)) : kernel;
 }
 
+/// How far a kernel that keeps flat areas as they are can overshoot an edge. The negative results of any other kernel,
+/// such as a derivative, are no overshoot but what it measures.
+double overshoot_of(const Kernel& kernel) {
+  constexpr double typing_error = 0.01;
+  double sum = 0, negative = 0;
+  for (const double weight : kernel.weights) {
+    sum += weight;
+    negative -= std::min(weight, 0.0);
+  }
+  return std::abs(sum - 1) <= typing_error ? negative + std::abs(sum - 1) : 0;
+}
+
 struct Convolve3d {
   static constexpr OpInfo info{.name = "convolve3d",
                                .summary = "Convolves a volume with a kernel of any size, typed or on aux.",
@@ -90,7 +102,8 @@ struct Convolve3d {
   };
 
   static Wire expand(Expansion& node) {
-    const std::vector<Kernel> passes = passes_of(kernel_of(node));
+    const Kernel kernel = kernel_of(node);
+    const std::vector<Kernel> passes = passes_of(kernel);
     const Format format = node.input().format().working(Light::linear, Alpha::premultiplied);
     const auto edge = node.params().choice<Edge>("abyss-policy");
 
@@ -105,7 +118,9 @@ struct Convolve3d {
       }
       wire = node.add_area<Convolution>(Reading{wire, format, edge}, *pass, intersection(bounds, Region::everywhere()));
     }
-    return wire;
+    Metadata metadata = wire.metadata();
+    metadata.overshoot += overshoot_of(kernel) * (1 + 2 * metadata.overshoot);
+    return wire.with_metadata(std::move(metadata));
   }
 };
 

@@ -58,11 +58,15 @@ Node add_op(const Graph& graph, const std::string& op, const std::vector<NamedVa
 }
 
 Node add_source(const Graph& graph, const Box& bounds, const Format& format, int saved_type, const Spacing& spacing,
+                std::optional<double> full_scale, bool alpha_is_guessed,
                 const std::vector<std::pair<Box, py::buffer>>& parts) {
   std::vector<ConstPixels> views;
   views.reserve(parts.size());
   for (const auto& [box, array] : parts) views.push_back(pixels_of(array, region_of(box), format, false));
-  const Metadata metadata{.file_type = static_cast<SampleType>(saved_type), .spacing = spacing};
+  const Metadata metadata{.file_type = static_cast<SampleType>(saved_type),
+                          .spacing = spacing,
+                          .full_scale = full_scale,
+                          .alpha_is_guessed = alpha_is_guessed};
   return graph.source({region_of(bounds), format, metadata}, views);
 }
 
@@ -213,7 +217,8 @@ void bind_engines(py::module_& module) {
     const auto& [bounds, format, metadata] = info;
     const bool scaled = format.is_data() && (format.scale != 1 || format.offset != 0);
     return py::make_tuple(box_of(bounds), format.channels(), static_cast<int>(scaled ? SampleType::f32 : format.type),
-                          static_cast<int>(format.light), static_cast<int>(metadata.file_type), metadata.spacing);
+                          static_cast<int>(format.light), static_cast<int>(metadata.file_type), metadata.spacing,
+                          metadata.full_scale, metadata.alpha_is_guessed);
   });
   py::class_<Renderer>(module, "Renderer")
       .def(py::init<std::string, int, std::int64_t, std::uint64_t, std::uint64_t, std::string>())

@@ -18,7 +18,7 @@ class Format:
     def __init__(self, channels: int, type: int, light: int, /) -> None: ...
 
 class Info:
-    def fields(self) -> tuple[_Box, int, int, int, int, list[float] | None]: ...
+    def fields(self) -> tuple[_Box, int, int, int, int, list[float] | None, float | None, bool]: ...
 
 class Node:
     def op(self) -> str: ...
@@ -33,6 +33,8 @@ class Graph:
         format: Format,
         saved_type: int,
         spacing: _Spacing,
+        full_scale: float | None,
+        alpha_is_guessed: bool,
         parts: Sequence[tuple[_Box, NDArray[Any]]],
         /,
     ) -> Node: ...

@@ -75,6 +75,10 @@ class Layout:
     # That of the first input, in which colour is saved and returned.
     original_dtype: np.dtype[Any]
     spacing: tuple[float, float, float] | None = None
+    # The value of data that stands for white, or 0 for none. By default it follows from the type.
+    full_scale: float | None = None
+    # The last channel counts as alpha only because of the array's shape, so it is checked before it weights anything.
+    alpha_is_guessed: bool = False
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -156,6 +160,13 @@ def _sample_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return native if native in SAMPLE_TYPES else np.dtype("f8")
 
 
+def _full_scale(dtype: np.dtype[Any]) -> float | None:
+    """For the types that the engine is given as another: booleans and 64-bit integers."""
+    if dtype.kind == "b":
+        return 1.0
+    return 0.0 if dtype.kind in "iu" and dtype.itemsize == 8 else None
+
+
 def _checked_spacing(spacing: float | Sequence[float] | None) -> tuple[float, float, float] | None:
     if spacing is None:
         return None
@@ -171,17 +182,19 @@ def layout_of_array(array: Any, axes: str | None, data: bool | None, spacing: fl
     axes = _checked_axes(array.shape, axes)
     sides = dict(zip(axes, map(int, array.shape), strict=True))
     channels, dtype = sides.get("c", 1), _sample_type(array.dtype)
+    is_float_picture = array.dtype.kind == "f" and "z" not in axes
+    alpha_is_guessed = data is None and is_float_picture and channels == MOST_CHANNELS
     if data is None:
-        is_float_picture = array.dtype.kind == "f" and "z" not in axes
-        data = not (is_float_picture or (array.dtype == np.uint8 and channels >= 3))
+        data = channels < 3 or not (is_float_picture or array.dtype == np.uint8)
     bounds = Region(0, 0, 0, sides["x"], sides["y"], sides.get("z", 1))
     light = Light.DATA if data else _colour_light(dtype)
-    return Layout(bounds, axes, channels, dtype, light, dtype, _checked_spacing(spacing))
+    full_scale = _full_scale(array.dtype)
+    return Layout(bounds, axes, channels, dtype, light, dtype, _checked_spacing(spacing), full_scale, alpha_is_guessed)
 
 
 def layout_of_result(info: _core.Info, first_input: Layout | None) -> Layout:
     """In the type and light that the engine has it in. Axes of length 1 that an array came with are kept."""
-    box, channels, stored_type, light, original_type, spacing = info.fields()
+    box, channels, stored_type, light, original_type, spacing, full_scale, alpha_is_guessed = info.fields()
     bounds = Region(*box)
     has_z, has_c = bounds.depth > 1, channels > 1
     if first_input is None:
@@ -191,7 +204,8 @@ def layout_of_result(info: _core.Info, first_input: Layout | None) -> Layout:
         has_c |= "c" in first_input.axes and first_input.channels == 1
     axes = "z" * has_z + "yx" + "c" * has_c
     dtype, original_dtype = SAMPLE_TYPES[stored_type], SAMPLE_TYPES[original_type]
-    return Layout(bounds, axes, channels, dtype, Light(light), original_dtype, _checked_spacing(_sizes(spacing)))
+    sizes = _checked_spacing(_sizes(spacing))
+    return Layout(bounds, axes, channels, dtype, Light(light), original_dtype, sizes, full_scale, alpha_is_guessed)
 
 
 def _sizes(spacing: list[float] | None) -> list[float] | None:

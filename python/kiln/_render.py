@@ -40,7 +40,8 @@ class Built:
             held = parts if source.is_lazy else [(layout.bounds, source.array)]
             volumes = [(region, layout.as_volume(array)) for region, array in held]
             original_type = SAMPLE_TYPES.index(layout.original_dtype)
-            node = self._graph.source(layout.bounds, layout.native_format(), original_type, layout.spacing, volumes)
+            meaning = original_type, layout.spacing, layout.full_scale, layout.alpha_is_guessed
+            node = self._graph.source(layout.bounds, layout.native_format(), *meaning, volumes)
             self._sources[source] = node, volumes
         return self._sources[source][0]
 

@@ -25,7 +25,7 @@ const RegisterFileFormat exr{{
     .create = create_exr,
     .holds_levels = true,
     .holds_display_window = true,
-    .options = "compression tile keep-metadata",
+    .options = "compression tile text",
 }};
 
 }  // namespace

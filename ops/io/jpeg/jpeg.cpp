@@ -31,7 +31,7 @@ const RegisterFileFormat jpeg{{
     .create = create_jpeg,
     .colour_models = "cmyk",
     .is_lossy = [](const Params& /*save*/) { return true; },
-    .options = "progressive keep-metadata",
+    .options = "progressive exif xmp iptc text",
 }};
 
 }  // namespace

@@ -29,9 +29,16 @@ ImageInfo image_of_array(const NpyHeader& header, const Params& load) {
   const auto axes = axes_of(header.shape, load);
   const auto side = [&](char axis) { return axes.find(axis) == std::string::npos ? 1 : header.shape[axes.find(axis)]; };
   const Format data{.colours = static_cast<int>(side('c')), .light = Light::data, .type = header.sample_type()};
-  const bool float_picture = header.kind == 'f' && axes[0] != 'z';
-  const bool eight_bit_colour = header.kind == 'u' && header.item_size == 1 && data.colours >= 3;
-  return {checked_bounds(side('x'), side('y'), side('z')), float_picture || eight_bit_colour ? as_colour(data) : data};
+  const bool float_picture = header.kind == 'f' && axes[0] != 'z', bytes = header.kind == 'u' && header.item_size == 1;
+  const bool is_colour = data.colours >= 3 && (float_picture || bytes);
+  ImageInfo image{checked_bounds(side('x'), side('y'), side('z')), is_colour ? as_colour(data) : data};
+  image.metadata.alpha_is_guessed = float_picture && image.format.has_alpha();
+  if (header.kind == 'b') image.metadata.full_scale = 1;
+  if (header.widened() != Widened::no) {
+    image.metadata.full_scale = 0;
+    image.metadata.extra.emplace(widened_integers_key, "");
+  }
+  return image;
 }
 
 /// Reads an array in Fortran order as if it were in C order. Every row is spread over the whole file, so a block of
@@ -147,8 +154,9 @@ private:
 };
 
 Format npy_format(const Format& wanted, const Params& save) {
+  const bool keeps_type = save.has("type") || wanted.is_data() || wanted.type == SampleType::f64;
   const Format data{
-      .colours = wanted.channels(), .light = Light::data, .type = save.has("type") ? wanted.type : SampleType::f32};
+      .colours = wanted.channels(), .light = Light::data, .type = keeps_type ? wanted.type : SampleType::f32};
   return wanted.is_data() ? data : as_colour(data);
 }
 
@@ -162,6 +170,8 @@ const RegisterFileFormat npy{{
       return std::make_unique<NpyWriter>(request);
     },
     .holds_volumes = true,
+    .purpose = FilePurpose::arrays,
+    .options = "compression=none",
 }};
 
 }  // namespace

@@ -21,7 +21,7 @@ const RegisterFileFormat png{{
     .open = open_png,
     .stored_format = png_format,
     .create = create_png,
-    .options = "compression keep-metadata",
+    .options = "compression exif xmp iptc text",
 }};
 
 }  // namespace

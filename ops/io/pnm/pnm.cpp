@@ -135,18 +135,17 @@ private:
 /// One reader serves them all, so only `any` has it.
 template <PnmKind Kind>
 FileFormat pnm_variant(std::string_view name, std::string_view extension) {
-  return {
-      .name = name,
-      .extensions = extension,
-      .recognises = is_pnm,
-      .open = Kind == PnmKind::any ? open_pnm : nullptr,
-      .stored_format = pnm_format<Kind>,
-      .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
-        return std::make_unique<PnmWriter>(request, Kind);
-      },
-      .colour_models = Kind == PnmKind::with_alpha ? "cmyk" : "",
-      .is_lossy = [](const Params& /*save*/) { return Kind == PnmKind::bitmap; },
-      .options = Kind <= PnmKind::any ? "ascii keep-metadata" : (Kind == PnmKind::with_alpha ? "keep-metadata" : "")};
+  return {.name = name,
+          .extensions = extension,
+          .recognises = is_pnm,
+          .open = Kind == PnmKind::any ? open_pnm : nullptr,
+          .stored_format = pnm_format<Kind>,
+          .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
+            return std::make_unique<PnmWriter>(request, Kind);
+          },
+          .colour_models = Kind == PnmKind::with_alpha ? "cmyk" : "",
+          .is_lossy = [](const Params& /*save*/) { return Kind == PnmKind::bitmap; },
+          .options = Kind <= PnmKind::any ? "ascii text" : (Kind == PnmKind::with_alpha ? "text" : "")};
 }
 
 const RegisterFileFormat pbm{pnm_variant<PnmKind::bitmap>("PBM", ".pbm")};

@@ -141,7 +141,7 @@ const RegisterFileFormat radiance{{
       return std::make_unique<RadianceWriter>(request);
     },
     .is_lossy = [](const Params& /*save*/) { return true; },
-    .options = "keep-metadata",
+    .options = "text",
 }};
 
 }  // namespace

@@ -38,7 +38,7 @@ const RegisterFileFormat tiff{{
     .holds_levels = true,
     .colour_models = "cmyk lab",
     .is_lossy = is_lossy_tiff,
-    .options = "compression keep-metadata",
+    .options = "compression exif xmp iptc text map",
 }};
 
 }  // namespace

@@ -253,7 +253,7 @@ const RegisterFileFormat webp{{
       return std::make_unique<WebpWriter>(request);
     },
     .is_lossy = asks_for_loss,
-    .options = "keep-metadata",
+    .options = "exif xmp",
 }};
 
 }  // namespace

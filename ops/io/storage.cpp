@@ -1,0 +1,141 @@
+#include "ops/io/storage.hpp"
+
+#include "engine/profile_tables.hpp"
+#include "ops/io/formats.hpp"
+#include "ops/io/mark.hpp"
+
+#include <fmt/format.h>
+
+namespace kiln::io {
+namespace {
+
+/// The image's format with another sample type, as its own file held it or else as files usually do.
+Format with_type(const Format& format, SampleType type, const Metadata& metadata = {}) {
+  if (format.type == type && (is_integer(type) || format.is_data())) return format;
+  Format wanted = format;
+  wanted.type = type;
+  wanted.scale = 1;
+  wanted.offset = 0;
+  if (format.is_data()) return wanted;
+  const bool premultiplied = !is_integer(type) && metadata.extra.contains(premultiplied_floats_key);
+  if (format.has_alpha()) wanted.alpha = premultiplied ? Alpha::premultiplied : Alpha::straight;
+  const bool encoded = is_integer(type) || (format.space && metadata.extra.contains(encoded_floats_key));
+  wanted.light = encoded ? Light::encoded : Light::linear;
+  return wanted;
+}
+
+/// Linear pixels are described by their primaries alone, which only approximate a profile that is made of tables.
+Format with_exact_space(Format stored) {
+  if (stored.light == Light::linear && needs_table(stored.colour_space())) {
+    ColourSpace plain = *stored.space;
+    plain.icc.clear();
+    stored.space = std::make_shared<const ColourSpace>(std::move(plain));
+  }
+  return stored;
+}
+
+class StorageChooser {
+public:
+  StorageChooser(const FileFormat& file, const ImageInfo& image, const Params& save)
+      : file_(file), image_(image), save_(save), format_(image.format), full_scale_(full_scale_of(image)) {
+    if (save.boolean("strip")) format_.space = nullptr;
+  }
+
+  Storage in_type(SampleType type, TypeMeaning meaning) const {
+    const Format stored = nearest(type);
+    if (stored.type != type) {
+      throw Error(fmt::format("{} cannot hold {} samples; the nearest type is {}", file_.name, to_string(type),
+                              to_string(stored.type)));
+    }
+    if (!format_.is_data()) return {stored};
+    if (meaning == TypeMeaning::map_full_scale) return {stretched(stored), Misfit::refuse};
+    const bool narrows_integers = is_integer(type) && holds_whole_numbers();
+    return {without_scaling(stored), narrows_integers ? Misfit::refuse : Misfit::clamp_and_warn};
+  }
+
+  Storage by_default() const {
+    if (!format_.is_data()) return {nearest(image_.metadata.file_type)};
+    return {for_data(), Misfit::refuse};
+  }
+
+private:
+  /// What the kind of file makes of the image in this type.
+  Format nearest(SampleType type) const {
+    Format wanted = with_type(format_, type, image_.metadata);
+    const bool flattened = wanted.has_alpha() && !file_.stored_format(wanted, save_).has_alpha();
+    if (flattened && !background_of(save_).is_grey()) wanted.colours = 3;
+    return with_exact_space(file_.stored_format(wanted, save_));
+  }
+
+  bool has_type(SampleType type) const { return nearest(type).type == type; }
+
+  bool holds_whole_numbers() const {
+    const bool was_widened = !image_.metadata.computed && image_.metadata.extra.contains(widened_integers_key);
+    return was_widened || (is_integer(format_.type) && format_.scale == 1 && format_.offset == 0);
+  }
+
+  /// A scaling that kiln added, to show the data, is left off when the user asks for the numbers.
+  Format without_scaling(Format stored) const {
+    if (is_stretched(image_)) stored.scale = 1;
+    return stored;
+  }
+
+  /// The format in which the largest sample, or 1 in floats, stands for the data's full scale.
+  Format stretched(Format stored) const {
+    const double white = natural_full_scale({.light = Light::data, .type = stored.type});
+    if (full_scale_ == 0 || white == 0) return stored;
+    stored.scale = full_scale_ / white;
+    stored.offset = 0;
+    return stored;
+  }
+
+  /// Whether the data has fewer bits than its type, as a fax or a 12-bit scan has, and would look black as it is.
+  /// A format with floats is also one for measurements, so only single bits are stretched there.
+  bool needs_stretching_to_show() const {
+    const auto marked_in = image_.metadata.extra.find(marked_in_key);
+    const bool was_saved_so = marked_in != image_.metadata.extra.end() && marked_in->second == file_.name;
+    const bool falls_short = is_integer(format_.type) && full_scale_ < natural_full_scale(format_);
+    return falls_short && !was_saved_so && (full_scale_ == 1 || !has_type(SampleType::f32));
+  }
+
+  /// The integers in which computed data is saved where there are no floats.
+  SampleType original_type() const {
+    return full_scale_ > natural_full_scale({.type = SampleType::u8}) ? SampleType::u16 : image_.metadata.file_type;
+  }
+
+  Format for_data() const {
+    const bool is_for_viewing = file_.purpose != FilePurpose::arrays;
+    const SampleType input_type = image_.metadata.file_type;
+    if (file_.purpose == FilePurpose::textures && image_.metadata.computed && has_type(input_type)) {
+      return is_integer(input_type) ? stretched(nearest(input_type)) : nearest(input_type);
+    }
+
+    Format own = nearest(format_.type);
+    if (own.type == format_.type) {
+      if (is_for_viewing && (is_stretched(image_) || needs_stretching_to_show())) return stretched(own);
+      if (own.scale == format_.scale && own.offset == format_.offset) return own;
+    }
+    if (!has_type(SampleType::f32)) return stretched(nearest(original_type()));
+    const Format floats = nearest(SampleType::f32);
+    return is_for_viewing && is_integer(format_.type) ? stretched(floats) : floats;
+  }
+
+  const FileFormat& file_;
+  const ImageInfo& image_;
+  const Params& save_;
+  Format format_;
+  double full_scale_;
+};
+
+}  // namespace
+
+Storage choose_storage(const FileFormat& file, const ImageInfo& image, const Params& save, TypeMeaning meaning) {
+  const StorageChooser chooser{file, image, save};
+  return save.has("type") ? chooser.in_type(save.choice<SampleType>("type"), meaning) : chooser.by_default();
+}
+
+Colour background_of(const Params& save) {
+  return save.has("background") ? save.colour("background") : Colour{1, 1, 1};
+}
+
+}  // namespace kiln::io

@@ -1,0 +1,51 @@
+#include "ops/io/whole_copy.hpp"
+
+#include "engine/words.hpp"
+#include "ops/io/formats.hpp"
+#include "ops/io/output.hpp"
+
+#include <algorithm>
+
+namespace kiln::io {
+namespace {
+
+bool keeps_colour_model(const Wire& image, const FileFormat& file, const Params& save) {
+  const auto model = image.metadata().extra.find(colour_model_key);
+  if (model == image.metadata().extra.end() || save.boolean("strip") || save.has("type")) return false;
+  const auto models = words_of(file.colour_models);
+  return std::ranges::find(models, model->second) != models.end();
+}
+
+/// A pyramid and a texture's mip chain differ in the sizes of their levels, so each is kept only among its own kind.
+bool keeps_levels(const FileFormat& from, const FileFormat& to, const Params& save) {
+  const NamePattern name{save.text("path")};
+  if (name.has("level")) return true;
+  const bool are_textures = from.purpose == FilePurpose::textures && to.purpose == FilePurpose::textures;
+  return to.holds_levels && !name.has("z") && (are_textures || from.name == to.name);
+}
+
+Wire without_colour_model(const Wire& image) {
+  Metadata metadata = image.metadata();
+  metadata.extra.erase(colour_model_key);
+  return image.with_metadata(std::move(metadata));
+}
+
+}  // namespace
+
+std::optional<Wire> WholeCopy::operator()(Expansion& node, const FileFormat& file, const Params& save) const {
+  const bool in_model = keeps_colour_model(image, file, save);
+  const bool with_levels = levels > 1 && keeps_levels(format, file, save);
+  if (!in_model && !with_levels) return std::nullopt;
+
+  const auto level = [&](std::int64_t number) {
+    std::vector<Setting> changes;
+    if (number > 0) changes.push_back({"level", number});
+    if (in_model) changes.push_back({"data", true});
+    return in_model ? load(node, changes) : without_colour_model(load(node, changes));
+  };
+  std::vector<Wire> smaller;
+  for (std::int64_t number = 1; with_levels && number < levels; ++number) smaller.push_back(level(number));
+  return level(0).with_smaller_levels(std::move(smaller));
+}
+
+}  // namespace kiln::io
