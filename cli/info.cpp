@@ -2,6 +2,7 @@
 #include "cli/job.hpp"
 #include "cli/json.hpp"
 #include "cli/terminal.hpp"
+#include "engine/unlike_pages.hpp"
 #include "engine/words.hpp"
 
 #include <fmt/format.h>
@@ -17,6 +18,7 @@ Json info_json(const ImageInfo& info) {
       {"width", bounds.width},
       {"height", bounds.height},
       {"depth", bounds.depth},
+      {"unlike_pages", unlike_pages_of(metadata)},
       {"origin", {bounds.x, bounds.y, bounds.z}},
       {"bounded", bounds.bounded()},
       {"channels", format.channels()},
@@ -42,6 +44,9 @@ void print_info(const ImageInfo& info) {
     fmt::print("{:<12}{}\n", name, printable(trimmed(text)));
   };
   const auto& [bounds, format, metadata] = info;
+  if (const auto pages = unlike_pages_of(metadata); pages > 0) {
+    line("pages", fmt::format("{} that differ in size or kind; this is the first", pages));
+  }
   line("size", to_string(bounds));
   line("format", to_string(format));
   if (format.scale != 1 || format.offset != 0)

@@ -72,6 +72,16 @@ std::filesystem::path NamePattern::name(std::int64_t level, std::int64_t z) cons
   return text;
 }
 
+std::string NamePattern::with_z(std::int64_t z) const {
+  std::string pattern = escaped(texts_.front());
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    const Field& field = fields_[i];
+    pattern += field.name == "z" ? field.spelled(z) : fmt::format("{{{}:{}}}", field.name, field.width);
+    pattern += escaped(texts_[i + 1]);
+  }
+  return pattern;
+}
+
 NamePattern NamePattern::resolved() const {
   NamePattern real = *this;
   const std::filesystem::path start = prefix();

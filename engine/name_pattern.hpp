@@ -25,6 +25,9 @@ public:
   bool is_numbered() const { return !fields_.empty(); }
   std::filesystem::path name(std::int64_t level, std::int64_t z) const;
 
+  /// The pattern with this number in place of `{z}`, and any `{level}` left as it is.
+  std::string with_z(std::int64_t z) const;
+
   /// The text before the first field, and that after the last.
   const std::string& prefix() const { return texts_.front(); }
   const std::string& suffix() const { return texts_.back(); }

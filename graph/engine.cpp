@@ -3,6 +3,7 @@
 #include "graph/plan/needs.hpp"
 #include "graph/run/delivery.hpp"
 #include "graph/run/render.hpp"
+#include "graph/run/saves.hpp"
 
 #include <fmt/format.h>
 
@@ -156,15 +157,11 @@ void Engine::save(const Node& node, const std::filesystem::path& file, const std
   const Node save = NodeAccess::node(graph, NodeAccess::index(node)).then("save", {{"path", file}});
   for (const Setting& setting : settings) save.set({setting.name, setting.value});
 
-  Render render{state_->resources, NodeAccess::dag(graph), options};
-  render.describe_saves(std::array{NodeAccess::index(save)});
-  render.run();
+  run_saves(state_->resources, NodeAccess::dag(graph), std::array{NodeAccess::index(save)}, options);
 }
 
 void Engine::run(const Graph& graph, const RenderOptions& options) {
-  Render render{state_->resources, NodeAccess::dag(graph), options};
-  render.describe_saves(saves_to_run(graph));
-  render.run();
+  run_saves(state_->resources, NodeAccess::dag(graph), saves_to_run(graph), options);
 }
 
 Explanation Engine::explain(const Node& node, const RenderOptions& options) {

@@ -1,10 +1,12 @@
 #include "ops/io/stack.hpp"
 
+#include "engine/unlike_pages.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/formats.hpp"
 #include "ops/io/glob.hpp"
 #include "ops/io/mark.hpp"
 #include "ops/io/orientation.hpp"
+#include "ops/io/tiff/photometric.hpp"
 
 #include <fmt/format.h>
 
@@ -26,6 +28,7 @@ public:
       notes[marked_in_key] = format.name;
     }
     if (format.purpose == FilePurpose::pictures) notes.emplace(picture_file_key, "");
+    if (const auto pages = contents().unlike_pages; pages > 0) notes.emplace(unlike_pages_key, std::to_string(pages));
   }
 
   const ImageInfo& info() const override { return info_; }
@@ -33,7 +36,15 @@ public:
   bool seekable() const override { return reader_->seekable(); }
   std::vector<std::filesystem::path> other_files() const override { return reader_->other_files(); }
   void read(const Pixels& band) override {
-    naming(file_, [&] { reader_->read(Pixels::packed(band.data, band.region, reader_->info().format)); });
+    naming(file_, [&] {
+      if (const auto pages = unlike_pages_of(info_.metadata); pages > 0) {
+        throw Error(fmt::format(
+            "its {} pages differ in size or kind, so they are no volume; put {{z}} in the output's name for a "
+            "file per page, or choose one with `load page=N`",
+            pages));
+      }
+      reader_->read(Pixels::packed(band.data, band.region, reader_->info().format));
+    });
   }
 
 private:
@@ -48,10 +59,7 @@ public:
   explicit StackReader(const LoadRequest& request)
       : request_(request), files_(matching_files(request.path, request.sandbox)), first_(open_slice(0)->info()) {
     const bool is_plain_grey = !first_.format.is_data() && first_.format.channels() == 1 && !first_.format.space;
-    if (is_plain_grey && !request.params.has("data")) {
-      request_.params.set("data", true);
-      first_ = open_slice(0)->info();
-    }
+    if (is_plain_grey && !request.params.has("data")) read_own_numbers();
     info_ = first_;
     for (std::size_t z = 0; z < files_.size(); ++z) {
       const auto slice = open_slice(z);
@@ -85,6 +93,19 @@ private:
     return open_file({files_[z], request_.params, request_.warn, request_.sandbox}, files_[z]);
   }
 
+  /// Grey is stretched to the range of its type, which data must not be. A scan with white as zero is still read as
+  /// grey, so that its paper stays white.
+  void read_own_numbers() {
+    const Params as_grey = request_.params;
+    request_.params.set("data", true);
+    ImageInfo numbers = open_slice(0)->info();
+    if (numbers.metadata.extra.contains(stored_photometric_key)) {
+      request_.params = as_grey;
+    } else {
+      first_ = std::move(numbers);
+    }
+  }
+
   /// The stack has the metadata of its first file alone.
   void note_unread(const Reader& slice) {
     const auto same = [](const auto& a, const auto& b) { return a == b || (a && b && *a == *b); };
@@ -105,7 +126,8 @@ private:
       throw Error(fmt::format("{}: it is {}, but {} is {}; the files of a stack must be alike", file, found,
                               files_[0].string(), wanted));
     };
-    if (slice.bounds.depth != 1) throw Error(file + ": it is a volume, and only pictures can be stacked");
+    if (slice.bounds.depth != 1 || unlike_pages_of(slice.metadata) > 0)
+      throw Error(file + ": it has several slices or pages, and only pictures can be stacked");
     expect_same(to_string(slice.bounds), to_string(first_.bounds));
     expect_same(to_string(slice.format), to_string(first_.format));
     expect_same(fmt::format("in orientation {}", orientation_of(slice.metadata)),

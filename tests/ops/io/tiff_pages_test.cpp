@@ -53,6 +53,27 @@ TEST_CASE("TIFF pages that are no slices of one image are counted", "[io][tiff]"
   CHECK_THROWS_WITH(load_pages({first, wider}, {{"axes", "zyx"}}), Mentions("no volume"));
 }
 
+TEST_CASE("unlike pages are saved to a file each, and are refused as one image", "[io][tiff]") {
+  const TemporaryFolder folder;
+  write_pages(folder / "document.tif", {flat_page(3, 2, 50), flat_page(2, 4, 200)});
+  const Node inverted = load_node(folder / "document.tif").then("invert-gamma");
+  save_node(inverted, folder / "p{z:02}.png");
+  CHECK(samples<std::uint8_t>(load_image(folder / "p00.png")) == Bytes(6, 205));
+  CHECK(samples<std::uint8_t>(load_image(folder / "p01.png")) == Bytes(8, 55));
+  CHECK(cpu().engine().describe(inverted).bounds == Region{.width = 3, .height = 2});
+  CHECK_THROWS_WITH(save_node(inverted, folder / "all.tif"), Mentions("{z}") && Mentions("page=N"));
+}
+
+TEST_CASE("a stack of grey files holds their own numbers, and paper stays white", "[io][tiff]") {
+  const TemporaryFolder folder;
+  for (const std::string name : {"a", "b"}) {
+    folder.write(name + ".pgm", "P2 1 1 4095 1000\n");
+    write_pages(folder / (name + ".tif"), {row_page(PHOTOMETRIC_MINISWHITE, 1, Bytes{0})});
+  }
+  CHECK(samples<std::uint16_t>(load_image(folder / "*.pgm")) == Words{1000, 1000});
+  CHECK(samples<std::uint8_t>(load_image(folder / "*.tif")) == Bytes{255, 255});
+}
+
 TEST_CASE("a TIFF's picture is found after or below its thumbnail", "[io][tiff]") {
   PageFixture thumbnail = flat_page(2, 1, 9, {{TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE}});
   if (GENERATE(false, true))

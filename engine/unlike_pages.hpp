@@ -1,0 +1,18 @@
+#pragma once
+
+#include <kiln/engine/image_info.hpp>
+
+#include <string>
+
+namespace kiln {
+
+/// The key of `Metadata::extra` in which `load` notes the `FileContents::unlike_pages` of a file.
+inline constexpr const char* unlike_pages_key = "load:unlike-pages";
+
+/// If an image stands for a file whose pages are no slices of one image: how many there are. Otherwise 0.
+inline std::int64_t unlike_pages_of(const Metadata& metadata) {
+  const auto noted = metadata.extra.find(unlike_pages_key);
+  return noted == metadata.extra.end() ? 0 : std::stoll(noted->second);
+}
+
+}  // namespace kiln
