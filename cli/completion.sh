@@ -17,7 +17,7 @@ _kiln_candidates() {
   elif [[ ${*: -1} == --device ]]; then
     echo auto cpu opencl
   elif [[ ${*: -1} == --type ]]; then
-    echo u8 u16 i16 f16 f32
+    echo u8 i8 u16 i16 u32 i32 f16 f32 f64
   elif [[ $current == -* ]]; then
     "$program" --help "${@:1:1}" 2>/dev/null | grep -oE '^  (-[a-z], )?--[a-z-]+' | tr , ' '
   elif (($# == 0)); then

@@ -19,7 +19,7 @@ constexpr Flag flag_table[]{
      [](Call& call, Text text) {
        call.save_settings.push_back({"format", text});
      }},
-    {output_flags, "--type", "TYPE", "The output's sample type: u8, u16, i16, f16 or f32",
+    {output_flags, "--type", "TYPE", "The output's sample type: u8, i8, u16, i16, u32, i32, f16, f32 or f64",
      [](Call& call, Text text) {
        call.save_settings.push_back({"type", parse_choice(text, "u8 i8 u16 i16 u32 i32 f16 f32 f64")});
      }},
@@ -27,7 +27,7 @@ constexpr Flag flag_table[]{
      [](Call& call, Text text) {
        call.save_settings.push_back({"quality", parse_count(text, 1, 100)});
      }},
-    {output_flags, "--lossless", nullptr, "Write WebP exactly",
+    {output_flags, "--lossless", nullptr, "Write the samples exactly, or fail if the format cannot",
      [](Call& call, Text /*text*/) {
        call.save_settings.push_back({"lossless", true});
      }},
@@ -35,7 +35,7 @@ constexpr Flag flag_table[]{
      [](Call& call, Text text) {
        call.save_settings.push_back({"background", text});
      }},
-    {output_flags, "--keep-metadata", nullptr, "Keep EXIF and XMP",
+    {output_flags, "--keep-metadata", nullptr, "Keep EXIF, XMP, IPTC, text and GeoTIFF tags",
      [](Call& call, Text /*text*/) {
        call.save_settings.push_back({"keep-metadata", true});
      }},

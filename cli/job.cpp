@@ -65,7 +65,9 @@ Job read_job(const Call& call, const std::function<Node(const Node&)>& adapt) {
   const Graph graph;
   const Node result = read_chain(graph, call.chain, chain_start(graph, call, adapt));
   for (const Override& change : call.overrides) apply_override(graph, change);
-  return {graph, call.scale ? scaled(result, describe(result, call).bounds, *call.scale) : result};
+  if (!call.scale) return {graph, result};
+  const ImageInfo image = describe(result, call);
+  return {graph, scaled(result, image.metadata.display_window.value_or(image.bounds), *call.scale)};
 }
 
 ImageInfo describe(const Node& node, const Call& call) {

@@ -60,11 +60,12 @@ static inline float4 cubic_weights(float t) {
          (1.0f / 12);
 }
 
-// The weighted sum of four pixels in a line, or the least of them where the sum is lower.
+// The weighted sum of four pixels in a line, without a dark ring beside a highlight, as in ops/transform/warp.cpp.
 static inline pixel cubic_sum(pixel a, pixel b, pixel c, pixel d, float4 weights) {
   const pixel sum = a * weights.x + b * weights.y + c * weights.z + d * weights.w;
-  const pixel least = fmin(fmin(a, b), fmin(c, d));
-  return sum < least ? least : sum;
+  const pixel least = fmin(fmin(a, b), fmin(c, d)), most = fmax(fmax(a, b), fmax(c, d));
+  const pixel lowest = least - fmax(2.0f - most, 0.0f) * 0.1f;
+  return sum < lowest ? lowest : sum;
 }
 
 static inline pixel cubic_row(IMAGES, int x, int y, int z, float4 weights) {

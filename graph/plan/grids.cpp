@@ -1,11 +1,12 @@
 #include "graph/plan/grids.hpp"
 
+#include "engine/length_units.hpp"
+
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 namespace kiln {
 namespace {
@@ -17,11 +18,7 @@ using Vector3 = std::array<double, 3>;
 
 /// How many of the input's units make one of aux's. It is 1 unless both units are known.
 double unit_ratio(const Metadata& input, const Metadata& aux) {
-  static const std::map<std::string_view, double> metres{
-      {"km", 1e3},       {"m", 1},         {"cm", 1e-2}, {"mm", 1e-3},      {"um", 1e-6},  {"\u00b5m", 1e-6},
-      {"\u03bcm", 1e-6}, {"micron", 1e-6}, {"nm", 1e-9}, {"\u00c5", 1e-10}, {"pm", 1e-12}, {"inch", 0.0254}};
-  const auto ours = metres.find(input.unit), theirs = metres.find(aux.unit);
-  return ours == metres.end() || theirs == metres.end() ? 1 : theirs->second / ours->second;
+  return converted_length(1, plain_length_unit(aux.unit), plain_length_unit(input.unit)).value_or(1);
 }
 
 /// A column of a `to_world` matrix: the step along one axis, or for 3 the place of voxel (0, 0, 0).

@@ -88,7 +88,7 @@ struct Gamma : Arithmetic<Gamma> {
   template <class F>
   static F channel(F in, F exponent) {
     const F of_zero = where(exponent > 0, 0, where(exponent == 0, F{1}, std::numeric_limits<float>::infinity()));
-    const F power = exp2(exponent * log2(abs(in)));
+    const F power = where(exponent == 0, 1, exp2(exponent * log2(abs(in))));
     return where(in == 0, of_zero, where(in < 0, -power, power));
   }
 };

@@ -44,7 +44,9 @@ std::unique_ptr<Reader> open_image(const Source& source, const LoadRequest& requ
 }
 
 Metadata noting_format(Metadata metadata, const Format& stored) {
-  metadata.file_type = stored.type;
+  const bool is_calibrated = stored.is_data() && (stored.scale != 1 || stored.offset != 0) && metadata.full_scale == 0;
+  // Calibrated values lie between whole numbers, so only floats stand in for their type.
+  metadata.file_type = is_calibrated ? SampleType::f32 : stored.type;
   if (is_integer(stored.type)) return metadata;
   if (stored.light == Light::encoded) metadata.extra.emplace(encoded_floats_key, "");
   if (stored.alpha == Alpha::premultiplied) metadata.extra.emplace(premultiplied_floats_key, "");

@@ -2,6 +2,7 @@
 
 #include "engine/locations.hpp"
 #include "engine/words.hpp"
+#include "ops/geometry/blank_crop.hpp"
 #include "ops/io/file.hpp"
 #include "ops/io/fitting.hpp"
 #include "ops/io/flatten.hpp"
@@ -148,6 +149,7 @@ const RegisterOp<Save> save_op;
 }  // namespace
 
 void add_save(Expansion& node, const Wire& input, const Params& save, TypeMeaning meaning) {
+  refuse_blank_crop(input);
   const auto target = target_of(save), name = output_name(target);
   const auto extension = named_extension(save);
   const auto file = naming(name, [&] { return format_for_saving(extension.empty() ? target.native() : extension); });

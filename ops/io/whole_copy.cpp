@@ -12,6 +12,8 @@ namespace {
 bool keeps_colour_model(const Wire& image, const FileFormat& file, const Params& save) {
   const auto model = image.metadata().extra.find(colour_model_key);
   if (model == image.metadata().extra.end() || save.boolean("strip") || save.has("type")) return false;
+  // Lab's a and b are signed, so a lossy codec would turn a small error around grey into a huge one.
+  if (model->second == "lab" && file.is_lossy != nullptr && file.is_lossy(save)) return false;
   const auto models = words_of(file.colour_models);
   return std::ranges::find(models, model->second) != models.end();
 }

@@ -21,8 +21,6 @@ struct UnitVector {
 };
 
 std::array<double, 2> normal_range_of(SampleType type) {
-  if (type == SampleType::u8) return {0, 255};
-  if (type == SampleType::u16) return {0, 65535};
   if (type == SampleType::i8) return {-127, 127};
   if (type == SampleType::i16) return {-32767, 32767};
   return {-1, 1};
@@ -37,12 +35,18 @@ std::array<double, 2> normal_range(const Expansion& node) {
   }
   const auto& [bounds, format, metadata] = node.input().info();
   if (!format.is_data()) return {0, 1};
-  if (is_integer(format.type) || !is_integer(metadata.file_type)) return normal_range_of(format.type);
+  // Data that was computed from unsigned integers still runs from 0 to its full scale.
+  const double full_scale = full_scale_of(node.input().info());
+  const bool was_unsigned = metadata.file_type == SampleType::u8 || metadata.file_type == SampleType::u16;
+  if (full_scale > 1 || (was_unsigned && full_scale > 0)) return {0, full_scale};
+  return normal_range_of(metadata.file_type);
+}
 
-  // Data that was computed from a file of integers still counts in them.
-  const auto range = normal_range_of(metadata.file_type);
-  node.warn()(fmt::format("the normals are taken to span {} to {}; normal-range sets this", range[0], range[1]));
-  return range;
+/// A picture of normals as data, so that no texture format puts sRGB's curve on it.
+Wire normals_as_data(Expansion& node, const Wire& picture) {
+  const Format shares{.colours = picture.format().channels(), .light = Light::data};
+  const double white = picture.metadata().file_type == SampleType::u8 ? 255 : 65535;
+  return node.add("multiply", {node.add_copy(picture, shares, picture.bounds())}, {{"value", white}});
 }
 
 /// The levels of a pyramid are one picture at several resolutions, so each prints at the same size.
@@ -108,7 +112,12 @@ struct Mipmap {
 
     Metadata metadata = image.metadata();
     if (axes == Axes::xyz) metadata.layered = metadata.cube = false;
-    return image.with_metadata(std::move(metadata)).with_smaller_levels(std::move(levels));
+    Wire largest = image.with_metadata(std::move(metadata));
+    if (normals && format.light == Light::encoded) {
+      largest = normals_as_data(node, largest);
+      for (Wire& level : levels) level = normals_as_data(node, level);
+    }
+    return largest.with_smaller_levels(std::move(levels));
   }
 
   static int last_wanted_level(const Expansion& node, Axes axes) {
@@ -126,8 +135,6 @@ struct Mipmap {
     const Format& format = node.input().format();
     if (format.colours < 3) {
       node.warn()(fmt::format("renormalize does nothing, as the input ({}) has no x, y and z", to_string(format)));
-    } else if (format.light == Light::encoded) {
-      node.warn()("the normals will be saved as sRGB colour: load them with data=true");
     }
     return format.colours >= 3;
   }

@@ -30,10 +30,14 @@ std::array<float, 4> cubic_weights(float t) {
   return weights;
 }
 
-/// The weighted sum of four pixels in a line, or the least of them where the sum is lower.
+/// The weighted sum of four pixels in a line. Beside a highlight that would be far below all four, even negative, so
+/// the depth allowed falls to nothing as the brightest nears twice white. Within 0 to 1 the limit is never reached.
 Pixel cubic_sum(const std::array<Pixel, 4>& line, const std::array<float, 4>& weights) {
+  constexpr float depth_at_white = 0.1f;
   const Pixel sum = line[0] * weights[0] + line[1] * weights[1] + line[2] * weights[2] + line[3] * weights[3];
-  return max(sum, min(min(line[0], line[1]), min(line[2], line[3])));
+  const Pixel least = min(min(line[0], line[1]), min(line[2], line[3]));
+  const Pixel most = max(max(line[0], line[1]), max(line[2], line[3]));
+  return max(sum, least - max(2 - most, 0) * depth_at_white);
 }
 
 /// Interpolates a job's input at places that count from `middle`.

@@ -1,5 +1,6 @@
 #include "ops/vector/painting.hpp"
 
+#include "ops/io/formats.hpp"
 #include "ops/vector/raster/rasteriser.hpp"
 
 namespace kiln::contour {
@@ -11,6 +12,13 @@ Paint paint_of(const Colour& colour, double opacity, const Format& format) {
   if (format.is_data() && colour.is_grey()) paint.samples.fill(colour.r);
   for (float& sample : paint.samples) sample *= paint.alpha;
   return paint;
+}
+
+/// On a grey scan from a picture file, `white` means its full scale. A colour outside 0 to 1 is in the data's units.
+bool is_painted_as_picture(const Wire& image, const Colour& colour) {
+  const bool is_scan = image.format().is_data() && image.format().colours == 1 && full_scale_of(image.info()) > 1 &&
+                       image.metadata().extra.contains(io::picture_file_key);
+  return is_scan && std::min({colour.r, colour.g, colour.b}) >= 0 && std::max({colour.r, colour.g, colour.b}) <= 1;
 }
 
 }  // namespace
@@ -30,6 +38,8 @@ Wire add_painting(Expansion& node, const Shape& shape, const Region& painted, co
   const auto& input = node.optional_input();
   if (!input && bounds.empty()) throw Error("the path has no area, and there is no input to take the bounds from");
   const Colour colour = node.params().colour("color");
+
+  if (input && is_painted_as_picture(*input, colour)) require_colour(*input);
 
   ImageInfo output = input ? input->info() : ImageInfo{};
   Format& format = output.format;

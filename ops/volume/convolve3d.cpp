@@ -1,6 +1,7 @@
 #include "ops/volume/convolution.hpp"
 #include "ops/volume/kernel.hpp"
 
+#include <kiln/engine/formula.hpp>
 #include <kiln/engine/op.hpp>
 
 #include <fmt/format.h>
@@ -74,6 +75,26 @@ double overshoot_of(const Kernel& kernel) {
   return std::abs(sum - 1) <= typing_error ? negative + std::abs(sum - 1) : 0;
 }
 
+bool adds_up_to_zero(const Kernel& kernel) {
+  constexpr double rounding_error = 1e-6;
+  double sum = 0, size = 0;
+  for (const double weight : kernel.weights) {
+    sum += weight;
+    size += std::abs(weight);
+  }
+  return std::abs(sum) <= rounding_error * size;
+}
+
+/// Gives the convolved colours, which are weighted by alpha already, the alpha of the input.
+struct WithInputAlpha {
+  static constexpr int inputs = 2;
+
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> convolved, Rgba<F> input) {
+    return {convolved.r, convolved.g, convolved.b, input.a};
+  }
+};
+
 struct Convolve3d {
   static constexpr OpInfo info{.name = "convolve3d",
                                .summary = "Convolves a volume with a kernel of any size, typed or on aux.",
@@ -117,6 +138,11 @@ struct Convolve3d {
         }
       }
       wire = node.add_area<Convolution>(Reading{wire, format, edge}, *pass, intersection(bounds, Region::everywhere()));
+    }
+    // Such a kernel would make whatever is opaque transparent.
+    if (format.has_alpha() && adds_up_to_zero(kernel)) {
+      const Format straight = format.working(Light::linear, Alpha::straight);
+      wire = node.add_point(formula_of<WithInputAlpha>(), {{{wire, format}, {node.input(), format}}, straight});
     }
     Metadata metadata = wire.metadata();
     metadata.overshoot += overshoot_of(kernel) * (1 + 2 * metadata.overshoot);

@@ -51,6 +51,23 @@ TEST_CASE("ops that need colour take one channel of data as grey", "[data]") {
   CHECK(values(patched) == Numbers{65535, 1000, 32896, 65535});
 }
 
+TEST_CASE("white on a grey scan is its full scale, and a larger number is in its units", "[data]") {
+  const TemporaryFolder folder;
+  save_node(grey_scan(), folder / "scan.png");
+  const auto painted = [&](const char* colour) {
+    return values(
+        cpu().render(load_node(folder / "scan.png").then("contour-fill", {{"d", "M0 0h1v1h-1z"}, {"color", colour}})));
+  };
+  CHECK(painted("white") == Numbers{65535, 1000, 32896, 65535});
+  CHECK(painted("rgb(300,300,300)") == Numbers{300, 1000, 32896, 65535});
+}
+
+TEST_CASE("a kernel that adds up to zero leaves alpha alone", "[data]") {
+  const Image ramp = image_of({.width = 3, .height = 1}, grey_alpha, Numbers{0, 1, 0.25, 1, 0.75, 1});
+  const Node slope = Graph{}.source(ramp).then("convolve3d", {{"size", "3x1x1"}, {"weights", "1 0 -1"}});
+  CHECK(values(cpu().render(slope)) == Numbers{0.25, 1, 0.75, 1, 0.5, 1});
+}
+
 TEST_CASE("a crop that reaches outside, and scattered pixels, keep labels bit for bit", "[data]") {
   using Labels = std::vector<std::uint32_t>;
   const Labels labels{1, 16777217, 0x7f800001, 0x80000000, 0xffffffff};

@@ -67,7 +67,9 @@ export class Graph {
    * @param {number} node @param {Param} param
    */
   value(node, param) {
-    const values = targetsOf(param).map((name) => this.#find(node, name)?.value ?? this.nodes[node].values[name]);
+    const values = targetsOf(param)
+      .map((name) => this.#find(node, name)?.value ?? this.nodes[node].values[name])
+      .filter((value) => value !== undefined);
     return values.every((value) => value === values[0]) ? values[0] : undefined;
   }
 

@@ -69,9 +69,11 @@ struct FileFormat {
   std::string_view colour_models{};
   /// Whether it would change samples with these parameters, which `save lossless=true` then refuses. Null for never.
   bool (*is_lossy)(const Params& save) = nullptr;
+  /// A format for pictures shows data over its full scale, where one for arrays keeps the numbers.
   FilePurpose purpose = FilePurpose::pictures;
-  /// Which of the options "compression progressive tile ascii keep-metadata" it can honour. `save` refuses the
-  /// others. Null stands for all.
+  /// Which of the options "compression progressive tile ascii" it can honour, each with any value or, as in
+  /// "compression=none", with one; and which of "exif xmp iptc text map" it has room for. `save` refuses the others.
+  /// Null stands for all.
   const char* options = nullptr;
 };
 

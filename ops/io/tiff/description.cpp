@@ -1,8 +1,8 @@
 #include "ops/io/tiff/description.hpp"
 
+#include "engine/length_units.hpp"
 #include "ops/io/tiff/imagej.hpp"
 #include "ops/io/tiff/ome.hpp"
-#include "ops/io/tiff/units.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "ops/io/tiff/ome.hpp"
 
+#include "engine/length_units.hpp"
 #include "engine/words.hpp"
 #include "ops/io/notes.hpp"
 #include "ops/io/tiff/metadata.hpp"
-#include "ops/io/tiff/units.hpp"
 
 #include <fmt/format.h>
 

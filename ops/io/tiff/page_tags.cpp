@@ -1,5 +1,6 @@
 #include "ops/io/tiff/page_tags.hpp"
 
+#include "engine/length_units.hpp"
 #include "engine/words.hpp"
 #include "ops/io/formats.hpp"
 #include "ops/io/icc.hpp"
@@ -9,7 +10,6 @@
 #include "ops/io/tiff/ome.hpp"
 #include "ops/io/tiff/photometric.hpp"
 #include "ops/io/tiff/software.hpp"
-#include "ops/io/tiff/units.hpp"
 
 namespace kiln::io {
 namespace {

@@ -1,7 +1,7 @@
 #include "ops/io/volume/nifti_metadata.hpp"
 
+#include "engine/length_units.hpp"
 #include "ops/io/file.hpp"
-#include "ops/io/tiff/units.hpp"
 #include "ops/io/volume/affine.hpp"
 #include "ops/io/volume/extra.hpp"
 

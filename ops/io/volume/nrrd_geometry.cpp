@@ -1,7 +1,7 @@
 #include "ops/io/volume/nrrd_geometry.hpp"
 
+#include "engine/length_units.hpp"
 #include "engine/words.hpp"
-#include "ops/io/tiff/units.hpp"
 #include "ops/io/volume/affine.hpp"
 #include "ops/io/volume/extra.hpp"
 

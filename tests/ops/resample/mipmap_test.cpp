@@ -162,6 +162,16 @@ TEST_CASE("renormalize gives unit normals in the range of the samples", "[mipmap
   }
 }
 
+TEST_CASE("a picture of normals becomes data, with the same samples", "[mipmap]") {
+  const Image flat = flat_image({.width = 2, .height = 2}, Format::rgb8(), {0.5, 0.5, 1});
+  const auto levels = cpu().engine().render_levels(Graph{}.source(flat).then("mipmap", {{"renormalize", true}}));
+  for (const Image& level : levels) {
+    CHECK(level.info().format.is_data());
+    CHECK(values(level)[0] == Approx(128).margin(0.01));
+    CHECK(values(level)[2] == Approx(255).margin(0.01));
+  }
+}
+
 TEST_CASE("mipmap warns of a setting that its input has no use for", "[mipmap]") {
   const auto argument = GENERATE(Argument{"alpha-cutoff", 0.5}, Argument{"renormalize", true});
   Report report;

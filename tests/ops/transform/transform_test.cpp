@@ -145,7 +145,8 @@ TEST_CASE("a transform is the same whether or not the one before it is rendered 
   CHECK(values(both[1]) == values(cpu().render(second)));
 }
 
-TEST_CASE("the cubic sampler draws no dark ring, and states how far it can overshoot", "[transform]") {
+TEST_CASE("the cubic sampler draws no dark ring around a highlight, and states how far it can overshoot",
+          "[transform]") {
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(backend);
   const auto enlarged = [](const Pattern& pattern) {

@@ -1,11 +1,11 @@
-#include "ops/io/tiff/units.hpp"
+#include "engine/length_units.hpp"
 
 #include "engine/words.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace kiln::io {
+namespace kiln {
 namespace {
 
 /// A unit is `factor` times 10 to the `exponent` metres. The two are apart so that 300 nm is exactly 0.3 um.
@@ -90,4 +90,4 @@ std::optional<std::string> ome_length_unit(std::string_view unit) {
   return std::string{known->name == "um" ? "\u00b5m" : known->name};
 }
 
-}  // namespace kiln::io
+}  // namespace kiln

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace kiln::io {
+namespace kiln {
 
 /// A unit of length as Metadata spells it, such as "um" for "micron". It is empty for pixels.
 std::string plain_length_unit(std::string_view unit);
@@ -15,4 +15,4 @@ std::optional<double> converted_length(double length, std::string_view from, std
 /// The spelling that OME's schema has for a unit, if it has one.
 std::optional<std::string> ome_length_unit(std::string_view unit);
 
-}  // namespace kiln::io
+}  // namespace kiln
