@@ -2,9 +2,11 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <fmt/format.h>
 #include <kiln/engine/op.hpp>
 
 #include <atomic>
+#include <random>
 #include <thread>
 
 namespace kiln::test {
@@ -110,6 +112,15 @@ TEST_CASE("a callback's exception reaches the caller as it is", "[cancellation]"
   CAPTURE(op);
   CHECK_THROWS_AS(engine.render(small_square().then(op), {.progress = [](double) -> bool { throw CallersOwn{}; }}),
                   CallersOwn);
+}
+
+TEST_CASE("a render stops within one band of a tangled path", "[cancellation]") {
+  std::minstd_rand random;
+  std::string path = "M";
+  for (int i = 0; i < 100'000; ++i) path += fmt::format(" {} {}", random() % 2000, random() % 16);
+  int calls = 0;
+  const Node node = Graph{}.add("contour-fill", {{"d", path}});
+  CHECK_THROWS_AS(cpu().engine().describe(node, {.progress = [&](double /*done*/) { return ++calls < 4; }}), Cancelled);
 }
 
 }  // namespace kiln::test

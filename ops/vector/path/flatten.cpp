@@ -1,5 +1,7 @@
 #include "ops/vector/path/flatten.hpp"
 
+#include "engine/cancellation.hpp"
+
 namespace kiln::contour {
 namespace {
 
@@ -92,6 +94,7 @@ std::vector<Polyline> flatten(const Path& path, const Affine& transform, const B
   const auto move = [&](Point to) { lines.push_back({.vertices = {{to}}}); };
   const auto line = [&](Point to) { lines.back().vertices.push_back({to}); };
   const auto curve = [&](const Curve& whole) {
+    throw_if_cancelled();
     CurveFlattener{visible, lever, tolerances[lines.size() - 1], lines.back().vertices}.add(whole, true, true, 0);
   };
   path.visit(transform, {move, line, curve, [&] { lines.back().closed = true; }});

@@ -1,5 +1,7 @@
 #include "ops/vector/path/stroke.hpp"
 
+#include "engine/cancellation.hpp"
+
 #include <kiln/engine/error.hpp>
 
 #include <utility>
@@ -57,6 +59,7 @@ public:
 private:
   void put(Point point) {
     if (++points_ > 30'000'000) throw Error("the outline of a stroke has more than 30 million edges");
+    check_.after(1);
     polygons_.back().push_back(point);
   }
   Point beside(Point direction) const { return Point{direction.y, -direction.x} * radius_; }
@@ -111,6 +114,7 @@ private:
   const Pen& pen_;
   double radius_, tolerance_;
   std::vector<Polygon> polygons_;
+  CancellationCheck check_;
   std::size_t points_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "ops/vector/raster/outlines.hpp"
 
+#include "engine/cancellation.hpp"
 #include "engine/parallel.hpp"
 
 #include <fmt/format.h>
@@ -32,10 +33,12 @@ Outlines::Outlines(std::span<const Shape* const> shapes, const Region& window)
     if ((count += lines_[shape].size()) > 100'000'000) throw Error("the shapes have more than 100 million edges");
   });
   refuse_if_too_long();
+  CancellationCheck check;
   for (std::uint32_t shape = 0; shape < lines_.size(); ++shape) {
     for (std::uint32_t index = 0; index < lines_[shape].size(); ++index) {
       const Line& line = lines_[shape][index];
       for (auto band = line.top / steps_per_band; band * steps_per_band < line.bottom; ++band) {
+        check.after(1);
         bands_[band].push_back({shape, index});
       }
     }
@@ -48,11 +51,13 @@ std::vector<Outlines::Line> Outlines::lines_around(const Shape& shape, const Reg
   const auto steps = [&](Point point) -> std::int64_t { return std::llrint((point.y - corner.y) * steps_per_pixel); };
 
   std::vector<Line> lines;
+  CancellationCheck check;
   // An inverted shape has a part in every band, which a line that winds nothing gives it.
   if (shape.interior.inverted) lines.push_back({0, 0, 0, window.height * steps_per_pixel, 0});
   for (Polygon& whole : polygons_of(shape, box)) {
     const Polygon polygon = clipped(std::move(whole), box);
     for (std::size_t i = 0; i < polygon.size(); ++i) {
+      check.after(1);
       const Point from = polygon[i], to = polygon[i + 1 == polygon.size() ? 0 : i + 1];
       const std::int64_t start = steps(from), end = steps(to);
       if (start < end) lines.push_back({from.x - corner.x, to.x - corner.x, start, end, 1});

@@ -1,5 +1,6 @@
 #include "ops/vector/raster/spans.hpp"
 
+#include "engine/cancellation.hpp"
 #include "ops/vector/raster/tangle.hpp"
 
 #include <algorithm>
@@ -147,18 +148,27 @@ std::vector<Span> SpanCutter::cut(std::span<const BandEdge> edges, Interior inte
 /// Goes along the band, and shows `visit` each tile that has edges, and each stretch of tiles that has none.
 template <class Visit>
 void SpanCutter::for_each_stretch(std::span<const BandEdge> edges, const Visit& visit) {
+  constexpr std::int64_t piece_operations = 10;
+  CancellationCheck check;
   pieces_.clear();
   for (const BandEdge& edge : edges) {
-    cut_at_tiles(edge, [&](int column, const BandEdge& piece) { pieces_.push_back({column, piece}); });
+    cut_at_tiles(edge, [&](int column, const BandEdge& piece) {
+      check.after(piece_operations);
+      pieces_.push_back({column, piece});
+    });
   }
   // Stable, so that edges which follow each other still do.
-  std::stable_sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) { return a.column < b.column; });
+  std::stable_sort(pieces_.begin(), pieces_.end(), [&](const Piece& a, const Piece& b) {
+    check.after(piece_operations);
+    return a.column < b.column;
+  });
   auto piece = pieces_.begin();
   for (int column = 0; column < columns_;) {
     in_tile_.clear();
     for (; piece != pieces_.end() && piece->column == column; ++piece) in_tile_.push_back(piece->edge);
     const int next_with_edges = piece == pieces_.end() ? columns_ : std::min(piece->column, columns_);
     const int end = in_tile_.empty() ? next_with_edges : column + 1;
+    check.after(piece_operations * std::ssize(in_tile_));
     visit(column, end, in_tile_);
     column = end;
   }
@@ -180,6 +190,7 @@ void SpanCutter::add_tangle(std::span<const BandEdge> edges, Interior interior) 
 }
 
 void SpanCutter::add_untangled(int first, int end, std::span<const BandEdge> edges, Interior interior) {
+  throw_if_cancelled();
   RowCover cover;
   // Up to here a sweep takes less time than sampling.
   const auto boundary = sweep_.boundary(edges, interior, 8192 + 8 * edges.size());

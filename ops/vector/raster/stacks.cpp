@@ -1,5 +1,7 @@
 #include "ops/vector/raster/stacks.hpp"
 
+#include "engine/cancellation.hpp"
+
 #include <algorithm>
 
 namespace kiln::contour {
@@ -94,7 +96,11 @@ void apply_coat(const Coat& coat, const std::vector<int>& starts, std::vector<St
 TileMap stack_coats(std::span<const Coat> coats, std::span<const TileEdge> edges, int columns) {
   const std::vector<int> starts = run_starts(coats, columns);
   std::vector<Stack> stacks(starts.size() - 1);
-  for (const Coat& coat : coats) apply_coat(coat, starts, stacks);
+  CancellationCheck check;
+  for (const Coat& coat : coats) {
+    check.after(std::ssize(stacks));
+    apply_coat(coat, starts, stacks);
+  }
 
   TileMap band;
   band.edges.reserve(edges.size());

@@ -1,5 +1,7 @@
 #include "ops/vector/raster/sweep.hpp"
 
+#include "engine/cancellation.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>
@@ -7,6 +9,9 @@
 
 namespace kiln::contour {
 namespace {
+
+/// Roughly what it costs to move one edge in the line.
+constexpr std::int64_t step_operations = 100;
 
 bool edges_cross(const BandEdge& a, const BandEdge& b) {
   const int top = std::max(a.top, b.top), bottom = std::min(a.bottom, b.bottom);
@@ -22,7 +27,9 @@ bool seem_to_cross_more_than(std::span<const BandEdge> edges, std::size_t crossi
   if (pairs <= crossings) return false;
   std::minstd_rand random;
   std::size_t hits = 0;
+  CancellationCheck check;
   for (std::size_t polls = hits_at_limit * pairs / crossings; polls > 0 && hits <= hits_at_limit; --polls) {
+    check.after(step_operations);
     const BandEdge& one = edges[random() * edges.size() >> 31U];
     if (edges_cross(one, edges[random() * edges.size() >> 31U])) ++hits;
   }
@@ -37,6 +44,7 @@ std::optional<std::span<const BandEdge>> Sweep::boundary(std::span<const BandEdg
   interior_ = interior;
   load(edges);
   auto start = starts_.begin();
+  CancellationCheck check;
   while (start != starts_.end() || !events_.empty()) {
     now_ = std::min(start == starts_.end() ? bottom_ : start->y, events_.empty() ? bottom_ : events_.top().y);
     while (!events_.empty() && events_.top().y == now_) {
@@ -45,6 +53,7 @@ std::optional<std::span<const BandEdge>> Sweep::boundary(std::span<const BandEdg
       event.neighbour == none ? leave(event.edge) : cross(event.edge, event.neighbour);
     }
     for (; start != starts_.end() && start->y == now_; ++start) enter(*start);
+    check.after(step_operations * std::ssize(disturbed_));
     settle();
     if (crossings_ > 2 * most_crossings) return std::nullopt;
   }

@@ -3,6 +3,8 @@
 
 #include "ops/vector/raster/tangle.hpp"
 
+#include "engine/cancellation.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -102,6 +104,7 @@ Coverage sample_tangle(std::span<const BandEdge> edges, Interior interior) {
     std::erase_if(active, [&](const Crosser& crosser) { return crosser.end <= base; });
     for (; waiting != crossers.end() && waiting->first < base + lanes; ++waiting) active.push_back(*waiting);
     if (active.empty()) continue;
+    throw_if_cancelled();
     mark_changes(active, base, changes);
     count_inside(changes, base, static_cast<std::int16_t>(interior.mask()), coverage);
   }
