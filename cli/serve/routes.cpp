@@ -4,7 +4,7 @@
 #include "cli/serve/messages.hpp"
 #include "serve/page_files.hpp"
 
-#include <unistd.h>
+#include <kiln/engine/host.hpp>
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ namespace {
 enum Status : int { no_content = 204, bad_request = 400, not_found = 404, outdated = 409, graph_fails = 422 };
 
 EngineOptions with_cache(EngineOptions options) {
-  const std::uint64_t machine = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const std::uint64_t machine = available_memory();
   options.cache = options.memory != 0 ? options.memory : std::min(machine / 4, std::uint64_t{2} << 30);
   return options;
 }
