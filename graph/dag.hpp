@@ -55,6 +55,8 @@ struct DagNode {
   std::vector<std::string> warnings;
   /// The one among them that a parameter's value caused, which goes when that value does.
   std::map<std::string, std::string> warning_about;
+  /// For the result of a graph's text: the nodes that the text left without a reader.
+  std::vector<std::size_t> unread;
 
   std::string_view op_name() const { return op != nullptr ? op->info.name : "source"; }
   /// What a message about this node starts with, as "graph.xml:12: crop (id 'face')".

@@ -233,6 +233,10 @@ private:
       if (pad != nullptr) last_change = std::max(last_change, pad->last_change);
     }
     for (const std::string& warning : node.warnings) context_.warn(warning);
+    for (const std::size_t unread : node.unread) {
+      if (description_.nodes.contains(unread)) continue;
+      context_.warn(dag_.nodes[unread].label() + ": nothing reads its output, so it does not run");
+    }
     const Warn warn = [&node, tell = context_.warn](const std::string& message) {
       tell(node.label() + ": " + message);
     };

@@ -77,7 +77,7 @@ void warn_of_unused(const Node& result, std::size_t first, const std::optional<N
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const bool is_new = i >= first || (input && i == NodeAccess::index(*input));
     if (!is_new || used[i] || is_save(nodes[i])) continue;
-    NodeAccess::data(result).warnings.push_back(nodes[i].label() + ": nothing reads its output, so it does not run");
+    NodeAccess::data(result).unread.push_back(i);
   }
 }
 

@@ -45,8 +45,8 @@ TEST_CASE("a command line reads beside its input first, and writes in the workin
 TEST_CASE("an input that a chain ignores gets a warning", "[text]") {
   const Graph graph;
   const Node result = read_chain(graph, {"color"}, {.input = graph.load("a.png")});
-  CHECK(NodeAccess::data(result).warnings ==
-        std::vector<std::string>{"load: nothing reads its output, so it does not run"});
+  REQUIRE(NodeAccess::data(result).unread.size() == 1);
+  CHECK(NodeAccess::dag(result).nodes[NodeAccess::data(result).unread.front()].label() == "load");
 }
 
 TEST_CASE("a mistake in a chain is refused with its line", "[text]") {

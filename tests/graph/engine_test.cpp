@@ -1,6 +1,8 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <kiln/graph/text.hpp>
+
 #include <algorithm>
 
 namespace kiln::test {
@@ -186,6 +188,16 @@ TEST_CASE("a warning about a parameter goes with the value that caused it", "[en
   CHECK_THAT(warnings().front(), Mentions("#00ff00"));
   colour.set({"value", "red"});
   CHECK(warnings().empty());
+}
+
+TEST_CASE("a node that the text left unread is not warned of once it is read", "[engine]") {
+  const Graph graph;
+  const Node spare = graph.add("color");
+  const Node result = read_chain(graph, {"checkerboard", "crop", "width=2", "height=2", "over"}, {.input = spare});
+  const auto warnings = [&] { return cpu().engine().explain(result, {.region = {0, 0, 0, 2, 2}}).warnings.size(); };
+  CHECK(warnings() == 1);
+  result.set({"aux", spare});
+  CHECK(warnings() == 0);
 }
 
 }  // namespace kiln::test

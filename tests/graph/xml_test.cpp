@@ -51,8 +51,8 @@ TEST_CASE("paths start from the graph's folder", "[text]") {
 TEST_CASE("what a source hides gets a warning", "[text]") {
   const Node result = read_graph(Graph{}, "<kiln><color/>\n<nop/>\n<checkerboard/></kiln>", "g.xml");
   CHECK(shape_of(result) == "color");
-  CHECK(NodeAccess::data(result).warnings ==
-        std::vector<std::string>{"g.xml:2: nop: nothing reads its output, so it does not run"});
+  REQUIRE(NodeAccess::data(result).unread.size() == 1);
+  CHECK(NodeAccess::dag(result).nodes[NodeAccess::data(result).unread.front()].label() == "g.xml:2: nop");
 }
 
 TEST_CASE("a mistake in XML is refused with its line", "[text]") {
