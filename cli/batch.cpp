@@ -8,6 +8,7 @@
 #include "graph/over_budget.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/host.hpp>
 #include <unistd.h>
 
 #include <algorithm>
@@ -62,8 +63,9 @@ public:
   void run(const std::vector<std::string>& inputs) {
     constexpr std::uint64_t least_share = 32 << 20;
     EngineOptions options = call_.engine;
-    const std::uint64_t memory = options.memory != 0 ? options.memory : sysconf(_SC_PHYS_PAGES) / 2 * getpagesize();
-    auto lanes = std::min<std::uint64_t>({inputs.size(), available_cores(), memory / least_share});
+    const std::uint64_t memory = options.memory != 0 ? options.memory : available_memory() / 2;
+    auto lanes =
+        std::min<std::uint64_t>({inputs.size(), static_cast<std::uint64_t>(available_cores()), memory / least_share});
     if (options.threads != 0) lanes = std::min<std::uint64_t>(lanes, options.threads);
     if (options.device_memory != 0) lanes = std::min(lanes, options.device_memory / least_share);
     lanes = std::max<std::uint64_t>(lanes, 1);
@@ -87,11 +89,6 @@ public:
   }
 
 private:
-  static std::uint64_t available_cores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
-  }
-
   void run_side_by_side(const std::vector<std::string>& inputs, const EngineOptions& options, std::size_t lanes) {
     Engine engine{options};
     std::atomic<std::size_t> next = 0;
