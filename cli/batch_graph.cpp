@@ -119,8 +119,11 @@ void make_output_folders(const Job& job, const Call& call) {
   for (const PathParam& output : outputs_of(job)) {
     const NamePattern pattern{output.value};
     sandbox_of(call).check(pattern.name(0, 0));
+    // libstdc++ 12 crashes on a name that ends in "/." or "/.." if another thread makes the folder meanwhile.
+    std::filesystem::path folder = std::filesystem::path{pattern.prefix()}.parent_path();
+    while (folder.filename() == "." || folder.filename() == "..") folder = folder.parent_path();
     std::error_code left_for_save_to_report;
-    create_directories(std::filesystem::path{pattern.prefix()}.parent_path(), left_for_save_to_report);
+    create_directories(folder, left_for_save_to_report);
   }
 }
 

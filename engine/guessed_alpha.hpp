@@ -1,7 +1,8 @@
 #pragma once
 
-#include <fmt/format.h>
-#include <kiln/engine/error.hpp>
+#include <kiln/engine/op.hpp>
+
+// The fourth channel of an array is taken for alpha by its shape alone; see `Metadata::alpha_is_guessed`.
 
 namespace kiln {
 
@@ -9,8 +10,22 @@ namespace kiln {
 constexpr bool is_no_alpha(float value) { return value < -0.1f || value > 1.5f; }
 
 /// Stops a render that would weight by a channel with such a value.
-[[noreturn]] inline void refuse_as_alpha(float value) {
-  throw Error(fmt::format("the last channel holds {:g}, so it is no alpha; load the image with data=true", value));
-}
+[[noreturn]] void refuse_as_alpha(float value);
+
+/// An op for the CPU that copies an image with straight alpha, and refuses a value that cannot be an alpha.
+class AlphaCheck final : public AreaOp {
+public:
+  explicit AlphaCheck(Wire image) : image_(std::move(image)) {}
+
+  AreaLayout layout() const override;
+  void process(Job& job) const override;
+
+private:
+  Wire image_;
+};
+
+/// The image, checked if its alpha was guessed. The engine does this for every op that reads premultiplied pixels, so
+/// only one that weights straight colours by itself needs to.
+Wire with_alpha_checked(Expansion& node, const Wire& image);
 
 }  // namespace kiln

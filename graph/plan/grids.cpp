@@ -40,9 +40,9 @@ std::string spacing_in_words(const Metadata& metadata) {
   return fmt::format("{:g}{}{}", fmt::join(*metadata.spacing, " x "), metadata.unit.empty() ? "" : " ", metadata.unit);
 }
 
-void require_same_spacing(const Metadata& input, const Metadata& aux) {
+void require_same_spacing(const Metadata& input, const Metadata& aux, std::size_t axes) {
   if (!input.spacing || !aux.spacing) return;
-  const std::size_t stated_axes = input.paged || aux.paged ? 2 : 3;
+  const std::size_t stated_axes = input.paged || aux.paged ? 2 : axes;
   for (std::size_t axis = 0; axis < stated_axes; ++axis) {
     const double ours = std::abs(input.spacing->at(axis)),
                  theirs = std::abs(aux.spacing->at(axis)) * unit_ratio(input, aux);
@@ -52,20 +52,21 @@ void require_same_spacing(const Metadata& input, const Metadata& aux) {
   }
 }
 
-void require_same_placement(const Metadata& input, const Metadata& aux) {
+void require_same_placement(const Metadata& input, const Metadata& aux, std::size_t axes) {
   if (!input.to_world || !aux.to_world) return;
   const auto columns = [&](std::size_t column) {
     return std::pair{world_column(*input.to_world, column, 1),
                      world_column(*aux.to_world, column, unit_ratio(input, aux))};
   };
   double longest_step = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  for (std::size_t axis = 0; axis < axes; ++axis) {
     const auto [ours, theirs] = columns(axis);
     longest_step = std::max(longest_step, length_of(ours));
     if (distance_between(ours, theirs) <= grid_tolerance * length_of(ours)) continue;
     refuse_grids(fmt::format("the orientation differs: a step along {} is ({:g}) in the input, but ({:g}) in aux",
                              "xyz"[axis], fmt::join(ours, ", "), fmt::join(theirs, ", ")));
   }
+  if (axes < 3) return;
   const auto [ours, theirs] = columns(3);
   if (distance_between(ours, theirs) <= grid_tolerance * std::max(longest_step, length_of(ours))) return;
   refuse_grids(fmt::format(
@@ -78,10 +79,13 @@ bool is_volume(const ImageInfo& image) { return image.bounds.depth > 1 && !image
 }  // namespace
 
 void require_same_grid(const ImageInfo& input, const ImageInfo& aux) {
-  if (!is_volume(input) || !is_volume(aux)) return;
-  require_same_spacing(input.metadata, aux.metadata);
-  require_same_placement(input.metadata, aux.metadata);
-  if (input.format.is_data() && aux.format.is_data() && !aux.bounds.contains(input.bounds)) {
+  const bool are_volumes = is_volume(input) && is_volume(aux),
+             are_data = input.format.is_data() && aux.format.is_data();
+  if (!are_volumes && !are_data) return;
+  const std::size_t axes = are_volumes ? 3 : 2;
+  require_same_spacing(input.metadata, aux.metadata, axes);
+  require_same_placement(input.metadata, aux.metadata, axes);
+  if (are_volumes && are_data && !aux.bounds.contains(input.bounds)) {
     throw Error(fmt::format("aux ({}) does not cover the input ({}); `crop` the input to the part that both have",
                             to_string(aux.bounds), to_string(input.bounds)));
   }

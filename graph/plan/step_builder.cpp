@@ -1,9 +1,9 @@
 #include "graph/plan/step_builder.hpp"
 
+#include "engine/guessed_alpha.hpp"
 #include "engine/hash.hpp"
 #include "engine/pixels/wide_samples.hpp"
 #include "engine/profile_tables.hpp"
-#include "graph/plan/alpha_check.hpp"
 #include "graph/plan/grids.hpp"
 
 #include <fmt/format.h>
@@ -27,6 +27,10 @@ void check_format(const Format& format) {
 /// Pictures repeat along z, so they have a say in it only when there is no volume.
 Region enclosing_bounds(const std::vector<Reading>& inputs) {
   if (inputs.empty()) return Region::plane();
+  // Zeros outside a volume of data would be invented measurements, so the result ends where the input does.
+  const Wire& first = inputs.front().wire;
+  const auto is_data = [](const Reading& input) { return input.wire.format().is_data(); };
+  if (first.bounds().depth > 1 && std::ranges::all_of(inputs, is_data)) return first.bounds();
   Region all, volumes;
   for (const Reading& input : inputs) {
     all = enclosing(all, input.wire.bounds());
@@ -164,7 +168,7 @@ StepInput StepBuilder::input_for(const Reading& reading) {
 Wire StepBuilder::readable_as(const Wire& wire, const Format& wanted) {
   const bool is_weighted = wanted.alpha == Alpha::premultiplied && wire.format().alpha == Alpha::straight;
   if (!is_weighted || !steps_.all[WireAccess::port(wire).owner].alpha_is_guessed) return through_profiles(wire, wanted);
-  const Wire checked = area(alpha_check(wire), false).front();
+  const Wire checked = area(std::make_shared<const AlphaCheck>(wire), false).front();
   return through_profiles(checked, wanted);
 }
 

@@ -21,7 +21,7 @@ struct OutputSet {
   NamePattern pattern;
   /// The level and slice of each file. A number that is not in the name is 0.
   std::set<std::pair<std::int64_t, std::int64_t>> numbers{};
-  /// It is plainly a part of a volume, so other files of the set are expected.
+  /// Only a region of the volume was asked for, so other files of the set are expected.
   bool is_part = false;
 };
 
@@ -49,7 +49,7 @@ std::vector<OutputSet> output_sets(const Dag& dag, const Description& descriptio
     const Region &whole = description.nodes.at(node).result.bounds(), &written = writes.front()->outputs.front().bounds;
     for (const auto& path : files_named_by(dag.nodes[node])) {
       OutputSet set{.node = &dag.nodes[node], .pattern = NamePattern{path}};
-      set.is_part = set.pattern.has("z") && (written.z > 0 || written.back() < whole.back());
+      set.is_part = set.pattern.has("z") && written.depth < whole.depth;
       for (const Step* write : writes) {
         on_behalf_of(*set.node, [&] { add_level(set, write->as<WriteStep>()->level, write->outputs.front().bounds); });
       }

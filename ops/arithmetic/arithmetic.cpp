@@ -26,7 +26,7 @@ Wire scaled_by(double factor, const Wire& input, const Wire& product) {
   constexpr double typing_error = 1e-4;
   const double before = full_scale_of(input.info());
   for (const double after : {1.0, 255.0, 65535.0}) {
-    const bool changes_unit = (before == 1) != (after == 1) && std::abs(before * factor / after - 1) < typing_error;
+    const bool changes_unit = before != after && std::abs(before * factor / after - 1) < typing_error;
     if (changes_unit) return with_full_scale(product, after);
   }
   return factor >= 0 && factor <= 1 ? product : without_overshoot(product);
@@ -82,7 +82,8 @@ struct Divide {
 struct Gamma : Arithmetic<Gamma> {
   static constexpr OpInfo info{.name = "gamma",
                                .summary = "Raises to the power of a number, or of the image on aux, keeping the sign.",
-                               .aux = Pad::optional};
+                               .aux = Pad::optional,
+                               .unit_range = true};
   static constexpr Param params[]{value_param(1, 0.45, "The exponent when there is no aux.")};
 
   template <class F>

@@ -8,6 +8,12 @@ namespace kiln::io {
 inline constexpr const char *encoded_floats_key = "load:encoded-floats",
                             *premultiplied_floats_key = "load:premultiplied-floats";
 
+/// The key under which `load` notes the name of a file's format.
+inline constexpr const char* format_key = "load:format";
+
+/// The key under which a reader names metadata that no writer would put back, as "ImageJ's labels".
+inline constexpr const char* unkept_metadata_key = "load:unkept-metadata";
+
 /// Keys by which `load` notes that an image came from a format for pictures, and that its doubles were 64-bit integers.
 inline constexpr const char *picture_file_key = "load:picture-file", *widened_integers_key = "load:widened-integers";
 

@@ -2,8 +2,12 @@
 
 #include "engine/words.hpp"
 
+#include <fmt/format.h>
+#include <kiln/engine/error.hpp>
+
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace kiln::io {
 namespace {
@@ -13,6 +17,11 @@ void widen_each(std::span<std::byte> samples) {
   for (std::size_t at = 0; at < samples.size(); at += sizeof(Integer)) {
     Integer integer{};
     std::memcpy(&integer, &samples[at], sizeof integer);
+    constexpr Integer largest_exact = Integer{1} << 53;
+    if (integer > largest_exact || std::cmp_less(integer, -(std::int64_t{1} << 53))) {
+      throw Error(
+          fmt::format("it holds the integer {}, and kiln keeps whole numbers exactly only up to 2^53", integer));
+    }
     const auto real = static_cast<double>(integer);
     std::memcpy(&samples[at], &real, sizeof real);
   }

@@ -1,6 +1,7 @@
 #include "ops/io/kept_metadata.hpp"
 
 #include "ops/io/exif.hpp"
+#include "ops/io/formats.hpp"
 #include "ops/io/output.hpp"
 
 #include <fmt/format.h>
@@ -35,21 +36,40 @@ void copy_notes(const Metadata& from, Metadata& to) {
   to.text = from.text;
 }
 
+std::string note_of(const Metadata& metadata, const char* key) {
+  const auto note = metadata.extra.find(key);
+  return note == metadata.extra.end() ? "" : note->second;
+}
+
+/// The pixels of an input that an output in its place would lack; empty if there are none.
+std::string lost_pixels(const InputFile& input, const PlannedFile& output) {
+  if (!input.contents.unread.empty()) return input.contents.unread;
+  if (input.contents.levels > 1 && output.levels.size() == 1) return "its other levels";
+  const bool lacks_slices = output.levels.front().bounds.depth < output.whole_bounds.depth;
+  if (lacks_slices && !NamePattern{output.target}.has("z")) return "the slices outside the region";
+  // A picture may be misnamed, but `.hdr` is the proper extension of two formats.
+  const std::string format = note_of(input.metadata, format_key);
+  if (!format.empty() && format != output.format.name && !input.metadata.extra.contains(picture_file_key)) {
+    return fmt::format("its {} header, since this name is written as {}", format, output.format.name);
+  }
+  return {};
+}
+
 }  // namespace
 
-const InputFile* replaced_input(const std::vector<InputFile>& inputs, const std::filesystem::path& target,
-                                const std::vector<ImageInfo>& levels) {
-  const auto replaced = files_to_replace(NamePattern{target}, levels);
+const InputFile* replaced_input(const std::vector<InputFile>& inputs, const PlannedFile& output, const Params& save) {
+  const auto replaced = files_to_replace(NamePattern{output.target}, output.levels);
   if (replaced.empty()) return nullptr;
   const InputFile* first = nullptr;
   for (const InputFile& input : inputs) {
     if (!replaced.contains(existing_file(input.path))) continue;
-    const FileContents& contents = input.contents;
-    const bool loses_levels = contents.levels > 1 && levels.size() == 1;
-    if (!contents.unread.empty() || loses_levels) {
-      throw Error(fmt::format("it is also an input, and saving over it would lose {}; give the output another name",
-                              loses_levels ? "its other levels" : contents.unread));
-    }
+    const auto refuse = [](const std::string& loss, std::string_view remedy) {
+      throw Error(fmt::format("it is also an input, and saving over it would lose {}; give the output another name{}",
+                              loss, remedy));
+    };
+    if (const auto pixels = lost_pixels(input, output); !pixels.empty()) refuse(pixels, "");
+    const auto metadata = note_of(input.metadata, unkept_metadata_key);
+    if (!metadata.empty() && keeps_metadata(save, &input)) refuse(metadata, ", or accept that with --strip");
     if (first == nullptr) first = &input;
   }
   return first;

@@ -32,8 +32,11 @@ std::string mark_for(const ImageInfo& image, bool reads_as_data) {
   const std::string samples = samples_in_mark(image.format);
   if (!image.format.is_data()) return reads_as_data ? fmt::format("{}colour {}", mark_start, samples) : "";
   const double full_scale = full_scale_of(image);
-  if (reads_as_data && full_scale == natural_full_scale(image.format) && !is_stretched(image)) return {};
-  return fmt::format("{}data {} {:.9g}{}", mark_start, samples, full_scale, is_stretched(image) ? " stretched" : "");
+  const bool is_repeated = image.metadata.extra.contains(repeated_channel_key);
+  if (reads_as_data && !is_repeated && full_scale == natural_full_scale(image.format) && !is_stretched(image))
+    return {};
+  return fmt::format("{}data {} {:.9g}{}{}", mark_start, samples, full_scale, is_stretched(image) ? " stretched" : "",
+                     is_repeated ? " repeated" : "");
 }
 
 bool is_mark(std::string_view text) {
@@ -45,8 +48,8 @@ bool is_mark(std::string_view text) {
 void apply_mark(std::string_view mark, ImageInfo& image) {
   if (!is_mark(mark) || image.format.space) return;
   std::istringstream words{std::string{mark.substr(mark_start.size())}};
-  std::string kind, samples, number, last;
-  words >> kind >> samples >> number >> last;
+  std::string kind, samples, number;
+  words >> kind >> samples >> number;
   if (samples != samples_in_mark(image.format)) return;
   if (kind == "colour") image.format = as_colour(image.format);
 
@@ -55,7 +58,9 @@ void apply_mark(std::string_view mark, ImageInfo& image) {
   image.format = as_data(image.format);
   image.metadata.full_scale = full_scale;
   const double white = white_sample(image.format.type);
-  if (last == "stretched" && white > 0 && *full_scale > 0) image.format.scale = *full_scale / white;
+  if (mark.find(" stretched") != std::string_view::npos && white > 0 && *full_scale > 0)
+    image.format.scale = *full_scale / white;
+  if (mark.ends_with(" repeated")) image.metadata.extra.emplace(repeated_channel_key, "");
 }
 
 }  // namespace kiln::io

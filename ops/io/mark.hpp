@@ -16,13 +16,17 @@ inline constexpr const char* mark_keyword = "kiln";
 /// The key of `Metadata::extra` in which a reader hands the mark to `load`, which acts on it.
 inline constexpr const char* mark_key = "load:mark";
 
-/// The key under which `load` notes the name of the format whose mark it acted on.
-inline constexpr const char* marked_in_key = "load:marked-in";
+/// The key by which `load` notes that a file had a mark.
+inline constexpr const char* marked_key = "load:marked";
+
+/// The key which says that a file's three channels are one channel of data, repeated. The mark carries it from `save`
+/// to `load`.
+inline constexpr const char* repeated_channel_key = "load:repeated-channel";
 
 /// Whether the white of the sample type, such as 255, stands for a full scale that is another number.
 bool is_stretched(const ImageInfo& image);
 
-/// The mark for an image that is about to be written, such as "kiln: data 1xu8 1 stretched". It has at most 43
+/// The mark for an image that is about to be written, such as "kiln: data 1xu8 1 stretched". It has at most 52
 /// characters. It is empty if none is needed, given whether the file's reader would take the samples for data.
 std::string mark_for(const ImageInfo& image, bool reads_as_data);
 

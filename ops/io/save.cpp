@@ -1,5 +1,6 @@
 #include "ops/io/save.hpp"
 
+#include "engine/guessed_alpha.hpp"
 #include "engine/locations.hpp"
 #include "engine/words.hpp"
 #include "ops/geometry/blank_crop.hpp"
@@ -9,6 +10,7 @@
 #include "ops/io/formats.hpp"
 #include "ops/io/hidden_colour.hpp"
 #include "ops/io/kept_metadata.hpp"
+#include "ops/io/mark.hpp"
 #include "ops/io/output.hpp"
 #include "ops/io/save_options.hpp"
 #include "ops/resample/stored_picture.hpp"
@@ -83,6 +85,14 @@ public:
   const Format& stored() const { return storage_.format; }
   bool flattens() const { return image_.format.has_alpha() && !stored().has_alpha(); }
 
+  /// Gives an image the format and the full scale that it has in the file.
+  void describe(ImageInfo& image) const {
+    if (stored().is_data() && image_.format.colours < stored().colours)
+      image.metadata.extra.emplace(repeated_channel_key, "");
+    if (storage_.full_scale) image.metadata.full_scale = storage_.full_scale;
+    image.format = stored();
+  }
+
   /// What the engine is to deliver.
   Format sent() const {
     Format format = fitted_.value_or(stored());
@@ -124,10 +134,10 @@ ImageInfo info_of_all_levels(const Wire& image) {
   return info;
 }
 
-/// Flattening weights by alpha. Premultiplying first has the engine check an alpha that was only guessed.
-Wire with_alpha_checked(Expansion& node, const Wire& image) {
-  if (!image.metadata().alpha_is_guessed || !image.smaller_levels().empty()) return image;
-  return node.add_copy(image, image.format().working(image.format().light, Alpha::premultiplied), image.bounds());
+/// Whether a guessed alpha is still only a guess when the file is read again. Anywhere else it is flattened, clamped
+/// or declared to be alpha.
+bool keeps_alpha_a_guess(const FileFormat& file, const Format& stored) {
+  return stored.alpha == Alpha::straight && !is_integer(stored.type) && (file.name == "NPY" || file.name == "TIFF");
 }
 
 struct Save {
@@ -161,12 +171,13 @@ void add_save(Expansion& node, const Wire& input, const Params& save, TypeMeanin
                      inputs = node.input_files()](std::vector<ImageInfo> levels) {
     const Warn named_warn = warn_naming(name, warn);
     const InputFile* replaced = naming(name, [&] {
+      const InputFile* input = replaced_input(*inputs, {file, target, levels, info.bounds}, save);
       check_save_options(file, save, info, route.stored(), named_warn);
       check_shape(file, NamePattern{target}, levels);
-      return replaced_input(*inputs, target, levels);
+      return input;
     });
     for (ImageInfo& level : levels) {
-      level.format = route.stored();
+      route.describe(level);
       choose_metadata(level, save, replaced, named_warn);
     }
     Params params = save;
@@ -175,7 +186,8 @@ void add_save(Expansion& node, const Wire& input, const Params& save, TypeMeanin
         file, {.target = target, .levels = std::move(levels), .params = params, .warn = warn, .sandbox = sandbox});
     return route.before(std::move(output), named_warn);
   };
-  node.add_writer(route.flattens() ? with_alpha_checked(node, image) : image, route.sent(), open);
+  node.add_writer(keeps_alpha_a_guess(file, route.stored()) ? image : with_alpha_checked(node, image), route.sent(),
+                  open);
 }
 
 }  // namespace kiln::io

@@ -1,6 +1,7 @@
 #include "ops/io/save_options.hpp"
 
 #include "engine/words.hpp"
+#include "ops/io/formats.hpp"
 
 #include <fmt/format.h>
 
@@ -35,6 +36,11 @@ void check_lossless(const FileFormat& file, const Params& save, const ImageInfo&
     throw Error(
         fmt::format("lossless was asked for, but {} would change the samples; save as PNG, WebP or TIFF", file.name));
   }
+  const bool flattens_unasked = image.format.has_alpha() && !stored.has_alpha() && !save.has("background");
+  if (flattens_unasked || stored.colours < image.format.colours) {
+    throw Error(fmt::format("lossless was asked for, but {} cannot hold the channels of {}", file.name,
+                            to_string(image.format)));
+  }
   const SampleType original = image.metadata.file_type;
   if (!save.has("type") && size_of(stored.type) < size_of(original)) {
     throw Error(fmt::format("lossless was asked for, but {} has only {} for these {} samples; `--type {}` accepts that",
@@ -44,6 +50,9 @@ void check_lossless(const FileFormat& file, const Params& save, const ImageInfo&
 
 void check_kept_metadata(const FileFormat& file, const Params& save, const Metadata& metadata, const Warn& warn) {
   if (!save.boolean("keep-metadata")) return;
+  if (const auto unkept = metadata.extra.find(unkept_metadata_key); unkept != metadata.extra.end()) {
+    warn(fmt::format("kiln cannot keep {}", unkept->second));
+  }
   struct Kind {
     std::string_view option, name;
     bool is_present;

@@ -18,6 +18,7 @@ namespace {
 
 using std::filesystem::path;
 
+/// The reader of one file, with its name in errors, and with the meaning that its mark gives the samples.
 class NamedReader final : public Reader {
 public:
   NamedReader(path file, const FileFormat& format, std::unique_ptr<Reader> reader)
@@ -25,8 +26,10 @@ public:
     auto& notes = info_.metadata.extra;
     if (const auto mark = notes.extract(mark_key)) {
       apply_mark(mark.mapped(), info_);
-      notes[marked_in_key] = format.name;
+      notes.emplace(marked_key, "");
     }
+    if (notes.erase(repeated_channel_key) > 0) info_.format.colours = 1;
+    notes.insert_or_assign(format_key, std::string{format.name});
     if (format.purpose == FilePurpose::pictures) notes.emplace(picture_file_key, "");
     if (const auto pages = contents().unlike_pages; pages > 0) notes.emplace(unlike_pages_key, std::to_string(pages));
   }
@@ -43,11 +46,22 @@ public:
             "file per page, or choose one with `load page=N`",
             pages));
       }
-      reader_->read(Pixels::packed(band.data, band.region, reader_->info().format));
+      const Format& stored = reader_->info().format;
+      if (stored.channels() != info_.format.channels()) return read_first_channel(band, stored);
+      reader_->read(Pixels::packed(band.data, band.region, stored));
     });
   }
 
 private:
+  void read_first_channel(const Pixels& band, const Format& stored) {
+    std::vector<std::byte> all(band.region.pixels() * stored.pixel_bytes());
+    reader_->read(Pixels::packed(all.data(), band.region, stored));
+    const std::size_t size = size_of(stored.type);
+    for (std::int64_t pixel = 0; pixel < band.region.pixels(); ++pixel) {
+      std::copy_n(&all[pixel * stored.pixel_bytes()], size, band.data + pixel * size);
+    }
+  }
+
   path file_;
   std::unique_ptr<Reader> reader_;
   ImageInfo info_;
@@ -112,7 +126,7 @@ private:
     const Metadata &own = slice.info().metadata, &first = first_.metadata;
     if (!same(own.exif, first.exif) || !same(own.xmp, first.xmp) || !same(own.iptc, first.iptc) ||
         own.text != first.text) {
-      contents_.unread = "the metadata in which the files of the stack differ";
+      info_.metadata.extra[unkept_metadata_key] = "the metadata in which the files of the stack differ";
     }
     const FileContents held = slice.contents();
     if (held.levels > 1) contents_.unread = "its other levels";

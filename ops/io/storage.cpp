@@ -50,7 +50,7 @@ public:
     if (!format_.is_data()) return {stored};
     if (meaning == TypeMeaning::map_full_scale) return {stretched(stored), Misfit::refuse};
     const bool narrows_integers = is_integer(type) && holds_whole_numbers();
-    return {without_scaling(stored), narrows_integers ? Misfit::refuse : Misfit::clamp_and_warn};
+    return {without_scaling(stored), narrows_integers ? Misfit::refuse : Misfit::clamp_and_warn, full_scale_in(type)};
   }
 
   Storage by_default() const {
@@ -74,6 +74,16 @@ private:
     return was_widened || (is_integer(format_.type) && format_.scale == 1 && format_.offset == 0);
   }
 
+  /// A user who asks for integers has brought the numbers into their range. The data's full scale then still holds
+  /// only if it lies in that range too, and is more than the 1 that any floats have.
+  double full_scale_in(SampleType type) const {
+    if (!is_integer(type) || type == format_.type) return full_scale_;
+    const double of_type = natural_full_scale({.light = Light::data, .type = type});
+    const bool is_of_floats = full_scale_ == 1 && !is_integer(image_.metadata.file_type);
+    const bool is_too_large = of_type > 0 && full_scale_ > of_type;
+    return full_scale_ == 0 || is_of_floats || is_too_large ? of_type : full_scale_;
+  }
+
   /// A scaling that kiln added, to show the data, is left off when the user asks for the numbers.
   Format without_scaling(Format stored) const {
     if (is_stretched(image_)) stored.scale = 1;
@@ -90,12 +100,13 @@ private:
   }
 
   /// Whether the data has fewer bits than its type, as a fax or a 12-bit scan has, and would look black as it is.
-  /// A format with floats is also one for measurements, so only single bits are stretched there.
+  /// A format with floats is also one for measurements, so only single bits are stretched there. Numbers
+  /// that kiln saved as they are stay so.
   bool needs_stretching_to_show() const {
-    const auto marked_in = image_.metadata.extra.find(marked_in_key);
-    const bool was_saved_so = marked_in != image_.metadata.extra.end() && marked_in->second == file_.name;
-    const bool falls_short = is_integer(format_.type) && full_scale_ < natural_full_scale(format_);
-    return falls_short && !was_saved_so && (full_scale_ == 1 || !has_type(SampleType::f32));
+    const auto& notes = image_.metadata.extra;
+    if (!is_integer(format_.type) || full_scale_ >= natural_full_scale(format_) || notes.contains(marked_key))
+      return false;
+    return full_scale_ == 1 || (notes.contains(picture_file_key) && !has_type(SampleType::f32));
   }
 
   /// The integers in which computed data is saved where there are no floats.

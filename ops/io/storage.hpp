@@ -15,6 +15,8 @@ struct Storage {
   /// Where data's full scale is mapped onto that of the type, the format's `scale` says so.
   Format format;
   Misfit misfit = Misfit::clamp_and_warn;
+  /// The full scale that the file states, if that is not the image's.
+  std::optional<double> full_scale{};
 };
 
 /// Throws Error if the kind of file lacks the type that `save` asks for.

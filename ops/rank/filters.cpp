@@ -1,3 +1,4 @@
+#include "engine/guessed_alpha.hpp"
 #include "ops/rank/extremum.hpp"
 #include "ops/rank/rounded_percentile.hpp"
 #include "ops/volume/kernel.hpp"
@@ -29,7 +30,7 @@ struct MedianBlur {
   // clang-format on
 
   static Wire expand(Expansion& node) {
-    const Wire& input = node.input();
+    const Wire input = with_alpha_checked(node, node.input());
     if (input.bounds().empty()) return input;
     const Params& params = node.params();
     const auto radius = static_cast<int>(std::abs(params.integer("radius")));

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from ._layout import SAMPLE_TYPES, Array, Layout, Region, layout_of_result
 from ._steps import Source, Step, chain_start, inputs_first
 
 Parts = Sequence[tuple[Region, Array]]
+
+
+def _clamped_halves(floats: Array) -> Array:
+    """A finite value stays finite, where a plain cast would make it infinite."""
+    largest = np.finfo(np.float16).max
+    return np.clip(floats, -largest, largest, out=floats, where=np.isfinite(floats)).astype(np.float16)
 
 
 class Built:
@@ -59,6 +66,8 @@ class Built:
         return [[Region(*box) for box in boxes] for boxes in needed]
 
     def render(self, layout: Layout) -> Array:
+        if layout.dtype == np.float16:
+            return _clamped_halves(self.render(replace(layout, dtype=np.dtype(np.float32))))
         array = np.empty(layout.shape, layout.dtype)
         format, volume = layout.native_format(), layout.as_volume(array)
         warn_of(self._renderer.render_into(self._result, layout.bounds, format, self._described(), volume))

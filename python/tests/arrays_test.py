@@ -207,5 +207,24 @@ def test_a_mistake_is_an_error_that_names_it(mistake, message):
 
 def test_a_warning_points_at_the_users_line(tmp_path):
     with pytest.warns(kiln.KilnWarning, match="clamped") as caught:
-        kiln.from_array(VOLUME).save(tmp_path / "bytes.npy", type="u8")
+        kiln.from_array(VOLUME.astype(np.float32)).save(tmp_path / "bytes.npy", type="u8")
     assert caught[0].filename == __file__
+
+
+def test_half_floats_are_clamped_and_infinity_stays():
+    halves = kiln.from_array(np.array([[7e4, -7e4, np.inf]], np.float32)).to_array(dtype="float16")
+    assert halves.tolist() == [[65504, -65504, np.inf]]
+
+
+def test_a_float_plane_and_a_flow_field_are_data():
+    plane = np.linspace(0, 1, 100, dtype=np.float32).reshape(10, 10)
+    assert kiln.from_array(plane).then("threshold", value=0.4).to_array().sum() == (plane >= 0.4).sum()
+    flow = RANDOM.uniform(-1, 1, (20, 20, 2)).astype(np.float32)
+    assert np.abs(kiln.from_array(flow).then("gaussian-blur").to_array()).max() <= 1
+
+
+def test_a_fourth_channel_that_is_no_alpha_weights_nothing():
+    bands = RANDOM.uniform(-3, 3, (8, 8, 4)).astype(np.float32)
+    with pytest.raises(kiln.Error, match="data=true"):
+        kiln.from_array(bands).then("gaussian-blur").to_array()
+    assert np.abs(kiln.from_array(bands, data=True).then("gaussian-blur").to_array()).max() <= 3

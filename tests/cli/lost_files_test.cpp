@@ -97,7 +97,7 @@ TEST_CASE("a shorter rerun does not leave slices or levels of the longer one", "
   kiln.folder.write("s2024.png", "no slice");
   CHECK(kiln("twelve.nrrd -o s{z}.png").status == 0);
   CHECK(kiln("twelve.nrrd -o s{z}.png --roi 0,0,0,8,8,2").status == 0);
-  CHECK(kiln("twelve.nrrd -o s{z}.png -- crop z=4 width=8 height=8 depth=2").status == 0);
+  kiln.check_refuses("twelve.nrrd -o s{z}.png -- crop z=4 width=8 height=8 depth=2", "s6.png to s11.png would be left");
   remove(kiln.folder / "s2024.png");
   CHECK(kiln("s*.png -o s{z}.png").status == 0);
   CHECK(same_samples(load_image(kiln.folder / "s*.png"), load_image(kiln.folder / "twelve.nrrd")));

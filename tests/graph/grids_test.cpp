@@ -40,6 +40,9 @@ TEST_CASE("volumes on different grids are not combined", "[grid]") {
     other.to_world->at(3) += 0.5;
     CHECK_THROWS_WITH(first_difference(other), Mentions("origin"));
   }
+  SECTION("the spacing of a picture") {
+    CHECK_THROWS_WITH(first_difference({.spacing = {{2, 2, 2}}}, {.width = 4, .height = 4}), Mentions("spacing"));
+  }
   SECTION("extent") {
     CHECK_THROWS_WITH(first_difference(other, {.width = 4, .height = 4, .depth = 3}), Mentions("does not cover"));
   }
@@ -50,7 +53,7 @@ TEST_CASE("a grid matches itself in any unit, its crops, pictures, and what stat
   CHECK(first_difference({.spacing = {{1000.05, 1000, 2000}}, .unit = "um"}) == 2);
   CHECK(first_difference({.spacing = {{1, 1, 1}}, .paged = true}) == 2);
   CHECK(first_difference(scanner_grid(), small_cube, {1, 2, 0, 2, 2}) == 2);
-  CHECK(first_difference({.spacing = {{7, 7, 7}}}, {.width = 4, .height = 4}) == 2);
+  CHECK(first_difference({.spacing = {{1, 1, 7}}}, {.width = 4, .height = 4}) == 2);
 }
 
 }  // namespace kiln::test

@@ -62,7 +62,7 @@ TEST_CASE("ops keep their input's channels unless the result needs more", "[poin
   CHECK(channels_of(plain.then("over", {{"aux", graph.source(flat_image(mid_vector, rgba, {1, 0, 0, 1}))}})) == 3);
 }
 
-TEST_CASE("a picture repeats along z, and data serves as a mask but not as a layer", "[point]") {
+TEST_CASE("a picture repeats along z, and data serves as a mask and as a grey layer", "[point]") {
   const Backend backend = GENERATE(from_range(backends()));
   const Graph graph;
   const Node depths =
@@ -74,7 +74,8 @@ TEST_CASE("a picture repeats along z, and data serves as a mask but not as a lay
   const Node last_slice = depths.then("crop", {{"z", 2}, {"depth", 1}});
   const Node volume = picture.then("crop", {{"depth", 3}}).then("opacity", {{"aux", last_slice}});
   CHECK(difference(backend.render(volume), everywhere({0.5, 0.5})) == 0);
-  CHECK_THROWS_WITH(backend.render(picture.then("over", {{"aux", depths}})), Mentions("data"));
+  CHECK(difference(backend.render(picture.then("over", {{"aux", depths}})),
+                   [](auto, auto, auto z, int) { return z / 4.0; }) == 0);
 }
 
 TEST_CASE("crop keeps pixels in place and fills what overhangs with zero", "[point]") {

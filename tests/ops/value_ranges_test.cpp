@@ -23,6 +23,8 @@ TEST_CASE("ops on 0 to 1 take data over its full scale, and clip it", "[data]") 
   CHECK(values(backend.render(grey_scan().then("invert-gamma"))) == Numbers{65535, 64535, 32639, 0});
   CHECK(values(backend.render(grey_scan().then("levels", {{"in-high", 0.5}}))) == Numbers{0, 2000, 65535, 65535});
   CHECK(values(backend.render(grey_scan().then("posterize", {{"levels", 1}}))) == Numbers{0, 0, 65535, 65535});
+  CHECK(std::abs(values(backend.render(grey_scan().then("gamma", {{"value", 0.5}})))[1] - std::sqrt(1000 * 65535)) <
+        0.1);
   CHECK(values(backend.render(grey_scan().then("rgb-clip"))) == Numbers{0, 1000, 32896, 65535});
 
   const Image flat = image_of({.width = 100, .height = 10}, data_of(SampleType::u16), Words(1000, 1000));
@@ -92,8 +94,8 @@ TEST_CASE("light above white passes through blend modes", "[hdr]") {
     return values(cpu().render(flat_light(graph, {10, 10, 10, 1}).then(mode, {{"aux", flat_light(graph, above)}})))[0];
   };
   CHECK(std::abs(blended({0.5, 0.5, 0.5, 0}) - 10) < 1e-3);
-  const bool subtracts = mode == "difference" || mode == "exclusion";
-  if (!subtracts && mode != "soft-light") CHECK(blended({10, 10, 10, 1}) >= 10);
+  const bool may_darken = mode == "difference" || mode == "exclusion" || mode == "soft-light" || mode == "color-burn";
+  if (!may_darken) CHECK(blended({10, 10, 10, 1}) >= 10);
 }
 
 TEST_CASE("light above white passes through grain and curves, and alpha is still clamped", "[hdr]") {

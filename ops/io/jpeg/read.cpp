@@ -35,7 +35,9 @@ public:
   }
 
   const ImageInfo& info() const override { return info_; }
-  FileContents contents() const override { return {.unread = its_other(pictures_ - 1, "picture")}; }
+  FileContents contents() const override {
+    return {.unread = is_motion_photo() ? "its video" : its_other(pictures_ - 1, "picture")};
+  }
 
   void read(const Pixels& band) override {
     // Only now, since this decodes the whole of a progressive file.
@@ -53,6 +55,13 @@ public:
   }
 
 private:
+  /// A phone appends the video to the picture, and says so in the XMP.
+  bool is_motion_photo() const {
+    const std::string_view xmp = info_.metadata.xmp ? text_of(*info_.metadata.xmp) : "";
+    const auto is_said = [&](std::string_view words) { return xmp.find(words) != std::string_view::npos; };
+    return is_said(R"(:MotionPhoto="1")") || is_said(R"(:MicroVideo="1")") || is_said(":MotionPhoto>1<");
+  }
+
   bool is_cmyk() const { return jpeg_->out_color_space == JCS_CMYK; }
 
   void choose_picture(const LoadRequest& request) {

@@ -154,7 +154,8 @@ private:
 };
 
 Format npy_format(const Format& wanted, const Params& save) {
-  const bool keeps_type = save.has("type") || wanted.is_data() || wanted.type == SampleType::f64;
+  const bool is_wider_than_float = wanted.type == SampleType::f64 || (wanted.is_data() && size_of(wanted.type) == 4);
+  const bool keeps_type = save.has("type") || is_wider_than_float;
   const Format data{
       .colours = wanted.channels(), .light = Light::data, .type = keeps_type ? wanted.type : SampleType::f32};
   return wanted.is_data() ? data : as_colour(data);

@@ -7,6 +7,7 @@
 #include "ops/io/tiff/selection.hpp"
 #include "ops/io/tiff/software.hpp"
 #include "ops/io/tiff/tiff.hpp"
+#include "ops/io/tiff/unkept.hpp"
 
 #include <kiln/engine/cancellation.hpp>
 
@@ -216,6 +217,15 @@ private:
     if (others > 0 || most_levels > levels) selection_.unread.emplace_back("its masks, labels or other subimages");
   }
 
+  void note_unkept_metadata(const TiffDirectory& first) {
+    std::string unkept = unkept_tiff_metadata(first, info_.format.is_data());
+    const auto has_notes = [&](const Slice& page) {
+      return page.image.directory != first.offset() && has_own_notes(directory_of(page.image), first);
+    };
+    if (unkept.empty() && std::ranges::any_of(pages_, has_notes)) unkept = "the text of each page";
+    if (!unkept.empty()) info_.metadata.extra[unkept_metadata_key] = unkept;
+  }
+
   void describe(const Warn& warn) {
     const TiffImage &page = pages_.front().image, &level = slices_.front().image;
     const TiffDirectory directory = directory_of(page);
@@ -234,6 +244,7 @@ private:
       if (!metadata.exif) metadata.exif = exif_of_tiff(first, warn);
     }
     read_geotiff(directory, metadata);
+    note_unkept_metadata(directory);
 
     metadata.spacing = stack.spacing;
     metadata.unit = stack.unit;

@@ -2,6 +2,7 @@
 
 #include "tests/ops/io/files.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace kiln::test {
@@ -45,7 +46,8 @@ TEST_CASE("a flow field stays within its range when it is blurred", "[io]") {
 
 TEST_CASE("a saved mask is black and white, and multiplies as 0 and 1", "[io]") {
   const TemporaryFolder folder;
-  const auto file = folder / GENERATE("mask.png", "mask.pgm", "mask.tif", "mask.nii", "mask.nrrd", "mask.npy");
+  const auto file = folder / GENERATE("mask.png", "mask.pgm", "mask.ppm", "mask.webp", "mask.hdr", "mask.tif",
+                                      "mask.nii", "mask.nrrd", "mask.npy");
   CAPTURE(file);
   const Graph graph;
   const Node scan = row_of(SampleType::u16, Words{3, 182}, graph);
@@ -57,8 +59,7 @@ TEST_CASE("a saved mask is black and white, and multiplies as 0 and 1", "[io]") 
 
 TEST_CASE("computed data reads back as data, with its numbers and its full scale", "[io]") {
   const TemporaryFolder folder;
-  const auto file =
-      folder / GENERATE("a.png", "a.tif", "a.pgm", "a.pfm", "a.exr", "a.nii", "a.nrrd", "a.ktx2", "a.dds");
+  const auto file = folder / GENERATE("a.png", "a.tif", "a.pgm", "a.exr", "a.nii", "a.nrrd", "a.ktx2", "a.dds");
   CAPTURE(file);
   save_node(scan_row().then("add", {{"value", 0}}), file);
   const Image again = load_image(file);
@@ -70,7 +71,7 @@ TEST_CASE("computed data reads back as data, with its numbers and its full scale
 TEST_CASE("a format that lacks the type maps the full scale onto its own", "[io]") {
   const TemporaryFolder folder;
   save_node(scan_row(), folder / "a.webp", {{"quality", 100}});
-  CHECK(shown_samples<std::uint8_t>(folder / "a.webp") == Bytes{0, 0, 0, 64, 64, 64, 128, 128, 128, 255, 255, 255});
+  CHECK(shown_samples<std::uint8_t>(folder / "a.webp") == Bytes{0, 64, 128, 255});
 
   save_node(row_of(SampleType::u16, Words(8, 32896)), folder / "a.jpg");
   CHECK(shown_samples<std::uint8_t>(folder / "a.jpg") == Bytes(8, 128));
@@ -103,7 +104,7 @@ TEST_CASE("a texture keeps the type of its input", "[io]") {
 
 TEST_CASE("data that does not fit the type that kiln chose is refused", "[io]") {
   const TemporaryFolder folder;
-  const auto advice = Mentions("`window`") && Mentions("--type");
+  const auto advice = Mentions("`window`, or a format and a --type");
   CHECK_THROWS_WITH(save_node(row_of(SampleType::i16, std::vector<std::int16_t>{-1000, 40}), folder / "a.png"), advice);
   CHECK_THROWS_WITH(save_node(row_of(SampleType::f32, Values{0.5f, 1000}), folder / "a.png"), advice);
   CHECK_THROWS_WITH(save_node(row_of(SampleType::f32, Values{0.5f, NAN}), folder / "a.png"), advice);
@@ -145,6 +146,29 @@ TEST_CASE("a type that the user gives keeps the numbers", "[io]") {
                     Mentions("`window`"));
 }
 
+TEST_CASE("integers that the user asks for have their own full scale, unless the data's still holds", "[io]") {
+  const TemporaryFolder folder;
+  const auto full_scale_as = [&](const char* type, const Node& data) {
+    save_node(data, folder / "a.png", {{"type", type}});
+    save_node(load_node(folder / "a.png"), folder / "b.tif");
+    CHECK(same_samples(load_image(folder / "b.tif"), load_image(folder / "a.png")));
+    return load_image(folder / "a.png").info().metadata.full_scale.value_or(-1);
+  };
+  CHECK(full_scale_as("u8", scan_row().then("divide", {{"value", 300}})) == 255);
+  CHECK(full_scale_as("u16", row_of(SampleType::f32, Values{100, 1000})) == 65535);
+  CHECK(full_scale_as("u16", row_of(SampleType::u8, Bytes{9}).then("multiply", {{"value", 257}})) == 65535);
+  CHECK(full_scale_as("u16", row_of(SampleType::u8, Bytes{9})) == 255);
+  CHECK(full_scale_as("u8", scan_row().then("threshold")) == 1);
+}
+
+TEST_CASE("a 64-bit integer that a double would change is refused", "[io]") {
+  const TemporaryFolder folder;
+  save_node(row_of(SampleType::f64, std::vector{std::bit_cast<double>((std::int64_t{1} << 53) + 1)}), folder / "a.npy");
+  std::string bytes = read_file(folder / "a.npy");
+  CHECK_THROWS_WITH(load_image(folder.write("a.npy", bytes.replace(bytes.find("f8"), 2, "i8"))),
+                    Mentions("9007199254740993"));
+}
+
 TEST_CASE("half floats that the user asks for are clamped, with a warning", "[io]") {
   const TemporaryFolder folder;
   const Image sun = image_of({.width = 2, .height = 1}, GENERATE(grey, scalar_data), Values{1e5, INFINITY});
@@ -170,7 +194,9 @@ TEST_CASE("a fourth channel that is no alpha weights nothing", "[io]") {
   const Node array = save_array(GENERATE(-0.2f, 1.6f));
   CHECK_THROWS_WITH(cpu().render(array.then("gaussian-blur")), Mentions("data=true"));
   CHECK_THROWS_WITH(cpu().render(array.then("levels").then("resize", {{"scale", 0.5}})), Mentions("data=true"));
-  CHECK_THROWS_WITH(save_node(array, folder / "a.jpg"), Mentions("data=true"));
+  CHECK_THROWS_WITH(cpu().render(array.then("median-blur")), Mentions("data=true"));
+  for (const char* name : {"a.jpg", "a.png", "a.nii", "a.ktx2"})
+    CHECK_THROWS_WITH(save_node(array, folder / name), Mentions("data=true"));
   CHECK_NOTHROW(save_node(array.then("add"), folder / "b.npy"));
   CHECK_NOTHROW(cpu().render(load_node(folder / "a.npy", {{"data", true}}).then("gaussian-blur")));
 

@@ -136,8 +136,9 @@ TEST_CASE("a resize has a JPEG decoded smaller, in any orientation, and the pict
   const auto thumbnail = [&](const Node& picture, bool shrinks, std::int64_t pixels_at_least,
                              std::int64_t pixels_at_most) {
     Report report;
-    const Node small =
-        picture.then("resize", {{"width", 25}, {"height", 25}, {"fit", "cover"}, {"shrink-on-load", shrinks}});
+    // Unlike Lanczos, this filter has no limit on overshoot, so the order of its two passes does not show.
+    const Node small = picture.then(
+        "resize", {{"width", 25}, {"height", 25}, {"fit", "cover"}, {"shrink-on-load", shrinks}, {"filter", "linear"}});
     Image image = cpu().render(small, {.format = rgb, .report = &report});
     std::int64_t pixels = 0;
     for (const auto& node : report.nodes) pixels += static_cast<std::int64_t>(node.pixels);

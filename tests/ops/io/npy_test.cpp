@@ -42,7 +42,7 @@ TEST_CASE("an array's shape and dtype say what it is", "[io][npy]") {
     return std::pair{info.bounds, info.format};
   };
   const Region picture{.width = 5, .height = 2}, volume{.width = 5, .height = 3, .depth = 2};
-  CHECK(kind("<f4", "2, 5") == std::pair{picture, grey});
+  CHECK(kind("<f4", "2, 5") == std::pair{picture, scalar_data});
   CHECK(kind("<f4", "2, 5, 4") == std::pair{picture, rgba});
   CHECK(kind("|u1", "2, 5, 3") == std::pair{picture, encoded(3)});
   CHECK(kind("|u1", "2, 5") == std::pair{picture, data_of(SampleType::u8)});

@@ -73,8 +73,25 @@ TEST_CASE("a file is not saved over if pixels that were not read would be lost",
                     Mentions("would lose"));
   CHECK_THROWS_WITH(save_node(load_node(folder / "mips.dds").then("invert-gamma"), folder / "mips.dds"),
                     Mentions("its other levels"));
+  CHECK_THROWS_WITH(
+      cpu().engine().save(load_node(folder / "pages.tif"), folder / "pages.tif", {}, {.region = {0, 0, 0, 4, 4, 1}}),
+      Mentions("slices outside"));
   CHECK(read_file(folder / "pages.tif") == pages);
   CHECK(read_file(folder / "mips.dds") == mips);
+}
+
+TEST_CASE("a volume's header and a motion photo are not saved over", "[io]") {
+  const TemporaryFolder folder;
+  save_image(noise_image(small_square, data_of(SampleType::u8)), folder / "scan.nii");
+  const auto header = folder.write("scan.hdr", read_file(folder / "scan.nii"));
+  CHECK_THROWS_WITH(save_node(load_node(header), header), Mentions("NIfTI header"));
+
+  const std::string xmp = R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"><d xmlns:C="c" C:MotionPhoto="1"/></x:xmpmeta>)";
+  save_image(noise_image(small_square, encoded(3)), folder / "a.jpg");
+  const std::string marker = std::string{"http://ns.adobe.com/xap/1.0/"} + '\0' + xmp;
+  const auto photo = folder.write(
+      "a.jpg", read_file(folder / "a.jpg").insert(2, "\xff\xe1" + big_endian(marker.size() + 2, 2) + marker));
+  CHECK_THROWS_WITH(save_node(load_node(photo), photo), Mentions("its video"));
 }
 
 TEST_CASE("an untouched copy keeps every level", "[io]") {
@@ -120,6 +137,8 @@ TEST_CASE("lossless refuses fewer bits, and options that only tune an encoder ar
   const TemporaryFolder folder;
   const Image deep = noise_image(small_square, encoded(3, SampleType::u16));
   CHECK_THROWS_WITH(save_image(deep, folder / "a.webp", {{"lossless", true}}), Mentions("lossless") && Mentions("u16"));
+  CHECK_THROWS_WITH(save_image(deep, folder / "a.pgm", {{"lossless", true}}),
+                    Mentions("lossless") && Mentions("channels"));
   CHECK(save_image(deep, folder / "a.png", {{"quality", 10}, {"lossless", true}, {"optimize", true}}).empty());
   CHECK(same_samples(load_image(folder / "a.png"), deep));
 }

@@ -64,6 +64,24 @@ TEST_CASE("unlike pages are saved to a file each, and are refused as one image",
   CHECK_THROWS_WITH(save_node(inverted, folder / "all.tif"), Mentions("{z}") && Mentions("page=N"));
 }
 
+TEST_CASE("a TIFF with metadata that cannot be written again is saved over only when stripped", "[io][tiff]") {
+  const TemporaryFolder folder;
+  const auto file = folder / "a.tif";
+  auto pages = numbered_pages(2, "The first page");
+  if (GENERATE(true, false)) {
+    pages.back().description = "The second page";
+  } else {
+    pages.front().description = R"(<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06"><Image>)"
+                                R"(<Pixels DimensionOrder="XYZCT" SizeX="1" SizeY="1" SizeZ="2" SizeC="1" )"
+                                R"(SizeT="1"><Channel Name="DAPI"/><TiffData/></Pixels></Image></OME>)";
+  }
+  write_pages(file, pages);
+  CHECK_THROWS_WITH(save_node(load_node(file), file), Mentions("would lose") && Mentions("--strip"));
+  CHECK_THAT(save_node(load_node(file), folder / "b.tif", {{"keep-metadata", true}}), Mentions("cannot keep"));
+  save_node(load_node(file), file, {{"strip", true}});
+  CHECK(samples<std::uint8_t>(load_image(file)) == Bytes{0, 1});
+}
+
 TEST_CASE("a stack of grey files holds their own numbers, and paper stays white", "[io][tiff]") {
   const TemporaryFolder folder;
   for (const std::string name : {"a", "b"}) {
