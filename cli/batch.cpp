@@ -8,8 +8,8 @@
 #include "graph/over_budget.hpp"
 
 #include <fmt/format.h>
-#include <kiln/engine/host.hpp>
 #include <unistd.h>
+#include <kiln/engine/host.hpp>
 
 #include <algorithm>
 #include <atomic>

@@ -12,7 +12,7 @@ std::filesystem::path resolved_path(const std::filesystem::path& name) {
   std::error_code failure;
   std::filesystem::path path = absolute(name.empty() ? "." : name, failure);
   for (int round = 0; round < most_links; ++round) {
-    const std::filesystem::path real = weakly_canonical(path, failure);
+    std::filesystem::path real = weakly_canonical(path, failure);
     if (failure) break;
     // `weakly_canonical` follows neither a link to a missing file nor the link in "missing/../link".
     if (const auto target = read_symlink(real, failure); !failure) {

@@ -17,15 +17,17 @@ __kernel void resize(IMAGES, __global const Taps* restrict taps, __global const 
   store(x, y, z, load(along_rows ? first : x, along_rows ? y : first, z));
 #else
   weights += (size_t)i * stride;
+  // A step of 1 along the axis, so that the loops need not choose one.
+  const int dx = along_rows, dy = 1 - along_rows, x0 = along_rows ? first : x, y0 = along_rows ? y : first;
   pixel sum = 0.0f, least = INFINITY, most = -INFINITY;
-  for (int k = 0; k < read.count; ++k) {
-    const pixel value = load(along_rows ? first + k : x, along_rows ? y : first + k, z);
+  for (int k = 0; k < read.lobe_start; ++k) sum += load(x0 + k * dx, y0 + k * dy, z) * weights[k];
+  for (int k = read.lobe_start; k < read.lobe_end; ++k) {
+    const pixel value = load(x0 + k * dx, y0 + k * dy, z);
     sum += value * weights[k];
-    if (k >= read.lobe_start && k < read.lobe_end) {
-      least = fmin(least, value);
-      most = fmax(most, value);
-    }
+    least = fmin(least, value);
+    most = fmax(most, value);
   }
+  for (int k = read.lobe_end; k < read.count; ++k) sum += load(x0 + k * dx, y0 + k * dy, z) * weights[k];
   // Unlike clamp(), the comparisons keep a sum that is not a number.
   if (read.lobe_start < read.lobe_end) sum = sum < least ? least : sum > most ? most : sum;
   store(x, y, z, sum);

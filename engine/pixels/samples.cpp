@@ -1,6 +1,6 @@
 #include "engine/pixels/samples.hpp"
 
-#include "engine/pixels/half.hpp"
+#include "engine/half.hpp"
 
 #include <kiln/engine/error.hpp>
 

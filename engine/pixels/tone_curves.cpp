@@ -13,14 +13,14 @@ namespace {
 struct DecodeParametric {
   template <class F>
   static F channel(F v, F gamma, F a, F b, F c, F d, F e, F f) {
-    return where(v >= d, pow(a * v + b, gamma) + e, c * v + f);
+    return where(v >= d, pow_of_curve(a * v + b, gamma) + e, c * v + f);
   }
 };
 
 struct EncodeParametric {
   template <class F>
   static F channel(F light, F root, F over_a, F b, F over_c, F knee, F e, F f) {
-    return where(light >= knee, (pow(light - e, root) - b) * over_a, (light - f) * over_c);
+    return where(light >= knee, (pow_of_curve(light - e, root) - b) * over_a, (light - f) * over_c);
   }
 };
 

@@ -243,7 +243,9 @@ private:
 
     const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
     const NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
-    const auto wire_of = [](const DescribedNode* pad) { return pad ? std::optional{pad->result} : std::nullopt; };
+    const auto wire_of = [](const DescribedNode* pad) {
+      return pad != nullptr ? std::optional{pad->result} : std::nullopt;
+    };
     const Wire result = NodeExpansion{scope, node.params, wire_of(input), wire_of(aux)}.expand(*node.op);
     return {result, index, input != nullptr ? source_bounds : result.bounds(), builder.key(), last_change};
   }

@@ -117,7 +117,7 @@ struct Multiply {
     const auto& aux = node.optional_aux();
     const bool mixed = aux && aux->format().is_data() != node.input().format().is_data();
     if (mixed && (!aux->format().is_data() || aux->format().colours == 1)) return masked(node);
-    const Wire product = combine<Multiply>(node, common_format(node, Light::linear));
+    Wire product = combine<Multiply>(node, common_format(node, Light::linear));
     if (!aux) return scaled_by(node.params().number("value"), node.input(), product);
     // A mask times a scan is in the scan's units, whichever of them comes first.
     if (!product.format().is_data() || full_scale_of(aux->info()) == 1) return product;

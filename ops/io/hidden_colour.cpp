@@ -1,7 +1,7 @@
 #include "ops/io/hidden_colour.hpp"
 
 #include "engine/guessed_alpha.hpp"
-#include "engine/pixels/half.hpp"
+#include "engine/half.hpp"
 #include "ops/io/formats.hpp"
 #include "ops/io/writer_filter.hpp"
 

@@ -30,8 +30,8 @@ struct MedianBlur {
   // clang-format on
 
   static Wire expand(Expansion& node) {
+    if (node.input().bounds().empty()) return node.input();
     const Wire input = with_alpha_checked(node, node.input());
-    if (input.bounds().empty()) return input;
     const Params& params = node.params();
     const auto radius = static_cast<int>(std::abs(params.integer("radius")));
     const Triple size{2 * radius + 1, 2 * radius + 1, 1};

@@ -45,6 +45,12 @@ struct Maths {
     return where(x <= 0, 0, exp2(exponent));
   }
 
+  /// The same in fewer steps, for tone curves: y is positive, and a subnormal x or result counts as zero.
+  friend F pow_of_curve(const F& x, const F& y) {
+    const F exponent = clamp(y * where(x < infinity, log2_of_normal(x), x), -127, 128), whole = nearest_whole(exponent);
+    return where(x >= std::numeric_limits<float>::min(), exp2_of_fraction(exponent - whole) * power_of_two(whole), 0);
+  }
+
 private:
   static constexpr float infinity = std::numeric_limits<float>::infinity();
 
@@ -59,15 +65,17 @@ private:
     return 1 + f * (0.69314718f + f * (0.24022651f + f * tail));
   }
 
-  /// The series is that of 2 atanh(t) = ln((1 + t) / (1 - t)), cut where a term falls below 2e-8. It keeps a NaN.
+  /// The series is that of 2 atanh(t) = ln((1 + t) / (1 - t)), cut where a term falls below 2e-8.
+  static F log2_of_normal(const F& x) {
+    const F m = mantissa_of(x), t = (m - 1) / (m + 1), s = t * t;
+    return exponent_of(x) + t * (2.88539008f + s * (0.96179669f + s * (0.57707802f + s * 0.41219858f)));
+  }
+
+  /// It keeps a NaN.
   static F log2_of_positive(const F& x) {
     const auto is_subnormal = x < std::numeric_limits<float>::min();
-    const F normal = x * where(is_subnormal, F{0x1p24f}, 1);
-    const F whole = exponent_of(normal) - where(is_subnormal, F{24}, 0), m = mantissa_of(normal);
-    const F t = (m - 1) / (m + 1);
-    const F s = t * t;
-    const F part = t * (2.88539008f + s * (0.96179669f + s * (0.57707802f + s * 0.41219858f)));
-    return where(x < infinity, whole + part, x);
+    const F of_normal = log2_of_normal(x * where(is_subnormal, F{0x1p24f}, 1));
+    return where(x < infinity, of_normal - where(is_subnormal, F{24}, 0), x);
   }
 };
 

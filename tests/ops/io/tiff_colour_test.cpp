@@ -126,7 +126,7 @@ TEST_CASE("a TIFF declares its space by tags or by EXIF", "[io][tiff]") {
       return big_endian(fields.size() / 12, 2) + fields + big_endian(0, 4);
     };
     const std::string file = std::string{"MM\0*", 4} + big_endian(60, 4) + big_endian(0x65a05000, 4) +
-                             directory(field(1, TIFF_ASCII, 4, {"R03", 4})) +
+                             directory(field(1, TIFF_ASCII, 4, std::string{"R03"} + '\0')) +
                              directory(number(EXIFTAG_COLORSPACE, 65535) + number(TIFFTAG_INTEROPERABILITYIFD, 12)) +
                              directory(number(TIFFTAG_IMAGEWIDTH, 1) + number(TIFFTAG_IMAGELENGTH, 1) +
                                        number(TIFFTAG_BITSPERSAMPLE, 8) + number(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB) +

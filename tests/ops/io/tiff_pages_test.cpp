@@ -7,6 +7,7 @@ TEST_CASE("each TIFF page is turned by its own orientation", "[io][tiff]") {
   const std::vector<Bytes> stored{{1, 2, 3, 4, 5, 6}, {3, 2, 1, 6, 5, 4}, {6, 5, 4, 3, 2, 1}, {4, 5, 6, 1, 2, 3},
                                   {1, 4, 2, 5, 3, 6}, {3, 6, 2, 5, 1, 4}, {6, 3, 5, 2, 4, 1}, {4, 1, 5, 2, 6, 3}};
   std::vector<PageFixture> pages;
+  pages.reserve(8);
   for (int i = 0; i < 8; ++i)
     pages.push_back({.width = i < 4 ? 3 : 2,
                      .height = i < 4 ? 2 : 3,

@@ -186,9 +186,9 @@ TEST_CASE("median-blur keeps highlights, clamps alpha, and rounds the rest alike
   for (const Backend& backend : backends()) {
     CAPTURE(test.radius, backend);
     const Node node = Graph{}.source(picture).then("median-blur", {{"radius", test.radius}});
-    const Image whole = backend.render(node, {.format = encoded_rgba});
-    CHECK(difference(whole, expected) < 2e-7);
-    CHECK(difference(backend.render(node, {.format = encoded_rgba}, 16), whole) == 0);
+    const Image untiled = backend.render(node, {.format = encoded_rgba});
+    CHECK(difference(untiled, expected) < 2e-7);
+    CHECK(difference(backend.render(node, {.format = encoded_rgba}, 16), untiled) == 0);
     CHECK(difference(filtered(backend, too_opaque, "median-blur", {{"radius", test.radius}}),
                      flat_image({0, 0, 0, 4, 4, 1}, encoded_rgba, {10, 1, 0, 1})) < 2e-7);
   }
