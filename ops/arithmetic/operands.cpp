@@ -1,6 +1,6 @@
 #include "ops/arithmetic/operands.hpp"
 
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 
 #include <fmt/format.h>
 

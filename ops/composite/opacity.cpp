@@ -1,5 +1,5 @@
+#include "formats/formats.hpp"
 #include "ops/arithmetic/operands.hpp"
-#include "ops/io/formats.hpp"
 
 #include <kiln/engine/point_op.hpp>
 

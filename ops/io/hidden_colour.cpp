@@ -2,7 +2,7 @@
 
 #include "engine/guessed_alpha.hpp"
 #include "engine/half.hpp"
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 #include "ops/io/writer_filter.hpp"
 
 #include <algorithm>

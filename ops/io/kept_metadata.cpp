@@ -1,7 +1,7 @@
 #include "ops/io/kept_metadata.hpp"
 
-#include "ops/io/exif.hpp"
-#include "ops/io/formats.hpp"
+#include "formats/exif.hpp"
+#include "formats/formats.hpp"
 #include "ops/io/output.hpp"
 
 #include <fmt/format.h>

@@ -1,9 +1,10 @@
-#include "ops/io/file.hpp"
-#include "ops/io/formats.hpp"
+#include "formats/file.hpp"
+#include "formats/formats.hpp"
+#include "formats/orientation.hpp"
 #include "ops/io/glob.hpp"
-#include "ops/io/orientation.hpp"
 #include "ops/io/source.hpp"
 #include "ops/io/stack.hpp"
+#include "ops/io/upright.hpp"
 #include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 

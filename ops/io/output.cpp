@@ -2,8 +2,8 @@
 
 #include "engine/locations.hpp"
 #include "engine/words.hpp"
-#include "ops/io/file.hpp"
-#include "ops/io/formats.hpp"
+#include "formats/file.hpp"
+#include "formats/formats.hpp"
 
 #include <algorithm>
 #include <atomic>

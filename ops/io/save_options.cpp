@@ -1,7 +1,7 @@
 #include "ops/io/save_options.hpp"
 
 #include "engine/words.hpp"
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 
 #include <fmt/format.h>
 

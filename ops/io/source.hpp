@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/io/file.hpp"
+#include "formats/file.hpp"
 
 #include <kiln/engine/params.hpp>
 

@@ -1,6 +1,6 @@
-#include "ops/io/file.hpp"
-#include "ops/io/icc.hpp"
-#include "ops/io/primaries.hpp"
+#include "formats/file.hpp"
+#include "formats/icc.hpp"
+#include "formats/primaries.hpp"
 #include "ops/io/source.hpp"
 
 #include <kiln/engine/formula.hpp>

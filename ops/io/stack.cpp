@@ -1,12 +1,12 @@
 #include "ops/io/stack.hpp"
 
 #include "engine/unlike_pages.hpp"
-#include "ops/io/file.hpp"
-#include "ops/io/formats.hpp"
+#include "formats/file.hpp"
+#include "formats/formats.hpp"
+#include "formats/mark.hpp"
+#include "formats/orientation.hpp"
+#include "formats/tiff/photometric.hpp"
 #include "ops/io/glob.hpp"
-#include "ops/io/mark.hpp"
-#include "ops/io/orientation.hpp"
-#include "ops/io/tiff/photometric.hpp"
 
 #include <fmt/format.h>
 

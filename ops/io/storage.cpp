@@ -1,8 +1,8 @@
 #include "ops/io/storage.hpp"
 
 #include "engine/profile_tables.hpp"
-#include "ops/io/formats.hpp"
-#include "ops/io/mark.hpp"
+#include "formats/formats.hpp"
+#include "formats/mark.hpp"
 
 #include <fmt/format.h>
 

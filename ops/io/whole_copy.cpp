@@ -1,7 +1,7 @@
 #include "ops/io/whole_copy.hpp"
 
 #include "engine/words.hpp"
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 #include "ops/io/output.hpp"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 // What becomes of an image's spacing, orientation and frame when an op moves its pixels.
 
-#include "ops/io/volume/affine.hpp"
+#include "formats/volume/affine.hpp"
 
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/image_info.hpp>

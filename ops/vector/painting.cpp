@@ -1,6 +1,6 @@
 #include "ops/vector/painting.hpp"
 
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 #include "ops/vector/raster/rasteriser.hpp"
 
 namespace kiln::contour {

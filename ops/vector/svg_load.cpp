@@ -1,5 +1,5 @@
+#include "formats/volume/byte_source.hpp"
 #include "ops/io/source.hpp"
-#include "ops/io/volume/byte_source.hpp"
 #include "ops/vector/raster/rasteriser.hpp"
 #include "ops/vector/svg/reader.hpp"
 

@@ -1,8 +1,8 @@
 #include "ops/vector/svg/document.hpp"
 
 #include "engine/words.hpp"
-#include "ops/io/file.hpp"
-#include "ops/io/volume/byte_source.hpp"
+#include "formats/file.hpp"
+#include "formats/volume/byte_source.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 #include "tests/ops/io/volume_files.hpp"
 #include "tests/support/catch.hpp"
 

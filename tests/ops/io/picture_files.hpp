@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 #include "tests/ops/io/files.hpp"
 
 #include <kiln/engine/registry.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/io/formats.hpp"
+#include "formats/formats.hpp"
 #include "tests/support/testing.hpp"
 
 #include <zlib.h>

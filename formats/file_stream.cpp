@@ -1,0 +1,35 @@
+#include "formats/file_stream.hpp"
+
+#include <algorithm>
+
+namespace kiln::io {
+
+void FileStream::read(std::span<std::byte> bytes) {
+  while (!bytes.empty()) {
+    if (peek() < 0) throw Error("the file is truncated");
+    const auto count = std::min(bytes.size(), filled_ - next_);
+    std::ranges::copy(std::as_bytes(std::span{&buffer_[next_], count}), bytes.begin());
+    next_ += count;
+    bytes = bytes.subspan(count);
+  }
+}
+
+std::string FileStream::line() {
+  constexpr std::size_t longest = 1 << 20;
+  std::string text;
+  for (auto byte = get(); byte != '\n'; byte = get()) {
+    if (text.size() == longest) throw Error("a line of the header is longer than a megabyte");
+    text += static_cast<char>(byte);
+  }
+  if (text.ends_with('\r')) text.pop_back();
+  return text;
+}
+
+bool FileStream::refill() {
+  buffer_offset_ += filled_;
+  next_ = 0;
+  filled_ = file_.read_some(buffer_offset_, std::as_writable_bytes(std::span{buffer_}));
+  return filled_ > 0;
+}
+
+}  // namespace kiln::io

@@ -1,0 +1,66 @@
+#include "formats/mark.hpp"
+
+#include "engine/words.hpp"
+#include "formats/formats.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <sstream>
+
+namespace kiln::io {
+namespace {
+
+constexpr std::string_view mark_start = "kiln: ";
+
+std::string samples_in_mark(const Format& format) {
+  return fmt::format("{}x{}", format.channels(), to_string(format.type));
+}
+
+/// The sample that a viewer shows as white, or 0 if the type has none.
+double white_sample(SampleType type) { return natural_full_scale({.light = Light::data, .type = type}); }
+
+}  // namespace
+
+bool is_stretched(const ImageInfo& image) {
+  const Format& format = image.format;
+  return format.is_data() && white_sample(format.type) > 0 && format.scale != 1 && format.offset == 0 &&
+         format.scale == full_scale_of(image) / white_sample(format.type);
+}
+
+std::string mark_for(const ImageInfo& image, bool reads_as_data) {
+  const std::string samples = samples_in_mark(image.format);
+  if (!image.format.is_data()) return reads_as_data ? fmt::format("{}colour {}", mark_start, samples) : "";
+  const double full_scale = full_scale_of(image);
+  const bool is_repeated = image.metadata.extra.contains(repeated_channel_key);
+  if (reads_as_data && !is_repeated && full_scale == natural_full_scale(image.format) && !is_stretched(image))
+    return {};
+  return fmt::format("{}data {} {:.9g}{}{}", mark_start, samples, full_scale, is_stretched(image) ? " stretched" : "",
+                     is_repeated ? " repeated" : "");
+}
+
+bool is_mark(std::string_view text) {
+  if (!text.starts_with(mark_start)) return false;
+  text.remove_prefix(mark_start.size());
+  return text.starts_with("data ") || text.starts_with("colour ");
+}
+
+void apply_mark(std::string_view mark, ImageInfo& image) {
+  if (!is_mark(mark) || image.format.space) return;
+  std::istringstream words{std::string{mark.substr(mark_start.size())}};
+  std::string kind, samples, number;
+  words >> kind >> samples >> number;
+  if (samples != samples_in_mark(image.format)) return;
+  if (kind == "colour") image.format = as_colour(image.format);
+
+  const auto full_scale = read_number(number);
+  if (kind != "data" || !full_scale || !std::isfinite(*full_scale) || *full_scale < 0) return;
+  image.format = as_data(image.format);
+  image.metadata.full_scale = full_scale;
+  const double white = white_sample(image.format.type);
+  if (mark.find(" stretched") != std::string_view::npos && white > 0 && *full_scale > 0)
+    image.format.scale = *full_scale / white;
+  if (mark.ends_with(" repeated")) image.metadata.extra.emplace(repeated_channel_key, "");
+}
+
+}  // namespace kiln::io

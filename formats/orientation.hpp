@@ -1,0 +1,16 @@
+#pragma once
+
+#include <kiln/engine/image_info.hpp>
+
+namespace kiln::io {
+
+/// The key of `Metadata::extra` under which a reader gives an orientation that is not part of an EXIF block.
+inline constexpr const char* orientation_key = "load:orientation";
+
+/// EXIF's orientation of the stored pixels, from 1 (upright) to 8.
+int orientation_of(const Metadata& metadata);
+
+/// Whether the stored rows are the upright image's columns.
+inline bool is_transposed(const Metadata& metadata) { return orientation_of(metadata) >= 5; }
+
+}  // namespace kiln::io

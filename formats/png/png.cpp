@@ -1,0 +1,28 @@
+#include "formats/png/png.hpp"
+
+#include "formats/file.hpp"
+
+namespace kiln::io {
+namespace {
+
+Format png_format(const Format& wanted, const Params& /*save*/) {
+  const auto type = size_of(wanted.type) == 1 ? SampleType::u8 : SampleType::u16;
+  return {.colours = wanted.colours,
+          .alpha = wanted.has_alpha() ? Alpha::straight : Alpha::none,
+          .light = wanted.is_data() ? Light::data : Light::encoded,
+          .type = type,
+          .space = wanted.space};
+}
+
+const RegisterFileFormat png{{
+    .name = "PNG",
+    .extensions = ".png",
+    .recognises = [](std::span<const std::byte> start) { return text_of(start).starts_with("\x89PNG"); },
+    .open = open_png,
+    .stored_format = png_format,
+    .create = create_png,
+    .options = "compression exif xmp iptc text",
+}};
+
+}  // namespace
+}  // namespace kiln::io

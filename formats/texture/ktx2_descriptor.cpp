@@ -1,0 +1,94 @@
+#include "formats/texture/ktx2_descriptor.hpp"
+
+#include "formats/texture/texture.hpp"
+
+namespace kiln::io::ktx2 {
+namespace {
+
+struct ChannelDescriptor {
+  enum Kind : std::uint8_t { alpha = 15, no_curve = 0x10, with_sign = 0x40, floating = 0x80 };
+
+  std::uint16_t first_bit = 0;
+  std::uint8_t bits_less_one = 0, kind = 0;
+  /// The samples that stand for 0, or -1 if they are signed, and for 1.
+  std::uint32_t position = 0, lower = 0, upper = 0;
+};
+
+ChannelDescriptor describe_channel(const Texel& texel, int channel, bool curved) {
+  const TexelField& field = texel.fields[channel];
+  ChannelDescriptor described{.first_bit = static_cast<std::uint16_t>(field.first_bit),
+                              .bits_less_one = static_cast<std::uint8_t>(field.bits - 1),
+                              .kind = static_cast<std::uint8_t>(channel),
+                              .upper = static_cast<std::uint32_t>(texel.unit_sample())};
+  if (channel == 3) described.kind = ChannelDescriptor::alpha;
+  if (channel == 3 && curved) described.kind |= ChannelDescriptor::no_curve;
+  if (is_signed(texel.type())) {
+    described.kind |= ChannelDescriptor::with_sign;
+    described.lower = -described.upper;
+  }
+  if (!is_integer(texel.type())) {
+    described.kind |= ChannelDescriptor::floating;
+    described.lower = std::bit_cast<std::uint32_t>(-1.0f);
+    described.upper = std::bit_cast<std::uint32_t>(1.0f);
+  }
+  return described;
+}
+
+/// Null if `texture_format` would store the texels as they are anyway, which is in sRGB's primaries, with sRGB's curve
+/// on 8 bits and in linear light on more.
+std::shared_ptr<const ColourSpace> space_to_keep(ColourCodes codes, SampleType type) {
+  if (codes.primaries == ColourCodes::no_primaries) codes.primaries = ColourCodes::srgb_primaries;
+  if (codes.transfer == (type == SampleType::u8 ? ColourCodes::srgb : ColourCodes::linear)) {
+    if (codes.primaries == ColourCodes::srgb_primaries) return nullptr;
+    codes.transfer = ColourCodes::no_transfer;
+  }
+  return space_of(codes);
+}
+
+}  // namespace
+
+Format format_of(const Texel& texel, const Descriptor& descriptor, int channels, bool grey) {
+  const SampleType type = texel.type();
+  const std::uint8_t transfer = texel.coding() == Coding::srgb
+                                    ? std::uint8_t{ColourCodes::srgb}
+                                    : std::max<std::uint8_t>(descriptor.transfer, ColourCodes::linear);
+  const bool curved = transfer != ColourCodes::linear;
+  const bool holds_light = !texel.is_plain_integer() && texel.coding() != Coding::snorm;
+  const bool shows_colour = channels >= 3 || grey || (channels == 1 && curved);
+  const bool declared = curved || descriptor.primaries != ColourCodes::no_primaries || texel.coding() == Coding::ufloat;
+  if (!holds_light || !shows_colour || !declared || descriptor.model > Descriptor::rgba) {
+    return {.colours = channels, .light = Light::data, .type = type};
+  }
+
+  Format format{.colours = channels < 3 ? 1 : 3,
+                .light = curved ? Light::encoded : Light::linear,
+                .type = type,
+                .space = space_to_keep({descriptor.primaries, transfer}, type)};
+  if (channels % 2 == 0) {
+    format.alpha = (descriptor.flags & Descriptor::premultiplied) != 0 ? Alpha::premultiplied : Alpha::straight;
+  }
+  return format;
+}
+
+/// Data is told from linear colour by having no primaries.
+std::string descriptor_for(const Texel& texel, const Format& format) {
+  const std::size_t size = sizeof(Descriptor) + texel.channels() * sizeof(ChannelDescriptor);
+  Descriptor descriptor{.total_bytes = static_cast<std::uint32_t>(size),
+                        .block_bytes = static_cast<std::uint16_t>(size - sizeof(Descriptor::total_bytes)),
+                        .plane_bytes = {static_cast<std::uint8_t>(texel.bytes())}};
+  const ColourCodes codes = codes_of(format.space).value_or(ColourCodes{ColourCodes::srgb_primaries});
+  const bool curved = texel.coding() == Coding::srgb || format.light == Light::encoded;
+  if (!format.is_data()) descriptor.primaries = codes.primaries;
+  if (!texel.is_plain_integer()) descriptor.transfer = ColourCodes::linear;
+  if (curved) descriptor.transfer = std::max<std::uint8_t>(codes.transfer, ColourCodes::srgb);
+  if (format.alpha == Alpha::premultiplied) descriptor.flags = Descriptor::premultiplied;
+
+  std::string bytes;
+  append_struct(bytes, descriptor);
+  for (int channel = 0; channel < texel.channels(); ++channel) {
+    append_struct(bytes, describe_channel(texel, channel, curved));
+  }
+  return bytes;
+}
+
+}  // namespace kiln::io::ktx2

@@ -1,0 +1,122 @@
+#include "formats/texture/texture_reader.hpp"
+
+#include "formats/formats.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kiln::io {
+namespace {
+
+void mirror_rows(const Pixels& band) {
+  const Region& region = band.region;
+  const std::size_t size = band.format.pixel_bytes();
+  for (std::int64_t z = region.z; z < region.back(); ++z) {
+    for (std::int64_t y = region.y; y < region.bottom(); ++y) {
+      std::byte* left = band.row(y, z);
+      for (std::byte* right = left + band.row_bytes() - size; left < right; left += size, right -= size) {
+        std::swap_ranges(left, left + size, right);
+      }
+    }
+  }
+}
+
+class TextureReader final : public Reader {
+public:
+  TextureReader(const LoadRequest& request, ReadTextureHeader read_header)
+      : texture_(read_header(File{request.path}, request)) {
+    for (const auto* choice : {"channel", "time", "page"}) chosen_index(request.params, choice, 1);
+    const TextureShape& shape = texture_.shape;
+    level_ = chosen_index(request.params, "level", shape.levels);
+    info_ = {shape.level_bounds(level_), texture_.format, texture_.metadata};
+    info_.metadata.layered = shape.layered;
+    info_.metadata.cube = shape.cube;
+    // Colour that is asked for as data loses its curve, so it must not be saved with one.
+    const bool relabelled = shape.texel.coding() == Coding::srgb && request.params.has("data");
+    if (info_.format.is_data() && !relabelled) remember_coding(shape.texel, info_.metadata);
+
+    const LevelPlace& place = texture_.places[level_];
+    source_ = texture_.codec
+                  ? open_compressed(*texture_.codec, open_raw(request.path, place.offset, place.packed_bytes))
+                  : open_raw(request.path, place.offset);
+    if (source_->size() < shape.level_bytes(level_)) throw_wrong_size("fewer");
+  }
+
+  const ImageInfo& info() const override { return info_; }
+  FileContents contents() const override { return {.levels = texture_.shape.levels, .unread = texture_.unread}; }
+  bool seekable() const override { return !texture_.codec; }
+
+  void read(const Pixels& band) override {
+    const auto [mirrored, bottom_up, back_to_front] = texture_.reversed;
+    if ((bottom_up || back_to_front) && !source_->seekable()) decompress_to_file();
+    for_each_run(band, info_.bounds, texture_.places[level_], texture_.shape.texel, texture_.reversed,
+                 [&](std::byte* pixels, std::uint64_t offset, std::size_t bytes) { read_run(pixels, offset, bytes); });
+    if (mirrored) mirror_rows(band);
+    const bool last_band = band.region.bottom() == info_.bounds.bottom() && band.region.back() == info_.bounds.back();
+    if (last_band && !source_->seekable()) check_end();
+  }
+
+private:
+  [[noreturn]] void throw_wrong_size(std::string_view how) const {
+    throw Error(fmt::format("the header disagrees with the data: level {} is {} and needs {} bytes, but has {}", level_,
+                            to_string(info_.bounds), texture_.shape.level_bytes(level_), how));
+  }
+
+  void fill(std::uint64_t offset, std::span<std::byte> bytes) {
+    if (source_->read_some(offset, bytes) < bytes.size()) throw_wrong_size("fewer");
+  }
+
+  /// This also verifies the checksum of a compressed level.
+  void check_end() {
+    std::array<std::byte, 1> byte{};
+    if (source_->read_some(texture_.shape.level_bytes(level_), byte) > 0) throw_wrong_size("more");
+  }
+
+  /// A compressed level can be read only forwards.
+  void decompress_to_file() {
+    File file{decompressed_.emplace().path(), File::Mode::write};
+    const std::uint64_t size = texture_.shape.level_bytes(level_);
+    for (std::uint64_t offset = 0; offset < size; offset += stored_.size()) {
+      stored_.resize(std::min<std::uint64_t>(size - offset, texel_buffer_bytes));
+      fill(offset, stored_);
+      file.append(stored_);
+    }
+    check_end();
+    file.close();
+    source_ = open_raw(decompressed_->path());
+  }
+
+  /// Unpacks and then swizzles, each only if it is needed. The last step writes straight into the pixels.
+  void read_run(std::byte* pixels, std::uint64_t offset, std::size_t bytes) {
+    const Texel& texel = texture_.shape.texel;
+    const bool packed = !texel.is_samples(), swizzled = texture_.swizzle != plain_swizzle(texel.channels());
+    const std::size_t sample_bytes = bytes / texel.bytes() * texel.channels() * size_of(texel.type());
+    if (swizzled) unpacked_.resize(sample_bytes);
+    const std::span samples{swizzled ? unpacked_.data() : pixels, sample_bytes};
+    if (packed) {
+      stored_.resize(bytes);
+      fill(offset, stored_);
+      unpack_texels(texel, stored_, samples.data());
+    } else {
+      fill(offset, samples);
+    }
+    if (swizzled) swizzle_pixels(texel, texture_.swizzle, texel.channels(), samples, pixels);
+  }
+
+  Texture texture_;
+  std::size_t level_ = 0;
+  ImageInfo info_;
+  std::optional<UnnamedFile> decompressed_;
+  /// The level's texels, from its first on.
+  std::unique_ptr<ByteSource> source_;
+  std::vector<std::byte> stored_, unpacked_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_texture(const LoadRequest& request, ReadTextureHeader read_header) {
+  return std::make_unique<TextureReader>(request, read_header);
+}
+
+}  // namespace kiln::io
