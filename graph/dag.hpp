@@ -15,7 +15,7 @@ namespace kiln {
 
 enum class Pin : std::uint8_t { none, cpu, opencl };
 
-class Patchwork;
+class ChunkedSource;
 
 /// Pixels that exist before a render starts.
 struct HostSource {
@@ -23,7 +23,7 @@ struct HostSource {
   Metadata metadata;
   std::optional<Image> owner;
   /// For an image in parts, which stands in place of `pixels`.
-  std::shared_ptr<const Patchwork> patchwork;
+  std::shared_ptr<const ChunkedSource> chunks;
 };
 using Resident = std::variant<HostSource, DeviceImage>;
 

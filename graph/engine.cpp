@@ -27,22 +27,22 @@ std::size_t index_in(const Graph& graph, const Node& node) {
 
 /// Renders nodes, or their levels, as Images or DeviceImages.
 template <class Result>
-std::vector<Result> new_images(Deliveries& deliveries, Order::Kind kind, const std::vector<Node>& nodes,
+std::vector<Result> new_images(Deliveries& deliveries, OutputRequest::Kind kind, const std::vector<Node>& nodes,
                                const RenderOptions& options) {
   if (nodes.empty()) return {};
   const Graph graph = nodes.front().graph();
-  Order order{kind};
+  OutputRequest order{kind};
   for (const Node& node : nodes) {
     order.items.push_back({index_in(graph, node), options.region, options.format, std::is_same_v<Result, DeviceImage>});
   }
   std::vector<Result> images;
-  for (Delivered& delivered : deliveries.deliver(graph, order, {}, options)) {
+  for (RenderedOutput& delivered : deliveries.deliver(graph, order, {}, options)) {
     images.push_back(ImageAccess::sharing<Result>(std::move(delivered.info), delivered.memory));
   }
   return images;
 }
 
-GivenPixels given_destination(const Destination& destination) {
+ExternalPixels external_destination(const Destination& destination) {
   if (const auto* image = std::get_if<DeviceImage>(&destination.memory)) return {ImageAccess::tile(*image), true};
   const auto& pixels = std::get<Pixels>(destination.memory);
   check_view("the destination", pixels);
@@ -87,19 +87,19 @@ std::vector<std::vector<Region>> Engine::needs(const Node& node, const Node& sou
 Image Engine::render(const Node& node, const RenderOptions& options) { return render_all({node}, options).front(); }
 
 DeviceImage Engine::render_on_device(const Node& node, const RenderOptions& options) {
-  return new_images<DeviceImage>(state_->deliveries, Order::Kind::images, {node}, options).front();
+  return new_images<DeviceImage>(state_->deliveries, OutputRequest::Kind::images, {node}, options).front();
 }
 
 std::vector<Image> Engine::render_all(const std::vector<Node>& nodes, const RenderOptions& options) {
-  return new_images<Image>(state_->deliveries, Order::Kind::images, nodes, options);
+  return new_images<Image>(state_->deliveries, OutputRequest::Kind::images, nodes, options);
 }
 
 std::vector<Image> Engine::render_levels(const Node& node, const RenderOptions& options) {
-  return new_images<Image>(state_->deliveries, Order::Kind::levels, {node}, options);
+  return new_images<Image>(state_->deliveries, OutputRequest::Kind::levels, {node}, options);
 }
 
 std::vector<DeviceImage> Engine::render_levels_on_device(const Node& node, const RenderOptions& options) {
-  return new_images<DeviceImage>(state_->deliveries, Order::Kind::levels, {node}, options);
+  return new_images<DeviceImage>(state_->deliveries, OutputRequest::Kind::levels, {node}, options);
 }
 
 void Engine::render_into(const Node& node, const Pixels& destination, const RenderOptions& options) {
@@ -113,10 +113,10 @@ void Engine::render_into(const Node& node, const DeviceImage& destination, const
 void Engine::render_into(const std::vector<Destination>& destinations, const RenderOptions& options) {
   if (destinations.empty()) return;
   const Graph graph = destinations.front().node.graph();
-  Order order{Order::Kind::into_destinations};
+  OutputRequest order{OutputRequest::Kind::into_destinations};
   std::vector<Tile> tiles;
   for (const Destination& destination : destinations) {
-    const GivenPixels given = given_destination(destination);
+    const ExternalPixels given = external_destination(destination);
     const Pixels& pixels = given.tile.pixels;
     if (pixels.region.empty()) continue;
     order.items.push_back({index_in(graph, destination.node), pixels.region, pixels.format, given.on_device});

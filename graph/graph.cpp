@@ -2,8 +2,8 @@
 #include <kiln/graph/graph.hpp>
 
 #include "engine/words.hpp"
-#include "graph/given_pixels.hpp"
-#include "graph/patchwork.hpp"
+#include "graph/chunked_source.hpp"
+#include "graph/external_pixels.hpp"
 
 #include <fmt/format.h>
 
@@ -75,10 +75,10 @@ DagNode& source_node(const Node& handle, std::string_view deed) {
 }
 
 bool plans_alike(const Resident& a, const Resident& b) {
-  const GivenPixels one = given_pixels(a), other = given_pixels(b);
+  const ExternalPixels one = external_pixels(a), other = external_pixels(b);
   return one.on_device == other.on_device && (one.tile.memory == nullptr) == (other.tile.memory == nullptr) &&
          one.tile.pixels.region == other.tile.pixels.region && one.tile.pixels.format == other.tile.pixels.format &&
-         metadata_of(a) == metadata_of(b) && one.patchwork == other.patchwork;
+         metadata_of(a) == metadata_of(b) && one.chunks == other.chunks;
 }
 
 void rebind_source(const Node& handle, Resident frame) {
@@ -174,8 +174,8 @@ Node Graph::source(const Image& image) const {
 Node Graph::source(const DeviceImage& image) const { return append_node(*this, {.resident = image}); }
 
 Node Graph::source(const ImageInfo& whole, const std::vector<ConstPixels>& parts) const {
-  const auto patchwork = std::make_shared<const Patchwork>(whole.bounds, whole.format, parts);
-  return append_node(*this, {.resident = HostSource{patchwork->blank(), whole.metadata, std::nullopt, patchwork}});
+  const auto chunks = std::make_shared<const ChunkedSource>(whole.bounds, whole.format, parts);
+  return append_node(*this, {.resident = HostSource{chunks->blank(), whole.metadata, std::nullopt, chunks}});
 }
 
 std::optional<Node> Graph::find(std::string_view id) const {

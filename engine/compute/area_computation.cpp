@@ -1,7 +1,7 @@
 #include "engine/compute/area_computation.hpp"
 
 #include "engine/compute/gather.hpp"
-#include "engine/compute/outlet.hpp"
+#include "engine/compute/output_writer.hpp"
 #include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
 #include "engine/opencl/preludes.hpp"
@@ -33,10 +33,10 @@ private:
 };
 
 void store_floats(const Floats& from, const Pixels& to, Converter convert, Scratch& scratch) {
-  const Outlet outlet{to, scratch};
+  const OutputWriter writer{to, scratch};
   for (std::int64_t z = from.region.z; z < from.region.back(); ++z) {
     for (std::int64_t y = from.region.y; y < from.region.bottom(); ++y) {
-      outlet.convert(convert, reinterpret_cast<const std::byte*>(from.row(y, z)), to.at(from.region.x, y, z),
+      writer.convert(convert, reinterpret_cast<const std::byte*>(from.row(y, z)), to.at(from.region.x, y, z),
                      from.region.width);
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tiles/mosaic.hpp"
+#include "engine/tiles/tiled_image.hpp"
 
 #include <kiln/engine/devices.hpp>
 #include <kiln/engine/simd.hpp>
@@ -14,7 +14,7 @@ struct DeviceSession;
 
 /// The tiles around one piece of work.
 struct Piece {
-  std::span<const Mosaic> inputs;
+  std::span<const TiledImage> inputs;
   std::span<const Tile> outputs;
   /// The part of the first output to fill.
   Region region;

@@ -51,7 +51,7 @@ void reverse_pixels(float* row, std::int64_t count, int channels) {
 /// Converts parts of an image's rows. It remembers the last tile, as a search costs more than a short row.
 class RowReader {
 public:
-  RowReader(const Mosaic& image, const Conversion& conversion, Simd simd, Scratch& scratch)
+  RowReader(const TiledImage& image, const Conversion& conversion, Simd simd, Scratch& scratch)
       : image_(image), convert_(conversion, simd, scratch), channels_(conversion.to().channels()) {}
 
   void read(Interval columns, std::int64_t y, std::int64_t z, float* to) {
@@ -64,7 +64,7 @@ public:
   }
 
 private:
-  const Mosaic& image_;
+  const TiledImage& image_;
   Converter convert_;
   int channels_;
   const Pixels* tile_ = nullptr;
@@ -90,7 +90,7 @@ Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {
   return {scratch.floats(slice_lines * line * region.depth), region, channels, row_lines * line, slice_lines * line};
 }
 
-ConstFloats gather(const Mosaic& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
+ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
                    Scratch& scratch) {
   const int channels = conversion.to().channels();
   if (wanted.empty()) return {nullptr, wanted, channels};

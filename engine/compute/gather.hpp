@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/pixels/converter.hpp"
-#include "engine/tiles/mosaic.hpp"
+#include "engine/tiles/tiled_image.hpp"
 
 #include <kiln/engine/wire.hpp>
 
@@ -9,7 +9,7 @@ namespace kiln {
 
 /// A region of an image as floats, converted and extended by the edge rule. It is a view straight into a tile where
 /// that will do, and is otherwise put together in scratch memory.
-ConstFloats gather(const Mosaic& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
+ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
                    Scratch& scratch);
 
 /// Uninitialised floats whose rows start on cache lines and do not all fall into the same cache sets.

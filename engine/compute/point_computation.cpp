@@ -1,6 +1,6 @@
 #include "engine/compute/point_computation.hpp"
 
-#include "engine/compute/outlet.hpp"
+#include "engine/compute/output_writer.hpp"
 #include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
 #include "engine/pixels/converter.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 /// The stored pixels of a part of a row: in their tile if one has them all, or else in `spare`, zero outside the image.
 /// `last` keeps the tile from one run to the next, as a search costs as much as a short formula.
-const std::byte* fetch_run(const Mosaic& image, const Region& wanted, std::size_t pixel_bytes, std::byte* spare,
+const std::byte* fetch_run(const TiledImage& image, const Region& wanted, std::size_t pixel_bytes, std::byte* spare,
                            const Tile*& last) {
   const Region run = point_needs(wanted, image.bounds);
   if (last == nullptr || !last->pixels.region.contains(run) || !image.bounds.contains(run))
@@ -59,15 +59,15 @@ public:
     std::vector<const Tile*> last_tiles(inputs.size());
     const Region& all = piece.region;
     const Pixels& out = piece.outputs.front().pixels;
-    const Outlet outlet{out, scratch};
-    if (outlet.bypasses_caches()) interpreter.prefetch_no_output();
+    const OutputWriter writer{out, scratch};
+    if (writer.bypasses_caches()) interpreter.prefetch_no_output();
     for (std::int64_t y = all.y; y < all.bottom(); ++y) {
       for (std::int64_t x = all.x; x < all.right(); x += run_length) {
         const Region run{x, y, all.z, std::min(run_length, all.right() - x), 1, 1};
         for (std::size_t i = 0; i < from.size(); ++i) {
           from[i] = fetch_run(piece.inputs[i], run, inputs[i].format.pixel_bytes(), spares[i], last_tiles[i]);
         }
-        outlet.write(out.at(x, y, all.z), run.width, [&](std::byte* to) { interpreter.run(from, to, run); });
+        writer.write(out.at(x, y, all.z), run.width, [&](std::byte* to) { interpreter.run(from, to, run); });
       }
     }
   }
@@ -112,10 +112,10 @@ public:
     Scratch scratch;
     Converter convert{conversion_, simd, scratch};
     const Pixels& out = piece.outputs.front().pixels;
-    const Outlet outlet{out, scratch};
+    const OutputWriter writer{out, scratch};
     piece.inputs.front().for_each_part(needs(0, piece.region), [&](const Tile& tile, const Region& part) {
       for (std::int64_t y = part.y; y < part.bottom(); ++y) {
-        outlet.convert(convert, tile.pixels.at(part.x, y, part.z), out.at(part.x, y, piece.region.z), part.width);
+        writer.convert(convert, tile.pixels.at(part.x, y, part.z), out.at(part.x, y, piece.region.z), part.width);
       }
     });
   }

@@ -2,7 +2,7 @@
 #include "engine/opencl/bus.hpp"
 #include "engine/opencl/injected_failure.hpp"
 #include "engine/opencl/launch_log.hpp"
-#include "engine/opencl/outcomes.hpp"
+#include "engine/opencl/pending_events.hpp"
 #include "engine/opencl/programs.hpp"
 
 #include <fmt/format.h>
@@ -86,7 +86,7 @@ struct ClDevice::State {
   /// Guards the programs, and a kernel from setting its arguments until it is queued.
   std::mutex kernels_mutex;
   Programs programs;
-  Outcomes outcomes;
+  PendingEvents outcomes;
   BusLane up, down;
   std::atomic<std::uint64_t> allocated_bytes = 0;
   Pool pool;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/tiles/mosaic.hpp"
 #include "engine/tiles/pool.hpp"
+#include "engine/tiles/tiled_image.hpp"
 
 #include <kiln/engine/cl_job.hpp>
 #include <kiln/engine/devices.hpp>

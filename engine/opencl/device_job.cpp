@@ -28,7 +28,7 @@ DeviceJob::~DeviceJob() {
   }
 }
 
-void DeviceJob::bind_input(const Mosaic& image, const Region& footprint, const Format& format) {
+void DeviceJob::bind_input(const TiledImage& image, const Region& footprint, const Format& format) {
   if (footprint.empty()) {
     // A kernel loads the nearest pixel before it finds that none counts.
     static constexpr std::array<float, 4> zeros{};

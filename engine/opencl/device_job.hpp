@@ -29,7 +29,7 @@ public:
   DeviceJob& operator=(const DeviceJob&) = delete;
 
   /// Adds the next input. Its footprint is gathered into one buffer, unless one tile has it all.
-  void bind_input(const Mosaic& image, const Region& footprint, const Format& format);
+  void bind_input(const TiledImage& image, const Region& footprint, const Format& format);
   /// Adds the next output, after all inputs.
   void bind_output(const Tile& tile, const Region& region);
   /// Waits for the kernels, and throws their failure, unless the session runs ahead.

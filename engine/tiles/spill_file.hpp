@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tiles/mosaic.hpp"
+#include "engine/tiles/tiled_image.hpp"
 
 #include <vector>
 

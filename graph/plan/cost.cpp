@@ -78,7 +78,7 @@ Cost predict(const Stages& stages, const Machine& machine) {
     const Lane lane = stage.computation && stage.on_device ? device : by_kind.at(static_cast<std::size_t>(stage.kind));
     busy.at(lane) += stage_seconds(stages, stage, machine);
     if (lane == up || lane == down) staged_bytes += bytes_of(stage);
-    if (stage.kind != StageKind::given) largest = std::max(largest, bytes_of(stage));
+    if (stage.kind != StageKind::external) largest = std::max(largest, bytes_of(stage));
   }
   const double in_turn = std::accumulate(busy.begin(), busy.end(), 0.0);
 

@@ -3,8 +3,8 @@
 #include "engine/hash.hpp"
 #include "engine/locations.hpp"
 #include "engine/needs_colour.hpp"
+#include "graph/chunked_source.hpp"
 #include "graph/node_error.hpp"
-#include "graph/patchwork.hpp"
 #include "graph/plan/file_version.hpp"
 #include "graph/plan/full_scale.hpp"
 #include "graph/plan/needs.hpp"
@@ -47,8 +47,8 @@ void refuse_mip_chain(const std::optional<Wire>& wire) {
 }
 
 bool is_source_with_gaps(const Step& step) {
-  const auto* given = step.as<GivenStep>();
-  return given != nullptr && given->pixels.patchwork && given->pixels.patchwork->has_gaps();
+  const auto* given = step.as<ExternalStep>();
+  return given != nullptr && given->pixels.chunks && given->pixels.chunks->has_gaps();
 }
 
 void check_paths(const Params& params, const Sandbox& sandbox) {

@@ -103,10 +103,10 @@ private:
     stage.outputs.reserve(step.outputs.size());
     for (std::size_t output = 0; output < step.outputs.size(); ++output) add_output(stage, {index, output});
 
-    if (const auto* given = step.as<GivenStep>()) {
-      stage.kind = StageKind::given;
+    if (const auto* given = step.as<ExternalStep>()) {
+      stage.kind = StageKind::external;
       stage.changes = given->changes;
-      stage.outputs.front().given = given->pixels;
+      stage.outputs.front().external = given->pixels;
       stage.outputs.front().region = stage.outputs.front().bounds;
     } else if (const auto* read = step.as<ReadStep>()) {
       stage.kind = StageKind::read;
@@ -136,7 +136,7 @@ private:
         stored_at_[{last, 0}] = here;
       }
     }
-    output.given = steps_.all[last].destination;
+    output.external = steps_.all[last].destination;
     stage.outputs.push_back(std::move(output));
   }
 

@@ -18,7 +18,7 @@ namespace {
 using Sides = std::vector<bool>;
 
 std::optional<bool> fixed_side(const Step& step, const Machine& machine) {
-  if (const auto* given = step.as<GivenStep>()) return given->pixels.on_device;
+  if (const auto* given = step.as<ExternalStep>()) return given->pixels.on_device;
   if (!step.has_kernel || !machine.device) return false;
   if (step.pin != Pin::none && !step.adapts) return step.pin == Pin::opencl;
   return std::nullopt;
@@ -149,7 +149,7 @@ Placement place(Steps& steps, const Machine& machine) {
 }
 
 std::string why_placed(const Step& step, const Placement& placement, const Machine& machine) {
-  if (step.as<GivenStep>() != nullptr) return "its pixels are there";
+  if (step.as<ExternalStep>() != nullptr) return "its pixels are there";
   if (!step.has_kernel) return "it has no kernel";
   return machine.device && step.pin != Pin::none ? "it is pinned" : placement.why;
 }

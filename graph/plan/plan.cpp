@@ -36,8 +36,8 @@ bool is_too_fine(const Schedule& schedule) {
 
 class BudgetFitter {
 public:
-  BudgetFitter(Stages stages, const Machine& machine, const Recall& recall)
-      : plan_{std::move(stages)}, machine_(machine), recall_(recall), budget_{machine.host_budget} {
+  BudgetFitter(Stages stages, const Machine& machine, const CacheLookup& cache_lookup)
+      : plan_{std::move(stages)}, machine_(machine), cache_lookup_(cache_lookup), budget_{machine.host_budget} {
     if (!machine.device) return;
     budget_.device = machine.device->budget - machine.device->budget / table_share;
     max_allocation_ = machine.device->max_allocation;
@@ -58,7 +58,7 @@ public:
 private:
   /// What the order does not need goes first to more threads, and then to running ahead.
   void share_out_budgets() {
-    const Footing& peak = plan_.schedule.peak;
+    const MemoryUse& peak = plan_.schedule.peak;
     std::uint64_t threads = machine_.threads;
     if (plan_.gathered_bytes > 0) threads = std::min(threads, (budget_.host - peak.host) / plan_.gathered_bytes);
     plan_.threads = static_cast<int>(threads);
@@ -74,12 +74,12 @@ private:
 
     const bool resident = std::ranges::all_of(plan_.stages, &Stage::on_device);
     const double least_scale = machine_.tile > 0 ? machine_.tile_scale : resident ? 0x1p-24 : 0x1p-12;
-    Footing before{UINT64_MAX, UINT64_MAX};
+    MemoryUse before{UINT64_MAX, UINT64_MAX};
     std::size_t tasks_before = 0;
     for (double scale = machine_.tile_scale;; scale /= 2) {
       make_schedule(scale);
       reads_scheduled_ += reads_in(plan_.schedule);
-      const Footing peak = plan_.schedule.peak, needed = peak + Footing{plan_.gathered_bytes};
+      const MemoryUse peak = plan_.schedule.peak, needed = peak + MemoryUse{plan_.gathered_bytes};
       least_ = {std::min(least_.host, needed.host), std::min(least_.device, needed.device)};
       const bool buffers_fit = plan_.schedule.largest_device_buffer <= max_allocation_;
       const bool fits = needed.within(budget_) && buffers_fit;
@@ -101,20 +101,19 @@ private:
     cut_into_tiles(plan_.stages, machine_, scale);
     plan_.gathered_bytes = largest_gather(plan_.stages);
     for (Stage& stage : plan_.stages) stage.reads_to_end = false;
-    if (recall_) recall_tiles(plan_.stages, recall_);
+    if (cache_lookup_) find_cached_tiles(plan_.stages, cache_lookup_);
     plan_.schedule = schedule(plan_.stages);
-    if (recall_ && restart_partly_recalled_files()) plan_.schedule = schedule(plan_.stages);
+    if (cache_lookup_ && restart_partly_cached_files()) plan_.schedule = schedule(plan_.stages);
   }
 
   /// A file that cannot seek is read from its start, whatever of it is kept. It is then read to its end, for the
   /// renders to come.
-  bool restart_partly_recalled_files() {
+  bool restart_partly_cached_files() {
     bool any = false;
     for (const Task& task : plan_.schedule.tasks) {
       Stage& stage = plan_.stages[task.stage];
-      if (stage.kind != StageKind::read || stage.read.stream->seekable() || stage.recalled.contains(task.tile))
-        continue;
-      stage.recalled.clear();
+      if (stage.kind != StageKind::read || stage.read.stream->seekable() || stage.cached.contains(task.tile)) continue;
+      stage.cached.clear();
       stage.reads_to_end = any = true;
     }
     return any;
@@ -147,16 +146,16 @@ private:
 
   Plan plan_;
   const Machine& machine_;
-  const Recall& recall_;
-  Footing budget_, least_{UINT64_MAX, UINT64_MAX};
+  const CacheLookup& cache_lookup_;
+  MemoryUse budget_, least_{UINT64_MAX, UINT64_MAX};
   std::uint64_t max_allocation_ = 0;
   std::size_t reads_scheduled_ = 0;
 };
 
 }  // namespace
 
-Plan plan_placed(const Steps& steps, const Machine& machine, const Recall& recall) {
-  return BudgetFitter{add_transfers(fuse(steps, machine.keeps_tiles)), machine, recall}.fit();
+Plan plan_placed(const Steps& steps, const Machine& machine, const CacheLookup& cache_lookup) {
+  return BudgetFitter{add_transfers(fuse(steps, machine.keeps_tiles)), machine, cache_lookup}.fit();
 }
 
 }  // namespace kiln

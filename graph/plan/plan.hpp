@@ -12,15 +12,15 @@ struct Plan {
   Stages stages;
   Schedule schedule;
   /// How far tasks may run ahead of their order.
-  Footing allowance;
+  MemoryUse allowance;
   /// What each thread may take of the host's budget besides tiles, and how many can do so at once.
   std::uint64_t gathered_bytes = 0;
   int threads = 1;
 };
 
 /// A tile of an earlier render that holds this region of an output, and was made after a change with this number.
-using Recall = std::function<std::optional<Tile>(const StageOutput& output, bool on_device, const Region& region,
-                                                 std::uint64_t change)>;
+using CacheLookup = std::function<std::optional<Tile>(const StageOutput& output, bool on_device, const Region& region,
+                                                      std::uint64_t change)>;
 
 /// Backward from the goals: finds the part of each output that they depend on.
 void find_regions(Steps& steps);
@@ -39,10 +39,10 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale);
 std::uint64_t largest_gather(const Stages& stages);
 
 /// Fills in the tiles that need not be made again.
-void recall_tiles(Stages& stages, const Recall& recall);
+void find_cached_tiles(Stages& stages, const CacheLookup& cache_lookup);
 
 /// The passes after `place`, with the largest tiles that the budgets allow, spilling where none is small enough.
 /// Throws Error when the host's budget cannot be met, and DeviceFailure when the device's cannot.
-Plan plan_placed(const Steps& steps, const Machine& machine, const Recall& recall = {});
+Plan plan_placed(const Steps& steps, const Machine& machine, const CacheLookup& cache_lookup = {});
 
 }  // namespace kiln

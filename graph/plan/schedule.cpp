@@ -61,7 +61,7 @@ private:
     /// The tiles that must be made first, and how many of them have been seen to.
     std::vector<TileRef> before;
     std::size_t done = 0;
-    Footing temporary;
+    MemoryUse temporary;
   };
 
   /// Depth first, on a stack of its own, because graphs and files can both be very long.
@@ -82,7 +82,7 @@ private:
   Visit visit(std::size_t index, std::size_t tile) {
     const Stage& stage = stages_[index];
     Visit visit{index, tile};
-    if (stage.recalled.contains(tile)) return visit;
+    if (stage.cached.contains(tile)) return visit;
     if (stage.kind == StageKind::read && tile > 0 && !stage.read.stream->seekable()) {
       visit.before.push_back({{index, 0}, tile - 1});
     }
@@ -114,7 +114,7 @@ private:
     const StageOutput& source = stages_[from.owner].outputs[from.output];
     const std::map<std::size_t, Region> parts = parts_read(source, footprint);
     for (const auto& [tile, part] : parts) {
-      if (stages_[from.owner].kind != StageKind::given) visit.before.push_back({from, tile});
+      if (stages_[from.owner].kind != StageKind::external) visit.before.push_back({from, tile});
       if (source.spills) add_buffer(visit.temporary, false, part, source.format.pixel_bytes());
     }
     // A kernel needs what it reads in one buffer, and a writer needs it packed too.
@@ -150,7 +150,7 @@ private:
     for (std::size_t i = 0; i < stage.outputs.size(); ++i) {
       const StageOutput& output = stage.outputs[i];
       StoredTile& made = schedule_.tiles.emplace_back(StoredTile{{visit.stage, i}, visit.tile});
-      if (output.given || stage.kind == StageKind::write || stage.recalled.contains(visit.tile)) continue;
+      if (output.external || stage.kind == StageKind::write || stage.cached.contains(visit.tile)) continue;
       add_buffer(output.spills ? task.temporary : made.bytes, stage.on_device, output.grid.tile(visit.tile),
                  output.format.pixel_bytes());
       task.made = task.made + made.bytes;
@@ -159,7 +159,7 @@ private:
     schedule_.tasks.push_back(std::move(task));
   }
 
-  void add_buffer(Footing& total, bool on_device, const Region& region, std::size_t pixel_bytes) {
+  void add_buffer(MemoryUse& total, bool on_device, const Region& region, std::size_t pixel_bytes) {
     const std::uint64_t bytes = region.pixels() * pixel_bytes;
     total.on(on_device) += bytes;
     if (!on_device) return;
@@ -169,7 +169,7 @@ private:
 
   void measure_peak() {
     TileLedger ledger{schedule_};
-    Footing& peak = schedule_.peak;
+    MemoryUse& peak = schedule_.peak;
     for (const Task& task : schedule_.tasks) {
       ledger.reserve(task);
       peak = {std::max(peak.host, ledger.reserved().host), std::max(peak.device, ledger.reserved().device)};

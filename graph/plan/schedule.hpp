@@ -10,20 +10,20 @@
 namespace kiln {
 
 /// Bytes on each side of the bus.
-struct Footing {
+struct MemoryUse {
   std::uint64_t host = 0, device = 0;
 
   std::uint64_t& on(bool on_device) { return on_device ? device : host; }
-  bool within(const Footing& limit) const { return host <= limit.host && device <= limit.device; }
-  friend Footing operator+(const Footing& a, const Footing& b) { return {a.host + b.host, a.device + b.device}; }
-  friend Footing operator-(const Footing& a, const Footing& b) { return {a.host - b.host, a.device - b.device}; }
+  bool within(const MemoryUse& limit) const { return host <= limit.host && device <= limit.device; }
+  friend MemoryUse operator+(const MemoryUse& a, const MemoryUse& b) { return {a.host + b.host, a.device + b.device}; }
+  friend MemoryUse operator-(const MemoryUse& a, const MemoryUse& b) { return {a.host - b.host, a.device - b.device}; }
 };
 
 /// One tile of one output, from when it is made until its last reader has run.
 struct StoredTile {
   Port port;
   std::size_t index = 0;
-  Footing bytes;
+  MemoryUse bytes;
   std::size_t readers = 0;
 };
 
@@ -37,7 +37,7 @@ struct Task {
   std::vector<std::size_t> followers;
   std::size_t waits_for = 0;
   /// What its tiles take, and what it takes besides only while it runs.
-  Footing made, temporary;
+  MemoryUse made, temporary;
 };
 
 /// Every task that the goals depend on, in an order that one thread could follow. Others may run ahead of it as far
@@ -45,7 +45,7 @@ struct Task {
 struct Schedule {
   std::vector<Task> tasks;
   std::vector<StoredTile> tiles;
-  Footing peak;
+  MemoryUse peak;
   std::uint64_t largest_device_buffer = 0;
 };
 
@@ -54,7 +54,7 @@ class TileLedger {
 public:
   explicit TileLedger(const Schedule& schedule) : tiles_(schedule.tiles), readers_done_(tiles_.size()) {}
 
-  const Footing& reserved() const { return reserved_; }
+  const MemoryUse& reserved() const { return reserved_; }
 
   void reserve(const Task& task) { reserved_ = reserved_ + task.made + task.temporary; }
 
@@ -77,7 +77,7 @@ public:
 private:
   const std::vector<StoredTile>& tiles_;
   std::vector<std::size_t> readers_done_;
-  Footing reserved_;
+  MemoryUse reserved_;
 };
 
 /// For each tile of an output that a footprint meets, the least box of it that holds what is read.

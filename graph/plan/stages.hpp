@@ -14,7 +14,7 @@ inline constexpr double cpu_tile_bytes = 4 << 20;
 /// One that crosses the bus is large enough to fill a GPU, and small enough that transfers and kernels overlap.
 inline constexpr double streamed_device_tile_bytes = 16 << 20;
 
-enum class StageKind : std::uint8_t { given, read, compute, upload, download, write };
+enum class StageKind : std::uint8_t { external, read, compute, upload, download, write };
 
 struct StageInput {
   /// None when nothing inside the bounds is read.
@@ -24,7 +24,7 @@ struct StageInput {
 
 struct StageOutput : StepOutput {
   /// Set when the pixels are outside the render, and so need no tiles allocated.
-  std::optional<GivenPixels> given;
+  std::optional<ExternalPixels> external;
   /// Set by `cut_into_tiles`.
   Grid grid;
   /// Its tiles wait in a temporary file rather than in memory.
@@ -50,20 +50,22 @@ struct Stage {
   /// Of a source in the caller's memory.
   std::vector<SourceChange> changes;
   /// By their place in the grid, the tiles of each output that come from the cache.
-  std::map<std::size_t, std::vector<Tile>> recalled;
+  std::map<std::size_t, std::vector<Tile>> cached;
   /// A file that is read for the cache's sake, further than this render needs.
   bool reads_to_end = false;
 
   bool is_cacheable() const {
-    const auto is_kept = [](const StageOutput& output) { return output.key != 0 && !output.given && !output.spills; };
+    const auto is_kept = [](const StageOutput& output) {
+      return output.key != 0 && !output.external && !output.spills;
+    };
     return kind != StageKind::write && std::ranges::all_of(outputs, is_kept);
   }
 
   /// Whether the render is for this stage, rather than for those that read it.
   bool is_goal() const {
-    const auto is_given = [](const StageOutput& output) { return output.given.has_value(); };
+    const auto is_given = [](const StageOutput& output) { return output.external.has_value(); };
     return kind == StageKind::write || reads_to_end ||
-           (kind != StageKind::given && std::ranges::any_of(outputs, is_given));
+           (kind != StageKind::external && std::ranges::any_of(outputs, is_given));
   }
 
   /// What a part of the first output reads of an input: see `edge_footprint`.

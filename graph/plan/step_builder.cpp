@@ -57,12 +57,12 @@ void settle_full_scale(ImageInfo& image) {
 void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version); }
 
 Wire StepBuilder::given(const DagNode& source) {
-  const GivenPixels given = given_pixels(*source.resident);
+  const ExternalPixels given = external_pixels(*source.resident);
   const Pixels& pixels = given.tile.pixels;
   Metadata metadata = metadata_of(*source.resident);
   // Data that kiln has not described before is its own original.
   if (pixels.format.is_data() && !metadata.full_scale) metadata.file_type = pixels.format.type;
-  return append_source({GivenStep{given, source.changes}}, {pixels.region, pixels.format, std::move(metadata)});
+  return append_source({ExternalStep{given, source.changes}}, {pixels.region, pixels.format, std::move(metadata)});
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files) {
@@ -151,7 +151,7 @@ void StepBuilder::write(const Wire& wire, const Format& format, const Region& re
   }
 }
 
-void StepBuilder::deliver(const Wire& wire, const GivenPixels& destination) {
+void StepBuilder::deliver(const Wire& wire, const ExternalPixels& destination) {
   adapt(wire, destination.tile.pixels.format, destination.tile.pixels.region);
   steps_.all.back().destination = destination;
   steps_.goals.push_back(steps_.all.size() - 1);
@@ -217,7 +217,7 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
     wires.push_back(WireAccess::wire(std::move(info), {steps_.all.size(), wires.size()}));
   }
   const auto is_generated = [&](const StepInput& input) { return steps_.all[input.from.owner].generated; };
-  step.generated = step.as<GivenStep>() == nullptr && step.as<ReadStep>() == nullptr &&
+  step.generated = step.as<ExternalStep>() == nullptr && step.as<ReadStep>() == nullptr &&
                    std::ranges::all_of(step.inputs, is_generated);
   step.node = node_;
   step.pin = pin_;

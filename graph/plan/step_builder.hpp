@@ -28,7 +28,7 @@ public:
 
   // These two add goals.
   void write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open);
-  void deliver(const Wire& wire, const GivenPixels& destination);
+  void deliver(const Wire& wire, const ExternalPixels& destination);
 
 private:
   StepInput input_for(const Reading& reading);

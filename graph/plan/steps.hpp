@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/given_pixels.hpp"
+#include "graph/external_pixels.hpp"
 #include "graph/plan/stream.hpp"
 
 #include <kiln/engine/op.hpp>
@@ -24,8 +24,8 @@ struct Sink {
   std::vector<ImageInfo> levels;
 };
 
-struct GivenStep {
-  GivenPixels pixels;
+struct ExternalStep {
+  ExternalPixels pixels;
   std::vector<SourceChange> changes;
 };
 struct ReadStep {
@@ -68,7 +68,7 @@ struct StepOutput {
 
 /// What nodes expand into. A write step has an output too, which describes what it writes.
 struct Step {
-  std::variant<GivenStep, ReadStep, PointStep, AreaStep, WriteStep> action;
+  std::variant<ExternalStep, ReadStep, PointStep, AreaStep, WriteStep> action;
   std::vector<StepInput> inputs;
   std::vector<StepOutput> outputs;
   /// The node of the graph that it came from.
@@ -84,7 +84,7 @@ struct Step {
   /// It is no part of its node's op, but only adapts the format for a writer or the caller.
   bool adapts = false;
   /// Where its output must go, when it is a result.
-  std::optional<GivenPixels> destination;
+  std::optional<ExternalPixels> destination;
   /// Set by `place`.
   bool on_device = false;
 

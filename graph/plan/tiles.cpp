@@ -1,4 +1,4 @@
-#include "graph/patchwork.hpp"
+#include "graph/chunked_source.hpp"
 #include "graph/plan/plan.hpp"
 
 #include <algorithm>
@@ -58,7 +58,7 @@ double reduction_along(const Stage& stage, std::size_t axis) {
 double largest_input_slice(const Stages& stages, const Stage& stage) {
   double pixels = 0;
   for (const StageInput& input : stage.inputs) {
-    if (!input.from || stages[input.from->owner].kind == StageKind::given) continue;
+    if (!input.from || stages[input.from->owner].kind == StageKind::external) continue;
     const Region& region = stages[input.from->owner].outputs[input.from->output].region;
     pixels = std::max(pixels, static_cast<double>(region.width * region.height));
   }
@@ -112,9 +112,9 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
   double tiles = 0;
   for (Stage& stage : stages) {
     StageOutput& first = stage.outputs.front();
-    if (stage.kind == StageKind::given) {
-      const auto& patchwork = first.given->patchwork;
-      first.grid = patchwork ? patchwork->grid() : Grid{first.region, extent_of(first.region)};
+    if (stage.kind == StageKind::external) {
+      const auto& chunks = first.external->chunks;
+      first.grid = chunks ? chunks->grid() : Grid{first.region, extent_of(first.region)};
       continue;
     }
     const Extent size = tile_size(stages, stage, goal, machine);

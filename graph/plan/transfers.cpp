@@ -23,10 +23,10 @@ void deliver_across(Stages& stages) {
   const std::size_t owner = stages.size() - 1;
   for (std::size_t i = 0; i < stages[owner].outputs.size(); ++i) {
     StageOutput& output = stages[owner].outputs[i];
-    if (!output.given || output.given->on_device == stages[owner].on_device) continue;
+    if (!output.external || output.external->on_device == stages[owner].on_device) continue;
     Stage transfer = transfer_of(stages, {owner, i});
     transfer.outputs.front().region = output.region;
-    transfer.outputs.front().given = std::exchange(output.given, std::nullopt);
+    transfer.outputs.front().external = std::exchange(output.external, std::nullopt);
     stages.push_back(std::move(transfer));
   }
 }

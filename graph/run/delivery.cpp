@@ -2,7 +2,7 @@
 
 #include "engine/hash.hpp"
 #include "graph/plan/file_version.hpp"
-#include "graph/run/given.hpp"
+#include "graph/run/external.hpp"
 #include "graph/run/render.hpp"
 
 #include <fmt/format.h>
@@ -29,9 +29,10 @@ std::uint64_t version_of_files(const std::vector<std::filesystem::path>& files) 
 }  // namespace
 
 /// An order, described and ready to run.
-class Delivery {
+class PlannedOutput {
 public:
-  Delivery(Resources& resources, const std::shared_ptr<Dag>& dag, Order order, const RenderOptions& options)
+  PlannedOutput(Resources& resources, const std::shared_ptr<Dag>& dag, OutputRequest order,
+                const RenderOptions& options)
       : resources_(resources),
         dag_(*dag),
         owner_(dag),
@@ -41,16 +42,16 @@ public:
         order_(std::move(order)),
         render_(resources, dag_, options) {
     std::vector<std::size_t> nodes;
-    for (const Order::Item& item : order_.items) nodes.push_back(item.node);
+    for (const OutputRequest::Item& item : order_.items) nodes.push_back(item.node);
     render_.describe_results(nodes);
     for (const Step& step : render_.steps().all) {
-      if (step.as<GivenStep>() != nullptr) sources_.push_back(step.node);
+      if (step.as<ExternalStep>() != nullptr) sources_.push_back(step.node);
     }
-    for (const Order::Item& item : order_.items) add_results(item);
+    for (const OutputRequest::Item& item : order_.items) add_results(item);
   }
 
   bool is_orphaned() const { return owner_.expired(); }
-  bool is_for(const std::shared_ptr<Dag>& dag, const Order& order) const {
+  bool is_for(const std::shared_ptr<Dag>& dag, const OutputRequest& order) const {
     return owner_.lock() == dag && order_ == order;
   }
   bool is_current() const { return revision_ == dag_.revision && files_version_ == version_of_files(files_); }
@@ -58,7 +59,7 @@ public:
 
   void restart(const RenderOptions& options) { render_.restart(options); }
 
-  std::vector<Delivered> run(std::span<const Tile> destinations) {
+  std::vector<RenderedOutput> run(std::span<const Tile> destinations) {
     resources_.expect_results(host_bytes_);
     std::vector<Tile> tiles;
     for (std::size_t i = 0; i < results_.size(); ++i) {
@@ -69,7 +70,7 @@ public:
     for (std::size_t i = 0; i < destinations.size(); ++i) {
       if (tiles[i].memory != destinations[i].memory) copy_over(tiles[i], destinations[i], results_[i].on_device);
     }
-    std::vector<Delivered> delivered;
+    std::vector<RenderedOutput> delivered;
     for (std::size_t i = 0; i < results_.size(); ++i) delivered.push_back({results_[i].info, tiles[i].memory});
     return delivered;
   }
@@ -82,25 +83,25 @@ private:
     std::optional<std::size_t> source;
   };
 
-  void add_results(const Order::Item& item) {
+  void add_results(const OutputRequest::Item& item) {
     const Wire& wire = render_.result(item.node);
     const Format format = result_format(wire, item.format);
-    if (order_.kind == Order::Kind::into_destinations) {
+    if (order_.kind == OutputRequest::Kind::into_destinations) {
       if (!wire.bounds().contains(item.region)) {
         throw Error(fmt::format("the destination, {}, does not lie within the result, which is {}",
                                 to_string(item.region), to_string(wire.bounds())));
       }
       return add_result(item, wire, {item.region, format});
     }
-    const Wire wanted = order_.kind == Order::Kind::levels ? wire : wire.with_smaller_levels({});
+    const Wire wanted = order_.kind == OutputRequest::Kind::levels ? wire : wire.with_smaller_levels({});
     for (const auto& [level, bounds] : levels_within(wanted, item.region)) {
       add_result(item, level, {bounds, format, level.metadata()});
     }
   }
 
-  void add_result(const Order::Item& item, const Wire& wire, const ImageInfo& info) {
+  void add_result(const OutputRequest::Item& item, const Wire& wire, const ImageInfo& info) {
     Result result{info, item.on_device};
-    if (order_.kind == Order::Kind::levels) result.source = unchanged_source(wire, result);
+    if (order_.kind == OutputRequest::Kind::levels) result.source = unchanged_source(wire, result);
     if (!result.source) {
       const Tile placeholder{Pixels::packed(nullptr, info.bounds, info.format)};
       render_.builder(item.node).deliver(wire, {placeholder, item.on_device, results_.size()});
@@ -111,7 +112,7 @@ private:
 
   std::optional<std::size_t> unchanged_source(const Wire& wire, const Result& wanted) const {
     const Step& step = render_.steps().all[WireAccess::port(wire).owner];
-    const auto* given = step.as<GivenStep>();
+    const auto* given = step.as<ExternalStep>();
     if (given == nullptr || !given->pixels.tile.memory || given->pixels.on_device != wanted.on_device) return {};
     const Pixels& pixels = given->pixels.tile.pixels;
     if (pixels.region != wanted.info.bounds || pixels.format != wanted.info.format) return {};
@@ -120,9 +121,9 @@ private:
 
   /// Pixels cannot be written where others are still to be read, so such a result is made elsewhere first.
   Tile tile_for(const Result& result, const Tile* destination) const {
-    if (result.source) return given_pixels(*dag_.nodes[*result.source].resident).tile;
+    if (result.source) return external_pixels(*dag_.nodes[*result.source].resident).tile;
     const auto is_overwritten = [&](std::size_t source) {
-      return may_overlap(given_pixels(*dag_.nodes[source].resident), {*destination, result.on_device});
+      return may_overlap(external_pixels(*dag_.nodes[source].resident), {*destination, result.on_device});
     };
     if (destination != nullptr && std::ranges::none_of(sources_, is_overwritten)) return *destination;
     return resources_.allocate_result(result.info.bounds, result.info.format, result.on_device);
@@ -141,7 +142,7 @@ private:
   std::uint64_t revision_;
   std::vector<std::filesystem::path> files_;
   std::uint64_t files_version_;
-  Order order_;
+  OutputRequest order_;
   Render render_;
   std::vector<std::size_t> sources_;
   std::vector<Result> results_;
@@ -156,14 +157,14 @@ Deliveries::Deliveries(Resources& resources) : resources_(resources) {}
 
 Deliveries::~Deliveries() = default;
 
-std::vector<Delivered> Deliveries::deliver(const Graph& graph, const Order& order, std::span<const Tile> destinations,
-                                           const RenderOptions& options) {
-  const auto run = [&](std::unique_ptr<Delivery> delivery) {
-    std::vector<Delivered> delivered = delivery->run(destinations);
+std::vector<RenderedOutput> Deliveries::deliver(const Graph& graph, const OutputRequest& order,
+                                                std::span<const Tile> destinations, const RenderOptions& options) {
+  const auto run = [&](std::unique_ptr<PlannedOutput> delivery) {
+    std::vector<RenderedOutput> delivered = delivery->run(destinations);
     if (delivery->is_worth_keeping()) keep(std::move(delivery));
     return delivered;
   };
-  if (std::unique_ptr<Delivery> kept = take(graph, order); kept && kept->is_current()) {
+  if (std::unique_ptr<PlannedOutput> kept = take(graph, order); kept && kept->is_current()) {
     try {
       kept->restart(options);
       return run(std::move(kept));
@@ -171,21 +172,21 @@ std::vector<Delivered> Deliveries::deliver(const Graph& graph, const Order& orde
       resources_.release_device_memory();  // and plan afresh, since that is how a render recovers
     }
   }
-  return run(std::make_unique<Delivery>(resources_, NodeAccess::shared_dag(graph), order, options));
+  return run(std::make_unique<PlannedOutput>(resources_, NodeAccess::shared_dag(graph), order, options));
 }
 
-std::unique_ptr<Delivery> Deliveries::take(const Graph& graph, const Order& order) {
+std::unique_ptr<PlannedOutput> Deliveries::take(const Graph& graph, const OutputRequest& order) {
   const std::scoped_lock lock{mutex_};
   std::erase_if(kept_, [](const auto& kept) { return kept->is_orphaned(); });
   const auto found =
       std::ranges::find_if(kept_, [&](const auto& kept) { return kept->is_for(NodeAccess::shared_dag(graph), order); });
   if (found == kept_.end()) return nullptr;
-  std::unique_ptr<Delivery> delivery = std::move(*found);
+  std::unique_ptr<PlannedOutput> delivery = std::move(*found);
   kept_.erase(found);
   return delivery;
 }
 
-void Deliveries::keep(std::unique_ptr<Delivery> delivery) {
+void Deliveries::keep(std::unique_ptr<PlannedOutput> delivery) {
   constexpr std::size_t most_kept = 64;
   const std::scoped_lock lock{mutex_};
   kept_.push_front(std::move(delivery));

@@ -8,7 +8,7 @@
 namespace kiln {
 
 /// The pixels that a caller wants in memory, apart from where they go. Equal orders can share a plan.
-struct Order {
+struct OutputRequest {
   struct Item {
     std::size_t node = 0;
     Region region;
@@ -31,10 +31,10 @@ struct Order {
   Kind kind = Kind::images;
   std::vector<Item> items;
 
-  friend bool operator==(const Order&, const Order&) = default;
+  friend bool operator==(const OutputRequest&, const OutputRequest&) = default;
 };
 
-struct Delivered {
+struct RenderedOutput {
   ImageInfo info;
   std::shared_ptr<void> memory;
 };
@@ -42,7 +42,7 @@ struct Delivered {
 /// The format in which a result is returned or scanned.
 Format result_format(const Wire& wire, const std::optional<Format>& asked);
 
-class Delivery;
+class PlannedOutput;
 
 /// Renders into memory. For a graph whose sources get new frames it keeps the last few plans, and runs one again while
 /// nothing but the frame has changed. It may be used from many threads.
@@ -53,18 +53,18 @@ public:
   Deliveries(const Deliveries&) = delete;
   Deliveries& operator=(const Deliveries&) = delete;
 
-  std::vector<Delivered> deliver(const Graph& graph, const Order& order, std::span<const Tile> destinations,
-                                 const RenderOptions& options);
+  std::vector<RenderedOutput> deliver(const Graph& graph, const OutputRequest& order,
+                                      std::span<const Tile> destinations, const RenderOptions& options);
 
 private:
   /// A plan is off the list while it runs, so no two threads share one.
-  std::unique_ptr<Delivery> take(const Graph& graph, const Order& order);
-  void keep(std::unique_ptr<Delivery> delivery);
+  std::unique_ptr<PlannedOutput> take(const Graph& graph, const OutputRequest& order);
+  void keep(std::unique_ptr<PlannedOutput> delivery);
 
   Resources& resources_;
   std::mutex mutex_;
   /// Most recently used first.
-  std::list<std::unique_ptr<Delivery>> kept_;
+  std::list<std::unique_ptr<PlannedOutput>> kept_;
 };
 
 }  // namespace kiln

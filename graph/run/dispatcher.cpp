@@ -73,7 +73,7 @@ private:
   }
 
   const std::vector<Task>& tasks_;
-  Footing allowance_;
+  MemoryUse allowance_;
   std::size_t window_;
   TaskRunner& runner_;
   ProgressMonitor& monitor_;

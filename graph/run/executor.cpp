@@ -24,18 +24,18 @@ struct BandReader {
 /// Does what each kind of stage means.
 class Executor final : public TaskRunner {
 public:
-  Executor(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers, Tally& tally)
+  Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, Tally& tally)
       : stages_(plan.stages),
         dag_(dag),
-        workshop_(workshop),
+        context_(context),
         writers_(writers),
         tally_(tally),
-        store_(stages_, workshop.host_pool),
+        store_(stages_, context.host_pool),
         files_(stages_.size()) {
     for (const Task& task : plan.schedule.tasks) {
-      if (!stages_[task.stage].recalled.contains(task.tile)) ++files_[task.stage].bands_left;
+      if (!stages_[task.stage].cached.contains(task.tile)) ++files_[task.stage].bands_left;
     }
-    if (workshop.device != nullptr) session_.emplace(DeviceSession{*workshop.device, workshop.tuned_kernels});
+    if (context.device != nullptr) session_.emplace(DeviceSession{*context.device, context.tuned_kernels});
   }
 
   ~Executor() {
@@ -48,21 +48,20 @@ public:
 
   /// Runs the tasks without waiting for each kernel, so that the next is prepared while the last one runs.
   void run_ahead(const std::function<void()>& dispatch_tasks) {
-    session_->running_ahead = workshop_.device->run_ahead();
+    session_->running_ahead = context_.device->run_ahead();
     try {
       dispatch_tasks();
     } catch (...) {
-      workshop_.device->finish();
+      context_.device->finish();
       throw;
     }
-    workshop_.device->finish();
+    context_.device->finish();
   }
 
   void run(const Task& task) override {
     const Stage& stage = stages_[task.stage];
-    if (const auto recalled = stage.recalled.find(task.tile); recalled != stage.recalled.end()) {
-      for (std::size_t i = 0; i < stage.outputs.size(); ++i)
-        store_.put({task.stage, i}, task.tile, recalled->second[i]);
+    if (const auto cached = stage.cached.find(task.tile); cached != stage.cached.end()) {
+      for (std::size_t i = 0; i < stage.outputs.size(); ++i) store_.put({task.stage, i}, task.tile, cached->second[i]);
       return;
     }
     TaskTiming timing{task.stage, stage.outputs.front().grid.tile(task.tile), std::this_thread::get_id(),
@@ -86,15 +85,15 @@ private:
     }
     std::vector<Tile> outputs;
     for (const StageOutput& output : stage.outputs) {
-      outputs.push_back(output.given ? output.given->tile
-                                     : allocate(stage.on_device, output.grid.tile(task.tile), output.format));
+      outputs.push_back(output.external ? output.external->tile
+                                        : allocate(stage.on_device, output.grid.tile(task.tile), output.format));
     }
     fill(task.stage, {inputs.mosaics, outputs, region});
 
     std::uint64_t spilled = 0;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      if (workshop_.cache != nullptr && stage.is_cacheable()) {
-        workshop_.cache->keep(stage.outputs[i].key, stage.on_device, outputs[i], last_change_);
+      if (context_.cache != nullptr && stage.is_cacheable()) {
+        context_.cache->keep(stage.outputs[i].key, stage.on_device, outputs[i], last_change_);
       }
       spilled += store_.put({task.stage, i}, task.tile, std::move(outputs[i]));
     }
@@ -102,7 +101,7 @@ private:
   }
 
   Tile allocate(bool on_device, const Region& region, const Format& format) const {
-    return on_device ? workshop_.device->allocate(region, format) : host_tile(workshop_.host_pool, region, format);
+    return on_device ? context_.device->allocate(region, format) : host_tile(context_.host_pool, region, format);
   }
 
   void fill(std::size_t index, const Piece& whole) {
@@ -112,11 +111,11 @@ private:
       files_[index].read(*stage.read.stream, out.pixels);
     } else if (stage.kind == StageKind::upload) {
       whole.inputs.front().for_each_part(whole.region, [&](const Tile& tile, const Region& part) {
-        workshop_.device->upload(tile.pixels.part(part), out);
+        context_.device->upload(tile.pixels.part(part), out);
       });
     } else if (stage.kind == StageKind::download) {
       whole.inputs.front().for_each_part(whole.region, [&](const Tile& tile, const Region& part) {
-        workshop_.device->download(tile, out.pixels.part(part));
+        context_.device->download(tile, out.pixels.part(part));
       });
     } else {
       compute(stage, whole);
@@ -125,7 +124,7 @@ private:
 
   void compute(const Stage& stage, const Piece& whole) {
     const Computation& computation = *stage.computation;
-    const Grid pieces = stage.on_device ? device_pieces(computation, whole.region, workshop_.device->info())
+    const Grid pieces = stage.on_device ? device_pieces(computation, whole.region, context_.device->info())
                                         : cpu_pieces(computation, whole.region);
     const auto piece = [&](std::size_t i) { return Piece{whole.inputs, whole.outputs, pieces.tile(i)}; };
     if (stage.on_device) {
@@ -134,11 +133,11 @@ private:
         computation.run_on_device(piece(i), *session_);
       }
     } else {
-      parallel_for(pieces.size(), [&](std::size_t i) { computation.run_on_cpu(piece(i), workshop_.simd); });
+      parallel_for(pieces.size(), [&](std::size_t i) { computation.run_on_cpu(piece(i), context_.simd); });
     }
   }
 
-  void write(const Stage& stage, const Mosaic& image, const Region& band) {
+  void write(const Stage& stage, const TiledImage& image, const Region& band) {
     const Format& format = stage.outputs.front().format;
     if (const Tile* tile = image.tile_around(band)) {
       const Pixels part = tile->pixels.part(band), packed = Pixels::packed(part.data, band, format);
@@ -165,7 +164,7 @@ private:
 
   const Stages& stages_;
   const Dag& dag_;
-  const Workshop& workshop_;
+  const RenderContext& context_;
   Writers& writers_;
   std::mutex tally_mutex_;
   Tally& tally_;
@@ -178,15 +177,15 @@ private:
 
 }  // namespace
 
-void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers, ProgressMonitor& monitor,
+void execute(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ProgressMonitor& monitor,
              Tally& tally) {
-  Executor executor{plan, dag, workshop, writers, tally};
+  Executor executor{plan, dag, context, writers, tally};
   const auto on_these_threads = [&] { dispatch(plan, executor, monitor); };
   const auto dispatch_tasks = [&] {
-    plan.threads < workshop.threads ? Threads{plan.threads}.run(on_these_threads) : on_these_threads();
+    plan.threads < context.threads ? Threads{plan.threads}.run(on_these_threads) : on_these_threads();
   };
   // Progress and a timeline would tell when work was queued, not when it was done.
-  if (workshop.device != nullptr && !monitor.is_watched() && !tally.is_traced &&
+  if (context.device != nullptr && !monitor.is_watched() && !tally.is_traced &&
       std::ranges::all_of(plan.stages, &Stage::on_device)) {
     executor.run_ahead(dispatch_tasks);
   } else {

@@ -12,7 +12,7 @@
 namespace kiln {
 
 /// What a render borrows from its engine.
-struct Workshop {
+struct RenderContext {
   Pool& host_pool;
   /// Null when the plan has nothing on a device.
   ClDevice* device = nullptr;
@@ -35,12 +35,12 @@ struct Tally {
   /// Whether the timings will be shown.
   bool is_traced = false;
   std::uint64_t launches = 0, uploaded_bytes = 0, downloaded_bytes = 0, spilled_bytes = 0;
-  /// Of every task that was not recalled.
+  /// Of every task that was not cached.
   std::vector<TaskTiming> timings;
 };
 
 /// Runs a plan, and sends its writers their bands.
-void execute(const Plan& plan, const Dag& dag, const Workshop& workshop, Writers& writers, ProgressMonitor& monitor,
+void execute(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ProgressMonitor& monitor,
              Tally& tally);
 
 }  // namespace kiln

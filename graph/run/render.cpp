@@ -1,7 +1,7 @@
 #include "graph/run/render.hpp"
 
 #include "graph/run/explain.hpp"
-#include "graph/run/given.hpp"
+#include "graph/run/external.hpp"
 #include "graph/run/output_names.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +12,7 @@ namespace kiln {
 namespace {
 
 bool touches_device_memory(const Step& step) {
-  const auto* given = step.as<GivenStep>();
+  const auto* given = step.as<ExternalStep>();
   return step.is_needed() &&
          ((given != nullptr && given->pixels.on_device) || (step.destination && step.destination->on_device));
 }
@@ -84,7 +84,7 @@ bool Render::can_run_again() const {
     return stage.read.stream && stage.read.stream->version() != 0;
   };
   // What a cache can supply is a part of the plan, and changes with every render.
-  return !is_one_off_ && !resources_.recall() && forgone_ < most_forgone_seconds &&
+  return !is_one_off_ && !resources_.cache_lookup() && forgone_ < most_forgone_seconds &&
          std::ranges::none_of(plan_->stages, reads_other_files);
 }
 
@@ -111,7 +111,7 @@ Explanation Render::explain() {
     Choice choice = choose_devices(steps);
     // Choosing may have opened the driver, which a run would have to do as well.
     if (unopened && choice.machine.device) choice.machine.device->opening_seconds = unopened->opening_seconds;
-    const Plan plan = plan_placed(steps, choice.machine, resources_.recall());
+    const Plan plan = plan_placed(steps, choice.machine, resources_.cache_lookup());
     reporter_.note_placement(steps, choice.machine, resources_.device_if_open());
     explanation = explanation_of(description_, reporter_, choice.placement, plan, choice.machine);
   });
@@ -180,7 +180,7 @@ void Render::run_steps(Steps steps) {
 }
 
 void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers) {
-  Plan plan = plan_placed(steps, choice.machine, resources_.recall());
+  Plan plan = plan_placed(steps, choice.machine, resources_.cache_lookup());
   writers.open(plan.stages);
   execute_plan(plan, writers);
   reporter_.note_placement(steps, choice.machine, resources_.device_if_open());
@@ -190,10 +190,10 @@ void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers)
 }
 
 void Render::execute_plan(Plan& plan, Writers& writers) {
-  const Workshop workshop = resources_.workshop_for(plan);
-  bind_given(plan.stages, dag_, destinations_, workshop.device);
-  reporter_.record(plan, workshop, [&](Tally& tally) { execute(plan, dag_, workshop, writers, *monitor_, tally); });
-  unbind_given(plan.stages);
+  const RenderContext context = resources_.context_for(plan);
+  bind_external(plan.stages, dag_, destinations_, context.device);
+  reporter_.record(plan, context, [&](Tally& tally) { execute(plan, dag_, context, writers, *monitor_, tally); });
+  unbind_external(plan.stages);
 }
 
 }  // namespace kiln

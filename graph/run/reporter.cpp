@@ -40,15 +40,15 @@ void Reporter::fall_back(std::string_view outcome, const DeviceFailure& cause) {
   report_.fallbacks.emplace_back(cause.what());
 }
 
-void Reporter::record(const Plan& plan, const Workshop& workshop, const std::function<void(Tally&)>& execute) {
+void Reporter::record(const Plan& plan, const RenderContext& context, const std::function<void(Tally&)>& execute) {
   planning_warnings_ = report_.warnings.size();
-  workshop.host_pool.take_peak();
-  if (workshop.device != nullptr) workshop.device->pool().take_peak();
+  context.host_pool.take_peak();
+  if (context.device != nullptr) context.device->pool().take_peak();
   Tally tally{.is_traced = traces_};
   const Clock::time_point start = Clock::now();
   const auto count = [&] {
     report_.running_seconds += seconds_in(Clock::now() - start);
-    add(plan, workshop, tally);
+    add(plan, context, tally);
   };
   try {
     execute(tally);
@@ -59,14 +59,14 @@ void Reporter::record(const Plan& plan, const Workshop& workshop, const std::fun
   count();
 }
 
-void Reporter::add(const Plan& plan, const Workshop& workshop, const Tally& tally) {
+void Reporter::add(const Plan& plan, const RenderContext& context, const Tally& tally) {
   report_.kernel_launches += tally.launches;
   report_.uploaded_bytes += tally.uploaded_bytes;
   report_.downloaded_bytes += tally.downloaded_bytes;
   report_.spilled_bytes += tally.spilled_bytes;
-  report_.peak_host_bytes = std::max<std::uint64_t>(report_.peak_host_bytes, workshop.host_pool.take_peak());
-  if (workshop.device != nullptr) {
-    report_.peak_device_bytes = std::max<std::uint64_t>(report_.peak_device_bytes, workshop.device->pool().take_peak());
+  report_.peak_host_bytes = std::max<std::uint64_t>(report_.peak_host_bytes, context.host_pool.take_peak());
+  if (context.device != nullptr) {
+    report_.peak_device_bytes = std::max<std::uint64_t>(report_.peak_device_bytes, context.device->pool().take_peak());
   }
   for (const TaskTiming& timing : tally.timings) {
     const Stage& stage = plan.stages[timing.stage];

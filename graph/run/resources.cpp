@@ -155,7 +155,7 @@ void Resources::note_forgone(double seconds) {
   forgone_seconds_ += seconds;
 }
 
-Workshop Resources::workshop_for(const Plan& plan) {
+RenderContext Resources::context_for(const Plan& plan) {
   // Idle buffers up to this much spare the next render its page faults.
   constexpr std::uint64_t kept_bytes = 256 << 20;
   host_pool_.set_limit(std::min(options_.memory, std::max(plan.allowance.host, kept_bytes)) + options_.cache);
@@ -168,7 +168,7 @@ Workshop Resources::workshop_for(const Plan& plan) {
   return {host_pool_, device, options_.cache > 0 ? &cache_ : nullptr, tuned, options_.simd, options_.threads};
 }
 
-Recall Resources::recall() {
+CacheLookup Resources::cache_lookup() {
   if (options_.cache == 0) return {};
   return [this](const StageOutput& output, bool on_device, const Region& region, std::uint64_t change) {
     return cache_.find(output.key, on_device, region, change);

@@ -45,9 +45,9 @@ public:
   void note_forgone(double seconds);
 
   /// Lends what a plan needs, with the pools' limits set for it.
-  Workshop workshop_for(const Plan& plan);
+  RenderContext context_for(const Plan& plan);
   /// Empty unless tiles are kept.
-  Recall recall();
+  CacheLookup cache_lookup();
   /// Frees all on the device that no image holds.
   void release_device_memory();
 

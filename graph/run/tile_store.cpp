@@ -1,6 +1,6 @@
 #include "graph/run/tile_store.hpp"
 
-#include "graph/patchwork.hpp"
+#include "graph/chunked_source.hpp"
 
 namespace kiln {
 
@@ -11,9 +11,9 @@ TileStore::TileStore(const Stages& stages, Pool& host_pool) : stages_(stages), h
       if (output.spills) spills_.try_emplace({tiles_.size() - 1, outputs.size()}, output.grid, output.format);
       outputs.emplace_back(output.grid.size());
     }
-    if (stage.kind != StageKind::given) continue;
-    const GivenPixels& given = *stage.outputs.front().given;
-    outputs.front() = given.patchwork ? given.patchwork->tiles() : std::vector{given.tile};
+    if (stage.kind != StageKind::external) continue;
+    const ExternalPixels& given = *stage.outputs.front().external;
+    outputs.front() = given.chunks ? given.chunks->tiles() : std::vector{given.tile};
   }
 }
 
@@ -30,7 +30,7 @@ TaskInputs TileStore::inputs_for(const Stage& stage, const Region& region) const
   TaskInputs inputs;
   for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
     const auto& [from, bounds] = stage.inputs[i];
-    Mosaic& mosaic = inputs.mosaics.emplace_back(Mosaic{bounds});
+    TiledImage& mosaic = inputs.mosaics.emplace_back(TiledImage{bounds});
     if (!from) continue;
     mosaic.grid = &stages_[from->owner].outputs[from->output].grid;
     mosaic.tiles = tiles_[from->owner][from->output];
@@ -39,7 +39,7 @@ TaskInputs TileStore::inputs_for(const Stage& stage, const Region& region) const
   return inputs;
 }
 
-void TileStore::read_back(Port from, const Region& footprint, Mosaic& mosaic, std::vector<Tile>& tiles) const {
+void TileStore::read_back(Port from, const Region& footprint, TiledImage& mosaic, std::vector<Tile>& tiles) const {
   const StageOutput& source = stages_[from.owner].outputs[from.output];
   const std::map<std::size_t, Region> parts = parts_read(source, footprint);
   if (parts.empty()) return;

@@ -10,7 +10,7 @@ namespace kiln {
 
 /// What one task reads.
 struct TaskInputs {
-  std::vector<Mosaic> mosaics;
+  std::vector<TiledImage> mosaics;
   /// The parts that were read back from temporary files, at their tiles' places.
   std::deque<std::vector<Tile>> unspilled;
 };
@@ -29,7 +29,7 @@ public:
 
 private:
   /// Reads a footprint from a temporary file into `tiles`, and points the mosaic at them.
-  void read_back(Port from, const Region& footprint, Mosaic& mosaic, std::vector<Tile>& tiles) const;
+  void read_back(Port from, const Region& footprint, TiledImage& mosaic, std::vector<Tile>& tiles) const;
 
   const Stages& stages_;
   Pool& host_pool_;

@@ -1,7 +1,7 @@
 // An application with an OpenCL context, queue and buffers of its own.
 
 #include "engine/opencl/api.hpp"
-#include "engine/opencl/outcomes.hpp"
+#include "engine/opencl/pending_events.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -99,7 +99,7 @@ TEST_CASE("a command that fails after it was queued is not taken for done", "[ow
   const Application application;
   // It stands in for the command, as PoCL 3.1 aborts when a real one fails.
   cl::UserEvent command{application.context};
-  Outcomes outcomes;
+  PendingEvents outcomes;
   outcomes.watch(command);
   CHECK_NOTHROW(outcomes.require_success());
   command.setStatus(CL_OUT_OF_RESOURCES);

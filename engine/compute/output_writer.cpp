@@ -1,4 +1,4 @@
-#include "engine/compute/outlet.hpp"
+#include "engine/compute/output_writer.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -31,18 +31,18 @@ void finish_stores() {}
 
 }  // namespace
 
-Outlet::Outlet(const Pixels& image, Scratch& scratch) : pixel_bytes_(image.format.pixel_bytes()) {
+OutputWriter::OutputWriter(const Pixels& image, Scratch& scratch) : pixel_bytes_(image.format.pixel_bytes()) {
   constexpr std::size_t most_cached_bytes = 32 << 20;
   if (can_bypass_caches && image.region.pixels() * pixel_bytes_ > most_cached_bytes) {
     staged_ = scratch.bytes(Interpreter::run_length * pixel_bytes_);
   }
 }
 
-Outlet::~Outlet() {
+OutputWriter::~OutputWriter() {
   if (staged_ != nullptr) finish_stores();
 }
 
-void Outlet::convert(Converter& converter, const std::byte* from, std::byte* to, std::size_t pixels) const {
+void OutputWriter::convert(Converter& converter, const std::byte* from, std::byte* to, std::size_t pixels) const {
   if (staged_ == nullptr) return converter(from, to, pixels);
   if (converter.conversion().is_copy()) return send(from, to, pixels);
   const std::size_t from_bytes = converter.conversion().from().pixel_bytes();
@@ -52,7 +52,7 @@ void Outlet::convert(Converter& converter, const std::byte* from, std::byte* to,
   }
 }
 
-void Outlet::send(const std::byte* from, std::byte* to, std::size_t pixels) const {
+void OutputWriter::send(const std::byte* from, std::byte* to, std::size_t pixels) const {
   const std::size_t bytes = pixels * pixel_bytes_;
   std::size_t done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line_bytes);
   std::memcpy(to, from, done);

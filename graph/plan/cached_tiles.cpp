@@ -62,11 +62,11 @@ std::uint64_t latest_change_in(const Reach& reach, const Region& region) {
 
 }  // namespace
 
-void recall_tiles(Stages& stages, const Recall& recall) {
+void find_cached_tiles(Stages& stages, const CacheLookup& cache_lookup) {
   std::vector<Reach> reaches;
   for (Stage& stage : stages) {
     reaches.push_back(reach_in(stages, stage, reaches));
-    stage.recalled.clear();
+    stage.cached.clear();
     if (!stage.is_cacheable()) continue;
     const Grid& grid = stage.outputs.front().grid;
     for (std::size_t index = 0; index < grid.size(); ++index) {
@@ -74,12 +74,12 @@ void recall_tiles(Stages& stages, const Recall& recall) {
       std::vector<Tile> tiles;
       for (const StageOutput& output : stage.outputs) {
         const Region wanted = output.grid.tile(index);
-        const std::optional<Tile> tile = recall(output, stage.on_device, wanted, change);
+        const std::optional<Tile> tile = cache_lookup(output, stage.on_device, wanted, change);
         // A larger one, from a render with other tiles, would be read in its neighbours' places too, and may be stale
         // there.
         if (tile && intersection(tile->pixels.region, output.region) == wanted) tiles.push_back(*tile);
       }
-      if (tiles.size() == stage.outputs.size()) stage.recalled.emplace(index, std::move(tiles));
+      if (tiles.size() == stage.outputs.size()) stage.cached.emplace(index, std::move(tiles));
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "graph/patchwork.hpp"
+#include "graph/chunked_source.hpp"
 
 #include "graph/dag.hpp"
 
@@ -41,7 +41,7 @@ Grid grid_along(const Region& bounds, std::span<const ConstPixels> parts) {
 
 }  // namespace
 
-Patchwork::Patchwork(const Region& bounds, const Format& format, std::span<const ConstPixels> parts) {
+ChunkedSource::ChunkedSource(const Region& bounds, const Format& format, std::span<const ConstPixels> parts) {
   if (bounds.empty() || !bounds.bounded()) throw Error("source: an image in parts must be bounded, and not empty");
   for (const ConstPixels& part : parts) check_part(part, bounds, format);
   zero_row_ = {std::calloc(bounds.width, format.pixel_bytes()), std::free};

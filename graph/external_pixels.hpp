@@ -1,21 +1,21 @@
 #pragma once
 
-#include "engine/tiles/mosaic.hpp"
+#include "engine/tiles/tiled_image.hpp"
 #include "graph/dag.hpp"
 
 namespace kiln {
 
 /// Pixels that exist outside the render: a source that it reads, or a destination that it fills.
-struct GivenPixels {
+struct ExternalPixels {
   Tile tile;
   bool on_device = false;
   /// Which of the render's destinations it is.
   std::size_t number = 0;
   /// For a source in parts, whose tiles stand in place of `tile`.
-  std::shared_ptr<const Patchwork> patchwork;
+  std::shared_ptr<const ChunkedSource> chunks;
 };
 
-GivenPixels given_pixels(const Resident& source);
+ExternalPixels external_pixels(const Resident& source);
 const Metadata& metadata_of(const Resident& source);
 
 /// The library's way behind the public images.

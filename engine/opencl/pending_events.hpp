@@ -8,7 +8,7 @@
 namespace kiln {
 
 /// The events of queued commands. `clFinish` need not report a command that failed as it ran: only its event does.
-class Outcomes {
+class PendingEvents {
 public:
   void watch(cl::Event command);
 

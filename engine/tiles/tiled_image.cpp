@@ -1,4 +1,4 @@
-#include "engine/tiles/mosaic.hpp"
+#include "engine/tiles/tiled_image.hpp"
 
 #include "engine/parallel.hpp"
 #include "engine/tiles/pool.hpp"

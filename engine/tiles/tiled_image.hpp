@@ -23,7 +23,7 @@ struct Tile {
 };
 
 /// An image as its tiles. Only those that the reader declared are sure to be there.
-struct Mosaic {
+struct TiledImage {
   Region bounds;
   /// Null when the reader needs nothing from inside the bounds.
   const Grid* grid = nullptr;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tiles/mosaic.hpp"
+#include "engine/tiles/tiled_image.hpp"
 
 #include <span>
 #include <vector>
@@ -8,10 +8,10 @@
 namespace kiln {
 
 /// An image that the caller holds in parts, as a grid whose every tile is a view into one of them, or of zeros.
-class Patchwork {
+class ChunkedSource {
 public:
   /// Throws Error if a part does not suit the image, or they cut it too finely.
-  Patchwork(const Region& bounds, const Format& format, std::span<const ConstPixels> parts);
+  ChunkedSource(const Region& bounds, const Format& format, std::span<const ConstPixels> parts);
 
   const Grid& grid() const { return grid_; }
   const std::vector<Tile>& tiles() const { return tiles_; }

@@ -1,7 +1,7 @@
-#include "graph/run/given.hpp"
+#include "graph/run/external.hpp"
 
+#include "graph/chunked_source.hpp"
 #include "graph/node_error.hpp"
-#include "graph/patchwork.hpp"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ std::pair<std::intptr_t, std::intptr_t> addresses_of(const Pixels& pixels) {
   return span;
 }
 
-void require_reachable(const GivenPixels& given, const ClDevice* device, bool written) {
+void require_reachable(const ExternalPixels& given, const ClDevice* device, bool written) {
   if (given.on_device) {
     device->require_usable(given.tile, written);
   } else if (given.tile.pixels.data == nullptr) {
@@ -29,30 +29,30 @@ void require_reachable(const GivenPixels& given, const ClDevice* device, bool wr
 
 }  // namespace
 
-void bind_given(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const ClDevice* device) {
+void bind_external(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const ClDevice* device) {
   for (Stage& stage : stages) {
     const DagNode& node = dag.nodes[stage.nodes.back()];
-    const bool is_source = stage.kind == StageKind::given;
+    const bool is_source = stage.kind == StageKind::external;
     for (StageOutput& output : stage.outputs) {
-      if (!output.given) continue;
-      output.given->tile = is_source ? given_pixels(*node.resident).tile : destinations[output.given->number];
-      on_behalf_of(node, [&] { require_reachable(*output.given, device, !is_source); });
+      if (!output.external) continue;
+      output.external->tile = is_source ? external_pixels(*node.resident).tile : destinations[output.external->number];
+      on_behalf_of(node, [&] { require_reachable(*output.external, device, !is_source); });
     }
   }
 }
 
-void unbind_given(Stages& stages) {
+void unbind_external(Stages& stages) {
   for (Stage& stage : stages) {
     for (StageOutput& output : stage.outputs) {
-      if (output.given) output.given->tile = {};
+      if (output.external) output.external->tile = {};
     }
   }
 }
 
-bool may_overlap(const GivenPixels& a, const GivenPixels& b) {
+bool may_overlap(const ExternalPixels& a, const ExternalPixels& b) {
   if (a.on_device || b.on_device) return a.tile.memory == b.tile.memory;
-  if (a.patchwork) {
-    return std::ranges::any_of(a.patchwork->tiles(), [&](const Tile& tile) { return may_overlap({tile}, b); });
+  if (a.chunks) {
+    return std::ranges::any_of(a.chunks->tiles(), [&](const Tile& tile) { return may_overlap({tile}, b); });
   }
   const auto first = addresses_of(a.tile.pixels), second = addresses_of(b.tile.pixels);
   return std::max(first.first, second.first) < std::min(first.second, second.second);

@@ -8,13 +8,13 @@ namespace kiln {
 
 /// One thread's way into an output. An image that no cache could keep is written past the caches, which spares reading
 /// the memory that is about to be overwritten: a third of a point op's traffic.
-class Outlet {
+class OutputWriter {
 public:
-  Outlet(const Pixels& image, Scratch& scratch);
+  OutputWriter(const Pixels& image, Scratch& scratch);
   /// Only now can other threads see the pixels.
-  ~Outlet();
-  Outlet(const Outlet&) = delete;
-  Outlet& operator=(const Outlet&) = delete;
+  ~OutputWriter();
+  OutputWriter(const OutputWriter&) = delete;
+  OutputWriter& operator=(const OutputWriter&) = delete;
 
   bool bypasses_caches() const { return staged_ != nullptr; }
 

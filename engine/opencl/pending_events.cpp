@@ -1,15 +1,15 @@
-#include "engine/opencl/outcomes.hpp"
+#include "engine/opencl/pending_events.hpp"
 
 #include <utility>
 
 namespace kiln {
 
-void Outcomes::watch(cl::Event command) {
+void PendingEvents::watch(cl::Event command) {
   const std::scoped_lock lock{mutex_};
   pending_.push_back(std::move(command));
 }
 
-void Outcomes::require_success() {
+void PendingEvents::require_success() {
   const std::scoped_lock lock{mutex_};
   std::erase_if(pending_, [&](const cl::Event& command) {
     // The C call, so that nothing is thrown while the list is being rearranged.
