@@ -57,7 +57,9 @@ endforeach()
 
 if(KILN_INSTALL)
   add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
-  set_tests_properties(install_test PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+  add_test(NAME tutorials_test COMMAND ${PROJECT_SOURCE_DIR}/scripts/tutorials.py --check --build ${PROJECT_BINARY_DIR})
+  set_tests_properties(install_test tutorials_test PROPERTIES
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endif()
 
 option(KILN_BUILD_FUZZERS "Build kiln-fuzz, which needs the compiler and flags of the asan preset" OFF)
@@ -65,6 +67,8 @@ if(KILN_BUILD_FUZZERS)
   add_subdirectory(fuzz)
 endif()
 
-# The install test builds it. This target only shows it to clang-tidy.
-add_executable(kiln-example-embed EXCLUDE_FROM_ALL ../examples/embed/glow.cpp)
-target_link_libraries(kiln-example-embed PRIVATE kiln::kiln)
+# The install test and the tutorials' test build these. The target only shows them to clang-tidy.
+add_library(kiln-examples OBJECT EXCLUDE_FROM_ALL
+  ../examples/embed/glow.cpp ../examples/tutorials/cpp/thumbnails.cpp ../examples/tutorials/plugins/press.cpp)
+set_target_properties(kiln-examples PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(kiln-examples PRIVATE kiln::kiln)
