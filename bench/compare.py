@@ -59,7 +59,8 @@ def cost_of(figure: Figure) -> str:
 
 def print_table(figures: list[Figure], wanted: dict[str, list[targets.Target]]) -> None:
     outcomes = {True: "met", False: "MISSED", None: "not judged"}
-    print(f"| Work on {figures[0].device} | kiln, ms | Peers, ms | Faster than the best | Over the limit | Target |")
+    print(f"| Work on {figures[0].device} | kiln, ms | Other libraries, ms | Speed-up over the fastest "
+          "| Time / hardware limit | Target |")
     print("|---|--:|---|--:|--:|---|")
     own_figures = [figure for figure in figures if figure.who == "kiln"]
     for own in sorted(own_figures, key=lambda figure: not figure.work.startswith("limit")):

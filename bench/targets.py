@@ -26,7 +26,7 @@ class NearLimit:
     times: float
 
     def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
-        return f"{self.times:g}x the limit", own.ms <= self.times * (limit_ms(own, figures) or 0)
+        return f"{self.times:g}x the hardware limit", own.ms <= self.times * (limit_ms(own, figures) or 0)
 
 
 @dataclass
