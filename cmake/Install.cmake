@@ -9,8 +9,22 @@ file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_F
 
 install(TARGETS kiln EXPORT kilnTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/kiln TYPE INCLUDE)
-install(DIRECTORY docs/ TYPE DOC)
-install(FILES CHANGELOG.md TYPE DOC)
+
+# The manual and the files that it links to keep the layout of the repository, so that the links work in both places.
+# scripts/manual_links.py reads these two lists, and fails if an installed page links to anything else.
+set(manual_files CHANGELOG.md CONTRIBUTING.md LICENSE README.md bench/README.md scripts/packages tests/plugin/kinds.cpp)
+set(manual_folders docs examples scripts/op_reference/inputs)
+foreach(path IN LISTS manual_files)
+  cmake_path(GET path PARENT_PATH parent)
+  install(FILES ${path} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${parent})
+endforeach()
+foreach(path IN LISTS manual_folders)
+  # One example has a script that must stay executable. The volume that the script generates is left out.
+  install(DIRECTORY ${path}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/${path}
+    PATTERN .gitignore EXCLUDE PATTERN phantom.nrrd EXCLUDE
+    PATTERN *.py PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endforeach()
+# Debian looks for the licence under this name.
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(TARGET kiln-cli)
