@@ -25,7 +25,7 @@ struct HostSource {
   /// For an image in parts, which stands in place of `pixels`.
   std::shared_ptr<const ChunkedSource> chunks;
 };
-using Resident = std::variant<HostSource, DeviceImage>;
+using SourcePixels = std::variant<HostSource, DeviceImage>;
 
 /// A rewritten part of a source. Sources and their changes share one count, so a larger number is a later event.
 struct SourceChange {
@@ -37,10 +37,10 @@ struct SourceChange {
 std::uint64_t last_source_number();
 
 struct DagNode {
-  /// Null for a node that stands for `resident` pixels.
+  /// Null for a node that stands for `pixels`.
   const OpDefinition* op = nullptr;
   Params params{{}};
-  std::optional<Resident> resident;
+  std::optional<SourcePixels> pixels;
   std::uint64_t source_number = 0;
   /// Oldest first.
   std::vector<SourceChange> changes;
@@ -75,7 +75,7 @@ struct Dag {
   /// Counts the changes that call for a new plan.
   std::uint64_t revision = 0;
   /// A source has been rebound, so plans are worth keeping.
-  bool takes_frames = false;
+  bool has_rebound_source = false;
   /// No node's rank is lower. None is above the node's index.
   std::int64_t lowest_rank = 0;
 };

@@ -71,16 +71,16 @@ ImageInfo Engine::describe(const Node& node, const RenderOptions& options) {
 std::vector<std::vector<Region>> Engine::needs(const Node& node, const Node& source,
                                                const std::vector<Region>& regions) {
   const std::array nodes{NodeAccess::index(node), index_in(node.graph(), source)};
-  if (const DagNode& given = NodeAccess::data(source); !given.resident) {
-    throw Error(given.label() + ": only for a source of pixels in memory can it be asked what is needed");
+  if (const DagNode& data = NodeAccess::data(source); !data.pixels) {
+    throw Error(data.label() + ": only for a source of pixels in memory can it be asked what is needed");
   }
   const RenderOptions options;
   Render render{state_->resources, NodeAccess::dag(node), options};
   render.describe_results(nodes);
-  const Port result = WireAccess::port(render.result(nodes[0])), given = WireAccess::port(render.result(nodes[1]));
+  const Port result = WireAccess::port(render.result(nodes[0])), origin = WireAccess::port(render.result(nodes[1]));
   std::vector<std::vector<Region>> boxes;
   boxes.reserve(regions.size());
-  for (const Region& region : regions) boxes.push_back(boxes_needed(render.steps(), given, result, region));
+  for (const Region& region : regions) boxes.push_back(boxes_needed(render.steps(), origin, result, region));
   return boxes;
 }
 
@@ -116,11 +116,11 @@ void Engine::render_into(const std::vector<Destination>& destinations, const Ren
   OutputRequest order{OutputRequest::Kind::into_destinations};
   std::vector<Tile> tiles;
   for (const Destination& destination : destinations) {
-    const ExternalPixels given = external_destination(destination);
-    const Pixels& pixels = given.tile.pixels;
+    const ExternalPixels external = external_destination(destination);
+    const Pixels& pixels = external.tile.pixels;
     if (pixels.region.empty()) continue;
-    order.items.push_back({index_in(graph, destination.node), pixels.region, pixels.format, given.on_device});
-    tiles.push_back(given.tile);
+    order.items.push_back({index_in(graph, destination.node), pixels.region, pixels.format, external.on_device});
+    tiles.push_back(external.tile);
   }
   state_->deliveries.deliver(graph, order, tiles, options);
 }
@@ -140,7 +140,7 @@ void Engine::scan(const Node& node, const std::function<void(const ConstPixels&)
     }
   };
   render.builder(index).write(wire, result_format(wire, options.format), options.region,
-                              [&](const auto& /*levels*/) { return looking_writer(show); });
+                              [&](const auto& /*levels*/) { return callback_writer(show); });
   try {
     render.run();
   } catch (...) {

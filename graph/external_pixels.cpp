@@ -2,7 +2,7 @@
 
 namespace kiln {
 
-ExternalPixels external_pixels(const Resident& source) {
+ExternalPixels external_pixels(const SourcePixels& source) {
   if (const auto* image = std::get_if<DeviceImage>(&source)) return {ImageAccess::tile(*image), true};
   const auto& [pixels, metadata, owner, chunks] = std::get<HostSource>(source);
   // A source's tile is only ever read.
@@ -11,7 +11,7 @@ ExternalPixels external_pixels(const Resident& source) {
   return {.tile = {view, owner ? ImageAccess::memory(*owner) : nullptr}, .chunks = chunks};
 }
 
-const Metadata& metadata_of(const Resident& source) {
+const Metadata& metadata_of(const SourcePixels& source) {
   const auto* image = std::get_if<DeviceImage>(&source);
   return image != nullptr ? image->info().metadata : std::get<HostSource>(source).metadata;
 }

@@ -15,8 +15,8 @@ struct ExternalPixels {
   std::shared_ptr<const ChunkedSource> chunks;
 };
 
-ExternalPixels external_pixels(const Resident& source);
-const Metadata& metadata_of(const Resident& source);
+ExternalPixels external_pixels(const SourcePixels& source);
+const Metadata& metadata_of(const SourcePixels& source);
 
 /// The library's way behind the public images.
 struct ImageAccess {

@@ -60,7 +60,7 @@ void apply_argument(Dag& dag, DagNode& node, const Argument& argument) try {
 std::atomic<std::uint64_t> source_count;
 
 Node append_node(const Graph& graph, DagNode node) {
-  if (node.resident) node.source_number = ++source_count;
+  if (node.pixels) node.source_number = ++source_count;
   Dag& dag = NodeAccess::dag(graph);
   if (!node.id.empty()) dag.ids[node.id] = dag.nodes.size();
   dag.nodes.push_back(std::move(node));
@@ -70,23 +70,23 @@ Node append_node(const Graph& graph, DagNode node) {
 
 DagNode& source_node(const Node& handle, std::string_view deed) {
   DagNode& node = NodeAccess::data(handle);
-  if (!node.resident) throw Error(fmt::format("{}: only a source of pixels in memory can {}", node.label(), deed));
+  if (!node.pixels) throw Error(fmt::format("{}: only a source of pixels in memory can {}", node.label(), deed));
   return node;
 }
 
-bool plans_alike(const Resident& a, const Resident& b) {
+bool plans_alike(const SourcePixels& a, const SourcePixels& b) {
   const ExternalPixels one = external_pixels(a), other = external_pixels(b);
   return one.on_device == other.on_device && (one.tile.memory == nullptr) == (other.tile.memory == nullptr) &&
          one.tile.pixels.region == other.tile.pixels.region && one.tile.pixels.format == other.tile.pixels.format &&
          metadata_of(a) == metadata_of(b) && one.chunks == other.chunks;
 }
 
-void rebind_source(const Node& handle, Resident frame) {
+void rebind_source(const Node& handle, SourcePixels frame) {
   DagNode& node = source_node(handle, "be rebound");
   Dag& dag = NodeAccess::dag(handle);
-  if (!plans_alike(*node.resident, frame)) ++dag.revision;
-  dag.takes_frames = true;
-  node.resident = std::move(frame);
+  if (!plans_alike(*node.pixels, frame)) ++dag.revision;
+  dag.has_rebound_source = true;
+  node.pixels = std::move(frame);
   node.source_number = ++source_count;
   node.changes.clear();
 }
@@ -115,7 +115,7 @@ void Node::set(const Argument& argument) const {
 void Node::rebind(const ConstPixels& pixels) const {
   const DagNode& node = source_node(*this, "be rebound");
   check_view(node.label(), pixels);
-  rebind_source(*this, HostSource{pixels, metadata_of(*node.resident)});
+  rebind_source(*this, HostSource{pixels, metadata_of(*node.pixels)});
 }
 
 void Node::rebind(const Image& image) const {
@@ -164,18 +164,18 @@ Node Graph::add(std::string_view op, const std::vector<Argument>& arguments) con
 
 Node Graph::source(const ConstPixels& pixels, Metadata metadata) const {
   check_view("source", pixels);
-  return append_node(*this, {.resident = HostSource{pixels, std::move(metadata)}});
+  return append_node(*this, {.pixels = HostSource{pixels, std::move(metadata)}});
 }
 
 Node Graph::source(const Image& image) const {
-  return append_node(*this, {.resident = HostSource{image.pixels(), image.info().metadata, image}});
+  return append_node(*this, {.pixels = HostSource{image.pixels(), image.info().metadata, image}});
 }
 
-Node Graph::source(const DeviceImage& image) const { return append_node(*this, {.resident = image}); }
+Node Graph::source(const DeviceImage& image) const { return append_node(*this, {.pixels = image}); }
 
 Node Graph::source(const ImageInfo& whole, const std::vector<ConstPixels>& parts) const {
   const auto chunks = std::make_shared<const ChunkedSource>(whole.bounds, whole.format, parts);
-  return append_node(*this, {.resident = HostSource{chunks->blank(), whole.metadata, std::nullopt, chunks}});
+  return append_node(*this, {.pixels = HostSource{chunks->blank(), whole.metadata, std::nullopt, chunks}});
 }
 
 std::optional<Node> Graph::find(std::string_view id) const {

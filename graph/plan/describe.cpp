@@ -19,9 +19,9 @@
 namespace kiln {
 namespace {
 
-class LookingWriter final : public Writer {
+class CallbackWriter final : public Writer {
 public:
-  explicit LookingWriter(const Expansion::Look& look) : look_(look) {}
+  explicit CallbackWriter(const Expansion::Look& look) : look_(look) {}
   void write(std::size_t level, const ConstPixels& band) override { look_(level, band); }
   void finish() override {}
 
@@ -47,8 +47,8 @@ void refuse_mip_chain(const std::optional<Wire>& wire) {
 }
 
 bool is_source_with_gaps(const Step& step) {
-  const auto* given = step.as<ExternalStep>();
-  return given != nullptr && given->pixels.chunks && given->pixels.chunks->has_gaps();
+  const auto* external = step.as<ExternalStep>();
+  return external != nullptr && external->pixels.chunks && external->pixels.chunks->has_gaps();
 }
 
 void check_paths(const Params& params, const Sandbox& sandbox) {
@@ -84,13 +84,13 @@ public:
     if (input_ && !op.info.absorbs) input_ = input_->with_recipe({});
     if (aux_) aux_ = aux_->with_recipe({});
 
-    const std::optional<Wire> given = input_;
-    if (op.info.unit_range && given && has_full_scale(*given)) {
-      input_ = as_shares(builder_, *given);
+    const std::optional<Wire> original = input_;
+    if (op.info.unit_range && original && has_full_scale(*original)) {
+      input_ = as_shares(builder_, *original);
       input_is_in_shares_ = true;
     }
     const Wire result = expand_offering_grey(op);
-    return builder_.described(input_is_in_shares_ ? in_units_of(builder_, *given, result) : result);
+    return builder_.described(input_is_in_shares_ ? in_units_of(builder_, *original, result) : result);
   }
 
   const Params& params() const override { return params_; }
@@ -163,7 +163,7 @@ private:
     Steps& steps = scope_.steps;
     const std::size_t steps_before = steps.all.size(), goals_before = steps.goals.size();
     StepBuilder{steps, scope_.node, Pin::none}.write(wire, format, Region::everywhere(),
-                                                     [&](const auto& /*levels*/) { return looking_writer(look); });
+                                                     [&](const auto& /*levels*/) { return callback_writer(look); });
     Steps pass = steps_needed(steps, std::span{steps.goals}.subspan(goals_before));
     steps.all.resize(steps_before);
     steps.goals.resize(goals_before);
@@ -199,7 +199,7 @@ public:
 
   void add(std::size_t index) {
     const DagNode& node = dag_.nodes[index];
-    if (node.resident) return add_source(node, index);
+    if (node.pixels) return add_source(node, index);
     const std::string settings = settings_of(node);
     const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
     const std::string identity =
@@ -219,7 +219,7 @@ private:
 
   void add_source(const DagNode& node, std::size_t index) {
     StepBuilder builder{description_.steps, index, node.pin, node.source_number};
-    const Wire wire = on_behalf_of(node, [&] { return builder.given(node); });
+    const Wire wire = on_behalf_of(node, [&] { return builder.external(node); });
     const std::uint64_t last_change = node.changes.empty() ? 0 : node.changes.back().number;
     description_.nodes.emplace(index, DescribedNode{wire, index, wire.bounds(), builder.key(), last_change});
   }
@@ -258,7 +258,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Writer> looking_writer(const Expansion::Look& look) { return std::make_unique<LookingWriter>(look); }
+std::unique_ptr<Writer> callback_writer(const Expansion::Look& look) { return std::make_unique<CallbackWriter>(look); }
 
 Description describe(const Dag& dag, std::span<const std::size_t> results, const DescribeContext& context) {
   const std::vector<std::size_t> order = evaluation_order(dag, results);

@@ -39,6 +39,6 @@ struct Description {
 Description describe(const Dag& dag, std::span<const std::size_t> results, const DescribeContext& context);
 
 /// A writer that only shows its bands.
-std::unique_ptr<Writer> looking_writer(const Expansion::Look& look);
+std::unique_ptr<Writer> callback_writer(const Expansion::Look& look);
 
 }  // namespace kiln

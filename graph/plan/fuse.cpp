@@ -17,8 +17,8 @@ bool stores_plain_floats(const StepOutput& output) { return output.format.type =
 
 class Fuser {
 public:
-  Fuser(const Steps& steps, bool keeps_tiles)
-      : steps_(steps), keeps_tiles_(keeps_tiles), last_of_group_(steps.all.size()) {
+  Fuser(const Steps& steps, bool caches_tiles)
+      : steps_(steps), caches_tiles_(caches_tiles), last_of_group_(steps.all.size()) {
     for (std::size_t index = 0; index < steps.all.size(); ++index) {
       if (!steps.all[index].is_needed()) continue;
       for (const StepInput& input : steps.all[index].inputs) readers_[input.from].push_back(index);
@@ -74,7 +74,7 @@ private:
   }
 
   bool can_absorb(const Step& reader) const {
-    return reader.as<PointStep>() != nullptr && !(keeps_tiles_ && reader.adapts);
+    return reader.as<PointStep>() != nullptr && !(caches_tiles_ && reader.is_conversion);
   }
 
   /// The copy that an area step can do as it stores this output. It wants all of it, and changes the format only if
@@ -94,19 +94,19 @@ private:
 
   void add_stage(std::size_t index, const Group& group) {
     const Step& step = steps_.all[index];
-    Stage stage{.on_device = step.on_device, .adapts = step.adapts && group.steps.size() == 1};
+    Stage stage{.on_device = step.on_device, .is_conversion = step.is_conversion && group.steps.size() == 1};
     for (const std::size_t member : group.steps) {
-      if (steps_.all[member].adapts && !stage.nodes.empty()) continue;
+      if (steps_.all[member].is_conversion && !stage.nodes.empty()) continue;
       const std::size_t node = steps_.all[member].node;
       if (stage.nodes.empty() || stage.nodes.back() != node) stage.nodes.push_back(node);
     }
     stage.outputs.reserve(step.outputs.size());
     for (std::size_t output = 0; output < step.outputs.size(); ++output) add_output(stage, {index, output});
 
-    if (const auto* given = step.as<ExternalStep>()) {
+    if (const auto* external = step.as<ExternalStep>()) {
       stage.kind = StageKind::external;
-      stage.changes = given->changes;
-      stage.outputs.front().external = given->pixels;
+      stage.changes = external->changes;
+      stage.outputs.front().external = external->pixels;
       stage.outputs.front().region = stage.outputs.front().bounds;
     } else if (const auto* read = step.as<ReadStep>()) {
       stage.kind = StageKind::read;
@@ -172,7 +172,7 @@ private:
   }
 
   const Steps& steps_;
-  bool keeps_tiles_;
+  bool caches_tiles_;
   std::map<Port, std::vector<std::size_t>> readers_;
   std::vector<std::size_t> last_of_group_;
   std::map<std::size_t, Group> groups_;
@@ -183,6 +183,6 @@ private:
 
 }  // namespace
 
-Stages fuse(const Steps& steps, bool keeps_tiles) { return Fuser{steps, keeps_tiles}.stages(); }
+Stages fuse(const Steps& steps, bool caches_tiles) { return Fuser{steps, caches_tiles}.stages(); }
 
 }  // namespace kiln

@@ -49,7 +49,7 @@ struct Machine {
   /// Below 1 for smaller tiles than suit the hardware.
   double tile_scale = 1;
   /// Whether tiles are kept for later renders, and so must be cut alike whatever region is asked for.
-  bool keeps_tiles = false;
+  bool caches_tiles = false;
 };
 
 }  // namespace kiln

@@ -18,9 +18,9 @@ namespace {
 using Sides = std::vector<bool>;
 
 std::optional<bool> fixed_side(const Step& step, const Machine& machine) {
-  if (const auto* given = step.as<ExternalStep>()) return given->pixels.on_device;
+  if (const auto* external = step.as<ExternalStep>()) return external->pixels.on_device;
   if (!step.has_kernel || !machine.device) return false;
-  if (step.pin != Pin::none && !step.adapts) return step.pin == Pin::opencl;
+  if (step.pin != Pin::none && !step.is_conversion) return step.pin == Pin::opencl;
   return std::nullopt;
 }
 
@@ -28,7 +28,8 @@ std::optional<bool> fixed_side(const Step& step, const Machine& machine) {
 Sides all_on(bool device, const Steps& steps, const Machine& machine) {
   Sides sides;
   for (const Step& step : steps.all) {
-    sides.push_back(fixed_side(step, machine).value_or(step.adapts ? sides[step.inputs.front().from.owner] : device));
+    sides.push_back(
+        fixed_side(step, machine).value_or(step.is_conversion ? sides[step.inputs.front().from.owner] : device));
   }
   return sides;
 }
@@ -87,7 +88,7 @@ struct Candidate {
 
 Candidate scored(const char* name, Sides sides, Steps& steps, const Machine& machine) {
   assign_sides(steps, sides);
-  return {name, std::move(sides), predict(add_transfers(fuse(steps, machine.keeps_tiles)), machine)};
+  return {name, std::move(sides), predict(add_transfers(fuse(steps, machine.caches_tiles)), machine)};
 }
 
 std::string milliseconds(double seconds) {

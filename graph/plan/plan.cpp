@@ -60,10 +60,11 @@ private:
   void share_out_budgets() {
     const MemoryUse& peak = plan_.schedule.peak;
     std::uint64_t threads = machine_.threads;
-    if (plan_.gathered_bytes > 0) threads = std::min(threads, (budget_.host - peak.host) / plan_.gathered_bytes);
+    if (plan_.gather_bytes_per_thread > 0)
+      threads = std::min(threads, (budget_.host - peak.host) / plan_.gather_bytes_per_thread);
     plan_.threads = static_cast<int>(threads);
-    plan_.allowance = {allowance_for(peak.host, budget_.host - threads * plan_.gathered_bytes),
-                       allowance_for(peak.device, budget_.device)};
+    plan_.memory_limit = {allowance_for(peak.host, budget_.host - threads * plan_.gather_bytes_per_thread),
+                          allowance_for(peak.device, budget_.device)};
   }
 
   /// Halves the tiles until they fit, or until that no longer helps.
@@ -79,12 +80,12 @@ private:
     for (double scale = machine_.tile_scale;; scale /= 2) {
       make_schedule(scale);
       reads_scheduled_ += reads_in(plan_.schedule);
-      const MemoryUse peak = plan_.schedule.peak, needed = peak + MemoryUse{plan_.gathered_bytes};
+      const MemoryUse peak = plan_.schedule.peak, needed = peak + MemoryUse{plan_.gather_bytes_per_thread};
       least_ = {std::min(least_.host, needed.host), std::min(least_.device, needed.device)};
       const bool buffers_fit = plan_.schedule.largest_device_buffer <= max_allocation_;
       const bool fits = needed.within(budget_) && buffers_fit;
       const bool roomy = peak.host <= std::min(modest_peak, budget_.host / 2) && peak.device <= budget_.device / 2;
-      const bool small_enough = roomy || machine_.keeps_tiles || scale <= std::max(least_efficient_scale, least_scale);
+      const bool small_enough = roomy || machine_.caches_tiles || scale <= std::max(least_efficient_scale, least_scale);
       if (fits && small_enough) return true;
 
       // Twice the tasks that hold as much are waiting for something other than their tiles' size.
@@ -99,7 +100,7 @@ private:
 
   void make_schedule(double scale) {
     cut_into_tiles(plan_.stages, machine_, scale);
-    plan_.gathered_bytes = largest_gather(plan_.stages);
+    plan_.gather_bytes_per_thread = largest_gather(plan_.stages);
     for (Stage& stage : plan_.stages) stage.reads_to_end = false;
     if (cache_lookup_) find_cached_tiles(plan_.stages, cache_lookup_);
     plan_.schedule = schedule(plan_.stages);
@@ -155,7 +156,7 @@ private:
 }  // namespace
 
 Plan plan_placed(const Steps& steps, const Machine& machine, const CacheLookup& cache_lookup) {
-  return BudgetFitter{add_transfers(fuse(steps, machine.keeps_tiles)), machine, cache_lookup}.fit();
+  return BudgetFitter{add_transfers(fuse(steps, machine.caches_tiles)), machine, cache_lookup}.fit();
 }
 
 }  // namespace kiln

@@ -12,9 +12,9 @@ struct Plan {
   Stages stages;
   Schedule schedule;
   /// How far tasks may run ahead of their order.
-  MemoryUse allowance;
+  MemoryUse memory_limit;
   /// What each thread may take of the host's budget besides tiles, and how many can do so at once.
-  std::uint64_t gathered_bytes = 0;
+  std::uint64_t gather_bytes_per_thread = 0;
   int threads = 1;
 };
 
@@ -25,9 +25,9 @@ using CacheLookup = std::function<std::optional<Tile>(const StageOutput& output,
 /// Backward from the goals: finds the part of each output that they depend on.
 void find_regions(Steps& steps);
 
-/// Joins neighbouring point steps, and folds conversions into the area steps before them. With `keeps_tiles`, a result
+/// Joins neighbouring point steps, and folds conversions into the area steps before them. With `caches_tiles`, a result
 /// is stored before it is converted for the caller.
-Stages fuse(const Steps& steps, bool keeps_tiles);
+Stages fuse(const Steps& steps, bool caches_tiles);
 
 /// Adds an upload or a download wherever pixels change sides, one for all who read them there.
 Stages add_transfers(const Stages& stages);

@@ -61,7 +61,7 @@ private:
     /// The tiles that must be made first, and how many of them have been seen to.
     std::vector<TileRef> before;
     std::size_t done = 0;
-    MemoryUse temporary;
+    MemoryUse temporary_bytes;
   };
 
   /// Depth first, on a stack of its own, because graphs and files can both be very long.
@@ -92,7 +92,7 @@ private:
     }
     if (stage.on_device && stage.computation && !stage.inputs.empty()) {
       const std::size_t bytes = stage.computation->traits().device_scratch_bytes;
-      if (bytes > 0) add_buffer(visit.temporary, true, stage.computation->needs(0, region), bytes);
+      if (bytes > 0) add_buffer(visit.temporary_bytes, true, stage.computation->needs(0, region), bytes);
     }
     std::ranges::sort(visit.before);
     visit.before.erase(std::unique(visit.before.begin(), visit.before.end()), visit.before.end());
@@ -115,14 +115,14 @@ private:
     const std::map<std::size_t, Region> parts = parts_read(source, footprint);
     for (const auto& [tile, part] : parts) {
       if (stages_[from.owner].kind != StageKind::external) visit.before.push_back({from, tile});
-      if (source.spills) add_buffer(visit.temporary, false, part, source.format.pixel_bytes());
+      if (source.spills) add_buffer(visit.temporary_bytes, false, part, source.format.pixel_bytes());
     }
     // A kernel needs what it reads in one buffer, and a writer needs it packed too.
     const bool scattered = parts.size() > 1 || !source.bounds.contains(footprint);
     const bool gathers = stage.kind == StageKind::write
                              ? scattered || source.grid.tile(parts.begin()->first) != footprint
                              : scattered && stage.computation && stage.on_device;
-    if (gathers) add_buffer(visit.temporary, stage.on_device, footprint, source.format.pixel_bytes());
+    if (gathers) add_buffer(visit.temporary_bytes, stage.on_device, footprint, source.format.pixel_bytes());
   }
 
   void add_task(const Visit& visit) {
@@ -130,10 +130,10 @@ private:
     const Stage& stage = stages_[visit.stage];
     const std::size_t index = schedule_.tasks.size();
     Task task{visit.stage, visit.tile, {}, schedule_.tiles.size(), stage.outputs.size()};
-    task.temporary = visit.temporary;
+    task.temporary_bytes = visit.temporary_bytes;
     const auto wait_for = [&](std::size_t earlier) {
-      schedule_.tasks[earlier].followers.push_back(index);
-      ++task.waits_for;
+      schedule_.tasks[earlier].dependents.push_back(index);
+      ++task.dependency_count;
     };
 
     if (const std::optional<Lane> lane = lane_of(stage)) {
@@ -144,16 +144,16 @@ private:
       if (read.port.owner == visit.stage) continue;  // a file's previous band is in its lane, and is not read
       const std::size_t maker = *task_of_[read.port.owner][read.index];
       wait_for(maker);
-      task.reads.push_back(schedule_.tasks[maker].first_made + read.port.output);
+      task.reads.push_back(schedule_.tasks[maker].first_output + read.port.output);
       ++schedule_.tiles[task.reads.back()].readers;
     }
     for (std::size_t i = 0; i < stage.outputs.size(); ++i) {
       const StageOutput& output = stage.outputs[i];
       StoredTile& made = schedule_.tiles.emplace_back(StoredTile{{visit.stage, i}, visit.tile});
       if (output.external || stage.kind == StageKind::write || stage.cached.contains(visit.tile)) continue;
-      add_buffer(output.spills ? task.temporary : made.bytes, stage.on_device, output.grid.tile(visit.tile),
+      add_buffer(output.spills ? task.temporary_bytes : made.bytes, stage.on_device, output.grid.tile(visit.tile),
                  output.format.pixel_bytes());
-      task.made = task.made + made.bytes;
+      task.output_bytes = task.output_bytes + made.bytes;
     }
     task_of_[visit.stage][visit.tile] = index;
     schedule_.tasks.push_back(std::move(task));
@@ -168,12 +168,12 @@ private:
   }
 
   void measure_peak() {
-    TileLedger ledger{schedule_};
+    MemoryTracker memory{schedule_};
     MemoryUse& peak = schedule_.peak;
     for (const Task& task : schedule_.tasks) {
-      ledger.reserve(task);
-      peak = {std::max(peak.host, ledger.reserved().host), std::max(peak.device, ledger.reserved().device)};
-      ledger.release(task, [](const StoredTile&) {});
+      memory.reserve(task);
+      peak = {std::max(peak.host, memory.reserved().host), std::max(peak.device, memory.reserved().device)};
+      memory.release(task, [](const StoredTile&) {});
     }
   }
 
@@ -198,13 +198,13 @@ std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region
 }
 
 std::set<std::size_t> tiles_held_at_host_peak(const Schedule& schedule) {
-  TileLedger ledger{schedule};
+  MemoryTracker memory{schedule};
   std::set<std::size_t> held;
   for (const Task& task : schedule.tasks) {
-    ledger.reserve(task);
-    for (std::size_t i = 0; i < task.outputs; ++i) held.insert(task.first_made + i);
-    if (ledger.reserved().host == schedule.peak.host) break;
-    ledger.release(task, [&](const StoredTile& tile) { held.erase(&tile - schedule.tiles.data()); });
+    memory.reserve(task);
+    for (std::size_t i = 0; i < task.output_count; ++i) held.insert(task.first_output + i);
+    if (memory.reserved().host == schedule.peak.host) break;
+    memory.release(task, [&](const StoredTile& tile) { held.erase(&tile - schedule.tiles.data()); });
   }
   return held;
 }

@@ -30,14 +30,14 @@ struct StoredTile {
 /// Makes one tile of each of a stage's outputs.
 struct Task {
   std::size_t stage = 0, tile = 0;
-  /// Indices into `Schedule::tiles`. It makes `outputs` of them, from `first_made` on.
+  /// Indices into `Schedule::tiles`. It makes `outputs` of them, from `first_output` on.
   std::vector<std::size_t> reads;
-  std::size_t first_made = 0, outputs = 0;
+  std::size_t first_output = 0, output_count = 0;
   /// The later tasks that wait for this one, and how many it waits for itself.
-  std::vector<std::size_t> followers;
-  std::size_t waits_for = 0;
+  std::vector<std::size_t> dependents;
+  std::size_t dependency_count = 0;
   /// What its tiles take, and what it takes besides only while it runs.
-  MemoryUse made, temporary;
+  MemoryUse output_bytes, temporary_bytes;
 };
 
 /// Every task that the goals depend on, in an order that one thread could follow. Others may run ahead of it as far
@@ -50,13 +50,13 @@ struct Schedule {
 };
 
 /// Counts the memory that a schedule holds as its tasks start and finish.
-class TileLedger {
+class MemoryTracker {
 public:
-  explicit TileLedger(const Schedule& schedule) : tiles_(schedule.tiles), readers_done_(tiles_.size()) {}
+  explicit MemoryTracker(const Schedule& schedule) : tiles_(schedule.tiles), readers_done_(tiles_.size()) {}
 
   const MemoryUse& reserved() const { return reserved_; }
 
-  void reserve(const Task& task) { reserved_ = reserved_ + task.made + task.temporary; }
+  void reserve(const Task& task) { reserved_ = reserved_ + task.output_bytes + task.temporary_bytes; }
 
   /// Calls `drop` for each tile that nothing will read now that this task is done.
   template <class Drop>
@@ -66,8 +66,8 @@ public:
       reserved_ = reserved_ - tiles_[tile].bytes;
       drop(tiles_[tile]);
     };
-    reserved_ = reserved_ - task.temporary;
-    for (std::size_t tile = task.first_made; tile < task.first_made + task.outputs; ++tile) drop_if_read(tile);
+    reserved_ = reserved_ - task.temporary_bytes;
+    for (std::size_t tile = task.first_output; tile < task.first_output + task.output_count; ++tile) drop_if_read(tile);
     for (const std::size_t tile : task.reads) {
       ++readers_done_[tile];
       drop_if_read(tile);

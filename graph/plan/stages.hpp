@@ -44,8 +44,8 @@ struct Stage {
   std::shared_ptr<const Computation> computation;
   ReadStep read;
   WriteStep write;
-  /// See `Step::adapts`.
-  bool adapts = false;
+  /// See `Step::is_conversion`.
+  bool is_conversion = false;
 
   /// Of a source in the caller's memory.
   std::vector<SourceChange> changes;
@@ -63,9 +63,9 @@ struct Stage {
 
   /// Whether the render is for this stage, rather than for those that read it.
   bool is_goal() const {
-    const auto is_given = [](const StageOutput& output) { return output.external.has_value(); };
+    const auto is_external = [](const StageOutput& output) { return output.external.has_value(); };
     return kind == StageKind::write || reads_to_end ||
-           (kind != StageKind::external && std::ranges::any_of(outputs, is_given));
+           (kind != StageKind::external && std::ranges::any_of(outputs, is_external));
   }
 
   /// What a part of the first output reads of an input: see `edge_footprint`.

@@ -56,13 +56,13 @@ void settle_full_scale(ImageInfo& image) {
 
 void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version); }
 
-Wire StepBuilder::given(const DagNode& source) {
-  const ExternalPixels given = external_pixels(*source.resident);
-  const Pixels& pixels = given.tile.pixels;
-  Metadata metadata = metadata_of(*source.resident);
+Wire StepBuilder::external(const DagNode& source) {
+  const ExternalPixels external = external_pixels(*source.pixels);
+  const Pixels& pixels = external.tile.pixels;
+  Metadata metadata = metadata_of(*source.pixels);
   // Data that kiln has not described before is its own original.
   if (pixels.format.is_data() && !metadata.full_scale) metadata.file_type = pixels.format.type;
-  return append_source({ExternalStep{given, source.changes}}, {pixels.region, pixels.format, std::move(metadata)});
+  return append_source({ExternalStep{external, source.changes}}, {pixels.region, pixels.format, std::move(metadata)});
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files) {
@@ -182,7 +182,7 @@ Wire StepBuilder::through_profiles(const Wire& wire, const Format& wanted) {
 
 Wire StepBuilder::adapt(const Wire& wire, const Format& format, const Region& bounds) {
   Wire adapted = copy(wire, format, bounds);
-  steps_.all.back().adapts = true;
+  steps_.all.back().is_conversion = true;
   steps_.all.back().outputs.front().key = 0;
   return adapted;
 }

@@ -16,7 +16,7 @@ public:
   /// Makes the steps from here on depend on something more.
   void depend_on(std::uint64_t version);
 
-  Wire given(const DagNode& source);
+  Wire external(const DagNode& source);
   /// `files` are those that the node's parameters name.
   Wire read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files);
   Wire point(const Formula& formula, PointLayout layout);

@@ -82,7 +82,7 @@ struct Step {
   /// Its alpha is still that of a source with `Metadata::alpha_is_guessed`.
   bool alpha_is_guessed = false;
   /// It is no part of its node's op, but only adapts the format for a writer or the caller.
-  bool adapts = false;
+  bool is_conversion = false;
   /// Where its output must go, when it is a result.
   std::optional<ExternalPixels> destination;
   /// Set by `place`.

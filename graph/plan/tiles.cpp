@@ -82,7 +82,7 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileGoal& goal,
   } else {
     size[1] = whole_power_of_two(std::max(goal.bytes / row_bytes, goal.rows) / reduction[1]);
   }
-  if (machine.keeps_tiles) {
+  if (machine.caches_tiles) {
     // Nearer to square, so that a moved view or a small change shares most of them with the last render.
     const double depth = stage.outputs.front().bounds.depth > 1 ? goal.slices : 1;
     size = {whole_power_of_two(4 * goal.rows / reduction[0]), whole_power_of_two(2 * goal.rows / reduction[1]),
@@ -122,7 +122,7 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
     if (tiles > most_tiles) {
       throw Error("this graph would take more than 2^22 tiles: allow larger tiles or more memory, or ask for less");
     }
-    first.grid = Grid{first.region, size, machine.keeps_tiles ? first.bounds : first.region};
+    first.grid = Grid{first.region, size, machine.caches_tiles ? first.bounds : first.region};
     for (StageOutput& output : std::span{stage.outputs}.subspan(1)) {
       output.grid = first.grid.proportional(first.bounds, output.bounds);
     }

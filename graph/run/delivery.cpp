@@ -37,7 +37,7 @@ public:
         dag_(*dag),
         owner_(dag),
         revision_(dag->revision),
-        files_(dag->takes_frames ? files_read_by(*dag) : std::vector<std::filesystem::path>{}),
+        files_(dag->has_rebound_source ? files_read_by(*dag) : std::vector<std::filesystem::path>{}),
         files_version_(version_of_files(files_)),
         order_(std::move(order)),
         render_(resources, dag_, options) {
@@ -55,7 +55,7 @@ public:
     return owner_.lock() == dag && order_ == order;
   }
   bool is_current() const { return revision_ == dag_.revision && files_version_ == version_of_files(files_); }
-  bool is_worth_keeping() const { return dag_.takes_frames && render_.can_run_again(); }
+  bool is_worth_keeping() const { return dag_.has_rebound_source && render_.can_run_again(); }
 
   void restart(const RenderOptions& options) { render_.restart(options); }
 
@@ -112,18 +112,19 @@ private:
 
   std::optional<std::size_t> unchanged_source(const Wire& wire, const Result& wanted) const {
     const Step& step = render_.steps().all[WireAccess::port(wire).owner];
-    const auto* given = step.as<ExternalStep>();
-    if (given == nullptr || !given->pixels.tile.memory || given->pixels.on_device != wanted.on_device) return {};
-    const Pixels& pixels = given->pixels.tile.pixels;
+    const auto* external = step.as<ExternalStep>();
+    if (external == nullptr || !external->pixels.tile.memory || external->pixels.on_device != wanted.on_device)
+      return {};
+    const Pixels& pixels = external->pixels.tile.pixels;
     if (pixels.region != wanted.info.bounds || pixels.format != wanted.info.format) return {};
     return step.node;
   }
 
   /// Pixels cannot be written where others are still to be read, so such a result is made elsewhere first.
   Tile tile_for(const Result& result, const Tile* destination) const {
-    if (result.source) return external_pixels(*dag_.nodes[*result.source].resident).tile;
+    if (result.source) return external_pixels(*dag_.nodes[*result.source].pixels).tile;
     const auto is_overwritten = [&](std::size_t source) {
-      return may_overlap(external_pixels(*dag_.nodes[source].resident), {*destination, result.on_device});
+      return may_overlap(external_pixels(*dag_.nodes[source].pixels), {*destination, result.on_device});
     };
     if (destination != nullptr && std::ranges::none_of(sources_, is_overwritten)) return *destination;
     return resources_.allocate_result(result.info.bounds, result.info.format, result.on_device);

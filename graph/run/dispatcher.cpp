@@ -13,12 +13,12 @@ class Dispatcher {
 public:
   Dispatcher(const Plan& plan, TaskRunner& runner, ProgressMonitor& monitor)
       : tasks_(plan.schedule.tasks),
-        allowance_(plan.allowance),
+        memory_limit_(plan.memory_limit),
         // Two bands of each stage, and something for every thread.
         window_(2 * plan.stages.size() + plan.threads),
         runner_(runner),
         monitor_(monitor),
-        ledger_(plan.schedule),
+        memory_(plan.schedule),
         waited_(tasks_.size()),
         done_(tasks_.size()) {}
 
@@ -48,14 +48,15 @@ private:
 
   std::vector<std::size_t> finish(std::size_t index) {
     const Task& task = tasks_[index];
-    ledger_.release(task, [&](const StoredTile& tile) { runner_.drop(tile); });
+    memory_.release(task, [&](const StoredTile& tile) { runner_.drop(tile); });
     done_[index] = true;
     while (oldest_ < admitted_ && done_[oldest_]) ++oldest_;
     monitor_.report(static_cast<double>(++finished_) / static_cast<double>(tasks_.size()));
 
     std::vector<std::size_t> ready;
-    for (const std::size_t follower : task.followers) {
-      if (++waited_[follower] == tasks_[follower].waits_for && follower < admitted_) ready.push_back(follower);
+    for (const std::size_t dependent : task.dependents) {
+      if (++waited_[dependent] == tasks_[dependent].dependency_count && dependent < admitted_)
+        ready.push_back(dependent);
     }
     admit(ready);
     return ready;
@@ -64,16 +65,16 @@ private:
   void admit(std::vector<std::size_t>& ready) {
     for (; admitted_ < tasks_.size(); ++admitted_) {
       const Task& task = tasks_[admitted_];
-      const bool fits =
-          admitted_ - oldest_ < window_ && (ledger_.reserved() + task.made + task.temporary).within(allowance_);
+      const bool fits = admitted_ - oldest_ < window_ &&
+                        (memory_.reserved() + task.output_bytes + task.temporary_bytes).within(memory_limit_);
       if (!fits && admitted_ > oldest_) return;
-      ledger_.reserve(task);
-      if (waited_[admitted_] == task.waits_for) ready.push_back(admitted_);
+      memory_.reserve(task);
+      if (waited_[admitted_] == task.dependency_count) ready.push_back(admitted_);
     }
   }
 
   const std::vector<Task>& tasks_;
-  MemoryUse allowance_;
+  MemoryUse memory_limit_;
   std::size_t window_;
   TaskRunner& runner_;
   ProgressMonitor& monitor_;
@@ -81,7 +82,7 @@ private:
   std::atomic<bool> has_failed_ = false;
 
   std::mutex mutex_;
-  TileLedger ledger_;
+  MemoryTracker memory_;
   std::vector<std::size_t> waited_;
   std::vector<bool> done_;
   /// Every task before `oldest_` is done, and none from `admitted_` on has started.

@@ -17,7 +17,7 @@ protected:
 
 /// Runs a plan's tasks on the threads of the engine that is running, each as soon as those it waits for are done.
 ///
-/// Tasks are admitted in the schedule's order, and only while their memory fits the plan's allowance. So decoding,
+/// Tasks are admitted in the schedule's order, and only while their memory fits the plan's memory limit. So decoding,
 /// transfers, kernels and encoding overlap, and yet the earliest task can always run.
 ///
 /// The first exception stops it, and is thrown again here. So is Cancelled when the monitor says to stop.

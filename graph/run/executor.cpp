@@ -80,7 +80,7 @@ private:
     const Stage& stage = stages_[task.stage];
     const TaskInputs inputs = store_.inputs_for(stage, region);
     if (stage.kind == StageKind::write) {
-      write(stage, inputs.mosaics.front(), region);
+      write(stage, inputs.images.front(), region);
       return 0;
     }
     std::vector<Tile> outputs;
@@ -88,7 +88,7 @@ private:
       outputs.push_back(output.external ? output.external->tile
                                         : allocate(stage.on_device, output.grid.tile(task.tile), output.format));
     }
-    fill(task.stage, {inputs.mosaics, outputs, region});
+    fill(task.stage, {inputs.images, outputs, region});
 
     std::uint64_t spilled = 0;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -170,7 +170,7 @@ private:
   Tally& tally_;
   TileStore store_;
   std::uint64_t last_change_ = last_source_number();
-  // Each of these is used by the tasks of one lane.
+  // Each of these is used by the tasks of one serial queue.
   std::vector<BandReader> files_;
   std::optional<DeviceSession> session_;
 };

@@ -11,7 +11,7 @@ std::vector<Explanation::Entry> explain_nodes(const Description& description, co
   // A node is on the device if any of its steps is, and that step then gives the reason.
   std::map<std::size_t, const Step*> deciding;
   for (const Step& step : description.steps.all) {
-    if (step.is_needed() && !step.adapts && (!deciding.contains(step.node) || step.on_device))
+    if (step.is_needed() && !step.is_conversion && (!deciding.contains(step.node) || step.on_device))
       deciding[step.node] = &step;
   }
   std::vector<Explanation::Entry> entries;
@@ -51,14 +51,14 @@ Explanation explanation_of(const Description& description, const Reporter& repor
                            const Plan& plan, const Machine& machine) {
   const Report report = reporter.finish(description);
   const Cost cost = predict(plan.stages, machine);
-  const std::uint64_t most_host_tiles = plan.schedule.peak.host > 0 ? plan.allowance.host : 0;
+  const std::uint64_t most_host_tiles = plan.schedule.peak.host > 0 ? plan.memory_limit.host : 0;
   Explanation explanation{.nodes = explain_nodes(description, reporter, report, placement, machine),
                           .seconds = cost.running + cost.startup,
                           .startup_seconds = cost.startup,
-                          .least_host_bytes = plan.schedule.peak.host + plan.gathered_bytes,
-                          .most_host_bytes = most_host_tiles + plan.threads * plan.gathered_bytes,
+                          .least_host_bytes = plan.schedule.peak.host + plan.gather_bytes_per_thread,
+                          .most_host_bytes = most_host_tiles + plan.threads * plan.gather_bytes_per_thread,
                           .least_device_bytes = plan.schedule.peak.device,
-                          .most_device_bytes = plan.schedule.peak.device > 0 ? plan.allowance.device : 0,
+                          .most_device_bytes = plan.schedule.peak.device > 0 ? plan.memory_limit.device : 0,
                           .warnings = report.warnings};
   for (const Stage& stage : plan.stages)
     explanation.stages.push_back(explain_stage(plan.stages, stage, reporter, machine));

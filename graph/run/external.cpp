@@ -19,10 +19,10 @@ std::pair<std::intptr_t, std::intptr_t> addresses_of(const Pixels& pixels) {
   return span;
 }
 
-void require_reachable(const ExternalPixels& given, const ClDevice* device, bool written) {
-  if (given.on_device) {
-    device->require_usable(given.tile, written);
-  } else if (given.tile.pixels.data == nullptr) {
+void require_reachable(const ExternalPixels& external, const ClDevice* device, bool written) {
+  if (external.on_device) {
+    device->require_usable(external.tile, written);
+  } else if (external.tile.pixels.data == nullptr) {
     throw Error(written ? "its destination is a null pointer" : "its pixels are a null pointer");
   }
 }
@@ -35,7 +35,7 @@ void bind_external(Stages& stages, const Dag& dag, std::span<const Tile> destina
     const bool is_source = stage.kind == StageKind::external;
     for (StageOutput& output : stage.outputs) {
       if (!output.external) continue;
-      output.external->tile = is_source ? external_pixels(*node.resident).tile : destinations[output.external->number];
+      output.external->tile = is_source ? external_pixels(*node.pixels).tile : destinations[output.external->number];
       on_behalf_of(node, [&] { require_reachable(*output.external, device, !is_source); });
     }
   }

@@ -12,13 +12,13 @@ namespace kiln {
 namespace {
 
 bool touches_device_memory(const Step& step) {
-  const auto* given = step.as<ExternalStep>();
+  const auto* external = step.as<ExternalStep>();
   return step.is_needed() &&
-         ((given != nullptr && given->pixels.on_device) || (step.destination && step.destination->on_device));
+         ((external != nullptr && external->pixels.on_device) || (step.destination && step.destination->on_device));
 }
 
 bool is_pinned_to_device(const Step& step) {
-  return step.is_needed() && step.has_kernel && !step.adapts && step.pin == Pin::opencl;
+  return step.is_needed() && step.has_kernel && !step.is_conversion && step.pin == Pin::opencl;
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ void Reporter::add(const Plan& plan, const RenderContext& context, const Tally& 
   }
   for (const TaskTiming& timing : tally.timings) {
     const Stage& stage = plan.stages[timing.stage];
-    const bool is_work = stage.kind != StageKind::upload && stage.kind != StageKind::download && !stage.adapts;
+    const bool is_work = stage.kind != StageKind::upload && stage.kind != StageKind::download && !stage.is_conversion;
     for (const std::size_t node : stage.nodes) pixels_[node] += is_work ? timing.region.pixels() : 0;
     if (!traces_) continue;
     std::vector<std::string> ids;
@@ -87,7 +87,7 @@ void Reporter::add(const Plan& plan, const RenderContext& context, const Tally& 
 
 void Reporter::note_placement(const Steps& steps, const Machine& machine, const ClDevice* device) {
   for (const Step& step : steps.all) {
-    if (step.is_needed() && !step.adapts) on_device_[step.node] |= step.on_device;
+    if (step.is_needed() && !step.is_conversion) on_device_[step.node] |= step.on_device;
   }
   has_device_ = machine.device && device != nullptr;
   prefers_device_ = machine.prefers_device;

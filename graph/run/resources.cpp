@@ -100,7 +100,7 @@ Machine Resources::machine() {
                   .prefers_device = choice_.kind == DeviceChoice::Kind::opencl,
                   .forgone_seconds = forgone_seconds_,
                   .tile = options_.tile,
-                  .keeps_tiles = options_.cache > 0};
+                  .caches_tiles = options_.cache > 0};
   if (choice_.kind == DeviceChoice::Kind::cpu || opening_failure_) return machine;
   machine.device = calibration_.device;
   machine.device->is_built = [this](std::uint64_t signature) { return is_built(signature); };
@@ -158,7 +158,7 @@ void Resources::note_forgone(double seconds) {
 RenderContext Resources::context_for(const Plan& plan) {
   // Idle buffers up to this much spare the next render its page faults.
   constexpr std::uint64_t kept_bytes = 256 << 20;
-  host_pool_.set_limit(std::min(options_.memory, std::max(plan.allowance.host, kept_bytes)) + options_.cache);
+  host_pool_.set_limit(std::min(options_.memory, std::max(plan.memory_limit.host, kept_bytes)) + options_.cache);
 
   ClDevice* device = std::ranges::any_of(plan.stages, &Stage::on_device) ? device_if_open() : nullptr;
   // Transfers have queues of their own, and would overtake what the application has put in this one.

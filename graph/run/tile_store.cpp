@@ -12,8 +12,8 @@ TileStore::TileStore(const Stages& stages, Pool& host_pool) : stages_(stages), h
       outputs.emplace_back(output.grid.size());
     }
     if (stage.kind != StageKind::external) continue;
-    const ExternalPixels& given = *stage.outputs.front().external;
-    outputs.front() = given.chunks ? given.chunks->tiles() : std::vector{given.tile};
+    const ExternalPixels& external = *stage.outputs.front().external;
+    outputs.front() = external.chunks ? external.chunks->tiles() : std::vector{external.tile};
   }
 }
 
@@ -30,24 +30,24 @@ TaskInputs TileStore::inputs_for(const Stage& stage, const Region& region) const
   TaskInputs inputs;
   for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
     const auto& [from, bounds] = stage.inputs[i];
-    TiledImage& mosaic = inputs.mosaics.emplace_back(TiledImage{bounds});
+    TiledImage& image = inputs.images.emplace_back(TiledImage{bounds});
     if (!from) continue;
-    mosaic.grid = &stages_[from->owner].outputs[from->output].grid;
-    mosaic.tiles = tiles_[from->owner][from->output];
-    if (spills_.contains(*from)) read_back(*from, stage.footprint(i, region), mosaic, inputs.unspilled.emplace_back());
+    image.grid = &stages_[from->owner].outputs[from->output].grid;
+    image.tiles = tiles_[from->owner][from->output];
+    if (spills_.contains(*from)) read_back(*from, stage.footprint(i, region), image, inputs.unspilled.emplace_back());
   }
   return inputs;
 }
 
-void TileStore::read_back(Port from, const Region& footprint, TiledImage& mosaic, std::vector<Tile>& tiles) const {
+void TileStore::read_back(Port from, const Region& footprint, TiledImage& image, std::vector<Tile>& tiles) const {
   const StageOutput& source = stages_[from.owner].outputs[from.output];
   const std::map<std::size_t, Region> parts = parts_read(source, footprint);
   if (parts.empty()) return;
-  mosaic.first_tile = parts.begin()->first;
-  tiles.resize(parts.rbegin()->first + 1 - mosaic.first_tile);
-  mosaic.tiles = tiles;
+  image.first_tile = parts.begin()->first;
+  tiles.resize(parts.rbegin()->first + 1 - image.first_tile);
+  image.tiles = tiles;
   for (const auto& [index, part] : parts) {
-    Tile& tile = tiles[index - mosaic.first_tile];
+    Tile& tile = tiles[index - image.first_tile];
     tile = host_tile(host_pool_, part, source.format);
     spills_.at(from).read(index, tile.pixels);
   }

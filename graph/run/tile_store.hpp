@@ -10,7 +10,7 @@ namespace kiln {
 
 /// What one task reads.
 struct TaskInputs {
-  std::vector<TiledImage> mosaics;
+  std::vector<TiledImage> images;
   /// The parts that were read back from temporary files, at their tiles' places.
   std::deque<std::vector<Tile>> unspilled;
 };
@@ -28,8 +28,8 @@ public:
   TaskInputs inputs_for(const Stage& stage, const Region& region) const;
 
 private:
-  /// Reads a footprint from a temporary file into `tiles`, and points the mosaic at them.
-  void read_back(Port from, const Region& footprint, TiledImage& mosaic, std::vector<Tile>& tiles) const;
+  /// Reads a footprint from a temporary file into `tiles`, and points the image at them.
+  void read_back(Port from, const Region& footprint, TiledImage& image, std::vector<Tile>& tiles) const;
 
   const Stages& stages_;
   Pool& host_pool_;

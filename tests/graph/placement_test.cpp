@@ -51,8 +51,8 @@ struct Placed {
 
   bool on_device(const std::string& id) const {
     const std::size_t index = NodeAccess::dag(node).ids.at(id);
-    return std::ranges::any_of(steps.all,
-                               [&](const Step& step) { return step.node == index && !step.adapts && step.on_device; });
+    return std::ranges::any_of(
+        steps.all, [&](const Step& step) { return step.node == index && !step.is_conversion && step.on_device; });
   }
 
   Node node;
@@ -164,8 +164,8 @@ TEST_CASE("tiles fit both budgets and the largest buffer, at any size", "[placem
   const Node blurred =
       imagined_image(40000).then("gaussian-blur", {{"std-dev", 3}}).then("gaussian-blur", {{"std-dev", 200}});
   const Plan plan = plan_placed(Placed{blurred, machine}.steps, machine);
-  CHECK(plan.allowance.within({machine.host_budget, machine.device->budget}));
-  CHECK(plan.schedule.peak.within(plan.allowance));
+  CHECK(plan.memory_limit.within({machine.host_budget, machine.device->budget}));
+  CHECK(plan.schedule.peak.within(plan.memory_limit));
   CHECK(plan.schedule.largest_device_buffer <= machine.device->max_allocation);
 }
 
