@@ -1,7 +1,7 @@
 #include <kiln/graph/engine.hpp>
 
 #include "graph/plan/needs.hpp"
-#include "graph/run/delivery.hpp"
+#include "graph/run/memory_renderer.hpp"
 #include "graph/run/render.hpp"
 #include "graph/run/saves.hpp"
 
@@ -27,17 +27,18 @@ std::size_t index_in(const Graph& graph, const Node& node) {
 
 /// Renders nodes, or their levels, as Images or DeviceImages.
 template <class Result>
-std::vector<Result> new_images(Deliveries& deliveries, OutputRequest::Kind kind, const std::vector<Node>& nodes,
-                               const RenderOptions& options) {
+std::vector<Result> new_images(MemoryRenderer& memory_renderer, OutputRequest::Kind kind,
+                               const std::vector<Node>& nodes, const RenderOptions& options) {
   if (nodes.empty()) return {};
   const Graph graph = nodes.front().graph();
-  OutputRequest order{kind};
+  OutputRequest request{kind};
   for (const Node& node : nodes) {
-    order.items.push_back({index_in(graph, node), options.region, options.format, std::is_same_v<Result, DeviceImage>});
+    request.items.push_back(
+        {index_in(graph, node), options.region, options.format, std::is_same_v<Result, DeviceImage>});
   }
   std::vector<Result> images;
-  for (RenderedOutput& delivered : deliveries.deliver(graph, order, {}, options)) {
-    images.push_back(ImageAccess::sharing<Result>(std::move(delivered.info), delivered.memory));
+  for (RenderedOutput& rendered : memory_renderer.render(graph, request, {}, options)) {
+    images.push_back(ImageAccess::sharing<Result>(std::move(rendered.info), rendered.memory));
   }
   return images;
 }
@@ -55,7 +56,7 @@ struct Engine::State {
   explicit State(EngineOptions options) : resources(std::move(options)) {}
 
   Resources resources;
-  Deliveries deliveries{resources};
+  MemoryRenderer memory_renderer{resources};
 };
 
 Engine::Engine(EngineOptions options) : state_(std::make_unique<State>(std::move(options))) {}
@@ -87,19 +88,19 @@ std::vector<std::vector<Region>> Engine::needs(const Node& node, const Node& sou
 Image Engine::render(const Node& node, const RenderOptions& options) { return render_all({node}, options).front(); }
 
 DeviceImage Engine::render_on_device(const Node& node, const RenderOptions& options) {
-  return new_images<DeviceImage>(state_->deliveries, OutputRequest::Kind::images, {node}, options).front();
+  return new_images<DeviceImage>(state_->memory_renderer, OutputRequest::Kind::images, {node}, options).front();
 }
 
 std::vector<Image> Engine::render_all(const std::vector<Node>& nodes, const RenderOptions& options) {
-  return new_images<Image>(state_->deliveries, OutputRequest::Kind::images, nodes, options);
+  return new_images<Image>(state_->memory_renderer, OutputRequest::Kind::images, nodes, options);
 }
 
 std::vector<Image> Engine::render_levels(const Node& node, const RenderOptions& options) {
-  return new_images<Image>(state_->deliveries, OutputRequest::Kind::levels, {node}, options);
+  return new_images<Image>(state_->memory_renderer, OutputRequest::Kind::levels, {node}, options);
 }
 
 std::vector<DeviceImage> Engine::render_levels_on_device(const Node& node, const RenderOptions& options) {
-  return new_images<DeviceImage>(state_->deliveries, OutputRequest::Kind::levels, {node}, options);
+  return new_images<DeviceImage>(state_->memory_renderer, OutputRequest::Kind::levels, {node}, options);
 }
 
 void Engine::render_into(const Node& node, const Pixels& destination, const RenderOptions& options) {
@@ -113,16 +114,16 @@ void Engine::render_into(const Node& node, const DeviceImage& destination, const
 void Engine::render_into(const std::vector<Destination>& destinations, const RenderOptions& options) {
   if (destinations.empty()) return;
   const Graph graph = destinations.front().node.graph();
-  OutputRequest order{OutputRequest::Kind::into_destinations};
+  OutputRequest request{OutputRequest::Kind::into_destinations};
   std::vector<Tile> tiles;
   for (const Destination& destination : destinations) {
     const ExternalPixels external = external_destination(destination);
     const Pixels& pixels = external.tile.pixels;
     if (pixels.region.empty()) continue;
-    order.items.push_back({index_in(graph, destination.node), pixels.region, pixels.format, external.on_device});
+    request.items.push_back({index_in(graph, destination.node), pixels.region, pixels.format, external.on_device});
     tiles.push_back(external.tile);
   }
-  state_->deliveries.deliver(graph, order, tiles, options);
+  state_->memory_renderer.render(graph, request, tiles, options);
 }
 
 void Engine::scan(const Node& node, const std::function<void(const ConstPixels&)>& look, const RenderOptions& options) {

@@ -1,9 +1,9 @@
 #include "engine/opencl/api.hpp"
-#include "engine/opencl/bus.hpp"
 #include "engine/opencl/injected_failure.hpp"
 #include "engine/opencl/launch_log.hpp"
 #include "engine/opencl/pending_events.hpp"
-#include "engine/opencl/programs.hpp"
+#include "engine/opencl/program_cache.hpp"
+#include "engine/opencl/transfer_queue.hpp"
 
 #include <fmt/format.h>
 
@@ -54,8 +54,8 @@ struct ClDevice::State {
         most_group_items(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
         most_argument_bytes(device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>()),
         programs(context, found),
-        up(context, device),
-        down(context, device),
+        uploads(context, device),
+        downloads(context, device),
         pool([this](std::size_t bytes) { return new_buffer(bytes); }) {}
 
   std::shared_ptr<void> new_buffer(std::size_t bytes) {
@@ -85,9 +85,9 @@ struct ClDevice::State {
   std::size_t most_group_items, most_argument_bytes;
   /// Guards the programs, and a kernel from setting its arguments until it is queued.
   std::mutex kernels_mutex;
-  Programs programs;
-  PendingEvents outcomes;
-  BusLane up, down;
+  ProgramCache programs;
+  PendingEvents pending_events;
+  TransferQueue uploads, downloads;
   std::atomic<std::uint64_t> allocated_bytes = 0;
   Pool pool;
   std::atomic<int> running_ahead = 0;
@@ -149,13 +149,13 @@ Tile ClDevice::allocate(const Region& region, const Format& format) {
 
 void ClDevice::upload(const ConstPixels& from, const Tile& to) {
   if (state_->running_ahead > 0) finish();
-  checked([&] { state_->up.upload(from, to); });
+  checked([&] { state_->uploads.upload(from, to); });
 }
 
 void ClDevice::download(const Tile& from, const Pixels& to) {
   InjectedFailure::check(DeviceOperation::transfer);
   if (state_->running_ahead > 0) finish();
-  checked([&] { state_->down.download(from, to); });
+  checked([&] { state_->downloads.download(from, to); });
 }
 
 std::shared_ptr<void> ClDevice::buffer_of(std::span<const std::byte> bytes, bool lasting) {
@@ -166,7 +166,7 @@ std::shared_ptr<void> ClDevice::buffer_of(std::span<const std::byte> bytes, bool
     cl::Event done;
     state_->queue.enqueueWriteBuffer(buffer, lasting ? CL_FALSE : CL_TRUE, 0, bytes.size(), bytes.data(), nullptr,
                                      &done);
-    state_->outcomes.watch(std::move(done));
+    state_->pending_events.watch(std::move(done));
   });
   return memory;
 }
@@ -193,7 +193,7 @@ void ClDevice::copy(const Tile& from, const Region& source, const Tile& to, cons
       state_->queue.enqueueCopyBufferRect(in.buffer, out.buffer, in.origin, out.origin, in.size, in.row_pitch,
                                           in.slice_pitch, out.row_pitch, out.slice_pitch, nullptr, &done);
     }
-    state_->outcomes.watch(std::move(done));
+    state_->pending_events.watch(std::move(done));
   });
 }
 
@@ -214,14 +214,14 @@ void ClDevice::launch(const std::string& source, const ClLaunch& launch,
     cl::Event done;
     state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items(0), items(1), items(2)),
                                        cl::NDRange(group[0], group[1], group[2]), nullptr, &done);
-    state_->outcomes.watch(std::move(done));
+    state_->pending_events.watch(std::move(done));
   });
   LaunchLog::note(launch);
 }
 
 void ClDevice::finish() {
   checked([&] { state_->queue.finish(); });
-  state_->outcomes.require_success();
+  state_->pending_events.require_success();
 }
 
 std::shared_ptr<void> ClDevice::run_ahead() {

@@ -24,12 +24,12 @@ struct BandReader {
 /// Does what each kind of stage means.
 class Executor final : public TaskRunner {
 public:
-  Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, Tally& tally)
+  Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ExecutionStats& stats)
       : stages_(plan.stages),
         dag_(dag),
         context_(context),
         writers_(writers),
-        tally_(tally),
+        stats_(stats),
         store_(stages_, context.host_pool),
         files_(stages_.size()) {
     for (const Task& task : plan.schedule.tasks) {
@@ -40,8 +40,8 @@ public:
 
   ~Executor() {
     if (!session_) return;
-    tally_.launches += session_->launches;
-    tally_.uploaded_bytes += session_->table_bytes;
+    stats_.launches += session_->launches;
+    stats_.uploaded_bytes += session_->table_bytes;
   }
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
@@ -155,19 +155,19 @@ private:
   void count(const TaskTiming& timing, std::uint64_t spilled) {
     const Stage& stage = stages_[timing.stage];
     const std::uint64_t bytes = timing.region.pixels() * stage.outputs.front().format.pixel_bytes();
-    const std::scoped_lock lock{tally_mutex_};
-    if (stage.kind == StageKind::upload) tally_.uploaded_bytes += bytes;
-    if (stage.kind == StageKind::download) tally_.downloaded_bytes += bytes;
-    tally_.spilled_bytes += spilled;
-    tally_.timings.push_back(timing);
+    const std::scoped_lock lock{stats_mutex_};
+    if (stage.kind == StageKind::upload) stats_.uploaded_bytes += bytes;
+    if (stage.kind == StageKind::download) stats_.downloaded_bytes += bytes;
+    stats_.spilled_bytes += spilled;
+    stats_.timings.push_back(timing);
   }
 
   const Stages& stages_;
   const Dag& dag_;
   const RenderContext& context_;
   Writers& writers_;
-  std::mutex tally_mutex_;
-  Tally& tally_;
+  std::mutex stats_mutex_;
+  ExecutionStats& stats_;
   TileStore store_;
   std::uint64_t last_change_ = last_source_number();
   // Each of these is used by the tasks of one serial queue.
@@ -178,14 +178,14 @@ private:
 }  // namespace
 
 void execute(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ProgressMonitor& monitor,
-             Tally& tally) {
-  Executor executor{plan, dag, context, writers, tally};
+             ExecutionStats& stats) {
+  Executor executor{plan, dag, context, writers, stats};
   const auto on_these_threads = [&] { dispatch(plan, executor, monitor); };
   const auto dispatch_tasks = [&] {
     plan.threads < context.threads ? Threads{plan.threads}.run(on_these_threads) : on_these_threads();
   };
   // Progress and a timeline would tell when work was queued, not when it was done.
-  if (context.device != nullptr && !monitor.is_watched() && !tally.is_traced &&
+  if (context.device != nullptr && !monitor.is_watched() && !stats.is_traced &&
       std::ranges::all_of(plan.stages, &Stage::on_device)) {
     executor.run_ahead(dispatch_tasks);
   } else {

@@ -31,7 +31,7 @@ struct TaskTiming {
 };
 
 /// What an execution did, whether or not it got to the end.
-struct Tally {
+struct ExecutionStats {
   /// Whether the timings will be shown.
   bool is_traced = false;
   std::uint64_t launches = 0, uploaded_bytes = 0, downloaded_bytes = 0, spilled_bytes = 0;
@@ -41,6 +41,6 @@ struct Tally {
 
 /// Runs a plan, and sends its writers their bands.
 void execute(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ProgressMonitor& monitor,
-             Tally& tally);
+             ExecutionStats& stats);
 
 }  // namespace kiln

@@ -192,7 +192,8 @@ void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers)
 void Render::execute_plan(Plan& plan, Writers& writers) {
   const RenderContext context = resources_.context_for(plan);
   bind_external(plan.stages, dag_, destinations_, context.device);
-  reporter_.record(plan, context, [&](Tally& tally) { execute(plan, dag_, context, writers, *monitor_, tally); });
+  reporter_.record(plan, context,
+                   [&](ExecutionStats& stats) { execute(plan, dag_, context, writers, *monitor_, stats); });
   unbind_external(plan.stages);
 }
 

@@ -40,18 +40,19 @@ void Reporter::fall_back(std::string_view outcome, const DeviceFailure& cause) {
   report_.fallbacks.emplace_back(cause.what());
 }
 
-void Reporter::record(const Plan& plan, const RenderContext& context, const std::function<void(Tally&)>& execute) {
+void Reporter::record(const Plan& plan, const RenderContext& context,
+                      const std::function<void(ExecutionStats&)>& execute) {
   planning_warnings_ = report_.warnings.size();
   context.host_pool.take_peak();
   if (context.device != nullptr) context.device->pool().take_peak();
-  Tally tally{.is_traced = traces_};
+  ExecutionStats stats{.is_traced = traces_};
   const Clock::time_point start = Clock::now();
   const auto count = [&] {
     report_.running_seconds += seconds_in(Clock::now() - start);
-    add(plan, context, tally);
+    add(plan, context, stats);
   };
   try {
-    execute(tally);
+    execute(stats);
   } catch (const DeviceFailure&) {
     count();
     throw;
@@ -59,16 +60,16 @@ void Reporter::record(const Plan& plan, const RenderContext& context, const std:
   count();
 }
 
-void Reporter::add(const Plan& plan, const RenderContext& context, const Tally& tally) {
-  report_.kernel_launches += tally.launches;
-  report_.uploaded_bytes += tally.uploaded_bytes;
-  report_.downloaded_bytes += tally.downloaded_bytes;
-  report_.spilled_bytes += tally.spilled_bytes;
+void Reporter::add(const Plan& plan, const RenderContext& context, const ExecutionStats& stats) {
+  report_.kernel_launches += stats.launches;
+  report_.uploaded_bytes += stats.uploaded_bytes;
+  report_.downloaded_bytes += stats.downloaded_bytes;
+  report_.spilled_bytes += stats.spilled_bytes;
   report_.peak_host_bytes = std::max<std::uint64_t>(report_.peak_host_bytes, context.host_pool.take_peak());
   if (context.device != nullptr) {
     report_.peak_device_bytes = std::max<std::uint64_t>(report_.peak_device_bytes, context.device->pool().take_peak());
   }
-  for (const TaskTiming& timing : tally.timings) {
+  for (const TaskTiming& timing : stats.timings) {
     const Stage& stage = plan.stages[timing.stage];
     const bool is_work = stage.kind != StageKind::upload && stage.kind != StageKind::download && !stage.is_conversion;
     for (const std::size_t node : stage.nodes) pixels_[node] += is_work ? timing.region.pixels() : 0;

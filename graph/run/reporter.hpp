@@ -24,7 +24,7 @@ public:
   void fall_back(std::string_view outcome, const DeviceFailure& cause);
 
   /// Calls `execute`, and counts what it did even if it then throws.
-  void record(const Plan& plan, const RenderContext& context, const std::function<void(Tally&)>& execute);
+  void record(const Plan& plan, const RenderContext& context, const std::function<void(ExecutionStats&)>& execute);
   void note_placement(const Steps& steps, const Machine& machine, const ClDevice* device);
 
   std::string id_of(std::size_t node) const;
@@ -35,7 +35,7 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
-  void add(const Plan& plan, const RenderContext& context, const Tally& tally);
+  void add(const Plan& plan, const RenderContext& context, const ExecutionStats& stats);
 
   const Dag& dag_;
   bool traces_;

@@ -34,7 +34,8 @@ TaskInputs TileStore::inputs_for(const Stage& stage, const Region& region) const
     if (!from) continue;
     image.grid = &stages_[from->owner].outputs[from->output].grid;
     image.tiles = tiles_[from->owner][from->output];
-    if (spills_.contains(*from)) read_back(*from, stage.footprint(i, region), image, inputs.unspilled.emplace_back());
+    if (spills_.contains(*from))
+      read_back(*from, stage.footprint(i, region), image, inputs.read_back_tiles.emplace_back());
   }
   return inputs;
 }

@@ -12,7 +12,7 @@ namespace kiln {
 struct TaskInputs {
   std::vector<TiledImage> images;
   /// The parts that were read back from temporary files, at their tiles' places.
-  std::deque<std::vector<Tile>> unspilled;
+  std::deque<std::vector<Tile>> read_back_tiles;
 };
 
 /// Where each tile of one render is, from when it is made until it is dropped. Tasks that run at once never touch the

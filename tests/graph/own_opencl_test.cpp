@@ -99,12 +99,12 @@ TEST_CASE("a command that fails after it was queued is not taken for done", "[ow
   const Application application;
   // It stands in for the command, as PoCL 3.1 aborts when a real one fails.
   cl::UserEvent command{application.context};
-  PendingEvents outcomes;
-  outcomes.watch(command);
-  CHECK_NOTHROW(outcomes.require_success());
+  PendingEvents pending_events;
+  pending_events.watch(command);
+  CHECK_NOTHROW(pending_events.require_success());
   command.setStatus(CL_OUT_OF_RESOURCES);
-  CHECK_THROWS_AS(outcomes.require_success(), DeviceFailure);
-  CHECK_THROWS_AS(outcomes.require_success(), DeviceFailure);
+  CHECK_THROWS_AS(pending_events.require_success(), DeviceFailure);
+  CHECK_THROWS_AS(pending_events.require_success(), DeviceFailure);
 }
 
 }  // namespace kiln::test

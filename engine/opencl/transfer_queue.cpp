@@ -1,4 +1,4 @@
-#include "engine/opencl/bus.hpp"
+#include "engine/opencl/transfer_queue.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -33,14 +33,15 @@ BufferBox::BufferBox(const Tile& tile, const Region& box)
   }
 }
 
-BusLane::BusLane(const cl::Context& context, const cl::Device& device) : context_(context), queue_(context, device) {}
+TransferQueue::TransferQueue(const cl::Context& context, const cl::Device& device)
+    : context_(context), queue_(context, device) {}
 
-BusLane::~BusLane() {
+TransferQueue::~TransferQueue() {
   for (Staging& staging : staging_) unmap(staging);
 }
 
 template <class Transfers>
-void BusLane::occupy(const Transfers& transfers) {
+void TransferQueue::occupy(const Transfers& transfers) {
   const std::scoped_lock lock{mutex_};
   try {
     transfers();
@@ -51,15 +52,15 @@ void BusLane::occupy(const Transfers& transfers) {
   }
 }
 
-void BusLane::upload(const ConstPixels& from, const Tile& to) {
+void TransferQueue::upload(const ConstPixels& from, const Tile& to) {
   occupy([&] { send(from, to); });
 }
 
-void BusLane::download(const Tile& from, const Pixels& to) {
+void TransferQueue::download(const Tile& from, const Pixels& to) {
   occupy([&] { fetch(from, to); });
 }
 
-void BusLane::send(const ConstPixels& from, const Tile& to) {
+void TransferQueue::send(const ConstPixels& from, const Tile& to) {
   const Grid chunks = chunks_of(from.region, from.format.pixel_bytes());
   for (std::size_t i = 0; i < chunks.size(); ++i) {
     const Region chunk = chunks.tile(i);
@@ -79,7 +80,7 @@ void BusLane::send(const ConstPixels& from, const Tile& to) {
   for (Staging& staging : staging_) staging.wait();
 }
 
-void BusLane::fetch(const Tile& from, const Pixels& to) {
+void TransferQueue::fetch(const Tile& from, const Pixels& to) {
   const Grid chunks = chunks_of(to.region, to.format.pixel_bytes());
   const auto request = [&](std::size_t i) {
     const BufferBox box{from, chunks.tile(i)};
@@ -104,11 +105,11 @@ void BusLane::fetch(const Tile& from, const Pixels& to) {
   }
 }
 
-void BusLane::Staging::wait() {
+void TransferQueue::Staging::wait() {
   if (const std::optional<cl::Event> pending = std::exchange(transfer, std::nullopt)) pending->wait();
 }
 
-BusLane::Staging& BusLane::staging_for(std::size_t chunk, std::size_t bytes) {
+TransferQueue::Staging& TransferQueue::staging_for(std::size_t chunk, std::size_t bytes) {
   Staging& staging = staging_.at(chunk % staging_.size());
   staging.wait();
   if (staging.size < bytes) {
@@ -122,7 +123,7 @@ BusLane::Staging& BusLane::staging_for(std::size_t chunk, std::size_t bytes) {
   return staging;
 }
 
-void BusLane::unmap(Staging& staging) {
+void TransferQueue::unmap(Staging& staging) {
   if (staging.memory == nullptr) return;
   // The C calls, because this runs in a destructor too, where a failure has no remedy.
   clEnqueueUnmapMemObject(queue_(), staging.buffer(), staging.memory, 0, nullptr, nullptr);

@@ -24,12 +24,12 @@ struct BufferBox {
 ///
 /// Pinned memory crosses the bus several times faster than any other, but is slow to allocate. So pixels pass through
 /// two small pinned buffers, one being copied by the host while the other is on the bus.
-class BusLane {
+class TransferQueue {
 public:
-  BusLane(const cl::Context& context, const cl::Device& device);
-  ~BusLane();
-  BusLane(const BusLane&) = delete;
-  BusLane& operator=(const BusLane&) = delete;
+  TransferQueue(const cl::Context& context, const cl::Device& device);
+  ~TransferQueue();
+  TransferQueue(const TransferQueue&) = delete;
+  TransferQueue& operator=(const TransferQueue&) = delete;
 
   void upload(const ConstPixels& from, const Tile& to);
   void download(const Tile& from, const Pixels& to);

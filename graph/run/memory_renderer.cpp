@@ -1,4 +1,4 @@
-#include "graph/run/delivery.hpp"
+#include "graph/run/memory_renderer.hpp"
 
 #include "engine/hash.hpp"
 #include "graph/plan/file_version.hpp"
@@ -28,10 +28,10 @@ std::uint64_t version_of_files(const std::vector<std::filesystem::path>& files) 
 
 }  // namespace
 
-/// An order, described and ready to run.
+/// An request, described and ready to run.
 class PlannedOutput {
 public:
-  PlannedOutput(Resources& resources, const std::shared_ptr<Dag>& dag, OutputRequest order,
+  PlannedOutput(Resources& resources, const std::shared_ptr<Dag>& dag, OutputRequest request,
                 const RenderOptions& options)
       : resources_(resources),
         dag_(*dag),
@@ -39,20 +39,20 @@ public:
         revision_(dag->revision),
         files_(dag->has_rebound_source ? files_read_by(*dag) : std::vector<std::filesystem::path>{}),
         files_version_(version_of_files(files_)),
-        order_(std::move(order)),
+        request_(std::move(request)),
         render_(resources, dag_, options) {
     std::vector<std::size_t> nodes;
-    for (const OutputRequest::Item& item : order_.items) nodes.push_back(item.node);
+    for (const OutputRequest::Item& item : request_.items) nodes.push_back(item.node);
     render_.describe_results(nodes);
     for (const Step& step : render_.steps().all) {
       if (step.as<ExternalStep>() != nullptr) sources_.push_back(step.node);
     }
-    for (const OutputRequest::Item& item : order_.items) add_results(item);
+    for (const OutputRequest::Item& item : request_.items) add_results(item);
   }
 
   bool is_orphaned() const { return owner_.expired(); }
-  bool is_for(const std::shared_ptr<Dag>& dag, const OutputRequest& order) const {
-    return owner_.lock() == dag && order_ == order;
+  bool is_for(const std::shared_ptr<Dag>& dag, const OutputRequest& request) const {
+    return owner_.lock() == dag && request_ == request;
   }
   bool is_current() const { return revision_ == dag_.revision && files_version_ == version_of_files(files_); }
   bool is_worth_keeping() const { return dag_.has_rebound_source && render_.can_run_again(); }
@@ -70,9 +70,9 @@ public:
     for (std::size_t i = 0; i < destinations.size(); ++i) {
       if (tiles[i].memory != destinations[i].memory) copy_over(tiles[i], destinations[i], results_[i].on_device);
     }
-    std::vector<RenderedOutput> delivered;
-    for (std::size_t i = 0; i < results_.size(); ++i) delivered.push_back({results_[i].info, tiles[i].memory});
-    return delivered;
+    std::vector<RenderedOutput> rendered;
+    for (std::size_t i = 0; i < results_.size(); ++i) rendered.push_back({results_[i].info, tiles[i].memory});
+    return rendered;
   }
 
 private:
@@ -86,14 +86,14 @@ private:
   void add_results(const OutputRequest::Item& item) {
     const Wire& wire = render_.result(item.node);
     const Format format = result_format(wire, item.format);
-    if (order_.kind == OutputRequest::Kind::into_destinations) {
+    if (request_.kind == OutputRequest::Kind::into_destinations) {
       if (!wire.bounds().contains(item.region)) {
         throw Error(fmt::format("the destination, {}, does not lie within the result, which is {}",
                                 to_string(item.region), to_string(wire.bounds())));
       }
       return add_result(item, wire, {item.region, format});
     }
-    const Wire wanted = order_.kind == OutputRequest::Kind::levels ? wire : wire.with_smaller_levels({});
+    const Wire wanted = request_.kind == OutputRequest::Kind::levels ? wire : wire.with_smaller_levels({});
     for (const auto& [level, bounds] : levels_within(wanted, item.region)) {
       add_result(item, level, {bounds, format, level.metadata()});
     }
@@ -101,7 +101,7 @@ private:
 
   void add_result(const OutputRequest::Item& item, const Wire& wire, const ImageInfo& info) {
     Result result{info, item.on_device};
-    if (order_.kind == OutputRequest::Kind::levels) result.source = unchanged_source(wire, result);
+    if (request_.kind == OutputRequest::Kind::levels) result.source = unchanged_source(wire, result);
     if (!result.source) {
       const Tile placeholder{Pixels::packed(nullptr, info.bounds, info.format)};
       render_.builder(item.node).deliver(wire, {placeholder, item.on_device, results_.size()});
@@ -143,7 +143,7 @@ private:
   std::uint64_t revision_;
   std::vector<std::filesystem::path> files_;
   std::uint64_t files_version_;
-  OutputRequest order_;
+  OutputRequest request_;
   Render render_;
   std::vector<std::size_t> sources_;
   std::vector<Result> results_;
@@ -154,18 +154,18 @@ Format result_format(const Wire& wire, const std::optional<Format>& asked) {
   return asked.value_or(wire.format().working(Light::linear, Alpha::straight));
 }
 
-Deliveries::Deliveries(Resources& resources) : resources_(resources) {}
+MemoryRenderer::MemoryRenderer(Resources& resources) : resources_(resources) {}
 
-Deliveries::~Deliveries() = default;
+MemoryRenderer::~MemoryRenderer() = default;
 
-std::vector<RenderedOutput> Deliveries::deliver(const Graph& graph, const OutputRequest& order,
-                                                std::span<const Tile> destinations, const RenderOptions& options) {
-  const auto run = [&](std::unique_ptr<PlannedOutput> delivery) {
-    std::vector<RenderedOutput> delivered = delivery->run(destinations);
-    if (delivery->is_worth_keeping()) keep(std::move(delivery));
-    return delivered;
+std::vector<RenderedOutput> MemoryRenderer::render(const Graph& graph, const OutputRequest& request,
+                                                   std::span<const Tile> destinations, const RenderOptions& options) {
+  const auto run = [&](std::unique_ptr<PlannedOutput> planned) {
+    std::vector<RenderedOutput> rendered = planned->run(destinations);
+    if (planned->is_worth_keeping()) keep(std::move(planned));
+    return rendered;
   };
-  if (std::unique_ptr<PlannedOutput> kept = take(graph, order); kept && kept->is_current()) {
+  if (std::unique_ptr<PlannedOutput> kept = take(graph, request); kept && kept->is_current()) {
     try {
       kept->restart(options);
       return run(std::move(kept));
@@ -173,24 +173,24 @@ std::vector<RenderedOutput> Deliveries::deliver(const Graph& graph, const Output
       resources_.release_device_memory();  // and plan afresh, since that is how a render recovers
     }
   }
-  return run(std::make_unique<PlannedOutput>(resources_, NodeAccess::shared_dag(graph), order, options));
+  return run(std::make_unique<PlannedOutput>(resources_, NodeAccess::shared_dag(graph), request, options));
 }
 
-std::unique_ptr<PlannedOutput> Deliveries::take(const Graph& graph, const OutputRequest& order) {
+std::unique_ptr<PlannedOutput> MemoryRenderer::take(const Graph& graph, const OutputRequest& request) {
   const std::scoped_lock lock{mutex_};
   std::erase_if(kept_, [](const auto& kept) { return kept->is_orphaned(); });
-  const auto found =
-      std::ranges::find_if(kept_, [&](const auto& kept) { return kept->is_for(NodeAccess::shared_dag(graph), order); });
+  const auto found = std::ranges::find_if(
+      kept_, [&](const auto& kept) { return kept->is_for(NodeAccess::shared_dag(graph), request); });
   if (found == kept_.end()) return nullptr;
-  std::unique_ptr<PlannedOutput> delivery = std::move(*found);
+  std::unique_ptr<PlannedOutput> planned = std::move(*found);
   kept_.erase(found);
-  return delivery;
+  return planned;
 }
 
-void Deliveries::keep(std::unique_ptr<PlannedOutput> delivery) {
+void MemoryRenderer::keep(std::unique_ptr<PlannedOutput> planned) {
   constexpr std::size_t most_kept = 64;
   const std::scoped_lock lock{mutex_};
-  kept_.push_front(std::move(delivery));
+  kept_.push_front(std::move(planned));
   if (kept_.size() > most_kept) kept_.pop_back();
 }
 

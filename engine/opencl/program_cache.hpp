@@ -8,9 +8,9 @@
 namespace kiln {
 
 /// Builds each program on first use, and keeps it in memory and on disk. Not for several threads at once.
-class Programs {
+class ProgramCache {
 public:
-  Programs(cl::Context context, const FoundDevice& device);
+  ProgramCache(cl::Context context, const FoundDevice& device);
 
   /// Throws DeviceFailure, with the compiler's log, when the source does not build.
   cl::Kernel& kernel(const std::string& source, std::string_view name);

@@ -7,7 +7,7 @@
 
 namespace kiln {
 
-/// The pixels that a caller wants in memory, apart from where they go. Equal orders can share a plan.
+/// The pixels that a caller wants in memory, apart from where they go. Equal requests can share a plan.
 struct OutputRequest {
   struct Item {
     std::size_t node = 0;
@@ -46,20 +46,20 @@ class PlannedOutput;
 
 /// Renders into memory. For a graph whose sources get new frames it keeps the last few plans, and runs one again while
 /// nothing but the frame has changed. It may be used from many threads.
-class Deliveries {
+class MemoryRenderer {
 public:
-  explicit Deliveries(Resources& resources);
-  ~Deliveries();
-  Deliveries(const Deliveries&) = delete;
-  Deliveries& operator=(const Deliveries&) = delete;
+  explicit MemoryRenderer(Resources& resources);
+  ~MemoryRenderer();
+  MemoryRenderer(const MemoryRenderer&) = delete;
+  MemoryRenderer& operator=(const MemoryRenderer&) = delete;
 
-  std::vector<RenderedOutput> deliver(const Graph& graph, const OutputRequest& order,
-                                      std::span<const Tile> destinations, const RenderOptions& options);
+  std::vector<RenderedOutput> render(const Graph& graph, const OutputRequest& request,
+                                     std::span<const Tile> destinations, const RenderOptions& options);
 
 private:
   /// A plan is off the list while it runs, so no two threads share one.
-  std::unique_ptr<PlannedOutput> take(const Graph& graph, const OutputRequest& order);
-  void keep(std::unique_ptr<PlannedOutput> delivery);
+  std::unique_ptr<PlannedOutput> take(const Graph& graph, const OutputRequest& request);
+  void keep(std::unique_ptr<PlannedOutput> planned);
 
   Resources& resources_;
   std::mutex mutex_;

@@ -1,4 +1,4 @@
-#include "engine/opencl/programs.hpp"
+#include "engine/opencl/program_cache.hpp"
 
 #include "engine/cache_folder.hpp"
 #include "engine/opencl/injected_failure.hpp"
@@ -32,13 +32,13 @@ auto call_compiler(cl::Program& program, const Call& call) {
 
 }  // namespace
 
-Programs::Programs(cl::Context context, const FoundDevice& device)
+ProgramCache::ProgramCache(cl::Context context, const FoundDevice& device)
     : context_(std::move(context)),
       device_(device.device),
       toolchain_(fmt::format("{}\n{}\n{}\n{}\n", device.info.platform, device.info.name, device.info.driver_version,
                              build_options)) {}
 
-cl::Kernel& Programs::kernel(const std::string& source, std::string_view name) {
+cl::Kernel& ProgramCache::kernel(const std::string& source, std::string_view name) {
   auto built = by_source_.find(source);
   if (built == by_source_.end()) built = by_source_.emplace(source, Built{build(source)}).first;
   const std::string key{name};
@@ -47,7 +47,7 @@ cl::Kernel& Programs::kernel(const std::string& source, std::string_view name) {
   return kernels.at(key);
 }
 
-cl::Program Programs::build(const std::string& source) const {
+cl::Program ProgramCache::build(const std::string& source) const {
   InjectedFailure::check(DeviceOperation::build);
   if (compiler_is_stuck) throw DeviceFailure("the driver's compiler ran out of host memory, and cannot be used again");
   const std::string key = toolchain_ + source;
@@ -71,7 +71,7 @@ cl::Program Programs::build(const std::string& source) const {
   return program;
 }
 
-std::optional<cl::Program> Programs::restore(const std::string& key) const {
+std::optional<cl::Program> ProgramCache::restore(const std::string& key) const {
   const std::optional<std::string> binary = read_cached("kernels", key);
   if (!binary) return std::nullopt;
   try {
