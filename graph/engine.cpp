@@ -179,6 +179,6 @@ Explanation Engine::explain(const Graph& graph, const RenderOptions& options) {
   return render.explain();
 }
 
-_cl_command_queue* Engine::opencl_queue() { return state_->resources.share_queue(); }
+_cl_command_queue* Engine::opencl_queue() { return state_->resources.device.share_queue(); }
 
 }  // namespace kiln

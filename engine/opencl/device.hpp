@@ -19,67 +19,72 @@ struct _cl_mem;
 
 namespace kiln {
 
-/// There is no such device, or it could not allocate, build or run something.
+/// The error for a device that does not exist, or that could not allocate, build or run something.
 class DeviceFailure : public Error {
 public:
   using Error::Error;
 };
 
-/// An application's buffer, as a tile's memory. Throws Error unless it has this many bytes.
-std::shared_ptr<void> retain_buffer(_cl_mem* buffer, std::size_t bytes);
-
-/// An open OpenCL device. It may be used from many threads, and every function throws DeviceFailure.
-class ClDevice {
+/// What the executor needs of an open device: it allocates, copies, builds and launches kernels, and waits for them.
+/// It may be used from many threads. Any function that calls the driver may throw DeviceFailure.
+class Device {
 public:
-  /// Opens the device with that index, or the best one.
-  explicit ClDevice(std::optional<int> index);
-  /// Works in the context of an application's queue, and puts its kernels there.
-  explicit ClDevice(_cl_command_queue* queue);
-  ~ClDevice();
-  ClDevice(const ClDevice&) = delete;
-  ClDevice& operator=(const ClDevice&) = delete;
+  virtual ~Device() = default;
 
-  const DeviceInfo& info() const;
-  Pool& pool();
-  _cl_command_queue* queue() const;
-  /// All that the pool has ever asked of the driver.
-  std::uint64_t allocated_bytes() const;
+  virtual const DeviceInfo& info() const = 0;
+  /// The queue of the kernels, which an application may share.
+  virtual _cl_command_queue* queue() const = 0;
 
-  /// Throws Error unless this device's kernels may read, or write, a tile that came from the caller.
-  void require_usable(const Tile& tile, bool written) const;
-  /// The most that all the arguments of a kernel may take.
-  std::size_t most_argument_bytes() const;
+  // Memory.
 
-  /// Packed, uninitialised pixels from the pool.
-  Tile allocate(const Region& region, const Format& format);
+  /// The pool that all of the device's buffers come from.
+  virtual Pool& pool() = 0;
+  /// Takes a tile of packed, uninitialised pixels from the pool.
+  virtual Tile allocate(const Region& region, const Format& format) = 0;
+  /// The sum of all that the pool has ever asked the driver for.
+  virtual std::uint64_t allocated_bytes() const = 0;
+  /// Throws Error unless this device's kernels may read a tile that came from the caller, or write it if `written`.
+  virtual void require_usable(const Tile& tile, bool written) const = 0;
 
-  /// Each moves the region of the host's pixels, and returns when they have arrived.
-  void upload(const ConstPixels& from, const Tile& to);
-  void download(const Tile& from, const Pixels& to);
+  // Copies between the host and the device.
 
-  /// A buffer from the pool, with a copy of these bytes. It need not wait for bytes that are `lasting` until `finish`.
-  std::shared_ptr<void> buffer_of(std::span<const std::byte> bytes, bool lasting);
+  /// These two copy the region that the host's view covers, and return when the pixels have arrived.
+  virtual void upload(const ConstPixels& from, const Tile& to) = 0;
+  virtual void download(const Tile& from, const Pixels& to) = 0;
+  /// Copies bytes into a buffer from the pool. If the caller keeps them unchanged until `finish`, it says so with
+  /// `kept_until_finish`, and the call then does not wait for the copy.
+  virtual std::shared_ptr<void> upload_bytes(std::span<const std::byte> bytes, bool kept_until_finish) = 0;
 
-  /// Whether a kernel can run with this work-group, and in the local memory. It may be built to find out.
-  bool can_run(const std::string& source, const ClLaunch& launch);
+  // Kernels. A program is built when it is first used.
 
-  // These are queued, and run in order. Their buffers must be kept until `finish`, but see `run_ahead`.
-  void copy(const Tile& from, const Region& source, const Tile& to, const Region& place);
-  /// `source` is the whole program; that of `launch` is ignored.
-  void launch(const std::string& source, const ClLaunch& launch,
-              std::initializer_list<std::span<const ClArgument>> arguments);
+  /// The most bytes that the arguments of one kernel may take together.
+  virtual std::size_t most_argument_bytes() const = 0;
+  /// Whether a kernel's work-group and local memory are within the device's limits. It may be built to find out.
+  virtual bool can_run(const std::string& source, const ClLaunch& launch) = 0;
 
-  /// Waits for them, and throws if any command has ever failed as it ran.
-  void finish();
+  // Queued work, which runs in order. Its buffers must be kept until `finish`, except under `run_ahead`.
 
-  /// For as long as the result is kept, buffers may go back to the pool while queued work still uses them. Later work
-  /// is queued behind that, and transfers, which have queues of their own, wait for it. Call `finish` before letting
-  /// go.
-  std::shared_ptr<void> run_ahead();
+  /// `source` is the whole program; `launch.source` is ignored.
+  virtual void launch(const std::string& source, const ClLaunch& launch,
+                      std::initializer_list<std::span<const ClArgument>> arguments) = 0;
+  /// Copies the box `source` of one tile to the box `place` of another.
+  virtual void copy(const Tile& from, const Region& source, const Tile& to, const Region& place) = 0;
+  /// Waits for the queued work. Once a command has failed while running, this throws on every call: the device is lost.
+  virtual void finish() = 0;
 
-private:
-  struct State;
-  std::unique_ptr<State> state_;
+  /// While the caller holds the result, buffers may go back to the pool although queued work still uses them. That is
+  /// safe because later work is queued behind it, and uploads and downloads wait for it. Call `finish` before releasing
+  /// the result.
+  virtual std::shared_ptr<void> run_ahead() = 0;
 };
+
+/// Opens the OpenCL device with this index, or else the best one.
+std::unique_ptr<Device> open_opencl_device(std::optional<int> index);
+
+/// Opens the device of an application's queue. It works in that queue's context, and puts its kernels in that queue.
+std::unique_ptr<Device> adopt_opencl_queue(_cl_command_queue* queue);
+
+/// Retains an application's buffer for use as a tile's memory. Throws Error unless it has at least this many bytes.
+std::shared_ptr<void> retain_buffer(_cl_mem* buffer, std::size_t bytes);
 
 }  // namespace kiln

@@ -77,7 +77,7 @@ bool DeviceJob::suits(const ClLaunch& tuned, std::size_t local_bytes, std::size_
 ClBuffer DeviceJob::table(std::span<const std::byte> constant) {
   std::shared_ptr<void>& buffer = session_.tables[{constant.data(), constant.size()}];
   if (!buffer) {
-    buffer = session_.device.buffer_of(constant, true);
+    buffer = session_.device.upload_bytes(constant, true);
     session_.table_bytes += constant.size();
   }
   return {buffer.get()};
@@ -85,7 +85,7 @@ ClBuffer DeviceJob::table(std::span<const std::byte> constant) {
 
 ClBuffer DeviceJob::upload(std::span<const std::byte> bytes) {
   session_.table_bytes += bytes.size();
-  return keep(session_.device.buffer_of(bytes, false));
+  return keep(session_.device.upload_bytes(bytes, false));
 }
 
 ClBuffer DeviceJob::scratch(std::size_t bytes) {

@@ -10,10 +10,10 @@ namespace kiln {
 
 /// What the jobs of one render share on the device. They run one at a time.
 struct DeviceSession {
-  ClDevice& device;
+  Device& device;
   /// Whether to use kernels that were tuned for GPUs.
   bool tuned = false;
-  /// From `ClDevice::run_ahead`, if jobs are not to wait for their kernels.
+  /// From `Device::run_ahead`, if jobs are not to wait for their kernels.
   std::shared_ptr<void> running_ahead;
   std::map<std::pair<const std::byte*, std::size_t>, std::shared_ptr<void>> tables;
   std::uint64_t launches = 0, table_bytes = 0;

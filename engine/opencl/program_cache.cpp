@@ -1,7 +1,6 @@
 #include "engine/opencl/program_cache.hpp"
 
 #include "engine/cache_folder.hpp"
-#include "engine/opencl/injected_failure.hpp"
 
 #include <fmt/format.h>
 
@@ -48,7 +47,6 @@ cl::Kernel& ProgramCache::kernel(const std::string& source, std::string_view nam
 }
 
 cl::Program ProgramCache::build(const std::string& source) const {
-  InjectedFailure::check(DeviceOperation::build);
   if (compiler_is_stuck) throw DeviceFailure("the driver's compiler ran out of host memory, and cannot be used again");
   const std::string key = toolchain_ + source;
   if (auto restored = restore(key)) return *std::move(restored);

@@ -111,7 +111,7 @@ void keep_calibration(const Calibration& measured, Simd simd) {
   write_cached("calibration", calibration_key(simd), text.str());
 }
 
-Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int threads) {
+Calibration calibrate(Device& device, double opening_seconds, Simd simd, int threads) {
   Calibration result = guessed_calibration(simd);
   measure_rates(result, device, simd, threads);
   // Pinning buffers, and closing the driver at the end, add half as much again. A cold first opening is not typical.

@@ -33,7 +33,7 @@ Calibration recall_calibration(Simd simd, int threads);
 void keep_calibration(const Calibration& measured, Simd simd);
 
 /// Measures the host, on the running engine's threads, and the device, in a few tenths of a second.
-Calibration calibrate(ClDevice& device, double opening_seconds, Simd simd, int threads);
+Calibration calibrate(Device& device, double opening_seconds, Simd simd, int threads);
 
 /// Takes all the devices that OpenCL lists. If they show for certain that there is no accelerator, that is kept for a
 /// day, so that large jobs need not load a CPU driver to find it out again.

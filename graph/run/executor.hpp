@@ -15,7 +15,7 @@ namespace kiln {
 struct RenderContext {
   Pool& host_pool;
   /// Null when the plan has nothing on a device.
-  ClDevice* device = nullptr;
+  Device* device = nullptr;
   /// Null when tiles are not kept.
   TileCache* cache = nullptr;
   bool tuned_kernels = false;

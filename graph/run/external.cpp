@@ -19,7 +19,7 @@ std::pair<std::intptr_t, std::intptr_t> addresses_of(const Pixels& pixels) {
   return span;
 }
 
-void require_reachable(const ExternalPixels& external, const ClDevice* device, bool written) {
+void require_reachable(const ExternalPixels& external, const Device* device, bool written) {
   if (external.on_device) {
     device->require_usable(external.tile, written);
   } else if (external.tile.pixels.data == nullptr) {
@@ -29,7 +29,7 @@ void require_reachable(const ExternalPixels& external, const ClDevice* device, b
 
 }  // namespace
 
-void bind_external(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const ClDevice* device) {
+void bind_external(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const Device* device) {
   for (Stage& stage : stages) {
     const DagNode& node = dag.nodes[stage.nodes.back()];
     const bool is_source = stage.kind == StageKind::external;

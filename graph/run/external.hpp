@@ -11,7 +11,7 @@ namespace kiln {
 
 /// Points a plan at the pixels that the graph's sources have now, and at its destinations, by their numbers.
 /// Throws Error on memory that is missing, or that the device cannot reach.
-void bind_external(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const ClDevice* device);
+void bind_external(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const Device* device);
 
 /// Lets go of that memory, so that a plan that is kept holds no pixels.
 void unbind_external(Stages& stages);

@@ -39,9 +39,9 @@ double best_seconds(int runs, const Run& run) {
   return best;
 }
 
-class Calibrator {
+class RateMeter {
 public:
-  Calibrator() {
+  RateMeter() {
     PixelProgram program;
     program.write(program.apply(formula_of<Arithmetic>(), {}, std::array{0.5f}, floats_), floats_);
     arithmetic_ = point_computation(std::move(program), {});
@@ -59,7 +59,7 @@ public:
     result.most_cpu_bytes = 2 * bytes_in(large_) / best_seconds(3, [&] { copy_pixels(from.pixels, to.pixels); });
   }
 
-  void measure_device(DeviceProfile& result, ClDevice& device) {
+  void measure_device(DeviceProfile& result, Device& device) {
     const Tile from = device.allocate(large_, floats_), to = device.allocate(large_, floats_);
     DeviceSession session{device};
     const auto compute = [&](const Region& region) { arithmetic_->run_on_device({{}, {&from, 1}, region}, session); };
@@ -90,10 +90,10 @@ private:
 
 }  // namespace
 
-void measure_rates(Calibration& result, ClDevice& device, Simd simd, int threads) {
-  Calibrator calibrator;
-  calibrator.measure_cpu(result, simd, threads);
-  calibrator.measure_device(result.device, device);
+void measure_rates(Calibration& result, Device& device, Simd simd, int threads) {
+  RateMeter meter;
+  meter.measure_cpu(result, simd, threads);
+  meter.measure_device(result.device, device);
 }
 
 }  // namespace kiln

@@ -8,6 +8,6 @@ namespace kiln {
 inline constexpr std::uint64_t measuring_bytes = 128 << 20;
 
 /// Times arithmetic and copies on the host and on the device, and transfers between them, and fills in those figures.
-void measure_rates(Calibration& result, ClDevice& device, Simd simd, int threads);
+void measure_rates(Calibration& result, Device& device, Simd simd, int threads);
 
 }  // namespace kiln

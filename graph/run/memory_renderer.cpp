@@ -60,7 +60,7 @@ public:
   void restart(const RenderOptions& options) { render_.restart(options); }
 
   std::vector<RenderedOutput> run(std::span<const Tile> destinations) {
-    resources_.expect_results(host_bytes_);
+    resources_.host_pools.expect_results(host_bytes_);
     std::vector<Tile> tiles;
     for (std::size_t i = 0; i < results_.size(); ++i) {
       tiles.push_back(tile_for(results_[i], destinations.empty() ? nullptr : &destinations[i]));
@@ -131,9 +131,9 @@ private:
   }
 
   void copy_over(const Tile& from, const Tile& to, bool on_device) const {
-    if (!on_device) return resources_.with_threads([&] { copy_pixels(from.pixels, to.pixels); });
-    resources_.device().copy(from, from.pixels.region, to, to.pixels.region);
-    resources_.device().finish();
+    if (!on_device) return resources_.threads.run([&] { copy_pixels(from.pixels, to.pixels); });
+    resources_.device.open().copy(from, from.pixels.region, to, to.pixels.region);
+    resources_.device.open().finish();
   }
 
   Resources& resources_;
@@ -169,8 +169,9 @@ std::vector<RenderedOutput> MemoryRenderer::render(const Graph& graph, const Out
     try {
       kept->restart(options);
       return run(std::move(kept));
-    } catch (const DeviceFailure&) {
-      resources_.release_device_memory();  // and plan afresh, since that is how a render recovers
+    } catch (const DeviceFailure& failure) {
+      // Only a new plan can retry with smaller tiles or move to the CPU, so go on and make one.
+      resources_.recover_from(failure);
     }
   }
   return run(std::make_unique<PlannedOutput>(resources_, NodeAccess::shared_dag(graph), request, options));

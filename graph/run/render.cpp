@@ -33,7 +33,7 @@ Render::Render(Resources& resources, const Dag& dag, const RenderOptions& option
 
 void Render::monitored(const std::function<void()>& work) {
   try {
-    resources_.with_threads([&] {
+    resources_.threads.run([&] {
       const ProgressMonitor::Scope scope{&*monitor_};
       work();
     });
@@ -59,12 +59,12 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
   const DescribeContext context{.region = options_->region,
                                 .saves = saves,
                                 .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
-                                .sandbox = resources_.sandbox(),
+                                .sandbox = resources_.settings.sandbox,
                                 .run_now = run_now};
   inputs_ = WatchedFiles{dag_, nodes};
   monitored([&] { description_ = describe(dag_, nodes, context); });
   inputs_.add_other_files(description_.steps);
-  check_output_names(dag_, description_, inputs_, resources_.sandbox());
+  check_output_names(dag_, description_, inputs_, resources_.settings.sandbox);
 }
 
 void Render::run(std::span<const Tile> destinations) {
@@ -73,7 +73,7 @@ void Render::run(std::span<const Tile> destinations) {
   Report* report = options_->report;
   if (report == nullptr) return;
   *report = reporter_.finish(description_);
-  report->opencl_opened = resources_.opened_opencl();
+  report->opencl_opened = resources_.device.was_tried();
   report->allocated_bytes = resources_.allocated_bytes() - allocated_before_;
 }
 
@@ -99,7 +99,7 @@ void Render::run_again() {
   Writers none{dag_};
   execute_plan(*plan_, none);
   inputs_.require_unchanged(dag_);
-  resources_.note_forgone(forgone_per_run_);
+  resources_.history.add_forgone(forgone_per_run_);
   forgone_ += forgone_per_run_;
 }
 
@@ -112,7 +112,7 @@ Explanation Render::explain() {
     // Choosing may have opened the driver, which a run would have to do as well.
     if (unopened && choice.machine.device) choice.machine.device->opening_seconds = unopened->opening_seconds;
     const Plan plan = plan_placed(steps, choice.machine, resources_.cache_lookup());
-    reporter_.note_placement(steps, choice.machine, resources_.device_if_open());
+    reporter_.note_placement(steps, choice.machine, resources_.device.if_open());
     explanation = explanation_of(description_, reporter_, choice.placement, plan, choice.machine);
   });
   return explanation;
@@ -120,29 +120,34 @@ Explanation Render::explain() {
 
 Render::Choice Render::choose_devices(Steps& steps) {
   find_regions(steps);
-  if (resources_.choice() == DeviceChoice::Kind::opencl || std::ranges::any_of(steps.all, touches_device_memory)) {
-    resources_.device();
-  } else if (resources_.choice() == DeviceChoice::Kind::automatic &&
-             std::ranges::any_of(steps.all, is_pinned_to_device)) {
+  const bool is_automatic = resources_.settings.device.kind == DeviceChoice::Kind::automatic;
+  const bool requires_device = resources_.settings.device.kind == DeviceChoice::Kind::opencl ||
+                               std::ranges::any_of(steps.all, touches_device_memory);
+  if (requires_device) {
+    resources_.device.open();
+  } else if (is_automatic && std::ranges::any_of(steps.all, is_pinned_to_device)) {
     try_opening_device(true);
   }
 
-  Choice choice{resources_.machine()};
-  choice.placement = place(steps, choice.machine);
-  if (!choice.placement.uses_device || resources_.choice() != DeviceChoice::Kind::automatic) return choice;
+  const auto place_steps = [&] {
+    Choice choice{resources_.machine()};
+    if (!requires_device && resources_.device.is_lost()) choice.machine.device.reset();
+    choice.placement = place(steps, choice.machine);
+    return choice;
+  };
+  Choice choice = place_steps();
+  if (!choice.placement.uses_device || !is_automatic) return choice;
 
-  // The device looks worth having. What it is really like may yet change the answer.
-  const bool was_open = resources_.device_if_open() != nullptr;
+  // The device looks worth using. If opening or measuring it tells us something new, the steps are placed again.
+  const bool was_open = resources_.device.if_open() != nullptr;
   const bool measured_now = try_opening_device(false) && resources_.calibrate_once();
   if (was_open && !measured_now) return choice;
-  choice.machine = resources_.machine();
-  choice.placement = place(steps, choice.machine);
-  return choice;
+  return place_steps();
 }
 
 bool Render::try_opening_device(bool pinned) {
   try {
-    resources_.device();
+    resources_.device.open();
     return true;
   } catch (const DeviceFailure& failure) {
     if (pinned) reporter_.fall_back("nodes that are pinned to OpenCL ran on the CPU", failure);
@@ -153,21 +158,23 @@ bool Render::try_opening_device(bool pinned) {
 void Render::run_steps(Steps steps) {
   Choice choice = choose_devices(steps);
   Writers writers{dag_};
-  // A device that fails gets a second try, with its memory free and smaller tiles. Then the CPU takes over.
+  // A device that fails gets a second try, with its memory freed and with smaller tiles, unless it is lost. After that
+  // the CPU takes over.
+  constexpr double retry_tile_scale = 0.125;
   for (int failures = 0;; ++failures) {
     try {
       attempt(steps, choice, writers);
       break;
     } catch (const DeviceFailure& failure) {
       is_one_off_ = true;
-      resources_.release_device_memory();
-      if (failures == 0) {
-        choice.machine.tile_scale = 0.125;
+      resources_.recover_from(failure);
+      if (failures == 0 && !resources_.device.is_lost()) {
+        choice.machine.tile_scale = retry_tile_scale;
         continue;
       }
-      if (choice.machine.prefers_device || !choice.machine.device ||
-          std::ranges::any_of(steps.all, touches_device_memory))
-        throw;
+      const bool cpu_can_take_over = choice.machine.device && !choice.machine.prefers_device &&
+                                     std::ranges::none_of(steps.all, touches_device_memory);
+      if (!cpu_can_take_over) throw;
       reporter_.fall_back("the work was finished on the CPU", failure);
       choice.machine.device.reset();
       choice.machine.tile_scale = 1;
@@ -183,8 +190,8 @@ void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers)
   Plan plan = plan_placed(steps, choice.machine, resources_.cache_lookup());
   writers.open(plan.stages);
   execute_plan(plan, writers);
-  reporter_.note_placement(steps, choice.machine, resources_.device_if_open());
-  resources_.note_placement(choice.placement.forgone_seconds, plan.stages);
+  reporter_.note_placement(steps, choice.machine, resources_.device.if_open());
+  resources_.note_run(plan.stages, choice.placement.forgone_seconds);
   forgone_per_run_ = choice.placement.forgone_seconds;
   plan_ = std::move(plan);
 }

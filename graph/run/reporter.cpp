@@ -86,7 +86,7 @@ void Reporter::add(const Plan& plan, const RenderContext& context, const Executi
   }
 }
 
-void Reporter::note_placement(const Steps& steps, const Machine& machine, const ClDevice* device) {
+void Reporter::note_placement(const Steps& steps, const Machine& machine, const Device* device) {
   for (const Step& step : steps.all) {
     if (step.is_needed() && !step.is_conversion) on_device_[step.node] |= step.on_device;
   }

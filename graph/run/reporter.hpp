@@ -25,7 +25,7 @@ public:
 
   /// Calls `execute`, and counts what it did even if it then throws.
   void record(const Plan& plan, const RenderContext& context, const std::function<void(ExecutionStats&)>& execute);
-  void note_placement(const Steps& steps, const Machine& machine, const ClDevice* device);
+  void note_placement(const Steps& steps, const Machine& machine, const Device* device);
 
   std::string id_of(std::size_t node) const;
   std::string side_name(bool on_device) const { return on_device ? device_label_ : "cpu"; }

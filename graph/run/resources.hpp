@@ -1,88 +1,51 @@
 #pragma once
 
 #include "engine/parallel.hpp"
-#include "graph/run/calibration.hpp"
+#include "graph/run/calibrator.hpp"
 #include "graph/run/executor.hpp"
-
-#include <kiln/graph/engine.hpp>
-
-#include <atomic>
-#include <mutex>
-#include <set>
+#include "graph/run/host_pools.hpp"
+#include "graph/run/lazy_device.hpp"
+#include "graph/run/placement_history.hpp"
 
 namespace kiln {
 
-/// What `EngineOptions::device` says.
-struct DeviceChoice {
-  enum class Kind : std::uint8_t { automatic, cpu, opencl } kind = Kind::automatic;
-  std::optional<int> index;
-};
-
-/// What an engine keeps between renders: threads, buffers, tiles, what it knows of the machine, and the device once
-/// something has needed it. It may be used from many threads.
-class Resources {
-public:
+/// The parts that an engine keeps between renders, and the few operations that involve several of them. Each part
+/// guards its own state, so all of it may be used from many threads.
+struct Resources {
   explicit Resources(EngineOptions options);
 
-  DeviceChoice::Kind choice() const { return choice_.kind; }
-  const Sandbox& sandbox() const { return sandbox_; }
-
-  /// Opens it on the first call. Throws DeviceFailure, and then again at once on later calls.
-  ClDevice& device();
-  /// Null until then.
-  ClDevice* device_if_open();
-  bool opened_opencl();
-  /// The device's queue, for an application whose commands every render must wait for from now on.
-  _cl_command_queue* share_queue();
-
-  /// This machine for the planner. A device that is not open yet is described from what is remembered of it.
+  /// Describes this machine to the planner. A device that is not open yet is described from what is remembered of it.
   Machine machine();
-  /// Measures the open device, unless that was done before or would pass a budget, and says whether it did.
+  /// Measures the open device, unless that was done before or would exceed a budget. Returns whether it measured.
   bool calibrate_once();
-  /// See `Machine::forgone_seconds`.
-  void note_placement(double forgone_seconds, const Stages& stages);
-  /// The same for a plan that was noted before.
-  void note_forgone(double seconds);
+  /// Adds a plan that has run to the history. See `Placement::forgone_seconds`.
+  void note_run(const Stages& stages, double forgone_seconds);
 
-  /// Lends what a plan needs, with the pools' limits set for it.
+  /// Lends out what a plan needs, with the limits of the pools set for it. Throws DeviceFailure if the plan needs a
+  /// device that is lost.
   RenderContext context_for(const Plan& plan);
-  /// Empty unless tiles are kept.
+  /// The planner's way to ask for cached tiles. It is empty if the engine has no cache.
   CacheLookup cache_lookup();
-  /// Frees all on the device that no image holds.
-  void release_device_memory();
-
-  /// Lets results of this size in all find their pages again, once the caller has let go of earlier ones.
-  void expect_results(std::size_t bytes) { result_pool_.raise_limit(2 * bytes); }
-  /// Packed pixels for the caller to keep. They come from a pool too, but are outside the budget for tiles on the host.
+  /// Allocates packed pixels for the caller to keep.
   Tile allocate_result(const Region& region, const Format& format, bool on_device);
-
-  /// All that the pools have ever had to allocate.
+  /// The sum of all that the pools on the host and on the device have ever allocated.
   std::uint64_t allocated_bytes();
 
-  /// Runs something on the engine's threads.
-  void with_threads(const std::function<void()>& work) { threads_->run(work); }
+  /// Frees the device's memory for another attempt, and finds out whether the device is lost.
+  void recover_from(const DeviceFailure& failure);
+
+  const EngineSettings settings;
+  const std::shared_ptr<Hardware> hardware;
+  Threads threads;
+  HostPools host_pools;
+  LazyDevice device;
+  Calibrator calibrator;
+  PlacementHistory history;
+  TileCache cache;
 
 private:
-  void open_device();
-  Pool::Allocate counted_allocation();
-  std::uint64_t device_budget() const;
-  bool is_built(std::uint64_t signature);
-
-  EngineOptions options_;
-  DeviceChoice choice_;
-  Sandbox sandbox_;
-  std::optional<Threads> threads_;
-  std::atomic<std::uint64_t> allocated_host_bytes_ = 0;
-  Pool host_pool_{counted_allocation()}, result_pool_{counted_allocation()};
-  std::atomic<bool> shares_queue_ = false;
-
-  std::mutex mutex_;
-  Calibration calibration_;
-  std::unique_ptr<ClDevice> device_;
-  std::optional<std::string> opening_failure_;
-  double opening_seconds_ = 0, forgone_seconds_ = 0;
-  std::set<std::uint64_t> built_;
-  TileCache cache_;
+  /// Frees every buffer on the device that no image holds.
+  void release_device_memory();
 };
 
 }  // namespace kiln

@@ -12,12 +12,12 @@ TEST_CASE("Oclgrind is there, and its reports are heard", "[.][oclgrind]") {
       {"words[get_global_id(0) + 1] = 0;", "Invalid write"},
   }));
   const Complaints complaints;
-  ClDevice device{std::optional<int>{}};
-  const Tile words = device.allocate({.width = 2, .height = 1}, scalar_data);
+  const std::unique_ptr<Device> device = open_opencl_device(std::nullopt);
+  const Tile words = device->allocate({.width = 2, .height = 1}, scalar_data);
   const ClArgument argument = ClBuffer{words.memory.get()};
-  device.launch("__kernel void faulty(__global int* words) {" + body + "}",
-                {.kernel = "faulty", .items = {2, 1, 1}, .group = {2, 1, 1}}, {{&argument, 1}});
-  device.finish();
+  device->launch("__kernel void faulty(__global int* words) {" + body + "}",
+                 {.kernel = "faulty", .items = {2, 1, 1}, .group = {2, 1, 1}}, {{&argument, 1}});
+  device->finish();
   CHECK_THAT(complaints.text(), Mentions(report));
 }
 

@@ -1,6 +1,6 @@
 // A source that is rebound to one frame after another.
 
-#include "engine/opencl/injected_failure.hpp"
+#include "tests/graph/simulated_gpu.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -136,14 +136,15 @@ TEST_CASE("a file that is decoded is read again for each frame", "[frames]") {
 }
 
 TEST_CASE("a frame is finished on the CPU when the device fails under a kept plan", "[frames]") {
-  Video video{{}};
+  SimulatedGpu gpu;
+  Video video;
+  video.engine = gpu.engine();
   video.result.set({"device", "opencl"});
   video.show(flat_frame(0.1f));
-  {
-    const InjectedFailure failure{DeviceOperation::launch, 0, 1000};
-    CHECK(video.show(flat_frame(0.2f)) == Approx(0.2));
-    CHECK(video.report.fallbacks.size() == 1);
-  }
+  gpu.fail(GpuOperation::launch, 0, SimulatedGpu::for_ever);
+  CHECK(video.show(flat_frame(0.2f)) == Approx(0.2));
+  CHECK(video.report.fallbacks.size() == 1);
+  gpu.stop_failing();
   CHECK(video.show(flat_frame(0.3f)) == Approx(0.3));
   CHECK(video.report.kernel_launches > 0);
 }

@@ -1,4 +1,4 @@
-#include "engine/opencl/injected_failure.hpp"
+#include "tests/graph/simulated_gpu.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -7,9 +7,7 @@
 namespace kiln::test {
 namespace {
 
-constexpr int for_ever = 1'000'000;
-
-/// Exact on both devices. It is pinned, since `auto` would not choose a driver that runs on the CPU.
+/// An op that gives exactly the same pixels on both devices. It is pinned, so its cost does not matter.
 Node pinned_noise() {
   return Graph{}
       .source(random_image({0, 0, 0, 40, 30, 6}, scalar_data))
@@ -19,18 +17,18 @@ Node pinned_noise() {
 }  // namespace
 
 TEST_CASE("a device that fails once is tried again, and one that keeps failing is replaced", "[recovery]") {
-  const auto operation =
-      GENERATE(DeviceOperation::allocate, DeviceOperation::build, DeviceOperation::launch, DeviceOperation::transfer);
-  const int failures = GENERATE(1, for_ever);
+  const auto operation = GENERATE(GpuOperation::allocate, GpuOperation::build, GpuOperation::launch,
+                                  GpuOperation::upload, GpuOperation::download);
+  const int failures = GENERATE(1, SimulatedGpu::for_ever);
   CAPTURE(operation, failures);
   const Node node = pinned_noise();
   const TemporaryFolder folder;
   Report report;
-  {
-    // Late enough that the writer has had some bands, and part of a slice.
-    const InjectedFailure failure{operation, operation == DeviceOperation::build ? 0 : 7, failures};
-    Engine{{.threads = 1, .tile = 8}}.save(node, folder / "out.npy", {}, {.report = &report});
-  }
+  SimulatedGpu gpu;
+  // The failure comes late enough that the writer has had some bands, and part of a slice.
+  gpu.fail(operation, operation == GpuOperation::build ? 0 : 7, failures);
+  gpu.engine({.tile = 8}).save(node, folder / "out.npy", {}, {.report = &report});
+  CHECK(gpu.counts().failures == std::min(failures, 2));
   CHECK(difference(cpu().render(Graph{}.load(folder / "out.npy")), cpu().render(node)) == 0);
   CHECK(report.warnings.size() == (failures == 1 ? 0 : 1));
   CHECK(report.fallbacks.size() == report.warnings.size());
@@ -40,20 +38,23 @@ TEST_CASE("a device that fails once is tried again, and one that keeps failing i
 TEST_CASE("after a failure a scan goes on from the row that it had reached", "[recovery]") {
   const Node node =
       Graph{}.source(random_image({0, 0, 0, 64, 64, 5}, scalar_data)).then("noise-hurl", {{"device", "opencl"}});
-  const InjectedFailure failure{DeviceOperation::launch, 9, for_ever};
+  SimulatedGpu gpu;
+  gpu.fail(GpuOperation::launch, 9, SimulatedGpu::for_ever);
   std::int64_t rows = 0;
-  Engine{{.threads = 1, .device_memory = 20'000}}.scan(node, [&](const ConstPixels& band) {
+  gpu.engine({.device_memory = 20'000}).scan(node, [&](const ConstPixels& band) {
     CHECK(band.region.z * 64 + band.region.y == rows);
     rows += band.region.height * band.region.depth;
   });
   CHECK(rows == 64 * 5);
+  CHECK(gpu.counts().failures == 2);
 }
 
 TEST_CASE("a device that was asked for is not replaced, and its failure leaves no file", "[recovery]") {
   const TemporaryFolder folder;
-  const InjectedFailure failure{DeviceOperation::launch, 0, for_ever};
-  CHECK_THROWS_WITH(Engine({.device = "opencl"}).save(pinned_noise(), folder / "out.npy"),
-                    Mentions("noise") && Mentions("injected"));
+  SimulatedGpu gpu;
+  gpu.fail(GpuOperation::launch, 0, SimulatedGpu::for_ever);
+  CHECK_THROWS_WITH(gpu.engine({.device = "opencl"}).save(pinned_noise(), folder / "out.npy"),
+                    Mentions("noise") && Mentions("simulated GPU failed"));
   CHECK(is_empty(folder.path()));
 }
 

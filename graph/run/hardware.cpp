@@ -1,0 +1,67 @@
+#include "graph/run/hardware.hpp"
+
+#include <chrono>
+#include <utility>
+
+namespace kiln {
+namespace {
+
+/// The machine that the process runs on.
+class RealHardware final : public Hardware {
+public:
+  explicit RealHardware(const EngineSettings& settings)
+      : choice_(settings.device),
+        application_queue_(settings.options.opencl_queue),
+        simd_(settings.options.simd),
+        threads_(settings.options.threads) {}
+
+  std::unique_ptr<Device> open_device() override {
+    const auto start = std::chrono::steady_clock::now();
+    auto device =
+        application_queue_ != nullptr ? adopt_opencl_queue(application_queue_) : open_opencl_device(choice_.index);
+    opening_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (application_queue_ == nullptr) note_devices(opencl_devices());
+    return device;
+  }
+
+  Calibration known_speeds() override {
+    return choice_.kind == DeviceChoice::Kind::cpu ? guessed_calibration(simd_) : recall_calibration(simd_, threads_);
+  }
+
+  Calibration measure_speeds(Device& device) override {
+    Calibration measured = calibrate(device, opening_seconds_, simd_, threads_);
+    // An application's device may not be the one that other processes get, and its driver was open already. So its
+    // figures would mislead them.
+    if (application_queue_ == nullptr) keep_calibration(measured, simd_);
+    return measured;
+  }
+
+  bool has_built(std::uint64_t signature) override { return was_built(signature); }
+
+  void remember_built(std::uint64_t signature) override {
+    if (!was_built(signature)) note_built(signature);
+  }
+
+private:
+  DeviceChoice choice_;
+  _cl_command_queue* application_queue_;
+  Simd simd_;
+  int threads_;
+  double opening_seconds_ = 0;
+};
+
+thread_local std::shared_ptr<Hardware> overriding_hardware;
+
+}  // namespace
+
+std::shared_ptr<Hardware> hardware_for(const EngineSettings& settings) {
+  if (overriding_hardware) return overriding_hardware;
+  return std::make_shared<RealHardware>(settings);
+}
+
+HardwareOverride::HardwareOverride(std::shared_ptr<Hardware> hardware)
+    : previous_(std::exchange(overriding_hardware, std::move(hardware))) {}
+
+HardwareOverride::~HardwareOverride() { overriding_hardware = std::move(previous_); }
+
+}  // namespace kiln

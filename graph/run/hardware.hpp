@@ -1,0 +1,44 @@
+#pragma once
+
+#include "graph/run/calibration.hpp"
+#include "graph/run/engine_settings.hpp"
+
+#include <memory>
+
+namespace kiln {
+
+/// Where an engine gets its device, and the speeds that the planner goes by. The real one asks OpenCL, the clock and
+/// the user's cache folder. Tests supply a simulated one.
+class Hardware {
+public:
+  virtual ~Hardware() = default;
+
+  /// Throws DeviceFailure if there is none. An engine calls it at most once.
+  virtual std::unique_ptr<Device> open_device() = 0;
+
+  /// The speeds that an earlier process measured, or else a guess. It does not open the device.
+  virtual Calibration known_speeds() = 0;
+  /// Measures the host and the open device, and remembers the result for later processes.
+  virtual Calibration measure_speeds(Device& device) = 0;
+
+  /// Whether any process has built the kernels of this `Computation::signature`, so that they need no build again.
+  virtual bool has_built(std::uint64_t signature) = 0;
+  virtual void remember_built(std::uint64_t signature) = 0;
+};
+
+/// The hardware for a new engine: this machine's, unless the calling thread has a HardwareOverride.
+std::shared_ptr<Hardware> hardware_for(const EngineSettings& settings);
+
+/// While it lives, the engines that this thread constructs get other hardware, which they keep.
+class HardwareOverride {
+public:
+  explicit HardwareOverride(std::shared_ptr<Hardware> hardware);
+  ~HardwareOverride();
+  HardwareOverride(const HardwareOverride&) = delete;
+  HardwareOverride& operator=(const HardwareOverride&) = delete;
+
+private:
+  std::shared_ptr<Hardware> previous_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,219 @@
+#include "tests/graph/simulated_gpu.hpp"
+
+#include <optional>
+
+namespace kiln::test {
+
+/// What a SimulatedGpu shares with the devices and engines that were made from it.
+struct SimulatedGpu::State {
+  /// Counts an operation, and throws if it is to fail.
+  void attempt(GpuOperation operation) {
+    const std::scoped_lock lock{mutex};
+    ++counts.operations;
+    if (is_lost) refuse("the simulated GPU is gone");
+    if (operation != failing || failures_left == 0 || successes_left-- > 0) return;
+    --failures_left;
+    is_lost = failure_is_loss;
+    refuse(is_lost ? "the simulated GPU is gone" : "the simulated GPU failed");
+  }
+
+  [[noreturn]] void refuse(const char* message) {
+    ++counts.failures;
+    throw DeviceFailure(message);
+  }
+
+  GpuSpecification specification;
+  std::mutex mutex;
+  GpuCounts counts;
+  std::uint64_t used_bytes = 0;
+
+  GpuOperation failing = GpuOperation::launch;
+  int successes_left = 0, failures_left = 0;
+  bool failure_is_loss = false, is_lost = false;
+
+  // These stand for the cache folder.
+  std::optional<Calibration> measured;
+  std::set<std::uint64_t> built_signatures;
+};
+
+/// Passes every call on to a real device, unless the simulation says that it fails.
+class SimulatedGpu::SimulatedDevice final : public Device {
+public:
+  explicit SimulatedDevice(std::shared_ptr<State> state) : state_(std::move(state)), info_(real_->info()) {
+    info_.name = "Simulated GPU";
+    info_.kind = "gpu";
+    info_.memory = state_->specification.memory;
+    info_.max_allocation = state_->specification.max_allocation;
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+  _cl_command_queue* queue() const override { return real_->queue(); }
+  Pool& pool() override { return real_->pool(); }
+  std::uint64_t allocated_bytes() const override { return real_->allocated_bytes(); }
+  void require_usable(const Tile& tile, bool written) const override { real_->require_usable(tile, written); }
+  std::size_t most_argument_bytes() const override { return real_->most_argument_bytes(); }
+  std::shared_ptr<void> run_ahead() override { return real_->run_ahead(); }
+
+  Tile allocate(const Region& region, const Format& format) override {
+    state_->attempt(GpuOperation::allocate);
+    Tile tile = real_->allocate(region, format);
+    const std::uint64_t bytes = tile.bytes();
+    {
+      const std::scoped_lock lock{state_->mutex};
+      if (bytes > info_.max_allocation || state_->used_bytes + bytes > info_.memory) {
+        state_->refuse("the simulated GPU is out of memory");
+      }
+      state_->used_bytes += bytes;
+    }
+    const auto release = [state = state_, real_memory = tile.memory, bytes](void* /*buffer*/) {
+      const std::scoped_lock lock{state->mutex};
+      state->used_bytes -= bytes;
+    };
+    tile.memory = {tile.memory.get(), release};
+    return tile;
+  }
+
+  void upload(const ConstPixels& from, const Tile& to) override {
+    state_->attempt(GpuOperation::upload);
+    real_->upload(from, to);
+  }
+
+  void download(const Tile& from, const Pixels& to) override {
+    state_->attempt(GpuOperation::download);
+    real_->download(from, to);
+  }
+
+  std::shared_ptr<void> upload_bytes(std::span<const std::byte> bytes, bool kept_until_finish) override {
+    return real_->upload_bytes(bytes, kept_until_finish);
+  }
+
+  bool can_run(const std::string& source, const ClLaunch& launch) override {
+    build_once(source);
+    return real_->can_run(source, launch);
+  }
+
+  void launch(const std::string& source, const ClLaunch& launch,
+              std::initializer_list<std::span<const ClArgument>> arguments) override {
+    build_once(source);
+    state_->attempt(GpuOperation::launch);
+    real_->launch(source, launch, arguments);
+  }
+
+  void copy(const Tile& from, const Region& source, const Tile& to, const Region& place) override {
+    real_->copy(from, source, to, place);
+  }
+
+  void finish() override {
+    real_->finish();
+    const std::scoped_lock lock{state_->mutex};
+    if (state_->is_lost) throw DeviceFailure("the simulated GPU is gone");
+  }
+
+private:
+  void build_once(const std::string& source) {
+    const std::scoped_lock lock{sources_mutex_};
+    if (built_sources_.contains(source)) return;
+    state_->attempt(GpuOperation::build);
+    built_sources_.insert(source);
+  }
+
+  std::unique_ptr<Device> real_ = open_opencl_device(std::nullopt);
+  std::shared_ptr<State> state_;
+  DeviceInfo info_;
+  std::mutex sources_mutex_;
+  std::set<std::string> built_sources_;
+};
+
+/// Gives an engine the simulated device and its speeds.
+class SimulatedGpu::SimulatedHardware final : public Hardware {
+public:
+  explicit SimulatedHardware(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  std::unique_ptr<Device> open_device() override {
+    const std::scoped_lock lock{state_->mutex};
+    ++state_->counts.openings;
+    if (!state_->specification.is_present) state_->refuse("there is no simulated GPU");
+    return std::make_unique<SimulatedDevice>(state_);
+  }
+
+  Calibration known_speeds() override {
+    // Like the real guess, this one expects a GPU to be worth having.
+    constexpr double guessed_speed = 100;
+    const std::scoped_lock lock{state_->mutex};
+    return state_->measured.value_or(speeds(guessed_speed));
+  }
+
+  Calibration measure_speeds(Device& device) override {
+    Calibration measured = speeds(state_->specification.speed);
+    measured.device_name = device.info().name;
+    const std::scoped_lock lock{state_->mutex};
+    ++state_->counts.measurements;
+    state_->measured = measured;
+    return measured;
+  }
+
+  bool has_built(std::uint64_t signature) override {
+    const std::scoped_lock lock{state_->mutex};
+    return state_->built_signatures.contains(signature);
+  }
+
+  void remember_built(std::uint64_t signature) override {
+    const std::scoped_lock lock{state_->mutex};
+    state_->built_signatures.insert(signature);
+  }
+
+private:
+  Calibration speeds(double gpu_speed) const {
+    // The CPU moves bytes quickly but computes slowly, so arithmetic decides where a job runs.
+    constexpr Rates cpu{.bytes = 1e9, .operations = 1e6};
+    return {.cpu_thread = cpu,
+            .most_cpu_bytes = cpu.bytes,
+            .device = {.rates = {cpu.bytes * gpu_speed, cpu.operations * gpu_speed},
+                       .bus_bytes = cpu.bytes * gpu_speed,
+                       .launch_seconds = 1e-5,
+                       .opening_seconds = state_->specification.startup_seconds,
+                       .build_seconds = state_->specification.startup_seconds}};
+  }
+
+  std::shared_ptr<State> state_;
+};
+
+SimulatedGpu::SimulatedGpu(const GpuSpecification& specification) : state_(std::make_shared<State>()) {
+  state_->specification = specification;
+}
+
+Engine SimulatedGpu::engine(EngineOptions options) const {
+  // Nothing may depend on the real machine's cores or memory.
+  if (options.threads == 0) options.threads = 1;
+  if (options.memory == 0) options.memory = 1 << 30;
+  // The real driver may be one for the CPU, which the tuned kernels do not suit.
+  options.kernels = Kernels::plain;
+  const HardwareOverride simulated{std::make_shared<SimulatedHardware>(state_)};
+  return Engine{std::move(options)};
+}
+
+void SimulatedGpu::fail(GpuOperation operation, int successes, int failures) {
+  const std::scoped_lock lock{state_->mutex};
+  state_->failing = operation;
+  state_->successes_left = successes;
+  state_->failures_left = failures;
+  state_->failure_is_loss = false;
+}
+
+void SimulatedGpu::lose_at(GpuOperation operation, int successes) {
+  fail(operation, successes, 1);
+  const std::scoped_lock lock{state_->mutex};
+  state_->failure_is_loss = true;
+}
+
+void SimulatedGpu::stop_failing() {
+  const std::scoped_lock lock{state_->mutex};
+  state_->failures_left = 0;
+}
+
+GpuCounts SimulatedGpu::counts() const {
+  const std::scoped_lock lock{state_->mutex};
+  return state_->counts;
+}
+
+}  // namespace kiln::test
