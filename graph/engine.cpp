@@ -52,6 +52,7 @@ ExternalPixels external_destination(const Destination& destination) {
 
 }  // namespace
 
+/// All that an engine keeps between calls.
 struct Engine::State {
   explicit State(EngineOptions options) : resources(std::move(options)) {}
 
@@ -130,7 +131,7 @@ void Engine::scan(const Node& node, const std::function<void(const ConstPixels&)
   const std::size_t index = NodeAccess::index(node);
   Render render{state_->resources, NodeAccess::dag(node), options};
   const Wire wire = render.describe_result(index).with_smaller_levels({});
-  // The caller's exception goes round the render, which would take it for an op's and reword it.
+  // The render would take the caller's exception for an op's, and reword it. So it is held here, and thrown afterwards.
   std::exception_ptr thrown;
   const Expansion::Look show = [&](std::size_t /*level*/, const ConstPixels& band) {
     try {

@@ -15,6 +15,7 @@
 namespace kiln {
 namespace {
 
+/// The Job that an area op's `process` gets: the floats of one piece, and scratch memory.
 class CpuJob final : public Job {
 public:
   explicit CpuJob(Simd simd) : simd_(simd) {}
@@ -42,6 +43,7 @@ void store_floats(const Floats& from, const Pixels& to, Converter convert, Scrat
   }
 }
 
+/// An area op, and the conversions of its inputs and outputs.
 class AreaComputation final : public Computation {
 public:
   AreaComputation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs, std::vector<AreaOutput> outputs,
@@ -123,8 +125,10 @@ private:
   std::shared_ptr<const AreaOp> op_;
   std::vector<AreaInput> inputs_;
   std::vector<AreaOutput> outputs_;
+  /// The conversions of the inputs, and those of the outputs.
   std::vector<Conversion> readings_, writings_;
-  /// Ops specialise their kernels by size, and this stands in for that.
+  /// The binary logarithm of the op's work. Ops build different kernels for different sizes, so this goes into the
+  /// signature as an estimate of the size.
   int kernel_size_ = 0;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const GeneratedCode> prelude_;

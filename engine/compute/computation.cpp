@@ -18,35 +18,57 @@ double work_of(const Computation& computation, const Extent& size) {
   return static_cast<double>(size[0]) * size[1] * size[2] * computation.traits().work;
 }
 
+/// Halves a piece along the axis where that adds the least halo. A piece of one pixel is returned as it is.
+Extent best_half(const Computation& computation, const Region& tile, const Extent& size) {
+  // Short rows waste vectors and prefetches. So a cut across the rows loses a tie, and loses by far if the rows would
+  // become short.
+  constexpr std::int64_t long_row = 256;
+  constexpr double long_row_penalty = 1.01, short_row_penalty = 1.5;
+
+  Extent best = size;
+  double best_score = std::numeric_limits<double>::infinity();
+  for (const std::size_t axis : {2, 1, 0}) {
+    if (size.at(axis) == 1) continue;
+    Extent half = size;
+    half.at(axis) = divide_up(size.at(axis), 2);
+    const double share = static_cast<double>(half.at(axis)) / size.at(axis);
+    const double row_penalty = half[0] < long_row ? short_row_penalty : long_row_penalty;
+    const double score = floats_touched(computation, tile, half) / share * (axis == 0 ? row_penalty : 1);
+    if (score < best_score) std::tie(best, best_score) = std::tie(half, score);
+  }
+  return best;
+}
+
+/// Whether a piece is mostly halo, so that halving it is not worth the repeated reads. It touches `floats`, and its
+/// half would touch `floats_of_half`.
+bool is_mostly_halo(const Computation& computation, const Region& tile, double floats, double floats_of_half) {
+  // Above this many floats, a thread's scratch memory matters more than repeated reads, and a small saving is enough.
+  constexpr double huge_floats = 4e6;
+  constexpr double useful_share = 0.75, useful_share_if_huge = 0.95;
+  // A halo that is cut off at the limits of the coordinates shrinks only after several halvings. So a huge piece is
+  // halved even without a saving, while it touches this many times what one pixel does.
+  constexpr double far_above_one_pixel = 64;
+
+  if (floats <= huge_floats) return floats_of_half > floats * useful_share;
+  return floats_of_half > floats * useful_share_if_huge &&
+         floats < far_above_one_pixel * floats_touched(computation, tile, {1, 1, 1});
+}
+
 }  // namespace
 
 Grid cpu_pieces(const Computation& computation, const Region& tile) {
-  constexpr double cached_floats = 400e3;  // about a second-level cache
-  constexpr double most_floats = 4e6;      // bounds a thread's scratch memory when halos are huge
-  constexpr double most_work = 50e6;       // a few milliseconds, so that threads finish together
-  constexpr std::int64_t long_row = 256;   // shorter ones waste vectors and prefetches
+  constexpr double cached_floats = 400e3;  // This is about the size of a second-level cache.
+  constexpr double most_work = 50e6;       // It takes a few milliseconds, so threads finish at nearly the same time.
 
   Extent size{tile.width, tile.height, computation.traits().volumetric ? tile.depth : 1};
-  for (double floats = floats_touched(computation, tile, size);
-       floats > cached_floats || work_of(computation, size) > most_work;) {
-    Extent best = size;
-    double best_score = std::numeric_limits<double>::infinity();
-    for (const std::size_t axis : {2, 1, 0}) {
-      if (size.at(axis) == 1) continue;
-      Extent half = size;
-      half.at(axis) = divide_up(size.at(axis), 2);
-      const double share = static_cast<double>(half.at(axis)) / size.at(axis);
-      const double bias = axis != 0 ? 1 : half[0] < long_row ? 1.5 : 1.01;
-      const double score = floats_touched(computation, tile, half) / share * bias;
-      if (score < best_score) std::tie(best, best_score) = std::tie(half, score);
-    }
-    const double fewer = floats_touched(computation, tile, best);
-    // A need that is cut off at the ends of the plane shrinks only after several halvings.
-    const bool mostly_halo = fewer > floats * (floats > most_floats ? 0.95 : 0.75) &&
-                             (floats <= most_floats || floats < 64 * floats_touched(computation, tile, {1, 1, 1}));
-    if (best == size || (mostly_halo && work_of(computation, size) <= most_work)) break;
-    size = best;
-    floats = fewer;
+  double floats = floats_touched(computation, tile, size);
+  while (floats > cached_floats || work_of(computation, size) > most_work) {
+    const Extent half = best_half(computation, tile, size);
+    if (half == size) break;
+    const double floats_of_half = floats_touched(computation, tile, half);
+    if (work_of(computation, size) <= most_work && is_mostly_halo(computation, tile, floats, floats_of_half)) break;
+    size = half;
+    floats = floats_of_half;
   }
   return {tile, size};
 }

@@ -12,7 +12,7 @@ namespace kiln {
 
 struct DeviceSession;
 
-/// The tiles around one piece of work.
+/// One piece of work: the images to read, the tiles to write, and the region to compute.
 struct Piece {
   std::span<const TiledImage> inputs;
   std::span<const Tile> outputs;
@@ -24,37 +24,39 @@ struct Piece {
 /// fused point ops.
 class Computation {
 public:
+  /// The figures from which the planner estimates a computation's time and memory.
   struct Traits {
+    /// Whether a piece on the CPU may have more than one slice.
     bool volumetric = false;
     /// Arithmetic operations per pixel of the first output.
     double work = 1;
     /// See AreaLayout.
     std::size_t device_scratch_bytes = 0;
-    /// The most that any input or output has.
+    /// The most channels that any input or output has.
     int channels = 1;
   };
 
   virtual ~Computation() = default;
 
   const Traits& traits() const { return traits_; }
-  /// Equal for computations that most likely need the same kernels.
+  /// A hash that is equal for computations that most likely need the same kernels.
   virtual std::uint64_t signature() const = 0;
   virtual std::size_t input_count() const = 0;
 
-  /// What a part of the first output asks of an input, before the edge rule.
+  /// The region of an input that a part of the first output depends on. It may reach outside the input's bounds.
   virtual Region needs(std::size_t input, const Region& output) const = 0;
-  /// What it then reads: see `edge_footprint`.
+  /// The stored pixels that are read for that region, once the edge rule is applied. See `edge_footprint`.
   virtual Region footprint(std::size_t input, const Region& output) const = 0;
 
   virtual void run_on_cpu(const Piece& piece, Simd simd) const = 0;
-  /// Returns when the device is done. Calls never overlap.
+  /// Returns when the device is done, unless the session runs ahead. Calls never overlap.
   virtual void run_on_device(const Piece& piece, DeviceSession& session) const = 0;
 
 protected:
   Traits traits_;
 };
 
-/// Cuts a tile into pieces for one thread each, whose inputs fit its cache.
+/// Cuts a tile into pieces for one thread each, so that the inputs of a piece fit in a core's cache.
 Grid cpu_pieces(const Computation& computation, const Region& tile);
 
 /// Cuts a tile into pieces whose kernels end long before a display's watchdog would end them, and soon

@@ -8,10 +8,10 @@
 namespace kiln {
 namespace {
 
-/// Columns of a wanted row whose sources are evenly spaced.
+/// A run of columns in a wanted row that the edge rule maps to evenly spaced columns of the image.
 struct ColumnRun {
   std::int64_t x = 0, length = 1;
-  /// Of the first column; none for the edge's constant.
+  /// The image's column for the first of the run. It is empty if the run takes the edge's constant colour.
   std::optional<std::int64_t> source;
   /// From one column's source to the next: 1, 0 or -1.
   std::int64_t step = 0;
@@ -84,7 +84,8 @@ Floats as_floats(const Pixels& pixels) {
 }
 
 Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {
-  constexpr std::int64_t line = 16;
+  constexpr std::int64_t line = 64 / sizeof(float);  // The floats in one cache line.
+  // Strides of an odd number of lines spread the rows and slices over all the cache's sets.
   const std::int64_t row_lines = divide_up(region.width * channels, line) | 1;
   const std::int64_t slice_lines = (row_lines * region.height) | 1;
   return {scratch.floats(slice_lines * line * region.depth), region, channels, row_lines * line, slice_lines * line};

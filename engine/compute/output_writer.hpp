@@ -6,19 +6,20 @@
 
 namespace kiln {
 
-/// One thread's way into an output. An image that no cache could keep is written past the caches, which spares reading
-/// the memory that is about to be overwritten: a third of a point op's traffic.
+/// Writes one thread's pixels into an output image, through a small staging buffer if the image is large. An image that
+/// is too large for any cache is written with stores that bypass the caches. That avoids reading the memory that is
+/// about to be overwritten, which is a third of a point op's traffic.
 class OutputWriter {
 public:
   OutputWriter(const Pixels& image, Scratch& scratch);
-  /// Only now can other threads see the pixels.
+  /// Other threads are sure to see the pixels only after this.
   ~OutputWriter();
   OutputWriter(const OutputWriter&) = delete;
   OutputWriter& operator=(const OutputWriter&) = delete;
 
   bool bypasses_caches() const { return staged_ != nullptr; }
 
-  /// Has `fill(address)` make the pixels of a run, which is at most `Interpreter::run_length` long.
+  /// Writes a run of at most `Interpreter::run_length` pixels. It calls `fill(address)` to make them.
   template <class Fill>
   void write(std::byte* to, std::size_t pixels, const Fill& fill) const {
     fill(staged_ == nullptr ? to : staged_);
@@ -32,7 +33,7 @@ private:
   void send(const std::byte* from, std::byte* to, std::size_t pixels) const;
 
   std::size_t pixel_bytes_;
-  /// Null when pixels go straight to their place.
+  /// The staging buffer, or null if pixels are written straight into the image.
   std::byte* staged_ = nullptr;
 };
 

@@ -12,8 +12,9 @@
 namespace kiln {
 namespace {
 
-/// The stored pixels of a part of a row: in their tile if one has them all, or else in `spare`, zero outside the image.
-/// `last` keeps the tile from one run to the next, as a search costs as much as a short formula.
+/// Returns the stored pixels of a part of a row. If one tile has them all, it points into that tile. Otherwise they are
+/// copied into `spare`, with zeros outside the image. `last` remembers the tile from one run to the next, because
+/// searching for it costs as much as a short formula.
 const std::byte* fetch_run(const TiledImage& image, const Region& wanted, std::size_t pixel_bytes, std::byte* spare,
                            const Tile*& last) {
   const Region run = point_needs(wanted, image.bounds);
@@ -28,6 +29,7 @@ const std::byte* fetch_run(const TiledImage& image, const Region& wanted, std::s
   return spare;
 }
 
+/// A PixelProgram, which the CPU interprets and the device gets as one kernel.
 class PointComputation : public Computation {
 public:
   PointComputation(PixelProgram program, std::vector<Region> input_bounds)
@@ -94,7 +96,8 @@ private:
   mutable std::optional<GeneratedCode> code_;
 };
 
-/// A copy that changes nothing need not pass through its data's units, where it might be rounded.
+/// The program for a copy. Between equal formats it leaves out the data's scale and offset, which could round the
+/// values.
 PixelProgram copy_program(Format from, Format to) {
   if (from == to) {
     from.scale = to.scale = 1;
@@ -103,6 +106,7 @@ PixelProgram copy_program(Format from, Format to) {
   return PixelProgram::conversion(from, to);
 }
 
+/// A copy or a conversion. On the CPU it converts whole rows, without the interpreter's short runs.
 class CopyComputation final : public PointComputation {
 public:
   CopyComputation(const Format& from, const Format& to, const Region& input_bounds)

@@ -1,6 +1,6 @@
 #pragma once
 
-// The OpenCL API, which only this folder sees.
+// The OpenCL API, and helpers for calling it. In the library, only this folder includes it.
 
 #include "engine/opencl/device.hpp"
 
@@ -11,6 +11,7 @@
 
 namespace kiln {
 
+/// A device that OpenCL lists: its description and its handle.
 struct FoundDevice {
   DeviceInfo info;
   cl::Device device;
@@ -19,7 +20,7 @@ struct FoundDevice {
 /// The devices of every platform, in the order of their indices.
 std::vector<FoundDevice> find_devices();
 
-/// The device of an application's queue. Throws Error unless kiln can use both.
+/// The device of an application's queue. Throws Error unless kiln can use both the queue and the device.
 FoundDevice device_of(const cl::CommandQueue& queue);
 
 /// Says which call failed and why.

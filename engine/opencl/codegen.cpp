@@ -18,10 +18,10 @@ std::string_view scalar_type(SampleType type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-/// What follows a type's or a function's name for that many channels.
+/// The suffix of an OpenCL vector type or function for that many channels, as in `float4`.
 std::string width_suffix(std::size_t channels) { return channels == 1 ? "" : std::to_string(channels); }
 
-/// The first input or output goes without a number.
+/// The suffix that tells inputs or outputs apart, as in `load1`. The first has none.
 std::string index_suffix(std::size_t index) { return index == 0 ? "" : std::to_string(index); }
 
 std::string component(std::string_view vector, std::size_t channel, std::size_t channels) {
@@ -44,7 +44,8 @@ std::string_view index_function(Edge edge) {
   return edge == Edge::mirror ? "mirror_index" : "clamp_index";
 }
 
-/// Writes pixel programs as statements. Its own names end in an underscore, to stay out of an op's way.
+/// Collects the OpenCL C and the constants for some pixel programs. The names that it declares end in an underscore, so
+/// that they do not clash with an op's.
 class CodeWriter {
 public:
   template <class... Arguments>
@@ -64,7 +65,7 @@ public:
     arguments_ += fmt::format("out{0}_, out{0}_held_, JOB{1}, ", i, index_suffix(i));
   }
 
-  /// Returns the index of the first.
+  /// Appends constants, and returns the index of the first.
   std::size_t add_constants(std::span<const float> values) {
     constants_.insert(constants_.end(), values.begin(), values.end());
     return constants_.size() - values.size();
@@ -128,8 +129,8 @@ public:
     }
   }
 
-  /// Which products a driver fuses with sums depends on the code around them, and that on the plan, so here it fuses
-  /// none.
+  /// Returns all the code, with fused multiply-adds turned off in it. A driver chooses which to fuse from the
+  /// surrounding code, so the pixels would otherwise depend on the plan.
   GeneratedCode finish() && {
     return {fmt::format("{}\n#define IMAGES {}__global const float* restrict constants_\n"
                         "#define PASS_IMAGES {}constants_\n"
@@ -146,7 +147,7 @@ private:
     return fmt::format(" * constants_[{}] + constants_[{}]", k, k + 1);
   }
 
-  /// Defines the formula's function on first use.
+  /// The number in the name of a formula's function. The function is defined on first use.
   std::size_t formula_number(const Formula& formula, std::size_t planes) {
     const std::size_t number = std::ranges::find(formulas_, &formula) - formulas_.begin();
     if (number < formulas_.size()) return number;

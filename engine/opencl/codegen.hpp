@@ -20,15 +20,16 @@ struct GeneratedCode {
   std::vector<float> constants;
 };
 
+/// How a kernel loads one input: the conversion from its stored format, and its edge rule.
 struct KernelInput {
   PixelProgram conversion;
   Edge edge;
 };
 
-/// What goes before an area op's source: the macros and functions that ClLaunch describes.
+/// The code that goes before an area op's source: the macros and functions that ClLaunch describes.
 GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs);
 
-/// A whole program with the kernel `point_program`, a work-item per pixel.
+/// A whole program for fused point ops. Its kernel is `point_program`, and has one work-item for each pixel.
 GeneratedCode point_kernel(const PixelProgram& program);
 
 }  // namespace kiln

@@ -10,7 +10,7 @@
 namespace kiln {
 namespace {
 
-/// The Box of kernels/images.cl.
+/// A region as the type Box of kernels/images.cl.
 std::array<std::int32_t, 6> box_of(const Region& region) {
   const std::array fields{region.x, region.y, region.z, region.width, region.height, region.depth};
   std::array<std::int32_t, 6> box{};
@@ -24,13 +24,14 @@ DeviceJob::~DeviceJob() {
   try {
     if (!finished_) finish();
   } catch (...) {
-    return;  // the failure that brought us here is the one to report
+    return;  // An earlier exception is unwinding the stack, and that is the one to report.
   }
 }
 
 void DeviceJob::bind_input(const TiledImage& image, const Region& footprint, const Format& format) {
   if (footprint.empty()) {
-    // A kernel loads the nearest pixel before it finds that none counts.
+    // A kernel loads the nearest pixel before it checks whether that is inside the image, so it needs one pixel to
+    // read.
     static constexpr std::array<float, 4> zeros{};
     images_.insert(images_.end(), {table(std::as_bytes(std::span{zeros})), box_of({}), box_of(image.bounds)});
     return;
@@ -98,7 +99,8 @@ void DeviceJob::launch(const ClLaunch& launch, std::initializer_list<ClArgument>
   const ClArgument constants = table(std::as_bytes(std::span{code_.constants}));
   session_.device.launch(source_of(launch), launch, {images_, {&constants, 1}, arguments});
   ++session_.launches;
-  // On a CPU driver the wait costs little, and the many launches of one job can take seconds in all.
+  // On a CPU driver, the launches of one job can take seconds in all. Waiting for each costs little there, and lets a
+  // cancelled render stop between them.
   if (session_.device.info().kind == "cpu" && !session_.running_ahead) session_.device.finish();
   throw_if_cancelled();
 }

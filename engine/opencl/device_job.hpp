@@ -8,18 +8,21 @@
 
 namespace kiln {
 
-/// What the jobs of one render share on the device. They run one at a time.
+/// The device, the uploaded tables and the counts that all the DeviceJobs of one render share. The jobs run one at a
+/// time, so it needs no lock.
 struct DeviceSession {
   Device& device;
   /// Whether to use kernels that were tuned for GPUs.
   bool tuned = false;
-  /// From `Device::run_ahead`, if jobs are not to wait for their kernels.
+  /// The result of `Device::run_ahead` if jobs do not wait for their kernels; otherwise null.
   std::shared_ptr<void> running_ahead;
+  /// The constant tables that are on the device already, by their address and size on the host.
   std::map<std::pair<const std::byte*, std::size_t>, std::shared_ptr<void>> tables;
   std::uint64_t launches = 0, table_bytes = 0;
 };
 
-/// Binds images to the kernels of one piece of work.
+/// The ClJob that an op gets for one piece of work. It holds the images that are passed to each kernel, and the
+/// temporary buffers that the kernels use.
 class DeviceJob final : public ClJob {
 public:
   DeviceJob(DeviceSession& session, const GeneratedCode& code) : session_(session), code_(code) {}

@@ -7,10 +7,11 @@
 
 namespace kiln {
 
-/// While it lives, it notes what every device launches. It lets tests see that they reach each kernel and variant.
+/// A record of the kernels that any device launches while it lives. Tests use it to check that they reach each kernel
+/// and each of its variants.
 class LaunchLog {
 public:
-  /// The kernel's name, each macro as "ROWS=4", and a work-group that the op chose as "16x16".
+  /// One launch, as words: the kernel's name, each macro as "ROWS=4", and a work-group that the op chose as "16x16".
   using Words = std::set<std::string>;
 
   LaunchLog();
@@ -18,9 +19,10 @@ public:
   LaunchLog(const LaunchLog&) = delete;
   LaunchLog& operator=(const LaunchLog&) = delete;
 
-  /// Whether some launch had all of these.
+  /// Whether some launch had all of these words.
   bool has(const Words& words) const;
 
+  /// Adds a launch to the log that is alive, if there is one.
   static void note(const ClLaunch& launch);
 
 private:

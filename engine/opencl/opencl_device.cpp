@@ -110,7 +110,8 @@ void OpenClDevice::require_usable(const Tile& tile, bool written) const {
     if ((buffer.getInfo<CL_MEM_FLAGS>() & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) != 0) {
       throw Error(written ? "its destination is a read-only buffer" : "its buffer is write-only");
     }
-    // Kernels move a pixel as one vector, and a driver may work on the application's memory where it lies.
+    // Kernels load and store a pixel as one vector, which must be aligned. A driver may use the application's host
+    // memory in place, so that must be aligned too.
     const Format& format = tile.pixels.format;
     const std::size_t alignment = format.channels() == 3 ? size_of(format.type) : format.pixel_bytes();
     if (reinterpret_cast<std::uintptr_t>(buffer.getInfo<CL_MEM_HOST_PTR>()) % alignment != 0) {
@@ -162,7 +163,7 @@ bool OpenClDevice::can_run(const std::string& source, const ClLaunch& launch) {
   const std::scoped_lock lock{kernels_mutex_};
   return checked([&] {
     const cl::Kernel& kernel = programs_.kernel(source, launch.kernel);
-    // This much local memory includes what the driver adds for itself.
+    // The kernel's figure for local memory includes what the driver adds for itself.
     return kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_) <= info_.local_memory &&
            group_fits(launch.group, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_));
   });

@@ -12,7 +12,7 @@ void PendingEvents::watch(cl::Event command) {
 void PendingEvents::require_success() {
   const std::scoped_lock lock{mutex_};
   std::erase_if(pending_, [&](const cl::Event& command) {
-    // The C call, so that nothing is thrown while the list is being rearranged.
+    // This uses the C call, so that nothing is thrown while the list is being rearranged.
     cl_int status = CL_COMPLETE;
     const cl_int error = clGetEventInfo(command(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
     if (error != CL_SUCCESS) status = error;

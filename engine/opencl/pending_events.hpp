@@ -7,13 +7,14 @@
 
 namespace kiln {
 
-/// The events of queued commands. `clFinish` need not report a command that failed as it ran: only its event does.
+/// The events of the queued commands that are not yet known to have succeeded. They are needed because `clFinish` may
+/// not report a command that failed while running.
 class PendingEvents {
 public:
   void watch(cl::Event command);
 
-  /// Forgets the commands that have ended. Once one has failed this throws DeviceFailure for good, because OpenCL
-  /// promises nothing of its context after that.
+  /// Forgets the commands that have ended. Once one has failed, this throws DeviceFailure on every call, because OpenCL
+  /// does not promise that the context still works.
   void require_success();
 
 private:

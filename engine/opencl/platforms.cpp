@@ -15,7 +15,7 @@ std::string kind_of(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "other";
 }
 
-/// Why kiln cannot run on a device, or nothing.
+/// Why kiln cannot run on a device. It is empty if kiln can.
 std::string defect_of(const cl::Device& device) {
   if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) return "the driver says that it is not available";
   if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) return "its driver has no compiler";
@@ -51,7 +51,8 @@ FoundDevice examine(const cl::Platform& platform, const cl::Device& device, std:
           device};
 }
 
-/// A GPU comes first, and one with memory of its own before one that shares the host's.
+/// A key by which the best device is the greatest. A GPU beats other kinds, and one with its own memory beats one that
+/// shares the host's.
 auto merit_of(const FoundDevice& found) {
   const bool discrete = found.info.usable && found.device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_FALSE;
   return std::tuple{found.info.usable, found.info.kind == "gpu", found.info.kind != "cpu", discrete,
@@ -75,7 +76,7 @@ std::vector<FoundDevice> find_devices() {
   try {
     cl::Platform::get(&platforms);
   } catch (const cl::Error&) {
-    return {};  // a loader without drivers is normal
+    return {};  // It is normal for the loader to have no drivers.
   }
   std::vector<FoundDevice> found;
   for (const cl::Platform& platform : platforms) {
@@ -84,7 +85,7 @@ std::vector<FoundDevice> find_devices() {
       platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
       for (const cl::Device& device : devices) found.push_back(examine(platform, device, found.size()));
     } catch (const cl::Error&) {
-      continue;  // a driver without its hardware must not hide the others
+      continue;  // A driver whose hardware is missing must not hide the other drivers.
     }
   }
   checked([&] { say_why_passed_over(found); });
@@ -97,7 +98,7 @@ FoundDevice device_of(const cl::CommandQueue& queue) {
   }
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   const std::vector<FoundDevice> listed = find_devices();
-  // A part of a device is not listed, and goes by the number after the last.
+  // A sub-device is not in the list, and gets the index after the last.
   const auto same = std::ranges::find(listed, device(), [](const FoundDevice& found) { return found.device(); });
   FoundDevice found = examine(cl::Platform{device.getInfo<CL_DEVICE_PLATFORM>()}, device, same - listed.begin());
   if (!found.info.usable) throw Error("the device of the OpenCL queue cannot be used: " + found.info.passed_over);

@@ -7,11 +7,13 @@
 
 namespace kiln {
 
-/// All that an area op's prelude depends on.
+/// The formats and edge rules of a kernel's inputs and outputs. They are all that the code of `area_prelude` depends
+/// on.
 struct KernelImages {
+  /// The format of one image in memory, and the format in which the kernel sees it.
   struct Image {
     Format stored, computed;
-    /// For an input.
+    /// It is used only for an input.
     Edge edge = Edge::none;
 
     friend bool operator==(const Image&, const Image&) = default;
@@ -21,7 +23,8 @@ struct KernelImages {
   friend bool operator==(const KernelImages&, const KernelImages&) = default;
 };
 
-/// `area_prelude` for these images. The latest are remembered: one takes as long to write as a small kernel to run.
+/// The `area_prelude` for these images. Recent ones are cached, because generating one takes as long as running a small
+/// kernel.
 std::shared_ptr<const GeneratedCode> prelude_for(const KernelImages& images);
 
 }  // namespace kiln

@@ -11,7 +11,8 @@
 namespace kiln {
 namespace {
 
-// No fast-math: it corrupts images on some drivers only. No warnings: some drivers print them.
+// Fast-math is left off, because it corrupts images on some drivers. Warnings are turned off, because some drivers
+// print them.
 constexpr const char* build_options = "-cl-std=CL1.2 -w";
 
 /// A compiler that runs out of memory may throw through its driver's C code, as PoCL's does, which leaves the driver's
@@ -58,7 +59,7 @@ cl::Program ProgramCache::build(const std::string& source) const {
     throw DeviceFailure(
         fmt::format("its kernel does not build:\n{}", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
   }
-  // There is one for each device of the context, and an application's may have several.
+  // There is a binary for each device of the context, and an application's context may have several devices.
   const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>();
   const std::size_t own =
       std::ranges::find(devices, device_(), [](const cl::Device& each) { return each(); }) - devices.begin();
@@ -77,7 +78,7 @@ std::optional<cl::Program> ProgramCache::restore(const std::string& key) const {
     call_compiler(program, [&] { program.build({device_}, build_options); });
     return program;
   } catch (const cl::Error&) {
-    return std::nullopt;  // the source will do
+    return std::nullopt;  // The caller builds it from source instead.
   }
 }
 

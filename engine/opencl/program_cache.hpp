@@ -7,7 +7,8 @@
 
 namespace kiln {
 
-/// Builds each program on first use, and keeps it in memory and on disk. Not for several threads at once.
+/// The built programs of one device, by their source. Each is built on first use, and is kept in memory and in the
+/// cache folder. Only one thread may use it at a time.
 class ProgramCache {
 public:
   ProgramCache(cl::Context context, const FoundDevice& device);
@@ -16,22 +17,24 @@ public:
   cl::Kernel& kernel(const std::string& source, std::string_view name);
 
 private:
+  /// A built program, and the kernels that have been made from it, by name.
   struct Built {
     cl::Program program;
     std::unordered_map<std::string, cl::Kernel> kernels;
   };
 
-  /// Sources run to many kilobytes, and their lengths nearly always tell them apart.
+  /// Hashes a source by its length. Sources have many kilobytes, and their lengths nearly always differ.
   struct ByLength {
     std::size_t operator()(const std::string& source) const { return source.size(); }
   };
 
   cl::Program build(const std::string& source) const;
+  /// Loads a program's binary from the cache folder, if it is there and the driver accepts it.
   std::optional<cl::Program> restore(const std::string& key) const;
 
   cl::Context context_;
   cl::Device device_;
-  /// All that a binary depends on beside its source.
+  /// The device, driver and build options, as text. With the source, it is the key of a binary in the cache folder.
   std::string toolchain_;
   std::unordered_map<std::string, Built, ByLength> by_source_;
 };

@@ -7,7 +7,7 @@
 namespace kiln {
 namespace {
 
-/// Large enough that the fixed cost of a transfer, some 15 us, is small beside its 160 us on PCIe 5.
+/// A chunk of this size takes 160 us on PCIe 5, so the fixed cost of a transfer, about 15 us, is small beside it.
 constexpr std::int64_t chunk_bytes = 8 << 20;
 
 Grid chunks_of(const Region& region, std::size_t pixel_bytes) {
@@ -46,7 +46,7 @@ void TransferQueue::occupy(const Transfers& transfers) {
   try {
     transfers();
   } catch (...) {
-    clFinish(queue_());  // the C call, since the first failure is the one to report
+    clFinish(queue_());  // The C call does not throw, so the first failure is the one that is reported.
     for (Staging& staging : staging_) staging.transfer.reset();
     throw;
   }
@@ -125,7 +125,7 @@ TransferQueue::Staging& TransferQueue::staging_for(std::size_t chunk, std::size_
 
 void TransferQueue::unmap(Staging& staging) {
   if (staging.memory == nullptr) return;
-  // The C calls, because this runs in a destructor too, where a failure has no remedy.
+  // This also runs in the destructor, so it uses the C calls, which do not throw.
   clEnqueueUnmapMemObject(queue_(), staging.buffer(), staging.memory, 0, nullptr, nullptr);
   clFinish(queue_());
   staging.memory = nullptr;

@@ -14,13 +14,14 @@ struct BufferBox {
   cl::Buffer buffer;
   std::array<std::size_t, 3> origin, size;
   std::size_t row_pitch, slice_pitch;
-  /// Where it starts, if it is one run of bytes.
+  /// The box's offset in the buffer, if its bytes are contiguous.
   std::optional<std::size_t> offset;
 
   std::size_t bytes() const { return size[0] * size[1] * size[2]; }
 };
 
-/// One direction between host and device, with a queue of its own so that it overlaps the other and the kernels.
+/// An OpenCL queue and two staging buffers, for copying pixels in one direction between the host and the device. Each
+/// direction has its own, so that uploads, downloads and kernels overlap.
 ///
 /// Pinned memory crosses the bus several times faster than any other, but is slow to allocate. So pixels pass through
 /// two small pinned buffers, one being copied by the host while the other is on the bus.
@@ -35,6 +36,7 @@ public:
   void download(const Tile& from, const Pixels& to);
 
 private:
+  /// A pinned buffer, its mapping on the host, and the transfer that is using it, if any.
   struct Staging {
     cl::Buffer buffer;
     std::byte* memory = nullptr;
@@ -44,13 +46,14 @@ private:
     void wait();
   };
 
-  /// Has the lane to itself, and leaves nothing on the bus when it fails: the tile may be given to other work at once.
+  /// Runs some transfers under the lock. If they fail, it waits until none is in flight, because their tile may be
+  /// given to other work at once.
   template <class Transfers>
   void occupy(const Transfers& transfers);
   void send(const ConstPixels& from, const Tile& to);
   void fetch(const Tile& from, const Pixels& to);
 
-  /// The buffer for a chunk, idle and large enough.
+  /// The staging buffer for a chunk. It waits until the buffer is idle, and enlarges it if need be.
   Staging& staging_for(std::size_t chunk, std::size_t bytes);
   void unmap(Staging& staging);
 

@@ -16,12 +16,13 @@
 namespace kiln {
 namespace {
 
+/// How long it usually takes to open a GPU's driver, and to run `calibrate`.
 constexpr double usual_opening_seconds = 0.5, calibrating_seconds = 0.5;
-/// NVIDIA's compiler takes this long over an unrolled kernel. Most take 0.3 s, but a first use is never to lose to the
-/// CPU.
+/// NVIDIA's compiler takes this long over an unrolled kernel. Most kernels take 0.3 s, but the planner assumes the
+/// worst, so that the first use of a GPU is never slower than the CPU would have been.
 constexpr double longest_build_seconds = 1.5;
 
-/// What the OpenCL loader has been told to load.
+/// The drivers that the OpenCL loader is set up to load.
 struct InstalledDrivers {
   /// Changes when a driver is installed or removed, or the loader is told to look elsewhere.
   std::string key;
@@ -34,7 +35,8 @@ InstalledDrivers find_installed_drivers() {
   };
   const std::string named = variable("OCL_ICD_VENDORS"), libraries = variable("OCL_ICD_FILENAMES");
   const std::string vendors = named.empty() ? "/etc/OpenCL/vendors" : named;
-  InstalledDrivers drivers{fmt::format("1 {} {} {}", vendors, file_version(vendors), libraries)};
+  constexpr int entry_version = 1;  // Raising it makes every cached figure obsolete.
+  InstalledDrivers drivers{fmt::format("{} {} {} {}", entry_version, vendors, file_version(vendors), libraries)};
   std::error_code is_no_folder;
   for (const auto& entry : std::filesystem::directory_iterator{vendors, is_no_folder}) {
     if (entry.path().extension() == ".icd") ++drivers.count;
@@ -51,7 +53,8 @@ const InstalledDrivers& installed_drivers() {
 
 const std::string& drivers_key() { return installed_drivers().key; }
 
-/// A driver that fails to start, or whose GPU is busy or hidden, lists nothing. So every one must have answered.
+/// A driver lists no devices if it fails to start, or if its GPU is busy or hidden. So a list without an accelerator is
+/// proof only if every installed driver appears in it.
 bool proves_no_accelerator(const std::vector<DeviceInfo>& devices) {
   std::set<std::string> platforms;
   for (const DeviceInfo& device : devices) {
@@ -68,6 +71,7 @@ std::string today_key() {
   return std::to_string(std::chrono::duration_cast<std::chrono::days>(now).count());
 }
 
+/// The figures that are cached, in their order in the entry.
 std::array<double*, 9> figures_of(Calibration& c) {
   return {&c.cpu_thread.bytes,      &c.cpu_thread.operations,   &c.most_cpu_bytes,
           &c.device.rates.bytes,    &c.device.rates.operations, &c.device.bus_bytes,
@@ -114,8 +118,10 @@ void keep_calibration(const Calibration& measured, Simd simd) {
 Calibration calibrate(Device& device, double opening_seconds, Simd simd, int threads) {
   Calibration result = guessed_calibration(simd);
   measure_rates(result, device, simd, threads);
-  // Pinning buffers, and closing the driver at the end, add half as much again. A cold first opening is not typical.
-  result.device.opening_seconds = std::min(1.5 * opening_seconds, usual_opening_seconds);
+  // Pinning buffers, and closing the driver at the end, add half as much again to the time of opening.
+  constexpr double opening_overhead = 1.5;
+  // The first opening may be much slower than later ones, so the figure is capped.
+  result.device.opening_seconds = std::min(opening_overhead * opening_seconds, usual_opening_seconds);
   result.device.build_seconds = longest_build_seconds;
   result.device_name = device.info().name;
   result.threads = threads;

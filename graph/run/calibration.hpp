@@ -9,38 +9,43 @@
 
 namespace kiln {
 
-/// How fast this machine is. The planner needs it before OpenCL is open, so it is kept in the user's cache folder,
-/// for as long as the installed drivers stay the same.
+/// The speeds of this machine's CPU and device, measured or guessed. The planner needs them before OpenCL is open, so
+/// they are kept in the user's cache folder for as long as the installed drivers stay the same.
 struct Calibration {
-  /// For one thread; `most_cpu_bytes` is what memory allows all of them together.
+  /// The rates of one thread.
   Rates cpu_thread;
+  /// The bytes per second that memory allows all threads together.
   double most_cpu_bytes = 0;
-  /// Without its budget or its builds.
+  /// Its memory limits and `is_built` are left unset, for the engine to fill in.
   DeviceProfile device;
   /// The name of the device that was measured; empty when the figures are guesses.
   std::string device_name;
-  /// How many measured it.
+  /// How many threads took part in the measurement.
   int threads = 0;
 
+  /// The rates of this many threads together.
   Rates cpu(int threads) const;
 };
 
-/// Figures for a middling processor beside a middling GPU.
+/// The figures of an average processor and an average GPU.
 Calibration guessed_calibration(Simd simd);
 
-/// What was kept, or else the guess. Fewer threads cannot tell what memory and the bus allow to more.
+/// Reads the figures from the cache folder, or else returns the guess. Figures that fewer threads measured are not
+/// used, because those threads may not have reached the limits of memory and of the bus.
 Calibration recall_calibration(Simd simd, int threads);
+/// Writes the figures to the cache folder.
 void keep_calibration(const Calibration& measured, Simd simd);
 
-/// Measures the host, on the running engine's threads, and the device, in a few tenths of a second.
+/// Measures the host and the device, which takes a few tenths of a second. It uses the running engine's threads.
 Calibration calibrate(Device& device, double opening_seconds, Simd simd, int threads);
 
-/// Takes all the devices that OpenCL lists. If they show for certain that there is no accelerator, that is kept for a
-/// day, so that large jobs need not load a CPU driver to find it out again.
+/// Looks at all the devices that OpenCL lists. If they prove that there is no accelerator, that fact is cached until
+/// the day ends, so that large jobs need not load a CPU driver to find it out again.
 void note_devices(const std::vector<DeviceInfo>& devices);
 
 /// Whether kernels with this `Computation::signature` have run on this machine's accelerator, and so are in the cache.
 bool was_built(std::uint64_t signature);
+/// Records in the cache folder that they have.
 void note_built(std::uint64_t signature);
 
 }  // namespace kiln

@@ -9,13 +9,13 @@
 namespace kiln {
 namespace {
 
+/// The state of one `dispatch`: which tasks are admitted, waiting and done, and how much memory they have reserved.
 class Dispatcher {
 public:
   Dispatcher(const Plan& plan, TaskRunner& runner, ProgressMonitor& monitor)
       : tasks_(plan.schedule.tasks),
         memory_limit_(plan.memory_limit),
-        // Two bands of each stage, and something for every thread.
-        window_(2 * plan.stages.size() + plan.threads),
+        window_(bands_ahead * plan.stages.size() + plan.threads),
         runner_(runner),
         monitor_(monitor),
         memory_(plan.schedule),
@@ -31,7 +31,10 @@ public:
   }
 
 private:
-  /// Returns the tasks that became ready.
+  /// How many bands of each stage may be under way at once.
+  static constexpr std::size_t bands_ahead = 2;
+
+  /// Runs a task unless another has failed, and returns the tasks that became ready.
   std::vector<std::size_t> attempt(std::size_t index) {
     if (has_failed_.load(std::memory_order_relaxed)) return {};
     try {
@@ -62,6 +65,8 @@ private:
     return ready;
   }
 
+  /// Admits tasks in order for as long as they fit, and adds those that can start to `ready`. The oldest unfinished
+  /// task is always admitted.
   void admit(std::vector<std::size_t>& ready) {
     for (; admitted_ < tasks_.size(); ++admitted_) {
       const Task& task = tasks_[admitted_];
@@ -75,14 +80,17 @@ private:
 
   const std::vector<Task>& tasks_;
   MemoryUse memory_limit_;
+  /// How far admission may run ahead of the oldest unfinished task: a few bands of each stage, and a task for each
+  /// thread.
   std::size_t window_;
   TaskRunner& runner_;
   ProgressMonitor& monitor_;
-  /// Spares tasks that have not begun, without their taking the lock.
+  /// Lets a task see, without taking the lock, that it need not begin.
   std::atomic<bool> has_failed_ = false;
 
   std::mutex mutex_;
   MemoryTracker memory_;
+  /// For each task, how many of the tasks that it waits for are done.
   std::vector<std::size_t> waited_;
   std::vector<bool> done_;
   /// Every task before `oldest_` is done, and none from `admitted_` on has started.

@@ -9,7 +9,7 @@
 namespace kiln {
 namespace {
 
-/// Holds a stream open from its first band to its last, and no longer.
+/// The reader of one read stage. It opens the stream for the first band, and closes it after the last.
 struct BandReader {
   std::size_t bands_left = 0;
   std::unique_ptr<Reader> reader;
@@ -21,7 +21,8 @@ struct BandReader {
   }
 };
 
-/// Does what each kind of stage means.
+/// Carries out the tasks of one plan: it reads, computes, uploads, downloads or writes a tile. It holds the tiles in
+/// between.
 class Executor final : public TaskRunner {
 public:
   Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ExecutionStats& stats)
@@ -75,7 +76,7 @@ public:
   void drop(const StoredTile& tile) override { store_.drop(tile); }
 
 private:
-  /// Returns how many bytes were spilled.
+  /// Makes and stores a task's tiles, and returns how many bytes went to a temporary file.
   std::uint64_t make(const Task& task, const Region& region) {
     const Stage& stage = stages_[task.stage];
     const TaskInputs inputs = store_.inputs_for(stage, region);
@@ -170,7 +171,7 @@ private:
   ExecutionStats& stats_;
   TileStore store_;
   std::uint64_t last_change_ = last_source_number();
-  // Each of these is used by the tasks of one serial queue.
+  // These need no lock. The schedule runs the tasks of one file one after another, and likewise the device's kernels.
   std::vector<BandReader> files_;
   std::optional<DeviceSession> session_;
 };
@@ -184,7 +185,8 @@ void execute(const Plan& plan, const Dag& dag, const RenderContext& context, Wri
   const auto dispatch_tasks = [&] {
     plan.threads < context.threads ? Threads{plan.threads}.run(on_these_threads) : on_these_threads();
   };
-  // Progress and a timeline would tell when work was queued, not when it was done.
+  // Running ahead is not for a render with progress or a timeline. They would show when work was queued, not when it
+  // was done.
   if (context.device != nullptr && !monitor.is_watched() && !stats.is_traced &&
       std::ranges::all_of(plan.stages, &Stage::on_device)) {
     executor.run_ahead(dispatch_tasks);

@@ -11,7 +11,7 @@
 
 namespace kiln {
 
-/// What a render borrows from its engine.
+/// The pool, device, cache and settings that a render borrows from its engine.
 struct RenderContext {
   Pool& host_pool;
   /// Null when the plan has nothing on a device.
@@ -23,6 +23,7 @@ struct RenderContext {
   int threads = 1;
 };
 
+/// When one task ran, on which thread, and which tile it made.
 struct TaskTiming {
   std::size_t stage = 0;
   Region region;
@@ -30,12 +31,12 @@ struct TaskTiming {
   std::chrono::steady_clock::time_point start, end;
 };
 
-/// What an execution did, whether or not it got to the end.
+/// The counts and timings of one execution of a plan. They are filled in even if it fails.
 struct ExecutionStats {
-  /// Whether the timings will be shown.
+  /// Set by the caller if the timings will be shown. Each task then waits for its kernels, so that its timing is true.
   bool is_traced = false;
   std::uint64_t launches = 0, uploaded_bytes = 0, downloaded_bytes = 0, spilled_bytes = 0;
-  /// Of every task that was not cached.
+  /// One for each task whose tile did not come from the cache.
   std::vector<TaskTiming> timings;
 };
 

@@ -7,7 +7,7 @@
 
 namespace kiln {
 
-/// A plan in the terms of the graph that it is for.
+/// Describes a plan for the user, in terms of the graph's nodes.
 Explanation explanation_of(const Description& description, const Reporter& reporter, const Placement& placement,
                            const Plan& plan, const Machine& machine);
 

@@ -8,7 +8,7 @@
 namespace kiln {
 namespace {
 
-/// The lowest address of a view, and one past the highest.
+/// The lowest address of a view, and one past the highest. Its strides may be negative.
 std::pair<std::intptr_t, std::intptr_t> addresses_of(const Pixels& pixels) {
   const auto corner = reinterpret_cast<std::intptr_t>(pixels.data);
   std::pair span{corner, corner + static_cast<std::intptr_t>(pixels.row_bytes())};

@@ -5,7 +5,8 @@
 
 #include <span>
 
-// A plan depends on the size and format of the memory around it, but not on where that lies.
+// External memory is the caller's: the pixels of sources, and destinations. A plan depends on its size and format but
+// not on its address, so one plan can be bound to new memory for each run.
 
 namespace kiln {
 
@@ -13,7 +14,7 @@ namespace kiln {
 /// Throws Error on memory that is missing, or that the device cannot reach.
 void bind_external(Stages& stages, const Dag& dag, std::span<const Tile> destinations, const Device* device);
 
-/// Lets go of that memory, so that a plan that is kept holds no pixels.
+/// Releases that memory, so that a plan that is kept holds no pixels.
 void unbind_external(Stages& stages);
 
 /// Whether writing to the one might change the other.

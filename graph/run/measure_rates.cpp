@@ -12,9 +12,10 @@
 namespace kiln {
 namespace {
 
-/// Nothing but multiply-adds, in four chains so that none waits for the last.
+/// A formula of nothing but multiply-adds. They form four independent chains, so that one need not wait for the one
+/// before it.
 struct Arithmetic {
-  static constexpr int inputs = 0, rounds = 64;
+  static constexpr int inputs = 0, chains = 4, rounds = 64;
 
   template <class F>
   static Rgba<F> pixel(Position<F> at, F k) {
@@ -27,7 +28,7 @@ struct Arithmetic {
 /// Real ops also load, store and shuffle, and reach about this share of the rate of bare arithmetic.
 constexpr double cpu_efficiency = 0.6, device_efficiency = 0.5;
 
-/// The least of a few runs, since the first touches fresh memory and any may be disturbed.
+/// The shortest time of a few runs. The first run touches fresh memory, and any run may be disturbed by other programs.
 template <class Run>
 double best_seconds(int runs, const Run& run) {
   double best = HUGE_VAL;
@@ -39,6 +40,7 @@ double best_seconds(int runs, const Run& run) {
   return best;
 }
 
+/// Holds the formula and the memory with which rates are measured.
 class RateMeter {
 public:
   RateMeter() {
@@ -49,7 +51,8 @@ public:
 
   void measure_cpu(Calibration& result, Simd simd, int threads) {
     const Tile from = host_tile(host_pool_, large_, floats_), to = host_tile(host_pool_, large_, floats_);
-    const Grid bands{large_, {large_.width, 16, 1}};
+    constexpr std::int64_t rows_per_task = 16;
+    const Grid bands{large_, {large_.width, rows_per_task, 1}};
     const double computing = best_seconds(2, [&] {
       parallel_for(bands.size(), [&](std::size_t i) {
         arithmetic_->run_on_cpu({{}, {&from, 1}, bands.tile(i)}, simd);
@@ -64,7 +67,11 @@ public:
     DeviceSession session{device};
     const auto compute = [&](const Region& region) { arithmetic_->run_on_device({{}, {&from, 1}, region}, session); };
     result.launch_seconds = best_seconds(5, [&] { compute({.width = 1, .height = 1}); });
-    const auto beyond_launch = [&](double seconds) { return std::max(seconds - result.launch_seconds, seconds / 4); };
+    // If the launch time was measured too high, subtracting it must not leave almost nothing.
+    constexpr double least_share = 0.25;
+    const auto beyond_launch = [&](double seconds) {
+      return std::max(seconds - result.launch_seconds, seconds * least_share);
+    };
     result.rates.operations =
         device_efficiency * operations_in(large_) / beyond_launch(best_seconds(3, [&] { compute(large_); }));
     result.rates.bytes = 2 * bytes_in(large_) / beyond_launch(best_seconds(3, [&] {
@@ -79,10 +86,14 @@ public:
   }
 
 private:
-  static double operations_in(const Region& region) { return 4.0 * Arithmetic::rounds * region.pixels(); }
-  static double bytes_in(const Region& region) { return 4.0 * region.pixels(); }
+  static double operations_in(const Region& region) {
+    return static_cast<double>(Arithmetic::chains * Arithmetic::rounds) * region.pixels();
+  }
+  static double bytes_in(const Region& region) { return static_cast<double>(sizeof(float)) * region.pixels(); }
 
-  Region large_{.width = 4096, .height = measuring_bytes / 2 / sizeof(float) / 4096};
+  static constexpr std::int64_t image_width = 4096;
+
+  Region large_{.width = image_width, .height = measuring_bytes / 2 / sizeof(float) / image_width};
   Format floats_{.colours = 1};
   Pool host_pool_{allocate_host};
   std::shared_ptr<const Computation> arithmetic_;

@@ -4,10 +4,12 @@
 
 namespace kiln {
 
-/// What measuring takes of the host's memory, and then of the device's: two images, each larger than most caches.
+/// The memory that measuring needs, first on the host and then on the device. It holds two images, each larger than
+/// most processors' caches.
 inline constexpr std::uint64_t measuring_bytes = 128 << 20;
 
-/// Times arithmetic and copies on the host and on the device, and transfers between them, and fills in those figures.
+/// Times arithmetic and copies on the host and on the device, and transfers between the two. It writes those rates into
+/// `result`.
 void measure_rates(Calibration& result, Device& device, Simd simd, int threads);
 
 }  // namespace kiln

@@ -28,7 +28,8 @@ std::uint64_t version_of_files(const std::vector<std::filesystem::path>& files) 
 
 }  // namespace
 
-/// An request, described and ready to run.
+/// An OutputRequest together with its Render, which is ready to run. It also holds what is needed to tell whether the
+/// graph or its files have changed since.
 class PlannedOutput {
 public:
   PlannedOutput(Resources& resources, const std::shared_ptr<Dag>& dag, OutputRequest request,
@@ -76,10 +77,11 @@ public:
   }
 
 private:
+  /// One of the images that a run returns.
   struct Result {
     ImageInfo info;
     bool on_device = false;
-    /// The node whose image it shares, rather than be computed.
+    /// Set if the result is not computed, but shares the unchanged pixels of this source node.
     std::optional<std::size_t> source;
   };
 
@@ -120,7 +122,8 @@ private:
     return step.node;
   }
 
-  /// Pixels cannot be written where others are still to be read, so such a result is made elsewhere first.
+  /// The tile to render a result into. If the destination overlaps a source, writing there would destroy pixels that
+  /// are still to be read. The result then gets a new tile, and is copied afterwards.
   Tile tile_for(const Result& result, const Tile* destination) const {
     if (result.source) return external_pixels(*dag_.nodes[*result.source].pixels).tile;
     const auto is_overwritten = [&](std::size_t source) {
@@ -137,7 +140,8 @@ private:
   }
 
   Resources& resources_;
-  /// To be read only on behalf of a caller, who keeps it alive.
+  /// The graph may be destroyed while its plan is kept. So it is read only during a call, when the caller keeps it
+  /// alive.
   const Dag& dag_;
   std::weak_ptr<Dag> owner_;
   std::uint64_t revision_;
@@ -145,8 +149,10 @@ private:
   std::uint64_t files_version_;
   OutputRequest request_;
   Render render_;
+  /// The source nodes whose pixels are read.
   std::vector<std::size_t> sources_;
   std::vector<Result> results_;
+  /// The total size of the results that are computed into host memory.
   std::size_t host_bytes_ = 0;
 };
 

@@ -21,7 +21,7 @@ struct OutputSet {
   NamePattern pattern;
   /// The level and slice of each file. A number that is not in the name is 0.
   std::set<std::pair<std::int64_t, std::int64_t>> numbers{};
-  /// Only a region of the volume was asked for, so other files of the set are expected.
+  /// Whether only some slices of the volume are written. Files for the other slices may then exist.
   bool is_part = false;
 };
 
@@ -94,8 +94,8 @@ public:
     }
   }
 
-  /// kiln cannot know whose files these are, so it deletes none. Probing for them, rather than listing the folder,
-  /// keeps a batch into one folder from slowing down as that fills.
+  /// Throws Error if existing files continue the numbering of a set. kiln cannot know whose they are, so it deletes
+  /// none. It probes for each name rather than list the folder, so that a batch does not slow down as its folder fills.
   void refuse_leftovers(const OutputSet& set) const {
     if (set.is_part) return;
     std::vector<std::string> leftovers;
@@ -141,7 +141,7 @@ private:
   }
 
   const Sandbox& sandbox_;
-  /// Both go by `file_identity`.
+  /// The keys of both are from `file_identity`.
   std::unordered_map<std::string, const WatchedFiles::Entry*> inputs_;
   std::unordered_map<std::string, const DagNode*> writers_;
 };

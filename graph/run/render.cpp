@@ -78,12 +78,12 @@ void Render::run(std::span<const Tile> destinations) {
 }
 
 bool Render::can_run_again() const {
-  // By then it is time to ask whether the device has become worth its start-up.
+  // Once its runs have lost this much by not starting the device, the plan is made again to see if starting now pays.
   constexpr double most_forgone_seconds = 0.1;
   const auto reads_other_files = [](const Stage& stage) {
     return stage.read.stream && stage.read.stream->version() != 0;
   };
-  // What a cache can supply is a part of the plan, and changes with every render.
+  // A plan records which tiles come from the cache. That changes with every render, so no plan is reused with a cache.
   return !is_one_off_ && !resources_.cache_lookup() && forgone_ < most_forgone_seconds &&
          std::ranges::none_of(plan_->stages, reads_other_files);
 }

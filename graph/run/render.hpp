@@ -9,31 +9,33 @@
 
 namespace kiln {
 
-/// One call of an Engine, from describing its graph to its report; and perhaps more calls that share its plan.
+/// The state of one call of an Engine: the graph's description, its plan and its report. A caller describes some nodes,
+/// adds goals, and then runs or explains them. Later calls may `restart` it to run the same plan again.
 class Render {
 public:
   Render(Resources& resources, const Dag& dag, const RenderOptions& options);
 
-  /// Describes all that some nodes depend on. Save nodes only pass their input on.
+  /// Describes some nodes and all that they depend on. Save nodes among them only pass their input on.
   void describe_results(std::span<const std::size_t> nodes) { describe_nodes(nodes, {}); }
+  /// The result of a node that has been described.
   const Wire& result(std::size_t node) const { return description_.nodes.at(node).result; }
-  /// Both, for one node.
+  /// Describes one node, and returns its result.
   const Wire& describe_result(std::size_t node);
   /// Describes save nodes, given in ascending order, whose writers become the goals.
   void describe_saves(std::span<const std::size_t> nodes);
 
   const Steps& steps() const { return description_.steps; }
-  /// For adding goals to a result.
+  /// A builder with which the caller adds goals, such as a destination for the node's result.
   StepBuilder builder(std::size_t node) { return {description_.steps, node, Pin::none}; }
 
   /// Plans and runs the goals, and fills in the caller's report. The destinations are in the order of their numbers.
   void run(std::span<const Tile> destinations = {});
-  /// Only plans them.
+  /// Plans the goals without running them.
   Explanation explain();
 
-  /// Whether the plan that has run would do for other pixels of the same size and format.
+  /// Whether the plan that has run can be used for other pixels of the same size and format.
   bool can_run_again() const;
-  /// Makes the next `run` use that plan. It then throws a DeviceFailure rather than recover from it.
+  /// Makes the next `run` use that plan. If the device fails, that run throws and does not recover.
   void restart(const RenderOptions& options);
 
 private:
@@ -43,11 +45,14 @@ private:
     Placement placement;
   };
 
-  /// Runs some work on the engine's threads, where it sees a request to stop.
+  /// Runs some work on the engine's threads, with this render's monitor in place so that the work can be cancelled.
   void monitored(const std::function<void()>& work);
   void describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves);
+  /// Places the steps, and opens the device if they need it or are likely to gain from it.
   Choice choose_devices(Steps& steps);
+  /// Returns whether the device is usable. If it is not, and nodes are `pinned` to it, the user gets a warning.
   bool try_opening_device(bool pinned);
+  /// Runs one pass, with as many attempts as a failing device makes necessary.
   void run_steps(Steps steps);
   void attempt(const Steps& steps, const Choice& choice, Writers& writers);
   void execute_plan(Plan& plan, Writers& writers);
@@ -56,7 +61,7 @@ private:
   Resources& resources_;
   const Dag& dag_;
   const RenderOptions* options_;
-  /// Never empty, but made anew for the options of each run.
+  /// It is never empty. It is optional only so that `restart` can construct it again.
   std::optional<ProgressMonitor> monitor_;
   std::span<const Tile> destinations_;
   std::uint64_t allocated_before_;
@@ -64,11 +69,11 @@ private:
   Description description_;
   WatchedFiles inputs_;
 
-  /// That of the last pass.
+  /// The plan of the last pass.
   std::optional<Plan> plan_;
-  /// Whether it owes something to this render alone: pixels that an op saw, or a failure of the device.
+  /// Whether the plan suits only this run, because an op looked at pixels while planning, or because the device failed.
   bool is_one_off_ = false;
-  /// See `Placement::forgone_seconds`: what each run loses, and what all of them have.
+  /// The `Placement::forgone_seconds` of one run of the plan, and their sum over its repeated runs.
   double forgone_per_run_ = 0, forgone_ = 0;
 };
 

@@ -31,7 +31,7 @@ void Reporter::restart(bool traces) {
 
 void Reporter::warn(std::string message) {
   const std::scoped_lock lock{warnings_mutex_};
-  // A file that is opened for two passes says the same twice.
+  // A file that is opened for two passes gives the same warning twice.
   if (warned_.insert(message).second) report_.warnings.push_back(std::move(message));
 }
 

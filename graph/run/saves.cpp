@@ -16,7 +16,7 @@ bool saves_slices(const DagNode& save) {
   return has_param(save, "path") && save.params.has("path") && NamePattern{save.params.text("path")}.has("z");
 }
 
-/// The loaders of documents with unlike pages, and how many pages the first has.
+/// The load nodes of documents whose pages differ in size or format, and the number of pages that each of them has.
 struct Documents {
   std::vector<std::size_t> loaders;
   std::int64_t pages = 0;
@@ -36,7 +36,8 @@ Documents documents_read_by(Resources& resources, const Dag& dag, std::span<cons
   return documents;
 }
 
-/// Appends a copy of the graph that works on one page. The planner merges the nodes that no page reaches.
+/// Appends a copy of the graph that works on one page. Nodes that do not depend on the page are equal in every copy, so
+/// the planner merges them.
 void add_page(Dag& all, const Dag& dag, const Documents& documents, std::span<const std::size_t> saves,
               std::int64_t page) {
   const std::size_t first = all.nodes.size();

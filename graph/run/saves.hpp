@@ -4,8 +4,10 @@
 
 namespace kiln {
 
-/// Runs save nodes, given in ascending order. If they all write a file per slice, and the graph loads a document
-/// whose pages differ too much to be slices, the graph is run on each page, and `{z}` stands for its number.
+/// Runs save nodes, given in ascending order.
+///
+/// The graph may load a document whose pages differ too much to be the slices of one volume. If every save node writes
+/// a file per slice, the graph is then run on each page, and `{z}` stands for the page's number.
 void run_saves(Resources& resources, const Dag& dag, std::span<const std::size_t> saves, const RenderOptions& options);
 
 }  // namespace kiln

@@ -31,8 +31,9 @@ void TileCache::keep(std::uint64_t key, bool on_device, const Tile& tile, std::u
 }
 
 std::optional<Tile> TileCache::find(std::uint64_t key, bool on_device, const Region& region, std::uint64_t change) {
-  // Tiles lie on a fixed grid, cut short where their render's region ended. One that holds the region thus starts at
-  // its corner or a little before it, and looking farther back than this would make a miss cost more than it can save.
+  // Tiles lie on a fixed grid, cut short where their render's region ended. So a tile that holds the region starts at
+  // the region's corner, or a little before it. Searching further back than this would make a miss cost more than a hit
+  // can save.
   constexpr int most_tried = 256;
 
   const std::scoped_lock lock{mutex_};

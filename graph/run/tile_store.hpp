@@ -8,20 +8,20 @@
 
 namespace kiln {
 
-/// What one task reads.
+/// The images that one task reads, one for each input of its stage.
 struct TaskInputs {
   std::vector<TiledImage> images;
-  /// The parts that were read back from temporary files, at their tiles' places.
+  /// Owns the tiles that were read back from temporary files. `images` points into it.
   std::deque<std::vector<Tile>> read_back_tiles;
 };
 
-/// Where each tile of one render is, from when it is made until it is dropped. Tasks that run at once never touch the
-/// same tile, unless to read it, so it needs no lock.
+/// Holds each tile of one render, in memory or in a temporary file, from when it is made until it is dropped. It needs
+/// no lock, because tasks that run at the same time share a tile only to read it.
 class TileStore {
 public:
   TileStore(const Stages& stages, Pool& host_pool);
 
-  /// Returns how many bytes went to a temporary file.
+  /// Stores a tile, and returns how many bytes went to a temporary file.
   std::uint64_t put(Port port, std::size_t index, Tile tile);
   void drop(const StoredTile& tile) { tiles_[tile.port.owner][tile.port.output][tile.index] = {}; }
 
@@ -33,7 +33,7 @@ private:
 
   const Stages& stages_;
   Pool& host_pool_;
-  /// By stage, output and place in the grid.
+  /// Indexed by stage, then by output, then by place in the grid.
   std::vector<std::vector<std::vector<Tile>>> tiles_;
   std::map<Port, SpillFile> spills_;
 };

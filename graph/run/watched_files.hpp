@@ -12,9 +12,11 @@ std::vector<std::filesystem::path> files_named_by(const DagNode& node);
 /// The files that a render reads, as they were when it began.
 class WatchedFiles {
 public:
-  /// How a node comes by a file: a parameter names it, it matches a pattern, or another file refers to it.
+  /// Why a node reads a file: a parameter names it (`named`), it matches a pattern (`slice`), or another file refers to
+  /// it (`companion`).
   enum class Role : std::uint8_t { named, slice, companion };
 
+  /// One file, and the node that reads it.
   struct Entry {
     FileStamp stamp;
     std::size_t node = 0;
@@ -22,10 +24,11 @@ public:
   };
 
   WatchedFiles() = default;
-  /// Starts with the files that are named by the nodes on which the results depend. None should be open yet.
+  /// Starts with the files that are named by the nodes on which the results depend. Call it before any of them is
+  /// opened, so that no change is missed.
   WatchedFiles(const Dag& dag, std::span<const std::size_t> results);
 
-  /// Adds those that the readers have found.
+  /// Adds the slices and companions that the readers have found.
   void add_other_files(const Steps& steps);
 
   const std::vector<Entry>& entries() const { return entries_; }

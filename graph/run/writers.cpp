@@ -22,7 +22,7 @@ void Writers::write(const WriteStep& target, const ConstPixels& band) {
   const std::int64_t first = (box.z - whole.z) * whole.height + box.y - whole.y, end = first + box.height * box.depth;
   while (written < end) {
     const std::int64_t y = whole.y + written % whole.height, z = whole.z + written / whole.height;
-    // What remains of a slice that was begun goes alone.
+    // If an earlier attempt stopped within a slice, the rest of that slice is written as a band of its own.
     const Region rest{box.x, y, z, box.width, box.bottom() - y, y == box.y ? box.back() - z : 1};
     open.writer->write(target.level, ConstPixels::packed(band.row(y, z), rest, band.format));
     written += rest.height * rest.depth;

@@ -6,26 +6,29 @@
 
 namespace kiln {
 
-/// The writers of one pass. They outlast a failed attempt at it, and are not sent again what they already have.
+/// The open writers of one pass, and how many rows each has been given. They stay open when an attempt fails, and the
+/// next attempt skips the rows that they already have.
 class Writers {
 public:
   explicit Writers(const Dag& dag) : dag_(dag) {}
 
-  /// Opens those of a plan, unless an earlier attempt did.
+  /// Opens the writers of a plan, unless an earlier attempt did.
   void open(const Stages& stages);
 
-  /// Takes a packed band. Calls for different sinks may overlap.
+  /// Passes the new rows of a packed band to their writer. Calls for different sinks may overlap.
   void write(const WriteStep& target, const ConstPixels& band);
 
-  /// Makes every file whole. None has its name yet.
+  /// Completes every file, still under its temporary name.
   void finish();
+  /// Gives every file its final name.
   void publish();
 
 private:
+  /// One open writer, and the node that it belongs to.
   struct Open {
     std::size_t node = 0;
     std::unique_ptr<Writer> writer;
-    /// For each level, counted through all its slices.
+    /// The rows that each level has been given, counted through all its slices.
     std::vector<std::int64_t> rows_written;
   };
 
