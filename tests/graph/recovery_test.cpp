@@ -37,15 +37,17 @@ TEST_CASE("a device that fails once is tried again, and one that keeps failing i
 
 TEST_CASE("after a failure a scan goes on from the row that it had reached", "[recovery]") {
   const Node node =
-      Graph{}.source(random_image({0, 0, 0, 64, 64, 5}, scalar_data)).then("noise-hurl", {{"device", "opencl"}});
+      Graph{}.source(random_image({0, 0, 0, 64, 64, 24}, scalar_data)).then("noise-hurl", {{"device", "opencl"}});
   SimulatedGpu gpu;
-  gpu.fail(GpuOperation::launch, 9, SimulatedGpu::for_ever);
-  std::int64_t rows = 0;
-  gpu.engine({.device_memory = 20'000}).scan(node, [&](const ConstPixels& band) {
+  gpu.fail(GpuOperation::launch, 5, SimulatedGpu::for_ever);
+  std::int64_t rows = 0, rows_before_failure = 0;
+  gpu.engine({.device_memory = 100'000}).scan(node, [&](const ConstPixels& band) {
     CHECK(band.region.z * 64 + band.region.y == rows);
     rows += band.region.height * band.region.depth;
+    if (gpu.counts().failures == 0) rows_before_failure = rows;
   });
-  CHECK(rows == 64 * 5);
+  CHECK(rows == 64 * 24);
+  CHECK(rows_before_failure > 0);
   CHECK(gpu.counts().failures == 2);
 }
 
