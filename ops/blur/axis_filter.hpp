@@ -1,14 +1,11 @@
 #pragma once
 
+#include "engine/interval.hpp"
+
 #include <cstdint>
 #include <vector>
 
 namespace kiln {
-
-/// The pixels from `first` to `last` along one axis.
-struct PixelRange {
-  std::int64_t first = 0, last = 0;
-};
 
 /// A filter along one axis that may also reduce or enlarge, on a grid that is fixed to absolute coordinates:
 ///
@@ -28,7 +25,7 @@ struct AxisFilter {
   std::int64_t phase(std::int64_t i) const { return i & (up - 1); }
   std::int64_t first_tap(std::int64_t i) const { return (i - phase(i)) / up * down + offset; }
   const float* weights_for(std::int64_t i) const { return &weights[phase(i) * taps]; }
-  PixelRange needs(PixelRange out) const { return {first_tap(out.first), first_tap(out.last) + taps - 1}; }
+  Interval needs(Interval out) const { return Interval::between(first_tap(out.start), first_tap(out.last()) + taps); }
 };
 
 /// A Gaussian along one axis as filters to apply in turn: a cost per pixel that does not grow with sigma, and no

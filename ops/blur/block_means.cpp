@@ -13,32 +13,33 @@ constexpr std::int64_t part_length = 64;
 }  // namespace
 
 AreaLayout BlockMeans::layout() const {
-  const Region bounds = with_stretch(input_.wire.bounds(), grid_.axis, grid_.blocks_of(counted_));
+  const Region bounds = with_interval(input_.wire.bounds(), grid_.axis, grid_.blocks_of(counted_));
   return {.inputs = {input_},
           .outputs = {{bounds, input_.format, input_.wire.metadata()}},
-          .work = static_cast<double>(std::min(grid_.size, counted_.end - counted_.start))};
+          .work = static_cast<double>(std::min(grid_.size, counted_.length))};
 }
 
-Stretch BlockMeans::pixels_of(const Stretch& blocks) const {
-  return {std::max(grid_.start_of(blocks.start), counted_.start), std::min(grid_.start_of(blocks.end), counted_.end)};
+Interval BlockMeans::pixels_of(const Interval& blocks) const {
+  return Interval::between(std::max(grid_.start_of(blocks.start), counted_.start),
+                           std::min(grid_.start_of(blocks.end()), counted_.end()));
 }
 
 Region BlockMeans::needs(std::size_t /*input*/, const Region& output) const {
-  return with_stretch(output, grid_.axis, pixels_of(stretch_of(output, grid_.axis)));
+  return with_interval(output, grid_.axis, pixels_of(interval_of(output, grid_.axis)));
 }
 
 template <class Width>
-void BlockMeans::reduce(Line<const float> in, Line<float> out, const Stretch& blocks, Sum<Width> whole,
+void BlockMeans::reduce(Line<const float> in, Line<float> out, const Interval& blocks, Sum<Width> whole,
                         Sum<Width> part) const {
-  for (std::int64_t block = blocks.start; block < blocks.end; ++block) {
-    const Stretch pixels = pixels_of({block, block + 1});
+  for (std::int64_t block = blocks.start; block < blocks.end(); ++block) {
+    const Interval pixels = pixels_of({block, 1});
     whole.clear();
-    for (std::int64_t at = pixels.start; at < pixels.end;) {
+    for (std::int64_t at = pixels.start; at < pixels.end();) {
       part.clear();
-      for (const std::int64_t end = std::min(at + part_length, pixels.end); at < end; ++at) part.add(in[at]);
+      for (const std::int64_t end = std::min(at + part_length, pixels.end()); at < end; ++at) part.add(in[at]);
       whole.add(part.floats);
     }
-    whole.scale(1 / static_cast<float>(pixels.end - pixels.start));
+    whole.scale(1 / static_cast<float>(pixels.length));
     whole.copy_to(out[block]);
   }
 }
@@ -46,7 +47,7 @@ void BlockMeans::reduce(Line<const float> in, Line<float> out, const Stretch& bl
 void BlockMeans::process(Job& job) const {
   const ConstFloats& in = job.input();
   const Floats& out = job.output();
-  const Stretch blocks = stretch_of(out.region, grid_.axis);
+  const Interval blocks = interval_of(out.region, grid_.axis);
   if (grid_.axis == Axis::y) {
     const std::size_t width = out.row_floats();
     const Sum<std::size_t> whole{job.scratch(width).data(), width}, part{job.scratch(width).data(), width};
@@ -66,7 +67,7 @@ void BlockMeans::cl_process(ClJob& job) const {
               .kernel = "block_means",
               .defines = {{"PART_LENGTH", part_length}},
               .items = {out.width, out.height, out.depth}},
-             {static_cast<std::int32_t>(grid_.axis), grid_.origin, grid_.size, counted_.start, counted_.end});
+             {static_cast<std::int32_t>(grid_.axis), grid_.origin, grid_.size, counted_.start, counted_.end()});
 }
 
 }  // namespace kiln::blur

@@ -14,13 +14,15 @@ struct BlockGrid {
   std::int64_t block_at(std::int64_t pixel) const { return divide_down(pixel - origin, size); }
   std::int64_t start_of(std::int64_t block) const { return origin + block * size; }
   /// The blocks that hold some pixels.
-  Stretch blocks_of(const Stretch& pixels) const { return {block_at(pixels.start), block_at(pixels.end - 1) + 1}; }
+  Interval blocks_of(const Interval& pixels) const {
+    return Interval::between(block_at(pixels.start), block_at(pixels.last()) + 1);
+  }
 };
 
 /// Reduces an image along one axis to the mean of each block, or of as much of it as lies within `counted`.
 class BlockMeans final : public AreaOp {
 public:
-  BlockMeans(Reading input, const BlockGrid& grid, const Stretch& counted)
+  BlockMeans(Reading input, const BlockGrid& grid, const Interval& counted)
       : input_(std::move(input)), grid_(grid), counted_(counted) {}
 
   AreaLayout layout() const override;
@@ -29,14 +31,14 @@ public:
   void cl_process(ClJob& job) const override;
 
 private:
-  Stretch pixels_of(const Stretch& blocks) const;
+  Interval pixels_of(const Interval& blocks) const;
 
   template <class Width>
-  void reduce(Line<const float> in, Line<float> out, const Stretch& blocks, Sum<Width> whole, Sum<Width> part) const;
+  void reduce(Line<const float> in, Line<float> out, const Interval& blocks, Sum<Width> whole, Sum<Width> part) const;
 
   Reading input_;
   BlockGrid grid_;
-  Stretch counted_;
+  Interval counted_;
 };
 
 }  // namespace kiln::blur

@@ -22,26 +22,27 @@ public:
       : input_(std::move(input)), means_(std::move(means)), grid_(grid), radius_(radius) {}
 
   AreaLayout layout() const override {
-    const Stretch pixels = stretch_of(input_.wire.bounds(), grid_.axis);
+    const Interval pixels = interval_of(input_.wire.bounds(), grid_.axis);
     const Region bounds =
-        with_stretch(input_.wire.bounds(), grid_.axis, {pixels.start - radius_, pixels.end + radius_});
+        with_interval(input_.wire.bounds(), grid_.axis, {pixels.start - radius_, pixels.length + 2 * radius_});
     return {.inputs = {input_, {means_, input_.format, Edge::clamp}, input_},
             .outputs = {{bounds, input_.format, input_.wire.metadata()}},
             .work = 8};
   }
 
   Region needs(std::size_t input, const Region& output) const override {
-    const Stretch starts = window_starts(output), blocks = grid_.blocks_of(starts);
-    const std::array<Stretch, 3> parts{{{starts.start, blocks.end * box_block},
-                                        {blocks.start + 1, tail_block(blocks.end - 1)},
-                                        {tail_block(blocks.start) * box_block, starts.end + 2 * radius_}}};
-    return with_stretch(output, grid_.axis, parts.at(input));
+    const Interval starts = window_starts(output), blocks = grid_.blocks_of(starts);
+    const std::array<Interval, 3> parts{
+        Interval::between(starts.start, blocks.end() * box_block),
+        Interval::between(blocks.start + 1, tail_block(blocks.last())),
+        Interval::between(tail_block(blocks.start) * box_block, starts.end() + 2 * radius_)};
+    return with_interval(output, grid_.axis, parts.at(input));
   }
 
   void process(Job& job) const override {
     const ConstFloats &heads = job.input(0), &means = job.input(1), &tails = job.input(2);
     const Floats& out = job.output();
-    const Stretch starts = window_starts(out.region);
+    const Interval starts = window_starts(out.region);
     if (grid_.axis == Axis::y) {
       const Sum<std::size_t> sum{job.scratch(out.row_floats()).data(), out.row_floats()};
       return vectorised(job.simd(),
@@ -56,8 +57,8 @@ public:
   }
 
   void cl_process(ClJob& job) const override {
-    const Stretch blocks = grid_.blocks_of(window_starts(job.region()));
-    const Region items = with_stretch(job.region(), grid_.axis, blocks);
+    const Interval blocks = grid_.blocks_of(window_starts(job.region()));
+    const Region items = with_interval(job.region(), grid_.axis, blocks);
     job.launch({.source = kernels::box_blur,
                 .kernel = "box_pass",
                 .defines = {{"BLOCK", box_block}},
@@ -66,9 +67,9 @@ public:
   }
 
 private:
-  Stretch window_starts(const Region& output) const {
-    const Stretch centres = stretch_of(output, grid_.axis);
-    return {centres.start - radius_, centres.end - radius_};
+  Interval window_starts(const Region& output) const {
+    const Interval centres = interval_of(output, grid_.axis);
+    return {centres.start - radius_, centres.length};
   }
 
   /// Where the tails begin, of the windows that start in a block.
@@ -76,13 +77,13 @@ private:
 
   template <class Width>
   void run(Line<const float> heads, Line<const float> means, Line<const float> tails, Line<float> out,
-           const Stretch& starts, Sum<Width> sum) const {
+           const Interval& starts, Sum<Width> sum) const {
     const std::int64_t radius = radius_;
     const float scale = 1 / static_cast<float>(2 * radius + 1);
-    const Stretch blocks = grid_.blocks_of(starts);
-    for (std::int64_t block = blocks.start; block < blocks.end; ++block) {
+    const Interval blocks = grid_.blocks_of(starts);
+    for (std::int64_t block = blocks.start; block < blocks.end(); ++block) {
       const std::int64_t first = std::max(block * box_block, starts.start), next = (block + 1) * box_block;
-      const std::int64_t end = std::min(next, starts.end);
+      const std::int64_t end = std::min(next, starts.end());
       sum.clear();
       for (std::int64_t at = next - 1; at >= first; --at) {
         sum.add(heads[at]);
@@ -130,8 +131,8 @@ struct BoxBlur {
     for (const Axis axis : {Axis::y, Axis::x}) {
       const BlockGrid grid{.axis = axis, .size = box_block};
       // With a whole block of the edge at each end, the means can be clamped as the pixels are.
-      const Stretch blocks = grid.blocks_of(stretch_of(input.wire.bounds(), axis));
-      const Stretch counted{grid.start_of(blocks.start - 1), grid.start_of(blocks.end + 1)};
+      const Interval blocks = grid.blocks_of(interval_of(input.wire.bounds(), axis));
+      const Interval counted = Interval::between(grid.start_of(blocks.start - 1), grid.start_of(blocks.end() + 1));
       input.wire = node.add_area<BoxPass>(input, node.add_area<BlockMeans>(input, grid, counted), grid, radius);
     }
     return input.wire;

@@ -103,14 +103,14 @@ HWY_INLINE void resample_pixels(const float* weights, int taps, const float* in,
 
 /// A phase at a time, and several pixels at once, which share their weights and hide each other's latency.
 template <int Channels>
-void resample_row(const AxisFilter& filter, const float* in, float* out, PixelRange outputs) {
+void resample_row(const AxisFilter& filter, const float* in, float* out, Interval outputs) {
   constexpr int together = Channels == 3 ? 4 : 8;
   const std::ptrdiff_t in_step = filter.down * Channels, out_step = filter.up * Channels;
-  for (std::int64_t first = outputs.first; first <= outputs.last && first < outputs.first + filter.up; ++first) {
+  for (std::int64_t first = outputs.start; first < outputs.end() && first < outputs.start + filter.up; ++first) {
     const float* weights = filter.weights_for(first);
-    const float* from = in + (filter.first_tap(first) - filter.first_tap(outputs.first)) * Channels;
-    float* to = out + (first - outputs.first) * Channels;
-    const std::int64_t count = (outputs.last - first) / filter.up + 1;
+    const float* from = in + (filter.first_tap(first) - filter.first_tap(outputs.start)) * Channels;
+    float* to = out + (first - outputs.start) * Channels;
+    const std::int64_t count = (outputs.last() - first) / filter.up + 1;
     std::int64_t i = 0;
     for (; i + together <= count; i += together) {
       resample_pixels<Channels, together>(weights, filter.taps, from + i * in_step, in_step, to + i * out_step,
@@ -121,7 +121,7 @@ void resample_row(const AxisFilter& filter, const float* in, float* out, PixelRa
   }
 }
 
-void filter_row(const AxisFilter& filter, const float* in, float* out, PixelRange outputs, int channels,
+void filter_row(const AxisFilter& filter, const float* in, float* out, Interval outputs, int channels,
                 const float* soon) {
   if (filter.resamples()) {
     constexpr std::array by_channels{&resample_row<1>, &resample_row<2>, &resample_row<3>, &resample_row<4>};
@@ -129,8 +129,7 @@ void filter_row(const AxisFilter& filter, const float* in, float* out, PixelRang
   }
   std::array<const float*, most_filter_taps> shifted{};
   for (int k = 0; k < filter.taps; ++k) shifted.at(k) = in + k * channels;
-  weighted_sum(shifted.data(), filter.weights.data(), filter.taps, out, (outputs.last - outputs.first + 1) * channels,
-               soon);
+  weighted_sum(shifted.data(), filter.weights.data(), filter.taps, out, outputs.length * channels, soon);
 }
 
 }  // namespace

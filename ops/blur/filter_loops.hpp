@@ -26,7 +26,7 @@ struct FilterLoops {
   void (*sliding_sums)(const float* const* rows, const float* weights, int taps, const RowGroup& out, std::size_t count,
                        const ConstRowGroup& soon);
   /// Filters a row of pixels. `in` starts at the first tap of the first output.
-  void (*filter_row)(const AxisFilter& filter, const float* in, float* out, PixelRange outputs, int channels,
+  void (*filter_row)(const AxisFilter& filter, const float* in, float* out, Interval outputs, int channels,
                      const float* soon);
 };
 

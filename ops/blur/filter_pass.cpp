@@ -37,10 +37,8 @@ AreaLayout FilterPass::layout() const {
 }
 
 Region FilterPass::needs(std::size_t /*input*/, const Region& output) const {
-  const PixelRange x = x_.needs({output.x, output.right() - 1});
-  const PixelRange y = y_.needs({output.y, output.bottom() - 1});
-  const PixelRange z = z_.needs({output.z, output.back() - 1});
-  return {x.first, y.first, z.first, x.last - x.first + 1, y.last - y.first + 1, z.last - z.first + 1};
+  const auto [x, y, z] = axes_of(output);
+  return region_of({x_.needs(x), y_.needs(y), z_.needs(z)});
 }
 
 void FilterPass::process(Job& job) const {
@@ -86,7 +84,7 @@ void FilterPass::filter_columns_then_rows(Job& job) const {
     for (int k = 0; k < y_.taps; ++k) rows.at(k) = in.row(y_.first_tap(y) + k);
     loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, between, in.row_floats(),
                        row_or_last(in, y_.first_tap(y) + y_.taps));
-    loops.filter_row(x_, between, out.row(y), {out.region.x, out.region.right() - 1}, out.channels, between);
+    loops.filter_row(x_, between, out.row(y), {out.region.x, out.region.width}, out.channels, between);
   }
 }
 
@@ -107,7 +105,7 @@ void FilterPass::filter_rows_then_columns(Job& job) const {
     const int outputs = outputs_at_once(y_, out.region.bottom() - y), inputs = y_.taps + outputs - 1;
     const std::int64_t first = y_.first_tap(y);
     for (; next < first + inputs; ++next) {
-      loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.right() - 1}, out.channels,
+      loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.width}, out.channels,
                        out.row(y + (next - first) % outputs));
     }
     for (int k = 0; k < inputs; ++k) rows.at(k) = filtered(first + k);

@@ -12,14 +12,6 @@ namespace {
 constexpr double largest_sigma = 1500;
 
 using Sigmas = std::array<double, 3>;
-using Ranges = std::array<PixelRange, 3>;
-
-Ranges ranges_of(const Region& r) { return {{{r.x, r.right() - 1}, {r.y, r.bottom() - 1}, {r.z, r.back() - 1}}}; }
-
-Region spanning(const Ranges& r) {
-  const auto length = [&](std::size_t axis) { return r.at(axis).last - r.at(axis).first + 1; };
-  return {r[0].first, r[1].first, r[2].first, length(0), length(1), length(2)};
-}
 
 /// Pages, layers and the frames of a film are separate pictures, and so are the slices of anything in colour.
 bool is_volume_of_data(const Wire& image) {
@@ -77,13 +69,13 @@ std::vector<AxisFilters> passes_for(const Sigmas& sigmas, Edge edge) {
 }
 
 /// The range that one pass must cover along an axis, so that the same edge rule serves the next pass too.
-PixelRange range_after(const AxisFilter& filter, PixelRange input, PixelRange wanted_later, Edge edge) {
+Interval range_after(const AxisFilter& filter, Interval input, Interval wanted_later, Edge edge) {
   if (filter.is_identity()) return input;
   if (filter.down == 1 || is_periodic(edge)) return wanted_later;
   // Far enough out that the last reduced pixel sees only the edge; those beyond it are then all the same.
   const auto reduced = [&](std::int64_t at) { return static_cast<double>(at) / filter.down; };
-  return {static_cast<std::int64_t>(std::floor(reduced(input.first + filter.offset))),
-          static_cast<std::int64_t>(std::ceil(reduced(input.last - filter.offset)))};
+  return Interval::between(static_cast<std::int64_t>(std::floor(reduced(input.start + filter.offset))),
+                           static_cast<std::int64_t>(std::ceil(reduced(input.last() - filter.offset))) + 1);
 }
 
 struct GaussianBlur {
@@ -123,16 +115,16 @@ struct GaussianBlur {
               : wire.bounds().grown(margin_for(sigmas[0]), margin_for(sigmas[1]), margin_for(sigmas[2]));
 
     const std::vector<AxisFilters> passes = passes_for(sigmas, edge);
-    std::vector<Ranges> wanted(passes.size(), ranges_of(bounds));
+    std::vector<Axes> wanted(passes.size(), axes_of(bounds));
     for (std::size_t i = passes.size(); i-- > 1;) {
       for (std::size_t axis = 0; axis < 3; ++axis) wanted[i - 1][axis] = passes[i][axis].needs(wanted[i][axis]);
     }
     for (std::size_t i = 0; i < passes.size(); ++i) {
-      Ranges ranges = ranges_of(wire.bounds());
+      Axes ranges = axes_of(wire.bounds());
       for (std::size_t axis = 0; axis < 3; ++axis) {
         ranges[axis] = range_after(passes[i][axis], ranges[axis], wanted[i][axis], edge);
       }
-      const Region covered = i + 1 < passes.size() ? spanning(ranges) : bounds;
+      const Region covered = i + 1 < passes.size() ? region_of(ranges) : bounds;
       wire = node.add_area<FilterPass>(Reading{wire, format, edge}, passes[i], covered);
     }
     if (!passes.empty() || bounds == wire.bounds()) return wire;

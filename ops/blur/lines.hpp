@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/interval.hpp"
+
 #include <kiln/engine/view.hpp>
 
 #include <cstdint>
@@ -9,18 +11,13 @@ namespace kiln::blur {
 
 enum class Axis : std::uint8_t { x, y };
 
-/// The pixels from `start` up to `end` along one axis.
-struct Stretch {
-  std::int64_t start = 0, end = 0;
-};
-
-constexpr Stretch stretch_of(const Region& region, Axis axis) {
-  return axis == Axis::x ? Stretch{region.x, region.right()} : Stretch{region.y, region.bottom()};
+constexpr Interval interval_of(const Region& region, Axis axis) {
+  return axis == Axis::x ? Interval{region.x, region.width} : Interval{region.y, region.height};
 }
 
-constexpr Region with_stretch(Region region, Axis axis, const Stretch& stretch) {
-  (axis == Axis::x ? region.x : region.y) = stretch.start;
-  (axis == Axis::x ? region.width : region.height) = stretch.end - stretch.start;
+constexpr Region with_interval(Region region, Axis axis, const Interval& interval) {
+  (axis == Axis::x ? region.x : region.y) = interval.start;
+  (axis == Axis::x ? region.width : region.height) = interval.length;
   return region;
 }
 

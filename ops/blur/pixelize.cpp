@@ -35,10 +35,10 @@ public:
         y_(height, params.number("ratio-y")) {}
 
   /// The columns inside it, for a row of the block.
-  Stretch columns(std::int64_t row) const {
+  Interval columns(std::int64_t row) const {
     const auto middle = std::min(static_cast<std::int64_t>(x_.centre), width_ - 1);
     if (!holds(middle, row)) return {};
-    return {last_inside(middle, -1, row), last_inside(middle, width_, row) + 1};
+    return Interval::between(last_inside(middle, -1, row), last_inside(middle, width_, row) + 1);
   }
 
   bool fills_block() const {
@@ -87,15 +87,15 @@ public:
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override {
-    const Region columns = with_stretch(output, Axis::x, across_.blocks_of(stretch_of(output, Axis::x)));
-    return with_stretch(columns, Axis::y, down_.blocks_of(stretch_of(output, Axis::y)));
+    const Region columns = with_interval(output, Axis::x, across_.blocks_of(interval_of(output, Axis::x)));
+    return with_interval(columns, Axis::y, down_.blocks_of(interval_of(output, Axis::y)));
   }
 
   void process(Job& job) const override {
     const Floats& out = job.output();
     with_channels(out.channels, [&](auto width) {
       for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-        paint_row({job.input(), down_.block_at(y), width}, {out, y, width}, stretch_of(out.region, Axis::x),
+        paint_row({job.input(), down_.block_at(y), width}, {out, y, width}, interval_of(out.region, Axis::x),
                   shape_in_row(y), width);
       }
     });
@@ -106,8 +106,9 @@ public:
     const Region out = job.region();
     std::vector<std::array<std::int32_t, 3>> rows;
     for (std::int64_t y = out.y; y < out.bottom(); ++y) {
-      const Stretch shape = shape_in_row(y);
-      rows.push_back({static_cast<int>(down_.block_at(y)), static_cast<int>(shape.start), static_cast<int>(shape.end)});
+      const Interval shape = shape_in_row(y);
+      rows.push_back(
+          {static_cast<int>(down_.block_at(y)), static_cast<int>(shape.start), static_cast<int>(shape.end())});
     }
     const std::int64_t block = across_.block_at(out.x);
     job.launch({.source = kernels::pixelize, .kernel = "paint_blocks", .items = {out.width, out.height, out.depth}},
@@ -116,20 +117,20 @@ public:
   }
 
 private:
-  Stretch shape_in_row(std::int64_t y) const { return shape_.columns(y - down_.start_of(down_.block_at(y))); }
+  Interval shape_in_row(std::int64_t y) const { return shape_.columns(y - down_.start_of(down_.block_at(y))); }
 
   template <class Width>
-  void paint_row(Line<const float> means, Line<float> out, const Stretch& row, const Stretch& shape,
+  void paint_row(Line<const float> means, Line<float> out, const Interval& row, const Interval& shape,
                  Width width) const {
     std::int64_t x = row.start;
     const auto paint_until = [&](std::int64_t end, const float* colour) {
       std::array<float, Width::value> pixel{};
       std::copy_n(colour, width(), pixel.begin());
-      for (end = std::min(end, row.end); x < end; ++x) std::memcpy(out[x], pixel.data(), sizeof pixel);
+      for (end = std::min(end, row.end()); x < end; ++x) std::memcpy(out[x], pixel.data(), sizeof pixel);
     };
-    for (std::int64_t block = across_.block_at(x); x < row.end; ++block) {
+    for (std::int64_t block = across_.block_at(x); x < row.end(); ++block) {
       paint_until(across_.start_of(block) + shape.start, background_.data());
-      paint_until(across_.start_of(block) + shape.end, means[block]);
+      paint_until(across_.start_of(block) + shape.end(), means[block]);
       paint_until(across_.start_of(block + 1), background_.data());
     }
   }
@@ -174,8 +175,8 @@ struct Pixelize {
     const BlockGrid across = grid(Axis::x, "size-x", "offset-x"), down = grid(Axis::y, "size-y", "offset-y");
 
     Reading means{node.input(), node.input().format().working(Light::linear, Alpha::premultiplied)};
-    means.wire = node.add_area<BlockMeans>(means, down, stretch_of(bounds, Axis::y));
-    means.wire = node.add_area<BlockMeans>(means, across, stretch_of(bounds, Axis::x));
+    means.wire = node.add_area<BlockMeans>(means, down, interval_of(bounds, Axis::y));
+    means.wire = node.add_area<BlockMeans>(means, across, interval_of(bounds, Axis::x));
 
     const BlockShape shape{params, across.size, down.size};
     const Colour background = params.colour("background");

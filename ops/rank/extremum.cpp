@@ -89,7 +89,7 @@ public:
     }
     if (!stages_.empty()) return;
     for (int z = 0; z < size[2]; ++z) {
-      for (int y = 0; y < size[1]; ++y) cover({window_.line(y, z).first, y, z}, 0, window_.line(y, z).length);
+      for (int y = 0; y < size[1]; ++y) cover({window_.line(y, z).start, y, z}, 0, window_.line(y, z).length);
     }
   }
 

@@ -50,7 +50,7 @@ std::vector<Triple> Neighbourhood::points() const {
   std::vector<Triple> all;
   for (int z = 0; z < size_[2]; ++z) {
     for (int y = 0; y < size_[1]; ++y) {
-      for (int i = 0; i < line(y, z).length; ++i) all.push_back({line(y, z).first + i, y, z});
+      for (int i = 0; i < line(y, z).length; ++i) all.push_back({line(y, z).start + i, y, z});
     }
   }
   return all;
@@ -61,7 +61,7 @@ std::vector<Triple> Neighbourhood::rear(std::size_t axis) const {
   std::erase_if(face, [&](Triple behind) {
     if (--behind[axis] < 0) return false;
     const Span span = line(behind[1], behind[2]);
-    return behind[0] >= span.first && behind[0] < span.first + span.length;
+    return behind[0] >= span.start && behind[0] < span.end();
   });
   return face;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/interval.hpp"
+
 #include <kiln/engine/region.hpp>
 
 #include <array>
@@ -14,10 +16,8 @@ using Triple = std::array<int, 3>;
 
 enum class Shape : std::uint8_t { box, ball, diamond };
 
-/// The pixels of a line that a shape covers.
-struct Span {
-  int first = 0, length = 0;
-};
+/// The pixels of a line that a shape covers. Kernels read it as two 32-bit integers.
+using Span = BasicInterval<int>;
 
 /// The pixels of a box whose centres lie in a shape that touches the box's faces. They count from its corner.
 class Neighbourhood {

@@ -103,7 +103,7 @@ private:
   /// Counts the neighbourhoods of the first pixels of a line.
   void start(Histograms& histograms, int top) const {
     for (int line = 0; line < std::ssize(spans_); ++line) {
-      const Cell* first = &cells_[(top + line) * blocks_.size[0] + spans_[line].first];
+      const Cell* first = &cells_[(top + line) * blocks_.size[0] + spans_[line].start];
       for (int i = 0; i < spans_[line].length; ++i) histograms.add(0, first[i]);
     }
     for (int lane = 1; lane < lanes; ++lane) {
@@ -134,7 +134,7 @@ private:
     for (const Entry* entry = &entries_[bin * blocks_.per_bin];; ++entry) {
       const auto ahead = static_cast<std::size_t>(entry->line() - line);
       const Span& span = spans_[std::min(ahead, spans_.size() - 1)];
-      const auto along = static_cast<unsigned>(entry->column() - x - span.first);
+      const auto along = static_cast<unsigned>(entry->column() - x - span.start);
       // A product, since a branch on it would be mispredicted.
       const int inside =
           static_cast<int>(ahead < spans_.size()) * static_cast<int>(along < static_cast<unsigned>(span.length));

@@ -7,7 +7,7 @@ namespace kiln::transform {
 namespace {
 
 /// The columns of a row, as real numbers, whose centres meet some conditions.
-struct Stretch {
+struct ColumnLimits {
   double low = -0x1p32, high = 0x1p32;
 
   void keep_not_negative(const Linear& value, std::int64_t y) {
@@ -40,10 +40,10 @@ Region pixels_around(const Rectangle& rectangle, const Region& like) {
   return {x, y, like.z, whole(std::ceil(rectangle.right)) - x, whole(std::ceil(rectangle.bottom)) - y, like.depth};
 }
 
-Columns Coverage::in_row(std::int64_t y, Columns within) const {
+Interval Coverage::in_row(std::int64_t y, Interval within) const {
   const auto& [u, v, w] = inverse;
   const Linear one{.constant = 1};
-  Stretch row;
+  ColumnLimits row;
   for (const Linear& inside :
        {u - near_input.left * w, near_input.right * w - u, v - near_input.top * w, near_input.bottom * w - v}) {
     row.keep_not_negative(inside, y);
@@ -53,10 +53,10 @@ Columns Coverage::in_row(std::int64_t y, Columns within) const {
   row.keep_not_negative(one - near_z * w, y);
 
   const auto column = [&](double x, std::int64_t least) {
-    return static_cast<std::int64_t>(std::clamp(x, static_cast<double>(least), static_cast<double>(within.end)));
+    return static_cast<std::int64_t>(std::clamp(x, static_cast<double>(least), static_cast<double>(within.end())));
   };
-  const std::int64_t first = column(std::ceil(row.low), within.first);
-  return {first, column(std::floor(row.high) + 1, first)};
+  const std::int64_t first = column(std::ceil(row.low), within.start);
+  return Interval::between(first, column(std::floor(row.high) + 1, first));
 }
 
 double horizon_margin(const Matrix& inverse) { return std::abs(inverse.w.x) + std::abs(inverse.w.y); }

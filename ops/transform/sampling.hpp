@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/interval.hpp"
 #include "ops/transform/matrix.hpp"
 
 #include <kiln/engine/region.hpp>
@@ -30,11 +31,6 @@ Rectangle rectangle_of(const Region& region);
 /// The pixels that a rectangle touches, as far as pixels go, in the slices of `like`.
 Region pixels_around(const Rectangle& rectangle, const Region& like);
 
-/// The columns from `first` up to, but without, `end`.
-struct Columns {
-  std::int64_t first = 0, end = 0;
-};
-
 /// The output pixels that are sampled at all. The rest are zero, whatever the edge rule and however far their samples
 /// would reach. As in GEGL they are those whose centres fall near the input, and one more at both ends of each row.
 struct Coverage {
@@ -43,7 +39,7 @@ struct Coverage {
   Rectangle near_input;
   double near_z = 0;
 
-  Columns in_row(std::int64_t y, Columns within) const;
+  Interval in_row(std::int64_t y, Interval within) const;
 };
 
 /// The least w at a pixel's centre that keeps all of the pixel well short of the horizon, where w is 0.

@@ -191,8 +191,8 @@ Region Warp::needs(std::size_t /*input*/, const Region& output) const {
   return needed;
 }
 
-Columns Warp::sampled_columns(const Region& part, std::int64_t y) const {
-  const Columns all{part.x, part.right()};
+Interval Warp::sampled_columns(const Region& part, std::int64_t y) const {
+  const Interval all{part.x, part.width};
   return rule_.coverage ? rule_.coverage->in_row(y, all) : all;
 }
 
@@ -204,12 +204,12 @@ void Warp::warp_rows(const ConstFloats& in, const Floats& out) const {
   const int most = most_samples(rule_.sampler);
 
   for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-    const Columns columns = sampled_columns(out.region, y);
+    const Interval columns = sampled_columns(out.region, y);
     const auto j = static_cast<double>(y - output_middle_[1]);
     const double row_u = u(0, j), row_v = v(0, j), row_w = w(0, j);
-    float *const start = out.at(columns.first, y), *const end = out.at(columns.end, y);
+    float *const start = out.at(columns.start, y), *const end = out.at(columns.end(), y);
     const auto fill = [&](const auto& pixel_at) {
-      auto i = static_cast<double>(columns.first - output_middle_[0]);
+      auto i = static_cast<double>(columns.start - output_middle_[0]);
       for (float* to = start; to != end; to += out.channels, ++i) {
         pixel_at(i).store(to, std::min<std::size_t>(end - to, Pixel::count));
       }
@@ -246,10 +246,10 @@ void Warp::cl_process(ClJob& job) const {
   const auto& [u, v, w] = place_;
   std::vector<KernelRow> rows;
   for (std::int64_t y = region.y; y < region.bottom(); ++y) {
-    const Columns columns = sampled_columns(region, y);
+    const Interval columns = sampled_columns(region, y);
     const auto j = static_cast<double>(y - output_middle_[1]);
-    rows.push_back(
-        {wide(u(0, j)), wide(v(0, j)), wide(w(0, j)), static_cast<int>(columns.first), static_cast<int>(columns.end)});
+    rows.push_back({wide(u(0, j)), wide(v(0, j)), wide(w(0, j)), static_cast<int>(columns.start),
+                    static_cast<int>(columns.end())});
   }
   const std::array steps{wide(u.x), wide(v.x), wide(w.x), wide(u.y), wide(v.y), wide(w.y)};
   const std::array middle{static_cast<int>(input_middle_[0]), static_cast<int>(input_middle_[1])};

@@ -28,7 +28,7 @@ public:
   void cl_process(ClJob& job) const override;
 
 private:
-  Columns sampled_columns(const Region& part, std::int64_t y) const;
+  Interval sampled_columns(const Region& part, std::int64_t y) const;
 
   template <int Taps>
   void warp_rows(const ConstFloats& in, const Floats& out) const;

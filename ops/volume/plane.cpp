@@ -26,10 +26,10 @@ io::Affine to_plane(Axis axis, std::int64_t index) {
 class Turn : public AreaOp {
 public:
   Turn(Wire plane, Axis axis, const Warn& warn)
-      : plane_(std::move(plane)), axis_(axis), index_(extent_of(plane_.bounds(), axis).start) {
-    const Extent across = extent_of(plane_.bounds(), axes_facing(axis)[0]);
-    const Extent down = extent_of(plane_.bounds(), axes_facing(axis)[1]);
-    const Region bounds{across.start, down.start, 0, across.size, down.size};
+      : plane_(std::move(plane)), axis_(axis), index_(interval_of(plane_.bounds(), axis).start) {
+    const Interval across = interval_of(plane_.bounds(), axes_facing(axis)[0]);
+    const Interval down = interval_of(plane_.bounds(), axes_facing(axis)[1]);
+    const Region bounds{across.start, down.start, 0, across.length, down.length};
     picture_ = {bounds, plane_.format(),
                 transform::moved_metadata(plane_.info(), to_plane(axis, index_), bounds, warn)};
     picture_.metadata.layered = false;

@@ -36,23 +36,23 @@ public:
         mode_(mode),
         samples_(samples_to_fold(input_.format(), mode)),
         divisor_(divisor),
-        all_(extent_of(input_.bounds(), axis)) {}
+        all_(interval_of(input_.bounds(), axis)) {}
 
   AreaLayout layout() const override {
     const Format format = input_.format().working(Light::linear, Alpha::premultiplied);
-    const Region bounds = with_extent(input_.bounds(), axis_, {all_.start, divide_up(all_.size, group)});
+    const Region bounds = with_interval(input_.bounds(), axis_, {all_.start, divide_up(all_.length, group)});
     const bool picks_bits = samples_ != Samples::floats;
     return {.inputs = {{input_, format}},
             .outputs = {{bounds, picks_bits ? input_.format() : format, input_.metadata()}},
             .volumetric = true,
-            .work = static_cast<double>(std::min(group, all_.size)),
+            .work = static_cast<double>(std::min(group, all_.length)),
             .only_moves_samples = picks_bits};
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override {
-    const Extent groups = extent_of(output, axis_);
+    const Interval groups = interval_of(output, axis_);
     const std::int64_t start = all_.start + (groups.start - all_.start) * group;
-    return with_extent(output, axis_, {start, std::min(groups.size * group, all_.end() - start)});
+    return with_interval(output, axis_, {start, std::min(groups.length * group, all_.end() - start)});
   }
 
   void process(Job& job) const override {
@@ -94,7 +94,7 @@ private:
         for (std::int64_t x = out.region.x; x < out.region.right(); x += width) {
           const Region source = needs(0, {x, y, z, width, 1, 1});
           const float* from = in.at(source.x, source.y, source.z);
-          fold_samples(from, stride, extent_of(source, axis_).size,
+          fold_samples(from, stride, interval_of(source, axis_).length,
                        {out.at(x, y, z), static_cast<std::size_t>(samples)}, combine);
         }
       }
@@ -122,7 +122,7 @@ private:
   Projection mode_;
   Samples samples_;
   float divisor_;
-  Extent all_;
+  Interval all_;
 };
 
 struct Project {
@@ -148,9 +148,9 @@ struct Project {
     if (!wire.bounds().bounded()) throw Error("the input has no edges; crop it first");
     const auto axis = node.params().choice<Axis>("axis");
     const auto mode = node.params().choice<Projection>("mode");
-    const auto length = static_cast<float>(extent_of(wire.bounds(), axis).size);
+    const auto length = static_cast<float>(interval_of(wire.bounds(), axis).length);
     for (bool last = false; !last;) {
-      last = extent_of(wire.bounds(), axis).size <= Fold::group;
+      last = interval_of(wire.bounds(), axis).length <= Fold::group;
       wire = node.add_area<Fold>(wire, axis, mode, last && mode == Projection::mean ? length : 1.0f);
     }
     return as_picture(node, wire, axis);

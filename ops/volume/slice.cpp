@@ -27,13 +27,14 @@ struct Slice {
     const Wire& input = node.input();
     if (input.bounds().empty()) return input;
     const auto axis = node.params().choice<Axis>("axis");
-    const Extent extent = extent_of(input.bounds(), axis);
-    const auto index = node.params().has("index") ? node.params().integer("index") : extent.start + extent.size / 2;
-    if (index < extent.start || index >= extent.end()) {
+    const Interval slices = interval_of(input.bounds(), axis);
+    const auto index = node.params().has("index") ? node.params().integer("index") : slices.start + slices.length / 2;
+    if (index < slices.start || index >= slices.end()) {
       throw Error(fmt::format("index {} is outside the input, whose {} runs from {} to {}", index,
-                              node.params().text("axis"), extent.start, extent.end() - 1));
+                              node.params().text("axis"), slices.start, slices.end() - 1));
     }
-    return as_picture(node, node.add_copy(input, input.format(), with_extent(input.bounds(), axis, {index, 1})), axis);
+    return as_picture(node, node.add_copy(input, input.format(), with_interval(input.bounds(), axis, {index, 1})),
+                      axis);
   }
 };
 

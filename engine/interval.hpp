@@ -1,0 +1,34 @@
+#pragma once
+
+#include <kiln/engine/region.hpp>
+
+#include <array>
+#include <cstdint>
+
+namespace kiln {
+
+/// Consecutive coordinates along one axis. Like a Region, it is a start and a length.
+template <class Integer>
+struct BasicInterval {
+  Integer start = 0, length = 0;
+
+  /// The interval from `start` up to, but not including, `end`.
+  static constexpr BasicInterval between(Integer start, Integer end) { return {start, end - start}; }
+
+  /// One past the last coordinate.
+  constexpr Integer end() const { return start + length; }
+  constexpr Integer last() const { return end() - 1; }
+};
+
+using Interval = BasicInterval<std::int64_t>;
+
+/// A region as an interval on each axis, for code that treats x, y and z alike.
+using Axes = std::array<Interval, 3>;
+
+constexpr Axes axes_of(const Region& r) { return {{{r.x, r.width}, {r.y, r.height}, {r.z, r.depth}}}; }
+
+constexpr Region region_of(const Axes& a) {
+  return {a[0].start, a[1].start, a[2].start, a[0].length, a[1].length, a[2].length};
+}
+
+}  // namespace kiln
