@@ -61,18 +61,18 @@ public:
 
   /// While one file is decoded or encoded, which takes one thread, the others keep the rest busy.
   void run(const std::vector<std::string>& inputs) {
-    constexpr std::uint64_t least_share = 32 << 20;
+    constexpr std::uint64_t least_memory_per_worker = 32 << 20;
     EngineOptions options = call_.engine;
     const std::uint64_t memory = options.memory != 0 ? options.memory : available_memory() / 2;
-    auto lanes =
-        std::min<std::uint64_t>({inputs.size(), static_cast<std::uint64_t>(available_cores()), memory / least_share});
-    if (options.threads != 0) lanes = std::min<std::uint64_t>(lanes, options.threads);
-    if (options.device_memory != 0) lanes = std::min(lanes, options.device_memory / least_share);
-    lanes = std::max<std::uint64_t>(lanes, 1);
-    options.memory = memory / lanes;
-    options.device_memory /= lanes;
+    auto workers = std::min<std::uint64_t>(
+        {inputs.size(), static_cast<std::uint64_t>(available_cores()), memory / least_memory_per_worker});
+    if (options.threads != 0) workers = std::min<std::uint64_t>(workers, options.threads);
+    if (options.device_memory != 0) workers = std::min(workers, options.device_memory / least_memory_per_worker);
+    workers = std::max<std::uint64_t>(workers, 1);
+    options.memory = memory / workers;
+    options.device_memory /= workers;
 
-    run_side_by_side(inputs, options, lanes);
+    run_side_by_side(inputs, options, workers);
     if (!too_large_.empty()) run_side_by_side(std::exchange(too_large_, {}), call_.engine, 1);
     progress_.clear();
   }
@@ -89,16 +89,16 @@ public:
   }
 
 private:
-  void run_side_by_side(const std::vector<std::string>& inputs, const EngineOptions& options, std::size_t lanes) {
+  void run_side_by_side(const std::vector<std::string>& inputs, const EngineOptions& options, std::size_t workers) {
     Engine engine{options};
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       for (std::size_t i = next++; i < inputs.size() && !StopSignals::stop_asked(); i = next++) {
-        attempt(engine, inputs[i], lanes > 1);
+        attempt(engine, inputs[i], workers > 1);
       }
     };
     std::vector<std::jthread> others;
-    for (std::size_t lane = 1; lane < lanes; ++lane) others.emplace_back(work);
+    for (std::size_t worker = 1; worker < workers; ++worker) others.emplace_back(work);
     work();
   }
 

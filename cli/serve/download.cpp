@@ -48,14 +48,14 @@ Response mapped_file(const std::string& file) {
 
 }  // namespace
 
-Response download_result(const Studio& studio, std::string_view format, const std::filesystem::path& sandbox) {
+Response download_result(const RenderSession& session, std::string_view format, const std::filesystem::path& sandbox) {
   if (std::ranges::find(download_formats, format) == std::end(download_formats)) {
     throw BadRequest(fmt::format("the format must be one of {}", fmt::join(download_formats, " ")));
   }
   const ScratchFolder folder{sandbox.empty() ? std::filesystem::temp_directory_path() : sandbox};
   const std::string file = fmt::format("{}result.{}", folder.path(), format);
   try {
-    studio.engine.save(studio.graph.result(), file, {}, studio.options);
+    session.engine.save(session.graph.result(), file, {}, session.options);
   } catch (const Error& error) {
     // The user knows nothing of the file.
     const std::string_view message = error.what();

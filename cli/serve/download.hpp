@@ -13,6 +13,6 @@ inline constexpr std::string_view download_formats[]{"png", "jpg",    "webp", "t
 
 /// The whole result as a file, which has no name on this machine by the time that this returns.
 /// It passes through a temporary file, which must lie in the engine's sandbox if there is one.
-Response download_result(const Studio& studio, std::string_view format, const std::filesystem::path& sandbox);
+Response download_result(const RenderSession& session, std::string_view format, const std::filesystem::path& sandbox);
 
 }  // namespace kiln::cli::serve

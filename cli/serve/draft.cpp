@@ -10,8 +10,8 @@ namespace {
 /// Nodes are told apart by their ids, which `EditedGraph::for_rendering` has made unique.
 class Drafter {
 public:
-  Drafter(const Studio& studio, Node changing, int level)
-      : studio_(studio), changing_(std::move(changing)), level_(level) {}
+  Drafter(const RenderSession& session, Node changing, int level)
+      : session_(session), changing_(std::move(changing)), level_(level) {}
 
   Node draft_of(const Node& node) {
     if (const auto made = drafts_.find(node.id()); made != drafts_.end()) return made->second;
@@ -21,7 +21,7 @@ public:
 private:
   Node make(const Node& node) {
     if (node.input() && is_changing(node)) return scaled(node);
-    const Region bounds = studio_.describe(node).bounds;
+    const Region bounds = session_.describe(node).bounds;
     return bounds.bounded() ? reduced(node, bounds) : scaled(node);
   }
 
@@ -58,7 +58,7 @@ private:
     return copy;
   }
 
-  const Studio& studio_;
+  const RenderSession& session_;
   Node changing_;
   int level_;
   std::map<std::string, bool> changes_;
@@ -67,8 +67,8 @@ private:
 
 }  // namespace
 
-Node add_draft(const Studio& studio, const Node& shown, const Node& changing, int level) {
-  return Drafter{studio, changing, level}.draft_of(shown);
+Node add_draft(const RenderSession& session, const Node& shown, const Node& changing, int level) {
+  return Drafter{session, changing, level}.draft_of(shown);
 }
 
 }  // namespace kiln::cli::serve

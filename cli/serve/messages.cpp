@@ -114,18 +114,18 @@ Json work_json(const Report& report) {
 
 }  // namespace
 
-Order read_order(std::string_view body) try {
+Query read_query(std::string_view body) try {
   const Json json = parse_small(body);
   if (!json.is_object()) throw BadRequest("the body must be a JSON object");
-  Order order;
-  if (json.contains("lane")) order.ticket = {json.at("lane").get<std::string>(), count_at(json, "number")};
-  if (json.contains("version")) order.version = count_at(json, "version");
-  if (json.contains("edits")) order.edits = read_edits(json.at("edits"));
-  if (json.contains("cut")) order.cut = read_cut(json.at("cut"));
-  if (json.contains("view")) order.view = read_view(json.at("view"));
-  if (json.contains("x")) std::tie(order.x, order.y) = std::pair{coordinate_at(json, "x"), coordinate_at(json, "y")};
-  if (json.contains("format")) order.format = json.at("format").get<std::string>();
-  return order;
+  Query query;
+  if (json.contains("series")) query.id = {json.at("series").get<std::string>(), count_at(json, "number")};
+  if (json.contains("version")) query.version = count_at(json, "version");
+  if (json.contains("edits")) query.edits = read_edits(json.at("edits"));
+  if (json.contains("cut")) query.cut = read_cut(json.at("cut"));
+  if (json.contains("view")) query.view = read_view(json.at("view"));
+  if (json.contains("x")) std::tie(query.x, query.y) = std::pair{coordinate_at(json, "x"), coordinate_at(json, "y")};
+  if (json.contains("format")) query.format = json.at("format").get<std::string>();
+  return query;
 } catch (const Json::exception& error) {
   throw BadRequest(error.what());
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cli/serve/active_requests.hpp"
 #include "cli/serve/http.hpp"
 #include "cli/serve/picture.hpp"
-#include "cli/serve/request_lanes.hpp"
 
 #include <string>
 #include <string_view>
@@ -12,8 +12,8 @@
 namespace kiln::cli::serve {
 
 /// The body of a POST. Each route reads the parts that it needs, and those that were left out have these values.
-struct Order {
-  Ticket ticket;
+struct Query {
+  RequestId id;
   /// Of the snapshot that the page has.
   std::int64_t version = -1;
   Edits edits;
@@ -24,7 +24,7 @@ struct Order {
 };
 
 /// Throws BadRequest.
-Order read_order(std::string_view body);
+Query read_query(std::string_view body);
 
 Response graph_response(const Snapshot& snapshot);
 /// The length of a JSON header in four bytes, the least significant first; the header; and the pixels.

@@ -53,10 +53,11 @@ Visible visible_part(const Plane& plane, const View& view) {
 }
 
 /// A draft and its bounds, which may miss those of the level by a rounding.
-std::pair<Node, Region> add_fitting_draft(const Studio& studio, const Plane& plane, std::size_t changing, int level) {
+std::pair<Node, Region> add_fitting_draft(const RenderSession& session, const Plane& plane, std::size_t changing,
+                                          int level) {
   if (plane.whole.depth > 1) throw Error("a volume has no draft");
-  const Node draft = add_draft(studio, plane.picture, studio.graph.output_of(changing), level);
-  const Region bounds = studio.describe(draft).bounds;
+  const Node draft = add_draft(session, plane.picture, session.graph.output_of(changing), level);
+  const Region bounds = session.describe(draft).bounds;
   if (std::abs(bounds.width - halved(plane.bounds.width, level)) > 2 ||
       std::abs(bounds.height - halved(plane.bounds.height, level)) > 2) {
     throw Error("the graph does not scale, so it has no draft");
@@ -66,8 +67,8 @@ std::pair<Node, Region> add_fitting_draft(const Studio& studio, const Plane& pla
 
 }  // namespace
 
-Picture render_picture(const Studio& studio, const Cut& cut, const View& view) {
-  Picture picture{add_plane(studio, cut)};
+Picture render_picture(const RenderSession& session, const Cut& cut, const View& view) {
+  Picture picture{add_plane(session, cut)};
   const Plane& plane = picture.plane;
   const auto [level, across, down] = visible_part(plane, view);
   picture.level = level;
@@ -79,28 +80,28 @@ Picture render_picture(const Studio& studio, const Cut& cut, const View& view) {
   // Even at level 0 the added node serves: the conversion for the screen is timed as its work, not as the user's
   // node's.
   const auto [small, bounds] = picture.is_draft
-                                   ? add_fitting_draft(studio, plane, *view.draft_from, level)
+                                   ? add_fitting_draft(session, plane, *view.draft_from, level)
                                    : std::pair{plane.picture.then("downsample", {{"level", level}}), plane.bounds};
-  RenderOptions options = studio.options;
+  RenderOptions options = session.options;
   options.region = intersection(bounds, {bounds.x + across.first, bounds.y + down.first, 0, across.count, down.count});
   if (options.region.empty()) return picture;
   if (!plane.format.is_data()) options.format = Format::rgba8();
   options.report = &picture.report;
   options.trace = true;
-  picture.image = studio.engine.render(small, options);
+  picture.image = session.engine.render(small, options);
   std::ranges::copy(plane.planning, std::back_inserter(picture.report.timeline));
-  picture.warnings = studio.graph.warnings_with(picture.report);
+  picture.warnings = session.graph.warnings_with(picture.report);
   picture.covers = {plane.bounds.x + across.first * across.pitch, plane.bounds.y + down.first * down.pitch,
                     options.region.width * across.pitch, options.region.height * down.pitch};
   return picture;
 }
 
-Sample render_sample(const Studio& studio, const Cut& cut, std::int64_t x, std::int64_t y) {
-  const Plane plane = add_plane(studio, cut);
-  RenderOptions options = studio.options;
+Sample render_sample(const RenderSession& session, const Cut& cut, std::int64_t x, std::int64_t y) {
+  const Plane plane = add_plane(session, cut);
+  RenderOptions options = session.options;
   options.region = {x, y, 0, 1, 1};
   if (!plane.bounds.contains(options.region)) return {};
-  const Image image = studio.engine.render(plane.picture, options);
+  const Image image = session.engine.render(plane.picture, options);
   const auto* values = reinterpret_cast<const float*>(image.pixels().data);
   Sample sample{{values, values + image.info().format.channels()}};
   if (plane.format.is_data()) return sample;

@@ -39,7 +39,7 @@ struct Picture {
   std::vector<Remark> warnings;
 };
 
-Picture render_picture(const Studio& studio, const Cut& cut, const View& view);
+Picture render_picture(const RenderSession& session, const Cut& cut, const View& view);
 
 /// One pixel at full size. Both are empty outside the plane.
 struct Sample {
@@ -49,6 +49,6 @@ struct Sample {
   std::vector<int> bytes;
 };
 
-Sample render_sample(const Studio& studio, const Cut& cut, std::int64_t x, std::int64_t y);
+Sample render_sample(const RenderSession& session, const Cut& cut, std::int64_t x, std::int64_t y);
 
 }  // namespace kiln::cli::serve

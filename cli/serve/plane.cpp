@@ -17,30 +17,30 @@ Node cropped(const Node& node, const Region& to) {
 
 /// What it takes to plan a node: an op such as `window` looks at a whole image for that. `Engine::describe` reports no
 /// times, so this renders one pixel far outside instead. The tiles stay in the cache.
-std::vector<Report::Event> timed_planning(const Studio& studio, const Node& node) {
+std::vector<Report::Event> timed_planning(const RenderSession& session, const Node& node) {
   constexpr Region afar{-Region::limit / 2, -Region::limit / 2, 0, 1, 1};
   Report report;
-  studio.engine.render(cropped(node, afar), {.progress = studio.options.progress, .report = &report, .trace = true});
+  session.engine.render(cropped(node, afar), {.progress = session.options.progress, .report = &report, .trace = true});
   return std::move(report.timeline);
 }
 
 /// The part to show of an image without edges: that of the result, or failing that a square at the origin.
-Region frame_for_unbounded(const Studio& studio) {
-  const Region bounds = studio.describe(without_chain(studio.graph.result())).bounds;
-  const Region result = intersection(bounds, studio.options.region);
+Region frame_for_unbounded(const RenderSession& session) {
+  const Region bounds = session.describe(without_chain(session.graph.result())).bounds;
+  const Region result = intersection(bounds, session.options.region);
   const Region frame = result.bounded() && !result.empty() ? result : Region{.width = 1024, .height = 1024};
   return {frame.x, frame.y, -Region::limit, frame.width, frame.height, 2 * Region::limit};
 }
 
 }  // namespace
 
-Plane add_plane(const Studio& studio, const Cut& cut) {
-  const Node node = without_chain(studio.graph.output_of(cut.node));
-  std::vector<Report::Event> planning = timed_planning(studio, node);
-  const ImageInfo info = studio.describe(node);
-  Region whole = intersection(info.bounds, studio.options.region);
+Plane add_plane(const RenderSession& session, const Cut& cut) {
+  const Node node = without_chain(session.graph.output_of(cut.node));
+  std::vector<Report::Event> planning = timed_planning(session, node);
+  const ImageInfo info = session.describe(node);
+  Region whole = intersection(info.bounds, session.options.region);
   const bool unbounded = !whole.bounded();
-  if (unbounded) whole = intersection(whole, frame_for_unbounded(studio));
+  if (unbounded) whole = intersection(whole, frame_for_unbounded(session));
   if (whole.empty()) throw NodeFault(cut.node, "its output is empty");
 
   const std::array start{whole.x, whole.y, whole.z}, size{whole.width, whole.height, whole.depth};

@@ -9,11 +9,11 @@
 
 namespace kiln::cli::serve {
 
-/// What every render of a request works with.
-struct Studio {
+/// The engine, graph and options that all the renders for one request share.
+struct RenderSession {
   Engine& engine;
   const EditedGraph& graph;
-  /// The region of `--roi`, and the way to stop.
+  /// Holds the region of `--roi`, and the progress callback that stops a stale request.
   RenderOptions options;
 
   ImageInfo describe(const Node& node) const { return engine.describe(node, {.progress = options.progress}); }
@@ -39,10 +39,10 @@ struct Plane {
   Format format;
   Region whole;
   bool unbounded = false;
-  /// The work that it took to find that out.
+  /// The trace of planning the node, in which some ops look at pixels.
   std::vector<Report::Event> planning;
 };
 
-Plane add_plane(const Studio& studio, const Cut& cut);
+Plane add_plane(const RenderSession& session, const Cut& cut);
 
 }  // namespace kiln::cli::serve

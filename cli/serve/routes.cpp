@@ -50,24 +50,24 @@ Response Routes::answer(const Request& request) try {
 }
 
 Response Routes::answer_post(const Request& request) {
-  const Order order = read_order(request.body);
+  const Query query = read_query(request.body);
   if (request.name == "graph") {
     const auto latest = document_.refreshed();
-    return latest->version == order.version ? Response{no_content} : graph_response(*latest);
+    return latest->version == query.version ? Response{no_content} : graph_response(*latest);
   }
-  const RequestLanes::Turn turn{lanes_, order.ticket};
+  const ActiveRequests::Scope scope{requests_, query.id};
   if (request.name == "cancel") return {no_content};
 
   const auto snapshot = document_.snapshot();
-  if (order.version != snapshot->version) return error_response(outdated, {.message = "the graph has changed"});
-  if (request.name == "xml") return {.type = "application/xml", .text = EditedGraph{*snapshot, order.edits}.xml()};
+  if (query.version != snapshot->version) return error_response(outdated, {.message = "the graph has changed"});
+  if (request.name == "xml") return {.type = "application/xml", .text = EditedGraph{*snapshot, query.edits}.xml()};
 
-  const EditedGraph graph = EditedGraph{*snapshot, order.edits}.for_rendering();
-  const Studio studio{
-      engine_, graph, {.region = region_, .progress = [&](double /*done*/) { return turn.is_wanted(); }}};
-  if (request.name == "picture") return picture_response(render_picture(studio, order.cut, order.view));
-  if (request.name == "sample") return sample_response(render_sample(studio, order.cut, order.x, order.y));
-  if (request.name == "result") return download_result(studio, order.format, sandbox_);
+  const EditedGraph graph = EditedGraph{*snapshot, query.edits}.for_rendering();
+  const RenderSession session{
+      engine_, graph, {.region = region_, .progress = [&](double /*done*/) { return scope.is_wanted(); }}};
+  if (request.name == "picture") return picture_response(render_picture(session, query.cut, query.view));
+  if (request.name == "sample") return sample_response(render_sample(session, query.cut, query.x, query.y));
+  if (request.name == "result") return download_result(session, query.format, sandbox_);
   return error_response(not_found, {.message = "there is no such request"});
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cli/serve/active_requests.hpp"
 #include "cli/serve/document.hpp"
 #include "cli/serve/http.hpp"
-#include "cli/serve/request_lanes.hpp"
 
 #include <kiln/graph/engine.hpp>
 
@@ -16,7 +16,7 @@ public:
   Response answer(const Request& request);
 
   /// Cancels the work in hand, waits for it to end, and refuses more.
-  void close() { lanes_.close(); }
+  void close() { requests_.close(); }
 
 private:
   Response answer_post(const Request& request);
@@ -25,7 +25,7 @@ private:
   std::filesystem::path sandbox_;
   Document document_;
   Engine engine_;
-  RequestLanes lanes_;
+  ActiveRequests requests_;
 };
 
 }  // namespace kiln::cli::serve

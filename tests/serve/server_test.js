@@ -19,11 +19,11 @@ function send(address, path, { body, headers, method = body === undefined ? 'GET
 /** A server, and ways to ask it for things. Nodes are named by their ops. */
 async function connect(space, words) {
   const server = await space.serve(words);
-  const post = (route, order) => send(server.address, route, { body: JSON.stringify({ version: 0, ...order }) });
+  const post = (route, query) => send(server.address, route, { body: JSON.stringify({ version: 0, ...query }) });
   const graph = JSON.parse((await post('graph', { version: undefined })).body);
   const node = (op) => graph.nodes.findIndex((each) => each.op === op);
-  const picture = async (view, order) => {
-    const { status, body } = await post('picture', { cut: { node: graph.result }, view, ...order });
+  const picture = async (view, query) => {
+    const { status, body } = await post('picture', { cut: { node: graph.result }, view, ...query });
     assert.equal(status, 200, status === 200 ? '' : String(body));
     const start = 4 + body.readUInt32LE();
     return { ...JSON.parse(body.subarray(4, start)), bytes: body.subarray(start) };
@@ -115,9 +115,9 @@ test('requests and regions are limited, and nonsense is refused', async (t) => {
   for (const body of ['', '[]', '{', '['.repeat(100_000), '{"edits": 3}', '{"version": "0"}']) {
     assert.equal(await status('graph', { body }), 400);
   }
-  for (const order of [{ view: { width: 8193, height: 1 } }, { view: { width: 1, height: 1, x: 0, y: 0, zoom: 0 } },
+  for (const query of [{ view: { width: 8193, height: 1 } }, { view: { width: 1, height: 1, x: 0, y: 0, zoom: 0 } },
     { cut: { node: 2 } }, { cut: { node: 0, axis: 3 } }, { edits: [{ node: -1, bypassed: true }] }]) {
-    assert.equal((await post('picture', order)).status, 400);
+    assert.equal((await post('picture', query)).status, 400);
   }
   assert.equal((await post('picture', { version: 7 })).status, 409);
 
@@ -155,17 +155,17 @@ test('a draft scales lengths, away from the origin too', async (t) => {
   assert.ok(draft.bytes.every((value, i) => Math.abs(value - exact.bytes[i]) <= 4));
 });
 
-test('a later request in the same lane cancels the work of an earlier one', async (t) => {
+test('a later request in the same series cancels the work of an earlier one', async (t) => {
   const endless = '-- checkerboard crop width=20000 height=20000 median-blur radius=10 window';
   const { post, node, stop } = await connect(new Workspace(t), endless);
   const [view, speck] = [{ width: 640, height: 480 }, { width: 2, height: 2, x: 9, y: 9, zoom: 1 }];
   // A window looks at its whole input before it can even be described.
   for (const op of ['median-blur', 'window']) {
     let stale;
-    post('picture', { cut: { node: node(op) }, view, lane: op, number: 1 }).then((answer) => (stale = answer));
+    post('picture', { cut: { node: node(op) }, view, series: op, number: 1 }).then((answer) => (stale = answer));
     // The first may be overtaken on its way, so the second is repeated until they have met.
     while (!stale) {
-      const later = await post('picture', { cut: { node: node('crop') }, view: speck, lane: op, number: 2 });
+      const later = await post('picture', { cut: { node: node('crop') }, view: speck, series: op, number: 2 });
       assert.equal(later.status, 200);
     }
     assert.equal(stale.status, 409);

@@ -137,8 +137,8 @@ export class Diagram {
     const bend = (/** @type {number} */ rise) => `c${gap / 2} 0 ${gap / 2} ${rise} ${gap} ${rise}`;
     const from = `M${source.left + card.width} ${start}`;
     if (!this.#isLong(edge)) return from + bend(end - start);
-    const lane = cornerOf({ column: 0, row: edge.row }).top + card.height / 2;
-    return `${from}${bend(lane - start)}H${reader.left - gap}${bend(end - lane)}`;
+    const track = cornerOf({ column: 0, row: edge.row }).top + card.height / 2;
+    return `${from}${bend(track - start)}H${reader.left - gap}${bend(end - track)}`;
   }
 }
 

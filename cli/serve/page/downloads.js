@@ -2,7 +2,7 @@
 /** @import { Picture } from './types.js' */
 import { byId, element } from './dom.js';
 import { notify } from './notices.js';
-import { Lane } from './server.js';
+import { RequestSeries } from './server.js';
 
 /** The buttons that download the edited graph and its result. */
 export class Downloads {
@@ -26,14 +26,14 @@ export class Downloads {
 /** @param {string} id @param {string} route @param {() => Graph} currentGraph @param {() => string} currentFormat */
 function offer(id, route, currentGraph, currentFormat) {
   const button = byId(id);
-  const lane = new Lane();
+  const series = new RequestSeries();
   button.addEventListener('click', async () => {
     if (button.ariaBusy === 'true') return;
     button.ariaBusy = 'true';
     notify('download');
     const [graph, format] = [currentGraph(), currentFormat()];
     try {
-      const href = URL.createObjectURL(await (await lane.post(route, { ...graph.edited(), format })).blob());
+      const href = URL.createObjectURL(await (await series.post(route, { ...graph.edited(), format })).blob());
       const stem = graph.snapshot.title.replace(/\.[^.]*(\.gz)?$/, '');
       element('a', { href, download: `${stem}-edited.${format}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,7 +1,7 @@
-/** @import { Picture, PictureOrder } from './types.js' */
+/** @import { Picture, PictureQuery } from './types.js' */
 import { painted } from './dom.js';
 import { areAlike } from './pixels.js';
-import { Lane } from './server.js';
+import { RequestSeries } from './server.js';
 
 /** Were every render cancelled by the next move of a slider, nothing would show until it stopped. */
 const graceMs = 200;
@@ -9,20 +9,20 @@ const graceMs = 200;
 const leastForDraft = 2e6;
 
 /**
- * @typedef {object} Audience
- * @property {(picture: Picture, order: PictureOrder, state: 'draft' | 'exact' | 'working') => void} show
- *     While it is 'working', a later order is already waiting.
+ * @typedef {object} Listener
+ * @property {(picture: Picture, query: PictureQuery, state: 'draft' | 'exact' | 'working') => void} show
+ *     While it is 'working', a later query is already waiting.
  * @property {(error: unknown) => void} [fail]
  * @property {() => void} [rest] Nothing is left to do.
  */
 
-/** Gets the pictures for one layer: of the latest order only, and a draft first where drafts have proved true. */
+/** Gets the pictures for one layer: of the latest query only, and a draft first where drafts have proved true. */
 export class Feed {
-  #lane = new Lane();
-  #audience;
-  /** @type {{order: PictureOrder, editing?: number} | undefined} */
+  #series = new RequestSeries();
+  #listener;
+  /** @type {{query: PictureQuery, editing?: number} | undefined} */
   #waiting;
-  #lastWish = '';
+  #lastKey = '';
   #runs = 0;
   /** While the first picture of a run is awaited, the time until which it may take. */
   #patientUntil = 0;
@@ -33,21 +33,21 @@ export class Feed {
   #judged = '';
   #trusted = '';
 
-  /** @param {Audience} audience */
-  constructor(audience) {
-    this.#audience = audience;
+  /** @param {Listener} listener */
+  constructor(listener) {
+    this.#listener = listener;
   }
 
   /**
-   * @param {PictureOrder} order
+   * @param {PictureQuery} query
    * @param {number} [editing] The node whose values are likely to change next.
    * @returns {boolean} Whether it differs from the last.
    */
-  want(order, editing) {
-    const wish = JSON.stringify([order, editing]);
-    if (wish === this.#lastWish) return false;
-    this.#lastWish = wish;
-    this.#waiting = { order, editing };
+  want(query, editing) {
+    const key = JSON.stringify([query, editing]);
+    if (key === this.#lastKey) return false;
+    this.#lastKey = key;
+    this.#waiting = { query, editing };
     clearTimeout(this.#timer);
     const patience = this.#patientUntil - performance.now();
     if (patience > 0) this.#timer = window.setTimeout(() => this.#startWaiting(), patience);
@@ -55,9 +55,9 @@ export class Feed {
     return true;
   }
 
-  /** The next order is carried out even if it is the same. */
+  /** The next query is carried out even if it is the same. */
   forget() {
-    this.#lastWish = '';
+    this.#lastKey = '';
   }
 
   async #startWaiting() {
@@ -69,30 +69,30 @@ export class Feed {
     const run = ++this.#runs;
     const isCurrent = () => run === this.#runs;
     try {
-      await this.#run(waiting.order, waiting.editing, isCurrent);
+      await this.#run(waiting.query, waiting.editing, isCurrent);
     } catch (error) {
       if (!isCurrent()) return;
-      if (!this.#waiting) this.#audience.fail?.(error);
+      if (!this.#waiting) this.#listener.fail?.(error);
       this.#startWaiting();
     }
-    if (isCurrent()) this.#audience.rest?.();
+    if (isCurrent()) this.#listener.rest?.();
   }
 
-  /** @param {PictureOrder} order @param {number | undefined} editing @param {() => boolean} isCurrent */
-  async #run(order, editing, isCurrent) {
-    const nodes = `${order.version} ${order.cut.node} ${editing}`;
-    const edits = JSON.stringify(order.edits);
-    const draftOrder = { ...order, view: { ...order.view, draftFrom: editing } };
-    const fetchDraft = () => this.#lane.picture(draftOrder).catch(() => undefined);
+  /** @param {PictureQuery} query @param {number | undefined} editing @param {() => boolean} isCurrent */
+  async #run(query, editing, isCurrent) {
+    const nodes = `${query.version} ${query.cut.node} ${editing}`;
+    const edits = JSON.stringify(query.edits);
+    const draftQuery = { ...query, view: { ...query.view, draftFrom: editing } };
+    const fetchDraft = () => this.#series.picture(draftQuery).catch(() => undefined);
 
     let draft = this.#trusted === nodes && edits !== this.#settled ? await fetchDraft() : undefined;
-    if (draft && isCurrent()) await this.#deliver(draft, order, 'draft');
+    if (draft && isCurrent()) await this.#deliver(draft, query, 'draft');
     if (!isCurrent()) return;
 
-    const exact = await this.#lane.picture(order);
+    const exact = await this.#series.picture(query);
     if (!isCurrent()) return;
     this.#settled = edits;
-    await this.#deliver(exact, order, 'exact');
+    await this.#deliver(exact, query, 'exact');
 
     const trial = `${nodes} ${exact.level} ${edits}`;
     if (editing === undefined || trial === this.#judged || !isCurrent()) return;
@@ -105,12 +105,12 @@ export class Feed {
 
   /**
    * Ends when the picture is on the screen, so that further work does not hold it up.
-   * @param {Picture} picture @param {PictureOrder} order @param {'draft' | 'exact'} state
+   * @param {Picture} picture @param {PictureQuery} query @param {'draft' | 'exact'} state
    */
-  #deliver(picture, order, state) {
+  #deliver(picture, query, state) {
     const isLatest = !this.#waiting;
     this.#startWaiting();
-    this.#audience.show(picture, order, isLatest ? state : 'working');
+    this.#listener.show(picture, query, isLatest ? state : 'working');
     return painted();
   }
 }

@@ -1,4 +1,4 @@
-/** @import { Picture, PictureOrder, Range, Remark, Snapshot } from './types.js' */
+/** @import { Picture, PictureQuery, Range, Remark, Snapshot } from './types.js' */
 import { Diagram } from './diagram.js';
 import { DisplayWindow } from './display-window.js';
 import { byId } from './dom.js';
@@ -128,7 +128,7 @@ export class Preview {
     this.#readout.want(target && { ...this.#side(target.isBefore), x: target.x, y: target.y });
   }
 
-  /** @param {Picture} picture @param {PictureOrder} order @param {'draft' | 'exact' | 'working'} state */
+  /** @param {Picture} picture @param {PictureQuery} query @param {'draft' | 'exact' | 'working'} state */
   #show(picture, { version, cut }, state) {
     if (version !== this.#graph.snapshot.version) return;
     const { camera, after } = this.#viewer;

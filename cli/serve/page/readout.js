@@ -1,36 +1,36 @@
 /** @import { Cut, EditedGraph, Sample } from './types.js' */
 import { byId, element } from './dom.js';
 import { spell } from './numbers.js';
-import { Lane } from './server.js';
+import { RequestSeries } from './server.js';
 
-/** @typedef {EditedGraph & {cut: Cut, x: number, y: number}} SampleOrder */
+/** @typedef {EditedGraph & {cut: Cut, x: number, y: number}} SampleQuery */
 
 /** The value of one pixel, asked of the program, since what is on the screen is reduced and rounded. */
 export class Readout {
-  #lane = new Lane();
-  /** @type {SampleOrder | undefined} */
+  #series = new RequestSeries();
+  /** @type {SampleQuery | undefined} */
   #wanted;
   #shown = '';
   #isBusy = false;
 
-  /** @param {SampleOrder | undefined} order */
-  async want(order) {
-    this.#wanted = order;
-    if (!order) {
+  /** @param {SampleQuery | undefined} query */
+  async want(query) {
+    this.#wanted = query;
+    if (!query) {
       this.#shown = '';
       return byId('readout').replaceChildren();
     }
-    if (this.#isBusy || JSON.stringify(order) === this.#shown) return;
+    if (this.#isBusy || JSON.stringify(query) === this.#shown) return;
     this.#isBusy = true;
-    this.#shown = JSON.stringify(order);
-    const sample = await this.#lane.post('sample', order).then((response) => response.json()).catch(() => undefined);
+    this.#shown = JSON.stringify(query);
+    const sample = await this.#series.post('sample', query).then((response) => response.json()).catch(() => undefined);
     this.#isBusy = false;
-    byId('readout').replaceChildren(...sample?.values.length > 0 ? describe(order, sample) : []);
+    byId('readout').replaceChildren(...sample?.values.length > 0 ? describe(query, sample) : []);
     this.want(this.#wanted);
   }
 }
 
-/** @param {SampleOrder} order @param {Sample} sample */
+/** @param {SampleQuery} query @param {Sample} sample */
 function describe({ x, y }, { values, bytes }) {
   const place = `${x}, ${y}     `;
   if (bytes.length === 0) return [place + values.join('  ')];

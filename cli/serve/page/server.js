@@ -1,4 +1,4 @@
-/** @import { Picture, PictureOrder, Remark } from './types.js' */
+/** @import { Picture, PictureQuery, Remark } from './types.js' */
 
 /** The program's answer to a request that it could not carry out. */
 export class Refusal extends Error {
@@ -11,10 +11,10 @@ export class Refusal extends Error {
   }
 }
 
-/** @param {string} route @param {object} order */
-export async function post(route, order) {
+/** @param {string} route @param {object} query */
+export async function post(route, query) {
   const headers = { 'Content-Type': 'application/json' };
-  const response = await fetch(route, { method: 'POST', headers, body: JSON.stringify(order) });
+  const response = await fetch(route, { method: 'POST', headers, body: JSON.stringify(query) });
   if (response.ok) return response;
   const isRemark = response.headers.get('Content-Type') === 'application/json';
   const message = response.status === 413 ? 'The edited values are too long to send.' : response.statusText;
@@ -22,33 +22,33 @@ export async function post(route, order) {
 }
 
 /** A series of requests, each of which makes the program drop the one before. */
-export class Lane {
+export class RequestSeries {
   #name = crypto.randomUUID();
   #number = 0;
   #unanswered = 0;
 
   constructor() {
     addEventListener('pagehide', () => {
-      if (this.#unanswered > 0) navigator.sendBeacon('cancel', JSON.stringify(this.#ticket()));
+      if (this.#unanswered > 0) navigator.sendBeacon('cancel', JSON.stringify(this.#nextId()));
     });
   }
 
-  /** @param {string} route @param {object} order */
-  post(route, order) {
+  /** @param {string} route @param {object} query */
+  post(route, query) {
     this.#unanswered++;
-    return post(route, { ...order, ...this.#ticket() }).finally(() => this.#unanswered--);
+    return post(route, { ...query, ...this.#nextId() }).finally(() => this.#unanswered--);
   }
 
-  /** @param {PictureOrder} order @returns {Promise<Picture>} */
-  async picture(order) {
-    const body = await bodyOf(await this.post('picture', order));
+  /** @param {PictureQuery} query @returns {Promise<Picture>} */
+  async picture(query) {
+    const body = await bodyOf(await this.post('picture', query));
     const start = 4 + new DataView(body).getUint32(0, true);
     const header = JSON.parse(new TextDecoder().decode(body.slice(4, start)));
     return { ...header, samples: header.isData ? new Float32Array(body, start) : new Uint8ClampedArray(body, start) };
   }
 
-  #ticket() {
-    return { lane: this.#name, number: ++this.#number };
+  #nextId() {
+    return { series: this.#name, number: ++this.#number };
   }
 }
 

@@ -44,7 +44,7 @@
  * @typedef {{width: number, height: number, zoom?: number, x?: number, y?: number, draftFrom?: number}} View
  */
 
-/** @typedef {EditedGraph & {cut: Cut, view: View}} PictureOrder */
+/** @typedef {EditedGraph & {cut: Cut, view: View}} PictureQuery */
 /** @typedef {{x: number, y: number, z: number, width: number, height: number, depth: number}} Region */
 /** @typedef {{node: number | null, message: string}} Remark */
 /** @typedef {{node: number, device: string, state: 'computed' | 'fused' | 'cached' | 'idle', ms: number}} Work */
