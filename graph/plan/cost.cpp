@@ -1,6 +1,7 @@
 #include "graph/plan/cost.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -8,9 +9,38 @@
 namespace kiln {
 namespace {
 
-// A file's cost is the same under every placement. It matters only in that it hides whatever overlaps it, so round
-// figures do: a raw file comes from the page cache, and any other through a codec on one thread.
-constexpr double raw_file_bytes = 3e9, codec_bytes = 700e6;
+// A file costs the same under every placement, and matters only because other work can overlap with it. So round
+// figures are enough: a raw file comes from the page cache, and any other through a codec on one thread.
+constexpr double raw_file_bytes_per_second = 3e9, codec_bytes_per_second = 700e6;
+
+/// A transfer goes through a pinned buffer, so the host reads each byte once and writes it once.
+constexpr double host_accesses_per_transfer = 2;
+
+/// The parts of a machine that can work at the same time.
+enum HardwareUnit : std::uint8_t {
+  file_reader,
+  file_writer,
+  upload_bus,
+  download_bus,
+  device_cores,
+  host_cores,
+  unit_count
+};
+
+HardwareUnit unit_for(const Stage& stage) {
+  switch (stage.kind) {
+    case StageKind::read:
+      return file_reader;
+    case StageKind::write:
+      return file_writer;
+    case StageKind::upload:
+      return upload_bus;
+    case StageKind::download:
+      return download_bus;
+    default:
+      return stage.computation && stage.on_device ? device_cores : host_cores;
+  }
+}
 
 double bytes_of(const Stage& stage) {
   double bytes = 0;
@@ -46,17 +76,18 @@ double compute_seconds(double bytes, double operations, bool on_device, const Ma
 }
 
 double transfer_seconds(double bytes, const Machine& machine) {
-  // The host copies through a pinned buffer, reading and writing each byte, while the bus takes the chunk before.
-  return bytes / std::min(machine.device->bus_bytes, machine.cpu.bytes / 2) + machine.device->launch_seconds;
+  // The host copies one chunk while the bus carries the one before, so the slower of the two sets the rate.
+  return bytes / std::min(machine.device->bus_bytes, machine.cpu.bytes / host_accesses_per_transfer) +
+         machine.device->launch_seconds;
 }
 
 double stage_seconds(const Stages& stages, const Stage& stage, const Machine& machine) {
   const double bytes = bytes_of(stage);
   switch (stage.kind) {
     case StageKind::read:
-      return bytes / (stage.read.stream->seekable() ? raw_file_bytes : codec_bytes);
+      return bytes / (stage.read.stream->seekable() ? raw_file_bytes_per_second : codec_bytes_per_second);
     case StageKind::write:
-      return bytes / raw_file_bytes;
+      return bytes / raw_file_bytes_per_second;
     case StageKind::upload:
     case StageKind::download:
       return transfer_seconds(bytes, machine);
@@ -70,27 +101,27 @@ double stage_seconds(const Stages& stages, const Stage& stage, const Machine& ma
 }
 
 Cost predict(const Stages& stages, const Machine& machine) {
-  enum Lane : std::uint8_t { reading, writing, up, down, device, cpu, lanes };
-  std::array<double, lanes> busy{};
-  double largest = 0, staged_bytes = 0;
+  std::array<double, unit_count> busy{};
+  double largest_output_bytes = 0, transferred_bytes = 0;
   for (const Stage& stage : stages) {
-    constexpr std::array by_kind{cpu, reading, cpu, up, down, writing};
-    const Lane lane = stage.computation && stage.on_device ? device : by_kind.at(static_cast<std::size_t>(stage.kind));
-    busy.at(lane) += stage_seconds(stages, stage, machine);
-    if (lane == up || lane == down) staged_bytes += bytes_of(stage);
-    if (stage.kind != StageKind::external) largest = std::max(largest, bytes_of(stage));
+    const HardwareUnit unit = unit_for(stage);
+    busy.at(unit) += stage_seconds(stages, stage, machine);
+    if (unit == upload_bus || unit == download_bus) transferred_bytes += bytes_of(stage);
+    if (stage.kind != StageKind::external) largest_output_bytes = std::max(largest_output_bytes, bytes_of(stage));
   }
-  const double in_turn = std::accumulate(busy.begin(), busy.end(), 0.0);
+  const double sequential = std::accumulate(busy.begin(), busy.end(), 0.0);
 
-  // Files and transfers take the host's threads too, and so does waiting for the device.
+  // Files and transfers occupy the host's threads too, and so does waiting for the device.
   const double threads = machine.threads;
-  busy[cpu] += (busy[reading] + busy[writing] + busy[device]) / threads + 2 * staged_bytes / machine.cpu.bytes;
-  const double overlapped = std::min(in_turn, std::ranges::max(busy));
+  busy[host_cores] += (busy[file_reader] + busy[file_writer] + busy[device_cores]) / threads +
+                      host_accesses_per_transfer * transferred_bytes / machine.cpu.bytes;
+  const double overlapped = std::min(sequential, std::ranges::max(busy));
 
-  // The first band passes through every lane with nothing to overlap.
+  // The first band passes through every unit in turn, since there is no other band yet to overlap with it.
   const bool uses_device = std::ranges::any_of(stages, &Stage::on_device);
-  const double bands = std::max(1.0, largest / (uses_device ? streamed_device_tile_bytes : cpu_tile_bytes));
-  return {overlapped + (in_turn - overlapped) / bands, uses_device ? startup_seconds(stages, *machine.device) : 0};
+  const double bands =
+      std::max(1.0, largest_output_bytes / (uses_device ? streamed_device_tile_bytes : cpu_tile_bytes));
+  return {overlapped + (sequential - overlapped) / bands, uses_device ? startup_seconds(stages, *machine.device) : 0};
 }
 
 }  // namespace kiln

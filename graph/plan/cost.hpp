@@ -5,23 +5,23 @@
 
 namespace kiln {
 
-/// Predicted seconds.
+/// The predicted time of a plan, in seconds.
 struct Cost {
   double running = 0;
-  /// Opening the driver, and building the kernels that were never built.
+  /// The time to open the driver, and to build the kernels that have not been built before.
   double startup = 0;
 };
 
-/// Of some work alone, on one side.
+/// The time to touch some bytes and do some arithmetic, on the CPU or the device, with nothing else running.
 double compute_seconds(double bytes, double operations, bool on_device, const Machine& machine);
 
-/// Of moving bytes across the bus.
+/// The time to upload or download some bytes.
 double transfer_seconds(double bytes, const Machine& machine);
 
-/// Of one stage alone.
+/// The time that one stage takes with nothing else running.
 double stage_seconds(const Stages& stages, const Stage& stage, const Machine& machine);
 
-/// Of all stages, where decoding, each processor, each way of the bus and encoding work at once.
+/// The time that all the stages take together. Decoding, the CPU, the device, uploads, downloads and encoding overlap.
 Cost predict(const Stages& stages, const Machine& machine);
 
 }  // namespace kiln

@@ -19,6 +19,7 @@
 namespace kiln {
 namespace {
 
+/// Hands each band to a callback.
 class CallbackWriter final : public Writer {
 public:
   explicit CallbackWriter(const Expansion::Look& look) : look_(look) {}
@@ -29,7 +30,7 @@ private:
   const Expansion::Look& look_;
 };
 
-/// What all the ops that one node expands into have in common.
+/// The state that is shared by a node's op and by the other ops that it adds while it expands.
 struct NodeScope {
   Steps& steps;
   const DescribeContext& context;
@@ -72,6 +73,7 @@ std::vector<std::filesystem::path> files_named_by(const Params& params) {
   return files;
 }
 
+/// The engine's side of `Expansion`: it turns what one op asks for into steps.
 class NodeExpansion final : public Expansion {
 public:
   NodeExpansion(const NodeScope& scope, const Params& params, std::optional<Wire> input, std::optional<Wire> aux)
@@ -86,11 +88,11 @@ public:
 
     const std::optional<Wire> original = input_;
     if (op.info.unit_range && original && has_full_scale(*original)) {
-      input_ = as_shares(builder_, *original);
-      input_is_in_shares_ = true;
+      input_ = normalised(builder_, *original);
+      input_is_normalised_ = true;
     }
     const Wire result = expand_offering_grey(op);
-    return builder_.described(input_is_in_shares_ ? in_units_of(builder_, *original, result) : result);
+    return builder_.described(input_is_normalised_ ? in_units_of(builder_, *original, result) : result);
   }
 
   const Params& params() const override { return params_; }
@@ -129,11 +131,12 @@ public:
   void scan(const Wire& wire, const Format& format, const Look& look) override {
     if (!wire.bounds().bounded()) throw Error("it looks at all of an input that is unbounded: crop that first");
     if (wire.bounds().empty()) return;
-    Steps pass = pass_showing(wire, format, look);
+    Steps pass = steps_for_scan(wire, format, look);
     if (std::ranges::any_of(pass.all, is_source_with_gaps)) {
       throw Error("it looks at all of an input, and that is held in parts, of which only some are here");
     }
-    // What the op sees may steer every pixel that it makes, wherever a source changes.
+    // Any pixel that the op makes may depend on what it sees here, so a change anywhere in a source must change its
+    // cache key.
     builder_.depend_on(scope_.last_change);
     scope_.context.run_now(std::move(pass));
   }
@@ -153,13 +156,13 @@ private:
         std::optional<Wire>& pad = holds_it(input_) ? input_ : aux_;
         if (!holds_it(pad) || !has_full_scale(data) || data.format().colours != 1) throw;
         pad = as_grey(builder_, data);
-        input_is_in_shares_ |= &pad == &input_;
+        input_is_normalised_ |= &pad == &input_;
       }
     }
   }
 
-  /// Borrows the end of the render's steps for a writer, and leaves them as they were.
-  Steps pass_showing(const Wire& wire, const Format& format, const Look& look) const {
+  /// The steps of a separate pass that shows an image to a callback. The render's own steps are left as they were.
+  Steps steps_for_scan(const Wire& wire, const Format& format, const Look& look) const {
     Steps& steps = scope_.steps;
     const std::size_t steps_before = steps.all.size(), goals_before = steps.goals.size();
     StepBuilder{steps, scope_.node, Pin::none}.write(wire, format, Region::everywhere(),
@@ -178,10 +181,10 @@ private:
   StepBuilder& builder_;
   const Params& params_;
   std::optional<Wire> input_, aux_;
-  bool input_is_in_shares_ = false;
+  bool input_is_normalised_ = false;
 };
 
-/// A node's op and parameters, as text that is equal only if they are.
+/// A node's op and parameters as text. Two nodes get the same text only if their settings are the same.
 std::string settings_of(const DagNode& node) {
   std::string settings{node.op_name()};
   for (const Param& param : node.params.declared()) {
@@ -193,6 +196,7 @@ std::string settings_of(const DagNode& node) {
   return settings;
 }
 
+/// Builds a Description, one node at a time. Each node is added after its inputs.
 class Describer {
 public:
   Describer(const Dag& dag, const DescribeContext& context) : dag_(dag), context_(context) {}
@@ -204,7 +208,7 @@ public:
     const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
     const std::string identity =
         fmt::format("{} {} {} {}", static_cast<int>(node.pin), source(node.input), source(node.aux), settings);
-    const std::size_t first = node.op->info.saves ? index : first_with_.emplace(identity, index).first->second;
+    const std::size_t first = node.op->info.saves ? index : first_with_identity_.emplace(identity, index).first->second;
     description_.nodes.emplace(index, first != index ? description_.nodes.at(first) : on_behalf_of(node, [&] {
                                  return expand(node, index, settings);
                                }));
@@ -253,7 +257,7 @@ private:
   const Dag& dag_;
   const DescribeContext& context_;
   Description description_;
-  std::unordered_map<std::string, std::size_t> first_with_;
+  std::unordered_map<std::string, std::size_t> first_with_identity_;
 };
 
 }  // namespace

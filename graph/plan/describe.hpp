@@ -6,9 +6,9 @@
 
 namespace kiln {
 
-/// What describing needs from the render that it is for.
+/// The options and callbacks that `describe` takes from its render.
 struct DescribeContext {
-  /// The part of each image that writers are sent.
+  /// The part of each image that is sent to writers.
   Region region = Region::everywhere();
   /// The save nodes that add their writers, in ascending order. Others only pass their input on.
   std::span<const std::size_t> saves;
@@ -18,27 +18,30 @@ struct DescribeContext {
   std::function<void(Steps steps)> run_now;
 };
 
+/// What `describe` has found out about one node of the graph.
 struct DescribedNode {
   Wire result;
   /// The node whose steps compute it: itself, or an earlier one that is identical.
   std::size_t computed_by = 0;
+  /// The bounds of the source at the head of its chain of first inputs.
   Region source_bounds;
-  /// Stands for its result in the cache.
+  /// A hash of its op, parameters and inputs, which identifies its result in the cache.
   std::uint64_t key = 0;
-  /// The number of the last change to any source that it depends on.
+  /// The latest `SourceChange::number` of any source that it depends on.
   std::uint64_t last_change = 0;
 };
 
+/// The steps that a graph expands into, and the result of each node by its index in the Dag.
 struct Description {
   Steps steps;
   std::map<std::size_t, DescribedNode> nodes;
 };
 
-/// The first pass, forward: each node that the results depend on learns its inputs' bounds and formats, and expands
-/// into steps. Identical nodes are merged.
+/// The first pass. It goes forward through the nodes that the results depend on, and expands each into steps, given the
+/// bounds and formats of its inputs. Identical nodes are merged.
 Description describe(const Dag& dag, std::span<const std::size_t> results, const DescribeContext& context);
 
-/// A writer that only shows its bands.
+/// A writer that writes no file, but hands each band to a callback. The callback must outlive it.
 std::unique_ptr<Writer> callback_writer(const Expansion::Look& look);
 
 }  // namespace kiln

@@ -11,7 +11,7 @@ std::uint64_t file_version(const std::filesystem::path& file) {
   struct stat status {};
   if (stat(file.c_str(), &status) != 0) return 0;
   std::uint64_t key = hashed(hashed(status.st_dev, status.st_ino), status.st_size);
-  // A copy may keep the time of its last write, but not that of its last change.
+  // A tool that copies over the file may preserve its modification time, but cannot preserve its status change time.
   for (const timespec& time : {status.st_mtim, status.st_ctim}) key = hashed(hashed(key, time.tv_sec), time.tv_nsec);
   return key;
 }
@@ -30,7 +30,8 @@ bool FileStamp::content_has_changed() const {
   const auto change_time = [](const struct stat& of) { return std::pair{of.st_ctim.tv_sec, of.st_ctim.tv_nsec}; };
   const struct stat now = FileStamp{file_}.status_;
   if (content(now) != content(status_)) return true;
-  // A program may set the time of its write back, but the time of the last change then gives it away.
+  // A program may set the modification time back after it writes. The status change time then moves, although no
+  // attribute has changed.
   return change_time(now) != change_time(status_) && attributes(now) == attributes(status_);
 }
 

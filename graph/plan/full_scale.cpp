@@ -7,33 +7,36 @@
 namespace kiln {
 namespace {
 
-struct ToShares {
+/// The formula that divides data by its full scale.
+struct Normalise {
   template <class F>
   static F channel(F value, F one_over_full_scale) {
     return value * one_over_full_scale;
   }
 };
 
-struct FromShares {
+/// The formula that multiplies normalised data by its full scale again, and clamps it.
+struct Denormalise {
   /// A whole number that the op left alone comes back with a rounding error, which this takes off again.
   template <class F>
-  static F channel(F share, F full_scale) {
-    const F value = share * full_scale, whole = floor(value + 0.5f);
-    return clamp(where(abs(value - whole) <= full_scale * 0x1p-20f, whole, value), 0, full_scale);
+  static F channel(F fraction, F full_scale) {
+    constexpr float rounding_error = 0x1p-20f;
+    const F value = fraction * full_scale, whole = floor(value + 0.5f);
+    return clamp(where(abs(value - whole) <= full_scale * rounding_error, whole, value), 0, full_scale);
   }
 };
 
-bool counts_in_integers(const Wire& data) { return full_scale_of(data.info()) != 1; }
+bool has_integer_scale(const Wire& data) { return full_scale_of(data.info()) != 1; }
 
 Format grey_for(const Wire& data) {
-  return {.colours = 1, .light = counts_in_integers(data) ? Light::encoded : Light::linear};
+  return {.colours = 1, .light = has_integer_scale(data) ? Light::encoded : Light::linear};
 }
 
 Format data_floats(const Wire& data) { return data.format().working(Light::data, Alpha::none); }
 
 Wire over_full_scale(StepBuilder& builder, const Wire& data, const Format& format) {
   const auto factor = static_cast<float>(1 / full_scale_of(data.info()));
-  return builder.point(formula_of<ToShares>(), {{{data, data_floats(data)}}, format, {factor}});
+  return builder.point(formula_of<Normalise>(), {{{data, data_floats(data)}}, format, {factor}});
 }
 
 Wire with_full_scale(const Wire& data, double full_scale, double overshoot) {
@@ -51,7 +54,7 @@ bool is_plain_grey(const Format& format) {
 
 bool has_full_scale(const Wire& wire) { return wire.format().is_data() && full_scale_of(wire.info()) > 0; }
 
-Wire as_shares(StepBuilder& builder, const Wire& data) {
+Wire normalised(StepBuilder& builder, const Wire& data) {
   if (full_scale_of(data.info()) == 1) return data;
   return with_full_scale(over_full_scale(builder, data, data_floats(data)), 1, data.metadata().overshoot);
 }
@@ -64,15 +67,15 @@ Wire in_units_of(StepBuilder& builder, const Wire& original, const Wire& result)
 
   // A picture of floats is not clipped until it is saved as integers.
   const double full_scale = full_scale_of(original.info());
-  const double overshoot = counts_in_integers(original) ? 0 : std::numeric_limits<double>::infinity();
+  const double overshoot = has_integer_scale(original) ? 0 : std::numeric_limits<double>::infinity();
   if (is_data && full_scale == 1) return with_full_scale(result, full_scale, overshoot);
 
-  const Format shares = is_data ? data_floats(result) : grey_for(original);
-  const Format values{.colours = shares.colours, .light = Light::data};
+  const Format fractions = is_data ? data_floats(result) : grey_for(original);
+  const Format values{.colours = fractions.colours, .light = Light::data};
   const Wire data =
       full_scale == 1
-          ? builder.copy(builder.copy(result, shares, result.bounds()), values, result.bounds())
-          : builder.point(formula_of<FromShares>(), {{{result, shares}}, values, {static_cast<float>(full_scale)}});
+          ? builder.copy(builder.copy(result, fractions, result.bounds()), values, result.bounds())
+          : builder.point(formula_of<Denormalise>(), {{{result, fractions}}, values, {static_cast<float>(full_scale)}});
   return with_full_scale(data, full_scale, overshoot);
 }
 

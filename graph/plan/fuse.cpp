@@ -9,12 +9,13 @@
 namespace kiln {
 namespace {
 
-// Past these a kernel takes long to build or has too many arguments, and one more stored image costs little.
+// Beyond these limits a kernel is slow to build or has too many arguments, and storing one more image costs little.
 constexpr std::size_t most_fused_steps = 64;
 constexpr std::size_t most_fused_inputs = 8;
 
 bool stores_plain_floats(const StepOutput& output) { return output.format.type == SampleType::f32; }
 
+/// Sorts the steps into groups, going backward from the goals, and then makes a stage of each group.
 class Fuser {
 public:
   Fuser(const Steps& steps, bool caches_tiles)
@@ -36,7 +37,7 @@ public:
   }
 
 private:
-  /// Steps that run as one, of which only the last is stored.
+  /// Steps that become one stage, and how many images they read from outside. Only the last step's output is stored.
   struct Group {
     std::vector<std::size_t> steps;
     std::size_t inputs = 0;
@@ -61,9 +62,9 @@ private:
 
     const std::size_t last = last_of_group_[readers->second.front()];
     const Group& group = groups_.at(last);
-    if (group.steps.size() >= most_fused_steps || group.inputs + step.inputs.size() > most_fused_inputs) {
-      return false;
-    }
+    const bool group_is_full =
+        group.steps.size() >= most_fused_steps || group.inputs + step.inputs.size() > most_fused_inputs;
+    if (group_is_full) return false;
     // A slice of a volume that repeats along z must be computed at its own z.
     const Region& region = steps_.output({last, 0}).region;
     if (!step.inputs.empty() && point_needs(region, output.bounds) != region) return false;
@@ -77,17 +78,18 @@ private:
     return reader.as<PointStep>() != nullptr && !(caches_tiles_ && reader.is_conversion);
   }
 
-  /// The copy that an area step can do as it stores this output. It wants all of it, and changes the format only if
-  /// nothing else reads it.
+  /// A copy step that an area step can absorb, by storing this output as the copy would. The copy must take the whole
+  /// output, and may change the format only if it is the only reader.
   std::optional<std::size_t> foldable_copy(Port port) const {
     const auto readers = readers_.find(port);
     if (readers == readers_.end()) return std::nullopt;
     const bool may_convert = readers->second.size() == 1 && stores_plain_floats(steps_.output(port));
     const auto found = std::ranges::find_if(readers->second, [&](std::size_t index) {
       const Step& copy = steps_.all[index];
-      return copy.is_copy() && can_absorb(copy) && last_of_group_[index] == index &&
-             copy.on_device == steps_.all[port.owner].on_device &&
-             copy.outputs.front().region == steps_.output(port).region && (may_convert || steps_.keeps_format(copy));
+      if (!copy.is_copy() || !can_absorb(copy) || last_of_group_[index] != index) return false;
+      const bool is_on_same_side = copy.on_device == steps_.all[port.owner].on_device;
+      const bool takes_all = copy.outputs.front().region == steps_.output(port).region;
+      return is_on_same_side && takes_all && (may_convert || steps_.keeps_format(copy));
     });
     return found != readers->second.end() ? std::optional{*found} : std::nullopt;
   }
@@ -176,7 +178,7 @@ private:
   std::map<Port, std::vector<std::size_t>> readers_;
   std::vector<std::size_t> last_of_group_;
   std::map<std::size_t, Group> groups_;
-  /// From a step's output to the stage's that holds it.
+  /// For each output of a step, the output of a stage that holds it.
   std::map<Port, Port> stored_at_;
   Stages stages_;
 };

@@ -9,9 +9,11 @@
 namespace kiln {
 namespace {
 
+/// Builds the PixelProgram of a group of point steps, one step at a time.
 class PointProgramWriter {
 public:
-  /// With `moved_as`, all steps are copies in one format, and pass its bits along as those floats.
+  /// `moved_as` is set when every step is a copy in one format. The program then moves the bits as floats of that
+  /// format.
   PointProgramWriter(const Steps& steps, const Region& region, std::optional<Format> moved_as)
       : steps_(steps), region_(region), moved_as_(std::move(moved_as)) {}
 
@@ -46,7 +48,7 @@ private:
     const Format wanted = seen_as(input.wanted);
     const auto fused = computed_.find(input.from.owner);
     if (fused != computed_.end()) return zero_outside(source.bounds, program_.convert(fused->second, wanted));
-    // A step that a later one crops has a smaller region than the group, and no more of its input is computed.
+    // If a later step crops this one, its region is smaller than the group's, and only that much of its input exists.
     const Region read = intersection(source.bounds, point_needs(reader_region, source.bounds));
     inputs_.push_back({input.from, read});
     input_bounds_.push_back(read);

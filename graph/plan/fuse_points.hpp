@@ -5,8 +5,9 @@
 
 namespace kiln {
 
+/// A group of point steps as one computation, with the images that it reads.
 struct FusedPoints {
-  /// What it reads from outside the group, and the part of that beyond which it does not look.
+  /// An image from outside the group, and the region of it that the group may read.
   struct Input {
     Port from;
     Region read;
@@ -16,7 +17,7 @@ struct FusedPoints {
   std::vector<Input> inputs;
 };
 
-/// Makes one computation of point steps that are given in order, and of which only the last is stored.
+/// Fuses some point steps, given in order, into one computation. Only the output of the last step is stored.
 FusedPoints fuse_points(const Steps& steps, std::span<const std::size_t> members);
 
 }  // namespace kiln

@@ -6,49 +6,53 @@
 
 namespace kiln {
 
-/// What a processor does in a second, with all its cores.
+/// The throughput of a processor per second, with all its cores.
 struct Rates {
-  /// Read or written.
+  /// Bytes of memory read or written.
   double bytes = 1;
-  /// In the unit of `AreaLayout::work`.
+  /// Arithmetic operations, in the unit of `AreaLayout::work`.
   double operations = 1;
 };
 
+/// The planner's view of an OpenCL device: its memory, its speed and its cost of starting.
 struct DeviceProfile {
+  /// The bytes that a render may use, and the size of the largest buffer that the device allows.
   std::uint64_t budget = 0, max_allocation = 0;
   /// False for a driver that runs on the CPU, which gets only the work that is pinned to it.
   bool is_accelerator = true;
   Rates rates;
-  /// Each way, in a second.
+  /// The bytes per second that an upload or a download moves.
   double bus_bytes = 1;
-  /// For a kernel or transfer that does nothing, from asking to knowing that it is done.
+  /// The latency of an empty kernel or transfer, from queuing it to learning that it is done.
   double launch_seconds = 0;
-  /// What remains to pay before the first kernel can run; 0 once the driver is open.
+  /// The time to open the driver. It is 0 once the driver is open.
   double opening_seconds = 0;
-  /// What opening it takes of the host's memory; 0 once it is open.
+  /// The host memory that opening the driver takes. It is 0 once the driver is open.
   std::uint64_t opening_bytes = 0;
+  /// The time to build one program.
   double build_seconds = 0;
-  /// Whether the kernels of a `Computation::signature` were built before. Without it, none was.
+  /// Tells whether the kernels with a `Computation::signature` have been built before. If it is empty, none has.
   std::function<bool(std::uint64_t signature)> is_built;
 };
 
-/// All that the planner knows of a machine and of the user's wishes. It may as well be imagined.
+/// The planner's view of the hardware and the user's options. It is plain data, so tests can describe any machine.
 struct Machine {
   int threads = 1;
   Rates cpu;
   std::uint64_t host_budget = 0;
   std::optional<DeviceProfile> device;
 
-  /// Whether every step that can run on the device does, whatever it costs, unless it is pinned to the CPU.
+  /// If true, every step that has a kernel runs on the device whatever it costs, unless it is pinned to the CPU.
   bool prefers_device = false;
-  /// What earlier renders lost by not paying for start-up. It counts against start-up now, so that a long-lived engine
-  /// warms up once that would have paid, and at worst spends twice what foresight would have.
+  /// The time that earlier renders lost by staying on the CPU to avoid the device's start-up. It is subtracted from the
+  /// cost of start-up, so a long-lived engine starts the device once that would have paid off. At worst it spends twice
+  /// as much as an engine that knew the future.
   double forgone_seconds = 0;
-  /// The most pixels along any side of a tile, or 0.
+  /// The side of a tile in pixels, if the user has fixed it. With 0 the planner chooses.
   std::int64_t tile = 0;
-  /// Below 1 for smaller tiles than suit the hardware.
+  /// A factor on the size of tiles that suits the hardware best. It is lowered after the device has failed.
   double tile_scale = 1;
-  /// Whether tiles are kept for later renders, and so must be cut alike whatever region is asked for.
+  /// Whether tiles are cached for later renders. They must then be cut the same way whatever region is asked for.
   bool caches_tiles = false;
 };
 

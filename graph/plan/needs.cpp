@@ -9,7 +9,7 @@
 namespace kiln {
 namespace {
 
-/// Keeps the boxes from overlapping, and their number small, by joining some.
+/// Adds a box, and merges it with others so that none overlap and the list stays short.
 void add_box(std::vector<Region>& boxes, Region box) {
   constexpr std::size_t most_boxes = 64;
   if (box.empty()) return;
@@ -28,7 +28,7 @@ void add_box(std::vector<Region>& boxes, Region box) {
 std::vector<Region> boxes_needed(const Steps& steps, Port source, Port result, const Region& region) {
   std::map<Port, std::vector<Region>> wanted;
   add_box(wanted[result], intersection(region, steps.output(result).bounds));
-  // A step's inputs come before it, so by the time that the last entry is taken all its readers have been.
+  // A step's inputs come before it, so all the readers of the last entry have already been visited.
   while (!wanted.empty() && wanted.rbegin()->first > source) {
     const auto entry = wanted.extract(std::prev(wanted.end()));
     const Step& step = steps.all[entry.key().owner];

@@ -17,6 +17,7 @@ namespace {
 /// For each step, whether it is on the device.
 using Sides = std::vector<bool>;
 
+/// Whether a step must be on the device (true) or on the CPU (false). Nothing if the planner may choose.
 std::optional<bool> fixed_side(const Step& step, const Machine& machine) {
   if (const auto* external = step.as<ExternalStep>()) return external->pixels.on_device;
   if (!step.has_kernel || !machine.device) return false;
@@ -24,7 +25,7 @@ std::optional<bool> fixed_side(const Step& step, const Machine& machine) {
   return std::nullopt;
 }
 
-/// All free steps on one side, except that a conversion for a writer stays with what it converts.
+/// Puts every step that may go either way on one side. A conversion for a writer stays with the step that it converts.
 Sides all_on(bool device, const Steps& steps, const Machine& machine) {
   Sides sides;
   for (const Step& step : steps.all) {
@@ -53,6 +54,7 @@ double step_seconds(const Steps& steps, const Step& step, bool on_device, const 
   return samples * work / (on_device ? machine.device->rates : machine.cpu).operations;
 }
 
+/// The split that a minimum cut proposes. The problem's first side is the CPU, and its second is the device.
 Sides cheapest_cut(const Steps& steps, const Machine& machine) {
   SplitProblem problem;
   std::map<Port, std::vector<std::size_t>> readers;
@@ -80,6 +82,7 @@ void assign_sides(Steps& steps, const Sides& sides) {
   for (std::size_t i = 0; i < sides.size(); ++i) steps.all[i].on_device = sides[i];
 }
 
+/// One way to place all the steps, with its predicted cost.
 struct Candidate {
   const char* name;
   Sides sides;
@@ -95,6 +98,7 @@ std::string milliseconds(double seconds) {
   return fmt::format(seconds < 0.1 ? fmt::runtime("{:.2g} ms") : fmt::runtime("{:.0f} ms"), seconds * 1e3);
 }
 
+/// The reason why costs play no part in the placement on this machine. It is empty if they do.
 std::string why_not_by_cost(const Machine& machine) {
   if (!machine.device) return "no OpenCL device is in use";
   if (machine.prefers_device) return "OpenCL was asked for";
@@ -106,13 +110,16 @@ std::string why_not_by_cost(const Machine& machine) {
 
 Placement choose_by_cost(Steps& steps, const Machine& machine) {
   // The model is rough, and the CPU has fewer surprises, so the device must win by this factor.
-  constexpr double margin = 1.05;
+  constexpr double device_margin = 1.05;
+  // A job that takes less than this many launches is too short for the device to win.
+  constexpr double least_launches_to_gain = 10;
   const auto total = [&](const Cost& cost) {
     return cost.running + std::max(cost.startup - machine.forgone_seconds, 0.0);
   };
 
   const Candidate cpu = scored("on the CPU", all_on(false, steps, machine), steps, machine);
-  if (cpu.cost.running < 10 * machine.device->launch_seconds && cpu.cost.startup == 0) {
+  const bool is_short = cpu.cost.running < least_launches_to_gain * machine.device->launch_seconds;
+  if (is_short && cpu.cost.startup == 0) {
     return {.why = fmt::format("the whole job takes {} on the CPU", milliseconds(cpu.cost.running))};
   }
   std::vector<Candidate> others{scored("on the device", all_on(true, steps, machine), steps, machine)};
@@ -127,8 +134,8 @@ Placement choose_by_cost(Steps& steps, const Machine& machine) {
   for (const Candidate& other : others) {
     placement.why += fmt::format(", {} {}", milliseconds(other.cost.running), other.name);
     if (other.cost.startup > 0) placement.why += fmt::format(" after {} of start-up", milliseconds(other.cost.startup));
-    if (total(other.cost) * (best == &cpu ? margin : 1) < total(best->cost)) best = &other;
-    fastest = std::min(fastest, other.cost.running * margin);
+    if (total(other.cost) * (best == &cpu ? device_margin : 1) < total(best->cost)) best = &other;
+    fastest = std::min(fastest, other.cost.running * device_margin);
   }
   placement.forgone_seconds = std::max(best->cost.running - fastest, 0.0);
   assign_sides(steps, best->sides);

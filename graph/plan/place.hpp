@@ -7,19 +7,21 @@
 
 namespace kiln {
 
-/// How the steps that were free to go either way were placed.
+/// A summary of the choice between the CPU and the device. Each step's own side is in `Step::on_device`.
 struct Placement {
   bool uses_device = false;
-  /// What a plan that was passed over for its start-up would have saved without it.
+  /// The time that a faster placement would have saved, had it not been rejected for the device's start-up.
   double forgone_seconds = 0;
+  /// The reason for the choice, as `kiln explain` prints it.
   std::string why;
 };
 
-/// Gives each step a side. A minimum cut of compute and transfer costs proposes a split. Fusion, overlap and start-up
-/// are beyond a cut, so it is then scored with them, against all on the CPU and all on the device.
+/// Puts each step on the CPU or on the device. A minimum cut over the costs of computing and of transfers proposes a
+/// split. A cut cannot model fusion, overlap or start-up, so the split is then scored with those, and compared with
+/// running everything on the CPU and everything on the device.
 Placement place(Steps& steps, const Machine& machine);
 
-/// Why a step is where it is.
+/// The reason why a step is on its side, as `kiln explain` prints it.
 std::string why_placed(const Step& step, const Placement& placement, const Machine& machine);
 
 }  // namespace kiln

@@ -5,13 +5,14 @@
 namespace kiln {
 namespace {
 
-/// A stream yields whole rows. One that cannot seek is given all of them, of which the schedule takes the first few.
+/// A stream yields whole rows. If it cannot seek, its region is the whole image, and the schedule stops reading after
+/// the last band that is needed.
 Region streamed_region(const Stream& stream, const StepOutput& output) {
   const Region &bounds = output.bounds, &wanted = output.region;
   return stream.seekable() ? Region{bounds.x, wanted.y, wanted.z, bounds.width, wanted.height, wanted.depth} : bounds;
 }
 
-/// A step computes all its outputs together, so each gets what the most demanding one asks for.
+/// A step computes all its outputs together, so their regions grow to match the largest.
 void align_outputs(std::vector<StepOutput>& outputs) {
   StepOutput& first = outputs.front();
   for (const StepOutput& output : std::span{outputs}.subspan(1)) {

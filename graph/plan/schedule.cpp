@@ -12,6 +12,7 @@
 namespace kiln {
 namespace {
 
+/// Names one tile of one output of a stage.
 struct TileRef {
   Port port;
   std::size_t index = 0;
@@ -19,15 +20,17 @@ struct TileRef {
   friend auto operator<=>(const TileRef&, const TileRef&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
-/// Tasks in one lane run one at a time and in order: those of a file, and those of each of the device's three queues.
-using Lane = std::pair<StageKind, const void*>;
+/// Names a queue whose tasks run one at a time and in order. Each file has one, and the device has three: for uploads,
+/// kernels and downloads.
+using SerialQueue = std::pair<StageKind, const void*>;
 
-std::optional<Lane> lane_of(const Stage& stage) {
+std::optional<SerialQueue> serial_queue_of(const Stage& stage) {
   if (stage.kind == StageKind::compute && !stage.on_device) return std::nullopt;
-  if (stage.kind == StageKind::read) return Lane{stage.kind, stage.read.stream.get()};
-  return Lane{stage.kind, stage.write.sink.get()};
+  if (stage.kind == StageKind::read) return SerialQueue{stage.kind, stage.read.stream.get()};
+  return SerialQueue{stage.kind, stage.write.sink.get()};
 }
 
+/// Builds a Schedule by a depth-first search from each tile of the goals.
 class Scheduler {
 public:
   explicit Scheduler(const Stages& stages) : stages_(stages) {
@@ -35,45 +38,48 @@ public:
   }
 
   Schedule run() && {
-    // The goal whose next tile ends soonest goes first, so that goals that share work move down the image together.
-    using Deadline = std::tuple<double, std::size_t, std::size_t>;
-    std::priority_queue<Deadline, std::vector<Deadline>, std::greater<>> next;
-    const auto offer = [&](std::size_t stage, std::size_t tile) {
+    // The goal that is least far along goes next, so that goals that share work move down the image together. An entry
+    // holds the fraction of the goal that its next tile completes, the stage, and the tile.
+    using GoalTile = std::tuple<double, std::size_t, std::size_t>;
+    std::priority_queue<GoalTile, std::vector<GoalTile>, std::greater<>> next;
+    const auto enqueue = [&](std::size_t stage, std::size_t tile) {
       const std::size_t count = task_of_[stage].size();
       if (tile < count) next.emplace(static_cast<double>(tile + 1) / static_cast<double>(count), stage, tile);
     };
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-      if (stages_[stage].is_goal()) offer(stage, 0);
+      if (stages_[stage].is_goal()) enqueue(stage, 0);
     }
     while (!next.empty()) {
-      const auto [deadline, stage, tile] = next.top();
+      const auto [fraction, stage, tile] = next.top();
       next.pop();
       require(stage, tile);
-      offer(stage, tile + 1);
+      enqueue(stage, tile + 1);
     }
     measure_peak();
     return std::move(schedule_);
   }
 
 private:
+  /// A tile on the search's stack, whose task is added once its dependencies have theirs.
   struct Visit {
     std::size_t stage, tile;
-    /// The tiles that must be made first, and how many of them have been seen to.
-    std::vector<TileRef> before;
+    /// The tiles that must be made first, and how many of them have been visited.
+    std::vector<TileRef> dependencies;
     std::size_t done = 0;
     MemoryUse temporary_bytes;
   };
 
-  /// Depth first, on a stack of its own, because graphs and files can both be very long.
+  /// Adds the task for a tile, after those that it depends on. It does not recurse, because graphs and files can both
+  /// be very long.
   void require(std::size_t stage, std::size_t tile) {
     std::vector<Visit> path;
     if (!task_of_[stage][tile]) path.push_back(visit(stage, tile));
     while (!path.empty()) {
       Visit& last = path.back();
-      if (last.done == last.before.size()) {
+      if (last.done == last.dependencies.size()) {
         add_task(last);
         path.pop_back();
-      } else if (const TileRef next = last.before[last.done++]; !task_of_[next.port.owner][next.index]) {
+      } else if (const TileRef next = last.dependencies[last.done++]; !task_of_[next.port.owner][next.index]) {
         path.push_back(visit(next.port.owner, next.index));
       }
     }
@@ -84,7 +90,7 @@ private:
     Visit visit{index, tile};
     if (stage.cached.contains(tile)) return visit;
     if (stage.kind == StageKind::read && tile > 0 && !stage.read.stream->seekable()) {
-      visit.before.push_back({{index, 0}, tile - 1});
+      visit.dependencies.push_back({{index, 0}, tile - 1});
     }
     const Region region = stage.outputs.front().grid.tile(tile);
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
@@ -94,9 +100,10 @@ private:
       const std::size_t bytes = stage.computation->traits().device_scratch_bytes;
       if (bytes > 0) add_buffer(visit.temporary_bytes, true, stage.computation->needs(0, region), bytes);
     }
-    std::ranges::sort(visit.before);
-    visit.before.erase(std::unique(visit.before.begin(), visit.before.end()), visit.before.end());
-    count_reads(visit.before.size());
+    std::ranges::sort(visit.dependencies);
+    visit.dependencies.erase(std::unique(visit.dependencies.begin(), visit.dependencies.end()),
+                             visit.dependencies.end());
+    count_reads(visit.dependencies.size());
     return visit;
   }
 
@@ -114,15 +121,16 @@ private:
     const StageOutput& source = stages_[from.owner].outputs[from.output];
     const std::map<std::size_t, Region> parts = parts_read(source, footprint);
     for (const auto& [tile, part] : parts) {
-      if (stages_[from.owner].kind != StageKind::external) visit.before.push_back({from, tile});
+      if (stages_[from.owner].kind != StageKind::external) visit.dependencies.push_back({from, tile});
       if (source.spills) add_buffer(visit.temporary_bytes, false, part, source.format.pixel_bytes());
     }
     // A kernel needs what it reads in one buffer, and a writer needs it packed too.
     const bool scattered = parts.size() > 1 || !source.bounds.contains(footprint);
-    const bool gathers = stage.kind == StageKind::write
-                             ? scattered || source.grid.tile(parts.begin()->first) != footprint
-                             : scattered && stage.computation && stage.on_device;
-    if (gathers) add_buffer(visit.temporary_bytes, stage.on_device, footprint, source.format.pixel_bytes());
+    const bool kernel_gathers = stage.computation && stage.on_device && scattered;
+    const bool writer_gathers =
+        stage.kind == StageKind::write && (scattered || source.grid.tile(parts.begin()->first) != footprint);
+    if (kernel_gathers || writer_gathers)
+      add_buffer(visit.temporary_bytes, stage.on_device, footprint, source.format.pixel_bytes());
   }
 
   void add_task(const Visit& visit) {
@@ -136,15 +144,15 @@ private:
       ++task.dependency_count;
     };
 
-    if (const std::optional<Lane> lane = lane_of(stage)) {
-      const auto [last, is_first] = last_in_lane_.emplace(*lane, index);
+    if (const std::optional<SerialQueue> queue = serial_queue_of(stage)) {
+      const auto [last, is_first] = last_in_queue_.emplace(*queue, index);
       if (!is_first) wait_for(std::exchange(last->second, index));
     }
-    for (const TileRef& read : visit.before) {
-      if (read.port.owner == visit.stage) continue;  // a file's previous band is in its lane, and is not read
-      const std::size_t maker = *task_of_[read.port.owner][read.index];
-      wait_for(maker);
-      task.reads.push_back(schedule_.tasks[maker].first_output + read.port.output);
+    for (const TileRef& read : visit.dependencies) {
+      if (read.port.owner == visit.stage) continue;  // a file's previous band is in its queue, and is not read
+      const std::size_t producer = *task_of_[read.port.owner][read.index];
+      wait_for(producer);
+      task.reads.push_back(schedule_.tasks[producer].first_output + read.port.output);
       ++schedule_.tiles[task.reads.back()].readers;
     }
     for (std::size_t i = 0; i < stage.outputs.size(); ++i) {
@@ -180,7 +188,7 @@ private:
   const Stages& stages_;
   /// For each stage and tile, its task once it has one.
   std::vector<std::vector<std::optional<std::size_t>>> task_of_;
-  std::map<Lane, std::size_t> last_in_lane_;
+  std::map<SerialQueue, std::size_t> last_in_queue_;
   std::size_t reads_ = 0;
   Schedule schedule_;
 };

@@ -9,7 +9,7 @@
 
 namespace kiln {
 
-/// Bytes on each side of the bus.
+/// An amount of memory in bytes, on the host and on the device.
 struct MemoryUse {
   std::uint64_t host = 0, device = 0;
 
@@ -19,29 +19,32 @@ struct MemoryUse {
   friend MemoryUse operator-(const MemoryUse& a, const MemoryUse& b) { return {a.host - b.host, a.device - b.device}; }
 };
 
-/// One tile of one output, from when it is made until its last reader has run.
+/// The schedule's record of one tile of a stage's output. The tile holds memory until its last reader has run.
 struct StoredTile {
   Port port;
+  /// Its index in the output's grid.
   std::size_t index = 0;
   MemoryUse bytes;
+  /// How many tasks read it.
   std::size_t readers = 0;
 };
 
-/// Makes one tile of each of a stage's outputs.
+/// The unit of work of a render: it makes one tile of each of a stage's outputs.
 struct Task {
   std::size_t stage = 0, tile = 0;
-  /// Indices into `Schedule::tiles`. It makes `outputs` of them, from `first_output` on.
+  /// The tiles that it reads, as indices into `Schedule::tiles`.
   std::vector<std::size_t> reads;
+  /// The tiles that it makes, which are consecutive in `Schedule::tiles`.
   std::size_t first_output = 0, output_count = 0;
   /// The later tasks that wait for this one, and how many it waits for itself.
   std::vector<std::size_t> dependents;
   std::size_t dependency_count = 0;
-  /// What its tiles take, and what it takes besides only while it runs.
+  /// The memory of the tiles that it makes, and the memory that it needs only while it runs.
   MemoryUse output_bytes, temporary_bytes;
 };
 
-/// Every task that the goals depend on, in an order that one thread could follow. Others may run ahead of it as far
-/// as memory allows, so its peak is the least that the render can do with.
+/// Every task that the goals depend on, in an order that one thread could follow. Its peak is the least memory that the
+/// render needs. With more memory, other threads may run ahead of the order.
 struct Schedule {
   std::vector<Task> tasks;
   std::vector<StoredTile> tiles;
@@ -80,13 +83,13 @@ private:
   MemoryUse reserved_;
 };
 
-/// For each tile of an output that a footprint meets, the least box of it that holds what is read.
+/// For each tile of an output that a footprint meets, by its index, the smallest box that holds what is read of it.
 std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region& footprint);
 
-/// Visits the goals' tiles from the top, and puts before each whatever it reads that is not made yet.
+/// Orders the tasks. It visits the goals' tiles from the top down, and puts before each the tasks that make its inputs.
 Schedule schedule(const Stages& stages);
 
-/// Indices into `Schedule::tiles`.
+/// The tiles that exist when the schedule holds the most host memory, as indices into `Schedule::tiles`.
 std::set<std::size_t> tiles_held_at_host_peak(const Schedule& schedule);
 
 }  // namespace kiln

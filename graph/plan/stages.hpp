@@ -11,47 +11,53 @@ namespace kiln {
 
 /// A tile on the CPU is small enough to still be in the last cache when the next stage reads it.
 inline constexpr double cpu_tile_bytes = 4 << 20;
-/// One that crosses the bus is large enough to fill a GPU, and small enough that transfers and kernels overlap.
+/// A tile that is uploaded or downloaded is large enough to fill a GPU, and small enough that transfers and kernels
+/// overlap.
 inline constexpr double streamed_device_tile_bytes = 16 << 20;
 
+/// What a stage does. An `external` stage does no work, and stands for pixels that the caller holds.
 enum class StageKind : std::uint8_t { external, read, compute, upload, download, write };
 
+/// An image that a stage reads: the output that holds it, and its bounds.
 struct StageInput {
   /// None when nothing inside the bounds is read.
   std::optional<Port> from;
   Region bounds;
 };
 
+/// An image that a stage makes, with the way in which it is stored.
 struct StageOutput : StepOutput {
-  /// Set when the pixels are outside the render, and so need no tiles allocated.
+  /// Set when the pixels are in the caller's memory, so that no tiles need be allocated.
   std::optional<ExternalPixels> external;
   /// Set by `cut_into_tiles`.
   Grid grid;
-  /// Its tiles wait in a temporary file rather than in memory.
+  /// Whether its tiles are kept in a temporary file rather than in memory.
   bool spills = false;
 };
 
-/// Steps that run as one, and whose output is stored as a grid of tiles in one place.
+/// One or more fused steps, or a transfer. Its outputs are stored as grids of tiles, all on the host or all on the
+/// device.
 struct Stage {
   StageKind kind = StageKind::compute;
   std::vector<StageInput> inputs;
   std::vector<StageOutput> outputs;
-  /// Where the output is.
+  /// Whether its outputs are on the device.
   bool on_device = false;
-  /// The nodes that it works for, in order.
+  /// The nodes of the graph whose work it does, in order.
   std::vector<std::size_t> nodes;
 
+  /// At most one of these three is set, according to the kind.
   std::shared_ptr<const Computation> computation;
   ReadStep read;
   WriteStep write;
   /// See `Step::is_conversion`.
   bool is_conversion = false;
 
-  /// Of a source in the caller's memory.
+  /// For an external stage, the parts that the caller has rewritten.
   std::vector<SourceChange> changes;
-  /// By their place in the grid, the tiles of each output that come from the cache.
+  /// The tiles that come from the cache, by their index in the grid. Each entry has a tile for every output.
   std::map<std::size_t, std::vector<Tile>> cached;
-  /// A file that is read for the cache's sake, further than this render needs.
+  /// Whether it reads its file to the end, further than this render needs, so that the cache gets all of it.
   bool reads_to_end = false;
 
   bool is_cacheable() const {
@@ -61,20 +67,20 @@ struct Stage {
     return kind != StageKind::write && std::ranges::all_of(outputs, is_kept);
   }
 
-  /// Whether the render is for this stage, rather than for those that read it.
+  /// Whether the stage runs for its own sake, rather than because another stage reads it.
   bool is_goal() const {
     const auto is_external = [](const StageOutput& output) { return output.external.has_value(); };
     return kind == StageKind::write || reads_to_end ||
            (kind != StageKind::external && std::ranges::any_of(outputs, is_external));
   }
 
-  /// What a part of the first output reads of an input: see `edge_footprint`.
+  /// The box of an input that a part of the first output reads: see `edge_footprint`.
   Region footprint(std::size_t input, const Region& part) const {
     return computation ? computation->footprint(input, part) : part;
   }
 };
 
-/// Each after its inputs.
+/// The stages of a plan. Each comes after those that it reads.
 using Stages = std::vector<Stage>;
 
 }  // namespace kiln

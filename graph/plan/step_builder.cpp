@@ -4,7 +4,7 @@
 #include "engine/hash.hpp"
 #include "engine/pixels/wide_samples.hpp"
 #include "engine/profile_tables.hpp"
-#include "graph/plan/grids.hpp"
+#include "graph/plan/same_grid.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
@@ -24,7 +24,7 @@ void check_format(const Format& format) {
   if (!valid) throw Error("a format has 1 or 3 colours and perhaps alpha, or 1 to 4 channels of data and no alpha");
 }
 
-/// Pictures repeat along z, so they have a say in it only when there is no volume.
+/// The bounds of a point op's result. Pictures repeat along z, so they decide its z range only if no input is a volume.
 Region enclosing_bounds(const std::vector<Reading>& inputs) {
   if (inputs.empty()) return Region::plane();
   // Zeros outside a volume of data would be invented measurements, so the result ends where the input does.
@@ -60,13 +60,14 @@ Wire StepBuilder::external(const DagNode& source) {
   const ExternalPixels external = external_pixels(*source.pixels);
   const Pixels& pixels = external.tile.pixels;
   Metadata metadata = metadata_of(*source.pixels);
-  // Data that kiln has not described before is its own original.
+  // Data without a full scale has not passed through kiln before, so its sample type counts as the file's type.
   if (pixels.format.is_data() && !metadata.full_scale) metadata.file_type = pixels.format.type;
   return append_source({ExternalStep{external, source.changes}}, {pixels.region, pixels.format, std::move(metadata)});
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files) {
-  // A mosaic may have more files than a process can hold open, so those of a large graph are opened twice.
+  // A graph may read more files than a process can hold open. So a large graph closes each file here, and opens it
+  // again when it is read.
   constexpr std::size_t most_steps_with_open_files = 32;
   const auto stream = std::make_shared<Stream>(std::move(open));
   if (steps_.all.size() >= most_steps_with_open_files) stream->close();
@@ -121,7 +122,7 @@ Wire StepBuilder::copy(const Wire& original, const Format& format, const Region&
 std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_kernel) {
   AreaLayout layout = op->layout();
   if (layout.outputs.empty()) throw Error("its layout has no output");
-  // Later passes ask too, but could not name the node if the op threw.
+  // Later passes call `needs` too, but if it threw there, the error could not name the node.
   const Region& bounds = layout.outputs.front().bounds;
   for (std::size_t i = 0; i < layout.inputs.size() && bounds.bounded() && !bounds.empty(); ++i) {
     op->needs(i, {bounds.x, bounds.y, bounds.z, 1, 1, 1});
@@ -237,7 +238,7 @@ std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Regio
     throw Error(fmt::format("the result is {}, and the limit is 2^42 pixels", to_string(bounds)));
   }
   if (!wire.smaller_levels().empty() && bounds != wire.bounds()) {
-    // The levels that came with a file are of no use to a part of it.
+    // Smaller levels that were loaded from a file are dropped when only a part of the image is asked for.
     if (!wire.smaller_levels().back().metadata().computed) return {{wire, bounds}};
     throw Error("a mip chain is computed whole: crop its input rather than ask for a region");
   }

@@ -7,13 +7,13 @@ namespace kiln {
 /// Appends the steps of one node, and checks what its op asks for.
 class StepBuilder {
 public:
-  /// `key` stands for the node's op, parameters and inputs.
+  /// `key` is a hash of the node's op, parameters and inputs.
   StepBuilder(Steps& steps, std::size_t node, Pin pin, std::uint64_t key = 0)
       : steps_(steps), node_(node), pin_(pin), key_(key) {}
 
-  /// Stands for all that was added so far.
+  /// The cache key, which covers every step that was added so far.
   std::uint64_t key() const { return key_; }
-  /// Makes the steps from here on depend on something more.
+  /// Mixes a value into the cache key of the steps that are added from here on.
   void depend_on(std::uint64_t version);
 
   Wire external(const DagNode& source);
@@ -23,10 +23,11 @@ public:
   Wire copy(const Wire& original, const Format& format, const Region& bounds);
   std::vector<Wire> area(std::shared_ptr<const AreaOp> op, bool has_kernel);
 
-  /// The wire with those fields of its metadata that the engine keeps, whatever an op has put there.
+  /// The wire with `Metadata::computed` and `alpha_is_guessed` as the engine has tracked them, whatever an op has put
+  /// there.
   Wire described(const Wire& wire) const;
 
-  // These two add goals.
+  // These two add goals: one sends an image to a writer, and the other to the caller's memory.
   void write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open);
   void deliver(const Wire& wire, const ExternalPixels& destination);
 
@@ -35,8 +36,9 @@ private:
   const Step& step_of(const StepInput& input) const { return steps_.all[input.from.owner]; }
   /// Adds the steps that must come before a conversion to `wanted`.
   Wire readable_as(const Wire& wire, const Format& wanted);
-  /// Adds whatever part of the way to a format needs a colour profile's tables.
+  /// Adds the part of a conversion that needs a colour profile's lookup tables, if there is such a part.
   Wire through_profiles(const Wire& wire, const Format& wanted);
+  /// Adds a copy that is no part of the node's op: see `Step::is_conversion`.
   Wire adapt(const Wire& wire, const Format& format, const Region& bounds);
   Wire append_source(Step step, ImageInfo image);
   std::vector<Wire> append(Step step, std::vector<ImageInfo> outputs);

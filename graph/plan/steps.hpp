@@ -12,61 +12,71 @@
 
 namespace kiln {
 
-/// One output of a step, or later of a stage.
+/// Names one output of a step or, after fusion, of a stage. `owner` is the index of that step or stage.
 struct Port {
   std::size_t owner = 0, output = 0;
 
   friend auto operator<=>(const Port&, const Port&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
+/// A writer that is not open yet, and the images that it will receive: one for each mip level.
 struct Sink {
   Expansion::OpenWriter open;
   std::vector<ImageInfo> levels;
 };
 
+/// Supplies pixels that the caller holds in memory.
 struct ExternalStep {
   ExternalPixels pixels;
   std::vector<SourceChange> changes;
 };
+/// Reads an image from a stream.
 struct ReadStep {
   std::shared_ptr<Stream> stream;
 };
+/// Applies a formula to each pixel, or copies pixels into other bounds or another format.
 struct PointStep {
   /// Null for a copy.
   const Formula* formula = nullptr;
   std::vector<float> constants;
 };
+/// Runs an AreaOp. The plain fields are those of its `AreaLayout`.
 struct AreaStep {
   std::shared_ptr<const AreaOp> op;
   bool volumetric = false;
   double work = 1;
   std::size_t device_scratch_bytes = 0;
-  /// For an op that only moves samples which a float cannot hold: the floats as which it is given their bits.
+  /// Set for an op that only moves samples which a float cannot hold. The op is given their bits in this float format.
   std::optional<Format> moved_as;
 };
+/// Sends one mip level to a sink.
 struct WriteStep {
   std::shared_ptr<const Sink> sink;
   std::size_t level = 0;
 };
 
+/// An image that a step reads, the format in which it wants it, and what lies outside its bounds.
 struct StepInput {
   Port from;
   Format wanted;
   Edge edge = Edge::none;
 };
 
+/// An image that a step makes.
 struct StepOutput {
   Region bounds;
   Format format;
   /// The part that the render needs. Set by `find_regions`.
   Region region;
-  /// Stands for its pixels in the cache, apart from changes to the caller's memory. 0 when they are not to be kept.
+  /// Identifies its pixels in the cache, apart from changes to the caller's memory. It is 0 if they are not to be
+  /// cached.
   std::uint64_t key = 0;
 
   double needed_bytes() const { return volume_of(region) * format.pixel_bytes(); }
 };
 
-/// What nodes expand into. A write step has an output too, which describes what it writes.
+/// One operation on whole images. A node of the graph expands into any number of steps. A write step has an output too,
+/// which describes what it writes.
 struct Step {
   std::variant<ExternalStep, ReadStep, PointStep, AreaStep, WriteStep> action;
   std::vector<StepInput> inputs;
@@ -75,13 +85,14 @@ struct Step {
   std::size_t node = 0;
   Pin pin = Pin::none;
   bool has_kernel = false;
-  /// No file or image is upstream of it.
+  /// True if no file or image is upstream of it.
   bool generated = false;
-  /// Its samples are more than copies of a source's.
+  /// True if its samples are not just copies of a source's.
   bool computed = false;
-  /// Its alpha is still that of a source with `Metadata::alpha_is_guessed`.
+  /// True if its alpha is still that of a source with `Metadata::alpha_is_guessed`.
   bool alpha_is_guessed = false;
-  /// It is no part of its node's op, but only adapts the format for a writer or the caller.
+  /// True for a format conversion that the engine has added, as for a writer or the caller. It is no part of its node's
+  /// op.
   bool is_conversion = false;
   /// Where its output must go, when it is a result.
   std::optional<ExternalPixels> destination;
@@ -96,19 +107,20 @@ struct Step {
   bool is_needed() const { return !outputs.front().region.empty(); }
 };
 
-/// Steps, each after its inputs, and those among them that the render is for.
+/// All the steps of a render, each after its inputs. The goals are the indices of those that write or deliver a result.
 struct Steps {
   std::vector<Step> all;
   std::vector<std::size_t> goals;
   std::shared_ptr<std::vector<InputFile>> input_files = std::make_shared<std::vector<InputFile>>();
 
   const StepOutput& output(Port port) const { return all[port.owner].outputs[port.output]; }
-  /// Whether a step only moves samples.
+  /// Whether a step is a copy that converts nothing.
   bool keeps_format(const Step& step) const {
     return step.is_copy() && output(step.inputs.front().from).format == step.outputs.front().format;
   }
 };
 
+/// Gives the planner access to the private part of a Wire, which is the port that it names.
 struct WireAccess {
   static Wire wire(ImageInfo info, Port port) { return {std::move(info), port.owner, port.output}; }
   static Port port(const Wire& wire) { return {wire.step_, wire.output_}; }

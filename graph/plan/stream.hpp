@@ -9,28 +9,28 @@
 
 namespace kiln {
 
-/// A file, or anything else that is read band by band.
+/// A source that is read band by band, such as a file. It holds what the header says, and opens a Reader for each pass.
 class Stream {
 public:
   explicit Stream(std::function<std::unique_ptr<Reader>()> open);
 
   const ImageInfo& info() const { return info_; }
   const FileContents& contents() const { return contents_; }
-  /// Those that the reader names as its other files.
+  /// The files that the reader uses besides the one that was named, as for a numbered set of slices.
   const std::vector<std::filesystem::path>& other_files() const { return other_files_; }
-  /// What those were like when it was first opened.
+  /// The status of those files when the stream was first opened.
   const std::vector<FileStamp>& other_stamps() const { return other_stamps_; }
   bool seekable() const { return seekable_; }
   /// Changes when any of the reader's other files does.
   std::uint64_t version() const { return version_; }
   /// A reader at the start of the image.
   std::unique_ptr<Reader> open();
-  /// Lets go of the file until then.
+  /// Closes the file until the next call of `open`.
   void close() { unused_.reset(); }
 
 private:
   std::function<std::unique_ptr<Reader>()> open_;
-  /// The one that gave the description, until a pass takes it.
+  /// The reader that was opened to read the header. The first call of `open` takes it.
   std::unique_ptr<Reader> unused_;
   ImageInfo info_;
   FileContents contents_;

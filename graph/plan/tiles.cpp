@@ -9,39 +9,45 @@ namespace kiln {
 namespace {
 
 /// How large a tile should be. Tiles are bands of whole rows, or slabs of whole slices, since files stream that way.
-struct TileGoal {
+struct TileTarget {
   double bytes = 0;
-  /// At least this many, even past `bytes`: fewer would leave an op mostly halo to read.
+  /// The least rows or slices of a tile, even if that exceeds `bytes`. With fewer, most of what an op reads would be
+  /// halo.
   double rows = 0, slices = 0;
-  /// The widest pixel of the plan. With one size for all, neighbouring stages get the same grid.
+  /// The size of the plan's largest pixel. All stages count with it, so that neighbouring stages get the same grid.
   double pixel_bytes = 1;
 };
 
-TileGoal tile_goal(const Stages& stages, double scale) {
-  constexpr double resident_device_bytes = 0x1p36;
+TileTarget tile_target(const Stages& stages, double scale) {
+  // A plan that is wholly on the device has no transfers to overlap, so its tiles start larger than any device's
+  // memory.
+  constexpr double all_on_device_tile_bytes = 0x1p36;
+  constexpr double least_rows = 128, least_slices = 8;
 
-  TileGoal goal{cpu_tile_bytes * scale, 128 * scale, 8 * scale};
+  TileTarget target{cpu_tile_bytes * scale, least_rows * scale, least_slices * scale};
   const auto on_device = [](const Stage& stage) { return stage.on_device; };
-  if (std::ranges::any_of(stages, on_device)) goal.bytes = streamed_device_tile_bytes * scale;
-  if (std::ranges::all_of(stages, on_device)) goal.bytes = resident_device_bytes * scale;
+  if (std::ranges::any_of(stages, on_device)) target.bytes = streamed_device_tile_bytes * scale;
+  if (std::ranges::all_of(stages, on_device)) target.bytes = all_on_device_tile_bytes * scale;
   for (const Stage& stage : stages) {
     for (const StageOutput& output : stage.outputs) {
-      goal.pixel_bytes = std::max(goal.pixel_bytes, static_cast<double>(output.format.pixel_bytes()));
+      target.pixel_bytes = std::max(target.pixel_bytes, static_cast<double>(output.format.pixel_bytes()));
     }
   }
-  return goal;
+  return target;
 }
 
-std::int64_t whole_power_of_two(double count) {
-  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(count, 1.0, 0x1p31))));
+std::int64_t power_of_two_within(double count) {
+  constexpr double longest_side = 0x1p31;
+  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(count, 1.0, longest_side))));
 }
 
-/// How many more pixels along an axis a stage reads for each one more that it makes.
+/// The factor by which a stage reduces its input along an axis: the extra pixels that it reads for each extra one that
+/// it makes.
 double reduction_along(const Stage& stage, std::size_t axis) {
   if (!stage.computation) return 1;
-  constexpr std::int64_t step = 16;
+  constexpr std::int64_t probe_length = 16;
   Axes part = axes_of(stage.outputs.front().region);
-  const std::int64_t longer = std::min(part.at(axis).length, 1 + step);
+  const std::int64_t longer = std::min(part.at(axis).length, 1 + probe_length);
   double reduction = 1;
   for (std::size_t input = 0; input < stage.inputs.size() && longer > 1; ++input) {
     const auto read = [&](std::int64_t length) {
@@ -53,8 +59,8 @@ double reduction_along(const Stage& stage, std::size_t axis) {
   return reduction;
 }
 
-/// The pixels in a slice of the largest tiles that a stage keeps waiting. They are more than it reads when it takes a
-/// narrow part of a file, which yields whole rows or slices.
+/// The pixels in one slice of a stage's largest stored input. That can be more than the stage reads, because a file
+/// yields whole rows or slices even when only a narrow part is needed.
 double largest_input_slice(const Stages& stages, const Stage& stage) {
   double pixels = 0;
   for (const StageInput& input : stage.inputs) {
@@ -65,31 +71,35 @@ double largest_input_slice(const Stages& stages, const Stage& stage) {
   return pixels;
 }
 
-Extent tile_size(const Stages& stages, const Stage& stage, const TileGoal& goal, const Machine& machine) {
+Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& target, const Machine& machine) {
   constexpr std::int64_t widest = 1 << 16;
-  constexpr double largest_slab = 32;  // times the goal's bytes
+  // A slab of whole slices may take this many times the target's bytes. Past that, slices are cut into bands.
+  constexpr double slab_bytes_factor = 32;
 
   const Region& region = stage.outputs.front().region;
   const std::array reduction{reduction_along(stage, 0), reduction_along(stage, 1), reduction_along(stage, 2)};
-  const double row_bytes = static_cast<double>(std::min(region.width, widest)) * reduction[0] * goal.pixel_bytes;
+  const double row_bytes = static_cast<double>(std::min(region.width, widest)) * reduction[0] * target.pixel_bytes;
   const double slice_bytes = row_bytes * static_cast<double>(region.height) * reduction[1];
 
   Extent size{widest, region.height, 1};
-  if (region.depth > 1 && slice_bytes <= goal.bytes * largest_slab) {
-    const double held_bytes = std::max(slice_bytes, largest_input_slice(stages, stage) * goal.pixel_bytes);
-    const double slices = std::min(goal.slices, goal.bytes * largest_slab / held_bytes);
-    size[2] = whole_power_of_two(std::max(goal.bytes / held_bytes, slices) / reduction[2]);
+  if (region.depth > 1 && slice_bytes <= target.bytes * slab_bytes_factor) {
+    const double held_bytes = std::max(slice_bytes, largest_input_slice(stages, stage) * target.pixel_bytes);
+    const double slices = std::min(target.slices, target.bytes * slab_bytes_factor / held_bytes);
+    size[2] = power_of_two_within(std::max(target.bytes / held_bytes, slices) / reduction[2]);
   } else {
-    size[1] = whole_power_of_two(std::max(goal.bytes / row_bytes, goal.rows) / reduction[1]);
+    size[1] = power_of_two_within(std::max(target.bytes / row_bytes, target.rows) / reduction[1]);
   }
   if (machine.caches_tiles) {
-    // Nearer to square, so that a moved view or a small change shares most of them with the last render.
-    const double depth = stage.outputs.front().bounds.depth > 1 ? goal.slices : 1;
-    size = {whole_power_of_two(4 * goal.rows / reduction[0]), whole_power_of_two(2 * goal.rows / reduction[1]),
-            whole_power_of_two(depth / reduction[2])};
+    // Cached tiles are nearer to square, so that a moved view or a small change shares most of them with the last
+    // render.
+    const double width = 4 * target.rows, height = 2 * target.rows;
+    const double depth = stage.outputs.front().bounds.depth > 1 ? target.slices : 1;
+    size = {power_of_two_within(width / reduction[0]), power_of_two_within(height / reduction[1]),
+            power_of_two_within(depth / reduction[2])};
   }
   if (machine.tile > 0) size = {machine.tile, machine.tile, machine.tile};
 
+  // Readers and writers take whole rows, and several slices only if those are whole.
   if (stage.kind == StageKind::read || stage.kind == StageKind::write) {
     size[0] = region.width;
     const bool whole_slices = size[1] >= region.height && region.height == stage.outputs.front().bounds.height;
@@ -108,7 +118,7 @@ double tile_count(const Region& region, const Extent& size) {
 
 void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
   constexpr double most_tiles = 1 << 22;
-  const TileGoal goal = tile_goal(stages, scale);
+  const TileTarget target = tile_target(stages, scale);
   double tiles = 0;
   for (Stage& stage : stages) {
     StageOutput& first = stage.outputs.front();
@@ -117,7 +127,7 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
       first.grid = chunks ? chunks->grid() : Grid{first.region, extent_of(first.region)};
       continue;
     }
-    const Extent size = tile_size(stages, stage, goal, machine);
+    const Extent size = tile_size(stages, stage, target, machine);
     tiles += tile_count(first.region, size);
     if (tiles > most_tiles) {
       throw Error("this graph would take more than 2^22 tiles: allow larger tiles or more memory, or ask for less");

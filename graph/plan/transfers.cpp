@@ -7,7 +7,7 @@
 namespace kiln {
 namespace {
 
-/// A transfer of nothing yet, from an output to the other side.
+/// A stage that moves an output to the other side. Its region starts empty, and grows with each reader.
 Stage transfer_of(const Stages& stages, Port from) {
   const Stage& source = stages[from.owner];
   const StageOutput& output = source.outputs[from.output];
@@ -18,7 +18,8 @@ Stage transfer_of(const Stages& stages, Port from) {
           .nodes = {source.nodes.back()}};
 }
 
-/// Moves the destinations that are on the other side from the last stage to transfers after it.
+/// For each output of the last stage whose destination is on the other side, adds a transfer that fills the
+/// destination.
 void deliver_across(Stages& stages) {
   const std::size_t owner = stages.size() - 1;
   for (std::size_t i = 0; i < stages[owner].outputs.size(); ++i) {

@@ -1,4 +1,4 @@
-#include "graph/plan/grids.hpp"
+#include "graph/plan/same_grid.hpp"
 
 #include "engine/length_units.hpp"
 
@@ -11,7 +11,7 @@
 namespace kiln {
 namespace {
 
-/// Relative. Headers hold their numbers as floats, or as a few decimal digits.
+/// A relative tolerance. File headers hold their numbers as floats, or as a few decimal digits.
 constexpr double grid_tolerance = 1e-4;
 
 using Vector3 = std::array<double, 3>;

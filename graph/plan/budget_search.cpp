@@ -1,0 +1,157 @@
+#include "graph/plan/budget_search.hpp"
+
+#include "engine/opencl/device.hpp"
+#include "graph/over_budget.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace kiln {
+namespace {
+
+constexpr std::uint64_t mebibyte = 1 << 20;
+
+/// One part in this many of the device's budget is left for what ops upload besides pixels: weights, tables and
+/// geometry.
+constexpr std::uint64_t table_share = 16;
+
+/// Twice the schedule's peak lets each stage work a band ahead of the next.
+std::uint64_t memory_limit_for(std::uint64_t peak, std::uint64_t budget) {
+  constexpr std::uint64_t least_headroom = 64 * mebibyte;
+  return std::min(budget, std::max(2 * peak, peak + least_headroom));
+}
+
+/// How many times a task reads a tile. The time that it takes to make a schedule is in proportion to this.
+std::size_t reads_in(const Schedule& schedule) {
+  std::size_t reads = 0;
+  for (const Task& task : schedule.tasks) reads += task.reads.size();
+  return reads;
+}
+
+/// Whether even smaller tiles would take too long to plan. That happens soonest where every band reads every other, as
+/// in a rotation, because halving the tiles then makes four times as many reads.
+bool is_too_slow_to_refine(const Schedule& schedule) {
+  constexpr std::size_t most_reads_per_task = 32, always_quick = 100'000, always_slow = 1'000'000;
+  return reads_in(schedule) > std::clamp(most_reads_per_task * schedule.tasks.size(), always_quick, always_slow);
+}
+
+/// Whether a peak fell by less than about 3%.
+bool barely_fell(std::uint64_t before, std::uint64_t after) { return after > before / 32 * 31; }
+
+/// Marks the output that holds the most host memory at the schedule's peak, so that its tiles go to a temporary file.
+/// Returns false if no output is worth spilling.
+bool spill_largest_output(Plan& plan) {
+  // With fewer, an output holds only the tiles that are being made and read, which must be in memory anyway.
+  constexpr std::size_t least_tiles_to_spill = 4;
+  struct Held {
+    std::uint64_t bytes = 0;
+    std::size_t tiles = 0;
+  };
+
+  std::map<Port, Held> held;
+  for (const std::size_t index : tiles_held_at_host_peak(plan.schedule)) {
+    const StoredTile& tile = plan.schedule.tiles[index];
+    held[tile.port].bytes += tile.bytes.host;
+    ++held[tile.port].tiles;
+  }
+  const auto largest = std::ranges::max_element(held, {}, [](const auto& output) { return output.second.bytes; });
+  if (largest == held.end() || largest->second.bytes == 0 || largest->second.tiles < least_tiles_to_spill) return false;
+  plan.stages[largest->first.owner].outputs[largest->first.output].spills = true;
+  return true;
+}
+
+}  // namespace
+
+BudgetSearch::BudgetSearch(const Machine& machine)
+    : machine_(machine), budget_{machine.host_budget}, scale_(machine.tile_scale) {
+  if (!machine.device) return;
+  budget_.device = machine.device->budget - machine.device->budget / table_share;
+  max_allocation_ = machine.device->max_allocation;
+}
+
+bool BudgetSearch::prepare_another_try(Plan& plan) {
+  const Schedule& schedule = plan.schedule;
+  const MemoryUse needed = schedule.peak + MemoryUse{plan.gather_bytes_per_thread};
+  least_needed_ = {std::min(least_needed_.host, needed.host), std::min(least_needed_.device, needed.device)};
+  reads_scheduled_ += reads_in(schedule);
+
+  const bool fits = needed.within(budget_) && buffers_fit(schedule);
+  const bool can_shrink =
+      scale_ > least_scale(plan.stages) && !shrinking_has_stalled(schedule) && !is_too_slow_to_refine(schedule);
+  if (can_shrink && (!fits || is_worth_shrinking(schedule.peak))) {
+    previous_ = {schedule.peak, schedule.tasks.size()};
+    scale_ /= 2;
+    return true;
+  }
+  if (fits) return false;
+
+  if (!may_spill() || !spill_largest_output(plan)) refuse();
+  ++spills_;
+  previous_ = {};
+  scale_ = machine_.tile_scale;
+  return true;
+}
+
+void BudgetSearch::share_out_spare_memory(Plan& plan) const {
+  const MemoryUse& peak = plan.schedule.peak;
+  const std::uint64_t per_thread = plan.gather_bytes_per_thread;
+  std::uint64_t threads = machine_.threads;
+  if (per_thread > 0) threads = std::min(threads, (budget_.host - peak.host) / per_thread);
+  plan.threads = static_cast<int>(threads);
+  plan.memory_limit = {memory_limit_for(peak.host, budget_.host - threads * per_thread),
+                       memory_limit_for(peak.device, budget_.device)};
+}
+
+double BudgetSearch::least_scale(const Stages& stages) const {
+  // Both come to a few KiB: a plan that is wholly on the device starts from tiles that are 4096 times as large.
+  constexpr double least_when_streamed = 0x1p-12, least_when_on_device = 0x1p-24;
+  if (machine_.tile > 0) return machine_.tile_scale;  // the user has fixed the size
+  return std::ranges::all_of(stages, &Stage::on_device) ? least_when_on_device : least_when_streamed;
+}
+
+bool BudgetSearch::buffers_fit(const Schedule& schedule) const {
+  return schedule.largest_device_buffer <= max_allocation_;
+}
+
+/// Whether tiles that already fit should shrink all the same, to leave room for tasks to run ahead.
+bool BudgetSearch::is_worth_shrinking(const MemoryUse& peak) const {
+  // Memory beyond this buys little speed, but tiles below this scale lose some.
+  constexpr std::uint64_t modest_peak = 128 * mebibyte;
+  constexpr double least_efficient_scale = 0.25;
+  const bool leaves_room = peak.within({std::min(modest_peak, budget_.host / 2), budget_.device / 2});
+  return !leaves_room && !machine_.caches_tiles && scale_ > least_efficient_scale;
+}
+
+/// Whether the last halving made many more tasks but did not lower the peak. The peak then comes from something other
+/// than the size of the tiles, such as an image that is read out of order.
+bool BudgetSearch::shrinking_has_stalled(const Schedule& schedule) const {
+  // With only a few tiles, all of them may be held at once whatever their size.
+  constexpr std::size_t few_tasks = 64;
+  const bool tasks_multiplied = previous_.tasks > few_tasks && schedule.tasks.size() > previous_.tasks * 3 / 2;
+  const MemoryUse& peak = schedule.peak;
+  const bool helped_host = !barely_fell(previous_.peak.host, peak.host);
+  const bool helped_device = peak.device > budget_.device && !barely_fell(previous_.peak.device, peak.device);
+  return buffers_fit(schedule) && tasks_multiplied && !helped_host && !helped_device;
+}
+
+/// Spilling frees only the host's memory, and each spill starts the search again.
+bool BudgetSearch::may_spill() const {
+  constexpr int most_spills = 8;
+  constexpr std::size_t most_reads = 6'000'000;  // a few seconds of searching
+  return least_needed_.host > budget_.host && spills_ < most_spills && reads_scheduled_ <= most_reads;
+}
+
+void BudgetSearch::refuse() const {
+  const auto message = [](const char* flag, std::uint64_t bytes) {
+    return fmt::format("this graph does not fit its budget: it needs --{} {}M", flag, divide_up(bytes, mebibyte));
+  };
+  const auto [host, device] = least_needed_;
+  if (host > budget_.host) throw OverBudgetFailure<Error>(message("memory", host));
+  if (device <= budget_.device) throw DeviceFailure("this graph needs a larger buffer than the device allows");
+  const std::uint64_t for_tables = device / (table_share - 1) + 1;
+  throw OverBudgetFailure<DeviceFailure>(message("device-memory", device + for_tables));
+}
+
+}  // namespace kiln
