@@ -37,7 +37,8 @@ void ProgressMonitor::ask() {
     const Scope unpolled{nullptr};  // the callback may use the library itself
     if (!progress_(done_)) throw Cancelled{};
   } catch (...) {
-    // The callback's own exception waits here, because ops on the way out would take it for theirs and reword it.
+    // The callback's exception is kept here and rethrown later. If it passed through an op, it would be reworded as
+    // that op's error.
     cause_ = std::current_exception();
     is_stopped_ = true;
     throw Cancelled{};

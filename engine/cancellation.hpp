@@ -11,7 +11,7 @@
 
 namespace kiln {
 
-/// Tells the caller of a render how far it is, and carries the caller's wish to stop to every thread that works on it.
+/// Reports a render's progress to the caller's callback, and passes a request to stop on to every thread of the render.
 class ProgressMonitor {
 public:
   /// The callback may be empty, and must outlive the monitor.
@@ -24,13 +24,13 @@ public:
   void begin_pass();
   /// Tells the callback the fraction that is done, and throws Cancelled if the render is to stop.
   void report(double done);
-  /// The same with the last fraction, but the callback is asked only if it has not been for a while.
+  /// Like `report` with the last fraction, but it calls the callback only once in each `polling_interval`.
   void poll();
 
   /// Throws what the callback threw, or Cancelled if it returned false. Otherwise it does nothing.
   void rethrow_stop();
 
-  /// Makes a monitor, or none, the one that `throw_if_cancelled` polls on this thread, for as long as it lives.
+  /// While a Scope lives, `throw_if_cancelled` on this thread polls its monitor, which may be null.
   class Scope {
   public:
     explicit Scope(ProgressMonitor* monitor);
@@ -58,10 +58,10 @@ private:
   std::exception_ptr cause_;
 };
 
-/// Calls `throw_if_cancelled` from a loop whose turns may be too short to pay for a call each.
+/// Calls `throw_if_cancelled` now and then, for a loop whose iterations are too short to afford a call each.
 class CancellationCheck {
 public:
-  /// Counts a turn that took about this many operations.
+  /// Counts an iteration that took about this many operations.
   void after(std::int64_t operations) {
     constexpr std::int64_t operations_per_check = 1 << 20;
     if ((operations_ += operations) < operations_per_check) return;

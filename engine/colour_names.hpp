@@ -5,6 +5,7 @@
 
 namespace kiln {
 
+/// A colour's name, and its value as 0xRRGGBB.
 struct NamedColour {
   std::string_view name;
   std::uint32_t srgb;

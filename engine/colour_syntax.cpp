@@ -27,9 +27,9 @@ Colour colour_from_srgb(std::uint32_t bytes) {
 }
 
 Colour colour_from_hex(std::string_view text) {
-  const auto given = text.substr(1);
+  const auto hex = text.substr(1);
   std::string digits;
-  for (const char digit : given) digits.append(given.size() <= 4 ? 2 : 1, digit);
+  for (const char digit : hex) digits.append(hex.size() <= 4 ? 2 : 1, digit);
   if (digits.size() == 6) digits += "ff";
   std::uint32_t bytes = 0;
   const char* end = digits.data() + digits.size();

@@ -17,7 +17,7 @@ struct ContainerLimits {
 /// The tightest limits of the process's groups and of those above them, in versions 1 and 2. `root` stands for "/".
 ContainerLimits read_container_limits(const std::filesystem::path& root);
 
-/// Those of this process, which are read once.
+/// The limits of this process. They are read only once.
 const ContainerLimits& container_limits();
 
 }  // namespace kiln

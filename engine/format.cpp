@@ -36,15 +36,15 @@ bool operator==(const Format& a, const Format& b) {
 }
 
 std::array<float, 4> samples_of(const Colour& colour, const Format& format) {
-  const std::array<float, 4> given{colour.r, colour.g, colour.b, colour.a};
+  const std::array<float, 4> rgba{colour.r, colour.g, colour.b, colour.a};
   // An exact grey stays exact, which a weighted sum of its channels would not.
-  const Format given_format{.colours = colour.is_grey() ? 1 : 3, .alpha = Alpha::straight};
-  const float* first = colour.is_grey() ? &given[2] : given.data();
+  const Format source_format{.colours = colour.is_grey() ? 1 : 3, .alpha = Alpha::straight};
+  const float* first = colour.is_grey() ? &rgba[2] : rgba.data();
 
   std::array<float, 4> samples{};
   const Region pixel{.width = 1, .height = 1};
   convert(
-      ConstPixels::packed(reinterpret_cast<const std::byte*>(first), pixel, given_format),
+      ConstPixels::packed(reinterpret_cast<const std::byte*>(first), pixel, source_format),
       Pixels::packed(reinterpret_cast<std::byte*>(samples.data()), pixel, format.working(format.light, format.alpha)));
   return samples;
 }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// What GEGL has, so that a message can tell a missing feature from a misspelling. Names are canonical, with no prefix.
+// The names that GEGL knows, canonical and unprefixed. With them a message can tell a missing feature from a typo.
 
 namespace kiln {
 

@@ -2,14 +2,14 @@
 
 #include <kiln/engine/op.hpp>
 
-// The fourth channel of an array is taken for alpha by its shape alone; see `Metadata::alpha_is_guessed`.
+// When an array has four channels, kiln guesses that the last is alpha: see `Metadata::alpha_is_guessed`.
 
 namespace kiln {
 
 /// Whether a value is too far outside 0 to 1 to be an alpha. Filters in other programs leave some a little outside.
 constexpr bool is_no_alpha(float value) { return value < -0.1f || value > 1.5f; }
 
-/// Stops a render that would weight by a channel with such a value.
+/// Throws the Error for a guessed alpha channel that holds such a value.
 [[noreturn]] void refuse_as_alpha(float value);
 
 /// An op for the CPU that copies an image with straight alpha, and refuses a value that cannot be an alpha.
@@ -24,8 +24,8 @@ private:
   Wire image_;
 };
 
-/// The image, checked if its alpha was guessed. The engine does this for every op that reads premultiplied pixels, so
-/// only one that weights straight colours by itself needs to.
+/// The image, behind an AlphaCheck if its alpha was guessed. The engine does this for every op that reads premultiplied
+/// pixels, so only an op that weights straight colours by alpha itself needs to call it.
 Wire with_alpha_checked(Expansion& node, const Wire& image);
 
 }  // namespace kiln

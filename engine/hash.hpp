@@ -6,7 +6,7 @@
 
 namespace kiln {
 
-/// Folds more into a 64-bit key. Keys stand for what went into them: two are taken to be equal only if that is.
+/// Mixes a value into a 64-bit hash. The caches trust such hashes: equal ones are taken to come from equal values.
 inline std::uint64_t hashed(std::uint64_t key, std::uint64_t more) {
   // SplitMix64's finaliser, on each in turn so that their order counts.
   const auto scrambled = [](std::uint64_t bits) {

@@ -9,7 +9,7 @@ namespace kiln {
 /// A unit of length as Metadata spells it, such as "um" for "micron". It is empty for pixels.
 std::string plain_length_unit(std::string_view unit);
 
-/// A length in another plain unit, if the two are the same or both are known.
+/// Converts a length between two units as `plain_length_unit` spells them. Nothing if they differ and one is unknown.
 std::optional<double> converted_length(double length, std::string_view from, std::string_view to);
 
 /// The spelling that OME's schema has for a unit, if it has one.

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-// What a parameter of the type `path` may hold besides the name of a file: `-`, or a URI.
+// A location is the value of a `path` parameter: the name of a file, `-`, or a URI.
 
 namespace kiln {
 
@@ -20,7 +20,7 @@ inline bool is_file_name(std::string_view location) {
   return !is_standard_stream(location) && uri_scheme(location).empty();
 }
 
-/// A name as seen from `folder`. Any other location stays as it is.
+/// Resolves a file name against `folder`. Any other location stays as it is.
 std::filesystem::path located_in(const std::filesystem::path& folder, std::string_view location);
 
 /// The file on this machine that a name or a `file:` URI stands for; nothing for any other location.

@@ -35,11 +35,11 @@ public:
   /// The same pattern, starting from where its folder really is; see `resolved_path`.
   NamePattern resolved() const;
 
-  /// If the pattern can spell this name, the largest number that it needs for that.
+  /// If the name matches the pattern, the largest of the numbers in its fields.
   std::optional<std::int64_t> number_in(std::string_view name) const { return number_from(0, name); }
 
 private:
-  struct Field {
+  struct Field {  // one `{level}` or `{z}`
     std::string name;
     int width = 0;
 

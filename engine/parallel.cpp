@@ -32,6 +32,7 @@ public:
 
   template <class Work>
   void take(const Work& work) {
+    /// Records that a piece of work has ended, even if it throws.
     struct Ending {
       std::atomic<unsigned>& ended;
       ~Ending() { ended.fetch_add(1, std::memory_order_release); }
@@ -46,6 +47,7 @@ private:
   std::atomic<unsigned> offered_ = 0, ended_ = 0;
 };
 
+/// The state of one call of `parallel_tasks`.
 class TaskChains {
 public:
   explicit TaskChains(const TaskBody& body) : body_(body) {}

@@ -7,7 +7,7 @@
 
 namespace kiln {
 
-/// A share of the process's threads, among which the functions below spread their work.
+/// A thread pool of a fixed size. Inside `run`, the functions below spread their work over its threads.
 class Threads {
 public:
   explicit Threads(int count);
@@ -15,7 +15,7 @@ public:
   Threads(const Threads&) = delete;
   Threads& operator=(const Threads&) = delete;
 
-  /// Calls `work`, on this thread if one of the places is free, and returns or throws as it does. Calls may overlap.
+  /// Calls `work`, on this thread if the pool has a free slot, and returns or throws as it does. Calls may overlap.
   void run(const std::function<void()>& work);
 
 private:
@@ -30,8 +30,8 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t index)
 /// Does one task, and returns those that can now begin.
 using TaskBody = std::function<std::vector<std::size_t>(std::size_t task)>;
 
-/// Does some tasks and all that follow from them. A thread goes on with the first follower itself, so a chain of tasks
-/// never waits for a thread to wake.
+/// Runs the tasks in `first`, and then every task that `body` returns. A thread runs the first of those itself, so a
+/// chain of tasks never waits for a thread to wake.
 void parallel_tasks(const std::vector<std::size_t>& first, const TaskBody& body);
 
 }  // namespace kiln

@@ -14,7 +14,8 @@
 namespace kiln {
 namespace {
 
-/// A new file without a name, if one can be spared: a stack may have more slices than a process has descriptors.
+/// Opens a file without a name, unless descriptors are running short: a stack may have more slices than a process has
+/// descriptors.
 FileDescriptor open_unnamed_in(const std::filesystem::path& folder, mode_t mode) {
   FileDescriptor file{::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)};
   const bool can_spare = file.is_open() && file.number() < std::min(::sysconf(_SC_OPEN_MAX) / 4, 256L);
@@ -104,7 +105,7 @@ void PendingFile::publish() {
   path_.clear();
 }
 
-/// A link cannot replace a file, so one without a name takes another name first.
+/// Linking cannot replace a file, so a file without a name first gets a hidden one, and is then renamed.
 void PendingFile::take_hidden_name() {
   if (!unnamed_.is_open()) return;
   std::filesystem::path hidden = hidden_name_in(folder());

@@ -15,8 +15,8 @@ void require_replaceable(const std::filesystem::path& target);
 /// Waits until the names in a folder are on the disk, where its file system can tell.
 void sync_folder(const std::filesystem::path& folder);
 
-/// An empty temporary file on its target's file system. It is removed again unless it is published. Where the system
-/// allows, it has no name until then, so that even a killed program leaves nothing.
+/// An output file that is written in private, on its target's file system, and is removed again unless it is published.
+/// Where the system allows, it has no name until then, so that even a killed program leaves nothing.
 class PendingFile {
 public:
   /// If the target is a symbolic link, the file behind it is the one that will be written.
@@ -29,7 +29,7 @@ public:
   /// The folder in which it will get its name.
   std::filesystem::path folder() const { return target_.parent_path(); }
 
-  /// Has the disk begin on what was written so far, which shortens the wait in `seal`.
+  /// Starts writing the data so far to the disk, which shortens the wait in `seal`.
   void start_write_back() const;
 
   /// Gives it the owner, permissions and extended attributes of the file that it replaces, and waits until it is on

@@ -31,7 +31,8 @@ std::string bytes_of_shared_object(const std::filesystem::path& file) {
   return std::move(rest).str();
 }
 
-/// Opening a shared object runs its code, which must not happen to a stranger or to one that sees our types otherwise.
+/// Checks a file before it is opened, because opening a shared object runs its code. It must be a kiln plugin, and must
+/// have been built for the same layout of our types.
 void require_our_abi(const std::filesystem::path& file) {
   const std::string_view mark = detail::abi_mark, opening = mark.substr(0, mark.find('<') + 1);
   constexpr std::size_t most_digits = 8;

@@ -13,7 +13,7 @@ namespace kiln {
 
 struct Formula;
 
-/// Whether it is such a space.
+/// Whether a space has such a profile.
 bool needs_table(const ColourSpace& space);
 
 /// A formula with a table, which takes pixels in one format to a format from which ordinary conversions are exact.
@@ -23,7 +23,7 @@ struct TableConversion {
   std::vector<float> table;
 };
 
-/// Nothing when ordinary conversions are exact all the way. Colours outside the gamut of either space are clipped.
+/// Nothing if ordinary conversions are exact all the way. Colours outside the gamut of either space are clipped.
 std::optional<TableConversion> table_conversion(const Format& from, const Format& to);
 
 }  // namespace kiln

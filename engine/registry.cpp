@@ -29,10 +29,12 @@ std::vector<std::string_view> names_of(const OpDefinition& op) {
   return names;
 }
 
+/// All the ops and file formats that the process knows.
 struct Registry {
   std::mutex mutex;
   std::deque<OpDefinition> ops;
-  /// Null where two ops of the program itself claim a name, which nobody could be told of as they registered.
+  /// An entry is null if two ops of the program itself claim its name. They register before `main`, where no error can
+  /// be reported.
   std::map<std::string, const OpDefinition*> by_name;
   std::vector<FileFormat> formats;
 

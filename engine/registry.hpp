@@ -7,13 +7,13 @@
 
 namespace kiln {
 
-/// What one plugin brings.
+/// The ops and file formats that one plugin registers.
 struct Registrations {
   std::vector<OpDefinition> ops;
   std::vector<FileFormat> formats;
 };
 
-/// What this thread registers from now on goes there instead, until this is called with null.
+/// Collects this thread's registrations in `held` instead of the registry, until it is called again with null.
 void divert_registrations(Registrations* held) noexcept;
 
 /// Registers all of them, or throws Error and registers none.

@@ -8,8 +8,8 @@
 namespace kiln {
 namespace {
 
-/// Where the longest start of a name that exists really is. Empty if the rest could lead anywhere but below that.
-/// (`weakly_canonical` would pass a dangling link, and would not follow the link in "missing/../link".)
+/// The real path of the longest prefix of a name that exists. It is empty if the rest of the name could lead out of
+/// that folder. (`weakly_canonical` would pass a dangling link, and would not follow the link in "missing/../link".)
 std::filesystem::path real_start_of(const std::filesystem::path& name) {
   if (name.native().find('\0') != std::string::npos) return {};
   std::error_code failure;

@@ -2,7 +2,7 @@
 
 namespace kiln {
 
-// Highway could say, but its shared library times the clock for some milliseconds whenever a program starts.
+// Highway can detect the level too, but its shared library spends some milliseconds calibrating a timer at start-up.
 Simd best_simd() {
 #if defined(__x86_64__)
   __builtin_cpu_init();

@@ -9,6 +9,7 @@
 namespace kiln::detail {
 namespace {
 
+/// The expressions of OpenCL C that a formula has produced so far.
 struct Trace {
   std::vector<std::string> terms;
   std::string body;

@@ -9,7 +9,7 @@ namespace kiln {
 /// The key of `Metadata::extra` in which `load` notes the `FileContents::unlike_pages` of a file.
 inline constexpr const char* unlike_pages_key = "load:unlike-pages";
 
-/// If an image stands for a file whose pages are no slices of one image: how many there are. Otherwise 0.
+/// The number of pages of an image's file, if they cannot be stacked as the slices of one volume. Otherwise 0.
 inline std::int64_t unlike_pages_of(const Metadata& metadata) {
   const auto noted = metadata.extra.find(unlike_pages_key);
   return noted == metadata.extra.end() ? 0 : std::stoll(noted->second);

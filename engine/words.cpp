@@ -28,7 +28,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// How unlikely it is that `meant` was intended, or nothing when it is no candidate. Slips rank before parts of names.
+/// How unlikely it is that `meant` was intended, or nothing when it is no candidate. A typing slip ranks before a
+/// partial name.
 std::optional<std::size_t> unlikeness(const std::string& typed, const std::string& meant) {
   const std::size_t slips = std::min<std::size_t>((typed.size() + 1) / 5, 3);
   if (typed.size() <= meant.size() + slips) {

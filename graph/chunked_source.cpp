@@ -19,7 +19,7 @@ void check_part(const ConstPixels& part, const Region& bounds, const Format& for
   if (part.data == nullptr && !part.region.empty()) throw Error("source: a part's pixels are a null pointer");
 }
 
-/// Cut at every side of every part.
+/// A grid with a cut at every side of every part.
 Grid grid_along(const Region& bounds, std::span<const ConstPixels> parts) {
   constexpr double most_tiles = 1 << 20;
   Grid::Cuts cuts;

@@ -7,7 +7,8 @@
 
 namespace kiln {
 
-/// An image that the caller holds in parts, as a grid whose every tile is a view into one of them, or of zeros.
+/// An image that the caller holds in separate parts. It is presented as a grid of tiles, each of which is a view into
+/// one part, or into zeros where there is no part.
 class ChunkedSource {
 public:
   /// Throws Error if a part does not suit the image, or they cut it too finely.
@@ -15,7 +16,7 @@ public:
 
   const Grid& grid() const { return grid_; }
   const std::vector<Tile>& tiles() const { return tiles_; }
-  /// All of the image as zeros: each of its rows is the same memory.
+  /// A view of zeros with the image's bounds. All its rows are the same memory.
   const Pixels& blank() const { return blank_; }
   bool has_gaps() const { return has_gaps_; }
 

@@ -12,6 +12,7 @@ namespace {
 /// An edge leads from a node to one of its inputs.
 using Dependencies = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS>;
 
+/// A visitor for a depth-first search, which lists each node after its inputs.
 struct InputsFirst : boost::default_dfs_visitor {
   std::vector<std::size_t>* order;
 

@@ -13,47 +13,54 @@
 
 namespace kiln {
 
+/// The device on which the user has asked a node to run.
 enum class Pin : std::uint8_t { none, cpu, opencl };
 
 class ChunkedSource;
 
-/// Pixels that exist before a render starts.
+/// Source pixels in the host's memory.
 struct HostSource {
   ConstPixels pixels;
   Metadata metadata;
+  /// Keeps the pixels alive if they came as an Image.
   std::optional<Image> owner;
-  /// For an image in parts, which stands in place of `pixels`.
+  /// Set for an image that is held in parts. It is then read instead of `pixels`.
   std::shared_ptr<const ChunkedSource> chunks;
 };
+/// The pixels of a source node, on the host or on a device.
 using SourcePixels = std::variant<HostSource, DeviceImage>;
 
-/// A rewritten part of a source. Sources and their changes share one count, so a larger number is a later event.
+/// A part of a source that the caller has rewritten. New sources and changes are numbered by one counter, so a larger
+/// number is a later event.
 struct SourceChange {
   std::uint64_t number = 0;
   Region region;
 };
 
-/// The last number that was given out.
+/// The latest value of that counter.
 std::uint64_t last_source_number();
 
+/// One node of a graph: an op with its parameters and inputs, or a source of pixels in memory.
 struct DagNode {
-  /// Null for a node that stands for `pixels`.
+  /// Null for a source, which has `pixels` instead.
   const OpDefinition* op = nullptr;
   Params params{{}};
   std::optional<SourcePixels> pixels;
+  /// Identifies a source's pixels in the cache. It changes when the source is rebound.
   std::uint64_t source_number = 0;
   /// Oldest first.
   std::vector<SourceChange> changes;
   std::optional<std::size_t> input, aux;
-  /// Above that of each of its inputs, so most new connections are seen at once to close no cycle.
+  /// Higher than the rank of each of its inputs. A new connection that agrees with the ranks cannot close a cycle, so
+  /// most need no search.
   std::int64_t rank = 0;
   std::string id;
   Pin pin = Pin::none;
   /// Where it was written, as "graph.xml:12"; empty when it was not read from text.
   std::string origin;
-  /// About its parameters. Each starts with the label.
+  /// Warnings about its parameters. Each starts with the label.
   std::vector<std::string> warnings;
-  /// The one among them that a parameter's value caused, which goes when that value does.
+  /// By a parameter's name, the warning that its value caused. The warning is removed when the value is replaced.
   std::map<std::string, std::string> warning_about;
   /// For the result of a graph's text: the nodes that the text left without a reader.
   std::vector<std::size_t> unread;
@@ -68,15 +75,16 @@ inline bool is_save(const DagNode& node) { return node.op != nullptr && node.op-
 /// Throws Error, starting with `what`, unless a view keeps the rules of BasicPixels. Its pointer may be null.
 void check_view(std::string_view what, const ConstPixels& pixels);
 
-/// What a Graph and its Nodes share.
+/// The nodes of a graph. A Graph and its Nodes are handles that share one Dag.
 struct Dag {
   std::vector<DagNode> nodes;
   std::unordered_map<std::string, std::size_t> ids;
   /// Counts the changes that call for a new plan.
   std::uint64_t revision = 0;
-  /// A source has been rebound, so plans are worth keeping.
+  /// Whether a source has ever been rebound, as for the frames of a film. Plans are then worth keeping for the next
+  /// frame.
   bool has_rebound_source = false;
-  /// No node's rank is lower. None is above the node's index.
+  /// A lower bound on the ranks of all nodes. The upper bound on a node's rank is its index.
   std::int64_t lowest_rank = 0;
 };
 
@@ -87,7 +95,7 @@ void rank_below(Dag& dag, std::size_t source, const DagNode& reader);
 /// Throws Error when one of them lacks a required input or parameter.
 std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results);
 
-/// The library's way behind the public handles.
+/// Gives the library access to the private parts of Graph and Node.
 struct NodeAccess {
   static Dag& dag(const Graph& graph) { return *graph.dag_; }
   static Dag& dag(const Node& node) { return *node.dag_; }

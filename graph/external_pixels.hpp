@@ -9,18 +9,18 @@ namespace kiln {
 struct ExternalPixels {
   Tile tile;
   bool on_device = false;
-  /// Which of the render's destinations it is.
+  /// For a destination, its index among the render's destinations.
   std::size_t number = 0;
-  /// For a source in parts, whose tiles stand in place of `tile`.
+  /// Set for a source that is held in parts. Its tiles are then read instead of `tile`.
   std::shared_ptr<const ChunkedSource> chunks;
 };
 
 ExternalPixels external_pixels(const SourcePixels& source);
 const Metadata& metadata_of(const SourcePixels& source);
 
-/// The library's way behind the public images.
+/// Gives the library access to the private parts of Image and DeviceImage.
 struct ImageAccess {
-  /// An Image or a DeviceImage.
+  /// Makes an Image or a DeviceImage that shares some memory.
   template <class Result>
   static Result sharing(ImageInfo info, const std::shared_ptr<void>& memory) {
     return {std::move(info), std::static_pointer_cast<std::byte>(memory)};

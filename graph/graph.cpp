@@ -125,7 +125,8 @@ void Node::rebind(const Image& image) const {
 void Node::rebind(const DeviceImage& image) const { rebind_source(*this, image); }
 
 void Node::changed(const Region& region) const {
-  // Planning follows each through the graph, so old ones are merged, at the price of spoiling a little more.
+  // The planner follows each change through the graph, so old changes are merged to bound that work. The price is that
+  // a few more tiles are computed again.
   constexpr std::size_t most_changes = 16;
   std::vector<SourceChange>& changes = source_node(*this, "be said to have changed").changes;
   std::erase_if(changes, [&](const SourceChange& earlier) { return region.contains(earlier.region); });

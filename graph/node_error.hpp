@@ -16,7 +16,7 @@ public:
   using Error::Error;
 };
 
-/// Does something for a node, and names the node in whatever its op throws.
+/// Calls `action`, and adds the node's label to the message of any error that it throws.
 template <class Action>
 auto on_behalf_of(const DagNode& node, const Action& action) {
   try {

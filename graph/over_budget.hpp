@@ -8,6 +8,7 @@ public:
   virtual ~OverBudget() = default;
 };
 
+/// An Error or a DeviceFailure that can also be caught as OverBudget.
 template <class Failure>
 class OverBudgetFailure final : public Failure, public OverBudget {
 public:

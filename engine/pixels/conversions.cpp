@@ -10,13 +10,15 @@
 namespace kiln {
 namespace {
 
-/// Never quite zero, as in GEGL, so that the colour of a transparent pixel survives being premultiplied.
+/// The alpha to multiply by. As in GEGL it is never quite zero, so that the colour of a transparent pixel survives
+/// being premultiplied.
 template <class F>
 F alpha_factor(F alpha) {
   constexpr float least = 1.0f / 65536;
   return where(abs(alpha) <= least, least, alpha);
 }
 
+/// The formulas that multiply colours by alpha, and divide them by it.
 struct Premultiply {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in) {
@@ -33,6 +35,7 @@ struct Unpremultiply {
   }
 };
 
+/// The formula for one row of a colour matrix.
 struct WeightedSum {
   static constexpr int inputs = 3;
   template <class F>
@@ -155,7 +158,7 @@ void PixelProgram::convert_colours(PlaneSet& pixels, const Format& wanted) {
   }
 }
 
-/// Grey is the matrix's middle row alone.
+/// Multiplies the colours by a matrix. For a grey result, only the middle row is used.
 void PixelProgram::transform_colours(PlaneSet& pixels, const Matrix3& matrix, int colours) {
   const std::vector<Plane> rgb(pixels.planes.begin(), pixels.planes.begin() + 3);
   const std::size_t first = add_constants(matrix);

@@ -21,7 +21,7 @@ Format grey_if(bool grey, Format format) {
   return format;
 }
 
-/// Whether all that it does is to change the sample type to or from float.
+/// Whether a program only changes the sample type, to or from float.
 bool is_one_step(const PixelProgram& program) {
   const PixelProgram::Input& input = program.inputs().front();
   return program.instructions().empty() && input.planes == program.output_planes() &&

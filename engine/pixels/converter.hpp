@@ -6,7 +6,7 @@
 
 namespace kiln {
 
-/// The shortest way from one format to another on the CPU.
+/// A conversion between two formats on the CPU, prepared once and shared by all threads.
 class Conversion {
 public:
   Conversion(const Format& from, const Format& to);
@@ -14,20 +14,20 @@ public:
   const Format& from() const { return from_; }
   const Format& to() const { return to_; }
   bool is_copy() const { return !program_; }
-  /// Per pixel.
+  /// Roughly how many arithmetic operations a pixel costs.
   double work() const { return is_copy() ? 0 : program_->program().work() * greys_per_pixel_; }
 
 private:
   friend class Converter;
 
   Format from_, to_;
-  /// Where all channels are treated alike, a pixel passes as this many grey ones, and needs no deinterleaving.
+  /// If all channels are treated alike, a pixel is converted as this many grey pixels, and needs no deinterleaving.
   std::size_t greys_per_pixel_;
   /// None for a copy.
   std::optional<SlottedProgram> program_;
 };
 
-/// Does a Conversion on one thread.
+/// Runs a Conversion, and holds the working memory that one thread needs for that.
 class Converter {
 public:
   Converter(const Conversion& conversion, Simd simd, Scratch& scratch);

@@ -84,12 +84,12 @@ Interpreter::Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scra
   }
 }
 
-Interpreter::Stored Interpreter::stored(const Format& format, std::span<const Plane> planes) const {
+Interpreter::StoredImage Interpreter::stored(const Format& format, std::span<const Plane> planes) const {
   const std::size_t turns = std::max<std::size_t>(slotted_.program().instructions().size(), 1);
-  Stored result{.channels = format.channels(),
-                .is_plain_float = is_plain_float(format),
-                .pixel_bytes = format.pixel_bytes(),
-                .share_bytes = divide_up(run_length * format.pixel_bytes(), turns * cache_line) * cache_line};
+  StoredImage result{.channels = format.channels(),
+                     .is_plain_float = is_plain_float(format),
+                     .pixel_bytes = format.pixel_bytes(),
+                     .prefetch_bytes = divide_up(run_length * format.pixel_bytes(), turns * cache_line) * cache_line};
   std::ranges::transform(planes, result.planes.begin(), [&](Plane each) { return plane(each); });
   return result;
 }
@@ -106,10 +106,11 @@ void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* outpu
   }
 
   for (std::size_t turn = 0; turn < calls_.size(); ++turn) {
-    // The processor's own prefetching stops while formulas work on the planes. What follows a run is most likely next.
-    const auto prefetch = [&](const std::byte* run, const Stored& image) {
-      const std::byte* share = run + count * image.pixel_bytes + turn * image.share_bytes;
-      for (std::size_t at = 0; at < image.share_bytes; at += cache_line) __builtin_prefetch(share + at);
+    // The processor's own prefetching stops while formulas work on the planes, so the memory after this run is
+    // prefetched here. It most likely holds the next run.
+    const auto prefetch = [&](const std::byte* run, const StoredImage& image) {
+      const std::byte* share = run + count * image.pixel_bytes + turn * image.prefetch_bytes;
+      for (std::size_t at = 0; at < image.prefetch_bytes; at += cache_line) __builtin_prefetch(share + at);
     };
     for (std::size_t i = 0; i < inputs.size(); ++i) prefetch(inputs[i], inputs_[i]);
     prefetch(output, output_);
@@ -126,7 +127,7 @@ void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* outpu
 void Interpreter::read(std::size_t index, const std::byte* from, std::size_t count) {
   const PixelProgram& program = slotted_.program();
   const PixelProgram::Input& input = program.inputs()[index];
-  const auto& [planes, channels, is_plain, pixel_bytes, share_bytes] = inputs_[index];
+  const auto& [planes, channels, is_plain, pixel_bytes, prefetch_bytes] = inputs_[index];
   if (is_plain) {
     loops_.deinterleave(reinterpret_cast<const float*>(from), planes.data(), channels, count);
   } else if (channels == 1) {
@@ -152,7 +153,7 @@ void Interpreter::mask(const PixelProgram::Instruction& mask, const Region& run)
 
 void Interpreter::write(std::byte* to, std::size_t count) {
   const Format& format = slotted_.program().output_format();
-  const auto& [planes, channels, is_plain, pixel_bytes, share_bytes] = output_;
+  const auto& [planes, channels, is_plain, pixel_bytes, prefetch_bytes] = output_;
   if (is_plain) return loops_.interleave(planes.data(), reinterpret_cast<float*>(to), channels, count);
   if (channels > 1) loops_.interleave(planes.data(), interleaved_, channels, count);
   loops_.from_floats(format.type, writing_scale(format), channels > 1 ? interleaved_ : planes[0], to, count * channels);

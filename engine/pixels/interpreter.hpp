@@ -12,7 +12,8 @@
 
 namespace kiln {
 
-/// A program with its planes assigned to as few slots as will do, so that a run of pixels stays in the first cache.
+/// A PixelProgram after register allocation: its planes share as few buffers, or slots, as possible, so that a run of
+/// pixels stays in the L1 cache.
 class SlottedProgram {
 public:
   explicit SlottedProgram(PixelProgram program);
@@ -36,17 +37,17 @@ public:
   static constexpr std::size_t run_length = 256;
 
   Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scratch);
-  /// Its calls point into it.
+  /// It cannot be copied, because its calls point into its own members.
   Interpreter(Interpreter&&) = default;
 
-  /// For an output that is written to the same place in the cache each time.
-  void prefetch_no_output() { output_.share_bytes = 0; }
+  /// Turns off prefetching of the output, for a caller that writes every run to the same buffer.
+  void prefetch_no_output() { output_.prefetch_bytes = 0; }
 
   /// Computes at most `run_length` pixels of one row.
   void run(std::span<const std::byte* const> inputs, std::byte* output, const Region& pixels);
 
 private:
-  /// An instruction with its operands found, since finding them would cost as much as a short formula.
+  /// An instruction with the addresses of its operands, since looking them up would cost as much as a short formula.
   struct Call {
     /// Null for a mask.
     Formula::Span span;
@@ -55,18 +56,18 @@ private:
     const float* constants;
   };
 
-  /// An input or the output.
-  struct Stored {
+  /// How an input or the output is stored, and the planes that hold its channels.
+  struct StoredImage {
     std::array<float*, 4> planes{};
     int channels = 0;
     bool is_plain_float = false;
     std::size_t pixel_bytes = 0;
-    /// The part of a run that is prefetched beside each instruction, in whole cache lines.
-    std::size_t share_bytes = 0;
+    /// How much of the next run is prefetched beside each instruction, in whole cache lines.
+    std::size_t prefetch_bytes = 0;
   };
 
   float* plane(Plane plane) const { return planes_ + slotted_.slot(plane) * run_length; }
-  Stored stored(const Format& format, std::span<const Plane> planes) const;
+  StoredImage stored(const Format& format, std::span<const Plane> planes) const;
   void read(std::size_t index, const std::byte* from, std::size_t count);
   void mask(const PixelProgram::Instruction& mask, const Region& run) const;
   void write(std::byte* to, std::size_t count);
@@ -75,8 +76,8 @@ private:
   SampleLoops loops_;
   float* planes_;
   float* interleaved_;
-  std::vector<Stored> inputs_;
-  Stored output_;
+  std::vector<StoredImage> inputs_;
+  StoredImage output_;
   std::vector<float*> operands_;
   std::vector<Call> calls_;
 };

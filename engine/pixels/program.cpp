@@ -95,7 +95,7 @@ void PixelProgram::write(const PlaneSet& pixels, const Format& stored) {
 }
 
 double operations_in(const Formula& formula) {
-  // Its traced text has a line for each, and a plane costs about as much to load or store.
+  // The traced text has a line for each operation. Loading or storing a plane costs about one more.
   const std::size_t planes = (formula.inputs + 1) * (formula.per_channel ? 1 : 4);
   return static_cast<double>(std::ranges::count(formula.opencl, '\n') + planes);
 }

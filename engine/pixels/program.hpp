@@ -12,10 +12,10 @@ namespace kiln {
 
 struct Formula;
 
-/// One channel of a run of pixels. Each plane is written once.
+/// Names a variable of a PixelProgram, which holds one channel of a run of pixels. Each plane is written once.
 using Plane = std::size_t;
 
-/// Pixels in the middle of a program: floats, a plane per channel.
+/// The planes that hold one intermediate image of a program, as floats, and the format that they are in.
 struct PlaneSet {
   Format format;
   /// Red, green, blue and alpha, or the channels of data. A single channel stands for all three colours.
@@ -25,27 +25,32 @@ struct PlaneSet {
   std::vector<Plane> stored() const;
 };
 
-/// Colours and then alpha, put in the order that a format has them in memory.
+/// Reorders planes from colours-then-alpha to the order in which a format stores them.
 std::vector<Plane> in_stored_order(std::vector<Plane> planes, const Format& format);
 
-/// Point formulas and format conversions, fused: from stored pixels, through planes, to stored pixels.
-/// The CPU interprets it run by run (interpreter.hpp), and OpenCL gets it as text (opencl/codegen.hpp).
+/// A fused sequence of point formulas and format conversions. It reads stored pixels into planes, computes on those,
+/// and stores the result. The CPU interprets it run by run (interpreter.hpp), and OpenCL gets it as text
+/// (opencl/codegen.hpp).
 class PixelProgram {
 public:
+  /// Planes that every program has: two constants, and the pixel's coordinates.
   static constexpr Plane zero = 0, one = 1, column = 2, row = 3, first_free = 4;
 
+  /// A stored image that the program reads, and the planes that it is read into.
   struct Input {
     Format format;
     std::vector<Plane> planes;
-    /// Where `constants` has the linear value of each of the 256 codes, if it is decoded as it is read.
+    /// Set if its 8-bit codes are decoded as they are read: the index in `constants` of their 256 linear values.
     std::optional<std::size_t> decoding_table;
   };
 
+  /// One call of a formula, from some planes to others.
   struct Instruction {
     /// Null for a mask, which copies each plane inside `bounds` and is zero outside.
     const Formula* formula = nullptr;
     std::vector<Plane> in, out;
-    /// The first of its `constants`. Those of a mask are the bits of its bounds as six 32-bit integers.
+    /// The index of its first constant in the program's `constants`. A mask has six: the bits of its bounds as 32-bit
+    /// integers.
     std::size_t constants = 0;
     Region bounds;
   };
@@ -99,7 +104,7 @@ struct SampleScale {
 };
 
 SampleScale reading_scale(const Format& format);
-/// The way back.
+/// How a float becomes a stored sample.
 SampleScale writing_scale(const Format& format);
 
 }  // namespace kiln

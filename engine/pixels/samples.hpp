@@ -8,7 +8,8 @@
 
 namespace kiln {
 
-/// Moves samples between their stored form and floats. None of these touches memory past `count`.
+/// The loops, for one SIMD level, that move samples between their stored form and floats. None touches memory past
+/// `count`.
 struct SampleLoops {
   void (*to_floats)(SampleType type, SampleScale scale, const std::byte* from, float* to, std::size_t count);
   /// Integers are rounded to nearest, ties to even, and clamped; NaN becomes 0.

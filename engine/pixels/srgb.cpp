@@ -17,6 +17,7 @@ F series_about_one(const F& u, const std::array<float, 10>& c) {
   return 1 + u * (odd + u * even);
 }
 
+/// The formula from sRGB to linear light, for values up to `fit_end`.
 struct DecodeSrgb {
   static constexpr float fit_end = 2;
 
@@ -40,6 +41,7 @@ struct DecodeSrgb {
   }
 };
 
+/// The formula from linear light to sRGB, for values up to `fit_end`.
 struct EncodeSrgb {
   static constexpr float fit_end = 4;
 
@@ -67,6 +69,7 @@ struct EncodeSrgbForBytes {
   }
 };
 
+/// The formula that replaces the fast result with the exact one for values beyond `fit_end`.
 template <class Curve>
 struct MendPastFit {
   static constexpr int inputs = 2;

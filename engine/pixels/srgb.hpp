@@ -2,15 +2,17 @@
 
 #include <kiln/engine/formula.hpp>
 
-// Quick forms of sRGB's curve, whose powers are almost polynomials in a root up to two stops above white.
+// Fast forms of sRGB's curve. Up to two stops above white, its powers are very close to polynomials in a root of the
+// value.
 
 namespace kiln {
 
-/// A general formula for the curve, with CPU code that is within 5e-7, relative above 1, and keeps 1 exact.
+/// These take a general formula for the curve, and replace its CPU code with the fast form. That is within 5e-7,
+/// relative above 1, and keeps 1 exact.
 Formula with_srgb_decoding(Formula general);
 Formula with_srgb_encoding(Formula general);
 
-/// It stops at 1, and is within 2.2e-6.
+/// A faster encoding for values that will be rounded to 8 bits. It stops at 1, and is within 2.2e-6.
 const Formula& srgb_encoding_for_bytes();
 
 }  // namespace kiln

@@ -10,6 +10,7 @@
 namespace kiln {
 namespace {
 
+/// The formulas for a tone curve that is given by parameters, as in an ICC profile.
 struct DecodeParametric {
   template <class F>
   static F channel(F v, F gamma, F a, F b, F c, F d, F e, F f) {
@@ -32,6 +33,7 @@ F interpolate(F at, const Table<F>& table) {
   return mix(table[index], table[index + 1], place - index);
 }
 
+/// The formulas for a tone curve that is given as a table.
 struct DecodeSampled {
   template <class F>
   static F channel(F v, Table<F> table) {

@@ -16,7 +16,8 @@ Interval axis_footprint(Interval wanted, Interval bounds, Edge edge) {
   if (wanted.length >= bounds.length) return bounds;
   if (edge == Edge::loop) return {first, wanted.length};
 
-  // Shorter than the image, it meets at most one mirror, and then reaches the side where that stands.
+  // The interval is shorter than the image, so it is mirrored at most once. If it is, it reaches that side of the
+  // image.
   const std::int64_t phase = modulo(wanted.start - bounds.start, 2 * bounds.length);
   if (phase % bounds.length + wanted.length <= bounds.length) return between(first, last);
   return phase < bounds.length ? between(std::min(first, last), bounds.end() - 1)

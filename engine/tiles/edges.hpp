@@ -13,21 +13,23 @@ namespace kiln {
 /// Whether every pixel outside the bounds is the same.
 constexpr bool is_constant(Edge edge) { return edge == Edge::none || edge == Edge::black || edge == Edge::white; }
 
-/// That pixel, in the format's channels.
+/// The pixel outside the bounds under a constant edge rule, in the format's channels.
 std::array<float, 4> edge_pixel(Edge edge, const Format& format);
 
-/// The coordinate inside `bounds` whose pixel stands at `at`, or none where a constant does.
+/// The coordinate inside `bounds` that the edge rule reads for the coordinate `at`, or none if the rule gives a
+/// constant.
 std::optional<std::int64_t> edge_source(std::int64_t at, Interval bounds, Edge edge);
 
-/// The pixels that stand in `wanted`, as one box, which is empty when there are none. Under `loop` it may run past the
-/// far side of the bounds, and goes on from the near side.
+/// The footprint of `wanted`: one box around the pixels that the edge rule reads to fill it. It is empty if none are
+/// read. Under `loop` it may run past the far side of the bounds, which means that it continues from the near side.
 Region edge_footprint(const Region& wanted, const Region& bounds, Edge edge);
 
-/// A part of a footprint that lies inside the bounds, and its place in the footprint.
+/// One piece of a footprint: where its pixels are inside the bounds, and where they belong in the footprint.
 struct FootprintPart {
   Region source, place;
 };
 
+/// Cuts a footprint where it wraps around the bounds.
 std::vector<FootprintPart> footprint_parts(const Region& footprint, const Region& bounds);
 
 }  // namespace kiln

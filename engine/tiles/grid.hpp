@@ -7,10 +7,11 @@
 
 namespace kiln {
 
-/// The part of an image with bounds `to` that goes with a part of one with bounds `from`: see AreaLayout::outputs.
+/// Scales a part of an image with bounds `from` to the matching part of an image with bounds `to`: see
+/// AreaLayout::outputs.
 Region in_proportion(const Region& part, const Region& from, const Region& to);
 
-/// The least part of `from` for which `in_proportion` covers a part of `to`.
+/// The inverse: the smallest part of `from` that `in_proportion` scales to cover the given part of `to`.
 Region covering_in_proportion(const Region& part, const Region& from, const Region& to);
 
 /// A region cut into tiles, which are numbered along x, then y, then z.
@@ -21,7 +22,7 @@ public:
 
   Grid() = default;
   Grid(const Region& region, const Extent& tile) : Grid(region, tile, region) {}
-  /// Cut at whole tiles from the corner of an `anchor` that contains the region.
+  /// Cuts the region into tiles that are aligned to the corner of `anchor`, which must contain the region.
   Grid(const Region& region, const Extent& tile, const Region& anchor);
   static Grid cut_at(Cuts cuts);
 

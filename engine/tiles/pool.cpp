@@ -33,7 +33,8 @@ bool poisons_buffers() {
   return poisons;
 }
 
-struct Pool::Shelf {
+/// The idle buffers by size, and the counts. Buffers in use share it, so that they may outlive the pool.
+struct Pool::State {
   using Buffers = std::multimap<std::size_t, std::shared_ptr<void>>;
 
   std::mutex mutex;
@@ -48,53 +49,54 @@ struct Pool::Shelf {
   }
 };
 
-Pool::Pool(Allocate allocate) : shelf_(std::make_shared<Shelf>()), allocate_(std::move(allocate)) {}
+Pool::Pool(Allocate allocate) : state_(std::make_shared<State>()), allocate_(std::move(allocate)) {}
 
 Pool::~Pool() { set_limit(0); }
 
 std::shared_ptr<void> Pool::take(std::size_t bytes) {
-  // A buffer leaves with its entry, so that it can come back when no memory is left for another.
-  Shelf::Buffers::node_type entry;
+  // A buffer takes its map node with it, so that returning it needs no allocation, which could fail.
+  State::Buffers::node_type entry;
   {
-    const std::scoped_lock lock{shelf_->mutex};
-    Shelf::Buffers& idle = shelf_->idle;
+    const std::scoped_lock lock{state_->mutex};
+    State::Buffers& idle = state_->idle;
     const auto fit = idle.lower_bound(bytes);
     // A slightly larger buffer will do, unless its surplus would pass the limit.
-    if (fit != idle.end() &&
-        (fit->first == bytes || (fit->first <= bytes + bytes / 8 && 2 * shelf_->used_bytes < shelf_->limit))) {
+    const bool has_room_to_spare = 2 * state_->used_bytes < state_->limit;
+    const std::size_t largest_accepted = has_room_to_spare ? bytes + bytes / 8 : bytes;
+    if (fit != idle.end() && fit->first <= largest_accepted) {
       entry = idle.extract(fit);
-      shelf_->idle_bytes -= entry.key();
+      state_->idle_bytes -= entry.key();
     } else {
-      shelf_->make_room(bytes);
+      state_->make_room(bytes);
       entry = idle.extract(idle.emplace(bytes, allocate_(bytes)));
     }
-    shelf_->used_bytes += entry.key();
-    shelf_->peak = std::max(shelf_->peak, shelf_->used_bytes);
+    state_->used_bytes += entry.key();
+    state_->peak = std::max(state_->peak, state_->used_bytes);
   }
   void* handle = entry.mapped().get();
-  return {handle, [shelf = shelf_, entry = std::move(entry)](void*) mutable {
-            const std::scoped_lock lock{shelf->mutex};
-            shelf->used_bytes -= entry.key();
-            shelf->idle_bytes += entry.key();
-            shelf->idle.insert(std::move(entry));
-            shelf->make_room(0);
+  return {handle, [state = state_, entry = std::move(entry)](void*) mutable {
+            const std::scoped_lock lock{state->mutex};
+            state->used_bytes -= entry.key();
+            state->idle_bytes += entry.key();
+            state->idle.insert(std::move(entry));
+            state->make_room(0);
           }};
 }
 
 void Pool::set_limit(std::size_t bytes) {
-  const std::scoped_lock lock{shelf_->mutex};
-  shelf_->limit = bytes;
-  shelf_->make_room(0);
+  const std::scoped_lock lock{state_->mutex};
+  state_->limit = bytes;
+  state_->make_room(0);
 }
 
 void Pool::raise_limit(std::size_t bytes) {
-  const std::scoped_lock lock{shelf_->mutex};
-  shelf_->limit = std::max(shelf_->limit, bytes);
+  const std::scoped_lock lock{state_->mutex};
+  state_->limit = std::max(state_->limit, bytes);
 }
 
 std::size_t Pool::take_peak() {
-  const std::scoped_lock lock{shelf_->mutex};
-  return std::exchange(shelf_->peak, shelf_->used_bytes);
+  const std::scoped_lock lock{state_->mutex};
+  return std::exchange(state_->peak, state_->used_bytes);
 }
 
 }  // namespace kiln

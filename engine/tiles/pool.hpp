@@ -24,10 +24,11 @@ public:
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
 
-  /// A buffer of at least this size, which comes back when its last owner lets go. It may outlive the pool.
+  /// A buffer of at least this size, which returns to the pool when its last owner is destroyed. It may outlive the
+  /// pool.
   std::shared_ptr<void> take(std::size_t bytes);
 
-  /// Idle buffers are freed as far as it takes to keep all buffers, idle or not, within this.
+  /// Limits the total size of all buffers, idle or in use. Idle ones are freed to stay within it.
   void set_limit(std::size_t bytes);
   /// The same, unless the limit is higher already.
   void raise_limit(std::size_t bytes);
@@ -36,8 +37,8 @@ public:
   std::size_t take_peak();
 
 private:
-  struct Shelf;
-  std::shared_ptr<Shelf> shelf_;
+  struct State;
+  std::shared_ptr<State> state_;
   Allocate allocate_;
 };
 

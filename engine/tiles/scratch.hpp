@@ -6,8 +6,8 @@
 
 namespace kiln {
 
-/// Working memory for one piece of work. It comes from blocks that the thread keeps, since fresh pages cost more than
-/// most ops, and goes back to them at the end of the scope.
+/// Working memory for one piece of work. Each thread keeps its blocks for reuse, because touching fresh pages costs
+/// more than most ops. The blocks go back to the thread when the Scratch is destroyed.
 class Scratch {
 public:
   Scratch() = default;
@@ -19,13 +19,15 @@ public:
   std::byte* bytes(std::size_t count);
   float* floats(std::size_t count) { return reinterpret_cast<float*>(bytes(count * sizeof(float))); }
 
+  /// One allocation, and its size in bytes.
   struct Block {
     std::shared_ptr<void> memory;
     std::size_t size = 0;
   };
 
 private:
-  /// The latest first. Blocks move between lists without allocating, which a destructor could not survive failing.
+  /// The latest comes first. It is a list so that the destructor can return the blocks without allocating, which could
+  /// throw.
   std::forward_list<Block> taken_;
 };
 

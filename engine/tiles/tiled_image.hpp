@@ -22,12 +22,12 @@ struct Tile {
   std::uint64_t bytes() const { return pixels.region.pixels() * pixels.format.pixel_bytes(); }
 };
 
-/// An image as its tiles. Only those that the reader declared are sure to be there.
+/// A view of an image as a grid of tiles. Only the tiles that its reader said it needs are sure to exist.
 struct TiledImage {
   Region bounds;
   /// Null when the reader needs nothing from inside the bounds.
   const Grid* grid = nullptr;
-  /// Those of the grid from `first_tile` on.
+  /// The grid's tiles, from the index `first_tile` on.
   std::span<const Tile> tiles;
   std::size_t first_tile = 0;
 

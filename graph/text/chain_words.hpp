@@ -7,10 +7,11 @@
 
 namespace kiln {
 
+/// One word of a chain, without its quotes, and the file and line that it came from.
 struct ChainWord {
   std::string text;
   std::string origin;
-  /// How much of the text is up to the last closing quote. A `]` in there ends nothing.
+  /// The length of the text up to its last closing quote. A `]` in that part does not close an inner chain.
   std::size_t quoted = 0;
 };
 

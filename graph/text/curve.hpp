@@ -20,7 +20,7 @@ inline std::string limit_of_curve(std::string_view curve, std::string_view limit
   return canonical_name(curve).append("-").append(limit);
 }
 
-/// For a parameter that is declared.
+/// Whether a parameter holds a curve. The op must declare a parameter of this name.
 inline bool is_curve(const Params& params, std::string_view name) {
   return params.declaration(name).type == ParamType::numbers && std::ranges::all_of(curve_limits, [&](auto limit) {
            return std::ranges::count(params.declared(), limit_of_curve(name, limit), &Param::name) == 1;

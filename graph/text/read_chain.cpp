@@ -11,7 +11,8 @@
 namespace kiln {
 namespace {
 
-/// A chain runs from source to output. `aux=[` opens an inner chain, whose end feeds that pad.
+/// Builds a graph from the words of a chain. A chain runs from source to output. `aux=[` opens an inner chain, whose
+/// end feeds that pad.
 class ChainReader {
 public:
   /// `file` is null for a command line.
@@ -29,6 +30,7 @@ public:
   }
 
 private:
+  /// A chain that is still open: the outermost one, or one in brackets.
   struct Level {
     std::optional<Node> current;
     /// The pad of the outer level's current node that this chain feeds.

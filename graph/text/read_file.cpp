@@ -28,7 +28,8 @@ std::string graph_file_bytes(const std::filesystem::path& file) {
   return bytes;
 }
 
-/// pugixml tells the encoding but keeps the decoded text to itself, and chains and line numbers need it.
+/// Converts a file's text to UTF-8. pugixml detects the encoding, but does not hand out the decoded text, which chains
+/// and line numbers need.
 std::string decoded(std::string bytes, const std::filesystem::path& file) {
   const auto encoding = pugi::xml_document{}.load_buffer(bytes.data(), bytes.size()).encoding;
   if (encoding == pugi::encoding_utf8) return bytes;

@@ -14,17 +14,18 @@ namespace {
 
 bool is_root_tag(const std::string& tag) { return tag == "gegl" || tag == "kiln" || tag == "image"; }
 
-/// Such an element means nothing itself: its children stand in its place.
+/// Whether an element only groups others. Its children are read as if they stood in its place.
 bool is_group_tag(const std::string& tag) { return is_root_tag(tag) || tag == "stack" || tag == "graph"; }
 
 bool is_param_tag(const std::string& tag) { return tag == "params" || tag == "param"; }
 
-/// Such an attribute has no effect on pixels.
+/// Whether an attribute is one that has no effect on pixels.
 bool is_annotation(const std::string& name) {
   return name == "name" || name == "opi" || name == "version" || name.starts_with("xml") || name.starts_with("xsi:");
 }
 
-/// Siblings are a chain from output to source, and an element's children are the chain that feeds its aux.
+/// Builds a graph from GEGL's XML. Siblings form a chain from output to source, and an element's children are the chain
+/// that feeds its aux.
 class XmlReader {
 public:
   XmlReader(Graph graph, std::string_view text, std::filesystem::path file)
@@ -37,10 +38,10 @@ public:
   Node read() {
     const std::size_t first = NodeAccess::dag(graph_).nodes.size();
     const auto root = parse();
-    Socket top{.open = true};
+    Target top{.open = true};
     read_link(root, top, 0);
     // A clone may come before the node that it refers to.
-    for (const Clone& clone : clones_) plug(clone.socket, find_at(clone.origin, graph_, clone.ref), clone.origin);
+    for (const Clone& clone : clones_) plug(clone.target, find_at(clone.origin, graph_, clone.ref), clone.origin);
     if (!result_) refuse_at(origin(root), "the graph has no nodes");
     warn_of_unused(*result_, first);
     return *result_;
@@ -48,14 +49,15 @@ public:
 
 private:
   /// Where the next element's output goes: to a node's pad, or to the file's result when there is no node.
-  struct Socket {
+  struct Target {
     std::optional<Node> node;
     const char* pad = "input";
     /// False after a source.
     bool open = false;
   };
+  /// A reference to a node by its id, which is resolved once the whole file is read.
   struct Clone {
-    Socket socket;
+    Target target;
     std::string ref, origin;
   };
 
@@ -69,8 +71,8 @@ private:
   }
 
   pugi::xml_node parse() {
-    // As a fragment, so that text outside the root is kept and can be refused. The parser takes the last byte
-    // for a terminator.
+    // The text is parsed as a fragment, so that text outside the root is kept and can be refused. The parser takes the
+    // last byte for a terminator, so one is added.
     text_ += '\n';
     const auto parsed = document_.load_buffer_inplace(text_.data(), text_.size(),
                                                       pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
@@ -125,31 +127,31 @@ private:
     refuse_at(origin(element), fmt::format("<{}> needs the attribute '{}'", element.name(), attribute));
   }
 
-  void plug(const Socket& socket, const Node& source, const std::string& where) {
-    if (!socket.open) return;
-    if (socket.node) {
-      set_at(where, *socket.node, {socket.pad, source});
+  void plug(const Target& target, const Node& source, const std::string& where) {
+    if (!target.open) return;
+    if (target.node) {
+      set_at(where, *target.node, {target.pad, source});
     } else {
       result_ = source;
     }
   }
 
-  /// Plugs one element of a chain into `socket`, and moves that on to the element's own input.
-  void read_link(pugi::xml_node element, Socket& socket, std::size_t depth) {
+  /// Connects one element of a chain to `target`, and then makes the element's own input the target.
+  void read_link(pugi::xml_node element, Target& target, std::size_t depth) {
     const auto tag = tag_of(element);
     const auto where = origin(element);
     require_nesting(where, depth);
     if (is_param_tag(tag)) refuse_at(where, fmt::format("<{}> belongs inside a node", tag));
     if (is_group_tag(tag)) {
       only_attribute(element, {});
-      for (const auto child : element.children()) read_link(child, socket, depth + 1);
+      for (const auto child : element.children()) read_link(child, target, depth + 1);
     } else if (tag == "clone") {
       if (!element.first_child().empty()) refuse_at(where, "<clone> holds nothing; close it with '/>'");
-      clones_.push_back({std::exchange(socket, {}), only_attribute(element, "ref"), where});
+      clones_.push_back({std::exchange(target, {}), only_attribute(element, "ref"), where});
     } else {
       const auto [node, continues] = read_op(element, tag);
-      plug(socket, node, where);
-      socket = {node, "input", continues};
+      plug(target, node, where);
+      target = {node, "input", continues};
       read_children(element, node, depth);
     }
   }
@@ -177,7 +179,7 @@ private:
   }
 
   void read_children(pugi::xml_node element, const Node& node, std::size_t depth) {
-    Socket aux{node, "aux", true};
+    Target aux{node, "aux", true};
     for (const auto child : element.children()) {
       const auto tag = tag_of(child);
       if (tag == "params") {
@@ -250,7 +252,7 @@ private:
   void assign(const Node& node, const std::string& name, std::string_view text, const std::string& where) {
     text = trimmed(text);
     if (node.op() == "clone" && canonical_name(name) == "ref") {
-      const Socket input{node, "input", true};
+      const Target input{node, "input", true};
       return clones_.push_back({input, std::string{text}, where});
     }
     const Param* param = declared_param(node, name);

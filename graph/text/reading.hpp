@@ -27,6 +27,7 @@ std::string origin_of(const std::filesystem::path& file, std::size_t line);
 [[noreturn]] void refuse_at(const std::string& origin, std::string_view message);
 void require_nesting(const std::string& origin, std::size_t depth);
 
+/// These three act as Graph's and Node's own functions do, but their messages start with the origin.
 Node add_at(const std::string& origin, const Graph& graph, std::string_view op);
 void set_at(const std::string& origin, const Node& node, const Argument& argument);
 Node find_at(const std::string& origin, const Graph& graph, std::string_view id);
@@ -34,7 +35,8 @@ Node find_at(const std::string& origin, const Graph& graph, std::string_view id)
 /// The op's parameter of this name; null when it has none.
 const Param* declared_param(const Node& node, std::string_view name);
 
-/// A path parameter of the node as seen from the graph file's folder, whose name stays text whatever it holds.
+/// The value of a path parameter, resolved against the graph file's folder. Anything in the folder's name that looks
+/// like a field, such as `{z}`, stays plain text.
 std::filesystem::path located_beside(const std::filesystem::path& file, const Node& node, std::string_view location);
 
 /// False for a source, which starts a new chain wherever it stands.
@@ -43,7 +45,8 @@ bool takes_input(const Node& node);
 /// Whether this is `input=none`, which makes an op whose input is optional start a new chain.
 bool means_no_input(std::string_view name, std::string_view value);
 
-/// Leaves a warning on `result` about each node that leads nowhere, among `input` and the nodes from `first` on.
+/// Leaves a warning on `result` about each node whose output nothing reads. It looks at `input`, and at the nodes from
+/// index `first` on.
 void warn_of_unused(const Node& result, std::size_t first, const std::optional<Node>& input = {});
 
 }  // namespace kiln

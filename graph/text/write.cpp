@@ -13,10 +13,10 @@
 namespace kiln {
 namespace {
 
-/// Cuts a graph into the chains that both syntaxes are made of, and spells its nodes.
+/// A graph cut into the chains that both syntaxes are made of, with the ids and settings to write for each node.
 class Outline {
 public:
-  /// Nodes from an output back towards a source.
+  /// One chain, listed from its output back towards its source.
   struct Run {
     std::vector<std::size_t> nodes;
     /// The id of the node that feeds the last one, when that is written elsewhere.
@@ -60,7 +60,7 @@ public:
       if (node.params.is_set(param.name)) settings.emplace_back(param.name, spelled(node.params, param));
     }
     if (node.pin != Pin::none) settings.emplace_back("device", node.pin == Pin::cpu ? "cpu" : "opencl");
-    // With one chain there is none beside it that could be taken for the input.
+    // `input=none` is needed only if there is another chain, whose end could be mistaken for the input.
     if (!node.input && node.op->info.input != Pad::absent && ends_.size() > 1) settings.emplace_back("input", "none");
     return settings;
   }
