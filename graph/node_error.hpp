@@ -6,6 +6,7 @@
 
 #include <kiln/engine/error.hpp>
 
+#include <exception>
 #include <new>
 
 namespace kiln {
@@ -31,10 +32,13 @@ auto on_behalf_of(const DagNode& node, const Action& action) {
     throw DeviceFailure(node.label() + ": " + failure.what());
   } catch (const std::bad_alloc&) {
     throw NodeError(node.label() + ": out of memory");
-  } catch (const std::exception& error) {
+  } catch (const Error& error) {
     throw NodeError(node.label() + ": " + error.what());
+  } catch (const std::exception& fault) {
+    // This is a fault in the op, and no mistake of the user's. It stays nested, so that a test can tell them apart.
+    std::throw_with_nested(NodeError(node.label() + ": " + fault.what()));
   } catch (...) {
-    throw NodeError(node.label() + ": it threw something that is no std::exception");
+    std::throw_with_nested(NodeError(node.label() + ": it threw something that is no std::exception"));
   }
 }
 

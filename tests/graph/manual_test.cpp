@@ -6,6 +6,7 @@
 #include <kiln/kiln.hpp>
 
 #include <atomic>
+#include <cmath>
 
 namespace kiln::test {
 namespace {
@@ -37,12 +38,16 @@ struct Mat {
 
 TEST_CASE("the README's program blurs a photo", "[manual]") {
   const Desk desk;
+  const Image edge = make_image({0, 0, 0, 64, 8, 1}, rgb, [](auto x, auto, auto, int) { return x >= 32; });
+  cpu().engine().save(Graph{}.source(edge), "photo.jpg");
 
   kiln::Graph graph;
   const auto soft = graph.load("photo.jpg").then("gaussian-blur", {{"std-dev", 4}});
   kiln::Engine{}.save(soft, "soft.png");
 
-  CHECK(Desk::level_of("soft.png") == Approx(0.5).margin(0.01));
+  // A Gaussian turns a step into the normal distribution's integral.
+  const auto blurred_step = [](auto x, auto, auto, int) { return std::erfc((31.5 - x) / (4 * std::sqrt(2.0))) / 2; };
+  CHECK(difference(cpu().render(Graph{}.load("soft.png")), blurred_step) < 0.01);
 }
 
 TEST_CASE("a program reads a graph file and gives it another input", "[manual]") {

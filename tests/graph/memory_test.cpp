@@ -145,20 +145,25 @@ TEST_CASE("one engine serves many threads", "[memory][threads]") {
                          EngineOptions{.tile = 16, .cache = 100'000}, EngineOptions{.device = "opencl", .tile = 32})};
   const Region bounds{0, 0, 0, 64, 48, 1};
   const auto soften = [](const Node& node) { return node.then("gaussian-blur").then("invert-linear"); };
-  const Node shared = soften(Graph{}.source(flat_image(bounds, rgb, {0.25f, 0.25f, 0.25f})));
+  // Noise shows a tile that went to another thread's frame, or to another place in its own.
+  const auto noise = [&](int seed) { return random_image(bounds, rgb, seed); };
+  const Node shared = soften(Graph{}.source(noise(100)));
+  const Image shared_result = cpu().render(shared);
+  std::vector<Image> results;
+  results.reserve(60);
+  for (int seed = 0; seed < 60; ++seed) results.push_back(cpu().render(soften(Graph{}.source(noise(seed)))));
 
   // Catch2's assertions are for one thread.
   std::atomic<int> right = 0;
-  const auto count_if_flat = [&](const Image& image, double level) {
-    right += difference(image, [&](auto...) { return level; }) < 1e-5 ? 1 : 0;
+  const auto count_if_equal = [&](const Image& image, const Image& expected) {
+    right += difference(image, expected) < 1e-5 ? 1 : 0;
   };
   const auto work = [&](int thread) {
     const Node input = Graph{}.source(Image{{bounds, rgb}}), own = soften(input);
     for (int frame = 0; frame < 10; ++frame) {
-      const float level = static_cast<float>(10 * thread + frame) / 100;
-      input.rebind(flat_image(bounds, rgb, {level, level, level}));
-      count_if_flat(engine.render(own), 1 - level);
-      count_if_flat(engine.render(shared), 0.75);
+      input.rebind(noise(10 * thread + frame));
+      count_if_equal(engine.render(own), results[10 * thread + frame]);
+      count_if_equal(engine.render(shared), shared_result);
       try {
         engine.render(soften(Graph{}.source(Image{{bounds, rgb}})), {.progress = [](double) { return false; }});
       } catch (const Cancelled&) {

@@ -155,8 +155,9 @@ public:
       return true;
     } catch (const Error& error) {
       CHECK_THAT(error.what(), !Mentions("out of memory"));
-    } catch (const std::exception& error) {
-      FAIL_CHECK("it throws what is no kiln::Error: " << error.what());
+      // The engine wraps whatever else an op throws, such as std::out_of_range, in an Error.
+      if (dynamic_cast<const std::nested_exception*>(&error) != nullptr)
+        FAIL_CHECK("the op has a fault: " << error.what());
     }
     return false;
   }
