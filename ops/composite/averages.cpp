@@ -1,3 +1,4 @@
+#include "engine/guessed_alpha.hpp"
 #include "ops/arithmetic/operands.hpp"
 #include "ops/composite/layers.hpp"
 
@@ -40,15 +41,18 @@ struct WeightedBlend {
       layer_op("weighted-blend", "Averages the input and aux, weighted by their alphas. These add up, and may pass 1.");
   static constexpr int inputs = 2;
 
-  /// The weighted mean, once it is premultiplied by the sum of the weights, is a plain sum.
   template <class F>
   static Rgba<F> pixel(Rgba<F> in, Rgba<F> aux) {
-    return {in.r + aux.r, in.g + aux.g, in.b + aux.b, in.a + aux.a};
+    const F weight = in.a + aux.a, scale = where(weight == 0, 0, 1 / weight);
+    const auto mean = [&](const F& a, const F& b) { return (a * in.a + b * aux.a) * scale; };
+    return {mean(in.r, aux.r), mean(in.g, aux.g), mean(in.b, aux.b), weight};
   }
 
   static Wire expand(Expansion& node) {
     if (node.optional_input() && !node.optional_aux()) return node.input();
-    return node.add_point(formula_of<WeightedBlend>(), layers_of(node, Light::linear, Alpha::premultiplied));
+    PointLayout layers = layers_of(node, Light::linear, Alpha::straight);
+    for (Reading& layer : layers.inputs) layer.wire = with_alpha_checked(node, layer.wire);
+    return node.add_point(formula_of<WeightedBlend>(), std::move(layers));
   }
 };
 
