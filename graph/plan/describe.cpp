@@ -196,15 +196,28 @@ std::string settings_of(const DagNode& node) {
   return settings;
 }
 
+/// The nodes that a transform must not fuse with, as in GEGL: other transforms whose own pixels some op needs. This
+/// looks at the whole graph, so that a node's pixels are the same whichever nodes are rendered.
+std::vector<bool> nodes_kept_whole(const Dag& dag) {
+  const auto absorbs = [](const DagNode& node) { return node.op != nullptr && node.op->info.absorbs; };
+  std::vector<bool> kept(dag.nodes.size());
+  for (const DagNode& reader : dag.nodes) {
+    if (reader.input && !absorbs(reader)) kept[*reader.input] = absorbs(dag.nodes[*reader.input]);
+    if (reader.aux) kept[*reader.aux] = absorbs(dag.nodes[*reader.aux]);
+  }
+  return kept;
+}
+
 /// Builds a Description, one node at a time. Each node is added after its inputs.
 class Describer {
 public:
-  Describer(const Dag& dag, const DescribeContext& context) : dag_(dag), context_(context) {}
+  Describer(const Dag& dag, const DescribeContext& context)
+      : dag_(dag), context_(context), kept_whole_(nodes_kept_whole(dag)) {}
 
   void add(std::size_t index) {
     const DagNode& node = dag_.nodes[index];
     if (node.pixels) return add_source(node, index);
-    const std::string settings = settings_of(node);
+    const std::string settings = settings_of(node) + (reads_kept_node(node) ? " unfused" : "");
     const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
     const std::string identity =
         fmt::format("{} {} {} {}", static_cast<int>(node.pin), source(node.input), source(node.aux), settings);
@@ -217,6 +230,8 @@ public:
   Description finish() && { return std::move(description_); }
 
 private:
+  bool reads_kept_node(const DagNode& node) const { return node.input && kept_whole_[*node.input]; }
+
   const DescribedNode* described(std::optional<std::size_t> index) const {
     return index ? &description_.nodes.at(*index) : nullptr;
   }
@@ -250,12 +265,14 @@ private:
     const auto wire_of = [](const DescribedNode* pad) {
       return pad != nullptr ? std::optional{pad->result} : std::nullopt;
     };
-    const Wire result = NodeExpansion{scope, node.params, wire_of(input), wire_of(aux)}.expand(*node.op);
+    const auto main_input = reads_kept_node(node) ? input->result.with_recipe({}) : wire_of(input);
+    const Wire result = NodeExpansion{scope, node.params, main_input, wire_of(aux)}.expand(*node.op);
     return {result, index, input != nullptr ? source_bounds : result.bounds(), builder.key(), last_change};
   }
 
   const Dag& dag_;
   const DescribeContext& context_;
+  std::vector<bool> kept_whole_;
   Description description_;
   std::unordered_map<std::string, std::size_t> first_with_identity_;
 };

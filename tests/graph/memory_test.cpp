@@ -156,7 +156,7 @@ TEST_CASE("one engine serves many threads", "[memory][threads]") {
   // Catch2's assertions are for one thread.
   std::atomic<int> right = 0;
   const auto count_if_equal = [&](const Image& image, const Image& expected) {
-    right += difference(image, expected) < 1e-5 ? 1 : 0;
+    right += difference(image, [&](auto... at) { return sample(expected, at...); }) < 1e-5 ? 1 : 0;
   };
   const auto work = [&](int thread) {
     const Node input = Graph{}.source(Image{{bounds, rgb}}), own = soften(input);

@@ -130,9 +130,10 @@ TEST_CASE("neighbouring transforms resample once", "[transform]") {
                  .then("rotate", {{"degrees", -40}})) == 0);
   CHECK(loss(reduced().then("nop").then("scale-ratio", enlarge)) > 0.3);
   CHECK(loss(reduced().then("scale-ratio", {{"x", 4}, {"y", 4}, {"sampler", "nearest"}})) > 0.3);
-  // It makes no difference that another op reads the first as it is.
-  const Node shared = reduced();
-  CHECK(loss(shared.then("scale-ratio", enlarge).then("crop", {{"width", 32}, {"height", 32}, {"aux", shared}})) == 0);
+  // As in GEGL, an op that needs the first as it is keeps them apart, whether or not that op is rendered.
+  const Node shared = reduced(), enlarged = shared.then("scale-ratio", enlarge);
+  shared.then("invert-linear");
+  CHECK(loss(enlarged) > 0.3);
   // A size is that of the image as it arrives.
   CHECK(transformed_bounds(reduced().then("scale-size", {{"x", 16}, {"y", 16}})) == Region{0, 0, 0, 16, 16});
 }
