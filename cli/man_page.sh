@@ -51,5 +51,5 @@ Where tiles wait that do not fit the memory budget.
 $(section Examples | escaped)
 .EE
 .SH SEE ALSO
-The manual in share/doc/kiln, starting with command\-line.md and graph\-files.md.
+The manual in share/doc/kiln, starting with README.md.
 PAGE
