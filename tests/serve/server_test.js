@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { withoutAlpha, Workspace } from './workspace.js';
 
@@ -8,10 +9,10 @@ import { withoutAlpha, Workspace } from './workspace.js';
 function send(address, path, { body, headers, method = body === undefined ? 'GET' : 'POST' } = {}) {
   return new Promise((resolve, reject) => {
     const options = { method, headers, agent: false, path: path.startsWith('/') ? path : address.pathname + path };
-    request(address, options, async (response) => {
-      const chunks = [];
-      for await (const chunk of response) chunks.push(chunk);
-      resolve({ status: response.statusCode, headers: response.headers, body: Buffer.concat(chunks) });
+    request(address, options, (response) => {
+      // A server that stops may cut its answer short, which fails the request like any other error.
+      const answer = (bytes) => resolve({ status: response.statusCode, headers: response.headers, body: bytes });
+      buffer(response).then(answer, reject);
     }).on('error', reject).end(body);
   });
 }
