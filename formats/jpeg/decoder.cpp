@@ -1,6 +1,7 @@
 #include "formats/jpeg/decoder.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 
@@ -82,7 +83,8 @@ void JpegDecoder::skip(j_decompress_ptr codec, long count) {
 }
 
 // Each scan is a pass over the whole image, however few bytes it has. Encoders write about ten.
-void JpegDecoder::limit_scans(j_common_ptr codec) {
+void JpegDecoder::check_progress(j_common_ptr codec) {
+  throw_if_cancelled();
   constexpr int most = 500;
   if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number > most) {
     throw Error(fmt::format("the JPEG file has more than {} scans", most));

@@ -32,7 +32,7 @@ private:
 
   static boolean refill(j_decompress_ptr codec);
   static void skip(j_decompress_ptr codec, long count);
-  static void limit_scans(j_common_ptr codec);
+  static void check_progress(j_common_ptr codec);
   static void judge_message(j_common_ptr codec, int level);
 
   void check_surplus(std::uint64_t count) const;
@@ -44,7 +44,7 @@ private:
   bool lacks_end_marker_ = false;
   int markers_ = 0;
   jpeg_error_mgr errors_{};
-  jpeg_progress_mgr monitor_{.progress_monitor = limit_scans};
+  jpeg_progress_mgr monitor_{.progress_monitor = check_progress};
   jpeg_source_mgr source_{.init_source = [](j_decompress_ptr) {},
                           .fill_input_buffer = refill,
                           .skip_input_data = skip,

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <kiln/engine/cancellation.hpp>
+
 namespace kiln::io {
 namespace {
 
@@ -15,6 +17,7 @@ public:
     err = throwing_errors(errors_);
     jpeg_create_compress(this);
     dest = &destination_;
+    progress = &monitor_;
   }
   ~JpegEncoder() { jpeg_destroy_compress(this); }
   JpegEncoder(const JpegEncoder&) = delete;
@@ -43,6 +46,8 @@ private:
   File file_;
   std::vector<JOCTET> buffer_ = std::vector<JOCTET>(std::size_t{1} << 16);
   jpeg_error_mgr errors_{};
+  /// A progressive file is encoded whole, in one call.
+  jpeg_progress_mgr monitor_{.progress_monitor = [](j_common_ptr) { throw_if_cancelled(); }};
   jpeg_destination_mgr destination_{
       .init_destination = rewind, .empty_output_buffer = drain, .term_destination = close};
 };

@@ -11,6 +11,7 @@
 #include <webp/demux.h>
 #include <webp/encode.h>
 #include <webp/mux.h>
+#include <kiln/engine/cancellation.hpp>
 
 #include <cstring>
 
@@ -201,6 +202,14 @@ private:
     if (!succeeded) throw Error("libwebp cannot encode the image; try a lower quality or a smaller size");
   }
 
+  /// libwebp asks this as it encodes, which can take many seconds.
+  static int goes_on(int /*percent*/, const WebPPicture* /*picture*/) try {
+    throw_if_cancelled();
+    return 1;
+  } catch (const Cancelled&) {
+    return 0;
+  }
+
   void add_pixels(WebPMux* chunks) {
     WebPMemoryWriter encoded{};
     WebPPicture picture{};
@@ -213,7 +222,9 @@ private:
     picture.height = static_cast<int>(image_.bounds.height);
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = &encoded;
+    picture.progress_hook = goes_on;
     const bool succeeded = WebPEncode(&config_, &picture) != 0;
+    if (picture.error_code == VP8_ENC_ERROR_USER_ABORT) throw Cancelled{};
     if (picture.error_code == VP8_ENC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc{};
     check(succeeded);
     const WebPData data{encoded.mem, encoded.size};

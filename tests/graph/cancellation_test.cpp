@@ -1,10 +1,14 @@
+#include "engine/cancellation.hpp"
 #include "engine/parallel.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/file_format.hpp>
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/registry.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <random>
 #include <thread>
@@ -121,6 +125,26 @@ TEST_CASE("a render stops within one band of a tangled path", "[cancellation]") 
   int calls = 0;
   const Node node = Graph{}.add("contour-fill", {{"d", path}});
   CHECK_THROWS_AS(cpu().engine().describe(node, {.progress = [&](double /*done*/) { return ++calls < 4; }}), Cancelled);
+}
+
+TEST_CASE("an encoder that works on the whole image in one call looks for a stop", "[cancel]") {
+  const auto [name, option] =
+      GENERATE(std::pair{"WebP", "lossless"}, std::pair{"WebP", "optimize"}, std::pair{"JPEG", "progressive"});
+  CAPTURE(name, option);
+  const TemporaryFolder folder;
+  const Image image = random_image({.width = 64, .height = 64}, Format::rgb8());
+  Params save{find_op("save").params};
+  save.set(option, true);
+  const std::vector<FileFormat> formats = all_file_formats();
+  const auto format = std::ranges::find(formats, std::string_view{name}, &FileFormat::name);
+  const auto writer = format->create({.path = folder.write("file", ""), .levels = {image.info()}, .params = save});
+  writer->write(0, image.pixels());
+
+  const std::function<bool(double)> stop = [](double /*done*/) { return false; };
+  ProgressMonitor monitor{stop};
+  REQUIRE_THROWS_AS(monitor.report(0), Cancelled);
+  const ProgressMonitor::Scope scope{&monitor};
+  CHECK_THROWS_AS(writer->finish(), Cancelled);
 }
 
 }  // namespace kiln::test
