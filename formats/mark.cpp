@@ -17,10 +17,9 @@ std::string samples_in_mark(const Format& format) {
   return fmt::format("{}x{}", format.channels(), to_string(format.type));
 }
 
-/// The sample that a viewer shows as white, or 0 if the type has none.
-double white_sample(SampleType type) { return natural_full_scale({.light = Light::data, .type = type}); }
-
 }  // namespace
+
+double white_sample(SampleType type) { return natural_full_scale({.light = Light::data, .type = type}); }
 
 bool is_stretched(const ImageInfo& image) {
   const Format& format = image.format;

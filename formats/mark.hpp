@@ -23,6 +23,9 @@ inline constexpr const char* marked_key = "load:marked";
 /// to `load`.
 inline constexpr const char* repeated_channel_key = "load:repeated-channel";
 
+/// The sample that a viewer shows as white, or 0 if the type has none.
+double white_sample(SampleType type);
+
 /// Whether the white of the sample type, such as 255, stands for a full scale that is another number.
 bool is_stretched(const ImageInfo& image);
 

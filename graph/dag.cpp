@@ -1,5 +1,7 @@
 #include "graph/dag.hpp"
 
+#include "engine/locations.hpp"
+
 #include <fmt/format.h>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
@@ -91,6 +93,15 @@ std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::s
   }
   for (const std::size_t node : order) require_complete(dag.nodes[node]);
   return order;
+}
+
+std::vector<std::filesystem::path> files_named_by(const Params& params) {
+  std::vector<std::filesystem::path> files;
+  for (const Param& param : params.declared()) {
+    if (param.type != ParamType::path || !params.has(param.name)) continue;
+    if (const auto file = local_file(params.text(param.name)); file && !file->empty()) files.push_back(*file);
+  }
+  return files;
 }
 
 }  // namespace kiln

@@ -91,6 +91,9 @@ struct Dag {
 /// Ranks a node below another that is about to read it. Throws Error, and changes nothing, if that would be a cycle.
 void rank_below(Dag& dag, std::size_t source, const DagNode& reader);
 
+/// The files on this machine that a node's parameters name. They need not exist, and may be patterns.
+std::vector<std::filesystem::path> files_named_by(const Params& params);
+
 /// The nodes that these results depend on, each after its inputs.
 /// Throws Error when one of them lacks a required input or parameter.
 std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results);

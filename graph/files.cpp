@@ -1,7 +1,6 @@
 #include <kiln/graph/files.hpp>
 
 #include "graph/plan/describe.hpp"
-#include "graph/run/watched_files.hpp"
 
 #include <array>
 
@@ -11,7 +10,7 @@ std::vector<std::filesystem::path> files_loaded_by(const Node& node, const Sandb
   Dag alone{.nodes = {NodeAccess::data(node)}};
   DagNode& loader = alone.nodes.front();
   if (is_save(loader)) return {};
-  std::vector<std::filesystem::path> files = files_named_by(loader);
+  std::vector<std::filesystem::path> files = files_named_by(loader.params);
   if (files.empty()) return {};
 
   // Without its inputs, nothing but the node's own files is opened.

@@ -1,9 +1,9 @@
 #include "formats/texture/ktx2_keys.hpp"
 
 #include "engine/words.hpp"
+#include "formats/extra.hpp"
 #include "formats/mark.hpp"
 #include "formats/notes.hpp"
-#include "formats/volume/extra.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "formats/texture/texture.hpp"
 
-#include "formats/volume/extra.hpp"
+#include "formats/extra.hpp"
 
 #include <fmt/format.h>
 

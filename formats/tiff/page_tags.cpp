@@ -2,6 +2,7 @@
 
 #include "engine/length_units.hpp"
 #include "engine/words.hpp"
+#include "formats/extra.hpp"
 #include "formats/formats.hpp"
 #include "formats/icc.hpp"
 #include "formats/tiff/geo.hpp"
@@ -14,16 +15,11 @@
 namespace kiln::io {
 namespace {
 
-std::string extra_of(const ImageInfo& image, const char* key) {
-  const auto found = image.metadata.extra.find(key);
-  return found == image.metadata.extra.end() ? "" : found->second;
-}
-
 bool is_in_other_model(const ImageInfo& image) { return image.metadata.extra.contains(colour_model_key); }
 
 int photometric_for(const ImageInfo& image) {
-  const auto model = extra_of(image, colour_model_key);
-  const auto stored = read_number(extra_of(image, stored_photometric_key)).value_or(-1);
+  const auto model = extra_text(image.metadata, colour_model_key);
+  const auto stored = read_number(extra_text(image.metadata, stored_photometric_key)).value_or(-1);
   if (model == "cmyk") return PHOTOMETRIC_SEPARATED;
   if (model == "lab")
     return stored == PHOTOMETRIC_ICCLAB || stored == PHOTOMETRIC_ITULAB ? static_cast<int>(stored) : PHOTOMETRIC_CIELAB;
@@ -73,8 +69,8 @@ void set_compression_tags(TiffHandle& tiff, const Format& format, const Params& 
 void set_space_tags(TiffHandle& tiff, const ImageInfo& image) {
   std::string profile;
   if (is_in_other_model(image)) {
-    profile = extra_of(image, model_profile_key);
-    const auto white = extra_of(image, white_point_key);
+    profile = extra_text(image.metadata, model_profile_key);
+    const std::string white{extra_text(image.metadata, white_point_key)};
     std::vector<float> xy;
     for (const auto word : words_of(white)) xy.push_back(static_cast<float>(read_number(word).value_or(0)));
     if (xy.size() == 2) tiff.set(TIFFTAG_WHITEPOINT, xy.data());

@@ -1,8 +1,8 @@
 #include "formats/volume/nifti_extensions.hpp"
 
+#include "formats/extra.hpp"
 #include "formats/file.hpp"
 #include "formats/mark.hpp"
-#include "formats/volume/extra.hpp"
 
 #include <fmt/format.h>
 

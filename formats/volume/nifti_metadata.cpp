@@ -1,9 +1,9 @@
 #include "formats/volume/nifti_metadata.hpp"
 
 #include "engine/length_units.hpp"
+#include "formats/extra.hpp"
 #include "formats/file.hpp"
 #include "formats/volume/affine.hpp"
-#include "formats/volume/extra.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,8 +2,8 @@
 
 #include "engine/length_units.hpp"
 #include "engine/words.hpp"
+#include "formats/extra.hpp"
 #include "formats/volume/affine.hpp"
-#include "formats/volume/extra.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "formats/volume/nrrd_notes.hpp"
 
 #include "engine/words.hpp"
+#include "formats/extra.hpp"
 #include "formats/mark.hpp"
 #include "formats/notes.hpp"
-#include "formats/volume/extra.hpp"
 
 #include <fmt/format.h>
 

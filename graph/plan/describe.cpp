@@ -64,15 +64,6 @@ void check_paths(const Params& params, const Sandbox& sandbox) {
   }
 }
 
-std::vector<std::filesystem::path> files_named_by(const Params& params) {
-  std::vector<std::filesystem::path> files;
-  for (const Param& param : params.declared()) {
-    if (param.type != ParamType::path || !params.has(param.name)) continue;
-    if (auto file = local_file(params.text(param.name))) files.push_back(std::move(*file));
-  }
-  return files;
-}
-
 /// The engine's side of `Expansion`: it turns what one op asks for into steps.
 class NodeExpansion final : public Expansion {
 public:

@@ -15,7 +15,7 @@ namespace {
 std::vector<std::filesystem::path> files_read_by(const Dag& dag) {
   std::vector<std::filesystem::path> files;
   for (const DagNode& node : dag.nodes) {
-    if (!is_save(node)) std::ranges::move(files_named_by(node), std::back_inserter(files));
+    if (!is_save(node)) std::ranges::move(files_named_by(node.params), std::back_inserter(files));
   }
   return files;
 }

@@ -47,7 +47,7 @@ std::vector<OutputSet> output_sets(const Dag& dag, const Description& descriptio
   std::vector<OutputSet> sets;
   for (const auto& [node, writes] : writes_of_node) {
     const Region &whole = description.nodes.at(node).result.bounds(), &written = writes.front()->outputs.front().bounds;
-    for (const auto& path : files_named_by(dag.nodes[node])) {
+    for (const auto& path : files_named_by(dag.nodes[node].params)) {
       OutputSet set{.node = &dag.nodes[node], .pattern = NamePattern{path}};
       set.is_part = set.pattern.has("z") && written.depth < whole.depth;
       for (const Step* write : writes) {

@@ -1,6 +1,5 @@
 #include "graph/run/watched_files.hpp"
 
-#include "engine/locations.hpp"
 #include "graph/node_error.hpp"
 
 #include <fmt/format.h>
@@ -9,19 +8,10 @@
 
 namespace kiln {
 
-std::vector<std::filesystem::path> files_named_by(const DagNode& node) {
-  std::vector<std::filesystem::path> files;
-  for (const Param& param : node.params.declared()) {
-    if (param.type != ParamType::path || !node.params.has(param.name)) continue;
-    if (const auto file = local_file(node.params.text(param.name)); file && !file->empty()) files.push_back(*file);
-  }
-  return files;
-}
-
 WatchedFiles::WatchedFiles(const Dag& dag, std::span<const std::size_t> results) {
   for (const std::size_t node : evaluation_order(dag, results)) {
     if (is_save(dag.nodes[node])) continue;
-    for (const auto& file : files_named_by(dag.nodes[node])) {
+    for (const auto& file : files_named_by(dag.nodes[node].params)) {
       if (FileStamp stamp{file}; stamp.was_regular_file()) entries_.push_back({std::move(stamp), node});
     }
   }

@@ -6,9 +6,6 @@
 
 namespace kiln {
 
-/// The files on this machine that a node's parameters name. They need not exist, and may be patterns.
-std::vector<std::filesystem::path> files_named_by(const DagNode& node);
-
 /// The files that a render reads, as they were when it began.
 class WatchedFiles {
 public:

@@ -1,6 +1,8 @@
 #include "ops/io/kept_metadata.hpp"
 
+#include "engine/file_identity.hpp"
 #include "formats/exif.hpp"
+#include "formats/extra.hpp"
 #include "formats/formats.hpp"
 #include "ops/io/output.hpp"
 
@@ -11,21 +13,18 @@
 namespace kiln::io {
 namespace {
 
-/// A file's name once all links are followed; empty if there is no such file.
-std::filesystem::path existing_file(const std::filesystem::path& name) {
-  std::error_code missing;
-  return std::filesystem::canonical(name, missing);
-}
-
-std::set<std::filesystem::path> files_to_replace(const NamePattern& target, const std::vector<ImageInfo>& levels) {
-  std::set<std::filesystem::path> files;
+/// The `file_identity` of each existing file that the target stands for.
+std::set<std::string> files_to_replace(const NamePattern& target, const std::vector<ImageInfo>& levels) {
+  std::set<std::string> files;
   const auto level_count = target.has("level") ? std::ssize(levels) : 1;
   for (std::int64_t level = 0; level < level_count; ++level) {
     const Region& bounds = levels[level].bounds;
     const std::int64_t end = target.has("z") ? bounds.back() : bounds.z + 1;
-    for (std::int64_t z = bounds.z; z < end; ++z) files.insert(existing_file(target.name(level, z)));
+    for (std::int64_t z = bounds.z; z < end; ++z) {
+      const std::filesystem::path file = target.name(level, z);
+      if (std::error_code missing; exists(file, missing)) files.insert(file_identity(file));
+    }
   }
-  files.erase(std::filesystem::path{});
   return files;
 }
 
@@ -36,11 +35,6 @@ void copy_notes(const Metadata& from, Metadata& to) {
   to.text = from.text;
 }
 
-std::string note_of(const Metadata& metadata, const char* key) {
-  const auto note = metadata.extra.find(key);
-  return note == metadata.extra.end() ? "" : note->second;
-}
-
 /// The pixels of an input that an output in its place would lack; empty if there are none.
 std::string lost_pixels(const InputFile& input, const PlannedFile& output) {
   if (!input.contents.unread.empty()) return input.contents.unread;
@@ -48,7 +42,7 @@ std::string lost_pixels(const InputFile& input, const PlannedFile& output) {
   const bool lacks_slices = output.levels.front().bounds.depth < output.whole_bounds.depth;
   if (lacks_slices && !NamePattern{output.target}.has("z")) return "the slices outside the region";
   // A picture may be misnamed, but `.hdr` is the proper extension of two formats.
-  const std::string format = note_of(input.metadata, format_key);
+  const std::string_view format = extra_text(input.metadata, format_key);
   if (!format.empty() && format != output.format.name && !input.metadata.extra.contains(picture_file_key)) {
     return fmt::format("its {} header, since this name is written as {}", format, output.format.name);
   }
@@ -62,13 +56,13 @@ const InputFile* replaced_input(const std::vector<InputFile>& inputs, const Plan
   if (replaced.empty()) return nullptr;
   const InputFile* first = nullptr;
   for (const InputFile& input : inputs) {
-    if (!replaced.contains(existing_file(input.path))) continue;
-    const auto refuse = [](const std::string& loss, std::string_view remedy) {
+    if (!replaced.contains(file_identity(input.path))) continue;
+    const auto refuse = [](std::string_view loss, std::string_view remedy) {
       throw Error(fmt::format("it is also an input, and saving over it would lose {}; give the output another name{}",
                               loss, remedy));
     };
     if (const auto pixels = lost_pixels(input, output); !pixels.empty()) refuse(pixels, "");
-    const auto metadata = note_of(input.metadata, unkept_metadata_key);
+    const auto metadata = extra_text(input.metadata, unkept_metadata_key);
     if (!metadata.empty() && keeps_metadata(save, &input)) refuse(metadata, ", or accept that with --strip");
     if (first == nullptr) first = &input;
   }

@@ -13,11 +13,14 @@
 #include "ops/io/kept_metadata.hpp"
 #include "ops/io/output.hpp"
 #include "ops/io/save_options.hpp"
+#include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 
 #include <kiln/engine/op.hpp>
 
 #include <fmt/format.h>
+
+#include <utility>
 
 namespace kiln::io {
 namespace {
@@ -63,12 +66,11 @@ Wire image_for_file(Expansion& node, const Wire& image, const FileFormat& file, 
   if (const auto* loaded = image.recipe<resample::StoredPicture>(); loaded != nullptr && loaded->whole_copy) {
     if (auto copy = loaded->whole_copy(node, file, save)) return *std::move(copy);
   }
-  Metadata metadata = image.metadata();
-  metadata.extra.erase(colour_model_key);
-  const std::optional<Region> window = metadata.display_window;
-  if (!window || file.holds_display_window || !image.smaller_levels().empty()) return image.with_metadata(metadata);
-  metadata.display_window.reset();
-  return node.add_copy(image.with_metadata(metadata), image.format(), *window);
+  Wire plain = without_colour_model(image);
+  Metadata metadata = plain.metadata();
+  const std::optional<Region> window = std::exchange(metadata.display_window, std::nullopt);
+  if (!window || file.holds_display_window || !image.smaller_levels().empty()) return plain;
+  return node.add_copy(plain.with_metadata(std::move(metadata)), image.format(), *window);
 }
 
 /// The way from the engine's pixels to a file's samples. Values are fitted to the type, and alpha is dealt with, on
@@ -121,7 +123,8 @@ private:
   bool background_is_stated_;
 };
 
-/// What a mip chain's smallest level has been through, the others may have been too.
+/// A description that serves for every level. A mip chain's first level is a copy of its input, while the others are
+/// computed, and may overshoot.
 ImageInfo info_of_all_levels(const Wire& image) {
   ImageInfo info = image.info();
   if (image.smaller_levels().empty()) return info;

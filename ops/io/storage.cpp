@@ -78,7 +78,7 @@ private:
   /// only if it lies in that range too, and is more than the 1 that any floats have.
   double full_scale_in(SampleType type) const {
     if (!is_integer(type) || type == format_.type) return full_scale_;
-    const double of_type = natural_full_scale({.light = Light::data, .type = type});
+    const double of_type = white_sample(type);
     const bool is_of_floats = full_scale_ == 1 && !is_integer(image_.metadata.file_type);
     const bool is_too_large = of_type > 0 && full_scale_ > of_type;
     return full_scale_ == 0 || is_of_floats || is_too_large ? of_type : full_scale_;
@@ -92,7 +92,7 @@ private:
 
   /// The format in which the largest sample, or 1 in floats, stands for the data's full scale.
   Format stretched(Format stored) const {
-    const double white = natural_full_scale({.light = Light::data, .type = stored.type});
+    const double white = white_sample(stored.type);
     if (full_scale_ == 0 || white == 0) return stored;
     stored.scale = full_scale_ / white;
     stored.offset = 0;
@@ -111,7 +111,7 @@ private:
 
   /// The integers in which computed data is saved where there are no floats.
   SampleType original_type() const {
-    return full_scale_ > natural_full_scale({.type = SampleType::u8}) ? SampleType::u16 : image_.metadata.file_type;
+    return full_scale_ > white_sample(SampleType::u8) ? SampleType::u16 : image_.metadata.file_type;
   }
 
   Format for_data() const {

@@ -26,13 +26,13 @@ bool keeps_levels(const FileFormat& from, const FileFormat& to, const Params& sa
   return to.holds_levels && !name.has("z") && (are_textures || from.name == to.name);
 }
 
+}  // namespace
+
 Wire without_colour_model(const Wire& image) {
   Metadata metadata = image.metadata();
   metadata.extra.erase(colour_model_key);
   return image.with_metadata(std::move(metadata));
 }
-
-}  // namespace
 
 std::optional<Wire> WholeCopy::operator()(Expansion& node, const FileFormat& file, const Params& save) const {
   const bool in_model = keeps_colour_model(image, file, save);

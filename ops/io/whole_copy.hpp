@@ -7,6 +7,9 @@
 
 namespace kiln::io {
 
+/// The image without the note that its file was CMYK or Lab, so that a writer takes its samples for what they are.
+Wire without_colour_model(const Wire& image);
+
 /// A loaded file of which more could be saved than its image: smaller levels, or samples in CMYK or Lab.
 struct WholeCopy {
   Wire image;
