@@ -8,7 +8,7 @@ add_executable(kiln::cli ALIAS kiln-cli)
 kiln_sources(kiln-cli .)
 set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln)
 # It has only the public API, as any program does, and so needs its own copy of these helpers.
-foreach(helper IN ITEMS file_attributes file_identity locations name_pattern pending_file words)
+foreach(helper IN ITEMS file_attributes pending_file)
   target_sources(kiln-cli PRIVATE ${PROJECT_SOURCE_DIR}/engine/${helper}.cpp)
 endforeach()
 # The time goes into the library, and CLI11 and the JSON header are slow to optimise.

@@ -1,10 +1,10 @@
+#include <kiln/support/name_pattern.hpp>
 #include "cli/batch_clashes.hpp"
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
-#include "engine/name_pattern.hpp"
 #include "graph/over_budget.hpp"
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 #include "cli/batch_clashes.hpp"
 
+#include <kiln/support/file_identity.hpp>
+#include <kiln/support/name_pattern.hpp>
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
-#include "engine/file_identity.hpp"
-#include "engine/name_pattern.hpp"
 
 #include <fmt/format.h>
 #include <fnmatch.h>

@@ -1,8 +1,8 @@
 #include "cli/batch_files.hpp"
 
+#include <kiln/support/name_pattern.hpp>
+#include <kiln/support/words.hpp>
 #include "cli/call.hpp"
-#include "engine/name_pattern.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "cli/batch_graph.hpp"
 
+#include <kiln/support/locations.hpp>
+#include <kiln/support/name_pattern.hpp>
 #include "cli/batch_files.hpp"
-#include "engine/locations.hpp"
-#include "engine/name_pattern.hpp"
 
 #include <kiln/graph/files.hpp>
 

@@ -1,11 +1,11 @@
 #include "cli/call.hpp"
 
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/help.hpp"
 #include "cli/overwrites.hpp"
-#include "engine/locations.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>

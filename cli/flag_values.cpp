@@ -1,6 +1,6 @@
 #include "cli/flag_values.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 

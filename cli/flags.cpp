@@ -1,8 +1,8 @@
 #include "cli/flags.hpp"
 
+#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/flag_values.hpp"
-#include "engine/words.hpp"
 
 namespace kiln::cli {
 namespace {

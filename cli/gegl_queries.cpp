@@ -2,8 +2,8 @@
 
 #include <kiln/engine/registry.hpp>
 
+#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "cli/help.hpp"
 
+#include <kiln/support/words.hpp>
 #include "cli/flags.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
+#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/json.hpp"
 #include "cli/terminal.hpp"
 #include "engine/unlike_pages.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 

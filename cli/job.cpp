@@ -2,9 +2,9 @@
 
 #include <kiln/graph/text.hpp>
 
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 #include "cli/terminal.hpp"
-#include "engine/locations.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 

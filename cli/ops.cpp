@@ -1,8 +1,8 @@
 #include <kiln/engine/registry.hpp>
 
+#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/op_json.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "cli/overwrites.hpp"
 
-#include "engine/file_identity.hpp"
-#include "engine/locations.hpp"
-#include "engine/name_pattern.hpp"
-#include "engine/words.hpp"
+#include <kiln/support/file_identity.hpp>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/name_pattern.hpp>
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 #include <kiln/graph/files.hpp>

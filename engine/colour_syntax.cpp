@@ -1,8 +1,8 @@
 #include <kiln/engine/colour.hpp>
 #include <kiln/engine/error.hpp>
 
+#include <kiln/support/words.hpp>
 #include "engine/colour_names.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "engine/container_limits.hpp"
 
-#include "engine/divide_up.hpp"
+#include <kiln/engine/interval.hpp>
 
 #include <unistd.h>
 #include <kiln/engine/host.hpp>

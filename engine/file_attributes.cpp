@@ -1,6 +1,6 @@
 #include "engine/file_attributes.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <linux/limits.h>
 #include <sys/stat.h>

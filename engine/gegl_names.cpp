@@ -1,6 +1,6 @@
 #include "engine/gegl_names.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 

@@ -24,8 +24,4 @@ private:
   Wire image_;
 };
 
-/// The image, behind an AlphaCheck if its alpha was guessed. The engine does this for every op that reads premultiplied
-/// pixels, so only an op that weights straight colours by alpha itself needs to call it.
-Wire with_alpha_checked(Expansion& node, const Wire& image);
-
 }  // namespace kiln

@@ -1,7 +1,7 @@
 #include "engine/pending_file.hpp"
 
+#include <kiln/support/file_identity.hpp>
 #include "engine/file_attributes.hpp"
-#include "engine/file_identity.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
+#include <kiln/support/words.hpp>
 #include "engine/registry.hpp"
-#include "engine/words.hpp"
 
 #include <dlfcn.h>
 #include <fmt/format.h>

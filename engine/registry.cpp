@@ -1,7 +1,7 @@
 #include "engine/registry.hpp"
 
+#include <kiln/support/words.hpp>
 #include "engine/gegl_names.hpp"
-#include "engine/words.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>

@@ -1,6 +1,6 @@
 #include "formats/integers.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>

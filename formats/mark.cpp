@@ -1,6 +1,6 @@
 #include "formats/mark.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 
 #include <fmt/format.h>

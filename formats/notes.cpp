@@ -1,6 +1,6 @@
 #include "formats/notes.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/mark.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "graph/dag.hpp"
 
-#include "engine/locations.hpp"
+#include <kiln/support/locations.hpp>
 
 #include <fmt/format.h>
 #include <boost/graph/adjacency_list.hpp>

@@ -1,7 +1,7 @@
 #include <kiln/engine/registry.hpp>
 #include <kiln/graph/graph.hpp>
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "graph/chunked_source.hpp"
 #include "graph/external_pixels.hpp"
 

@@ -1,7 +1,7 @@
 #include "cli/serve/document.hpp"
 
+#include <kiln/support/locations.hpp>
 #include "cli/job.hpp"
-#include "engine/locations.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>

@@ -1,6 +1,6 @@
 #include "cli/serve/edited_graph.hpp"
 
-#include "engine/locations.hpp"
+#include <kiln/support/locations.hpp>
 
 #include <fmt/format.h>
 #include <kiln/graph/text.hpp>

@@ -1,6 +1,6 @@
 #include "engine/compute/gather.hpp"
 
-#include "engine/cancellation.hpp"
+#include <kiln/engine/cancellation.hpp>
 #include "engine/tiles/edges.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "engine/pixels/interpreter.hpp"
 
-#include "engine/divide_up.hpp"
+#include <kiln/engine/interval.hpp>
 
 #include <algorithm>
 #include <cassert>

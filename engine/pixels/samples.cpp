@@ -12,7 +12,7 @@
 #define HWY_TARGET_INCLUDE "engine/pixels/samples.cpp"
 #include <hwy/foreach_target.h>
 
-#include "engine/highway.hpp"
+#include <kiln/engine/highway.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {

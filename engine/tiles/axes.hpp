@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/divide_up.hpp"
-#include "engine/interval.hpp"
+#include <kiln/engine/interval.hpp>
 
 #include <kiln/engine/region.hpp>
 

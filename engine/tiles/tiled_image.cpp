@@ -1,6 +1,6 @@
 #include "engine/tiles/tiled_image.hpp"
 
-#include "engine/parallel.hpp"
+#include <kiln/engine/parallel.hpp>
 #include "engine/tiles/pool.hpp"
 
 #include <algorithm>

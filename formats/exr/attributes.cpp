@@ -1,6 +1,6 @@
 #include "formats/exr/attributes.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/exr/exr.hpp"
 #include "formats/mark.hpp"
 #include "formats/notes.hpp"

@@ -1,6 +1,6 @@
 #include "formats/npy/header.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 

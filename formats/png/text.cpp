@@ -1,6 +1,6 @@
 #include "formats/png/text.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/exif.hpp"
 #include "formats/iptc.hpp"
 #include "formats/mark.hpp"

@@ -1,4 +1,4 @@
-#include "engine/parallel.hpp"
+#include <kiln/engine/parallel.hpp>
 #include "formats/file.hpp"
 #include "formats/icc.hpp"
 #include "formats/mark.hpp"

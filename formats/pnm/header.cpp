@@ -1,6 +1,6 @@
 #include "formats/pnm/header.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 #include "formats/notes.hpp"
 

@@ -1,6 +1,6 @@
 #include "formats/pnm/read.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 #include "formats/frames.hpp"
 #include "formats/icc.hpp"

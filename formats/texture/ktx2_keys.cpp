@@ -1,6 +1,6 @@
 #include "formats/texture/ktx2_keys.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/mark.hpp"
 #include "formats/notes.hpp"

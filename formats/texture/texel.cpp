@@ -1,6 +1,6 @@
 #include "formats/texture/texel.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/integers.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "formats/tiff/description.hpp"
 
-#include "engine/length_units.hpp"
+#include <kiln/support/length_units.hpp>
 #include "formats/tiff/imagej.hpp"
 #include "formats/tiff/ome.hpp"
 

@@ -1,6 +1,6 @@
 #include "formats/tiff/geo.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

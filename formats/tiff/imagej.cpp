@@ -1,6 +1,6 @@
 #include "formats/tiff/imagej.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/integers.hpp"
 #include "formats/notes.hpp"
 #include "formats/tiff/metadata.hpp"

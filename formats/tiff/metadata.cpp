@@ -1,6 +1,6 @@
 #include "formats/tiff/metadata.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/exif.hpp"
 #include "formats/iptc.hpp"
 #include "formats/notes.hpp"

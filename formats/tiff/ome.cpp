@@ -1,7 +1,7 @@
 #include "formats/tiff/ome.hpp"
 
-#include "engine/length_units.hpp"
-#include "engine/words.hpp"
+#include <kiln/support/length_units.hpp>
+#include <kiln/support/words.hpp>
 #include "formats/notes.hpp"
 #include "formats/tiff/metadata.hpp"
 

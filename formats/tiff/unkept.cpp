@@ -1,6 +1,6 @@
 #include "formats/tiff/unkept.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/tiff/description.hpp"
 
 #include <fmt/format.h>

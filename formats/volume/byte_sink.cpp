@@ -1,6 +1,6 @@
 #include "formats/volume/byte_sink.hpp"
 
-#include "engine/parallel.hpp"
+#include <kiln/engine/parallel.hpp>
 #include "formats/file.hpp"
 
 #include <isa-l/crc.h>

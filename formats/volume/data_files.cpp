@@ -1,7 +1,7 @@
 #include "formats/volume/data_files.hpp"
 
-#include "engine/locations.hpp"
-#include "engine/words.hpp"
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/formats.hpp"
 #include "formats/mark.hpp"

@@ -1,6 +1,6 @@
 #include "formats/volume/nifti_metadata.hpp"
 
-#include "engine/length_units.hpp"
+#include <kiln/support/length_units.hpp>
 #include "formats/extra.hpp"
 #include "formats/file.hpp"
 #include "formats/volume/affine.hpp"

@@ -1,4 +1,4 @@
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/file.hpp"
 #include "formats/mark.hpp"

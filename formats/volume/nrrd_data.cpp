@@ -1,6 +1,6 @@
 #include "formats/volume/nrrd_data.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/volume/data_files.hpp"
 #include "formats/volume/decompression.hpp"

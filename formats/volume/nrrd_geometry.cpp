@@ -1,7 +1,7 @@
 #include "formats/volume/nrrd_geometry.hpp"
 
-#include "engine/length_units.hpp"
-#include "engine/words.hpp"
+#include <kiln/support/length_units.hpp>
+#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/volume/affine.hpp"
 

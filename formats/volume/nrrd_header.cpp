@@ -1,6 +1,6 @@
 #include "formats/volume/nrrd_header.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "formats/volume/nrrd_reader.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/volume/nrrd_data.hpp"
 #include "formats/volume/nrrd_geometry.hpp"
 #include "formats/volume/nrrd_notes.hpp"

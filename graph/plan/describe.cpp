@@ -1,7 +1,7 @@
 #include "graph/plan/describe.hpp"
 
+#include <kiln/support/locations.hpp>
 #include "engine/hash.hpp"
-#include "engine/locations.hpp"
 #include "engine/needs_colour.hpp"
 #include "graph/chunked_source.hpp"
 #include "graph/node_error.hpp"

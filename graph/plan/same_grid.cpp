@@ -1,6 +1,6 @@
 #include "graph/plan/same_grid.hpp"
 
-#include "engine/length_units.hpp"
+#include <kiln/support/length_units.hpp>
 
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>

@@ -1,6 +1,6 @@
 #include "graph/run/dispatcher.hpp"
 
-#include "engine/parallel.hpp"
+#include "engine/threads.hpp"
 
 #include <atomic>
 #include <exception>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/cancellation.hpp"
+#include "engine/progress_monitor.hpp"
 #include "graph/plan/plan.hpp"
 
 namespace kiln {

@@ -1,7 +1,7 @@
 #include "graph/run/executor.hpp"
 
 #include "engine/opencl/device_job.hpp"
-#include "engine/parallel.hpp"
+#include "engine/threads.hpp"
 #include "graph/node_error.hpp"
 #include "graph/run/dispatcher.hpp"
 #include "graph/run/tile_store.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/cancellation.hpp"
 #include "engine/opencl/device.hpp"
+#include "engine/progress_monitor.hpp"
 #include "graph/plan/plan.hpp"
 #include "graph/run/tile_cache.hpp"
 #include "graph/run/writers.hpp"

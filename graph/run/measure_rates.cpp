@@ -1,8 +1,8 @@
 #include "graph/run/measure_rates.hpp"
 
+#include <kiln/engine/parallel.hpp>
 #include "engine/compute/point_computation.hpp"
 #include "engine/opencl/device_job.hpp"
-#include "engine/parallel.hpp"
 
 #include <kiln/engine/formula.hpp>
 

@@ -1,8 +1,8 @@
 #include "graph/run/output_names.hpp"
 
-#include "engine/file_identity.hpp"
-#include "engine/locations.hpp"
-#include "engine/name_pattern.hpp"
+#include <kiln/support/file_identity.hpp>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/name_pattern.hpp>
 #include "engine/pending_file.hpp"
 #include "graph/node_error.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/parallel.hpp"
+#include "engine/threads.hpp"
 #include "graph/run/calibrator.hpp"
 #include "graph/run/executor.hpp"
 #include "graph/run/host_pools.hpp"

@@ -1,6 +1,6 @@
 #include "graph/run/saves.hpp"
 
-#include "engine/name_pattern.hpp"
+#include <kiln/support/name_pattern.hpp>
 #include "engine/unlike_pages.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "graph/text/chain_words.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "graph/text/reading.hpp"
 
 namespace kiln {

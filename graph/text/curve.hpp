@@ -2,7 +2,7 @@
 
 #include <kiln/engine/params.hpp>
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
-#include "engine/locations.hpp"
-#include "engine/words.hpp"
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 #include "graph/text/chain_words.hpp"
 #include "graph/text/reading.hpp"
 

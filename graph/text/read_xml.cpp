@@ -1,4 +1,4 @@
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
 

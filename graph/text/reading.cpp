@@ -1,8 +1,8 @@
 #include "graph/text/reading.hpp"
 
-#include "engine/locations.hpp"
-#include "engine/name_pattern.hpp"
-#include "engine/words.hpp"
+#include <kiln/support/locations.hpp>
+#include <kiln/support/name_pattern.hpp>
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 

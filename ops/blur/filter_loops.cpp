@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "ops/blur/filter_loops.cpp"
 #include <hwy/foreach_target.h>
 
-#include "engine/highway.hpp"
+#include <kiln/engine/highway.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {

@@ -1,6 +1,6 @@
 // The part of FilterPass that launches kernels.
 
-#include "engine/divide_up.hpp"
+#include <kiln/engine/interval.hpp>
 #include "kernels/blur_marching.hpp"
 #include "kernels/blur_reduce.hpp"
 #include "kernels/separable_filter.hpp"

@@ -1,4 +1,4 @@
-#include "engine/guessed_alpha.hpp"
+#include <kiln/engine/op.hpp>
 #include "ops/arithmetic/operands.hpp"
 #include "ops/composite/layers.hpp"
 

@@ -1,6 +1,6 @@
 #include "ops/io/kept_metadata.hpp"
 
-#include "engine/file_identity.hpp"
+#include <kiln/support/file_identity.hpp>
 #include "formats/exif.hpp"
 #include "formats/extra.hpp"
 #include "formats/formats.hpp"

@@ -1,7 +1,7 @@
 #include "ops/io/output.hpp"
 
-#include "engine/locations.hpp"
-#include "engine/words.hpp"
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/formats.hpp"
 

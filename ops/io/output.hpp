@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/name_pattern.hpp"
+#include <kiln/support/name_pattern.hpp>
 
 #include <kiln/engine/file_format.hpp>
 

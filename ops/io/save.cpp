@@ -1,8 +1,8 @@
 #include "ops/io/save.hpp"
 
-#include "engine/guessed_alpha.hpp"
-#include "engine/locations.hpp"
-#include "engine/words.hpp"
+#include <kiln/engine/op.hpp>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/formats.hpp"
 #include "formats/mark.hpp"

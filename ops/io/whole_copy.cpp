@@ -1,6 +1,6 @@
 #include "ops/io/whole_copy.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 #include "ops/io/output.hpp"
 

@@ -1,5 +1,5 @@
 #include "kernels/noise_hurl.hpp"
-#include "engine/divide_up.hpp"
+#include <kiln/engine/interval.hpp>
 #include "ops/noise/gegl_random.hpp"
 #include "ops/noise/hurl_loop.hpp"
 #include "ops/noise/noise_params.hpp"

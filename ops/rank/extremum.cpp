@@ -1,6 +1,6 @@
 #include "ops/rank/extremum.hpp"
 
-#include "engine/cancellation.hpp"
+#include <kiln/engine/cancellation.hpp>
 #include "kernels/extremum.hpp"
 
 #include <kiln/engine/vectorised.hpp>

@@ -1,4 +1,4 @@
-#include "engine/guessed_alpha.hpp"
+#include <kiln/engine/op.hpp>
 #include "ops/rank/extremum.hpp"
 #include "ops/rank/rounded_percentile.hpp"
 #include "ops/volume/kernel.hpp"

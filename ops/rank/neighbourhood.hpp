@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/interval.hpp"
+#include <kiln/engine/interval.hpp>
 
 #include <kiln/engine/region.hpp>
 

@@ -3,7 +3,7 @@
 
 #include "ops/resample/halving.hpp"
 
-#include "engine/divide_up.hpp"
+#include <kiln/engine/interval.hpp>
 #include "kernels/halve.hpp"
 #include "ops/resample/halve_slice.hpp"
 #include "ops/transform/moved_metadata.hpp"

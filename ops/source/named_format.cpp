@@ -1,6 +1,6 @@
 #include "ops/source/named_format.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "ops/volume/convolution.hpp"
 
-#include "engine/divide_up.hpp"
+#include <kiln/engine/interval.hpp>
 #include "kernels/convolve3d.hpp"
 #include "kernels/convolve_cube.hpp"
 #include "ops/volume/weighted_sum.hpp"

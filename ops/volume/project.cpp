@@ -1,6 +1,6 @@
 #include "kernels/project.hpp"
 
-#include "engine/divide_up.hpp"
+#include <kiln/engine/interval.hpp>
 #include "ops/volume/plane.hpp"
 
 #include <algorithm>

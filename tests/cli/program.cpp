@@ -1,6 +1,6 @@
 #include "tests/cli/program.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "tests/support/catch.hpp"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
+#include <kiln/support/words.hpp>
 #include "engine/opencl/launch_log.hpp"
-#include "engine/words.hpp"
 #include "tests/drivers/driver.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"

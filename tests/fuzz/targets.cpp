@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "graph/dag.hpp"
 #include "ops/vector/svg/values.hpp"
 

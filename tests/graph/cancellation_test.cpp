@@ -1,5 +1,5 @@
-#include "engine/cancellation.hpp"
-#include "engine/parallel.hpp"
+#include <kiln/engine/parallel.hpp>
+#include "engine/progress_monitor.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 

@@ -142,6 +142,10 @@ protected:
 /// scale, reports an Error that says what to do.
 KILN_API void require_colour(const Wire& wire);
 
+/// The image, behind a step that refuses an alpha far outside 0 to 1 if `Metadata::alpha_is_guessed`. The engine adds
+/// that step for every op that reads premultiplied pixels. Call this only to weight straight colours by alpha yourself.
+KILN_API Wire with_alpha_checked(Expansion& node, const Wire& image);
+
 /// An entry of the registry.
 struct OpDefinition {
   OpInfo info;

@@ -1,6 +1,6 @@
 #include "ops/vector/path/flatten.hpp"
 
-#include "engine/cancellation.hpp"
+#include <kiln/engine/cancellation.hpp>
 
 namespace kiln::contour {
 namespace {

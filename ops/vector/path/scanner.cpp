@@ -1,6 +1,6 @@
 #include "ops/vector/path/scanner.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>

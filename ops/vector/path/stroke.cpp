@@ -1,6 +1,6 @@
 #include "ops/vector/path/stroke.hpp"
 
-#include "engine/cancellation.hpp"
+#include <kiln/engine/cancellation.hpp>
 
 #include <kiln/engine/error.hpp>
 

@@ -1,4 +1,4 @@
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "ops/vector/path/scanner.hpp"
 #include "ops/vector/path/syntax.hpp"
 

@@ -1,7 +1,7 @@
 #include "ops/vector/raster/outlines.hpp"
 
-#include "engine/cancellation.hpp"
-#include "engine/parallel.hpp"
+#include <kiln/engine/cancellation.hpp>
+#include <kiln/engine/parallel.hpp>
 
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>

@@ -8,7 +8,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "engine/highway.hpp"
+#include <kiln/engine/highway.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::contour::HWY_NAMESPACE {

@@ -1,6 +1,6 @@
 #include "ops/vector/raster/spans.hpp"
 
-#include "engine/cancellation.hpp"
+#include <kiln/engine/cancellation.hpp>
 #include "ops/vector/raster/tangle.hpp"
 
 #include <algorithm>

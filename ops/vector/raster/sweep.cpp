@@ -1,6 +1,6 @@
 #include "ops/vector/raster/sweep.hpp"
 
-#include "engine/cancellation.hpp"
+#include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 #include <cmath>

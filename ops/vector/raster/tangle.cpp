@@ -3,7 +3,7 @@
 
 #include "ops/vector/raster/tangle.hpp"
 
-#include "engine/cancellation.hpp"
+#include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 #include <cmath>

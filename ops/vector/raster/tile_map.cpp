@@ -1,6 +1,6 @@
 #include "ops/vector/raster/tile_map.hpp"
 
-#include "engine/parallel.hpp"
+#include <kiln/engine/parallel.hpp>
 #include "ops/vector/raster/outlines.hpp"
 #include "ops/vector/raster/stacks.hpp"
 

@@ -1,6 +1,6 @@
 #include "ops/vector/svg/css.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "ops/vector/svg/document.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/volume/byte_source.hpp"
 

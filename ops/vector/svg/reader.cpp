@@ -1,6 +1,6 @@
 #include "ops/vector/svg/reader.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "ops/vector/svg/shapes.hpp"
 #include "ops/vector/svg/style.hpp"
 

@@ -1,6 +1,6 @@
 #include "ops/vector/svg/shapes.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "ops/vector/path/syntax.hpp"
 
 #include <fmt/format.h>

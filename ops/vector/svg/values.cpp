@@ -1,6 +1,6 @@
 #include "ops/vector/svg/values.hpp"
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 #include "ops/vector/path/scanner.hpp"
 
 #include <fmt/format.h>

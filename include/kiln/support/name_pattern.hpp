@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kiln/engine/export.hpp>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -14,7 +16,7 @@ inline constexpr std::int64_t numbering_gap = 100;
 
 /// An output's name that may hold the fields `{level}` and `{z}`, each with an optional width, as in `{z:04}`.
 /// A field in a second pair of braces is text: `{{z}}` stands for `{z}`.
-class NamePattern {
+class KILN_API NamePattern {
 public:
   explicit NamePattern(const std::filesystem::path& pattern);
 

@@ -1,4 +1,4 @@
-#include "engine/file_identity.hpp"
+#include <kiln/support/file_identity.hpp>
 
 #include <fmt/format.h>
 #include <sys/stat.h>

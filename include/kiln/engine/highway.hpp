@@ -1,4 +1,5 @@
-// Joins Highway's targets to kiln's SIMD levels, so that each engine can have a level of its own.
+// For an op that is written with the SIMD library Highway, which it must link itself. Other ops use vectorised.hpp.
+// This joins Highway's targets to kiln's SIMD levels, so that each engine can have a level of its own.
 // Use it in a file that <hwy/foreach_target.h> compiles once per target; <hwy/highway.h> must be read anew each time.
 
 #include <kiln/engine/simd.hpp>

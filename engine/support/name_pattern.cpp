@@ -1,6 +1,6 @@
-#include "engine/name_pattern.hpp"
+#include <kiln/support/name_pattern.hpp>
 
-#include "engine/file_identity.hpp"
+#include <kiln/support/file_identity.hpp>
 
 #include <fmt/format.h>
 

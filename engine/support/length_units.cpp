@@ -1,6 +1,6 @@
-#include "engine/length_units.hpp"
+#include <kiln/support/length_units.hpp>
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -58,19 +58,4 @@ private:
   std::exception_ptr cause_;
 };
 
-/// Calls `throw_if_cancelled` now and then, for a loop whose iterations are too short to afford a call each.
-class CancellationCheck {
-public:
-  /// Counts an iteration that took about this many operations.
-  void after(std::int64_t operations) {
-    constexpr std::int64_t operations_per_check = 1 << 20;
-    if ((operations_ += operations) < operations_per_check) return;
-    operations_ = 0;
-    throw_if_cancelled();
-  }
-
-private:
-  std::int64_t operations_ = 0;
-};
-
 }  // namespace kiln

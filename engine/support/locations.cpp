@@ -1,6 +1,6 @@
-#include "engine/locations.hpp"
+#include <kiln/support/locations.hpp>
 
-#include "engine/words.hpp"
+#include <kiln/support/words.hpp>
 
 #include <charconv>
 

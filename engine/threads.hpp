@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kiln/engine/parallel.hpp>
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -7,7 +9,7 @@
 
 namespace kiln {
 
-/// A thread pool of a fixed size. Inside `run`, the functions below spread their work over its threads.
+/// A thread pool of a fixed size. Inside `run`, `parallel_for` and `parallel_tasks` spread their work over its threads.
 class Threads {
 public:
   explicit Threads(int count);
@@ -22,10 +24,6 @@ private:
   struct Arena;
   std::unique_ptr<Arena> arena_;
 };
-
-/// Calls `body(0)` to `body(count - 1)` on the threads of the engine that is running, and returns when all are done.
-/// Between calls it throws Cancelled if the render is to stop.
-void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& body);
 
 /// Does one task, and returns those that can now begin.
 using TaskBody = std::function<std::vector<std::size_t>(std::size_t task)>;

@@ -1,4 +1,4 @@
-#include "engine/cancellation.hpp"
+#include "engine/progress_monitor.hpp"
 
 #include <kiln/engine/error.hpp>
 

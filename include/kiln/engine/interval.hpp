@@ -22,6 +22,9 @@ struct BasicInterval {
 
 using Interval = BasicInterval<std::int64_t>;
 
+/// Division that rounds up, for positive numbers.
+constexpr std::int64_t divide_up(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
+
 /// A region as an interval on each axis, for code that treats x, y and z alike.
 using Axes = std::array<Interval, 3>;
 

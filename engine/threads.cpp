@@ -1,9 +1,9 @@
 // The only file that calls TBB. ThreadSanitizer checks neither it nor TBB's headers: see tests/support/unwatched.txt.
 
-#include "engine/parallel.hpp"
+#include "engine/threads.hpp"
 
-#include "engine/cancellation.hpp"
 #include "engine/container_limits.hpp"
+#include "engine/progress_monitor.hpp"
 
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
