@@ -1,4 +1,3 @@
-#include <kiln/support/name_pattern.hpp>
 #include "cli/batch_clashes.hpp"
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
@@ -10,6 +9,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 #include <kiln/engine/host.hpp>
+#include <kiln/support/name_pattern.hpp>
 
 #include <algorithm>
 #include <atomic>

@@ -1,12 +1,12 @@
 #include "cli/batch_clashes.hpp"
 
-#include <kiln/support/file_identity.hpp>
-#include <kiln/support/name_pattern.hpp>
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
+#include <kiln/support/file_identity.hpp>
+#include <kiln/support/name_pattern.hpp>
 
 #include <algorithm>
 #include <map>

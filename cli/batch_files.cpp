@@ -1,10 +1,10 @@
 #include "cli/batch_files.hpp"
 
-#include <kiln/support/name_pattern.hpp>
-#include <kiln/support/words.hpp>
 #include "cli/call.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/name_pattern.hpp>
+#include <kiln/support/words.hpp>
 
 #include <functional>
 #include <optional>

@@ -1,10 +1,10 @@
 #include "cli/batch_graph.hpp"
 
-#include <kiln/support/locations.hpp>
-#include <kiln/support/name_pattern.hpp>
 #include "cli/batch_files.hpp"
 
 #include <kiln/graph/files.hpp>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/name_pattern.hpp>
 
 #include <algorithm>
 #include <set>

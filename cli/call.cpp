@@ -1,7 +1,5 @@
 #include "cli/call.hpp"
 
-#include <kiln/support/locations.hpp>
-#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/help.hpp"
@@ -10,6 +8,8 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 #include <kiln/engine/version.hpp>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 

@@ -1,8 +1,7 @@
 #include "cli/flag_values.hpp"
 
-#include <kiln/support/words.hpp>
-
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

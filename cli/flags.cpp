@@ -1,8 +1,9 @@
 #include "cli/flags.hpp"
 
-#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/flag_values.hpp"
+
+#include <kiln/support/words.hpp>
 
 namespace kiln::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <kiln/engine/registry.hpp>
 
-#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <set>
 

@@ -1,9 +1,9 @@
 #include "cli/help.hpp"
 
-#include <kiln/support/words.hpp>
 #include "cli/flags.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 namespace kiln::cli {
 namespace {

@@ -1,4 +1,3 @@
-#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/json.hpp"
@@ -6,6 +5,7 @@
 #include "engine/unlike_pages.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 namespace kiln::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <kiln/graph/text.hpp>
 
-#include <kiln/support/locations.hpp>
-#include <kiln/support/words.hpp>
 #include "cli/terminal.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,10 @@
 #include <kiln/engine/registry.hpp>
 
-#include <kiln/support/words.hpp>
 #include "cli/commands.hpp"
 #include "cli/op_json.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

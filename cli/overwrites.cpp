@@ -1,12 +1,11 @@
 #include "cli/overwrites.hpp"
 
+#include <fmt/format.h>
+#include <kiln/graph/files.hpp>
 #include <kiln/support/file_identity.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/name_pattern.hpp>
 #include <kiln/support/words.hpp>
-
-#include <fmt/format.h>
-#include <kiln/graph/files.hpp>
 
 #include <algorithm>
 #include <set>

@@ -1,10 +1,10 @@
 #include <kiln/engine/colour.hpp>
 #include <kiln/engine/error.hpp>
 
-#include <kiln/support/words.hpp>
 #include "engine/colour_names.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <charconv>
 #include <cmath>

@@ -1,9 +1,8 @@
 #include "engine/container_limits.hpp"
 
-#include <kiln/engine/interval.hpp>
-
 #include <unistd.h>
 #include <kiln/engine/host.hpp>
+#include <kiln/engine/interval.hpp>
 
 #include <algorithm>
 #include <cstdlib>

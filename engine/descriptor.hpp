@@ -1,8 +1,7 @@
 #pragma once
 
-#include <kiln/engine/error.hpp>
-
 #include <unistd.h>
+#include <kiln/engine/error.hpp>
 
 #include <cerrno>
 #include <filesystem>

@@ -1,11 +1,10 @@
 #include "engine/file_attributes.hpp"
 
-#include <kiln/support/words.hpp>
-
 #include <linux/limits.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <string>

@@ -1,9 +1,9 @@
 #include <kiln/engine/params.hpp>
 
-#include <kiln/support/words.hpp>
 #include "engine/gegl_names.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,12 +1,12 @@
 #include "engine/pending_file.hpp"
 
-#include <kiln/support/file_identity.hpp>
 #include "engine/file_attributes.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <kiln/support/file_identity.hpp>
 
 #include <algorithm>
 #include <random>

@@ -1,9 +1,9 @@
-#include <kiln/support/words.hpp>
 #include "engine/registry.hpp"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
+#include <kiln/support/words.hpp>
 
 #include <cerrno>
 #include <cstdlib>

@@ -1,10 +1,11 @@
 #include "engine/registry.hpp"
 
-#include <kiln/support/words.hpp>
+#include "engine/declaration.hpp"
 #include "engine/gegl_names.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <deque>
@@ -59,17 +60,6 @@ Registry& registry() {
 
 thread_local Registrations* held_back = nullptr;
 
-void check_params(std::span<const Param> declared) {
-  const Params initial{declared};
-  for (const Param& param : declared) {
-    const std::string name = canonical_name(param.name);
-    if (name == "id" || name == "device" || name == "input" || name == "aux" || name == "ref") {
-      throw Error(fmt::format("every node takes '{}', so no parameter can have that name", name));
-    }
-    if (&initial.declaration(name) != &param) throw Error(fmt::format("it has two parameters named '{}'", name));
-  }
-}
-
 void check_plugin_op(const OpDefinition& op, std::set<std::string>& taken) {
   for (const auto name : names_of(op)) {
     const std::string key = registry_key(name);
@@ -79,7 +69,7 @@ void check_plugin_op(const OpDefinition& op, std::set<std::string>& taken) {
     }
   }
   try {
-    check_params(op.params);
+    check_declaration(op);
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", op.info.name, error.what()));
   }

@@ -1,10 +1,10 @@
 #include "formats/formats.hpp"
 
-#include <kiln/support/locations.hpp>
-#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <sstream>

@@ -1,9 +1,8 @@
 #include "formats/integers.hpp"
 
-#include <kiln/support/words.hpp>
-
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
+#include <kiln/support/words.hpp>
 
 #include <cmath>
 #include <cstring>

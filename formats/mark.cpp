@@ -1,9 +1,9 @@
 #include "formats/mark.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <cmath>
 #include <sstream>

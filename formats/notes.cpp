@@ -1,9 +1,9 @@
 #include "formats/notes.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/mark.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <boost/locale/encoding_utf.hpp>
 

@@ -1,10 +1,9 @@
 #include "graph/dag.hpp"
 
-#include <kiln/support/locations.hpp>
-
 #include <fmt/format.h>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
+#include <kiln/support/locations.hpp>
 
 #include <set>
 

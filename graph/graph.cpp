@@ -1,11 +1,11 @@
 #include <kiln/engine/registry.hpp>
 #include <kiln/graph/graph.hpp>
 
-#include <kiln/support/words.hpp>
 #include "graph/chunked_source.hpp"
 #include "graph/external_pixels.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <atomic>

@@ -1,11 +1,11 @@
 #include "cli/serve/document.hpp"
 
-#include <kiln/support/locations.hpp>
 #include "cli/job.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
 #include <kiln/graph/text.hpp>
+#include <kiln/support/locations.hpp>
 
 #include <algorithm>
 

@@ -1,9 +1,8 @@
 #include "cli/serve/edited_graph.hpp"
 
-#include <kiln/support/locations.hpp>
-
 #include <fmt/format.h>
 #include <kiln/graph/text.hpp>
+#include <kiln/support/locations.hpp>
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,8 @@
 #include "engine/compute/gather.hpp"
 
-#include <kiln/engine/cancellation.hpp>
 #include "engine/tiles/edges.hpp"
+
+#include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 

@@ -29,7 +29,7 @@ std::string component(std::string_view vector, std::size_t channel, std::size_t 
 }
 
 std::string variable(Plane plane) {
-  constexpr std::array fixed{"0.0f", "1.0f", "(float)x", "(float)y"};
+  constexpr std::array fixed{"0.0f", "1.0f", "(float)x", "(float)y", "(float)z"};
   return plane < fixed.size() ? fixed.at(plane) : fmt::format("v{}", plane);
 }
 

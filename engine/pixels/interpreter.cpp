@@ -103,6 +103,7 @@ void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* outpu
     const auto first = static_cast<int>(pixels.x);
     for (int x = 0; x < static_cast<int>(count); ++x) columns[x] = static_cast<float>(first + x);
     std::fill_n(plane(PixelProgram::row), count, static_cast<float>(pixels.y));
+    std::fill_n(plane(PixelProgram::slice), count, static_cast<float>(pixels.z));
   }
 
   for (std::size_t turn = 0; turn < calls_.size(); ++turn) {

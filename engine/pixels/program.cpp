@@ -67,7 +67,7 @@ PlaneSet PixelProgram::apply(const Formula& formula, std::span<const PlaneSet> i
   assert(inputs.size() == formula.inputs);
   const std::size_t first_constant = add_constants(constants);
   const auto run = [&](std::vector<Plane> in) {
-    if (formula.has_position) in.insert(in.end(), {column, row});
+    if (formula.has_position) in.insert(in.end(), {column, row, slice});
     return emit(formula, std::move(in), first_constant);
   };
 

@@ -34,7 +34,7 @@ std::vector<Plane> in_stored_order(std::vector<Plane> planes, const Format& form
 class PixelProgram {
 public:
   /// Planes that every program has: two constants, and the pixel's coordinates.
-  static constexpr Plane zero = 0, one = 1, column = 2, row = 3, first_free = 4;
+  static constexpr Plane zero = 0, one = 1, column = 2, row = 3, slice = 4, first_free = 5;
 
   /// A stored image that the program reads, and the planes that it is read into.
   struct Input {

@@ -1,8 +1,7 @@
 #include <kiln/support/name_pattern.hpp>
 
-#include <kiln/support/file_identity.hpp>
-
 #include <fmt/format.h>
+#include <kiln/support/file_identity.hpp>
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,8 @@
 #include "engine/tiles/tiled_image.hpp"
 
-#include <kiln/engine/parallel.hpp>
 #include "engine/tiles/pool.hpp"
+
+#include <kiln/engine/parallel.hpp>
 
 #include <algorithm>
 #include <cstring>

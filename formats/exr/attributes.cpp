@@ -1,6 +1,5 @@
 #include "formats/exr/attributes.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/exr/exr.hpp"
 #include "formats/mark.hpp"
 #include "formats/notes.hpp"
@@ -13,6 +12,7 @@
 #include <ImfStdIO.h>
 #include <ImfVersion.h>
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

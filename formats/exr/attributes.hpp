@@ -1,8 +1,7 @@
 #pragma once
 
-#include <kiln/engine/file_format.hpp>
-
 #include <ImfHeader.h>
+#include <kiln/engine/file_format.hpp>
 
 // What the header of an OpenEXR file says beside the layout of its pixels. A part that names no colour space has that
 // of the file's `first` part.

@@ -1,9 +1,9 @@
 #include "formats/exr/channels.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 

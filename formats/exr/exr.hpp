@@ -1,10 +1,9 @@
 #pragma once
 
-#include <kiln/engine/file_format.hpp>
-
 #include <IexBaseExc.h>
 #include <ImathBox.h>
 #include <ImfFrameBuffer.h>
+#include <kiln/engine/file_format.hpp>
 
 namespace kiln::io {
 

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <png.h>
 #include <kiln/engine/image_info.hpp>
 #include <kiln/engine/view.hpp>
-
-#include <png.h>
 
 #include <functional>
 #include <span>

@@ -2,9 +2,8 @@
 
 #include "formats/file.hpp"
 
-#include <kiln/engine/view.hpp>
-
 #include <isa-l/igzip_lib.h>
+#include <kiln/engine/view.hpp>
 
 #include <vector>
 

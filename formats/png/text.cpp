@@ -1,6 +1,5 @@
 #include "formats/png/text.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/exif.hpp"
 #include "formats/iptc.hpp"
 #include "formats/mark.hpp"
@@ -8,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <zlib.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>

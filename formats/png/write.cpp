@@ -1,4 +1,3 @@
-#include <kiln/engine/parallel.hpp>
 #include "formats/file.hpp"
 #include "formats/icc.hpp"
 #include "formats/mark.hpp"
@@ -10,6 +9,7 @@
 #include <isa-l/igzip_lib.h>
 #include <png.h>
 #include <zlib.h>
+#include <kiln/engine/parallel.hpp>
 
 #include <bit>
 #include <cmath>

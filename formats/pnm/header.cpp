@@ -1,10 +1,10 @@
 #include "formats/pnm/header.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 #include "formats/notes.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 namespace kiln::io {
 namespace {

@@ -1,6 +1,5 @@
 #include "formats/pnm/read.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 #include "formats/frames.hpp"
 #include "formats/icc.hpp"
@@ -8,6 +7,7 @@
 #include "formats/pnm/header.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <cstring>
 #include <limits>

@@ -1,4 +1,3 @@
-#include <kiln/support/words.hpp>
 #include "formats/file_stream.hpp"
 #include "formats/formats.hpp"
 #include "formats/integers.hpp"
@@ -9,6 +8,7 @@
 #include "formats/radiance/radiance.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,11 +1,11 @@
 #include "formats/texture/ktx2_keys.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/mark.hpp"
 #include "formats/notes.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,8 @@
 #include "formats/texture/texel.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/integers.hpp"
+
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -1,10 +1,10 @@
 #include "formats/tiff/description.hpp"
 
-#include <kiln/support/length_units.hpp>
 #include "formats/tiff/imagej.hpp"
 #include "formats/tiff/ome.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/length_units.hpp>
 
 #include <algorithm>
 #include <cctype>

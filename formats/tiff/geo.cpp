@@ -1,10 +1,9 @@
 #include "formats/tiff/geo.hpp"
 
-#include <kiln/support/words.hpp>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <tiff.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

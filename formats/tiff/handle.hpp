@@ -1,8 +1,7 @@
 #pragma once
 
-#include <kiln/engine/error.hpp>
-
 #include <tiffio.h>
+#include <kiln/engine/error.hpp>
 
 #include <filesystem>
 #include <optional>

@@ -1,11 +1,11 @@
 #include "formats/tiff/imagej.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/integers.hpp"
 #include "formats/notes.hpp"
 #include "formats/tiff/metadata.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>

@@ -1,6 +1,5 @@
 #include "formats/tiff/metadata.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/exif.hpp"
 #include "formats/iptc.hpp"
 #include "formats/notes.hpp"
@@ -11,6 +10,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <tiff.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

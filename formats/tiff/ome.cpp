@@ -1,11 +1,11 @@
 #include "formats/tiff/ome.hpp"
 
-#include <kiln/support/length_units.hpp>
-#include <kiln/support/words.hpp>
 #include "formats/notes.hpp"
 #include "formats/tiff/metadata.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/length_units.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>

@@ -1,7 +1,5 @@
 #include "formats/tiff/page_tags.hpp"
 
-#include <kiln/support/length_units.hpp>
-#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/formats.hpp"
 #include "formats/icc.hpp"
@@ -11,6 +9,9 @@
 #include "formats/tiff/ome.hpp"
 #include "formats/tiff/photometric.hpp"
 #include "formats/tiff/software.hpp"
+
+#include <kiln/support/length_units.hpp>
+#include <kiln/support/words.hpp>
 
 namespace kiln::io {
 namespace {

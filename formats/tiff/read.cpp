@@ -9,10 +9,9 @@
 #include "formats/tiff/tiff.hpp"
 #include "formats/tiff/unkept.hpp"
 
-#include <kiln/engine/cancellation.hpp>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,10 @@
 #include "formats/tiff/unkept.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/tiff/description.hpp"
 
 #include <fmt/format.h>
 #include <tiff.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 

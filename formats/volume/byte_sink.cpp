@@ -1,10 +1,10 @@
 #include "formats/volume/byte_sink.hpp"
 
-#include <kiln/engine/parallel.hpp>
 #include "formats/file.hpp"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
+#include <kiln/engine/parallel.hpp>
 
 #include <algorithm>
 #include <stdexcept>

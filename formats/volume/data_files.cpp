@@ -1,9 +1,8 @@
 #include "formats/volume/data_files.hpp"
 
+#include <fmt/format.h>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 

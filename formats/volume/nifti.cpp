@@ -1,4 +1,3 @@
-#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/formats.hpp"
 #include "formats/mark.hpp"
@@ -10,6 +9,7 @@
 #include "formats/volume/voxel_array.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

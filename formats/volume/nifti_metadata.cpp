@@ -1,9 +1,10 @@
 #include "formats/volume/nifti_metadata.hpp"
 
-#include <kiln/support/length_units.hpp>
 #include "formats/extra.hpp"
 #include "formats/file.hpp"
 #include "formats/volume/affine.hpp"
+
+#include <kiln/support/length_units.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,3 @@
-#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/file.hpp"
 #include "formats/mark.hpp"
@@ -9,6 +8,7 @@
 #include "formats/volume/nrrd_reader.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 

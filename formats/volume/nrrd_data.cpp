@@ -1,11 +1,11 @@
 #include "formats/volume/nrrd_data.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/volume/data_files.hpp"
 #include "formats/volume/decompression.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>

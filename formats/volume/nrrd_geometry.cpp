@@ -1,11 +1,11 @@
 #include "formats/volume/nrrd_geometry.hpp"
 
-#include <kiln/support/length_units.hpp>
-#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/volume/affine.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/length_units.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

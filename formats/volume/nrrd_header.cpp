@@ -1,9 +1,9 @@
 #include "formats/volume/nrrd_header.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 

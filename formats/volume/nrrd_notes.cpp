@@ -1,11 +1,11 @@
 #include "formats/volume/nrrd_notes.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/extra.hpp"
 #include "formats/mark.hpp"
 #include "formats/notes.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <boost/algorithm/string/replace.hpp>
 

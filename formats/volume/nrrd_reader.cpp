@@ -1,11 +1,11 @@
 #include "formats/volume/nrrd_reader.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/volume/nrrd_data.hpp"
 #include "formats/volume/nrrd_geometry.hpp"
 #include "formats/volume/nrrd_notes.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 namespace kiln::io {
 namespace {

@@ -1,6 +1,5 @@
 #include "graph/plan/describe.hpp"
 
-#include <kiln/support/locations.hpp>
 #include "engine/hash.hpp"
 #include "engine/needs_colour.hpp"
 #include "graph/chunked_source.hpp"
@@ -12,6 +11,7 @@
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
+#include <kiln/support/locations.hpp>
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,9 +1,8 @@
 #include "graph/plan/same_grid.hpp"
 
-#include <kiln/support/length_units.hpp>
-
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
+#include <kiln/support/length_units.hpp>
 
 #include <algorithm>
 #include <cmath>

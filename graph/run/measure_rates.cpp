@@ -1,10 +1,10 @@
 #include "graph/run/measure_rates.hpp"
 
-#include <kiln/engine/parallel.hpp>
 #include "engine/compute/point_computation.hpp"
 #include "engine/opencl/device_job.hpp"
 
 #include <kiln/engine/formula.hpp>
+#include <kiln/engine/parallel.hpp>
 
 #include <chrono>
 #include <cmath>

@@ -1,7 +1,8 @@
 #include "graph/run/saves.hpp"
 
-#include <kiln/support/name_pattern.hpp>
 #include "engine/unlike_pages.hpp"
+
+#include <kiln/support/name_pattern.hpp>
 
 #include <algorithm>
 

@@ -1,7 +1,8 @@
 #include "graph/text/chain_words.hpp"
 
-#include <kiln/support/words.hpp>
 #include "graph/text/reading.hpp"
+
+#include <kiln/support/words.hpp>
 
 namespace kiln {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <kiln/engine/params.hpp>
-
 #include <kiln/support/words.hpp>
 
 #include <algorithm>

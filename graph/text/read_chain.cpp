@@ -1,9 +1,9 @@
-#include <kiln/support/locations.hpp>
-#include <kiln/support/words.hpp>
 #include "graph/text/chain_words.hpp"
 #include "graph/text/reading.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
-#include <kiln/support/words.hpp>
 #include "graph/text/reading.hpp"
 
 #include <fmt/format.h>
 #include <iconv.h>
+#include <kiln/support/words.hpp>
 #include <pugixml.hpp>
 
 #include <cerrno>

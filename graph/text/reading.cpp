@@ -1,10 +1,9 @@
 #include "graph/text/reading.hpp"
 
+#include <fmt/format.h>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/name_pattern.hpp>
 #include <kiln/support/words.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

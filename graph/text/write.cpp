@@ -1,10 +1,10 @@
-#include <kiln/support/locations.hpp>
-#include <kiln/support/words.hpp>
 #include "graph/text/chain_words.hpp"
 #include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 #include <pugixml.hpp>
 
 #include <algorithm>

@@ -1,10 +1,11 @@
 // The part of FilterPass that launches kernels.
 
-#include <kiln/engine/interval.hpp>
 #include "kernels/blur_marching.hpp"
 #include "kernels/blur_reduce.hpp"
 #include "kernels/separable_filter.hpp"
 #include "ops/blur/filter_pass.hpp"
+
+#include <kiln/engine/interval.hpp>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
-#include <kiln/engine/op.hpp>
 #include "ops/arithmetic/operands.hpp"
 #include "ops/composite/layers.hpp"
+
+#include <kiln/engine/op.hpp>
 
 namespace kiln::composite {
 namespace {

@@ -1,8 +1,7 @@
 #include "ops/transform/moved_metadata.hpp"
 
-#include <kiln/engine/registry.hpp>
-
 #include <fmt/format.h>
+#include <kiln/engine/registry.hpp>
 
 #include <algorithm>
 

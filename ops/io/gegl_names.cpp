@@ -4,9 +4,8 @@
 #include "ops/io/save.hpp"
 #include "ops/io/source.hpp"
 
-#include <kiln/engine/op.hpp>
-
 #include <fmt/format.h>
+#include <kiln/engine/op.hpp>
 
 namespace kiln::io {
 namespace {

@@ -1,12 +1,12 @@
 #include "ops/io/kept_metadata.hpp"
 
-#include <kiln/support/file_identity.hpp>
 #include "formats/exif.hpp"
 #include "formats/extra.hpp"
 #include "formats/formats.hpp"
 #include "ops/io/output.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/file_identity.hpp>
 
 #include <set>
 

@@ -8,9 +8,8 @@
 #include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 
-#include <kiln/engine/op.hpp>
-
 #include <fmt/format.h>
+#include <kiln/engine/op.hpp>
 
 #include <algorithm>
 

@@ -1,9 +1,10 @@
 #include "ops/io/output.hpp"
 
-#include <kiln/support/locations.hpp>
-#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/formats.hpp"
+
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <atomic>

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <kiln/support/name_pattern.hpp>
-
 #include <kiln/engine/file_format.hpp>
+#include <kiln/support/name_pattern.hpp>
 
 namespace kiln::io {
 

@@ -1,8 +1,5 @@
 #include "ops/io/save.hpp"
 
-#include <kiln/engine/op.hpp>
-#include <kiln/support/locations.hpp>
-#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/formats.hpp"
 #include "formats/mark.hpp"
@@ -16,9 +13,10 @@
 #include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 
-#include <kiln/engine/op.hpp>
-
 #include <fmt/format.h>
+#include <kiln/engine/op.hpp>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
 
 #include <utility>
 

@@ -1,9 +1,8 @@
 #include "ops/io/source.hpp"
 
+#include <fmt/format.h>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/archive/iterators/binary_from_base64.hpp>

@@ -1,8 +1,9 @@
 #include "ops/io/whole_copy.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/formats.hpp"
 #include "ops/io/output.hpp"
+
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 

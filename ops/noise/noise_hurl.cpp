@@ -1,9 +1,9 @@
 #include "kernels/noise_hurl.hpp"
-#include <kiln/engine/interval.hpp>
 #include "ops/noise/gegl_random.hpp"
 #include "ops/noise/hurl_loop.hpp"
 #include "ops/noise/noise_params.hpp"
 
+#include <kiln/engine/interval.hpp>
 #include <kiln/engine/op.hpp>
 
 #include <algorithm>

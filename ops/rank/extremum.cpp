@@ -1,8 +1,8 @@
 #include "ops/rank/extremum.hpp"
 
-#include <kiln/engine/cancellation.hpp>
 #include "kernels/extremum.hpp"
 
+#include <kiln/engine/cancellation.hpp>
 #include <kiln/engine/vectorised.hpp>
 
 #include <algorithm>

@@ -1,9 +1,9 @@
-#include <kiln/engine/op.hpp>
 #include "ops/rank/extremum.hpp"
 #include "ops/rank/rounded_percentile.hpp"
 #include "ops/volume/kernel.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/op.hpp>
 
 namespace kiln::rank {
 namespace {

@@ -3,10 +3,11 @@
 
 #include "ops/resample/halving.hpp"
 
-#include <kiln/engine/interval.hpp>
 #include "kernels/halve.hpp"
 #include "ops/resample/halve_slice.hpp"
 #include "ops/transform/moved_metadata.hpp"
+
+#include <kiln/engine/interval.hpp>
 
 #include <algorithm>
 #include <bit>

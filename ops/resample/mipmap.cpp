@@ -1,9 +1,8 @@
 #include "ops/resample/alpha_coverage.hpp"
 #include "ops/resample/halving.hpp"
 
-#include <kiln/engine/formula.hpp>
-
 #include <fmt/format.h>
+#include <kiln/engine/formula.hpp>
 
 namespace kiln::resample {
 namespace {

@@ -1,8 +1,7 @@
 #include "ops/source/named_format.hpp"
 
-#include <kiln/support/words.hpp>
-
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <map>
 

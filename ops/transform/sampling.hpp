@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kiln/engine/interval.hpp>
 #include "ops/transform/matrix.hpp"
 
+#include <kiln/engine/interval.hpp>
 #include <kiln/engine/region.hpp>
 
 #include <cstdint>

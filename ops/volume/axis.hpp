@@ -1,7 +1,6 @@
 #pragma once
 
 #include <kiln/engine/interval.hpp>
-
 #include <kiln/engine/region.hpp>
 
 #include <cstdint>

@@ -1,9 +1,10 @@
 #include "ops/volume/convolution.hpp"
 
-#include <kiln/engine/interval.hpp>
 #include "kernels/convolve3d.hpp"
 #include "kernels/convolve_cube.hpp"
 #include "ops/volume/weighted_sum.hpp"
+
+#include <kiln/engine/interval.hpp>
 
 #include <algorithm>
 

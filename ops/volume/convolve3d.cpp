@@ -1,10 +1,9 @@
 #include "ops/volume/convolution.hpp"
 #include "ops/volume/kernel.hpp"
 
+#include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
 #include <kiln/engine/op.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,7 @@
 #include "ops/volume/kernel.hpp"
 
-#include <kiln/engine/error.hpp>
-
 #include <fmt/format.h>
+#include <kiln/engine/error.hpp>
 
 #include <algorithm>
 #include <charconv>

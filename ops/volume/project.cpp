@@ -1,7 +1,8 @@
 #include "kernels/project.hpp"
 
-#include <kiln/engine/interval.hpp>
 #include "ops/volume/plane.hpp"
+
+#include <kiln/engine/interval.hpp>
 
 #include <algorithm>
 #include <bit>

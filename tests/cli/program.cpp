@@ -1,12 +1,12 @@
 #include "tests/cli/program.hpp"
 
-#include <kiln/support/words.hpp>
 #include "tests/support/catch.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <kiln/support/words.hpp>
 
 namespace kiln::test {
 

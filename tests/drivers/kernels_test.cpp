@@ -1,10 +1,10 @@
-#include <kiln/support/words.hpp>
 #include "engine/opencl/launch_log.hpp"
 #include "tests/drivers/driver.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
 #include <kiln/graph/text.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <regex>

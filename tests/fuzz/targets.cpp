@@ -1,6 +1,5 @@
 #include "tests/fuzz/targets.hpp"
 
-#include <kiln/support/words.hpp>
 #include "graph/dag.hpp"
 #include "ops/vector/svg/values.hpp"
 
@@ -9,6 +8,7 @@
 #include <kiln/engine/registry.hpp>
 #include <kiln/graph/engine.hpp>
 #include <kiln/graph/text.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,3 @@
-#include <kiln/engine/parallel.hpp>
 #include "engine/progress_monitor.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
@@ -6,6 +5,7 @@
 #include <fmt/format.h>
 #include <kiln/engine/file_format.hpp>
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/parallel.hpp>
 #include <kiln/engine/registry.hpp>
 
 #include <algorithm>

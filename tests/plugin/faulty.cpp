@@ -1,8 +1,7 @@
 // Ops that are each wrong in one way. They should give the pixel to the right, less the one to the left.
 
-#include <kiln/engine/op.hpp>
-
 #include <unistd.h>
+#include <kiln/engine/op.hpp>
 
 #include <csignal>
 #include <iostream>

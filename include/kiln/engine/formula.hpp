@@ -24,10 +24,10 @@ Rgba<F> map_rgb(const Rgba<F>& in, Function function) {
   return {function(in.r), function(in.g), function(in.b), in.a};
 }
 
-/// A pixel's absolute column and row, which are exact within 2^24 of the origin.
+/// A pixel's absolute column, row and slice, which are exact within 2^24 of the origin.
 template <class F>
 struct Position {
-  F x, y;
+  F x, y, z = 0;
 };
 
 /// The entries of `PointLayout::table`.
@@ -94,7 +94,7 @@ struct Signature<Op, F, Result (*)(Arguments...)> {
 
   static constexpr std::array<std::size_t, sizeof...(Arguments) + 1> starts = [] {
     std::array<std::size_t, sizeof...(Arguments) + 1> sums{
-        0, (is<Arguments, Rgba<F>> ? 4U : 1U) + (is<Arguments, Position<F>> ? 1U : 0U)...};
+        0, (is<Arguments, Rgba<F>> ? 4U : 1U) + (is<Arguments, Position<F>> ? 2U : 0U)...};
     for (std::size_t i = 1; i < sums.size(); ++i) sums[i] += sums[i - 1];
     return sums;
   }();
@@ -114,7 +114,7 @@ struct Signature<Op, F, Result (*)(Arguments...)> {
     if constexpr (is<Argument, Rgba<F>>) {
       return Rgba<F>{scalar(at), scalar(at + 1), scalar(at + 2), scalar(at + 3)};
     } else if constexpr (is<Argument, Position<F>>) {
-      return Position<F>{scalar(at), scalar(at + 1)};
+      return Position<F>{scalar(at), scalar(at + 1), scalar(at + 2)};
     } else if constexpr (is<Argument, Table<F>>) {
       return Table<F>{scalar(at), table, constants};
     } else {

@@ -2,9 +2,8 @@
 // This joins Highway's targets to kiln's SIMD levels, so that each engine can have a level of its own.
 // Use it in a file that <hwy/foreach_target.h> compiles once per target; <hwy/highway.h> must be read anew each time.
 
-#include <kiln/engine/simd.hpp>
-
 #include <hwy/highway.h>
+#include <kiln/engine/simd.hpp>
 
 #ifndef KILN_SIMD
 

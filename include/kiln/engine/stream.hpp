@@ -3,9 +3,11 @@
 #include <kiln/engine/image_info.hpp>
 #include <kiln/engine/view.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,7 +25,7 @@ struct FileContents {
 };
 
 /// Yields an image band by band, as a file does. A band is packed, and holds whole rows of one slice or whole slices.
-/// Calls never overlap, but may come from different threads.
+/// Unless it has a `tile_size`, calls never overlap, but may come from different threads.
 class Reader {
 public:
   virtual ~Reader() = default;
@@ -43,6 +45,11 @@ public:
 
   /// The same on every call.
   virtual FileContents contents() const { return {}; }
+
+  /// For a file that is stored in tiles, strips or chunks, which can be read apart: their width, height and depth.
+  /// They are counted from the corner of the bounds. `read` is then asked for boxes of whole tiles, cut to the bounds,
+  /// in any order and from many threads at once. The rows of such a box need not be packed.
+  virtual std::optional<std::array<std::int64_t, 3>> tile_size() const { return std::nullopt; }
 };
 
 /// Takes an image, or each level of a mip chain, band by band. A level's bands are like a Reader's and come in order,

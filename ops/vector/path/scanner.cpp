@@ -1,9 +1,8 @@
 #include "ops/vector/path/scanner.hpp"
 
-#include <kiln/support/words.hpp>
-
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,6 @@
 #include "ops/vector/path/stroke.hpp"
 
 #include <kiln/engine/cancellation.hpp>
-
 #include <kiln/engine/error.hpp>
 
 #include <utility>

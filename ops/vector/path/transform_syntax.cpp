@@ -1,8 +1,8 @@
-#include <kiln/support/words.hpp>
 #include "ops/vector/path/scanner.hpp"
 #include "ops/vector/path/syntax.hpp"
 
 #include <kiln/engine/error.hpp>
+#include <kiln/support/words.hpp>
 
 #include <string>
 

@@ -1,10 +1,9 @@
 #include "ops/vector/raster/outlines.hpp"
 
-#include <kiln/engine/cancellation.hpp>
-#include <kiln/engine/parallel.hpp>
-
 #include <fmt/format.h>
+#include <kiln/engine/cancellation.hpp>
 #include <kiln/engine/error.hpp>
+#include <kiln/engine/parallel.hpp>
 
 #include <atomic>
 #include <utility>

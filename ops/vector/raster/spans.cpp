@@ -1,7 +1,8 @@
 #include "ops/vector/raster/spans.hpp"
 
-#include <kiln/engine/cancellation.hpp>
 #include "ops/vector/raster/tangle.hpp"
+
+#include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 #include <cmath>

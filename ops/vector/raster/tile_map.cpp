@@ -1,10 +1,10 @@
 #include "ops/vector/raster/tile_map.hpp"
 
-#include <kiln/engine/parallel.hpp>
 #include "ops/vector/raster/outlines.hpp"
 #include "ops/vector/raster/stacks.hpp"
 
 #include <kiln/engine/error.hpp>
+#include <kiln/engine/parallel.hpp>
 
 #include <map>
 #include <utility>

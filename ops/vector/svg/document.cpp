@@ -1,10 +1,10 @@
 #include "ops/vector/svg/document.hpp"
 
-#include <kiln/support/words.hpp>
 #include "formats/file.hpp"
 #include "formats/volume/byte_source.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cstring>

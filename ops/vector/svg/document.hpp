@@ -1,7 +1,6 @@
 #pragma once
 
 #include <kiln/engine/error.hpp>
-
 #include <pugixml.hpp>
 
 #include <cstdint>

@@ -1,10 +1,10 @@
 #include "ops/vector/svg/reader.hpp"
 
-#include <kiln/support/words.hpp>
 #include "ops/vector/svg/shapes.hpp"
 #include "ops/vector/svg/style.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <span>
 #include <utility>

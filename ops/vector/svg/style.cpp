@@ -1,9 +1,9 @@
 #include "ops/vector/svg/style.hpp"
 
-#include <kiln/support/words.hpp>
 #include "ops/vector/path/syntax.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <numeric>

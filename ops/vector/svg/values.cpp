@@ -1,10 +1,10 @@
 #include "ops/vector/svg/values.hpp"
 
-#include <kiln/support/words.hpp>
 #include "ops/vector/path/scanner.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
+#include <kiln/support/words.hpp>
 
 #include <array>
 #include <utility>

@@ -2,10 +2,9 @@
 
 #include "tests/ops/io/files.hpp"
 
+#include <tiffio.h>
 #include <kiln/engine/file_format.hpp>
 #include <kiln/engine/registry.hpp>
-
-#include <tiffio.h>
 
 #include <algorithm>
 #include <map>
