@@ -2,6 +2,7 @@
 
 #include "engine/declaration.hpp"
 #include "engine/gegl_names.hpp"
+#include "engine/inputs.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
@@ -34,13 +35,17 @@ std::vector<std::string_view> names_of(const OpDefinition& op) {
 struct Registry {
   std::mutex mutex;
   std::deque<OpDefinition> ops;
+  /// The lists of inputs of the ops that declare none themselves.
+  std::deque<std::vector<NamedInput>> input_lists;
   /// An entry is null if two ops of the program itself claim its name. They register before `main`, where no error can
   /// be reported.
   std::map<std::string, const OpDefinition*> by_name;
   std::vector<FileFormat> formats;
 
   void add(const OpDefinition& op) {
-    const OpDefinition* kept = &ops.emplace_back(op);
+    OpDefinition* kept = &ops.emplace_back(op);
+    if (op.inputs.empty()) kept->inputs = input_lists.emplace_back(standard_inputs(op.info));
+    summarise_inputs(*kept);
     for (const auto name : names_of(op)) {
       const OpDefinition*& entry = by_name.try_emplace(registry_key(name), kept).first->second;
       if (entry != kept) entry = nullptr;

@@ -1,5 +1,7 @@
 #include "graph/dag.hpp"
 
+#include "engine/inputs.hpp"
+
 #include <fmt/format.h>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
@@ -22,11 +24,14 @@ struct InputsFirst : boost::default_dfs_visitor {
 
 void require_complete(const DagNode& node) {
   if (node.op == nullptr) return;
-  if (node.op->info.input == Pad::required && !node.input) {
-    throw Error(fmt::format("{}: it has no input; start from a file or from a source op", node.label()));
-  }
-  if (node.op->info.aux == Pad::required && !node.aux) {
-    throw Error(fmt::format("{}: it needs a second input; connect one to 'aux'", node.label()));
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    const NamedInput& input = node.op->inputs[i];
+    if (input.optional || node.inputs[i]) continue;
+    if (input.name == "input") {
+      throw Error(fmt::format("{}: it has no input; start from a file or from a source op", node.label()));
+    }
+    throw Error(fmt::format("{}: it needs {} input; connect one to '{}'", node.label(),
+                            input.name == "aux" ? "a second" : "another", input.name));
   }
   for (const Param& param : node.params.declared()) {
     if (param.required && !node.params.is_set(param.name)) {
@@ -36,6 +41,23 @@ void require_complete(const DagNode& node) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> DagNode::input(std::string_view name) const {
+  const auto index = op != nullptr ? find_input(*op, name) : std::nullopt;
+  return index ? inputs[*index] : std::nullopt;
+}
+
+bool DagNode::is_input_name(std::string_view name) const {
+  return name == "input" || name == "aux" || (op != nullptr && find_input(*op, name));
+}
+
+std::vector<std::size_t> DagNode::connected_inputs() const {
+  std::vector<std::size_t> connected;
+  for (const auto& source : inputs) {
+    if (source) connected.push_back(*source);
+  }
+  return connected;
+}
 
 std::string DagNode::label() const {
   return fmt::format("{}{}{}{}", origin, origin.empty() ? "" : ": ", op_name(), id.empty() ? "" : " (id '" + id + "')");
@@ -70,9 +92,7 @@ void rank_below(Dag& dag, std::size_t source, const DagNode& reader) {
     upstream.push_back(pending.extract(std::prev(pending.end())).value().second);
     const DagNode& node = dag.nodes[upstream.back()];
     if (&node == &reader) throw Error("the graph has a cycle: this node would depend on its own output");
-    for (const auto& input : {node.input, node.aux}) {
-      if (input) pending.emplace(dag.nodes[*input].rank, *input);
-    }
+    for (const std::size_t input : node.connected_inputs()) pending.emplace(dag.nodes[input].rank, input);
   }
   for (const std::size_t node : upstream) dag.nodes[node].rank = --dag.lowest_rank;
 }
@@ -80,9 +100,7 @@ void rank_below(Dag& dag, std::size_t source, const DagNode& reader) {
 std::vector<std::size_t> evaluation_order(const Dag& dag, std::span<const std::size_t> results) {
   Dependencies dependencies(dag.nodes.size());
   for (std::size_t node = 0; node < dag.nodes.size(); ++node) {
-    for (const auto& input : {dag.nodes[node].input, dag.nodes[node].aux}) {
-      if (input) boost::add_edge(node, *input, dependencies);
-    }
+    for (const std::size_t input : dag.nodes[node].connected_inputs()) boost::add_edge(node, input, dependencies);
   }
   std::vector<std::size_t> order;
   std::vector<boost::default_color_type> visited(dag.nodes.size(), boost::white_color);

@@ -50,7 +50,8 @@ struct DagNode {
   std::uint64_t source_number = 0;
   /// Oldest first.
   std::vector<SourceChange> changes;
-  std::optional<std::size_t> input, aux;
+  /// For each input that its op declares, the index of the node that is connected to it.
+  std::vector<std::optional<std::size_t>> inputs;
   /// Higher than the rank of each of its inputs. A new connection that agrees with the ranks cannot close a cycle, so
   /// most need no search.
   std::int64_t rank = 0;
@@ -66,6 +67,12 @@ struct DagNode {
   std::vector<std::size_t> unread;
 
   std::string_view op_name() const { return op != nullptr ? op->info.name : "source"; }
+  /// The node that is connected to the input of this name. Empty too if the op has no such input.
+  std::optional<std::size_t> input(std::string_view name = "input") const;
+  /// Whether a name, in its canonical spelling, stands for an input. No op may use `input` or `aux` for anything else.
+  bool is_input_name(std::string_view name) const;
+  /// The nodes that are connected to any input, in the order of the inputs.
+  std::vector<std::size_t> connected_inputs() const;
   /// What a message about this node starts with, as "graph.xml:12: crop (id 'face')".
   std::string label() const;
 };

@@ -2,6 +2,7 @@
 
 #include "graph/plan/describe.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace kiln {
@@ -14,7 +15,7 @@ std::vector<std::filesystem::path> files_loaded_by(const Node& node, const Sandb
   if (files.empty()) return {};
 
   // Without its inputs, nothing but the node's own files is opened.
-  loader.input = loader.aux = std::nullopt;
+  std::ranges::fill(loader.inputs, std::nullopt);
   const DescribeContext context{.warn = [](const std::string& /*message*/) {},
                                 .sandbox = sandbox,
                                 .run_now = [](const Steps& /*steps*/) { throw Error("no pixels are to be read"); }};

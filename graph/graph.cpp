@@ -1,6 +1,7 @@
 #include <kiln/engine/registry.hpp>
 #include <kiln/graph/graph.hpp>
 
+#include "engine/inputs.hpp"
 #include "graph/chunked_source.hpp"
 #include "graph/external_pixels.hpp"
 
@@ -17,17 +18,20 @@ namespace {
 constexpr Param node_settings[]{{.name = "id", .type = ParamType::text},
                                 {.name = "device", .type = ParamType::choice, .choices = "auto cpu opencl"}};
 
-void connect_pad(Dag& dag, DagNode& node, const std::string& pad, const Node& source) {
-  if (pad != "input" && pad != "aux") {
-    throw Error(fmt::format("a node can be connected to 'input' or 'aux', but not to {}", in_quotes(pad)));
+std::size_t index_of_input(const DagNode& node, std::string_view name) {
+  if (node.op == nullptr) throw Error("it is a source, and takes no input");
+  return input_index(*node.op, name);
+}
+
+void connect_input(Dag& dag, DagNode& node, const std::string& name, const Node& source) {
+  if (std::ranges::count(node.params.declared(), name, &Param::name) > 0) {
+    throw Error(
+        fmt::format("a node can be connected to an input, but not to {}, which takes a value", in_quotes(name)));
   }
-  const bool is_aux = pad == "aux";
-  if (node.op == nullptr || (is_aux ? node.op->info.aux : node.op->info.input) == Pad::absent) {
-    throw Error(is_aux ? "it takes no second input ('aux')" : "it is a source, and takes no input");
-  }
-  if (&NodeAccess::dag(source) != &dag) throw Error(fmt::format("its {} belongs to another graph", pad));
+  const std::size_t index = index_of_input(node, name);
+  if (&NodeAccess::dag(source) != &dag) throw Error(fmt::format("its {} belongs to another graph", name));
   rank_below(dag, NodeAccess::index(source), node);
-  (is_aux ? node.aux : node.input) = NodeAccess::index(source);
+  node.inputs[index] = NodeAccess::index(source);
 }
 
 void set_parameter(DagNode& node, const std::string& name, const Value& value) {
@@ -38,7 +42,7 @@ void set_parameter(DagNode& node, const std::string& name, const Value& value) {
 }
 
 void set_node_value(DagNode& node, const std::string& name, const Value& value) {
-  if (name == "input" || name == "aux") throw Error(fmt::format("'{}' takes a node, not a value", name));
+  if (node.is_input_name(name)) throw Error(fmt::format("'{}' takes a node, not a value", name));
   if (name != "id" && name != "device") return set_parameter(node, name, value);
   Params settings{node_settings};
   settings.set(name, value);
@@ -49,7 +53,7 @@ void set_node_value(DagNode& node, const std::string& name, const Value& value) 
 void apply_argument(Dag& dag, DagNode& node, const Argument& argument) try {
   const auto name = canonical_name(argument.name);
   if (const auto* source = std::get_if<Node>(&argument.value)) {
-    connect_pad(dag, node, name, *source);
+    connect_input(dag, node, name, *source);
   } else {
     set_node_value(node, name, std::get<Value>(argument.value));
   }
@@ -91,8 +95,8 @@ void rebind_source(const Node& handle, SourcePixels frame) {
   node.changes.clear();
 }
 
-std::optional<Node> connected(const Node& node, std::optional<std::size_t> pad) {
-  return pad ? std::optional{NodeAccess::node(node.graph(), *pad)} : std::nullopt;
+std::optional<Node> node_beside(const Node& node, std::optional<std::size_t> index) {
+  return index ? std::optional{NodeAccess::node(node.graph(), *index)} : std::nullopt;
 }
 
 }  // namespace
@@ -148,9 +152,25 @@ std::string_view Node::pin() const {
 
 Params Node::params() const { return dag_->nodes[index_].params; }
 
-std::optional<Node> Node::input() const { return connected(*this, dag_->nodes[index_].input); }
+std::vector<NamedNode> Node::inputs() const {
+  const DagNode& node = dag_->nodes[index_];
+  std::vector<NamedNode> connected;
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    if (const auto source = node_beside(*this, node.inputs[i])) connected.push_back({node.op->inputs[i].name, *source});
+  }
+  return connected;
+}
 
-std::optional<Node> Node::aux() const { return connected(*this, dag_->nodes[index_].aux); }
+std::optional<Node> Node::input(std::string_view name) const try {
+  const DagNode& node = dag_->nodes[index_];
+  return node_beside(*this, node.inputs[index_of_input(node, name)]);
+} catch (const Error& error) {
+  throw Error(fmt::format("{}: {}", dag_->nodes[index_].label(), error.what()));
+}
+
+std::optional<Node> Node::input() const { return node_beside(*this, dag_->nodes[index_].input()); }
+
+std::optional<Node> Node::aux() const { return node_beside(*this, dag_->nodes[index_].input("aux")); }
 
 std::uint64_t last_source_number() { return source_count; }
 
@@ -159,6 +179,7 @@ Graph::Graph() : dag_(std::make_shared<Dag>()) {}
 Node Graph::add(std::string_view op, const std::vector<Argument>& arguments) const {
   const OpDefinition& definition = find_op(op);
   DagNode node{.op = &definition, .params = Params{definition.params}, .rank = std::ssize(dag_->nodes)};
+  node.inputs.resize(definition.inputs.size());
   for (const Argument& argument : arguments) apply_argument(*dag_, node, argument);
   return append_node(*this, std::move(node));
 }

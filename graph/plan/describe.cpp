@@ -1,12 +1,14 @@
 #include "graph/plan/describe.hpp"
 
 #include "engine/hash.hpp"
+#include "engine/inputs.hpp"
 #include "engine/needs_colour.hpp"
 #include "graph/chunked_source.hpp"
 #include "graph/node_error.hpp"
 #include "graph/plan/file_version.hpp"
 #include "graph/plan/full_scale.hpp"
 #include "graph/plan/needs.hpp"
+#include "graph/plan/same_grid.hpp"
 #include "graph/plan/step_builder.hpp"
 
 #include <fmt/format.h>
@@ -14,10 +16,17 @@
 #include <kiln/support/locations.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 #include <unordered_map>
 
 namespace kiln {
 namespace {
+
+/// How deep ops may add each other. It stops an op that adds itself long before the stack runs out.
+constexpr std::size_t deepest_expansion = 500;
+
+/// An image for each input that an op declares.
+using InputWires = std::vector<std::optional<Wire>>;
 
 /// Hands each band to a callback.
 class CallbackWriter final : public Writer {
@@ -67,28 +76,55 @@ void check_paths(const Params& params, const Sandbox& sandbox) {
 /// The engine's side of `Expansion`: it turns what one op asks for into steps.
 class NodeExpansion final : public Expansion {
 public:
-  NodeExpansion(const NodeScope& scope, const Params& params, std::optional<Wire> input, std::optional<Wire> aux)
-      : scope_(scope), builder_(scope.builder), params_(params), input_(std::move(input)), aux_(std::move(aux)) {}
+  /// `outer` is the expansion of the op that adds this one, or null for the node's own op.
+  NodeExpansion(const NodeScope& scope, const OpDefinition& op, const Params& params, InputWires inputs,
+                const NodeExpansion* outer = nullptr)
+      : scope_(scope),
+        builder_(scope.builder),
+        op_(op),
+        params_(params),
+        inputs_(std::move(inputs)),
+        outer_(outer),
+        depth_(outer != nullptr ? outer->depth_ + 1 : 0) {}
 
-  Wire expand(const OpDefinition& op) {
-    if (!op.info.saves) refuse_mip_chain(input_);
-    refuse_mip_chain(aux_);
+  Wire expand() {
+    if (depth_ > deepest_expansion) refuse_endless_expansion();
+    for (std::optional<Wire>& wire : inputs_) {
+      if (!op_.info.saves || !is_main(wire)) refuse_mip_chain(wire);
+      if (wire && (!op_.info.absorbs || !is_main(wire))) wire = wire->with_recipe({});
+    }
     check_paths(params_, sandbox());
-    if (input_ && !op.info.absorbs) input_ = input_->with_recipe({});
-    if (aux_) aux_ = aux_->with_recipe({});
 
-    const std::optional<Wire> original = input_;
-    if (op.info.unit_range && original && has_full_scale(*original)) {
-      input_ = normalised(builder_, *original);
+    const std::optional<Wire> original = optional_input();
+    if (op_.info.unit_range && original && has_full_scale(*original)) {
+      inputs_.front() = normalised(builder_, *original);
       input_is_normalised_ = true;
     }
-    const Wire result = expand_offering_grey(op);
+    const Wire result = expand_offering_grey();
     return builder_.described(input_is_normalised_ ? in_units_of(builder_, *original, result) : result);
   }
 
   const Params& params() const override { return params_; }
-  const std::optional<Wire>& optional_input() const override { return input_; }
-  const std::optional<Wire>& optional_aux() const override { return aux_; }
+
+  std::span<const std::optional<Wire>> inputs() const override {
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      if (!inputs_[i] && !op_.inputs[i].optional) refuse_unconnected(op_.inputs[i]);
+    }
+    return inputs_;
+  }
+
+  const std::optional<Wire>& optional_input(std::string_view name) const override {
+    return inputs_[declared_input(name)];
+  }
+
+  const Wire& input(std::string_view name) const override {
+    const std::size_t index = declared_input(name);
+    if (!inputs_[index]) refuse_unconnected(op_.inputs[index]);
+    return *inputs_[index];
+  }
+
+  const std::optional<Wire>& optional_input() const override { return input_if_declared("input"); }
+  const std::optional<Wire>& optional_aux() const override { return input_if_declared("aux"); }
   Region source_bounds() const override { return scope_.source_bounds; }
   const Warn& warn() const override { return scope_.warn; }
   const Sandbox& sandbox() const override { return scope_.context.sandbox; }
@@ -96,13 +132,33 @@ public:
 
   Wire add(std::string_view name, const std::vector<Wire>& inputs, const std::vector<Setting>& settings) override {
     const OpDefinition& op = find_op(name);
-    Params params{op.params};
-    for (const Setting& setting : settings) params.set(setting.name, setting.value, scope_.warn);
-    const auto pad = [&](std::size_t i) { return i < inputs.size() ? std::optional{inputs[i]} : std::nullopt; };
-    return NodeExpansion{scope_, params, pad(0), pad(1)}.expand(op);
+    InputWires wires(inputs.begin(), inputs.end());
+    // A caller may hold a place for the main input even if the op has none.
+    if (!has_main_input(op) && wires.size() > op.inputs.size()) wires.erase(wires.begin());
+    wires.resize(op.inputs.size());
+    const Params params = params_for(op, settings);
+    return NodeExpansion{scope_, op, params, std::move(wires), this}.expand();
+  }
+
+  Wire add_with_inputs(std::string_view name, const std::vector<NamedWire>& inputs,
+                       const std::vector<Setting>& settings) override {
+    const OpDefinition& op = find_op(name);
+    InputWires wires(op.inputs.size());
+    try {
+      for (const auto& [input_name, wire] : inputs) wires[input_index(op, input_name)] = wire;
+    } catch (const Error& error) {
+      refuse_added(op, error);
+    }
+    const Params params = params_for(op, settings);
+    return NodeExpansion{scope_, op, params, std::move(wires), this}.expand();
   }
 
   Wire add_point(const Formula& formula, PointLayout layout) override {
+    for (const Reading& reading : layout.inputs) {
+      const std::size_t index = input_holding(reading.wire);
+      require_same_grid(layout.inputs.front().wire.info(), reading.wire.info(),
+                        index < inputs_.size() ? op_.inputs[index].name : "the other image");
+    }
     return builder_.point(formula, std::move(layout));
   }
 
@@ -133,21 +189,79 @@ public:
   }
 
 private:
+  bool is_main(const std::optional<Wire>& input) const { return has_main_input(op_) && &input == inputs_.data(); }
+
+  /// The place of the first input to which this image is connected, or the number of inputs if there is none.
+  std::size_t input_holding(const Wire& wire) const {
+    const auto holds_it = [&](const auto& input) {
+      return input && WireAccess::port(*input) == WireAccess::port(wire);
+    };
+    return std::ranges::find_if(inputs_, holds_it) - inputs_.begin();
+  }
+
+  const std::optional<Wire>& input_if_declared(std::string_view name) const {
+    static const std::optional<Wire> nothing;
+    const auto index = find_input(op_, name);
+    return index ? inputs_[*index] : nothing;
+  }
+
+  // A mistake of the op's author is a std::logic_error, so that it does not pass for the op refusing an image.
+
+  std::size_t declared_input(std::string_view name) const {
+    if (const auto index = find_input(op_, name)) return *index;
+    throw std::logic_error(fmt::format("the code of {} reads an input named '{}', which it does not list in `inputs`",
+                                       op_.info.name, name));
+  }
+
+  [[noreturn]] void refuse_unconnected(const NamedInput& input) const {
+    if (!input.optional) {
+      throw std::logic_error(
+          fmt::format("it adds {} without an image for '{}', which that op requires", op_.info.name, input.name));
+    }
+    throw std::logic_error(
+        fmt::format("the code of {0} reads the optional input '{1}', and nothing is connected to it; it must test "
+                    "`optional_input(\"{1}\")` first, or declare the input as required",
+                    op_.info.name, input.name));
+  }
+
+  [[noreturn]] void refuse_endless_expansion() const {
+    // The first op that is met twice on the way out closes the cycle.
+    std::vector<std::string_view> cycle;
+    for (const NodeExpansion* at = this; at != nullptr; at = at->outer_) {
+      cycle.push_back(at->op_.info.name);
+      const auto first = std::ranges::find(cycle, cycle.back());
+      if (first == cycle.end() - 1) continue;
+      cycle.erase(cycle.begin(), first);
+      break;
+    }
+    throw std::logic_error(fmt::format("ops add each other more than {} levels deep, which is the limit: {}",
+                                       deepest_expansion, fmt::join(cycle.rbegin(), cycle.rend(), " adds ")));
+  }
+
+  [[noreturn]] static void refuse_added(const OpDefinition& op, const Error& cause) {
+    throw Error(fmt::format("in the {} that it adds: {}", op.info.name, cause.what()));
+  }
+
+  Params params_for(const OpDefinition& op, const std::vector<Setting>& settings) const try {
+    Params params{op.params};
+    for (const Setting& setting : settings) params.set(setting.name, setting.value, scope_.warn);
+    return params;
+  } catch (const Error& error) {
+    refuse_added(op, error);
+  }
+
   /// An op that finds data where it needs colour is expanded again, with that data as grey. Nothing reads the steps
   /// of the first try, so they do not run.
-  Wire expand_offering_grey(const OpDefinition& op) {
+  Wire expand_offering_grey() {
     for (;;) {
       try {
-        return op.expand(*this);
+        return op_.expand(*this);
       } catch (const NeedsColour& refusal) {
         const Wire& data = refusal.data();
-        const auto holds_it = [&](const std::optional<Wire>& pad) {
-          return pad && WireAccess::port(*pad) == WireAccess::port(data);
-        };
-        std::optional<Wire>& pad = holds_it(input_) ? input_ : aux_;
-        if (!holds_it(pad) || !has_full_scale(data) || data.format().colours != 1) throw;
-        pad = as_grey(builder_, data);
-        input_is_normalised_ |= &pad == &input_;
+        const std::size_t index = input_holding(data);
+        if (index == inputs_.size() || !has_full_scale(data) || data.format().colours != 1) throw;
+        inputs_[index] = as_grey(builder_, data);
+        input_is_normalised_ |= is_main(inputs_[index]);
       }
     }
   }
@@ -170,8 +284,11 @@ private:
 
   const NodeScope& scope_;
   StepBuilder& builder_;
+  const OpDefinition& op_;
   const Params& params_;
-  std::optional<Wire> input_, aux_;
+  InputWires inputs_;
+  const NodeExpansion* outer_;
+  std::size_t depth_;
   bool input_is_normalised_ = false;
 };
 
@@ -193,8 +310,11 @@ std::vector<bool> nodes_kept_whole(const Dag& dag) {
   const auto absorbs = [](const DagNode& node) { return node.op != nullptr && node.op->info.absorbs; };
   std::vector<bool> kept(dag.nodes.size());
   for (const DagNode& reader : dag.nodes) {
-    if (reader.input && !absorbs(reader)) kept[*reader.input] = absorbs(dag.nodes[*reader.input]);
-    if (reader.aux) kept[*reader.aux] = absorbs(dag.nodes[*reader.aux]);
+    for (std::size_t i = 0; i < reader.inputs.size(); ++i) {
+      const std::optional<std::size_t>& source = reader.inputs[i];
+      const bool is_absorbed = i == 0 && has_main_input(*reader.op) && absorbs(reader);
+      if (source && !is_absorbed) kept[*source] = absorbs(dag.nodes[*source]);
+    }
   }
   return kept;
 }
@@ -209,9 +329,8 @@ public:
     const DagNode& node = dag_.nodes[index];
     if (node.pixels) return add_source(node, index);
     const std::string settings = settings_of(node) + (reads_kept_node(node) ? " unfused" : "");
-    const auto source = [&](std::optional<std::size_t> pad) { return pad ? described(pad)->computed_by + 1 : 0; };
-    const std::string identity =
-        fmt::format("{} {} {} {}", static_cast<int>(node.pin), source(node.input), source(node.aux), settings);
+    std::string identity = fmt::format("{} {}", static_cast<int>(node.pin), settings);
+    for (const auto& input : node.inputs) identity += fmt::format(" {}", input ? described(input)->computed_by + 1 : 0);
     const std::size_t first = node.op->info.saves ? index : first_with_identity_.emplace(identity, index).first->second;
     description_.nodes.emplace(index, first != index ? description_.nodes.at(first) : on_behalf_of(node, [&] {
                                  return expand(node, index, settings);
@@ -221,7 +340,7 @@ public:
   Description finish() && { return std::move(description_); }
 
 private:
-  bool reads_kept_node(const DagNode& node) const { return node.input && kept_whole_[*node.input]; }
+  bool reads_kept_node(const DagNode& node) const { return node.input() && kept_whole_[*node.input()]; }
 
   const DescribedNode* described(std::optional<std::size_t> index) const {
     return index ? &description_.nodes.at(*index) : nullptr;
@@ -235,13 +354,17 @@ private:
   }
 
   DescribedNode expand(const DagNode& node, std::size_t index, const std::string& settings) {
-    const DescribedNode *input = described(node.input), *aux = described(node.aux);
+    const DescribedNode* input = described(node.input());
     StepBuilder builder{description_.steps, index, node.pin, hashed(0, settings)};
     std::uint64_t last_change = 0;
-    for (const DescribedNode* pad : {input, aux}) {
-      builder.depend_on(pad != nullptr ? pad->key : 0);
-      if (pad != nullptr) last_change = std::max(last_change, pad->last_change);
+    InputWires wires;
+    for (const auto& connected : node.inputs) {
+      const DescribedNode* source = described(connected);
+      builder.depend_on(source != nullptr ? source->key : 0);
+      if (source != nullptr) last_change = std::max(last_change, source->last_change);
+      wires.push_back(source != nullptr ? std::optional{source->result} : std::nullopt);
     }
+    if (reads_kept_node(node)) wires.front() = input->result.with_recipe({});
     for (const std::string& warning : node.warnings) context_.warn(warning);
     for (const std::size_t unread : node.unread) {
       if (description_.nodes.contains(unread)) continue;
@@ -253,11 +376,7 @@ private:
 
     const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
     const NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
-    const auto wire_of = [](const DescribedNode* pad) {
-      return pad != nullptr ? std::optional{pad->result} : std::nullopt;
-    };
-    const auto main_input = reads_kept_node(node) ? input->result.with_recipe({}) : wire_of(input);
-    const Wire result = NodeExpansion{scope, node.params, main_input, wire_of(aux)}.expand(*node.op);
+    const Wire result = NodeExpansion{scope, *node.op, node.params, std::move(wires)}.expand();
     return {result, index, input != nullptr ? source_bounds : result.bounds(), builder.key(), last_change};
   }
 

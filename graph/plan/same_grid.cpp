@@ -15,9 +15,9 @@ constexpr double grid_tolerance = 1e-4;
 
 using Vector3 = std::array<double, 3>;
 
-/// How many of the input's units make one of aux's. It is 1 unless both units are known.
-double unit_ratio(const Metadata& input, const Metadata& aux) {
-  return converted_length(1, plain_length_unit(aux.unit), plain_length_unit(input.unit)).value_or(1);
+/// How many of the input's units make one of the other image's. It is 1 unless both units are known.
+double unit_ratio(const Metadata& input, const Metadata& other) {
+  return converted_length(1, plain_length_unit(other.unit), plain_length_unit(input.unit)).value_or(1);
 }
 
 /// A column of a `to_world` matrix: the step along one axis, or for 3 the place of voxel (0, 0, 0).
@@ -39,54 +39,54 @@ std::string spacing_in_words(const Metadata& metadata) {
   return fmt::format("{:g}{}{}", fmt::join(*metadata.spacing, " x "), metadata.unit.empty() ? "" : " ", metadata.unit);
 }
 
-void require_same_spacing(const Metadata& input, const Metadata& aux, std::size_t axes) {
-  if (!input.spacing || !aux.spacing) return;
-  const std::size_t stated_axes = input.paged || aux.paged ? 2 : axes;
+void require_same_spacing(const Metadata& input, const Metadata& other, std::string_view name, std::size_t axes) {
+  if (!input.spacing || !other.spacing) return;
+  const std::size_t stated_axes = input.paged || other.paged ? 2 : axes;
   for (std::size_t axis = 0; axis < stated_axes; ++axis) {
     const double ours = std::abs(input.spacing->at(axis)),
-                 theirs = std::abs(aux.spacing->at(axis)) * unit_ratio(input, aux);
+                 theirs = std::abs(other.spacing->at(axis)) * unit_ratio(input, other);
     if (std::abs(ours - theirs) <= grid_tolerance * std::max(ours, theirs)) continue;
-    refuse_grids(fmt::format("the spacing of the input is {}, but that of aux is {}", spacing_in_words(input),
-                             spacing_in_words(aux)));
+    refuse_grids(fmt::format("the spacing of the input is {}, but that of {} is {}", spacing_in_words(input), name,
+                             spacing_in_words(other)));
   }
 }
 
-void require_same_placement(const Metadata& input, const Metadata& aux, std::size_t axes) {
-  if (!input.to_world || !aux.to_world) return;
+void require_same_placement(const Metadata& input, const Metadata& other, std::string_view name, std::size_t axes) {
+  if (!input.to_world || !other.to_world) return;
   const auto columns = [&](std::size_t column) {
     return std::pair{world_column(*input.to_world, column, 1),
-                     world_column(*aux.to_world, column, unit_ratio(input, aux))};
+                     world_column(*other.to_world, column, unit_ratio(input, other))};
   };
   double longest_step = 0;
   for (std::size_t axis = 0; axis < axes; ++axis) {
     const auto [ours, theirs] = columns(axis);
     longest_step = std::max(longest_step, length_of(ours));
     if (distance_between(ours, theirs) <= grid_tolerance * length_of(ours)) continue;
-    refuse_grids(fmt::format("the orientation differs: a step along {} is ({:g}) in the input, but ({:g}) in aux",
-                             "xyz"[axis], fmt::join(ours, ", "), fmt::join(theirs, ", ")));
+    refuse_grids(fmt::format("the orientation differs: a step along {} is ({:g}) in the input, but ({:g}) in {}",
+                             "xyz"[axis], fmt::join(ours, ", "), fmt::join(theirs, ", "), name));
   }
   if (axes < 3) return;
   const auto [ours, theirs] = columns(3);
   if (distance_between(ours, theirs) <= grid_tolerance * std::max(longest_step, length_of(ours))) return;
   refuse_grids(fmt::format(
-      "the origin differs: the orientation matrix puts voxel (0, 0, 0) at ({:g}) in the input, but at ({:g}) in aux",
-      fmt::join(ours, ", "), fmt::join(theirs, ", ")));
+      "the origin differs: the orientation matrix puts voxel (0, 0, 0) at ({:g}) in the input, but at ({:g}) in {}",
+      fmt::join(ours, ", "), fmt::join(theirs, ", "), name));
 }
 
 bool is_volume(const ImageInfo& image) { return image.bounds.depth > 1 && !image.bounds.empty(); }
 
 }  // namespace
 
-void require_same_grid(const ImageInfo& input, const ImageInfo& aux) {
-  const bool are_volumes = is_volume(input) && is_volume(aux),
-             are_data = input.format.is_data() && aux.format.is_data();
+void require_same_grid(const ImageInfo& input, const ImageInfo& other, std::string_view name) {
+  const bool are_volumes = is_volume(input) && is_volume(other),
+             are_data = input.format.is_data() && other.format.is_data();
   if (!are_volumes && !are_data) return;
   const std::size_t axes = are_volumes ? 3 : 2;
-  require_same_spacing(input.metadata, aux.metadata, axes);
-  require_same_placement(input.metadata, aux.metadata, axes);
-  if (are_volumes && are_data && !aux.bounds.contains(input.bounds)) {
-    throw Error(fmt::format("aux ({}) does not cover the input ({}); `crop` the input to the part that both have",
-                            to_string(aux.bounds), to_string(input.bounds)));
+  require_same_spacing(input.metadata, other.metadata, name, axes);
+  require_same_placement(input.metadata, other.metadata, name, axes);
+  if (are_volumes && are_data && !other.bounds.contains(input.bounds)) {
+    throw Error(fmt::format("{} ({}) does not cover the input ({}); `crop` the input to the part that both have", name,
+                            to_string(other.bounds), to_string(input.bounds)));
   }
 }
 

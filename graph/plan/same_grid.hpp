@@ -2,12 +2,14 @@
 
 #include <kiln/engine/image_info.hpp>
 
+#include <string_view>
+
 namespace kiln {
 
 /// Throws an Error that names the difference, unless two images can be combined voxel by voxel. Volumes must agree in
-/// spacing and in their place in the world, as far as both state these. If both hold data, aux must also cover the
-/// input. A picture repeats along z, so a picture of data need agree only along x and y. A picture in colour is not
-/// checked.
-void require_same_grid(const ImageInfo& input, const ImageInfo& aux);
+/// spacing and in their place in the world, as far as both state these. If both hold data, the other must also cover
+/// the input. A picture repeats along z, so a picture of data need agree only along x and y. A picture in colour is not
+/// checked. `name` is what the message calls the other image.
+void require_same_grid(const ImageInfo& input, const ImageInfo& other, std::string_view name);
 
 }  // namespace kiln

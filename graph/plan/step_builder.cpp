@@ -4,7 +4,6 @@
 #include "engine/hash.hpp"
 #include "engine/pixels/wide_samples.hpp"
 #include "engine/profile_tables.hpp"
-#include "graph/plan/same_grid.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
@@ -90,10 +89,7 @@ Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
     layout.constants.insert(layout.constants.end(), layout.table.begin(), layout.table.end());
   }
   Step step{.action = PointStep{&formula, std::move(layout.constants)}, .has_kernel = true, .computed = true};
-  for (const Reading& reading : layout.inputs) {
-    require_same_grid(layout.inputs.front().wire.info(), reading.wire.info());
-    step.inputs.push_back(input_for({reading.wire, reading.format}));
-  }
+  for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for({reading.wire, reading.format}));
   // A formula for one channel passes the first input's alpha on.
   step.alpha_is_guessed = formula.per_channel && !step.inputs.empty() && step_of(step.inputs.front()).alpha_is_guessed;
   // A photo over a generated background is still that photo, to be saved in its type.

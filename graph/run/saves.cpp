@@ -29,7 +29,7 @@ Documents documents_read_by(Resources& resources, const Dag& dag, std::span<cons
   const RenderOptions quiet;
   for (const std::size_t index : evaluation_order(dag, saves)) {
     const DagNode& node = dag.nodes[index];
-    if (node.input || !has_param(node, "page") || node.params.has("page")) continue;
+    if (node.input() || !has_param(node, "page") || node.params.has("page")) continue;
     const std::int64_t pages = unlike_pages_of(Render{resources, dag, quiet}.describe_result(index).metadata());
     if (documents.loaders.empty()) documents.pages = pages;
     if (pages > 0 && pages == documents.pages) documents.loaders.push_back(index);
@@ -43,8 +43,9 @@ void add_page(Dag& all, const Dag& dag, const Documents& documents, std::span<co
               std::int64_t page) {
   const std::size_t first = all.nodes.size();
   for (DagNode node : dag.nodes) {
-    if (node.input) *node.input += first;
-    if (node.aux) *node.aux += first;
+    for (auto& input : node.inputs) {
+      if (input) *input += first;
+    }
     all.nodes.push_back(std::move(node));
   }
   for (const std::size_t loader : documents.loaders) all.nodes[first + loader].params.set("page", page);

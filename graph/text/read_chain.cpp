@@ -11,8 +11,8 @@
 namespace kiln {
 namespace {
 
-/// Builds a graph from the words of a chain. A chain runs from source to output. `aux=[` opens an inner chain, whose
-/// end feeds that pad.
+/// Builds a graph from the words of a chain. A chain runs from source to output. The name of an input and a bracket, as
+/// in `aux=[`, open an inner chain, whose end feeds that input.
 class ChainReader {
 public:
   /// `file` is null for a command line.
@@ -21,7 +21,13 @@ public:
 
   Node read(const std::vector<ChainWord>& words) {
     const std::size_t first = NodeAccess::dag(graph_).nodes.size();
-    for (const ChainWord& word : words) read_word(word);
+    for (const ChainWord& word : words) {
+      if (file_ != nullptr || !holds_several_words(word.text)) {
+        read_word(word);
+      } else {
+        for (const ChainWord& piece : split_chain(word.text, nullptr)) read_word(piece);
+      }
+    }
     while (levels_.size() > 1) close();
     const auto result = levels_.front().current;
     if (!result) refuse_at(file_ != nullptr ? file_->string() : "", "the graph has no nodes");
@@ -33,9 +39,17 @@ private:
   /// A chain that is still open: the outermost one, or one in brackets.
   struct Level {
     std::optional<Node> current;
-    /// The pad of the outer level's current node that this chain feeds.
-    std::string pad;
+    /// The input of the outer level's current node that this chain feeds.
+    std::string input;
   };
+
+  /// Whether several words were quoted together on a command line. A space before any `=` is in no name and no value,
+  /// and neither is one after the bracket that opens a chain.
+  bool holds_several_words(std::string_view word) const {
+    const std::size_t opening = opening_length(word);
+    return words_of(word.substr(0, word.find('='))).size() > 1 ||
+           (opening > 0 && word.substr(opening).starts_with(' '));
+  }
 
   void read_word(const ChainWord& word) {
     origin_ = word.origin;
@@ -59,26 +73,36 @@ private:
     for (; closings > 0; --closings) close();
   }
 
-  /// The length of the `aux=[` or `input=[` that the text starts with, or 0.
-  static std::size_t opening_length(std::string_view text) {
-    for (const std::string_view opening : {"aux=[", "input=["}) {
-      if (canonical_name(text.substr(0, opening.size())) == opening) return opening.size();
-    }
-    return 0;
+  /// The length of the `NAME=[` that the text starts with, if that opens a chain, or else 0. The same letters can also
+  /// start a value, as in `weights=[1,2]`.
+  std::size_t opening_length(std::string_view text) const {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos || !text.substr(equals).starts_with("=[")) return 0;
+    const std::string name = canonical_name(text.substr(0, equals));
+    const std::size_t length = equals + 2;
+    if (is_input_name(name)) return length;
+    // A bracket that stands alone after an unknown name was meant for an input, and is best refused as such.
+    const auto& node = levels_.back().current;
+    const bool is_unknown = node && declared_param(*node, name) == nullptr && name != "id" && name != "ref";
+    return is_unknown && text.size() == length ? length : 0;
   }
 
-  void open(const std::string& pad) {
-    current(pad);
+  bool is_input_name(const std::string& name) const {
+    const auto& node = levels_.back().current;
+    return node && NodeAccess::data(*node).is_input_name(name);
+  }
+
+  void open(const std::string& input) {
     require_nesting(origin_, levels_.size());
-    levels_.push_back({.pad = pad});
+    levels_.push_back({.input = input});
   }
 
   void close() {
     if (levels_.size() == 1) refuse_at(origin_, "']' closes nothing; a second input starts with 'aux=['");
     const Level inner = std::move(levels_.back());
     levels_.pop_back();
-    if (!inner.current) refuse_at(origin_, fmt::format("'{}=[ ]' is empty", inner.pad));
-    set_at(origin_, current(inner.pad), {inner.pad, *inner.current});
+    if (!inner.current) refuse_at(origin_, fmt::format("'{}=[ ]' is empty", inner.input));
+    set_at(origin_, current(inner.input), {inner.input, *inner.current});
   }
 
   const Node& current(std::string_view setting) const {
@@ -109,8 +133,8 @@ private:
     if (name == "ref") {
       levels_.back().current = find_at(origin_, graph_, text);
     } else if (means_no_input(name, text)) {
-      NodeAccess::data(current(name)).input.reset();
-    } else if (name == "aux" || name == "input") {
+      if (takes_input(current(name))) NodeAccess::data(current(name)).inputs.front().reset();
+    } else if (is_input_name(name)) {
       refuse_at(origin_, fmt::format("'{0}' takes a chain, as in {0}=[ load path=FILE ] or {0}=[ ref=ID ]", name));
     } else {
       const Node& node = current(name);
@@ -155,15 +179,9 @@ Node read_chain_text(const Graph& graph, std::string_view text, const std::files
 }
 
 Node read_chain(const Graph& graph, const std::vector<std::string>& words, const ChainStart& start) {
-  std::vector<ChainWord> split;
-  for (const std::string& word : words) {
-    // A space before any `=` is in no name and no value, so several words were quoted together.
-    const bool several =
-        words_of(std::string_view{word}.substr(0, word.find('='))).size() > 1 || word.starts_with("aux=[ ");
-    const auto pieces = several ? split_chain(word, nullptr) : std::vector<ChainWord>{{word}};
-    split.insert(split.end(), pieces.begin(), pieces.end());
-  }
-  return ChainReader{graph, start, nullptr}.read(split);
+  std::vector<ChainWord> chain;
+  for (const std::string& word : words) chain.push_back({word});
+  return ChainReader{graph, start, nullptr}.read(chain);
 }
 
 }  // namespace kiln

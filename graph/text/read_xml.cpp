@@ -1,3 +1,4 @@
+#include "engine/inputs.hpp"
 #include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
 
@@ -25,7 +26,7 @@ bool is_annotation(const std::string& name) {
 }
 
 /// Builds a graph from GEGL's XML. Siblings form a chain from output to source, and an element's children are the chain
-/// that feeds its aux.
+/// that feeds its aux. A child `<input name="NAME">` holds the chain that feeds any other input.
 class XmlReader {
 public:
   XmlReader(Graph graph, std::string_view text, std::filesystem::path file)
@@ -48,10 +49,10 @@ public:
   }
 
 private:
-  /// Where the next element's output goes: to a node's pad, or to the file's result when there is no node.
+  /// Where the next element's output goes: to a node's input, or to the file's result when there is no node.
   struct Target {
     std::optional<Node> node;
-    const char* pad = "input";
+    std::string input = "input";
     /// False after a source.
     bool open = false;
   };
@@ -130,7 +131,7 @@ private:
   void plug(const Target& target, const Node& source, const std::string& where) {
     if (!target.open) return;
     if (target.node) {
-      set_at(where, *target.node, {target.pad, source});
+      set_at(where, *target.node, {target.input, source});
     } else {
       result_ = source;
     }
@@ -141,7 +142,7 @@ private:
     const auto tag = tag_of(element);
     const auto where = origin(element);
     require_nesting(where, depth);
-    if (is_param_tag(tag)) refuse_at(where, fmt::format("<{}> belongs inside a node", tag));
+    if (is_param_tag(tag) || tag == "input") refuse_at(where, fmt::format("<{}> belongs inside a node", tag));
     if (is_group_tag(tag)) {
       only_attribute(element, {});
       for (const auto child : element.children()) read_link(child, target, depth + 1);
@@ -151,8 +152,8 @@ private:
     } else {
       const auto [node, continues] = read_op(element, tag);
       plug(target, node, where);
-      target = {node, "input", continues};
-      read_children(element, node, depth);
+      const bool main_input_is_fed = read_children(element, node, depth);
+      target = {node, "input", continues && !main_input_is_fed};
     }
   }
 
@@ -178,8 +179,17 @@ private:
     return {node, continues};
   }
 
-  void read_children(pugi::xml_node element, const Node& node, std::size_t depth) {
-    Target aux{node, "aux", true};
+  /// Returns whether an <input> among the children feeds the node's main input.
+  bool read_children(pugi::xml_node element, const Node& node, std::size_t depth) {
+    const OpDefinition& op = *NodeAccess::data(node).op;
+    std::set<std::size_t> fed;
+    const auto chain_for = [&](const std::string& name, pugi::xml_node child) {
+      if (!fed.insert(input_index_at(origin(child), node, name)).second) {
+        refuse_at(origin(child), fmt::format("the input {} is given twice", in_quotes(name)));
+      }
+      return Target{node, name, true};
+    };
+    std::optional<Target> aux;
     for (const auto child : element.children()) {
       const auto tag = tag_of(child);
       if (tag == "params") {
@@ -187,10 +197,17 @@ private:
         for (const auto param : child.children()) read_param(param, node);
       } else if (tag == "param") {
         read_param(child, node);
+      } else if (tag == "input") {
+        if (child.first_child().empty())
+          refuse_at(origin(child), "<input> is empty; put the nodes that feed it inside");
+        Target input = chain_for(only_attribute(child, "name"), child);
+        for (const auto link : child.children()) read_link(link, input, depth + 1);
       } else {
-        read_link(child, aux, depth + 1);
+        if (!aux) aux = find_input(op, "aux") ? chain_for("aux", child) : Target{node, "aux", true};
+        read_link(child, *aux, depth + 1);
       }
     }
+    return has_main_input(op) && fed.contains(0);
   }
 
   void read_param(pugi::xml_node param, const Node& node) {

@@ -1,5 +1,7 @@
 #include "graph/text/reading.hpp"
 
+#include "engine/inputs.hpp"
+
 #include <fmt/format.h>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/name_pattern.hpp>
@@ -43,6 +45,12 @@ Node find_at(const std::string& origin, const Graph& graph, std::string_view id)
   refuse_at(origin, error.what());
 }
 
+std::size_t input_index_at(const std::string& origin, const Node& node, std::string_view name) try {
+  return input_index(*NodeAccess::data(node).op, name);
+} catch (const Error& error) {
+  refuse_at(origin, fmt::format("{}: {}", node.op(), error.what()));
+}
+
 const Param* declared_param(const Node& node, std::string_view name) {
   const auto wanted = canonical_name(name);
   for (const Param& param : NodeAccess::data(node).params.declared()) {
@@ -58,7 +66,7 @@ std::filesystem::path located_beside(const std::filesystem::path& file, const No
 
 bool takes_input(const Node& node) {
   const OpDefinition* op = NodeAccess::data(node).op;
-  return op != nullptr && op->info.input != Pad::absent;
+  return op != nullptr && has_main_input(*op);
 }
 
 bool means_no_input(std::string_view name, std::string_view value) {
@@ -70,8 +78,7 @@ void warn_of_unused(const Node& result, std::size_t first, const std::optional<N
   std::vector<bool> used(nodes.size());
   used[NodeAccess::index(result)] = true;
   for (const DagNode& node : nodes) {
-    if (node.input) used[*node.input] = true;
-    if (node.aux) used[*node.aux] = true;
+    for (const std::size_t source : node.connected_inputs()) used[source] = true;
   }
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const bool is_new = i >= first || (input && i == NodeAccess::index(*input));

@@ -11,7 +11,7 @@
 
 namespace kiln {
 
-/// How deep second inputs may nest in a text.
+/// How deep the chains that feed inputs may nest in a text.
 inline constexpr std::size_t nesting_limit = 500;
 
 Node read_xml_text(const Graph& graph, std::string_view text, const std::filesystem::path& file);
@@ -31,6 +31,9 @@ void require_nesting(const std::string& origin, std::size_t depth);
 Node add_at(const std::string& origin, const Graph& graph, std::string_view op);
 void set_at(const std::string& origin, const Node& node, const Argument& argument);
 Node find_at(const std::string& origin, const Graph& graph, std::string_view id);
+
+/// The place of an input among those of the node's op. Throws Error, starting with the origin, if there is none.
+std::size_t input_index_at(const std::string& origin, const Node& node, std::string_view name);
 
 /// The op's parameter of this name; null when it has none.
 const Param* declared_param(const Node& node, std::string_view name);

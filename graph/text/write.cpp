@@ -1,3 +1,4 @@
+#include "engine/inputs.hpp"
 #include "graph/text/chain_words.hpp"
 #include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
@@ -40,16 +41,26 @@ public:
   /// The result, then the save nodes that nothing reads.
   const std::vector<std::size_t>& ends() const { return ends_; }
 
-  /// Follows inputs from `end` as far as they are not in an earlier run.
+  /// Follows main inputs from `end` as far as they are not in an earlier run.
   Run take_run(std::size_t end) {
     Run run;
     std::optional<std::size_t> next = end;
-    for (; next && !taken_[*next]; next = dag_.nodes[*next].input) {
+    for (; next && !taken_[*next]; next = dag_.nodes[*next].input()) {
       taken_[*next] = true;
       run.nodes.push_back(*next);
     }
     if (next) run.ref = ids_[*next];
     return run;
+  }
+
+  /// The name of each connected input other than the main one, and the node that feeds it.
+  std::vector<std::pair<std::string, std::size_t>> branches(std::size_t index) const {
+    const DagNode& node = dag_.nodes[index];
+    std::vector<std::pair<std::string, std::size_t>> branches;
+    for (std::size_t i = has_main_input(*node.op) ? 1 : 0; i < node.inputs.size(); ++i) {
+      if (const auto& source = node.inputs[i]) branches.emplace_back(node.op->inputs[i].name, *source);
+    }
+    return branches;
   }
 
   std::vector<std::pair<std::string, std::string>> settings(std::size_t index) const {
@@ -61,7 +72,7 @@ public:
     }
     if (node.pin != Pin::none) settings.emplace_back("device", node.pin == Pin::cpu ? "cpu" : "opencl");
     // `input=none` is needed only if there is another chain, whose end could be mistaken for the input.
-    if (!node.input && node.op->info.input != Pad::absent && ends_.size() > 1) settings.emplace_back("input", "none");
+    if (!node.input() && has_main_input(*node.op) && ends_.size() > 1) settings.emplace_back("input", "none");
     return settings;
   }
 
@@ -74,8 +85,7 @@ private:
     for (const std::size_t i : order) {
       const DagNode& node = dag_.nodes[i];
       if (node.op == nullptr) throw Error("a graph with pixels in memory cannot be written as text");
-      if (node.input) ++readers[*node.input];
-      if (node.aux) ++readers[*node.aux];
+      for (const std::size_t source : node.connected_inputs()) ++readers[source];
     }
     ends_.erase(std::remove_if(ends_.begin() + 1, ends_.end(), [&](auto end) { return readers[end] > 0; }),
                 ends_.end());
@@ -143,7 +153,12 @@ void write_elements(Outline& outline, std::size_t end, pugi::xml_node parent, st
     for (const Param& param : outline[i].params.declared()) {
       if (is_curve(outline[i].params, param.name)) write_curve(outline[i].params, param.name, element);
     }
-    if (outline[i].aux) write_elements(outline, *outline[i].aux, element, depth + 1);
+    for (const auto& [name, source] : outline.branches(i)) {
+      // The chain for aux stands directly inside its node, which is the only form that GEGL reads.
+      auto holder = name == "aux" ? element : element.append_child("input");
+      if (holder != element) holder.append_attribute("name") = name.c_str();
+      write_elements(outline, source, holder, depth + 1);
+    }
   }
   if (run.ref) parent.append_child("clone").append_attribute("ref") = run.ref->c_str();
 }
@@ -158,9 +173,9 @@ void write_words(Outline& outline, std::size_t end, std::string& text, std::size
   for (const std::size_t i : run.nodes) {
     text += fmt::format("{}{}", indent, outline[i].op_name());
     for (const auto& [name, value] : outline.settings(i)) text += fmt::format(" {}={}", name, chain_quoted(value));
-    if (outline[i].aux) {
-      text += " aux=[\n";
-      write_words(outline, *outline[i].aux, text, depth + 1);
+    for (const auto& [name, source] : outline.branches(i)) {
+      text += fmt::format(" {}=[\n", name);
+      write_words(outline, source, text, depth + 1);
       text += indent + "]";
     }
     text += '\n';

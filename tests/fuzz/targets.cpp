@@ -48,8 +48,8 @@ std::vector<std::size_t> digest_of(const Node& result) {
   std::vector<std::size_t> hashes(dag.nodes.size());
   for (const std::size_t index : evaluation_order(dag, ends)) {
     const DagNode& node = dag.nodes[index];
-    std::string text = fmt::format("{} {} {} {}", node.op_name(), static_cast<int>(node.pin),
-                                   node.input ? hashes[*node.input] : 0, node.aux ? hashes[*node.aux] : 0);
+    std::string text = fmt::format("{} {}", node.op_name(), static_cast<int>(node.pin));
+    for (const auto& input : node.inputs) text += fmt::format(" {}", input ? hashes[*input] : 0);
     for (const Param& param : node.params.declared()) {
       if (node.params.has(param.name)) text += fmt::format(" {}={}", param.name, node.params.spelled(param.name));
     }

@@ -17,9 +17,13 @@ inline std::string shape_of(const Dag& dag, std::size_t index) {
       shape += "[" + std::string{param.name} + "=" + node.params.spelled(param.name) + "]";
   }
   if (node.pin != Pin::none) shape += node.pin == Pin::cpu ? "@cpu" : "@opencl";
-  if (!node.input && !node.aux) return shape;
-  return shape + "(" + (node.input ? shape_of(dag, *node.input) : "") +
-         (node.aux ? ", aux " + shape_of(dag, *node.aux) : "") + ")";
+  if (node.connected_inputs().empty()) return shape;
+  shape += "(";
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    const std::string name{node.op->inputs[i].name};
+    if (node.inputs[i]) shape += (name == "input" ? "" : ", " + name + " ") + shape_of(dag, *node.inputs[i]);
+  }
+  return shape + ")";
 }
 
 inline std::string shape_of(const Node& node) { return shape_of(NodeAccess::dag(node), NodeAccess::index(node)); }

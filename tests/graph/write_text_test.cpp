@@ -58,8 +58,7 @@ TEST_CASE("every parameter of every op survives a round trip", "[text]") {
   for (const OpDefinition* op : all_ops()) {
     const Graph graph;
     const Node node = graph.add(op->info.name);
-    if (op->info.input != Pad::absent) node.set({"input", graph.add("color")});
-    if (op->info.aux != Pad::absent) node.set({"aux", graph.add("color")});
+    for (const NamedInput& input : op->inputs) node.set({std::string{input.name}, graph.add("color")});
     for (const Param& param : op->params) {
       const std::string name{param.name};
       if (const auto* number = std::get_if<double>(&param.example.value)) node.set({name, *number});

@@ -100,7 +100,8 @@ struct Signature<Op, F, Result (*)(Arguments...)> {
   }();
 
   static constexpr std::size_t inputs = [] {
-    if constexpr (requires { Op::inputs; }) return static_cast<std::size_t>(Op::inputs);
+    if constexpr (requires { std::size(Op::inputs); }) return std::size(Op::inputs);
+    if constexpr (requires { static_cast<std::size_t>(Op::inputs); }) return static_cast<std::size_t>(Op::inputs);
     return std::size_t{1};
   }();
   static constexpr bool has_position = (is<Arguments, Position<F>> || ...);

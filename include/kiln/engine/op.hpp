@@ -20,8 +20,27 @@ namespace kiln {
 
 struct Formula;
 
-/// Whether a node must have something connected to one of its two inputs.
+/// Whether an op has an input, and whether a node must have something connected to it.
 enum class Pad : std::uint8_t { absent, optional, required };
+
+/// The declaration of one input. An op lists any number of them as `static constexpr NamedInput inputs[]`.
+///
+/// The first is the main input. A chain and `Node::then` feed it, and it also answers to the name `input`. An op that
+/// sets `OpInfo::input` to `Pad::absent` has no main input, and all its inputs are fed by name.
+struct NamedInput {
+  /// In lower case with hyphens, and not the name of a parameter. `id`, `device` and `ref` are taken.
+  std::string_view name;
+  /// A node may leave it unconnected.
+  bool optional = false;
+  /// A sentence, for help.
+  std::string_view doc{};
+};
+
+/// An input's name, and an image for it.
+struct NamedWire {
+  std::string_view name;
+  Wire wire;
+};
 
 /// What an op says of itself.
 struct OpInfo {
@@ -31,7 +50,8 @@ struct OpInfo {
   std::string_view aliases{};
   /// One sentence, for help.
   std::string_view summary{};
-  /// The main input, and the second.
+  /// The main input, and a second one named `aux`. They declare the inputs of an op that has no list of NamedInput.
+  /// For an op that has one, the registry fills them in from the list.
   Pad input = Pad::required, aux = Pad::absent;
   /// For RegisterPointOp: the light that the formula works in.
   Light light = Light::linear;
@@ -75,12 +95,20 @@ class Expansion {
 public:
   /// Checked, and complete with every one that is required.
   virtual const Params& params() const = 0;
-  /// Empty only when the pad is not required.
+
+  /// The image on each input, in the order of their declaration. An entry is empty only if its input is optional.
+  virtual std::span<const std::optional<Wire>> inputs() const = 0;
+  /// The image on the input of this name, which the op must have declared. Empty if nothing is connected.
+  virtual const std::optional<Wire>& optional_input(std::string_view name) const = 0;
+  /// The same for an input that is connected.
+  virtual const Wire& input(std::string_view name) const = 0;
+
+  /// The images on the main input and on `aux`. Empty if nothing is connected, or if the op has no such input.
   virtual const std::optional<Wire>& optional_input() const = 0;
   virtual const std::optional<Wire>& optional_aux() const = 0;
-  /// For a pad that is connected.
-  const Wire& input() const { return optional_input().value(); }
-  const Wire& aux() const { return optional_aux().value(); }
+  /// The same for an input that is connected.
+  const Wire& input() const { return input("input"); }
+  const Wire& aux() const { return input("aux"); }
 
   /// The bounds of the source at the far end of the chain of inputs: the picture as it was before any op grew or cut
   /// it. Empty for a node without an input.
@@ -94,8 +122,13 @@ public:
   /// The files that the render reads, as far as it is planned. The list is complete by the time that writers open.
   virtual std::shared_ptr<const std::vector<InputFile>> input_files() const = 0;
 
-  /// Adds a registered op. `inputs` holds its input and then its aux, as far as it has them.
+  /// Adds a registered op. `inputs` holds the images for its first inputs, in the order of their declaration.
+  /// Ops may add each other up to 500 levels deep.
   virtual Wire add(std::string_view op, const std::vector<Wire>& inputs, const std::vector<Setting>& settings = {}) = 0;
+
+  /// The same, with the inputs given by name, so that any optional one can be left out.
+  virtual Wire add_with_inputs(std::string_view op, const std::vector<NamedWire>& inputs,
+                               const std::vector<Setting>& settings = {}) = 0;
 
   /// Adds an area op, made from these arguments, and returns its outputs.
   template <class Op, class... Arguments>
@@ -152,6 +185,8 @@ struct OpDefinition {
   std::span<const Param> params;
   /// Adds the steps of one node and returns its result, or throws Error. It may be called from many threads at once.
   Wire (*expand)(Expansion& node) = nullptr;
+  /// If this is left empty, the registry fills it in from `info.input` and `info.aux`.
+  std::span<const NamedInput> inputs{};
 };
 
 /// What the definition points to must last for ever. A name that is taken is reported by `load_plugin`, or, for an op
@@ -168,12 +203,28 @@ constexpr std::span<const Param> params_of() {
   }
 }
 
-/// A constant of this type registers `Op`, which has a static `info` and usually `params`. It either has a
-/// `static Wire expand(Expansion&)`, or is an AreaOp that is constructed from a `const Expansion&`.
+/// `Op::inputs` if that is a list of NamedInput, or else nothing.
+template <class Op>
+constexpr std::span<const NamedInput> inputs_of() {
+  if constexpr (requires { std::span<const NamedInput>{Op::inputs}; }) {
+    return Op::inputs;
+  } else {
+    return {};
+  }
+}
+
+/// All that `Op` declares, with the function that expands it.
+template <class Op>
+constexpr OpDefinition definition_of(Wire (*expand)(Expansion& node)) {
+  return {.info = Op::info, .params = params_of<Op>(), .expand = expand, .inputs = inputs_of<Op>()};
+}
+
+/// A constant of this type registers `Op`, which has a static `info`, usually `params`, and perhaps `inputs`. It either
+/// has a `static Wire expand(Expansion&)`, or is an AreaOp that is constructed from a `const Expansion&`.
 template <class Op>
 struct RegisterOp {
   RegisterOp() noexcept {
-    OpDefinition op{Op::info, params_of<Op>()};
+    OpDefinition op = definition_of<Op>(nullptr);
     if constexpr (requires { &Op::expand; }) {
       op.expand = &Op::expand;
     } else {

@@ -26,7 +26,7 @@ KILN_API std::vector<float> constants_of(const Expansion& node, Light light);
 /// An op that has no input or two, or that changes channels or bounds, uses RegisterOp and `Expansion::add_point`.
 template <class Op>
 struct RegisterPointOp {
-  RegisterPointOp() noexcept { register_op({Op::info, params_of<Op>(), &expand}); }
+  RegisterPointOp() noexcept { register_op(definition_of<Op>(&expand)); }
 
 private:
   static Wire expand(Expansion& node) {

@@ -16,12 +16,13 @@ namespace kiln {
 struct Argument;
 struct Dag;
 class Graph;
+struct NamedNode;
 
 /// A cheap handle to one node, which keeps its graph alive. As with a pointer, a const handle can change its node.
 /// A function that is given something wrong throws Error, naming node and parameter, and changes nothing.
 class KILN_API Node {
 public:
-  /// Adds an op that takes this node as its input.
+  /// Adds an op that takes this node as its main input.
   Node then(std::string_view op, const std::vector<Argument>& arguments) const;
   Node then(std::string_view op) const;
 
@@ -48,7 +49,11 @@ public:
   std::string_view pin() const;
   /// A copy of its parameters.
   Params params() const;
-  /// What is connected to it.
+  /// What is connected to it, in the order in which its op declares the inputs. Unconnected ones are left out.
+  std::vector<NamedNode> inputs() const;
+  /// What is connected to the input of this name. Throws Error if its op has no such input.
+  std::optional<Node> input(std::string_view name) const;
+  /// What is connected to its main input, and to `aux`. Empty too if its op has no such input.
   std::optional<Node> input() const;
   std::optional<Node> aux() const;
 
@@ -63,8 +68,14 @@ private:
   std::size_t index_;
 };
 
-/// A parameter and its value; or `input` or `aux` and a node; or `id` and a name; or `device` and a pin, which is
-/// "cpu", "opencl" or "auto".
+/// An input's name, and the node that is connected to it.
+struct NamedNode {
+  std::string_view name;
+  Node node;
+};
+
+/// A parameter and its value; or an input, such as `input` or `aux`, and a node; or `id` and a name; or `device` and a
+/// pin, which is "cpu", "opencl" or "auto".
 struct Argument {
   Argument(std::string key, Value given) : name(std::move(key)), value(std::move(given)) {}
   Argument(std::string key, Node node) : name(std::move(key)), value(std::move(node)) {}
