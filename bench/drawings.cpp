@@ -56,7 +56,8 @@ void time_drawing(Bench& bench, const std::string& name, const std::filesystem::
   if (!bench.wants(name)) return;
   bench.time({.name = name, .build = build, .result_format = result, .preparation_apart = true});
 
-  svg::Page page = svg::read_page(file, {.alpha = Alpha::premultiplied, .light = Light::encoded}, [](const auto&) {});
+  svg::Page page =
+      svg::read_page(file_source(file), {.alpha = Alpha::premultiplied, .light = Light::encoded}, [](const auto&) {});
   page.resize({drawing_side, drawing_side});
   time_cairo(bench, name, page.drawing, {.width = drawing_side, .height = drawing_side});
 }

@@ -7,10 +7,7 @@ add_executable(kiln-cli)
 add_executable(kiln::cli ALIAS kiln-cli)
 kiln_sources(kiln-cli .)
 set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln)
-# It has only the public API, as any program does, and so needs its own copy of these helpers.
-foreach(helper IN ITEMS file_attributes pending_file)
-  target_sources(kiln-cli PRIVATE ${PROJECT_SOURCE_DIR}/engine/${helper}.cpp)
-endforeach()
+add_dependencies(kiln-cli kiln-modules)
 # The time goes into the library, and CLI11 and the JSON header are slow to optimise.
 target_compile_options(kiln-cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kiln-cli PRIVATE kiln CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Httplib)

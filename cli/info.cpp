@@ -2,7 +2,6 @@
 #include "cli/job.hpp"
 #include "cli/json.hpp"
 #include "cli/terminal.hpp"
-#include "engine/unlike_pages.hpp"
 
 #include <fmt/format.h>
 #include <kiln/support/words.hpp>
@@ -18,7 +17,7 @@ Json info_json(const ImageInfo& info) {
       {"width", bounds.width},
       {"height", bounds.height},
       {"depth", bounds.depth},
-      {"unlike_pages", unlike_pages_of(metadata)},
+      {"unlike_pages", metadata.file.unlike_pages},
       {"origin", {bounds.x, bounds.y, bounds.z}},
       {"bounded", bounds.bounded()},
       {"channels", format.channels()},
@@ -44,7 +43,7 @@ void print_info(const ImageInfo& info) {
     fmt::print("{:<12}{}\n", name, printable(trimmed(text)));
   };
   const auto& [bounds, format, metadata] = info;
-  if (const auto pages = unlike_pages_of(metadata); pages > 0) {
+  if (const auto pages = metadata.file.unlike_pages; pages > 0) {
     line("pages", fmt::format("{} that differ in size or kind; this is the first", pages));
   }
   line("size", to_string(bounds));

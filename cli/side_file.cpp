@@ -1,5 +1,7 @@
 #include "cli/side_file.hpp"
 
+#include <kiln/support/file_errors.hpp>
+
 #include <fstream>
 
 namespace kiln::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/pending_file.hpp"
+#include <kiln/support/pending_file.hpp>
 
 #include <filesystem>
 #include <optional>

@@ -5,7 +5,6 @@ find_package(BZip2 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(OpenCL REQUIRED)
-find_package(OpenEXR 3.1 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
@@ -28,7 +27,6 @@ target_link_libraries(kiln_dependencies INTERFACE
   fmt::fmt
   JPEG::JPEG
   OpenCL::OpenCL
-  OpenEXR::OpenEXR
   PkgConfig::Exif
   PkgConfig::Highway
   PkgConfig::Isal

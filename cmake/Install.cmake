@@ -8,6 +8,9 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
 install(TARGETS kiln EXPORT kilnTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(kiln_modules)
+  install(TARGETS ${kiln_modules} DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(DIRECTORY include/kiln TYPE INCLUDE)
 
 # The manual and the files that it links to keep the layout of the repository, so that the links work in both places.

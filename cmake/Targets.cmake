@@ -24,9 +24,14 @@ endfunction()
 
 # Gives a target every .cpp file under some folders, and the project's warnings.
 # The folders are searched, so that adding an op or a test touches no other file.
+# Paths that match the regular expression after EXCLUDE are left out.
 function(kiln_sources target)
-  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" EXCLUDE "")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
   target_sources(${target} PRIVATE ${sources})
   kiln_unite_by_folder(${target} ${sources})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -43,9 +48,12 @@ function(kiln_use_headers target)
 endfunction()
 
 # The tests and the benchmark also reach what the library hides, so they link its objects instead.
+# Such a program takes the library's soname and exports its API, so that a module does not load a second copy of kiln.
 function(kiln_link_objects target)
   kiln_use_headers(${target})
   target_sources(${target} PRIVATE "$<FILTER:$<TARGET_OBJECTS:kiln>,INCLUDE,\\.o$>")
   target_link_libraries(${target} PRIVATE kiln_dependencies)
-  add_dependencies(${target} kiln)
+  set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
+  target_link_options(${target} PRIVATE LINKER:-soname,libkiln.so.${kiln_abi})
+  add_dependencies(${target} kiln kiln-modules)
 endfunction()

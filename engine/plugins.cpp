@@ -1,8 +1,9 @@
-#include "engine/registry.hpp"
+#include "engine/plugins.hpp"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
+#include <kiln/support/file_errors.hpp>
 #include <kiln/support/words.hpp>
 
 #include <cerrno>
@@ -47,11 +48,12 @@ void require_our_abi(const std::filesystem::path& file) {
   }
 }
 
-void open_plugin(const std::filesystem::path& file) {
+}  // namespace
+
+const Registrations& open_shared_object(const std::filesystem::path& file) {
   static std::mutex mutex;
-  // A shared object registers only when it is first opened, so what it brought is remembered until it is accepted.
+  // A shared object registers only when it is first opened, so what it brought is remembered.
   static std::map<void*, Registrations> offered;
-  static std::set<void*> accepted;
 
   require_our_abi(file);
   const std::scoped_lock lock{mutex};
@@ -61,15 +63,19 @@ void open_plugin(const std::filesystem::path& file) {
   void* handle = dlopen(whole.c_str(), RTLD_NOW | RTLD_LOCAL);
   divert_registrations(nullptr);
   if (handle == nullptr) throw Error(fmt::format("cannot load the plugin: {}", dlerror()));
-  if (accepted.contains(handle)) return;
-  register_plugin(offered.try_emplace(handle, std::move(found)).first->second);
-  accepted.insert(handle);
+  return offered.try_emplace(handle, std::move(found)).first->second;
 }
 
-}  // namespace
-
-void load_plugin(const std::filesystem::path& file) try { open_plugin(file); } catch (const Error& error) {
-  throw Error(fmt::format("{}: {}", file.string(), error.what()));
+void load_plugin(const std::filesystem::path& file) {
+  static std::mutex mutex;
+  static std::set<const Registrations*> accepted;
+  naming(file, [&] {
+    const Registrations& plugin = open_shared_object(file);
+    const std::scoped_lock lock{mutex};
+    if (accepted.contains(&plugin)) return;
+    register_plugin(plugin);
+    accepted.insert(&plugin);
+  });
 }
 
 void load_plugin_path() {

@@ -13,9 +13,6 @@ namespace kiln {
 
 struct Formula;
 
-/// Whether a space has such a profile.
-bool needs_table(const ColourSpace& space);
-
 /// A formula with a table, which takes pixels in one format to a format from which ordinary conversions are exact.
 struct TableConversion {
   const Formula* formula = nullptr;

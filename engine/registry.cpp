@@ -1,6 +1,7 @@
 #include "engine/registry.hpp"
 
 #include "engine/declaration.hpp"
+#include "engine/format_params.hpp"
 #include "engine/gegl_names.hpp"
 #include "engine/inputs.hpp"
 
@@ -9,6 +10,7 @@
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -16,6 +18,8 @@
 
 namespace kiln {
 namespace {
+
+constexpr std::array file_ops{FileOp::load, FileOp::save};
 
 std::string registry_key(std::string_view name) {
   auto key = canonical_name(name);
@@ -34,16 +38,23 @@ std::vector<std::string_view> names_of(const OpDefinition& op) {
 /// All the ops and file formats that the process knows.
 struct Registry {
   std::mutex mutex;
-  std::deque<OpDefinition> ops;
+  /// Nothing is removed from these three, because nodes point into them.
+  std::deque<OpDefinition> definitions;
+  std::deque<MergedParams> merged_params;
   /// The lists of inputs of the ops that declare none themselves.
   std::deque<std::vector<NamedInput>> input_lists;
+
+  std::vector<const OpDefinition*> ops;
   /// An entry is null if two ops of the program itself claim its name. They register before `main`, where no error can
   /// be reported.
   std::map<std::string, const OpDefinition*> by_name;
+  /// In the order in which their parameters are merged: those of the program by name, and then those of plugins.
   std::vector<FileFormat> formats;
+  bool formats_are_merged = false;
 
   void add(const OpDefinition& op) {
-    OpDefinition* kept = &ops.emplace_back(op);
+    OpDefinition* kept = &definitions.emplace_back(op);
+    ops.push_back(kept);
     if (op.inputs.empty()) kept->inputs = input_lists.emplace_back(standard_inputs(op.info));
     summarise_inputs(*kept);
     for (const auto name : names_of(op)) {
@@ -52,8 +63,28 @@ struct Registry {
     }
   }
 
-  void add(const FileFormat& format) {
-    formats.insert(std::ranges::upper_bound(formats, format.name, {}, &FileFormat::name), format);
+  /// `load` or `save` as it was registered, without the parameters of formats.
+  const OpDefinition& original(FileOp op) const {
+    return *std::ranges::find(definitions, op_name(op), [](const OpDefinition& each) { return each.info.name; });
+  }
+
+  /// Gives `load` and `save` the parameters of any formats that are new. The nodes that exist keep their definitions.
+  void merge_formats() {
+    const auto is_registered = [&](FileOp op) { return by_name.contains(std::string{op_name(op)}); };
+    if (formats_are_merged || !std::ranges::all_of(file_ops, is_registered)) return;
+    for (const FileOp op : file_ops) {
+      OpDefinition extended = original(op);
+      extended.params = merged_params.emplace_back(op, extended.params, formats).all();
+      const OpDefinition* kept = &definitions.emplace_back(extended);
+      const auto is_outdated = [&](const OpDefinition* each) {
+        return each != nullptr && each->expand == kept->expand;
+      };
+      std::ranges::replace_if(ops, is_outdated, kept);
+      for (auto& entry : by_name) {
+        if (is_outdated(entry.second)) entry.second = kept;
+      }
+    }
+    formats_are_merged = true;
   }
 };
 
@@ -94,7 +125,9 @@ void check_plugin_format(const FileFormat& format, std::vector<FileFormat>& know
   if (format.create != nullptr && format.stored_format == nullptr) {
     throw Error(fmt::format("{}: a file format with `create` needs `stored_format` too", format.name));
   }
+  for (const FileOp op : file_ops) refuse_common_params(op, registry().original(op).params, format, known);
   known.push_back(format);
+  for (const FileOp op : file_ops) const MergedParams trial{op, registry().original(op).params, known};
 }
 
 }  // namespace
@@ -110,7 +143,10 @@ RegisterFileFormat::RegisterFileFormat(const FileFormat& format) noexcept {
     held_back->formats.push_back(format);
   } else {
     const std::scoped_lock lock{registry().mutex};
-    registry().add(format);
+    auto& formats = registry().formats;
+    const auto later = std::ranges::find_if(formats, [&](const FileFormat& each) { return each.name > format.name; });
+    formats.insert(later, format);
+    registry().formats_are_merged = false;
   }
 }
 
@@ -126,19 +162,21 @@ void register_plugin(const Registrations& plugin) {
   for (const FileFormat& format : plugin.formats) check_plugin_format(format, formats);
 
   for (const OpDefinition& op : plugin.ops) registry().add(op);
-  for (const FileFormat& format : plugin.formats) registry().add(format);
+  registry().formats = std::move(formats);
+  if (!plugin.formats.empty()) registry().formats_are_merged = false;
 }
 
 std::vector<const OpDefinition*> all_ops() {
   const std::scoped_lock lock{registry().mutex};
-  std::vector<const OpDefinition*> ops;
-  for (const auto& op : registry().ops) ops.push_back(&op);
+  registry().merge_formats();
+  std::vector<const OpDefinition*> ops = registry().ops;
   std::ranges::sort(ops, {}, [](const OpDefinition* op) { return op->info.name; });
   return ops;
 }
 
 const OpDefinition& find_op(std::string_view name) {
   const std::scoped_lock lock{registry().mutex};
+  registry().merge_formats();
   const auto key = registry_key(name);
   if (const auto found = registry().by_name.find(key); found != registry().by_name.end()) {
     if (found->second == nullptr) throw Error(fmt::format("two ops are named {}: rename one", in_quotes(name)));
@@ -156,7 +194,9 @@ const OpDefinition& find_op(std::string_view name) {
 
 std::vector<FileFormat> all_file_formats() {
   const std::scoped_lock lock{registry().mutex};
-  return registry().formats;
+  std::vector<FileFormat> formats = registry().formats;
+  std::ranges::sort(formats, {}, &FileFormat::name);
+  return formats;
 }
 
 }  // namespace kiln

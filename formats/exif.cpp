@@ -1,11 +1,11 @@
-#include "formats/exif.hpp"
+#include <kiln/formats/exif.hpp>
 
-#include "formats/file.hpp"
 #include "formats/iptc.hpp"
-#include "formats/pixel_aspect.hpp"
-#include "formats/primaries.hpp"
 
 #include <libexif/exif-data.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/pixel_aspect.hpp>
+#include <kiln/formats/primaries.hpp>
 
 #include <algorithm>
 #include <cmath>

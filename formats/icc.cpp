@@ -1,8 +1,7 @@
-#include "formats/icc.hpp"
-
-#include "formats/primaries.hpp"
+#include <kiln/formats/icc.hpp>
 
 #include <lcms2.h>
+#include <kiln/formats/primaries.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,7 @@
-#include "formats/mark.hpp"
-
-#include "formats/formats.hpp"
+#include <kiln/formats/mark.hpp>
 
 #include <fmt/format.h>
+#include <kiln/formats/layout.hpp>
 #include <kiln/support/words.hpp>
 
 #include <cmath>
@@ -31,7 +30,7 @@ std::string mark_for(const ImageInfo& image, bool reads_as_data) {
   const std::string samples = samples_in_mark(image.format);
   if (!image.format.is_data()) return reads_as_data ? fmt::format("{}colour {}", mark_start, samples) : "";
   const double full_scale = full_scale_of(image);
-  const bool is_repeated = image.metadata.extra.contains(repeated_channel_key);
+  const bool is_repeated = image.metadata.file.repeats_channel;
   if (reads_as_data && !is_repeated && full_scale == natural_full_scale(image.format) && !is_stretched(image))
     return {};
   return fmt::format("{}data {} {:.9g}{}{}", mark_start, samples, full_scale, is_stretched(image) ? " stretched" : "",
@@ -59,7 +58,7 @@ void apply_mark(std::string_view mark, ImageInfo& image) {
   const double white = white_sample(image.format.type);
   if (mark.find(" stretched") != std::string_view::npos && white > 0 && *full_scale > 0)
     image.format.scale = *full_scale / white;
-  if (mark.ends_with(" repeated")) image.metadata.extra.emplace(repeated_channel_key, "");
+  if (mark.ends_with(" repeated")) image.metadata.file.repeats_channel = true;
 }
 
 }  // namespace kiln::io

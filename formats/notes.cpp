@@ -1,8 +1,7 @@
-#include "formats/notes.hpp"
-
-#include "formats/mark.hpp"
+#include <kiln/formats/notes.hpp>
 
 #include <fmt/format.h>
+#include <kiln/formats/mark.hpp>
 #include <kiln/support/words.hpp>
 
 #include <boost/locale/encoding_utf.hpp>
@@ -24,7 +23,7 @@ std::string as_utf8(std::string_view bytes) {
 void add_note(Metadata& metadata, std::string_view keyword, std::string_view bytes) {
   std::string text = as_utf8(bytes);
   if (is_mark(text)) {
-    metadata.extra.insert_or_assign(mark_key, std::move(text));
+    metadata.file.mark = std::move(text);
   } else if (!text.empty()) {
     metadata.text.emplace_back(as_utf8(keyword), std::move(text));
   }

@@ -1,4 +1,4 @@
-#include "formats/pixel_aspect.hpp"
+#include <kiln/formats/pixel_aspect.hpp>
 
 #include <algorithm>
 #include <cmath>

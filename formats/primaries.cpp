@@ -1,4 +1,4 @@
-#include "formats/primaries.hpp"
+#include <kiln/formats/primaries.hpp>
 
 #include <lcms2.h>
 

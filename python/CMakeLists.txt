@@ -19,6 +19,7 @@ find_package(pybind11 2.10 CONFIG REQUIRED)
 pybind11_add_module(kiln-python NO_EXTRAS)
 kiln_sources(kiln-python binding)
 target_link_libraries(kiln-python PRIVATE kiln)
+add_dependencies(kiln-python kiln-modules)
 # The time goes into the library, and pybind11 is slow to optimise.
 target_compile_options(kiln-python PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(kiln-python PROPERTIES
@@ -35,6 +36,9 @@ if(SKBUILD)
   install(TARGETS kiln-python DESTINATION kiln COMPONENT python)
   # A wheel holds no links, so the library goes under the name that the module asks for.
   install(PROGRAMS $<TARGET_FILE:kiln> DESTINATION kiln RENAME $<TARGET_SONAME_FILE_NAME:kiln> COMPONENT python)
+  foreach(module IN LISTS kiln_modules)
+    install(TARGETS ${module} DESTINATION kiln COMPONENT python)
+  endforeach()
 endif()
 
 if(KILN_BUILD_TESTS)

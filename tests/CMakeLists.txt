@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(OpenEXR 3.1 REQUIRED)
 
 add_executable(kiln-tests)
 # libFuzzer's entry comes along unused, so that every build compiles and lints it.
@@ -6,8 +7,7 @@ kiln_sources(kiln-tests support engine graph ops cli drivers fuzz)
 # Tests spend their time in the library, so they are built for a short compile.
 target_compile_options(kiln-tests PRIVATE -O0)
 kiln_link_objects(kiln-tests)
-target_link_libraries(kiln-tests PRIVATE Catch2::Catch2WithMain)
-set_target_properties(kiln-tests PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(kiln-tests PRIVATE Catch2::Catch2WithMain OpenEXR::OpenEXR)
 target_precompile_headers(kiln-tests PRIVATE <tests/support/catch.hpp> <tests/support/testing.hpp>)
 
 add_dependencies(kiln-tests kiln-cli)
@@ -19,7 +19,7 @@ set_property(SOURCE fuzz/seeds_test.cpp PROPERTY COMPILE_DEFINITIONS KILN_SEEDS=
 target_sources(kiln-tests PRIVATE "$<FILTER:$<TARGET_OBJECTS:kiln-cli>,INCLUDE,/law/[a-z_]+\\.cpp\\.o$|_cli_law_>")
 
 # These see what a user's plugin would, the public headers, but find the library in whichever program loads them.
-foreach(source IN ITEMS ../examples/plugin/acme.cpp plugin/faulty.cpp plugin/kinds.cpp)
+foreach(source IN ITEMS ../examples/plugin/acme.cpp plugin/faulty.cpp plugin/kinds.cpp plugin/released.cpp)
   cmake_path(GET source STEM name)
   add_library(kiln-plugin-${name} MODULE ${source})
   kiln_use_headers(kiln-plugin-${name})

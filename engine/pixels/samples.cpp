@@ -1,7 +1,5 @@
 #include "engine/pixels/samples.hpp"
 
-#include "engine/half.hpp"
-
 #include <kiln/engine/error.hpp>
 
 #include <algorithm>
@@ -13,6 +11,7 @@
 #include <hwy/foreach_target.h>
 
 #include <kiln/engine/highway.hpp>
+#include <kiln/support/half.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {

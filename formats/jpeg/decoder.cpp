@@ -12,7 +12,7 @@ Error truncated_jpeg() { return Error{"the JPEG file is truncated"}; }
 
 }  // namespace
 
-JpegDecoder::JpegDecoder(const File& file) : jpeg_decompress_struct{}, file_(file) {
+JpegDecoder::JpegDecoder(ByteSource& file) : jpeg_decompress_struct{}, file_(file) {
   err = throwing_errors(errors_);
   errors_.emit_message = judge_message;
   jpeg_create_decompress(this);
@@ -20,7 +20,7 @@ JpegDecoder::JpegDecoder(const File& file) : jpeg_decompress_struct{}, file_(fil
   progress = &monitor_;
 }
 
-JpegDecoder::JpegDecoder(const File& file, std::uint64_t start, std::uint64_t end) : JpegDecoder(file) {
+JpegDecoder::JpegDecoder(ByteSource& file, std::uint64_t start, std::uint64_t end) : JpegDecoder(file) {
   offset_ = start;
   end_ = std::min(end, file.size());
   for (const int kind : {JPEG_APP0 + 1, JPEG_APP0 + 2, JPEG_APP0 + 13, JPEG_COM}) jpeg_save_markers(this, kind, 0xffff);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "formats/file.hpp"
 #include "formats/jpeg/jpeg.hpp"
+
+#include <kiln/support/byte_source.hpp>
 
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace kiln::io {
 class JpegDecoder : public jpeg_decompress_struct {
 public:
   /// The picture starts at the offset `start`, and does not reach past `end`.
-  JpegDecoder(const File& file, std::uint64_t start, std::uint64_t end);
+  JpegDecoder(ByteSource& file, std::uint64_t start, std::uint64_t end);
   ~JpegDecoder() { jpeg_destroy_decompress(this); }
   JpegDecoder(const JpegDecoder&) = delete;
   JpegDecoder& operator=(const JpegDecoder&) = delete;
@@ -28,7 +29,7 @@ public:
 
 private:
   /// So that the destructor runs if reading the header fails.
-  explicit JpegDecoder(const File& file);
+  explicit JpegDecoder(ByteSource& file);
 
   static boolean refill(j_decompress_ptr codec);
   static void skip(j_decompress_ptr codec, long count);
@@ -37,7 +38,7 @@ private:
 
   void check_surplus(std::uint64_t count) const;
 
-  const File& file_;
+  ByteSource& file_;
   /// `offset_` is that of the first byte that libjpeg has not been given.
   std::uint64_t offset_ = 0, end_ = 0, buffer_offset_ = 0;
   std::vector<JOCTET> buffer_;

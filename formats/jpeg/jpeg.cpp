@@ -1,8 +1,10 @@
 #include "formats/jpeg/jpeg.hpp"
 
-#include "formats/file.hpp"
+#include "formats/jpeg/params.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/params.hpp>
 
 namespace kiln::io {
 namespace {
@@ -22,6 +24,9 @@ Format jpeg_format(const Format& wanted, const Params& /*save*/) {
           .space = wanted.space};
 }
 
+constexpr Param jpeg_load_params[]{shrink_param};
+constexpr Param jpeg_save_params[]{quality_param, progressive_param, optimize_param, smoothing_param};
+
 const RegisterFileFormat jpeg{{
     .name = "JPEG",
     .extensions = ".jpg .jpeg .jpe .jfif",
@@ -29,9 +34,11 @@ const RegisterFileFormat jpeg{{
     .open = open_jpeg,
     .stored_format = jpeg_format,
     .create = create_jpeg,
-    .colour_models = "cmyk",
+    .holds_cmyk = true,
+    .holds_metadata = {.exif = true, .xmp = true, .iptc = true, .text = true},
     .is_lossy = [](const Params& /*save*/) { return true; },
-    .options = "progressive exif xmp iptc text",
+    .load_params = jpeg_load_params,
+    .save_params = jpeg_save_params,
 }};
 
 }  // namespace

@@ -1,14 +1,14 @@
 #include "formats/jpeg/markers.hpp"
 
-#include "formats/exif.hpp"
-#include "formats/formats.hpp"
-#include "formats/icc.hpp"
 #include "formats/iptc.hpp"
-#include "formats/mark.hpp"
-#include "formats/notes.hpp"
-#include "formats/pixel_aspect.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/exif.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/notes.hpp>
+#include <kiln/formats/pixel_aspect.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -41,11 +41,8 @@ void write_marker(jpeg_compress_struct& jpeg, const JpegMarker& marker, std::str
 
 /// That of the inks, or of the colour space if it needs one.
 std::vector<std::byte> profile_to_embed(const ImageInfo& image) {
-  const auto& extra = image.metadata.extra;
-  if (image.format.colours == 4 && extra.contains(model_profile_key)) {
-    const auto icc = bytes_of(extra.at(model_profile_key));
-    return {icc.begin(), icc.end()};
-  }
+  const auto& of_inks = image.metadata.file.model_profile;
+  if (image.format.colours == 4 && !of_inks.empty()) return of_inks;
   return needs_profile(image.format) ? profile_of(image.format) : std::vector<std::byte>{};
 }
 

@@ -2,6 +2,8 @@
 
 #include "formats/jpeg/mpo.hpp"
 
+#include <kiln/formats/bytes.hpp>
+
 #include <algorithm>
 
 namespace kiln::io {
@@ -45,7 +47,7 @@ bool is_map(const JpegDecoder& jpeg) {
   });
 }
 
-bool is_picture(const File& file, const JpegDecoder& first, const MpoEntry& entry, std::uint64_t start) {
+bool is_picture(ByteSource& file, const JpegDecoder& first, const MpoEntry& entry, std::uint64_t start) {
   constexpr std::uint64_t undefined_class = 0, multi_frame_class = 2, primary_class = 3;
   // Editors copy the index into files that lack the other pictures.
   std::array<std::byte, 3> signature{};
@@ -67,7 +69,7 @@ bool is_picture(const File& file, const JpegDecoder& first, const MpoEntry& entr
 
 }  // namespace
 
-std::vector<std::uint64_t> picture_offsets(const File& file, const JpegDecoder& first) {
+std::vector<std::uint64_t> picture_offsets(ByteSource& file, const JpegDecoder& first) {
   constexpr std::string_view signature{"MPF\0", 4};
   std::vector<std::uint64_t> offsets{0};
   const auto indexes = first.markers(JPEG_APP0 + 2, signature);

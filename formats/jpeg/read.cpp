@@ -1,11 +1,12 @@
-#include "formats/exif.hpp"
-#include "formats/formats.hpp"
-#include "formats/frames.hpp"
-#include "formats/icc.hpp"
 #include "formats/jpeg/markers.hpp"
 #include "formats/jpeg/mpo.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/exif.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/layout.hpp>
 
 namespace kiln::io {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 class JpegReader final : public Reader {
 public:
   explicit JpegReader(const LoadRequest& request)
-      : file_(request.path), jpeg_(std::make_unique<JpegDecoder>(file_, 0, file_.size())) {
+      : file_(request.source), jpeg_(std::make_unique<JpegDecoder>(*file_, 0, file_->size())) {
     choose_picture(request);
     if (jpeg_->out_color_space == JCS_UNKNOWN)
       throw Error(fmt::format("JPEG with {} channels is not supported", jpeg_->num_components));
@@ -23,7 +24,7 @@ public:
     info_.metadata = jpeg_metadata(*jpeg_);
     // Huffman coding spends at least a bit on each block of 64 pixels; arithmetic coding can spend far less.
     const std::uint64_t most_pixels_per_byte = jpeg_->arith_code != 0 ? 1 << 20 : 8 * 64;
-    if (info_.bounds.pixels() / most_pixels_per_byte > file_.size()) {
+    if (info_.bounds.pixels() / most_pixels_per_byte > file_->size()) {
       throw Error(fmt::format("the JPEG file is truncated: it is too short for {} pixels", to_string(info_.bounds)));
     }
     shrink_by(std::stoi(request.params.text("shrink")));
@@ -66,10 +67,10 @@ private:
 
   void choose_picture(const LoadRequest& request) {
     expect_only_frames(request.params);
-    const auto offsets = picture_offsets(file_, *jpeg_);
+    const auto offsets = picture_offsets(*file_, *jpeg_);
     pictures_ = std::ssize(offsets);
     const std::int64_t picture = chosen_frame(request, pictures_, "picture");
-    if (picture > 0) jpeg_ = std::make_unique<JpegDecoder>(file_, offsets[picture], file_.size());
+    if (picture > 0) jpeg_ = std::make_unique<JpegDecoder>(*file_, offsets[picture], file_->size());
   }
 
   /// A profile outranks EXIF.
@@ -83,8 +84,8 @@ private:
 
   void describe_inks(const LoadRequest& request) {
     const auto icc = jpeg_profile(*jpeg_);
-    info_.metadata.extra.emplace(colour_model_key, "cmyk");
-    if (!icc.empty()) info_.metadata.extra.emplace(model_profile_key, text_of(icc));
+    info_.metadata.file.colour_model = ColourModel::cmyk;
+    info_.metadata.file.model_profile = icc;
     if (request.params.has("data") && request.params.boolean("data")) {
       info_.format = {.colours = 4, .light = Light::data, .type = SampleType::u8};
     } else {
@@ -109,7 +110,7 @@ private:
     }
   }
 
-  File file_;
+  std::shared_ptr<ByteSource> file_;
   std::unique_ptr<JpegDecoder> jpeg_;
   std::int64_t pictures_ = 1;
   ImageInfo info_;

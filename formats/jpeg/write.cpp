@@ -1,5 +1,3 @@
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
 #include "formats/jpeg/jpeg.hpp"
 #include "formats/jpeg/markers.hpp"
 
@@ -13,7 +11,7 @@ namespace {
 /// libjpeg's state for writing a file.
 class JpegEncoder : public jpeg_compress_struct {
 public:
-  explicit JpegEncoder(const std::filesystem::path& path) : jpeg_compress_struct{}, file_(path, File::Mode::write) {
+  explicit JpegEncoder(std::shared_ptr<ByteSink> file) : jpeg_compress_struct{}, file_(std::move(file)) {
     err = throwing_errors(errors_);
     jpeg_create_compress(this);
     dest = &destination_;
@@ -32,36 +30,35 @@ private:
 
   static boolean drain(j_compress_ptr codec) {
     auto& self = *static_cast<JpegEncoder*>(codec);
-    self.file_.append(std::as_bytes(std::span{self.buffer_}));
+    self.file_->append(std::as_bytes(std::span{self.buffer_}));
     rewind(codec);
     return TRUE;
   }
 
-  static void close(j_compress_ptr codec) {
+  static void drain_the_rest(j_compress_ptr codec) {
     auto& self = *static_cast<JpegEncoder*>(codec);
-    self.file_.append(std::as_bytes(std::span{self.buffer_.data(), self.destination_.next_output_byte}));
-    self.file_.close();
+    self.file_->append(std::as_bytes(std::span{self.buffer_.data(), self.destination_.next_output_byte}));
   }
 
-  File file_;
+  std::shared_ptr<ByteSink> file_;
   std::vector<JOCTET> buffer_ = std::vector<JOCTET>(std::size_t{1} << 16);
   jpeg_error_mgr errors_{};
   /// A progressive file is encoded whole, in one call.
   jpeg_progress_mgr monitor_{.progress_monitor = [](j_common_ptr) { throw_if_cancelled(); }};
   jpeg_destination_mgr destination_{
-      .init_destination = rewind, .empty_output_buffer = drain, .term_destination = close};
+      .init_destination = rewind, .empty_output_buffer = drain, .term_destination = drain_the_rest};
 };
 
 J_COLOR_SPACE colour_model_of(const ImageInfo& image) {
   if (image.format.colours == 1) return JCS_GRAYSCALE;
   if (image.format.colours == 3) return JCS_RGB;
-  if (image.metadata.extra.contains(colour_model_key)) return JCS_CMYK;
+  if (image.metadata.file.colour_model == ColourModel::cmyk) return JCS_CMYK;
   throw no_room_in_jpeg(image.format.colours);
 }
 
 class JpegWriter final : public Writer {
 public:
-  explicit JpegWriter(const SaveRequest& request) : jpeg_(request.path) {
+  explicit JpegWriter(const SaveRequest& request) : jpeg_(request.sink) {
     const ImageInfo& image = request.levels.front();
     configure(image, request.params);
     jpeg_start_compress(&jpeg_, TRUE);

@@ -1,6 +1,7 @@
 #include "formats/npy/header.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -72,7 +73,7 @@ Widened NpyHeader::widened() const {
   return kind == 'i' ? Widened::from_i64 : Widened::from_u64;
 }
 
-NpyHeader read_npy_header(const File& file) {
+NpyHeader read_npy_header(ByteSource& file) {
   std::array<std::uint8_t, 12> start{};
   file.read(0, std::as_writable_bytes(std::span{start}));
   if (!text_of(std::as_bytes(std::span{start})).starts_with(npy_signature)) throw Error("not a NumPy .npy file");

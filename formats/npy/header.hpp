@@ -1,9 +1,9 @@
 #pragma once
 
-#include "formats/file.hpp"
 #include "formats/integers.hpp"
 
 #include <kiln/engine/format.hpp>
+#include <kiln/support/byte_source.hpp>
 
 #include <vector>
 
@@ -29,7 +29,7 @@ struct NpyHeader {
 };
 
 /// Throws Error unless the items are real numbers and the file holds them all.
-NpyHeader read_npy_header(const File& file);
+NpyHeader read_npy_header(ByteSource& file);
 
 /// The bytes that precede an array in C order and the machine's byte order.
 std::string npy_header_for(SampleType type, const std::vector<std::int64_t>& shape);

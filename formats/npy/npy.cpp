@@ -1,7 +1,10 @@
-#include "formats/formats.hpp"
 #include "formats/npy/header.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/params.hpp>
 
 #include <cstring>
 
@@ -36,7 +39,7 @@ ImageInfo image_of_array(const NpyHeader& header, const Params& load) {
   if (header.kind == 'b') image.metadata.full_scale = 1;
   if (header.widened() != Widened::no) {
     image.metadata.full_scale = 0;
-    image.metadata.extra.emplace(widened_integers_key, "");
+    image.metadata.file.widened_integers = true;
   }
   return image;
 }
@@ -45,7 +48,7 @@ ImageInfo image_of_array(const NpyHeader& header, const Params& load) {
 /// the first axis is gathered in each of a few passes.
 class FortranArray {
 public:
-  FortranArray(const File& file, const NpyHeader& header)
+  FortranArray(ByteSource& file, const NpyHeader& header)
       : file_(file), header_(header), plane_bytes_(header.item_size) {
     for (const auto side : std::span{header.shape}.subspan(1)) plane_bytes_ *= side;
     constexpr std::uint64_t most_passes = 8, least_block_bytes = 32 << 20;
@@ -94,7 +97,7 @@ private:
     }
   }
 
-  const File& file_;
+  ByteSource& file_;
   const NpyHeader& header_;
   std::uint64_t plane_bytes_, block_planes_ = 1, first_plane_ = 0;
   std::vector<std::byte> block_;
@@ -103,9 +106,9 @@ private:
 class NpyReader final : public Reader {
 public:
   explicit NpyReader(const LoadRequest& request)
-      : file_(request.path), header_(read_npy_header(file_)), info_(image_of_array(header_, request.params)) {
+      : file_(request.source), header_(read_npy_header(*file_)), info_(image_of_array(header_, request.params)) {
     expect_no_choice(request.params);
-    if (header_.fortran_order) fortran_.emplace(file_, header_);
+    if (header_.fortran_order) fortran_.emplace(*file_, header_);
   }
 
   const ImageInfo& info() const override { return info_; }
@@ -117,14 +120,14 @@ public:
     if (fortran_) {
       fortran_->read(offset, bytes);
     } else {
-      file_.read(header_.data_offset + offset, bytes);
+      file_->read(header_.data_offset + offset, bytes);
     }
     if (header_.swapped) swap_bytes(bytes, header_.item_size);
     widen_to_doubles(bytes, header_.widened());
   }
 
 private:
-  File file_;
+  std::shared_ptr<ByteSource> file_;
   NpyHeader header_;
   ImageInfo info_;
   std::optional<FortranArray> fortran_;
@@ -132,25 +135,25 @@ private:
 
 class NpyWriter final : public Writer {
 public:
-  explicit NpyWriter(const SaveRequest& request) : file_(request.path, File::Mode::write) {
+  explicit NpyWriter(const SaveRequest& request) : file_(request.sink) {
     const ImageInfo& image = request.levels.front();
     std::vector shape{image.bounds.height, image.bounds.width};
     if (image.bounds.depth > 1) shape.insert(shape.begin(), image.bounds.depth);
     const bool width_looks_like_channels = image.bounds.depth > 1 && image.bounds.width <= std::int64_t{most_channels};
     if (image.format.channels() > 1 || width_looks_like_channels) shape.push_back(image.format.channels());
     const std::string header = npy_header_for(image.format.type, shape);
-    file_.reserve(header.size() + image.bounds.pixels() * image.format.pixel_bytes());
-    file_.append(bytes_of(header));
+    file_->reserve(header.size() + image.bounds.pixels() * image.format.pixel_bytes());
+    file_->append(bytes_of(header));
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
-    file_.append({band.data, band.region.pixels() * band.format.pixel_bytes()});
+    file_->append({band.data, band.region.pixels() * band.format.pixel_bytes()});
   }
 
-  void finish() override { file_.close(); }
+  void finish() override {}
 
 private:
-  File file_;
+  std::shared_ptr<ByteSink> file_;
 };
 
 Format npy_format(const Format& wanted, const Params& save) {
@@ -160,6 +163,8 @@ Format npy_format(const Format& wanted, const Params& save) {
       .colours = wanted.channels(), .light = Light::data, .type = keeps_type ? wanted.type : SampleType::f32};
   return wanted.is_data() ? data : as_colour(data);
 }
+
+constexpr Param npy_load_params[]{axes_param};
 
 const RegisterFileFormat npy{{
     .name = "NPY",
@@ -171,8 +176,11 @@ const RegisterFileFormat npy{{
       return std::make_unique<NpyWriter>(request);
     },
     .holds_volumes = true,
+    .holds_metadata = {},
+    .guesses_alpha = true,
     .purpose = FilePurpose::arrays,
-    .options = "compression=none",
+    .load_params = npy_load_params,
+    .save_params = uncompressed_params,
 }};
 
 }  // namespace

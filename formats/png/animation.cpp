@@ -46,7 +46,7 @@ void blend_row(const std::byte* top_row, std::byte* bottom_row, std::int64_t wid
 
 }  // namespace
 
-PngAnimation::PngAnimation(const File& file, const PngContents& contents)
+PngAnimation::PngAnimation(ByteSource& file, const PngContents& contents)
     : file_(file),
       header_(contents.find("IHDR")),
       palette_(contents.find("PLTE")),

@@ -3,6 +3,7 @@
 #include "formats/png/chunks.hpp"
 
 #include <kiln/engine/view.hpp>
+#include <kiln/support/byte_source.hpp>
 
 namespace kiln::io {
 
@@ -10,7 +11,7 @@ namespace kiln::io {
 class PngAnimation {
 public:
   /// Both must outlive it.
-  PngAnimation(const File& file, const PngContents& contents);
+  PngAnimation(ByteSource& file, const PngContents& contents);
 
   std::int64_t frames() const { return std::ssize(frames_); }
 
@@ -40,7 +41,7 @@ private:
   std::string as_still(const Frame& frame) const;
   void draw_one(const Frame& frame, const Pixels& canvas) const;
 
-  const File& file_;
+  ByteSource& file_;
   /// IHDR, and then the palette and the transparent colours, which all frames share.
   const PngChunk *header_, *palette_, *transparency_;
   std::vector<Frame> frames_;

@@ -1,13 +1,14 @@
 #include "formats/png/chunks.hpp"
 
 #include <png.h>
+#include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
 #include <array>
 
 namespace kiln::io {
 
-std::string PngChunk::contents(const File& file) const {
+std::string PngChunk::contents(ByteSource& file) const {
   std::string bytes(size, '\0');
   file.read(offset, std::as_writable_bytes(std::span{bytes}));
   return bytes;
@@ -18,7 +19,7 @@ const PngChunk* PngContents::find(std::string_view type) const {
   return found != chunks.end() ? &*found : nullptr;
 }
 
-PngContents walk_png(const File& file) {
+PngContents walk_png(ByteSource& file) {
   constexpr std::uint64_t signature_size = 8, checksum_size = 4;
   constexpr std::string_view end_heading{"\0\0\0\0IEND", 8};
   const auto file_size = file.size();

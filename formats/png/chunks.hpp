@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/file.hpp"
+#include <kiln/support/byte_source.hpp>
 
 #include <string>
 #include <vector>
@@ -14,7 +14,7 @@ struct PngChunk {
   std::uint64_t offset = 0;
 
   bool is(std::string_view type) const { return type == std::string_view{name.data(), name.size()}; }
-  std::string contents(const File& file) const;
+  std::string contents(ByteSource& file) const;
 };
 
 /// What a walk over a whole PNG file finds. libpng would see what follows the pixels only after decoding them.
@@ -30,7 +30,7 @@ struct PngContents {
 };
 
 /// Throws Error if the file ends inside any chunk but IEND, which holds nothing.
-PngContents walk_png(const File& file);
+PngContents walk_png(ByteSource& file);
 
 Error damaged_png(const std::string& cause);
 

@@ -1,9 +1,8 @@
 #include "formats/png/colour.hpp"
 
-#include "formats/icc.hpp"
-#include "formats/primaries.hpp"
-
 #include <fmt/format.h>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/primaries.hpp>
 
 namespace kiln::io {
 namespace {

@@ -1,9 +1,10 @@
 #include "formats/png/decoder.hpp"
 
-#include "formats/formats.hpp"
 #include "formats/png/chunks.hpp"
+#include "formats/volume/sequential_source.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/layout.hpp>
 
 #include <bit>
 

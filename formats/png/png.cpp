@@ -1,6 +1,7 @@
 #include "formats/png/png.hpp"
 
-#include "formats/file.hpp"
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/params.hpp>
 
 namespace kiln::io {
 namespace {
@@ -14,6 +15,8 @@ Format png_format(const Format& wanted, const Params& /*save*/) {
           .space = wanted.space};
 }
 
+constexpr Param png_save_params[]{compression_param("deflate", "deflate")};
+
 const RegisterFileFormat png{{
     .name = "PNG",
     .extensions = ".png",
@@ -21,7 +24,8 @@ const RegisterFileFormat png{{
     .open = open_png,
     .stored_format = png_format,
     .create = create_png,
-    .options = "compression exif xmp iptc text",
+    .holds_metadata = {.exif = true, .xmp = true, .iptc = true, .text = true},
+    .save_params = png_save_params,
 }};
 
 }  // namespace

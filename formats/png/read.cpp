@@ -1,8 +1,3 @@
-#include "formats/exif.hpp"
-#include "formats/formats.hpp"
-#include "formats/frames.hpp"
-#include "formats/mark.hpp"
-#include "formats/pixel_aspect.hpp"
 #include "formats/png/animation.hpp"
 #include "formats/png/colour.hpp"
 #include "formats/png/png.hpp"
@@ -10,6 +5,12 @@
 #include "formats/png/text.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/exif.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/pixel_aspect.hpp>
 
 #include <cstring>
 
@@ -19,11 +20,11 @@ namespace {
 class PngReader final : public Reader {
 public:
   explicit PngReader(const LoadRequest& request)
-      : file_(request.path),
-        contents_(walk_png(file_)),
-        animation_(file_, contents_),
-        decoder_([this](std::uint64_t offset, std::span<std::byte> bytes) { file_.read(offset, bytes); }) {
-    info_.bounds = decoder_.read_header(file_.size(), contents_.compressed_bytes);
+      : file_(request.source),
+        contents_(walk_png(*file_)),
+        animation_(*file_, contents_),
+        decoder_([this](std::uint64_t offset, std::span<std::byte> bytes) { file_->read(offset, bytes); }) {
+    info_.bounds = decoder_.read_header(file_->size(), contents_.compressed_bytes);
     choose_frame(request);
     read_metadata(request.warn);
     start_decoding(request.params.has("data") && request.params.boolean("data"));
@@ -58,7 +59,7 @@ private:
 
   std::string contents_of(std::string_view type) const {
     const PngChunk* chunk = contents_.find(type);
-    return chunk != nullptr ? chunk->contents(file_) : "";
+    return chunk != nullptr ? chunk->contents(*file_) : "";
   }
 
   void choose_frame(const LoadRequest& request) {
@@ -82,7 +83,7 @@ private:
       if (exif.starts_with(exif_signature)) exif.erase(0, exif_signature.size());
       metadata.exif = shared_bytes(bytes_of(exif));
     }
-    read_png_text(file_, contents_, metadata, warn);
+    read_png_text(*file_, contents_, metadata, warn);
 
     png_uint_32 x = 0, y = 0;
     int unit = PNG_RESOLUTION_UNKNOWN;
@@ -103,8 +104,7 @@ private:
     const bool is_plain_grey = png_get_color_type(png, decoder_.info) == PNG_COLOR_TYPE_GRAY &&
                                png_get_valid(png, decoder_.info, PNG_INFO_tRNS) == 0;
     // A mark speaks of the bytes that kiln wrote, which an optimiser may have packed into fewer bits since.
-    if (wants_data && bits < 8 && is_plain_grey && animation_.frames() == 0 &&
-        !info_.metadata.extra.contains(mark_key)) {
+    if (wants_data && bits < 8 && is_plain_grey && animation_.frames() == 0 && info_.metadata.file.mark.empty()) {
       png_set_packing(png);
       info_.metadata.full_scale = (1 << bits) - 1;
     } else {
@@ -113,7 +113,7 @@ private:
     info_.format = decoder_.start();
     if (adds_alpha) info_.format.alpha = Alpha::straight;
     if (!frame_ && !is_interlaced() && bits >= 8 && stored_row_bytes == png_get_rowbytes(png, decoder_.info)) {
-      plain_rows_ = std::make_unique<PngRows>(file_, contents_.pixels_offset);
+      plain_rows_ = std::make_unique<PngRows>(*file_, contents_.pixels_offset);
     }
   }
 
@@ -131,7 +131,7 @@ private:
     std::memcpy(band.data, &whole_[band.region.y * band.row_bytes()], band.region.height * band.row_bytes());
   }
 
-  File file_;
+  std::shared_ptr<ByteSource> file_;
   PngContents contents_;
   PngAnimation animation_;
   PngDecoder decoder_;

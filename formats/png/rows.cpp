@@ -4,6 +4,7 @@
 
 #include <isa-l/crc.h>
 #include <png.h>
+#include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -72,7 +73,7 @@ void unfilter(int filter, std::span<const std::uint8_t> filtered, const std::uin
 
 }  // namespace
 
-PngRows::PngRows(const File& file, std::uint64_t offset) : file_(file), offset_(offset) {
+PngRows::PngRows(ByteSource& file, std::uint64_t offset) : file_(file), offset_(offset) {
   isal_inflate_init(&stream_);
   stream_.crc_flag = ISAL_ZLIB;
 }

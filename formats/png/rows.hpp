@@ -1,9 +1,8 @@
 #pragma once
 
-#include "formats/file.hpp"
-
 #include <isa-l/igzip_lib.h>
 #include <kiln/engine/view.hpp>
+#include <kiln/support/byte_source.hpp>
 
 #include <vector>
 
@@ -14,7 +13,7 @@ namespace kiln::io {
 class PngRows {
 public:
   /// `offset` is where the first IDAT chunk starts.
-  PngRows(const File& file, std::uint64_t offset);
+  PngRows(ByteSource& file, std::uint64_t offset);
 
   /// Fills the next rows.
   void read(const Pixels& band);
@@ -27,7 +26,7 @@ private:
   std::size_t inflate(std::span<std::uint8_t> bytes);
   void refill();
 
-  const File& file_;
+  ByteSource& file_;
   std::uint64_t offset_;
   std::uint32_t left_in_chunk_ = 0, chunk_checksum_ = 0;
   inflate_state stream_{};

@@ -1,12 +1,13 @@
 #include "formats/png/text.hpp"
 
-#include "formats/exif.hpp"
 #include "formats/iptc.hpp"
-#include "formats/mark.hpp"
-#include "formats/notes.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/exif.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/notes.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -106,7 +107,7 @@ PngText international_text(std::string_view keyword, std::string_view text) {
 
 }  // namespace
 
-void read_png_text(const File& file, const PngContents& contents, Metadata& metadata, const Warn& warn) {
+void read_png_text(ByteSource& file, const PngContents& contents, Metadata& metadata, const Warn& warn) {
   std::size_t room = std::size_t{64} << 20;
   bool is_whole = true;
   for (const PngChunk& chunk : contents.chunks) {

@@ -1,7 +1,3 @@
-#include "formats/file.hpp"
-#include "formats/icc.hpp"
-#include "formats/mark.hpp"
-#include "formats/pixel_aspect.hpp"
 #include "formats/png/png.hpp"
 #include "formats/png/text.hpp"
 
@@ -10,6 +6,10 @@
 #include <png.h>
 #include <zlib.h>
 #include <kiln/engine/parallel.hpp>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/pixel_aspect.hpp>
 
 #include <bit>
 #include <cmath>
@@ -20,7 +20,7 @@ namespace {
 /// libpng's state for writing chunks to a file.
 class PngEncoder {
 public:
-  explicit PngEncoder(File& file) {
+  explicit PngEncoder(ByteSink& file) {
     const auto fail = [](png_structp, png_const_charp message) {
       throw Error(fmt::format("cannot write PNG: {}", message));
     };
@@ -28,7 +28,7 @@ public:
     if (png == nullptr) throw std::bad_alloc{};
     info = png_create_info_struct(png);
     const auto append = [](png_structp writing, png_bytep bytes, std::size_t size) {
-      static_cast<File*>(png_get_io_ptr(writing))->append(std::as_bytes(std::span{bytes, size}));
+      static_cast<ByteSink*>(png_get_io_ptr(writing))->append(std::as_bytes(std::span{bytes, size}));
     };
     png_set_write_fn(png, &file, append, [](png_structp) {});
   }
@@ -150,13 +150,10 @@ private:
 /// Strips depend on the image alone, so the file is the same for any tiling and number of threads.
 class PngWriter final : public Writer {
 public:
-  explicit PngWriter(const SaveRequest& request) : file_(request.path, File::Mode::write), encoder_(file_) {
+  explicit PngWriter(const SaveRequest& request) : file_(request.sink), encoder_(*file_) {
     const ImageInfo& image = request.levels.front();
     if (image.bounds.width * image.format.pixel_bytes() > PNG_UINT_31_MAX / 2)
       throw Error("the image is too wide for PNG");
-    if (request.params.is_set("compression") && request.params.text("compression") != "deflate") {
-      throw Error("PNG takes only compression=deflate");
-    }
     write_png_header(encoder_, image);
     constexpr std::string_view zlib_header{"\x78\x01"};
     encoder_.write_chunk("IDAT", bytes_of(zlib_header));
@@ -177,7 +174,6 @@ public:
     png_save_uint_32(&trailer[2], checksum_);
     encoder_.write_chunk("IDAT", std::as_bytes(std::span{trailer}));
     encoder_.write_chunk("IEND", {});
-    file_.close();
     strips_.clear();
   }
 
@@ -190,7 +186,7 @@ private:
     full_ = 0;
   }
 
-  File file_;
+  std::shared_ptr<ByteSink> file_;
   PngEncoder encoder_;
   std::vector<PngStrip> strips_{strips_at_once};
   std::size_t full_ = 0;

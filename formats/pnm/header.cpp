@@ -1,9 +1,10 @@
 #include "formats/pnm/header.hpp"
 
-#include "formats/formats.hpp"
-#include "formats/notes.hpp"
-
 #include <fmt/format.h>
+#include <kiln/formats/byte_stream.hpp>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/notes.hpp>
 #include <kiln/support/words.hpp>
 
 namespace kiln::io {
@@ -14,7 +15,7 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 bool is_blank(int byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 
 /// Comments go to `notes`, unless that is null.
-void skip_comment(FileStream& stream, Metadata* notes) {
+void skip_comment(ByteStream& stream, Metadata* notes) {
   if (stream.peek() != '#') return;
   std::string comment;
   for (stream.get(); stream.peek() >= 0 && stream.peek() != '\n' && stream.peek() != '\r';) {
@@ -24,11 +25,11 @@ void skip_comment(FileStream& stream, Metadata* notes) {
   if (notes != nullptr) add_comment_line(*notes, comment);
 }
 
-void skip_blanks(FileStream& stream, Metadata* notes) {
+void skip_blanks(ByteStream& stream, Metadata* notes) {
   for (skip_comment(stream, notes); is_blank(stream.peek()); skip_comment(stream, notes)) stream.get();
 }
 
-std::string next_word(FileStream& stream, Metadata* notes) {
+std::string next_word(ByteStream& stream, Metadata* notes) {
   constexpr std::size_t longest = 100;
   skip_blanks(stream, notes);
   std::string word(1, static_cast<char>(stream.get()));
@@ -36,7 +37,7 @@ std::string next_word(FileStream& stream, Metadata* notes) {
   return word;
 }
 
-std::uint64_t next_number(FileStream& stream, Metadata* notes) {
+std::uint64_t next_number(ByteStream& stream, Metadata* notes) {
   const std::string word = next_word(stream, notes);
   if (word.size() > 18 || word.find_first_not_of("0123456789") != std::string::npos) {
     throw Error(fmt::format("the PNM file has {} where a whole number belongs", in_quotes(word)));
@@ -44,7 +45,7 @@ std::uint64_t next_number(FileStream& stream, Metadata* notes) {
   return std::stoull(word);
 }
 
-void read_pam_fields(FileStream& stream, PnmHeader& header) {
+void read_pam_fields(ByteStream& stream, PnmHeader& header) {
   Metadata* notes = &header.metadata;
   for (auto key = next_word(stream, notes); key != "ENDHDR"; key = next_word(stream, notes)) {
     if (key == "WIDTH") {
@@ -68,7 +69,7 @@ void read_pam_fields(FileStream& stream, PnmHeader& header) {
   }
 }
 
-void read_pnm_fields(FileStream& stream, PnmHeader& header) {
+void read_pnm_fields(ByteStream& stream, PnmHeader& header) {
   Metadata* notes = &header.metadata;
   header.samples = header.kind == '3' || header.kind == '6' || header.kind == 'F' ? 3 : 1;
   header.width = next_number(stream, notes);
@@ -85,7 +86,7 @@ void read_pnm_fields(FileStream& stream, PnmHeader& header) {
 }
 
 /// Whether an image starts at this offset, or after some blanks.
-bool pnm_follows(const File& file, std::uint64_t offset) {
+bool pnm_follows(ByteSource& file, std::uint64_t offset) {
   std::array<std::byte, 256> buffer{};
   const std::string_view text = text_of(buffer).substr(0, file.read_some(offset, buffer));
   return is_pnm(bytes_of(text.substr(std::min(text.find_first_not_of(white_space), text.size()))));
@@ -100,7 +101,7 @@ bool is_pnm(std::span<const std::byte> start) {
          (is_blank(text[2]) || text[2] == '#');
 }
 
-PnmHeader read_pnm_header(FileStream& stream) {
+PnmHeader read_pnm_header(ByteStream& stream) {
   std::string magic = next_word(stream, nullptr);
   if (magic.starts_with(byte_order_mark)) magic.erase(0, byte_order_mark.size());
   if (!is_pnm(bytes_of(magic + ' '))) throw Error("a PNM file starts with P1 to P7, Pf or PF");
@@ -127,22 +128,22 @@ PnmHeader read_pnm_header(FileStream& stream) {
   return header;
 }
 
-bool skip_to_next_pnm(FileStream& stream, const PnmHeader& header) {
+bool skip_to_next_pnm(ByteStream& stream, const PnmHeader& header) {
   if (header.is_text()) {
     for (skip_blanks(stream, nullptr); stream.peek() >= '0' && stream.peek() <= '9'; skip_blanks(stream, nullptr)) {
       stream.get();
     }
-    return pnm_follows(stream.file(), stream.offset());
+    return pnm_follows(stream.source(), stream.offset());
   }
-  if (!pnm_follows(stream.file(), stream.offset() + header.row_bytes() * header.height)) return false;
+  if (!pnm_follows(stream.source(), stream.offset() + header.row_bytes() * header.height)) return false;
   std::vector<std::byte> row(header.row_bytes());
   for (std::uint64_t y = 0; y < header.height; ++y) stream.read(row);
   return true;
 }
 
-std::uint64_t next_pnm_number(FileStream& stream) { return next_number(stream, nullptr); }
+std::uint64_t next_pnm_number(ByteStream& stream) { return next_number(stream, nullptr); }
 
-bool next_pnm_bit(FileStream& stream) {
+bool next_pnm_bit(ByteStream& stream) {
   skip_blanks(stream, nullptr);
   const auto digit = stream.get();
   if (digit != '0' && digit != '1') throw Error("the PBM file has something other than 0 or 1 for a pixel");

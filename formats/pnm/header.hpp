@@ -1,8 +1,7 @@
 #pragma once
 
-#include "formats/file_stream.hpp"
-
 #include <kiln/engine/image_info.hpp>
+#include <kiln/formats/byte_stream.hpp>
 
 #include <bit>
 
@@ -39,13 +38,13 @@ struct PnmHeader {
 bool is_pnm(std::span<const std::byte> start);
 
 /// Leaves the stream at the first sample.
-PnmHeader read_pnm_header(FileStream& stream);
+PnmHeader read_pnm_header(ByteStream& stream);
 
 /// From the first sample of one image, moves to the header of the next. False if there is none.
-bool skip_to_next_pnm(FileStream& stream, const PnmHeader& header);
+bool skip_to_next_pnm(ByteStream& stream, const PnmHeader& header);
 
 /// These read samples that are written as text.
-std::uint64_t next_pnm_number(FileStream& stream);
-bool next_pnm_bit(FileStream& stream);
+std::uint64_t next_pnm_number(ByteStream& stream);
+bool next_pnm_bit(ByteStream& stream);
 
 }  // namespace kiln::io

@@ -1,11 +1,10 @@
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
-#include "formats/mark.hpp"
-#include "formats/notes.hpp"
 #include "formats/pnm/header.hpp"
 #include "formats/pnm/read.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/notes.hpp>
 
 #include <bit>
 
@@ -35,13 +34,9 @@ Format pnm_format(const Format& wanted, const Params& /*save*/) {
 class PnmWriter final : public Writer {
 public:
   PnmWriter(const SaveRequest& request, PnmKind kind)
-      : file_(request.path, File::Mode::write),
-        image_(request.levels.front()),
-        kind_(kind),
-        is_text_(request.params.boolean("ascii")) {
-    if (is_text_ && kind > PnmKind::any) throw Error("only PBM, PGM and PPM can be written as text");
+      : file_(request.sink), image_(request.levels.front()), kind_(kind), is_text_(request.params.boolean("ascii")) {
     const std::string text = header();
-    file_.append(bytes_of(text));
+    file_->append(bytes_of(text));
     start_ = text.size();
   }
 
@@ -49,19 +44,21 @@ public:
     for (auto y = band.region.y; y < band.region.bottom(); ++y) {
       const std::span row{band.row(y, band.region.z), band.row_bytes()};
       if (kind_ == PnmKind::floats) {
-        file_.write(start_ + (image_.bounds.bottom() - 1 - y) * row.size(), row);
+        file_->write(start_ + (image_.bounds.bottom() - 1 - y) * row.size(), row);
       } else if (is_text_) {
-        file_.append(bytes_of(as_text(row)));
+        file_->append(bytes_of(as_text(row)));
       } else {
-        file_.append(kind_ == PnmKind::bitmap ? as_bits(row) : as_big_endian(row));
+        file_->append(kind_ == PnmKind::bitmap ? as_bits(row) : as_big_endian(row));
       }
     }
   }
 
-  void finish() override { file_.close(); }
+  void finish() override {}
 
 private:
-  bool holds_inks() const { return image_.format.colours == 4 && image_.metadata.extra.contains(colour_model_key); }
+  bool holds_inks() const {
+    return image_.format.colours == 4 && image_.metadata.file.colour_model == ColourModel::cmyk;
+  }
   bool is_wide() const { return image_.format.type == SampleType::u16; }
 
   /// What spans the bytes' range is cut in the middle, and other data, such as labels, at its first step.
@@ -125,12 +122,18 @@ private:
     return bytes;
   }
 
-  File file_;
+  std::shared_ptr<ByteSink> file_;
   ImageInfo image_;
   PnmKind kind_;
   bool is_text_;
   std::uint64_t start_ = 0;
 };
+
+constexpr Param pnm_text_params[]{{.name = "ascii",
+                                   .type = ParamType::boolean,
+                                   .initial = "false",
+                                   .example = "true",
+                                   .doc = "Writes the samples of PBM, PGM and PPM as text."}};
 
 /// One reader serves them all, so only `any` has it.
 template <PnmKind Kind>
@@ -143,9 +146,10 @@ FileFormat pnm_variant(std::string_view name, std::string_view extension) {
           .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
             return std::make_unique<PnmWriter>(request, Kind);
           },
-          .colour_models = Kind == PnmKind::with_alpha ? "cmyk" : "",
+          .holds_cmyk = Kind == PnmKind::with_alpha,
+          .holds_metadata = {.text = Kind != PnmKind::floats},
           .is_lossy = [](const Params& /*save*/) { return Kind == PnmKind::bitmap; },
-          .options = Kind <= PnmKind::any ? "ascii text" : (Kind == PnmKind::with_alpha ? "text" : "")};
+          .save_params = Kind <= PnmKind::any ? pnm_text_params : no_params};
 }
 
 const RegisterFileFormat pbm{pnm_variant<PnmKind::bitmap>("PBM", ".pbm")};

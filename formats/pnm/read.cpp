@@ -1,24 +1,27 @@
 #include "formats/pnm/read.hpp"
 
-#include "formats/formats.hpp"
-#include "formats/frames.hpp"
-#include "formats/icc.hpp"
-#include "formats/mark.hpp"
 #include "formats/pnm/header.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/byte_stream.hpp>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/mark.hpp>
 #include <kiln/support/words.hpp>
 
 #include <cstring>
 #include <limits>
+#include <utility>
 
 namespace kiln::io {
 namespace {
 
 constexpr int most_pnm_channels = 4;
 
-std::int64_t count_pnm_images(const std::filesystem::path& path) {
-  FileStream stream{path};
+std::int64_t count_pnm_images(const std::shared_ptr<ByteSource>& file) {
+  ByteStream stream{file};
   std::int64_t count = 1;
   while (skip_to_next_pnm(stream, read_pnm_header(stream))) ++count;
   return count;
@@ -36,7 +39,7 @@ int picture_samples(std::string_view tuple_type) {
 
 class PnmReader final : public Reader {
 public:
-  explicit PnmReader(const LoadRequest& request) : stream_(request.path), images_(count_pnm_images(request.path)) {
+  explicit PnmReader(const LoadRequest& request) : stream_(request.source), images_(count_pnm_images(request.source)) {
     for (const auto* name : {"time", "level"}) chosen_index(request.params, name, 1);
     for (auto before = chosen_frame(request, images_, "image"); before > 0; --before) {
       skip_to_next_pnm(stream_, read_pnm_header(stream_));
@@ -88,7 +91,7 @@ private:
     info_.format = {.colours = static_cast<int>(samples_), .light = Light::data, .type = header_.type()};
     // Inks on another scale than their type's could not be copied as they are.
     const bool has_plain_inks = is_cmyk && depth == 4 && !picks_one && header_.spans_its_type();
-    if (has_plain_inks) info_.metadata.extra.emplace(colour_model_key, "cmyk");
+    if (has_plain_inks) info_.metadata.file.colour_model = ColourModel::cmyk;
     // Under data=false, integers are stretched to their type's range even if they are no picture.
     if ((is_data || picks_one) && (!load.has("data") || load.boolean("data"))) return;
 
@@ -105,11 +108,11 @@ private:
   /// kiln writes bits or a type's whole range, so a mark beside another maximum was copied by some other program.
   /// Whether the samples are stretched depends on the mark, so it cannot wait for `load`.
   void heed_mark(const Params& load) {
-    auto& extra = info_.metadata.extra;
+    std::string& mark = info_.metadata.file.mark;
     const bool is_ours = header_.is_bitmap() || header_.spans_its_type();
-    if (!is_ours || inks_ || (load.has("data") && !load.boolean("data"))) extra.erase(mark_key);
+    if (!is_ours || inks_ || (load.has("data") && !load.boolean("data"))) mark.clear();
     if (!header_.is_bitmap()) return;
-    if (const auto mark = extra.extract(mark_key)) apply_mark(mark.mapped(), info_);
+    apply_mark(std::exchange(mark, {}), info_);
     info_.format.scale = 1;
   }
 
@@ -135,7 +138,7 @@ private:
 
   void read_binary(std::int64_t y, std::byte* row) const {
     const std::span bytes{row, header_.row_bytes()};
-    stream_.file().read(start_ + y * bytes.size(), bytes);
+    stream_.source().read(start_ + y * bytes.size(), bytes);
     if (header_.order != std::endian::native) swap_bytes(bytes, size_of(header_.type()));
   }
 
@@ -167,7 +170,7 @@ private:
     }
   }
 
-  FileStream stream_;
+  ByteStream stream_;
   std::int64_t images_;
   PnmHeader header_;
   std::uint64_t start_ = 0;

@@ -1,11 +1,10 @@
 #include "formats/radiance/radiance.hpp"
 
-#include "formats/file.hpp"
-#include "formats/mark.hpp"
-#include "formats/notes.hpp"
-#include "formats/pixel_aspect.hpp"
-
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/notes.hpp>
+#include <kiln/formats/pixel_aspect.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -95,8 +94,8 @@ void check_data_fits(std::span<const float> values) {
 
 class RadianceWriter final : public Writer {
 public:
-  explicit RadianceWriter(const SaveRequest& request) : file_(request.path, File::Mode::write) {
-    file_.append(bytes_of(radiance_header(request.levels.front())));
+  explicit RadianceWriter(const SaveRequest& request) : file_(request.sink) {
+    file_->append(bytes_of(radiance_header(request.levels.front())));
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
@@ -109,17 +108,17 @@ public:
     }
   }
 
-  void finish() override { file_.close(); }
+  void finish() override {}
 
 private:
   void write_row(std::span<const Rgbe> row) {
-    if (!allows_runs(row.size())) return file_.append(std::as_bytes(row));
+    if (!allows_runs(row.size())) return file_->append(std::as_bytes(row));
     bytes_ = {2, 2, static_cast<std::uint8_t>(row.size() >> 8), static_cast<std::uint8_t>(row.size())};
     for (int channel = 0; channel < 4; ++channel) append_runs(bytes_, row, channel);
-    file_.append(std::as_bytes(std::span{bytes_}));
+    file_->append(std::as_bytes(std::span{bytes_}));
   }
 
-  File file_;
+  std::shared_ptr<ByteSink> file_;
   std::vector<std::uint8_t> bytes_;
 };
 
@@ -140,8 +139,9 @@ const RegisterFileFormat radiance{{
     .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
       return std::make_unique<RadianceWriter>(request);
     },
+    .holds_metadata = {.text = true},
     .is_lossy = [](const Params& /*save*/) { return true; },
-    .options = "text",
+    .save_params = no_params,
 }};
 
 }  // namespace

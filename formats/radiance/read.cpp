@@ -1,13 +1,14 @@
-#include "formats/file_stream.hpp"
-#include "formats/formats.hpp"
 #include "formats/integers.hpp"
-#include "formats/notes.hpp"
-#include "formats/orientation.hpp"
-#include "formats/pixel_aspect.hpp"
-#include "formats/primaries.hpp"
 #include "formats/radiance/radiance.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/byte_stream.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/notes.hpp>
+#include <kiln/formats/orientation.hpp>
+#include <kiln/formats/pixel_aspect.hpp>
+#include <kiln/formats/primaries.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -71,7 +72,7 @@ struct RadianceVariables {
 };
 
 /// Reads up to the blank line that ends them.
-RadianceVariables read_variables(FileStream& stream) {
+RadianceVariables read_variables(ByteStream& stream) {
   if (!stream.line().starts_with("#?")) throw Error("a Radiance file starts with #?RADIANCE");
   RadianceVariables variables;
   for (auto line = stream.line(); !line.empty(); line = stream.line()) variables.read(line);
@@ -82,7 +83,7 @@ void describe(const RadianceVariables& variables, ImageInfo& image) {
   image.format.space = variables.is_xyz ? space_of_chromaticities(xyz_chromaticities) : variables.space;
   Metadata& metadata = image.metadata;
   metadata.text = variables.notes.text;
-  metadata.extra.insert(variables.notes.extra.begin(), variables.notes.extra.end());
+  metadata.file.mark = variables.notes.file.mark;
   // The file speaks of the upright picture, and the metadata of the stored rows.
   const double height_over_width = variables.height_over_width[0];
   set_pixel_aspect(metadata, is_transposed(metadata) ? height_over_width : 1 / height_over_width);
@@ -109,13 +110,13 @@ ImageInfo image_of_resolution(const std::string& line) {
     throw Error(fmt::format("the Radiance header has {} where its size belongs", in_quotes(line)));
   }
   ImageInfo image{checked_bounds(columns, rows)};
-  if (found != axes.begin()) image.metadata.extra[orientation_key] = std::to_string(found - axes.begin() + 1);
+  if (found != axes.begin()) image.metadata.file.orientation = static_cast<int>(found - axes.begin() + 1);
   return image;
 }
 
 class RadianceReader final : public Reader {
 public:
-  explicit RadianceReader(const LoadRequest& request) : stream_(request.path) {
+  explicit RadianceReader(const LoadRequest& request) : stream_(request.source) {
     expect_no_choice(request.params);
     const RadianceVariables variables = read_variables(stream_);
     info_ = image_of_resolution(stream_.line());
@@ -181,7 +182,7 @@ private:
     }
   }
 
-  FileStream stream_;
+  ByteStream stream_;
   ImageInfo info_;
   std::array<float, 256> steps_{};
   std::vector<Rgbe> row_;

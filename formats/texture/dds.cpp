@@ -1,12 +1,14 @@
 // DirectDraw Surface files. An array holds each layer's whole chain in turn, and a volume each level's slices.
 
-#include "formats/formats.hpp"
-#include "formats/mark.hpp"
 #include "formats/texture/dds_legacy.hpp"
 #include "formats/texture/texture_reader.hpp"
 #include "formats/texture/texture_writer.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/params.hpp>
 
 #include <algorithm>
 
@@ -89,7 +91,7 @@ void read_format(Texture& texture, const Header& header, const std::optional<Ext
   if (extension) alpha_mode = extension->alpha_mode & Extension::mode_bits;
   const std::string_view reserved{header.reserved.data(), header.reserved.size()};
   const std::string_view mark = reserved.substr(0, reserved.find('\0'));
-  if (is_mark(mark)) texture.metadata.extra[mark_key] = mark;
+  if (is_mark(mark)) texture.metadata.file.mark = mark;
 
   ImageInfo marked{.format = format_of(texture.shape.texel, alpha_mode)};
   apply_mark(mark, marked);
@@ -119,7 +121,7 @@ TextureShape shape_of(const Header& header, const std::optional<Extension>& exte
   return shape;
 }
 
-Texture read_header(const File& file, const LoadRequest& request) {
+Texture read_header(ByteSource& file, const LoadRequest& request) {
   const auto header = read_struct<Header>(file, 0);
   if (header.signature != magic || header.size != Header{}.size) throw Error("this is not a DDS file");
   std::optional<Extension> extension;
@@ -218,8 +220,9 @@ const RegisterFileFormat registered{{
     .create = create,
     .holds_volumes = true,
     .holds_levels = true,
+    .holds_metadata = {},
     .purpose = FilePurpose::textures,
-    .options = "compression=none",
+    .save_params = uncompressed_params,
 }};
 
 }  // namespace

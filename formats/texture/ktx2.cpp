@@ -1,14 +1,16 @@
 // Khronos texture files, version 2: a header, an index of the levels, a data format descriptor, keys with values, and
 // the levels from the smallest to the largest.
 
-#include "formats/formats.hpp"
-#include "formats/mark.hpp"
 #include "formats/texture/ktx2_descriptor.hpp"
 #include "formats/texture/ktx2_keys.hpp"
 #include "formats/texture/texture_reader.hpp"
 #include "formats/texture/texture_writer.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/params.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -85,7 +87,7 @@ Texel checked_texel(const Header& header, const Descriptor& descriptor) {
   return *texel;
 }
 
-std::string read_key_bytes(const File& file, const Header& header) {
+std::string read_key_bytes(ByteSource& file, const Header& header) {
   if (std::uint64_t{header.keys_offset} + header.keys_bytes > file.size()) {
     throw Error("the file is truncated inside its keys and values");
   }
@@ -109,7 +111,7 @@ TextureShape shape_of(const Header& header, const Texel& texel) {
           .levels = std::max(header.levels, 1U)};
 }
 
-std::vector<LevelPlace> read_index(const File& file, const TextureShape& shape, bool compressed) {
+std::vector<LevelPlace> read_index(ByteSource& file, const TextureShape& shape, bool compressed) {
   const std::uint64_t size = file.size();
   shape.check(size, compressed);
   std::vector<LevelPlace> places;
@@ -130,7 +132,7 @@ std::vector<LevelPlace> read_index(const File& file, const TextureShape& shape, 
   return places;
 }
 
-Texture read_header(const File& file, const LoadRequest& request) {
+Texture read_header(ByteSource& file, const LoadRequest& request) {
   const auto header = read_struct<Header>(file, 0);
   if (header.signature != identifier) throw Error("this is not a KTX file of version 2");
   const auto descriptor = read_struct<Descriptor>(file, header.descriptor_offset);
@@ -204,8 +206,9 @@ const RegisterFileFormat registered{{
     .create = create,
     .holds_volumes = true,
     .holds_levels = true,
+    .holds_metadata = {.text = true},
     .purpose = FilePurpose::textures,
-    .options = "compression=none text",
+    .save_params = uncompressed_params,
 }};
 
 }  // namespace

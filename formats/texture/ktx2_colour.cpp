@@ -1,9 +1,8 @@
 #include "formats/texture/ktx2_colour.hpp"
 
-#include "formats/primaries.hpp"
-
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
+#include <kiln/formats/primaries.hpp>
 
 namespace kiln::io::ktx2 {
 namespace {

@@ -1,10 +1,10 @@
 #include "formats/texture/ktx2_keys.hpp"
 
 #include "formats/extra.hpp"
-#include "formats/mark.hpp"
-#include "formats/notes.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/notes.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -67,7 +67,7 @@ void read_notes(Metadata& metadata, const Keys& keys) {
     if (is_reserved(key) && !describes_layers(key)) continue;
     const std::string_view text = before_null(value);
     if (key == mark_keyword && is_mark(text)) {
-      metadata.extra[mark_key] = text;
+      metadata.file.mark = text;
     } else if (!is_reserved(key) && text.size() + 1 == value.size() && as_utf8(key) == key && as_utf8(text) == text) {
       metadata.text.emplace_back(key, text);
     } else {

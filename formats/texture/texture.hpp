@@ -2,11 +2,11 @@
 
 // What KTX2 and DDS share: a header, then rows of texels at places that follow from it.
 
-#include "formats/file.hpp"
 #include "formats/texture/texel.hpp"
 #include "formats/volume/decompression.hpp"
 
 #include <kiln/engine/file_format.hpp>
+#include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -94,7 +94,7 @@ void for_each_run(const Band& band, const Region& level, const LevelPlace& place
 constexpr std::uint64_t aligned(std::uint64_t offset, std::uint64_t step) { return (offset + step - 1) / step * step; }
 
 template <class Struct>
-Struct read_struct(const File& file, std::uint64_t offset) {
+Struct read_struct(ByteSource& file, std::uint64_t offset) {
   Struct value{};
   file.read(offset, std::as_writable_bytes(std::span{&value, 1}));
   return value;

@@ -1,8 +1,7 @@
 #include "formats/texture/texture_reader.hpp"
 
-#include "formats/formats.hpp"
-
 #include <fmt/format.h>
+#include <kiln/formats/choices.hpp>
 
 #include <algorithm>
 
@@ -25,7 +24,7 @@ void mirror_rows(const Pixels& band) {
 class TextureReader final : public Reader {
 public:
   TextureReader(const LoadRequest& request, ReadTextureHeader read_header)
-      : texture_(read_header(File{request.path}, request)) {
+      : texture_(read_header(*request.source, request)) {
     for (const auto* choice : {"channel", "time", "page"}) chosen_index(request.params, choice, 1);
     const TextureShape& shape = texture_.shape;
     level_ = chosen_index(request.params, "level", shape.levels);
@@ -38,8 +37,8 @@ public:
 
     const LevelPlace& place = texture_.places[level_];
     source_ = texture_.codec
-                  ? open_compressed(*texture_.codec, open_raw(request.path, place.offset, place.packed_bytes))
-                  : open_raw(request.path, place.offset);
+                  ? open_compressed(*texture_.codec, part_of(request.source, place.offset, place.packed_bytes))
+                  : part_of(request.source, place.offset);
     if (source_->size() < shape.level_bytes(level_)) throw_wrong_size("fewer");
   }
 
@@ -75,16 +74,15 @@ private:
 
   /// A compressed level can be read only forwards.
   void decompress_to_file() {
-    File file{decompressed_.emplace().path(), File::Mode::write};
+    const std::shared_ptr<ByteSink> file = scratch_file();
     const std::uint64_t size = texture_.shape.level_bytes(level_);
     for (std::uint64_t offset = 0; offset < size; offset += stored_.size()) {
       stored_.resize(std::min<std::uint64_t>(size - offset, texel_buffer_bytes));
       fill(offset, stored_);
-      file.append(stored_);
+      file->append(stored_);
     }
     check_end();
-    file.close();
-    source_ = open_raw(decompressed_->path());
+    source_ = file;
   }
 
   /// Unpacks and then swizzles, each only if it is needed. The last step writes straight into the pixels.
@@ -107,9 +105,8 @@ private:
   Texture texture_;
   std::size_t level_ = 0;
   ImageInfo info_;
-  std::optional<UnnamedFile> decompressed_;
   /// The level's texels, from its first on.
-  std::unique_ptr<ByteSource> source_;
+  std::shared_ptr<ByteSource> source_;
   std::vector<std::byte> stored_, unpacked_;
 };
 

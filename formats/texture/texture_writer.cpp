@@ -3,6 +3,7 @@
 #include "formats/texture/ktx2_colour.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
 
 namespace kiln::io {
 namespace {
@@ -35,28 +36,25 @@ bool is_whole_cube(const Region& bounds) {
 class TextureWriter final : public Writer {
 public:
   TextureWriter(const SaveRequest& request, std::string_view header, Texel texel, std::vector<LevelPlace> places)
-      : file_(request.path, File::Mode::write),
-        levels_(request.levels),
-        texel_(std::move(texel)),
-        places_(std::move(places)) {
-    file_.write(0, bytes_of(header));
+      : file_(request.sink), levels_(request.levels), texel_(std::move(texel)), places_(std::move(places)) {
+    file_->write(0, bytes_of(header));
   }
 
   void write(std::size_t level, const ConstPixels& band) override {
     for_each_run(band, levels_[level].bounds, places_[level], texel_, {},
                  [&](const std::byte* pixels, std::uint64_t within, std::size_t bytes) {
                    const std::uint64_t offset = places_[level].offset + within;
-                   if (texel_.channels() == band.format.channels()) return file_.write(offset, {pixels, bytes});
+                   if (texel_.channels() == band.format.channels()) return file_->write(offset, {pixels, bytes});
                    stored_.resize(bytes);
                    swizzle_pixels(texel_, "rgb1", 3, {pixels, bytes / 4 * 3}, stored_.data());
-                   file_.write(offset, stored_);
+                   file_->write(offset, stored_);
                  });
   }
 
-  void finish() override { file_.close(); }
+  void finish() override {}
 
 private:
-  File file_;
+  std::shared_ptr<ByteSink> file_;
   std::vector<ImageInfo> levels_;
   Texel texel_;
   std::vector<LevelPlace> places_;

@@ -31,7 +31,7 @@ void rearrange_tiff(const SaveRequest& request, const TiffArrangement& arrangeme
   if (!arrangement.plane_bytes && !arrangement.nests_levels && arrangement.first_page.empty() && !image.metadata.exif)
     return;
 
-  File file{request.path, File::Mode::write};
+  ByteSink& file = *request.sink;
   const TiffSource source{file};
   const auto chain = chain_of(source);
   const auto fields_of = [&](std::size_t place) { return TiffDirectory{source, chain[place]}.stored_fields(); };
@@ -64,7 +64,6 @@ void rearrange_tiff(const SaveRequest& request, const TiffArrangement& arrangeme
   // In the header, the offset of the first directory follows as many bytes as it has itself.
   const auto link = appendix.offsets({start}).value;
   file.write(link.size(), link);
-  file.close();
 }
 
 }  // namespace kiln::io

@@ -1,9 +1,8 @@
 #include "formats/tiff/colour_models.hpp"
 
-#include "formats/formats.hpp"
-#include "formats/primaries.hpp"
-
 #include <kiln/engine/view.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/primaries.hpp>
 
 #include <algorithm>
 #include <cmath>

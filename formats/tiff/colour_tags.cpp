@@ -1,13 +1,13 @@
 #include "formats/tiff/colour_tags.hpp"
 
-#include "formats/exif.hpp"
-#include "formats/icc.hpp"
-#include "formats/primaries.hpp"
 #include "formats/tiff/description.hpp"
 #include "formats/tiff/exif_directories.hpp"
 #include "formats/tiff/software.hpp"
 
 #include <lcms2.h>
+#include <kiln/formats/exif.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/primaries.hpp>
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tiff.h>
+#include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -58,7 +59,7 @@ TiffField TiffField::of_text(std::string_view text) {
   return of(TIFF_ASCII, letters);
 }
 
-TiffSource::TiffSource(const File& file)
+TiffSource::TiffSource(ByteSource& file)
     : TiffSource([&file](std::uint64_t offset, std::span<std::byte> bytes) { file.read(offset, bytes); }, file.size()) {
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/file.hpp"
+#include <kiln/support/byte_source.hpp>
 
 #include <functional>
 #include <map>
@@ -32,7 +32,7 @@ using TiffFields = std::map<std::uint16_t, TiffField>;
 /// A TIFF or BigTIFF file, or an EXIF block, which is a small TIFF file. What it was made from must outlive it.
 class TiffSource {
 public:
-  explicit TiffSource(const File& file);
+  explicit TiffSource(ByteSource& file);
   explicit TiffSource(std::span<const std::byte> block);
 
   bool is_big() const { return big_; }

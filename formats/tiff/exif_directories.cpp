@@ -1,8 +1,8 @@
 #include "formats/tiff/exif_directories.hpp"
 
-#include "formats/exif.hpp"
-
 #include <tiff.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/exif.hpp>
 
 #include <algorithm>
 #include <bit>

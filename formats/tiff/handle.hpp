@@ -2,8 +2,9 @@
 
 #include <tiffio.h>
 #include <kiln/engine/error.hpp>
+#include <kiln/support/byte_sink.hpp>
 
-#include <filesystem>
+#include <exception>
 #include <optional>
 #include <string>
 
@@ -12,7 +13,9 @@ namespace kiln::io {
 /// A file that libtiff has open, with its errors turned into exceptions. Tags are those of the current page.
 class TiffHandle {
 public:
-  TiffHandle(const std::filesystem::path& path, const char* mode);
+  /// Both take a mode of `TIFFOpen`: the first one for reading, and the second one for writing.
+  TiffHandle(std::shared_ptr<ByteSource> file, const char* mode) : TiffHandle(std::move(file), nullptr, mode) {}
+  TiffHandle(const std::shared_ptr<ByteSink>& file, const char* mode) : TiffHandle(file, file.get(), mode) {}
   ~TiffHandle() { TIFFClose(tiff_); }
   TiffHandle(const TiffHandle&) = delete;
   TiffHandle& operator=(const TiffHandle&) = delete;
@@ -38,10 +41,23 @@ public:
   }
 
 private:
+  TiffHandle(std::shared_ptr<ByteSource> file, ByteSink* sink, const char* mode);
+
+  /// Runs a read or a write for libtiff, through which no exception may pass. `work` returns how many bytes it moved.
+  template <class Work>
+  tmsize_t transfer(const Work& work) noexcept;
+  static tmsize_t on_read(thandle_t handle, void* bytes, tmsize_t count);
+  static tmsize_t on_write(thandle_t handle, void* bytes, tmsize_t count);
+  static toff_t on_seek(thandle_t handle, toff_t offset, int origin);
   static int on_error(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);
   static int on_warning(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);
 
-  bool writing_;
+  std::shared_ptr<ByteSource> file_;
+  /// The same file, or null if it is only read.
+  ByteSink* sink_;
+  std::uint64_t position_ = 0;
+  /// The first read or write that failed.
+  std::exception_ptr failure_;
   /// The first error, since later ones report only its consequences.
   std::string complaint_;
   bool lost_pixels_ = false;

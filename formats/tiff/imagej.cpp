@@ -1,10 +1,10 @@
 #include "formats/tiff/imagej.hpp"
 
 #include "formats/integers.hpp"
-#include "formats/notes.hpp"
 #include "formats/tiff/metadata.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/notes.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>

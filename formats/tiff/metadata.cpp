@@ -1,15 +1,16 @@
 #include "formats/tiff/metadata.hpp"
 
-#include "formats/exif.hpp"
 #include "formats/iptc.hpp"
-#include "formats/notes.hpp"
-#include "formats/orientation.hpp"
-#include "formats/pixel_aspect.hpp"
 #include "formats/tiff/description.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <tiff.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/exif.hpp>
+#include <kiln/formats/notes.hpp>
+#include <kiln/formats/orientation.hpp>
+#include <kiln/formats/pixel_aspect.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -67,7 +68,7 @@ Metadata tiff_geometry(const TiffDirectory& page) {
   }
   const auto orientation = page.integer(TIFFTAG_ORIENTATION).value_or(ORIENTATION_TOPLEFT);
   if (orientation > ORIENTATION_TOPLEFT && orientation <= ORIENTATION_LEFTBOT)
-    metadata.extra[orientation_key] = std::to_string(orientation);
+    metadata.file.orientation = static_cast<int>(orientation);
   return metadata;
 }
 

@@ -1,9 +1,9 @@
 #include "formats/tiff/ome.hpp"
 
-#include "formats/notes.hpp"
 #include "formats/tiff/metadata.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/notes.hpp>
 #include <kiln/support/length_units.hpp>
 #include <kiln/support/words.hpp>
 

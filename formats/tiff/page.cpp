@@ -1,6 +1,7 @@
 #include "formats/tiff/page.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -119,14 +120,14 @@ SampleType TiffLayout::sample_type() const {
   return is_signed ? i32 : u32;
 }
 
-TiffDecoder::TiffDecoder(TiffHandle& tiff, const File& file, const TiffPlane& plane)
+TiffDecoder::TiffDecoder(TiffHandle& tiff, ByteSource& file, const TiffPlane& plane)
     : tiff_(tiff.go_to(plane.directory)),
       file_(file),
       plane_(plane),
       layout_(tiff),
       planar_(layout_.samples > 1 && is_planar(tiff)),
       sample_bytes_(size_of(layout_.sample_type())),
-      row_bytes_(sample_bytes_ * layout_.samples * layout_.width),
+      pixel_bytes_(sample_bytes_ * layout_.samples),
       chunk_width_(layout_.width) {
   if (TIFFIsCODECConfigured(compression_of(tiff)) == 0) {
     throw Error(fmt::format("TIFF with compression number {} is not supported", compression_of(tiff)));
@@ -149,7 +150,8 @@ TiffDecoder::TiffDecoder(TiffHandle& tiff, const File& file, const TiffPlane& pl
 
   if (plane.following > 0) {
     unit_ = Unit::raw_rows;
-  } else if (unit_ == Unit::strip && !planar_ && !layout_.converted && chunk_height_ * row_bytes_ > large_strip_bytes) {
+  } else if (unit_ == Unit::strip && !planar_ && !layout_.converted &&
+             pixel_bytes_ * layout_.width * chunk_height_ > large_strip_bytes) {
     unit_ = Unit::scanline;
     chunk_height_ = 1;
   }
@@ -177,14 +179,23 @@ void TiffDecoder::check_extent() const {
   }
 }
 
-const std::byte* TiffDecoder::row(std::uint32_t y) {
-  if (y < first_row_ || y >= first_row_ + rows_) {
+std::optional<std::array<std::int64_t, 2>> TiffDecoder::tile_size() const {
+  const bool is_large_strip = unit_ != Unit::tile && pixel_bytes_ * layout_.width * chunk_height_ > large_strip_bytes;
+  if (!seekable() || is_large_strip) return std::nullopt;
+  return std::array<std::int64_t, 2>{column_step(), chunk_height_};
+}
+
+const std::byte* TiffDecoder::row(std::uint32_t x, std::uint32_t y, std::uint32_t width) {
+  if (y < first_row_ || y >= first_row_ + rows_ || x < first_column_ || x + width > first_column_ + columns_) {
+    const std::uint64_t step = column_step(), end = (x + width + step - 1) / step * step;
+    first_column_ = x - x % step;
+    columns_ = std::min<std::uint64_t>(end, layout_.width) - first_column_;
     first_row_ = y - y % chunk_height_;
     rows_ = std::min(chunk_height_, layout_.height - first_row_);
-    block_.resize(rows_ * row_bytes_);
+    block_.resize(pixel_bytes_ * columns_ * rows_);
     decode_block();
   }
-  return &block_[(y - first_row_) * row_bytes_];
+  return &block_[(std::size_t{y - first_row_} * columns_ + x - first_column_) * pixel_bytes_];
 }
 
 void TiffDecoder::decode_block() {
@@ -195,7 +206,7 @@ void TiffDecoder::decode_block() {
   } else {
     chunk_.resize(rows_ * chunk_row_bytes_);
     for (int sample = 0; sample < (planar_ ? layout_.samples : 1); ++sample) {
-      for (std::uint64_t x = 0; x < layout_.width; x += chunk_width_) {
+      for (std::uint64_t x = first_column_; x < first_column_ + columns_; x += chunk_width_) {
         decode_chunk(x, sample, chunk_);
         spread_chunk(x, sample);
       }
@@ -250,10 +261,11 @@ void TiffDecoder::spread_chunk(std::uint32_t x, std::uint16_t sample) {
   constexpr std::array by_size{place_samples<std::uint8_t>, place_samples<std::uint16_t>, place_samples<std::uint32_t>,
                                place_samples<std::uint64_t>};
   const auto place = by_size.at(std::countr_zero(sample_bytes_));
-  const std::size_t pixel_bytes = sample_bytes_ * layout_.samples, columns = std::min(chunk_width_, layout_.width - x);
+  const std::size_t columns = std::min(chunk_width_, layout_.width - x);
   for (std::size_t y = 0; y < rows_; ++y) {
-    place(&chunk_[y * chunk_row_bytes_], &block_[y * row_bytes_ + x * pixel_bytes + sample * sample_bytes_],
-          planar_ ? columns : columns * layout_.samples, planar_ ? pixel_bytes : sample_bytes_, layout_);
+    place(&chunk_[y * chunk_row_bytes_],
+          &block_[(y * columns_ + x - first_column_) * pixel_bytes_ + sample * sample_bytes_],
+          planar_ ? columns : columns * layout_.samples, planar_ ? pixel_bytes_ : sample_bytes_, layout_);
   }
 }
 

@@ -1,8 +1,6 @@
 #include "formats/tiff/page_tags.hpp"
 
 #include "formats/extra.hpp"
-#include "formats/formats.hpp"
-#include "formats/icc.hpp"
 #include "formats/tiff/geo.hpp"
 #include "formats/tiff/imagej.hpp"
 #include "formats/tiff/metadata.hpp"
@@ -10,22 +8,26 @@
 #include "formats/tiff/photometric.hpp"
 #include "formats/tiff/software.hpp"
 
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/mark.hpp>
 #include <kiln/support/length_units.hpp>
 #include <kiln/support/words.hpp>
 
 namespace kiln::io {
 namespace {
 
-bool is_in_other_model(const ImageInfo& image) { return image.metadata.extra.contains(colour_model_key); }
+bool is_in_other_model(const ImageInfo& image) { return image.metadata.file.colour_model != ColourModel::rgb; }
 
 int photometric_for(const ImageInfo& image) {
-  const auto model = extra_text(image.metadata, colour_model_key);
+  const FileDetails& file = image.metadata.file;
   const auto stored = read_number(extra_text(image.metadata, stored_photometric_key)).value_or(-1);
-  if (model == "cmyk") return PHOTOMETRIC_SEPARATED;
-  if (model == "lab")
+  if (file.colour_model == ColourModel::cmyk) return PHOTOMETRIC_SEPARATED;
+  if (file.colour_model == ColourModel::lab)
     return stored == PHOTOMETRIC_ICCLAB || stored == PHOTOMETRIC_ITULAB ? static_cast<int>(stored) : PHOTOMETRIC_CIELAB;
   if (!image.format.is_data()) return image.format.colours == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
-  return stored == PHOTOMETRIC_MINISWHITE && !image.metadata.computed ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
+  return file.white_is_zero && !image.metadata.computed ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
 }
 
 void set_sample_tags(TiffHandle& tiff, const ImageInfo& image) {
@@ -70,7 +72,7 @@ void set_compression_tags(TiffHandle& tiff, const Format& format, const Params& 
 void set_space_tags(TiffHandle& tiff, const ImageInfo& image) {
   std::string profile;
   if (is_in_other_model(image)) {
-    profile = extra_text(image.metadata, model_profile_key);
+    profile = text_of(image.metadata.file.model_profile);
     const std::string white{extra_text(image.metadata, white_point_key)};
     std::vector<float> xy;
     for (const auto word : words_of(white)) xy.push_back(static_cast<float>(read_number(word).value_or(0)));

@@ -1,12 +1,11 @@
 #include "formats/tiff/photometric.hpp"
 
-#include "formats/formats.hpp"
-#include "formats/icc.hpp"
-#include "formats/mark.hpp"
 #include "formats/tiff/calibration.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/mark.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -274,8 +273,8 @@ void TiffPhotometric::describe(Metadata& metadata) const {
   const TiffLayout& layout = tags_.layout;
   metadata.full_scale = full_scale_;
   metadata.alpha_is_guessed = format_.has_alpha() && !is_integer(format_.type);
-  if (as_marked()) metadata.extra[mark_key] = tags_.mark;
-  if (keeps_white_as_zero_) metadata.extra[stored_photometric_key] = fmt::to_string(layout.photometric);
+  if (as_marked()) metadata.file.mark = tags_.mark;
+  metadata.file.white_is_zero = keeps_white_as_zero_;
   if (const auto unit = ImageJEntries{tags_.imagej}.text("vunit"); !unit.empty()) metadata.extra[value_unit_key] = unit;
 
   // A model is named only where its samples can be saved again as they are, which takes at most four channels.
@@ -285,8 +284,8 @@ void TiffPhotometric::describe(Metadata& metadata) const {
   const bool can_be_copied =
       channels == layout.samples && channels <= 4 && samples_left_out() == 0 && !has_spare_bits(layout);
   if (!can_be_copied || !(is_cmyk || (is_lab() && tags_.lab_ranges.empty()))) return;
-  metadata.extra[colour_model_key] = is_cmyk ? "cmyk" : "lab";
-  if (!tags_.space.profile.empty()) metadata.extra[model_profile_key] = text_of(tags_.space.profile);
+  metadata.file.colour_model = is_cmyk ? ColourModel::cmyk : ColourModel::lab;
+  metadata.file.model_profile = tags_.space.profile;
   if (is_cmyk) return;
   metadata.extra[stored_photometric_key] = fmt::to_string(layout.photometric);
   if (tags_.space.white.size() == 2)

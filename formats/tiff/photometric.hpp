@@ -7,7 +7,7 @@
 namespace kiln::io {
 
 /// Keys of `Metadata::extra` for tags that samples need again if they are saved as they were stored: the
-/// PhotometricInterpretation of Lab and of data whose 0 is shown as white, and the x and y of Lab's white.
+/// PhotometricInterpretation of Lab, and the x and y of its white.
 inline constexpr const char *stored_photometric_key = "tiff:photometric", *white_point_key = "tiff:white-point";
 
 /// What the samples of a page mean, and the way from them to pixels.

@@ -1,5 +1,3 @@
-#include "formats/formats.hpp"
-#include "formats/orientation.hpp"
 #include "formats/tiff/exif_directories.hpp"
 #include "formats/tiff/geo.hpp"
 #include "formats/tiff/metadata.hpp"
@@ -12,6 +10,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <kiln/engine/cancellation.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/decoder_pool.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/orientation.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -53,15 +55,48 @@ void shrink_pixels(Metadata& metadata, const TiffImage& full, const TiffImage& l
   }
 }
 
+/// What one thread needs to decode a slice.
+struct SliceDecoder {
+  // The modes forbid mapping the file, which would count as memory in use, and cut one huge plain strip into many.
+  explicit SliceDecoder(std::shared_ptr<ByteSource> file) : tiff(std::move(file), "rmC") {}
+
+  TiffHandle tiff;
+  std::int64_t z = -1;
+  std::optional<TiffPhotometric> photometric;
+  std::optional<TiffDecoder> samples;
+  /// A slice in any orientation but 1 is decoded whole, into `upright`.
+  int orientation = 1;
+  std::vector<std::byte> upright;
+};
+
+/// Decodes the whole slice, and lays its pixels upright.
+void turn_slice(SliceDecoder& slice) {
+  const std::size_t width = slice.photometric->tags().layout.width, height = slice.photometric->tags().layout.height;
+  const std::size_t pixel_bytes = slice.photometric->format().pixel_bytes();
+  const int orientation = slice.orientation;
+  const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  const bool transposed = orientation >= ORIENTATION_LEFTTOP;
+  std::vector<std::byte> row(width * pixel_bytes);
+  slice.upright.resize(height * row.size());
+  for (std::size_t y = 0; y < height; ++y) {
+    throw_if_cancelled();
+    slice.photometric->convert_row(slice.samples->row(0, y, width), row.data(), width);
+    for (std::size_t x = 0; x < width; ++x) {
+      const std::size_t across = from_right ? width - 1 - x : x, down = from_bottom ? height - 1 - y : y;
+      const std::size_t place = transposed ? across * height + down : down * width + across;
+      std::copy_n(&row[x * pixel_bytes], pixel_bytes, &slice.upright[place * pixel_bytes]);
+    }
+  }
+}
+
 /// Reads each slice by the tags of its own page.
 class TiffReader final : public Reader {
 public:
-  // The modes forbid mapping the file, which would count as memory in use, and cut one huge plain strip into many.
   explicit TiffReader(const LoadRequest& request)
-      : file_(request.path),
-        source_(file_),
+      : file_(request.source),
+        source_(*file_),
         index_(source_),
-        tiff_(request.path, "rmC"),
         selection_(source_, index_, request.params, request.warn),
         slices_(selection_.slices) {
     const Params& load = request.params;
@@ -70,33 +105,29 @@ public:
     pages_ = slices_;
     if (!level_is_taken) choose_level(load);
 
-    photometric_.emplace(tags_of(0), choices_, request.warn);
-    if (photometric_->samples_left_out() > 0) selection_.unread.emplace_back("its other channels");
+    first_->photometric.emplace(tags_of(first_->tiff, 0), choices_, request.warn);
+    if (first_->photometric->samples_left_out() > 0) selection_.unread.emplace_back("its other channels");
     if (has_photoshop_layers(directory_of(pages_.front().image))) selection_.unread.emplace_back("its layers");
     contents_.unread = fmt::format("{}", fmt::join(selection_.unread, " and "));
     describe(request.warn);
 
     // The last plane is the first to be lost from a truncated file.
-    open_slice(info_.bounds.depth - 1);
-    seekable_ = decoder_->seekable();
+    open_slice(*first_, info_.bounds.depth - 1);
+    seekable_ = first_->samples->seekable();
+    // Other slices may be cut in another way, which costs only time.
+    if (const auto tile = first_->samples->tile_size(); tile && !turns_pages_) tile_size_ = {(*tile)[0], (*tile)[1], 1};
+    decoders_.add(std::move(first_));
   }
 
   const ImageInfo& info() const override { return info_; }
   FileContents contents() const override { return contents_; }
   bool seekable() const override { return seekable_; }
+  std::optional<std::array<std::int64_t, 3>> tile_size() const override { return tile_size_; }
 
-  void read(const Pixels& band) override {
-    for (auto z = band.region.z; z < band.region.back(); ++z) {
-      if (z != z_) open_slice(z);
-      if (orientation_ != 1 && upright_.empty()) turn_slice();
-      for (auto y = band.region.y; y < band.region.bottom(); ++y) {
-        if (orientation_ == 1) {
-          photometric_->convert_row(decoder_->row(y), band.row(y, z), band.region.width);
-        } else {
-          std::copy_n(&upright_[y * band.row_bytes()], band.row_bytes(), band.row(y, z));
-        }
-      }
-    }
+  void read(const Pixels& box) override {
+    decoders_.use([&](SliceDecoder& slice) {
+      for (auto z = box.region.z; z < box.region.back(); ++z) read_slice(slice, box, z);
+    });
   }
 
 private:
@@ -108,34 +139,35 @@ private:
                 .is_measured = dialect == StackDialect::imagej || dialect == StackDialect::ome};
     if (load.has("data")) choices_.data = load.boolean("data");
     if (load.has("channel") && selection_.stack.size('c') == 1) {
-      const int samples = TiffLayout{tiff_.go_to(slices_.front().image.directory)}.samples;
+      const int samples = TiffLayout{first_->tiff.go_to(slices_.front().image.directory)}.samples;
       const auto sample = static_cast<int>(chosen_index(load, "channel", samples));
       if (samples > 1) choices_.sample = sample;
     }
     if (const auto page = selection_.describing_page) {
       const TiffDirectory directory{source_, *page};
-      described_tags_.emplace(tiff_, directory);
+      described_tags_.emplace(first_->tiff, directory);
       described_orientation_ = orientation_of(tiff_geometry(directory));
     }
   }
 
-  TiffColourTags tags_of_page(const TiffImage& page) {
-    TiffColourTags tags{tiff_, directory_of(page)};
+  TiffColourTags tags_of_page(TiffHandle& tiff, const TiffImage& page) const {
+    TiffColourTags tags{tiff, directory_of(page)};
     if (described_tags_) tags.inherit(*described_tags_);
     return tags;
   }
 
   /// A page speaks for its levels, which often lack its profile.
-  TiffColourTags tags_of(std::size_t z) {
-    TiffColourTags of_page = tags_of_page(pages_[z].image);
+  TiffColourTags tags_of(TiffHandle& tiff, std::size_t z) const {
+    TiffColourTags of_page = tags_of_page(tiff, pages_[z].image);
     if (slices_[z].image.directory == pages_[z].image.directory) return of_page;
-    TiffColourTags of_level{tiff_, directory_of(slices_[z].image)};
+    TiffColourTags of_level{tiff, directory_of(slices_[z].image)};
     of_level.inherit(of_page);
     return of_level;
   }
 
-  void use_tags(TiffColourTags tags) {
-    if (!photometric_ || photometric_->tags() != tags) photometric_.emplace(std::move(tags), choices_, ignore_warning);
+  void use_tags(SliceDecoder& slice, TiffColourTags tags) const {
+    if (slice.photometric && slice.photometric->tags() == tags) return;
+    slice.photometric.emplace(std::move(tags), choices_, ignore_warning);
   }
 
   /// A page's resolution and orientation.
@@ -143,15 +175,15 @@ private:
     const TiffDirectory directory = directory_of(page);
     Metadata metadata = tiff_geometry(directory);
     if (!directory.has(TIFFTAG_ORIENTATION) && described_orientation_ != 1)
-      metadata.extra[orientation_key] = std::to_string(described_orientation_);
+      metadata.file.orientation = described_orientation_;
     return metadata;
   }
 
   /// A page as it would be loaded on its own, as far as that decides whether it is like another.
   ImageInfo outline_of(const TiffImage& page, bool upright) {
-    use_tags(tags_of_page(page));
-    ImageInfo outline{checked_bounds(page.width, page.height), photometric_->format(), geometry_of(page)};
-    outline.metadata.full_scale = photometric_->full_scale();
+    use_tags(*first_, tags_of_page(first_->tiff, page));
+    ImageInfo outline{checked_bounds(page.width, page.height), first_->photometric->format(), geometry_of(page)};
+    outline.metadata.full_scale = first_->photometric->full_scale();
     if (upright && is_transposed(outline.metadata)) transpose(outline);
     return outline;
   }
@@ -166,7 +198,7 @@ private:
     for (const auto& slice : slices_) {
       throw_if_cancelled();
       ImageInfo outline = outline_of(slice.image, upright);
-      has_more_channels = has_more_channels || photometric_->samples_left_out() > 0;
+      has_more_channels = has_more_channels || first_->photometric->samples_left_out() > 0;
       const auto kind = std::ranges::find_if(kinds, [&](const auto& known) {
         return are_alike(known.first, outline, !all_as_slices && !described_tags_);
       });
@@ -178,8 +210,8 @@ private:
       kind->second.push_back(slice);
       if (upright && orientation_of(outline.metadata) != orientation_of(kind->first.metadata)) turns_pages_ = true;
     }
-    use_tags(tags_of_page(slices_.front().image));
-    if (has_more_channels && photometric_->samples_left_out() == 0)
+    use_tags(*first_, tags_of_page(first_->tiff, slices_.front().image));
+    if (has_more_channels && first_->photometric->samples_left_out() == 0)
       selection_.unread.emplace_back("the other channels of some pages");
     if (kinds.size() == 1) return false;
 
@@ -222,16 +254,17 @@ private:
       return page.image.directory != first.offset() && has_own_notes(directory_of(page.image), first);
     };
     if (unkept.empty() && std::ranges::any_of(pages_, has_notes)) unkept = "the text of each page";
-    if (!unkept.empty()) info_.metadata.extra[unkept_metadata_key] = unkept;
+    info_.metadata.file.unkept_metadata = std::move(unkept);
   }
 
   void describe(const Warn& warn) {
     const TiffImage &page = pages_.front().image, &level = slices_.front().image;
     const TiffDirectory directory = directory_of(page);
     const StackDescription& stack = selection_.stack;
-    info_ = {checked_bounds(level.width, level.height, slices_.size()), photometric_->format(), geometry_of(page)};
+    info_ = {checked_bounds(level.width, level.height, slices_.size()), first_->photometric->format(),
+             geometry_of(page)};
     Metadata& metadata = info_.metadata;
-    photometric_->describe(metadata);
+    first_->photometric->describe(metadata);
 
     // What a file says of all its pictures stands on its first page, or on a thumbnail before that.
     const TiffDirectory first = directory_of(index_.chain().front());
@@ -252,49 +285,42 @@ private:
     shrink_pixels(metadata, page, level);
     if (turns_pages_) {
       if (is_transposed(metadata)) transpose(info_);
-      metadata.extra.erase(orientation_key);
+      metadata.file.orientation.reset();
     }
   }
 
-  void open_slice(std::int64_t z) {
-    const Slice& slice = slices_[z];
-    use_tags(tags_of(z));
-    orientation_ = turns_pages_ ? orientation_of(geometry_of(pages_[z].image)) : 1;
-    const TiffLayout& layout = photometric_->tags().layout;
-    const bool transposed = orientation_ >= ORIENTATION_LEFTTOP;
-    if (photometric_->format() != info_.format || (transposed ? layout.height : layout.width) != info_.bounds.width ||
-        (transposed ? layout.width : layout.height) != info_.bounds.height) {
-      throw Error("the pages of this level differ in size or type");
-    }
-    decoder_.emplace(tiff_, file_, TiffPlane{slice.image.directory, slice.following});
-    upright_.clear();
-    z_ = z;
-  }
-
-  /// Decodes the whole slice, and lays its pixels upright.
-  void turn_slice() {
-    const std::size_t width = photometric_->tags().layout.width, height = photometric_->tags().layout.height;
-    const std::size_t pixel_bytes = info_.format.pixel_bytes();
-    const bool from_right = orientation_ == 2 || orientation_ == 3 || orientation_ == 7 || orientation_ == 8;
-    const bool from_bottom = orientation_ == 3 || orientation_ == 4 || orientation_ == 6 || orientation_ == 7;
-    const bool transposed = orientation_ >= ORIENTATION_LEFTTOP;
-    std::vector<std::byte> row(width * pixel_bytes);
-    upright_.resize(height * row.size());
-    for (std::size_t y = 0; y < height; ++y) {
-      throw_if_cancelled();
-      photometric_->convert_row(decoder_->row(y), row.data(), width);
-      for (std::size_t x = 0; x < width; ++x) {
-        const std::size_t across = from_right ? width - 1 - x : x, down = from_bottom ? height - 1 - y : y;
-        const std::size_t place = transposed ? across * height + down : down * width + across;
-        std::copy_n(&row[x * pixel_bytes], pixel_bytes, &upright_[place * pixel_bytes]);
+  void read_slice(SliceDecoder& slice, const Pixels& box, std::int64_t z) const {
+    const Region& region = box.region;
+    if (z != slice.z) open_slice(slice, z);
+    if (slice.orientation != 1 && slice.upright.empty()) turn_slice(slice);
+    for (auto y = region.y; y < region.bottom(); ++y) {
+      if (slice.orientation == 1) {
+        slice.photometric->convert_row(slice.samples->row(region.x, y, region.width), box.row(y, z), region.width);
+      } else {
+        const std::size_t first = (y * info_.bounds.width + region.x) * info_.format.pixel_bytes();
+        std::copy_n(&slice.upright[first], box.row_bytes(), box.row(y, z));
       }
     }
   }
 
-  File file_;
+  void open_slice(SliceDecoder& slice, std::int64_t z) const {
+    use_tags(slice, tags_of(slice.tiff, z));
+    slice.orientation = turns_pages_ ? orientation_of(geometry_of(pages_[z].image)) : 1;
+    const TiffLayout& layout = slice.photometric->tags().layout;
+    const bool transposed = slice.orientation >= ORIENTATION_LEFTTOP;
+    if (slice.photometric->format() != info_.format ||
+        (transposed ? layout.height : layout.width) != info_.bounds.width ||
+        (transposed ? layout.width : layout.height) != info_.bounds.height) {
+      throw Error("the pages of this level differ in size or type");
+    }
+    slice.samples.emplace(slice.tiff, *file_, TiffPlane{slices_[z].image.directory, slices_[z].following});
+    slice.upright.clear();
+    slice.z = z;
+  }
+
+  std::shared_ptr<ByteSource> file_;
   TiffSource source_;
   TiffIndex index_;
-  TiffHandle tiff_;
   TiffSelection selection_;
   /// What is read, and the same at full size.
   std::vector<Slice> slices_, pages_;
@@ -308,13 +334,11 @@ private:
   ImageInfo info_;
   FileContents contents_;
   bool seekable_ = false;
+  std::optional<std::array<std::int64_t, 3>> tile_size_;
 
-  /// The slice that is being read.
-  std::int64_t z_ = -1;
-  std::optional<TiffPhotometric> photometric_;
-  std::optional<TiffDecoder> decoder_;
-  int orientation_ = 1;
-  std::vector<std::byte> upright_;
+  /// It reads the tags while the reader is made, and then joins the others.
+  std::unique_ptr<SliceDecoder> first_ = std::make_unique<SliceDecoder>(file_);
+  DecoderPool<SliceDecoder> decoders_{[this] { return std::make_unique<SliceDecoder>(file_); }};
 };
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "formats/tiff/selection.hpp"
 
-#include "formats/formats.hpp"
 #include "formats/tiff/metadata.hpp"
 
 #include <fmt/format.h>
 #include <tiff.h>
+#include <kiln/formats/choices.hpp>
 
 #include <algorithm>
 

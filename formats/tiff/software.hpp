@@ -1,9 +1,9 @@
 #pragma once
 
-#include "formats/mark.hpp"
 #include "formats/tiff/directory.hpp"
 
 #include <tiff.h>
+#include <kiln/formats/mark.hpp>
 
 namespace kiln::io {
 

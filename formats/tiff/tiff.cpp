@@ -1,7 +1,9 @@
 #include "formats/tiff/tiff.hpp"
 
-#include "formats/file.hpp"
 #include "formats/tiff/page_tags.hpp"
+
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/params.hpp>
 
 namespace kiln::io {
 namespace {
@@ -15,7 +17,6 @@ bool is_tiff(std::span<const std::byte> start) {
 bool is_lossy_tiff(const Params& save) { return save.text("compression") == "jpeg"; }
 
 Format tiff_format(const Format& wanted, const Params& save) {
-  if (save.text("compression") == "piz") throw Error("compression=piz is for OpenEXR; TIFF takes any of the others");
   if (can_be_calibrated(wanted, save)) return wanted;
   Format stored = wanted;
   stored.scale = 1;
@@ -27,6 +28,9 @@ Format tiff_format(const Format& wanted, const Params& save) {
   return stored;
 }
 
+constexpr Param tiff_load_params[]{axes_param};
+constexpr Param tiff_save_params[]{compression_param("none deflate lzw zstd packbits jpeg", "none"), quality_param};
+
 const RegisterFileFormat tiff{{
     .name = "TIFF",
     .extensions = ".tif .tiff .btf",
@@ -36,9 +40,12 @@ const RegisterFileFormat tiff{{
     .create = create_tiff,
     .holds_volumes = true,
     .holds_levels = true,
-    .colour_models = "cmyk lab",
+    .holds_cmyk = true,
+    .holds_lab = true,
+    .guesses_alpha = true,
     .is_lossy = is_lossy_tiff,
-    .options = "compression exif xmp iptc text map",
+    .load_params = tiff_load_params,
+    .save_params = tiff_save_params,
 }};
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include "formats/file.hpp"
 #include "formats/tiff/arrangement.hpp"
 #include "formats/tiff/page_tags.hpp"
 #include "formats/tiff/tiff.hpp"
@@ -99,7 +98,7 @@ class TiffWriter final : public Writer {
 public:
   explicit TiffWriter(const SaveRequest& request)
       : request_(request),
-        tiff_(std::in_place, request.path, writing_mode(request)),
+        tiff_(std::in_place, request.sink, writing_mode(request)),
         depth_(request.levels.front().bounds.depth),
         tiled_(request.levels.size() > 1) {
     if (request.levels.back().bounds.depth != depth_) {
@@ -107,14 +106,11 @@ public:
           "TIFF cannot hold the mip chain of a volume; put {level} in the name for a file per level, or save as .ktx2 "
           "or .dds");
     }
-    if (depth_ > 1 && tiff_compression(request.params) == COMPRESSION_NONE) {
-      arrangement_.plane_bytes = 0;
-      planes_.emplace(request.path, File::Mode::write);
-    }
-    const auto description = stack_description(request, planes_ && !tiled_);
+    if (depth_ > 1 && tiff_compression(request.params) == COMPRESSION_NONE) arrangement_.plane_bytes = 0;
+    const auto description = stack_description(request, joins_planes() && !tiled_);
     arrangement_.first_page = first_page_fields(request, description);
     arrangement_.nests_levels = tiled_ && !description.empty();
-    if (tiled_) scratch_.emplace(scratch_name_.emplace(request.target).path(), File::Mode::write);
+    if (tiled_) scratch_ = scratch_file(request.target);
   }
 
   void write(std::size_t level, const ConstPixels& band) override {
@@ -142,13 +138,14 @@ public:
       }
     }
     scratch_.reset();
-    scratch_name_.reset();
     tiff_.reset();
-    if (planes_) planes_->close();
     rearrange_tiff(request_, arrangement_);
   }
 
 private:
+  /// Whether the planes follow one another, so that libtiff is given only the first.
+  bool joins_planes() const { return arrangement_.plane_bytes.has_value(); }
+
   std::uint64_t scratch_offset(std::size_t level, std::int64_t row) const {
     std::int64_t pixels = row * request_.levels[level].bounds.width;
     for (std::size_t larger = 1; larger < level; ++larger) pixels += request_.levels[larger].bounds.pixels();
@@ -160,19 +157,19 @@ private:
     if (!page_->add_row(row)) return;
     page_.reset();
     ++pages_done_;
-    if (!planes_ || pages_done_ >= depth_) tiff_->check(TIFFWriteDirectory(*tiff_) != 0);
+    if (!joins_planes() || pages_done_ >= depth_) tiff_->check(TIFFWriteDirectory(*tiff_) != 0);
   }
 
   void start_page(std::size_t level) {
     const ImageInfo& image = request_.levels[level];
-    if (planes_ && level == 0 && pages_done_ > 0) {
-      page_.emplace(image, tiled_, [this](std::span<std::byte> chunk) { planes_->write(planes_->size(), chunk); });
+    if (joins_planes() && level == 0 && pages_done_ > 0) {
+      page_.emplace(image, tiled_, [this](std::span<std::byte> chunk) { request_.sink->append(chunk); });
       return;
     }
     page_.emplace(image, tiled_, [this, number = std::uint32_t{0}](std::span<std::byte> chunk) mutable {
       const auto encode = tiled_ ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
       tiff_->check(encode(*tiff_, number++, chunk.data(), std::ssize(chunk)) >= 0);
-      if (planes_ && pages_done_ == 0) *arrangement_.plane_bytes += chunk.size();
+      if (joins_planes() && pages_done_ == 0) *arrangement_.plane_bytes += chunk.size();
     });
     set_page_tags(*tiff_, image, request_);
     page_->set_size_tags(*tiff_);
@@ -185,10 +182,7 @@ private:
   bool tiled_;
   TiffArrangement arrangement_;
   std::optional<TiffChunker> page_;
-  /// The output again, for the planes that libtiff is not given.
-  std::optional<File> planes_;
-  std::optional<PendingFile> scratch_name_;
-  std::optional<File> scratch_;
+  std::shared_ptr<ByteSink> scratch_;
 };
 
 }  // namespace

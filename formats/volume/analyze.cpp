@@ -1,6 +1,6 @@
 #include "formats/volume/analyze.hpp"
 
-#include "formats/file.hpp"
+#include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -27,17 +27,18 @@ bool lies_in(const Sandbox& folder, const std::filesystem::path& file) try {
 
 }  // namespace
 
-bool reads_unnamed_file(const Params& load) {
+bool reads_unnamed_file(const LoadRequest& request) {
+  const Params& load = request.params;
   for (const auto* name : {"uri", "path"}) {
     if (load.has(name) && !load.text(name).empty()) return !local_file(load.text(name));
   }
-  return false;
+  return request.path.empty();
 }
 
 DataFiles::DataFiles(const LoadRequest& header, std::initializer_list<std::string_view> endings)
     : folder_(data_folder_of(header.params)), sandbox_(header.sandbox) {
   if (!folder_.empty()) allowed_.emplace_back(folder_);
-  if (reads_unnamed_file(header.params)) {
+  if (reads_unnamed_file(header)) {
     if (!allowed_.empty()) return;
     throw Error("the header's data is in another file, but it has no folder; give one with `load data-folder=DIR`");
   }

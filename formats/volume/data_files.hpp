@@ -6,8 +6,8 @@
 
 namespace kiln::io {
 
-/// Whether a loader reads standard input or a data: URI, which have neither a name nor a folder.
-bool reads_unnamed_file(const Params& load);
+/// Whether a loader reads standard input, a data: URI or memory, which have neither a name nor a folder.
+bool reads_unnamed_file(const LoadRequest& request);
 
 /// Finds the files that a header names for its data. The header may come from a stranger, who must not get the content
 /// of other files, so they have to lie in the header's folder or below it, or in `load`'s parameter `data-folder`.

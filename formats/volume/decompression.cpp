@@ -1,5 +1,7 @@
 #include "formats/volume/decompression.hpp"
 
+#include "formats/volume/sequential_source.hpp"
+
 #include <bzlib.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -97,7 +99,7 @@ private:
 template <class Library>
 class CompressedSource final : public SequentialSource {
 public:
-  explicit CompressedSource(std::unique_ptr<ByteSource> packed) : packed_(std::move(packed)) {}
+  explicit CompressedSource(std::shared_ptr<ByteSource> packed) : packed_(std::move(packed)) {}
 
   std::uint64_t size() const override {
     return std::min(packed_->size(), UINT64_MAX / Library::best_ratio) * Library::best_ratio;
@@ -123,7 +125,7 @@ private:
     return done;
   }
 
-  std::unique_ptr<ByteSource> packed_;
+  std::shared_ptr<ByteSource> packed_;
   std::vector<std::byte> buffer_{buffer_size};
   /// The part of the buffer that the decoder has yet to take.
   std::span<std::byte> waiting_;
@@ -134,10 +136,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<ByteSource> open_compressed(Codec codec, std::unique_ptr<ByteSource> packed) {
-  if (codec == Codec::bzip2) return std::make_unique<CompressedSource<Bzip2Decoder>>(std::move(packed));
-  if (codec == Codec::zlib) return std::make_unique<CompressedSource<ZlibDecoder>>(std::move(packed));
-  return std::make_unique<CompressedSource<ZstandardDecoder>>(std::move(packed));
+std::shared_ptr<ByteSource> open_compressed(Codec codec, std::shared_ptr<ByteSource> packed) {
+  if (codec == Codec::bzip2) return std::make_shared<CompressedSource<Bzip2Decoder>>(std::move(packed));
+  if (codec == Codec::zlib) return std::make_shared<CompressedSource<ZlibDecoder>>(std::move(packed));
+  return std::make_shared<CompressedSource<ZstandardDecoder>>(std::move(packed));
 }
 
 }  // namespace kiln::io

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/volume/byte_source.hpp"
+#include <kiln/support/byte_source.hpp>
 
 namespace kiln::io {
 
@@ -8,6 +8,6 @@ enum class Codec : std::uint8_t { bzip2, zlib, zstandard };
 
 /// What `packed` holds, in one stream or several that follow each other. It is decoded only as far as it is read, so
 /// memory does not grow with it. A checksum is verified by reading past the end.
-std::unique_ptr<ByteSource> open_compressed(Codec codec, std::unique_ptr<ByteSource> packed);
+std::shared_ptr<ByteSource> open_compressed(Codec codec, std::shared_ptr<ByteSource> packed);
 
 }  // namespace kiln::io

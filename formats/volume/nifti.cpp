@@ -1,14 +1,16 @@
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
-#include "formats/mark.hpp"
 #include "formats/volume/analyze.hpp"
-#include "formats/volume/byte_sink.hpp"
+#include "formats/volume/data_encoder.hpp"
 #include "formats/volume/data_files.hpp"
+#include "formats/volume/gzip_source.hpp"
 #include "formats/volume/nifti_extensions.hpp"
 #include "formats/volume/nifti_metadata.hpp"
 #include "formats/volume/voxel_array.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/params.hpp>
+#include <kiln/support/file_errors.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -49,11 +51,10 @@ bool recognises_nifti(std::span<const std::byte> start) {
   return is_gzip(start) ? is_header(peek_gzip(start, sizeof(nifti_2_header))) : is_header(start);
 }
 
-std::unique_ptr<ByteSource> open_raw_or_gzip(const std::filesystem::path& file) {
-  auto raw = open_raw(file);
+std::shared_ptr<ByteSource> open_raw_or_gzip(const std::shared_ptr<ByteSource>& file) {
   std::array<std::byte, 2> start{};
-  raw->read_some(0, start);
-  return is_gzip(start) ? open_gzip(file) : std::move(raw);
+  file->read_some(0, start);
+  return is_gzip(start) ? open_gzip(file) : file;
 }
 
 /// The name that differs from a pair's header in its extension, which is given in both cases.
@@ -63,7 +64,7 @@ std::filesystem::path name_beside(std::filesystem::path header, const char* lowe
 }
 
 std::filesystem::path img_beside(const LoadRequest& header) {
-  if (reads_unnamed_file(header.params)) {
+  if (reads_unnamed_file(header)) {
     throw Error("the header's voxels are in an .img file that is found by its name, so give the header's path");
   }
   const DataFiles allowed{header, {".hdr", ".hdr.gz"}};
@@ -85,8 +86,8 @@ NiftiHeader read_analyze_header(std::span<const std::byte> start, const LoadRequ
 }
 
 /// Voxels may begin with any bytes, so here the name says whether they are compressed.
-std::unique_ptr<ByteSource> open_img(const std::filesystem::path& file) {
-  return naming(file, [&] { return file.extension() == ".gz" ? open_gzip(file) : open_raw(file); });
+std::shared_ptr<ByteSource> open_img(const std::filesystem::path& file) {
+  return naming(file, [&] { return file.extension() == ".gz" ? open_gzip(file_source(file)) : file_source(file); });
 }
 
 std::vector<ArrayAxis> nifti_axes(const nifti_2_header& fields, int channels) {
@@ -105,7 +106,7 @@ std::vector<ArrayAxis> nifti_axes(const nifti_2_header& fields, int channels) {
 
 std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
   std::array<std::byte, sizeof(nifti_2_header)> buffer{};
-  const auto start = std::span{buffer}.first(open_raw_or_gzip(request.path)->read_some(0, buffer));
+  const auto start = std::span{buffer}.first(open_raw_or_gzip(request.source)->read_some(0, buffer));
   const bool analyze = has_analyze_header(start);
   const NiftiHeader header = analyze ? read_analyze_header(start, request) : decode_nifti_header(start);
   const nifti_2_header& fields = header.fields;
@@ -116,10 +117,13 @@ std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
   }
   // A slope of 0 stands for no scaling, and some programs write NaN for the same.
   const bool scaled = std::isnormal(fields.scl_slope) && type->channels == 1;
-  auto* const open_data = header.paired ? open_img : open_raw_or_gzip;
-  const std::filesystem::path voxels = header.paired ? img_beside(request) : request.path;
+  std::vector<std::filesystem::path> img;
+  if (header.paired) img.push_back(img_beside(request));
+  const auto open_data = [img, source = request.source] {
+    return img.empty() ? open_raw_or_gzip(source) : open_img(img.front());
+  };
   Metadata metadata = metadata_of(header);
-  if (!analyze) read_nifti_extensions(metadata, header, *open_raw_or_gzip(request.path), request.warn);
+  if (!analyze) read_nifti_extensions(metadata, header, *open_raw_or_gzip(request.source), request.warn);
   return open_voxels({.axes = nifti_axes(fields, type->channels),
                       .type = type->type,
                       .widened = type->widened,
@@ -128,9 +132,9 @@ std::unique_ptr<Reader> open_nifti(const LoadRequest& request) {
                       .offset = scaled && std::isfinite(fields.scl_inter) ? fields.scl_inter : 0,
                       .colour = type->channels > 1,
                       .metadata = std::move(metadata),
-                      .open = [voxels, open_data] { return open_data(voxels); },
+                      .open = open_data,
                       .start = static_cast<std::uint64_t>(fields.vox_offset),
-                      .files = {voxels}},
+                      .files = img},
                      request.params);
 }
 
@@ -180,18 +184,18 @@ bool wants_gzip(const SaveRequest& request) {
 /// The channels of data follow each other in the file, so all but the first wait in files of their own until the end.
 class NiftiWriter final : public Writer {
 public:
-  explicit NiftiWriter(const SaveRequest& request) : sink_(create_sink(request.path, wants_gzip(request))) {
+  explicit NiftiWriter(const SaveRequest& request) : encoder_(create_encoder(request.sink, wants_gzip(request))) {
     const ImageInfo& image = request.levels.front();
     const int planes = image.format.is_data() ? image.format.channels() : 1;
     const std::string mark = mark_for(image, image.format.is_data() || image.format.channels() == 1);
-    sink_->append(
+    encoder_->append(
         bytes_of(encode_nifti_header(nifti_header_for(request, planes), nifti_extensions_for(request, mark))));
-    for (int plane = 1; plane < planes; ++plane) later_planes_.emplace_back(request.target);
+    for (int plane = 1; plane < planes; ++plane) later_planes_.push_back(scratch_file(request.target));
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
     const std::size_t pixels = band.region.pixels(), pixel_bytes = band.format.pixel_bytes();
-    if (later_planes_.empty()) return sink_->append({band.data, pixels * pixel_bytes});
+    if (later_planes_.empty()) return encoder_->append({band.data, pixels * pixel_bytes});
 
     const std::size_t sample_bytes = size_of(band.format.type);
     std::vector<std::byte> samples(pixels * sample_bytes);
@@ -199,36 +203,30 @@ public:
       for (std::size_t i = 0; i < pixels; ++i) {
         std::memcpy(&samples[i * sample_bytes], band.data + i * pixel_bytes + plane * sample_bytes, sample_bytes);
       }
-      plane == 0 ? sink_->append(samples) : later_planes_[plane - 1].file.append(samples);
+      plane == 0 ? encoder_->append(samples) : later_planes_[plane - 1]->append(samples);
     }
   }
 
   void finish() override {
-    for (; !later_planes_.empty(); later_planes_.pop_front()) append_to_sink(later_planes_.front());
-    sink_->finish();
-    sink_.reset();
+    for (; !later_planes_.empty(); later_planes_.pop_front()) append_plane(*later_planes_.front());
+    encoder_->finish();
+    encoder_.reset();
   }
 
 private:
-  struct WaitingPlane {
-    explicit WaitingPlane(const std::filesystem::path& beside) : name(beside), file(name.path(), File::Mode::write) {}
-
-    PendingFile name;
-    File file;
-  };
-
-  void append_to_sink(WaitingPlane& plane) {
-    plane.file.close();
-    const File file{plane.name.path()};
+  void append_plane(ByteSource& plane) {
     std::vector<std::byte> buffer(std::size_t{1} << 20);
-    for (std::uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
-      sink_->append(std::span{buffer}.first(file.read_some(offset, buffer)));
+    for (std::uint64_t offset = 0; offset < plane.size(); offset += buffer.size()) {
+      encoder_->append(std::span{buffer}.first(plane.read_some(offset, buffer)));
     }
   }
 
-  std::unique_ptr<ByteSink> sink_;
-  std::deque<WaitingPlane> later_planes_;
+  std::unique_ptr<DataEncoder> encoder_;
+  std::deque<std::shared_ptr<ByteSink>> later_planes_;
 };
+
+constexpr Param nifti_load_params[]{data_folder_param};
+constexpr Param nifti_save_params[]{compression_param("none deflate", "none")};
 
 const RegisterFileFormat nifti_format{{
     .name = "NIfTI",
@@ -240,8 +238,10 @@ const RegisterFileFormat nifti_format{{
       return std::make_unique<NiftiWriter>(request);
     },
     .holds_volumes = true,
+    .holds_metadata = {},
     .purpose = FilePurpose::arrays,
-    .options = "compression",
+    .load_params = nifti_load_params,
+    .save_params = nifti_save_params,
 }};
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "formats/volume/nifti_extensions.hpp"
 
 #include "formats/extra.hpp"
-#include "formats/file.hpp"
-#include "formats/mark.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/mark.hpp>
 
 #include <cstring>
 
@@ -57,7 +57,7 @@ void read_nifti_extensions(Metadata& metadata, const NiftiHeader& header, ByteSo
     std::string content(start.size - sizeof start, '\0');
     if (file.read_some(at + sizeof start, std::as_writable_bytes(std::span{content})) < content.size()) break;
     if (start.code == comment_code && is_mark(content)) {
-      metadata.extra[mark_key] = content.substr(0, content.find('\0'));
+      metadata.file.mark = content.substr(0, content.find('\0'));
     } else {
       kept += encoded_extension(start.code, content);
     }

@@ -2,7 +2,6 @@
 
 // The blocks that may lie between a NIfTI header and its voxels.
 
-#include "formats/volume/byte_source.hpp"
 #include "formats/volume/nifti_header.hpp"
 
 #include <kiln/engine/file_format.hpp>

@@ -1,6 +1,7 @@
 #include "formats/volume/nifti_header.hpp"
 
-#include "formats/file.hpp"
+#include <kiln/engine/error.hpp>
+#include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
 #include <cstring>

@@ -1,9 +1,9 @@
 #include "formats/volume/nifti_metadata.hpp"
 
 #include "formats/extra.hpp"
-#include "formats/file.hpp"
 #include "formats/volume/affine.hpp"
 
+#include <kiln/formats/bytes.hpp>
 #include <kiln/support/length_units.hpp>
 
 #include <algorithm>

@@ -1,13 +1,15 @@
 #include "formats/extra.hpp"
-#include "formats/file.hpp"
-#include "formats/mark.hpp"
-#include "formats/volume/byte_sink.hpp"
+#include "formats/volume/data_encoder.hpp"
 #include "formats/volume/nrrd_data.hpp"
 #include "formats/volume/nrrd_geometry.hpp"
 #include "formats/volume/nrrd_notes.hpp"
 #include "formats/volume/nrrd_reader.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/params.hpp>
+#include <kiln/support/pending_file.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -82,26 +84,25 @@ std::filesystem::path data_file_for(const SaveRequest& request, bool gzip) {
 class NrrdWriter final : public Writer {
 public:
   explicit NrrdWriter(const SaveRequest& request) {
-    const std::string& compression = request.params.text("compression");
-    const bool gzip = compression != "none";
-    if (gzip && compression != "deflate") throw Error("NRRD takes compression=none, or compression=deflate for gzip");
-    const std::string header = nrrd_header_for(request, gzip);
-    if (canonical_name(request.target.extension().string()) != ".nhdr") {
-      sink_ = create_sink(request.path, gzip, header + "\n");
-      return;
+    const bool gzip = request.params.text("compression") == "deflate";
+    std::string header = nrrd_header_for(request, gzip);
+    if (canonical_name(request.target.extension().string()) == ".nhdr") {
+      const auto data = data_file_for(request, gzip);
+      header += "data file: " + data.filename().string();
+      detached_sink_ = file_sink(detached_.emplace(data).path());
     }
-    const auto data = data_file_for(request, gzip);
-    create_sink(request.path, false, fmt::format("{}data file: {}\n", header, data.filename().string()))->finish();
-    sink_ = create_sink(detached_.emplace(data).path(), gzip);
+    request.sink->append(bytes_of(header + '\n'));
+    encoder_ = create_encoder(detached_ ? detached_sink_ : request.sink, gzip);
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
-    sink_->append({band.data, band.region.pixels() * band.format.pixel_bytes()});
+    encoder_->append({band.data, band.region.pixels() * band.format.pixel_bytes()});
   }
 
   void finish() override {
-    sink_->finish();
-    sink_.reset();
+    encoder_->finish();
+    encoder_.reset();
+    if (detached_) detached_sink_->close();
   }
 
   void publish() override {
@@ -110,8 +111,12 @@ public:
 
 private:
   std::optional<PendingFile> detached_;
-  std::unique_ptr<ByteSink> sink_;
+  std::shared_ptr<ByteSink> detached_sink_;
+  std::unique_ptr<DataEncoder> encoder_;
 };
+
+constexpr Param nrrd_load_params[]{data_folder_param};
+constexpr Param nrrd_save_params[]{compression_param("none deflate", "none")};
 
 const RegisterFileFormat nrrd_format{{
     .name = "NRRD",
@@ -123,8 +128,10 @@ const RegisterFileFormat nrrd_format{{
       return std::make_unique<NrrdWriter>(request);
     },
     .holds_volumes = true,
+    .holds_metadata = {.text = true},
     .purpose = FilePurpose::arrays,
-    .options = "compression text",
+    .load_params = nrrd_load_params,
+    .save_params = nrrd_save_params,
 }};
 
 }  // namespace

@@ -1,10 +1,12 @@
 #include "formats/volume/nrrd_data.hpp"
 
-#include "formats/file.hpp"
 #include "formats/volume/data_files.hpp"
 #include "formats/volume/decompression.hpp"
+#include "formats/volume/gzip_source.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/support/file_errors.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -71,7 +73,7 @@ std::vector<std::filesystem::path> detached_files(const NrrdHeader& header, cons
   // Each is opened at once, so that no memory goes to the names of files that are not there.
   const auto add = [&](const std::string& name) {
     const auto& file = files.emplace_back(allowed.find(name));
-    naming(file, [&] { return File{file}.size(); });
+    naming(file, [&] { return file_source(file); });
   };
   std::ranges::for_each(header.listed_files(), add);
   if (const auto names = numbered_names(header)) {
@@ -81,7 +83,7 @@ std::vector<std::filesystem::path> detached_files(const NrrdHeader& header, cons
   return files;
 }
 
-std::uint64_t after_lines(const File& file, std::uint64_t offset, std::int64_t lines) {
+std::uint64_t after_lines(ByteSource& file, std::uint64_t offset, std::int64_t lines) {
   std::array<std::byte, 4096> buffer{};
   while (lines > 0) {
     const auto text = text_of(std::span{buffer}.first(file.read_some(offset, buffer)));
@@ -135,20 +137,19 @@ struct NrrdPart {
   /// Where the samples begin in what `open` returns. The bytes to skip are compressed with them.
   std::uint64_t start() const { return compressed() ? byte_skip : 0; }
 
-  std::unique_ptr<ByteSource> open(const std::filesystem::path& path) const {
-    const File file{path};
-    const std::uint64_t offset = after_lines(file, header_size, line_skip);
-    if (encoding == NrrdEncoding::gzip) return open_gzip(path, offset);
-    if (encoding == NrrdEncoding::bzip2) return open_compressed(Codec::bzip2, open_raw(path, offset));
-    auto raw = open_raw(path, byte_skip < 0 ? std::max(file.size(), offset + bytes) - bytes : offset + byte_skip);
+  std::shared_ptr<ByteSource> open(const std::shared_ptr<ByteSource>& file) const {
+    const std::uint64_t offset = after_lines(*file, header_size, line_skip);
+    if (encoding == NrrdEncoding::gzip) return open_gzip(part_of(file, offset));
+    if (encoding == NrrdEncoding::bzip2) return open_compressed(Codec::bzip2, part_of(file, offset));
+    auto raw = part_of(file, byte_skip < 0 ? std::max(file->size(), offset + bytes) - bytes : offset + byte_skip);
     if (encoding == NrrdEncoding::raw) return raw;
-    if (encoding == NrrdEncoding::hex) return open_memory(parse_hex(*raw));
+    if (encoding == NrrdEncoding::hex) return memory_source(parse_hex(*raw));
     auto samples = parse_samples(*raw, type);
     if (samples.size() != bytes) {
       throw Error(fmt::format("the header describes {} samples, but the data has {}", bytes / size_of(type),
                               samples.size() / size_of(type)));
     }
-    return open_memory(std::move(samples));
+    return memory_source(std::move(samples));
   }
 };
 
@@ -158,7 +159,8 @@ public:
   JoinedFiles(std::vector<std::filesystem::path> files, const NrrdPart& part) : files_(std::move(files)), part_(part) {
     for (const auto& file : files_) {
       naming(file, [&] {
-        if (part_.open(file)->size() < part_.start() + part_.bytes) throw Error("it is shorter than the header says");
+        if (part_.open(file_source(file))->size() < part_.start() + part_.bytes)
+          throw Error("it is shorter than the header says");
       });
     }
   }
@@ -172,7 +174,7 @@ public:
       const std::uint64_t index = (offset + done) / part_.bytes, within = (offset + done) % part_.bytes;
       const auto piece = bytes.subspan(done, std::min<std::size_t>(bytes.size() - done, part_.bytes - within));
       const std::size_t count = naming(files_[index], [&] {
-        if (open_ == nullptr || open_index_ != index) open_ = part_.open(files_[index]);
+        if (open_ == nullptr || open_index_ != index) open_ = part_.open(file_source(files_[index]));
         open_index_ = index;
         return open_->read_some(part_.start() + within, piece);
       });
@@ -185,7 +187,7 @@ public:
 private:
   std::vector<std::filesystem::path> files_;
   NrrdPart part_;
-  std::unique_ptr<ByteSource> open_;
+  std::shared_ptr<ByteSource> open_;
   std::uint64_t open_index_ = 0;
 };
 
@@ -210,12 +212,12 @@ void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadReq
   if (part.encoding != NrrdEncoding::text && size_of(array.type) > 1) array.order = byte_order_of(header);
   array.embedded = detached && skips_data(header);
 
-  const auto files = detached ? detached_files(header, request) : std::vector{request.path};
-  array.files = files;
-  if (files.size() == 1) {
+  if (detached) array.files = detached_files(header, request);
+  const auto& files = array.files;
+  if (files.size() <= 1) {
     array.start = part.start();
-    array.open = [part, detached, data = files.front()] {
-      return detached ? naming(data, [&] { return part.open(data); }) : part.open(data);
+    array.open = [part, files, source = request.source] {
+      return files.empty() ? part.open(source) : naming(files[0], [&] { return part.open(file_source(files[0])); });
     };
     return;
   }
@@ -223,11 +225,11 @@ void locate_nrrd_data(VoxelArray& array, const NrrdHeader& header, const LoadReq
     throw Error(fmt::format("the header's sizes do not divide evenly among its {} data files", files.size()));
   }
   part.bytes /= files.size();
-  array.open = [part, files] { return std::make_unique<JoinedFiles>(files, part); };
+  array.open = [part, files] { return std::make_shared<JoinedFiles>(files, part); };
 }
 
 bool is_nrrd_data_file(const std::filesystem::path& file, const std::filesystem::path& header) try {
-  const NrrdHeader fields{header};
+  const NrrdHeader fields{*file_source(header)};
   const std::filesystem::path named = header.parent_path() / fields.text("data file");
   std::error_code ignored;
   return !skips_data(fields) && equivalent(named, file, ignored);

@@ -1,8 +1,8 @@
 #include "formats/volume/nrrd_header.hpp"
 
-#include "formats/file.hpp"
-
 #include <fmt/format.h>
+#include <kiln/engine/error.hpp>
+#include <kiln/formats/bytes.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -46,14 +46,13 @@ bool is_nrrd_key(std::string_view key) {
          key.find(":=") == std::string_view::npos;
 }
 
-NrrdHeader::NrrdHeader(const std::filesystem::path& file) {
-  const File source{file};
+NrrdHeader::NrrdHeader(ByteSource& source) {
   std::vector<std::byte> start(std::min<std::uint64_t>(source.size(), longest));
   source.read(0, start);
   if (!has_nrrd_magic(start)) throw Error("the file does not start with a line such as NRRD0004");
 
   // An empty line ends the header, except in a file that holds nothing else.
-  const bool detached = canonical_name(file.extension().string()) == ".nhdr";
+  const bool detached = canonical_name(source.path().extension().string()) == ".nhdr";
   const std::string_view text = text_of(start);
   for (int number = 1; size_ < text.size(); ++number) {
     const std::size_t end = std::min(text.find('\n', size_), text.size() - 1) + 1;

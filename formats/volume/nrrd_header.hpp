@@ -2,6 +2,8 @@
 
 #include "formats/volume/voxel_array.hpp"
 
+#include <kiln/support/byte_source.hpp>
+
 #include <map>
 #include <optional>
 #include <string>
@@ -21,7 +23,7 @@ class NrrdHeader {
 public:
   static constexpr std::size_t longest = std::size_t{4} << 20;
 
-  explicit NrrdHeader(const std::filesystem::path& file);
+  explicit NrrdHeader(ByteSource& source);
 
   bool has(std::string_view field) const { return fields_.contains(nrrd_word(field)); }
   const std::string& text(std::string_view field) const;

@@ -1,10 +1,10 @@
 #include "formats/volume/nrrd_notes.hpp"
 
 #include "formats/extra.hpp"
-#include "formats/mark.hpp"
-#include "formats/notes.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/notes.hpp>
 #include <kiln/support/words.hpp>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -42,7 +42,7 @@ void read_nrrd_notes(Metadata& metadata, const NrrdHeader& header) {
   if (header.has(content_field)) metadata.text.emplace_back(content_field, as_utf8(header.text(content_field)));
   for (const auto& [key, value] : header.pairs()) {
     if (key == mark_keyword && is_mark(value)) {
-      metadata.extra[mark_key] = value;
+      metadata.file.mark = value;
     } else {
       metadata.text.emplace_back(nrrd_unescaped(key), nrrd_unescaped(value));
     }

@@ -72,7 +72,7 @@ void read_channel_kind(VoxelArray& array, const NrrdHeader& header) {
 }  // namespace
 
 std::unique_ptr<Reader> open_nrrd(const LoadRequest& request) {
-  const NrrdHeader header{request.path};
+  const NrrdHeader header{*request.source};
   const NrrdType& type = nrrd_type_of(header);
   VoxelArray array{.axes = nrrd_axes(header), .type = type.type, .widened = type.widened};
   read_channel_kind(array, header);

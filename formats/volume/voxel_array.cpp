@@ -1,9 +1,9 @@
 #include "formats/volume/voxel_array.hpp"
 
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
-
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/layout.hpp>
 
 #include <cstring>
 
@@ -99,7 +99,7 @@ public:
 private:
   /// All channels if they are interleaved in the file, or else one of them.
   struct Plane {
-    std::unique_ptr<ByteSource> source;
+    std::shared_ptr<ByteSource> source;
     std::uint64_t first;
   };
 

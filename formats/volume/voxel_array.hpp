@@ -1,7 +1,6 @@
 #pragma once
 
 #include "formats/integers.hpp"
-#include "formats/volume/byte_source.hpp"
 
 #include <kiln/engine/file_format.hpp>
 
@@ -30,7 +29,7 @@ struct VoxelArray {
   Metadata metadata;
 
   /// Opens the bytes, in which the samples begin at `start`. It is called for each channel that is stored apart.
-  std::function<std::unique_ptr<ByteSource>()> open;
+  std::function<std::shared_ptr<ByteSource>()> open;
   std::uint64_t start = 0;
   /// The files that `open` reads, where the header is in another.
   std::vector<std::filesystem::path> files;

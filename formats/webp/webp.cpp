@@ -1,17 +1,17 @@
 // libwebp works on whole images, so both ways the pixels are held in memory. WebP's size limit keeps that to 1 GiB.
 
-#include "formats/exif.hpp"
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
-#include "formats/frames.hpp"
-#include "formats/icc.hpp"
-#include "formats/mark.hpp"
-
 #include <fmt/format.h>
 #include <webp/demux.h>
 #include <webp/encode.h>
 #include <webp/mux.h>
 #include <kiln/engine/cancellation.hpp>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/exif.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/mark.hpp>
+#include <kiln/formats/params.hpp>
 
 #include <cstring>
 
@@ -28,8 +28,7 @@ WebPData webp_data(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
 }
 
-std::vector<std::byte> webp_bytes(const std::filesystem::path& path) {
-  const File file{path};
+std::vector<std::byte> webp_bytes(ByteSource& file) {
   std::array<std::uint8_t, 8> riff{};
   file.read(0, std::as_writable_bytes(std::span{riff}));
   const std::uint64_t size = riff.size() + (riff[4] | riff[5] << 8 | riff[6] << 16 | std::uint64_t{riff[7]} << 24);
@@ -42,7 +41,7 @@ std::vector<std::byte> webp_bytes(const std::filesystem::path& path) {
 class WebpReader final : public Reader {
 public:
   explicit WebpReader(const LoadRequest& request)
-      : bytes_(webp_bytes(request.path)), data_(webp_data(bytes_)), chunks_(WebPDemux(&data_)) {
+      : bytes_(webp_bytes(*request.source)), data_(webp_data(bytes_)), chunks_(WebPDemux(&data_)) {
     expect_only_frames(request.params);
     if (!chunks_ || WebPGetFeatures(data_.bytes, data_.size, &features_) != VP8_STATUS_OK) throw damaged();
     const bool alpha = features_.has_alpha != 0 || features_.has_animation != 0;
@@ -100,7 +99,7 @@ private:
   void read_mark() {
     const std::string_view mark = text_of(chunk(mark_keyword));
     if (mark.empty()) return;
-    info_.metadata.extra.emplace(mark_key, mark);
+    info_.metadata.file.mark = mark;
     // libwebp leaves out a fourth channel that is 255 everywhere, and then only the mark tells of it.
     ImageInfo four_channels{info_.bounds, Format::rgba8()};
     apply_mark(mark, four_channels);
@@ -151,8 +150,7 @@ bool is_lossless(const Params& save, const ImageInfo& image) {
 
 class WebpWriter final : public Writer {
 public:
-  explicit WebpWriter(const SaveRequest& request)
-      : file_(request.path, File::Mode::write), image_(request.levels.front()) {
+  explicit WebpWriter(const SaveRequest& request) : file_(request.sink), image_(request.levels.front()) {
     if (std::max(image_.bounds.width, image_.bounds.height) > WEBP_MAX_DIMENSION) {
       throw Error(fmt::format("WebP holds at most {} pixels a side, and the image is {}", WEBP_MAX_DIMENSION,
                               to_string(image_.bounds)));
@@ -193,8 +191,7 @@ public:
     WebPData whole{};
     const WebpOwned<WebPData, WebPDataClear> owner{&whole};
     check(WebPMuxAssemble(chunks.get(), &whole) == WEBP_MUX_OK);
-    file_.append(std::as_bytes(std::span{whole.bytes, whole.size}));
-    file_.close();
+    file_->append(std::as_bytes(std::span{whole.bytes, whole.size}));
   }
 
 private:
@@ -233,7 +230,7 @@ private:
     pixels_ = std::vector<std::uint32_t>{};
   }
 
-  File file_;
+  std::shared_ptr<ByteSink> file_;
   ImageInfo image_;
   WebPConfig config_{};
   std::vector<std::uint32_t> pixels_;
@@ -254,6 +251,8 @@ bool is_webp(std::span<const std::byte> start) {
   return start.size() >= 12 && text_of(start).starts_with("RIFF") && text_of(start).substr(8, 4) == "WEBP";
 }
 
+constexpr Param webp_save_params[]{quality_param};
+
 const RegisterFileFormat webp{{
     .name = "WebP",
     .extensions = ".webp",
@@ -263,8 +262,9 @@ const RegisterFileFormat webp{{
     .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
       return std::make_unique<WebpWriter>(request);
     },
+    .holds_metadata = {.exif = true, .xmp = true},
     .is_lossy = asks_for_loss,
-    .options = "exif xmp",
+    .save_params = webp_save_params,
 }};
 
 }  // namespace

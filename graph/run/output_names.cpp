@@ -1,12 +1,12 @@
 #include "graph/run/output_names.hpp"
 
-#include "engine/pending_file.hpp"
 #include "graph/node_error.hpp"
 
 #include <fmt/format.h>
 #include <kiln/support/file_identity.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/name_pattern.hpp>
+#include <kiln/support/pending_file.hpp>
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,5 @@
 #include "graph/run/saves.hpp"
 
-#include "engine/unlike_pages.hpp"
-
 #include <kiln/support/name_pattern.hpp>
 
 #include <algorithm>
@@ -30,7 +28,7 @@ Documents documents_read_by(Resources& resources, const Dag& dag, std::span<cons
   for (const std::size_t index : evaluation_order(dag, saves)) {
     const DagNode& node = dag.nodes[index];
     if (node.input() || !has_param(node, "page") || node.params.has("page")) continue;
-    const std::int64_t pages = unlike_pages_of(Render{resources, dag, quiet}.describe_result(index).metadata());
+    const std::int64_t pages = Render{resources, dag, quiet}.describe_result(index).metadata().file.unlike_pages;
     if (documents.loaders.empty()) documents.pages = pages;
     if (pages > 0 && pages == documents.pages) documents.loaders.push_back(index);
   }

@@ -1,7 +1,5 @@
 #include "ops/arithmetic/operands.hpp"
 
-#include "formats/formats.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -43,7 +41,7 @@ Wire with_full_scale(const Wire& data, double full_scale) {
 
 Wire as_mask(Expansion& node, const Wire& mask) {
   const double white = full_scale_of(mask.info());
-  const bool is_scaled = mask.format().is_data() && white > 1 && mask.metadata().extra.contains(io::picture_file_key);
+  const bool is_scaled = mask.format().is_data() && white > 1 && mask.metadata().file.is_picture;
   return is_scaled ? node.add("divide", {mask}, {{"value", white}}) : mask;
 }
 

@@ -1,4 +1,3 @@
-#include "formats/formats.hpp"
 #include "ops/arithmetic/operands.hpp"
 
 #include <kiln/engine/point_op.hpp>
@@ -38,7 +37,7 @@ struct Opacity {
     require_colour(input);
     Format format = input.format().working(input.format().light, Alpha::straight);
     format.alpha = Alpha::straight;
-    const bool may_glow = input.metadata().extra.contains(io::premultiplied_floats_key);
+    const bool may_glow = input.metadata().file.premultiplied_floats;
     PointLayout layout{
         {{input, format}}, format, {static_cast<float>(node.params().number("value")), may_glow ? 1.0f : 0.0f}};
     if (!node.optional_aux()) return node.add_point(formula_of<Opacity>(), layout);

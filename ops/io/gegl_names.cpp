@@ -1,11 +1,15 @@
 // GEGL has an op for each format, with parameters and defaults of its own. These are `save` and `load` underneath.
 // The loaders that behave just as `load` does are its aliases.
 
+#include "formats/exr/params.hpp"
+#include "formats/jpeg/params.hpp"
 #include "ops/io/save.hpp"
 #include "ops/io/source.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/registry.hpp>
+#include <kiln/formats/params.hpp>
 
 namespace kiln::io {
 namespace {
@@ -32,10 +36,11 @@ constexpr OpInfo saver(std::string_view name, std::string_view summary) {
 /// Saves `image` in a format, with those of the node's parameters that `save` has too, and then with `settings`.
 Wire save_as(std::string_view format, Expansion& node, const Wire& image, const std::vector<Setting>& settings = {}) {
   const Params& own = node.params();
-  Params save{save_params};
+  const std::span<const Param> of_save = find_op("save").params;
+  Params save{of_save};
   for (const Param& param : own.declared()) {
-    const auto* shared = std::ranges::find(save_params, param.name, &Param::name);
-    if (shared == std::end(save_params) || shared->type != param.type || !own.has(param.name)) continue;
+    const auto shared = std::ranges::find(of_save, param.name, &Param::name);
+    if (shared == of_save.end() || shared->type != param.type || !own.has(param.name)) continue;
     if (own.is_set(param.name) || !save.has(param.name) || own.spelled(param.name) != save.spelled(param.name)) {
       save.set(param.name, own.spelled(param.name));
     }
@@ -74,8 +79,8 @@ struct JpegSave {
       output_param("out.jpg"),
       quality_param,
       smoothing_param,
-      switch_param("optimize", true, optimize_doc),
-      switch_param("progressive", true, progressive_doc),
+      switch_param("optimize", true, optimize_param.doc),
+      switch_param("progressive", true, progressive_param.doc),
       switch_param("grayscale", false, "Writes only the luminance."),
       background_param,
       keep_metadata_param,

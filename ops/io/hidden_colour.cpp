@@ -1,9 +1,9 @@
 #include "ops/io/hidden_colour.hpp"
 
-#include "engine/guessed_alpha.hpp"
-#include "engine/half.hpp"
-#include "formats/formats.hpp"
 #include "ops/io/writer_filter.hpp"
+
+#include <kiln/engine/guessed_alpha.hpp>
+#include <kiln/support/half.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -26,7 +26,7 @@ class HiddenColourEraser final : public WriterFilter {
 public:
   HiddenColourEraser(const Metadata& metadata, std::unique_ptr<Writer> writer)
       : WriterFilter(std::move(writer)),
-        came_premultiplied_(metadata.extra.contains(premultiplied_floats_key)),
+        came_premultiplied_(metadata.file.premultiplied_floats),
         alpha_is_guessed_(metadata.alpha_is_guessed) {}
 
   void write(std::size_t level, const ConstPixels& band) override {

@@ -1,11 +1,9 @@
 #include "ops/io/kept_metadata.hpp"
 
-#include "formats/exif.hpp"
-#include "formats/extra.hpp"
-#include "formats/formats.hpp"
 #include "ops/io/output.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/exif.hpp>
 #include <kiln/support/file_identity.hpp>
 
 #include <set>
@@ -42,8 +40,8 @@ std::string lost_pixels(const InputFile& input, const PlannedFile& output) {
   const bool lacks_slices = output.levels.front().bounds.depth < output.whole_bounds.depth;
   if (lacks_slices && !NamePattern{output.target}.has("z")) return "the slices outside the region";
   // A picture may be misnamed, but `.hdr` is the proper extension of two formats.
-  const std::string_view format = extra_text(input.metadata, format_key);
-  if (!format.empty() && format != output.format.name && !input.metadata.extra.contains(picture_file_key)) {
+  const std::string_view format = input.metadata.file.format;
+  if (!format.empty() && format != output.format.name && !input.metadata.file.is_picture) {
     return fmt::format("its {} header, since this name is written as {}", format, output.format.name);
   }
   return {};
@@ -62,7 +60,7 @@ const InputFile* replaced_input(const std::vector<InputFile>& inputs, const Plan
                               loss, remedy));
     };
     if (const auto pixels = lost_pixels(input, output); !pixels.empty()) refuse(pixels, "");
-    const auto metadata = extra_text(input.metadata, unkept_metadata_key);
+    const std::string& metadata = input.metadata.file.unkept_metadata;
     if (!metadata.empty() && keeps_metadata(save, &input)) refuse(metadata, ", or accept that with --strip");
     if (first == nullptr) first = &input;
   }

@@ -1,15 +1,19 @@
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
-#include "formats/orientation.hpp"
+#include "ops/io/format_choice.hpp"
+#include "ops/io/format_params.hpp"
 #include "ops/io/glob.hpp"
+#include "ops/io/open_file.hpp"
+#include "ops/io/reader_filter.hpp"
 #include "ops/io/source.hpp"
 #include "ops/io/stack.hpp"
 #include "ops/io/upright.hpp"
 #include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 
-#include <fmt/format.h>
 #include <kiln/engine/op.hpp>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/orientation.hpp>
+#include <kiln/formats/params.hpp>
+#include <kiln/support/file_errors.hpp>
 
 #include <algorithm>
 
@@ -17,30 +21,36 @@ namespace kiln::io {
 namespace {
 
 /// Gives the samples of another reader a different meaning.
-class RelabelledReader final : public Reader {
+class RelabelledReader final : public ReaderFilter {
 public:
-  RelabelledReader(std::unique_ptr<Reader> reader, bool data) : reader_(std::move(reader)), info_(reader_->info()) {
+  RelabelledReader(std::unique_ptr<Reader> reader, bool data) : ReaderFilter(std::move(reader)) {
     info_.format = data ? as_data(info_.format) : as_colour(info_.format);
     info_.metadata.alpha_is_guessed = false;
   }
-
-  const ImageInfo& info() const override { return info_; }
-  FileContents contents() const override { return reader_->contents(); }
-  bool seekable() const override { return reader_->seekable(); }
-  std::vector<std::filesystem::path> other_files() const override { return reader_->other_files(); }
-  void read(const Pixels& band) override {
-    reader_->read(Pixels::packed(band.data, band.region, reader_->info().format));
-  }
-
-private:
-  std::unique_ptr<Reader> reader_;
-  ImageInfo info_;
 };
 
-std::unique_ptr<Reader> open_image(const Source& source, const LoadRequest& request) {
-  auto reader = is_glob(request.path) ? open_stack(request) : open_file(request, source.name());
+std::unique_ptr<Reader> open_image(const Source& source, LoadRequest request) {
+  const bool is_stack = is_glob(request.path);
+  if (!is_stack) request.source = naming(source.name(), [&] { return source.open(); });
+  auto reader = is_stack ? open_stack(request) : open_file(request, source.name());
   if (!request.params.has("data")) return reader;
   return std::make_unique<RelabelledReader>(std::move(reader), request.params.boolean("data"));
+}
+
+/// Has the format's op paint the file, with those of the format's parameters that the node sets.
+Wire add_drawing(Expansion& node, const Source& source, const FileFormat& format) {
+  const Params params = naming(source.name(), [&] { return load_params_for(format, node.params()); });
+  std::vector<Setting> settings = source_settings(params);
+  for (const Param& param : load_params_of(format)) {
+    if (params.is_set(param.name)) settings.push_back({std::string{param.name}, params.spelled(param.name)});
+  }
+  return node.add(format.load_op, {}, settings);
+}
+
+bool can_shrink(const FileFormat& format) {
+  return std::ranges::any_of(format.load_params, [](const Param& param) {
+    return param.name == shrink_param.name && param.choices == shrink_param.choices;
+  });
 }
 
 Metadata noting_format(Metadata metadata, const Format& stored) {
@@ -48,8 +58,8 @@ Metadata noting_format(Metadata metadata, const Format& stored) {
   // Calibrated values lie between whole numbers, so only floats stand in for their type.
   metadata.file_type = is_calibrated ? SampleType::f32 : stored.type;
   if (is_integer(stored.type)) return metadata;
-  if (stored.light == Light::encoded) metadata.extra.emplace(encoded_floats_key, "");
-  if (stored.alpha == Alpha::premultiplied) metadata.extra.emplace(premultiplied_floats_key, "");
+  metadata.file.encoded_floats = stored.light == Light::encoded;
+  metadata.file.premultiplied_floats = stored.alpha == Alpha::premultiplied;
   return metadata;
 }
 
@@ -76,7 +86,7 @@ Wire add_stored(Expansion& node, const Source& source, const Params& load, const
   const LoadRequest request{source.file(), load, warn, node.sandbox()};
   const Wire stored = node.add_reader([source, request] { return open_image(source, request); });
   Metadata metadata = noting_format(stored.metadata(), stored.format());
-  if (!load.boolean("orient")) metadata.extra.insert_or_assign(orientation_key, std::string{"1"});
+  if (!load.boolean("orient")) metadata.file.orientation = 1;
   return stored.with_metadata(std::move(metadata));
 }
 
@@ -98,6 +108,7 @@ struct Load {
                                .summary = "Reads a file of any known format, or a stack of them.",
                                .input = Pad::absent,
                                .opencl = false};
+  /// The registry adds those that only one format has.
   static constexpr Param params[]{
       {.name = "path",
        .type = ParamType::path,
@@ -108,15 +119,8 @@ struct Load {
        .type = ParamType::boolean,
        .example = "true",
        .doc = "Whether the samples are plain numbers rather than colour. By default the file decides."},
-      {.name = "data-folder",
-       .type = ParamType::path,
-       .example = "../raw",
-       .doc = "A further folder in which the data files that a header names may lie, besides the header's own."},
-      {.name = "axes",
-       .type = ParamType::choice,
-       .choices = "yx yxc zyx zyxc",
-       .example = "zyx",
-       .doc = "What the axes of a NumPy array mean. By default a last axis of up to 4 holds channels."},
+      data_folder_param,
+      axes_param,
       {.name = "spacing",
        .type = ParamType::numbers,
        .example = "0.5 0.5 2",
@@ -150,24 +154,7 @@ struct Load {
        .type = ParamType::boolean,
        .initial = true,
        .doc = "Whether to turn the picture upright, as its orientation tag says."},
-      {.name = "shrink",
-       .type = ParamType::choice,
-       .initial = "1",
-       .choices = "1 2 4 8",
-       .example = "4",
-       .doc = "For a JPEG: divides its size, rounding up, as it is decoded. A following resize does this by itself."},
-      {.name = "width",
-       .type = ParamType::integer,
-       .min = 1,
-       .unit = "pixels",
-       .example = 512,
-       .doc = "For a drawing: the width to paint it at."},
-      {.name = "height",
-       .type = ParamType::integer,
-       .min = 1,
-       .unit = "pixels",
-       .example = 512,
-       .doc = "For a drawing: the height to paint it at."},
+      shrink_param,
   };
 
   static Wire expand(Expansion& node) {
@@ -176,22 +163,10 @@ struct Load {
 
   static Wire add_source(Expansion& node, const Source& source) {
     const Params& params = node.params();
-    const auto& path = source.file();
-    std::vector<Setting> size;
-    for (const auto* side : {"width", "height"}) {
-      if (params.has(side)) size.push_back({side, params.integer(side)});
-    }
-    const FileFormat format =
-        is_glob(path) ? FileFormat{} : naming(source.name(), [&] { return format_for_loading(path); });
-    const bool is_jpeg = format.name == "JPEG", is_shrunk = params.text("shrink") != "1";
-    if (is_shrunk && !is_jpeg)
-      throw Error(fmt::format("{}: shrink applies only to a JPEG file; use the op resize", source.name().string()));
-    if (!format.load_op.empty()) {
-      size.push_back(source_settings(params).front());
-      return node.add(format.load_op, {}, size);
-    }
-    if (!size.empty())
-      throw Error(fmt::format("{}: {} applies only to drawings", source.name().string(), size.front().name));
+    const FileFormat format = is_glob(source.file())
+                                  ? FileFormat{}
+                                  : naming(source.name(), [&] { return format_for_loading(*source.open()); });
+    if (!format.load_op.empty()) return add_drawing(node, source, format);
 
     const std::size_t earlier_files = node.input_files()->size();
     const Wire stored = add_stored(node, source, params, node.warn());
@@ -201,7 +176,7 @@ struct Load {
     };
 
     resample::StoredPicture recipe{stored, is_transposed(stored.metadata()), &upright};
-    if (is_jpeg && !is_shrunk) {
+    if (can_shrink(format) && params.text("shrink") == "1") {
       recipe.shrunk = [again](Expansion& reader, int divisor) {
         return again(reader, {{"shrink", std::to_string(divisor)}});
       };

@@ -1,9 +1,11 @@
 #include "ops/io/output.hpp"
 
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
+#include "ops/io/format_choice.hpp"
 
+#include <unistd.h>
+#include <kiln/support/file_errors.hpp>
 #include <kiln/support/locations.hpp>
+#include <kiln/support/pending_file.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -26,11 +28,13 @@ public:
       const auto extension = named_extension(request.params);
       if (is_standard_stream(request.target.native())) {
         if (extension == ".nhdr") throw Error("a detached header needs a second file; use the format nrrd");
-        request.path = piped_.emplace().path();
+        sink_ = scratch_file();
         request.target = std::filesystem::temp_directory_path() / "output";
       } else {
-        request.path = file_.emplace(request.target).path();
+        sink_ = file_sink(file_.emplace(request.target).path());
       }
+      request.sink = sink_;
+      request.path = sink_->path();
       // Some writers take their variant from the name.
       if (!canonical_name(request.target.native()).ends_with(extension)) request.target += extension;
       request.sandbox.check(request.target);
@@ -44,6 +48,7 @@ public:
       missing_pixels_ -= band.region.pixels();
       unsent_bytes_ += band.region.pixels() * band.format.pixel_bytes();
       if (missing_pixels_ == 0) writer_->finish();
+      if (missing_pixels_ == 0 && file_) sink_->close();
       if (file_ && (missing_pixels_ == 0 || unsent_bytes_ >= write_back_bytes)) {
         file_->start_write_back();
         unsent_bytes_ = 0;
@@ -61,8 +66,7 @@ public:
     if (file_ && exists(name_, missing)) folders.insert(file_->folder());
     naming(name_, [&] {
       writer_->publish();
-      if (file_) file_->publish();
-      if (piped_) piped_->copy_to_standard_output();
+      file_ ? file_->publish() : copy_to_pipe(*sink_, STDOUT_FILENO);
     });
   }
 
@@ -71,9 +75,10 @@ private:
   static constexpr std::int64_t write_back_bytes = 16 << 20;
 
   std::filesystem::path name_;
+  /// Empty for standard output. Its sink is a scratch file, since it gets a whole file or nothing, and some formats are
+  /// not written in order.
   std::optional<PendingFile> file_;
-  /// Standard output gets a whole file or nothing, and some formats are not written in order.
-  std::optional<UnnamedFile> piped_;
+  std::shared_ptr<ByteSink> sink_;
   std::unique_ptr<Writer> writer_;
   std::int64_t missing_pixels_ = 0, unsent_bytes_ = 0;
 };

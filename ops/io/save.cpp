@@ -1,11 +1,10 @@
 #include "ops/io/save.hpp"
 
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
-#include "formats/mark.hpp"
 #include "ops/geometry/blank_crop.hpp"
 #include "ops/io/fitting.hpp"
 #include "ops/io/flatten.hpp"
+#include "ops/io/format_choice.hpp"
+#include "ops/io/format_params.hpp"
 #include "ops/io/hidden_colour.hpp"
 #include "ops/io/kept_metadata.hpp"
 #include "ops/io/output.hpp"
@@ -15,6 +14,7 @@
 
 #include <fmt/format.h>
 #include <kiln/engine/op.hpp>
+#include <kiln/support/file_errors.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
 
@@ -87,8 +87,7 @@ public:
 
   /// Gives an image the format and the full scale that it has in the file.
   void describe(ImageInfo& image) const {
-    if (stored().is_data() && image_.format.colours < stored().colours)
-      image.metadata.extra.emplace(repeated_channel_key, "");
+    image.metadata.file.repeats_channel = stored().is_data() && image_.format.colours < stored().colours;
     if (storage_.full_scale) image.metadata.full_scale = storage_.full_scale;
     image.format = stored();
   }
@@ -138,7 +137,7 @@ ImageInfo info_of_all_levels(const Wire& image) {
 /// Whether a guessed alpha is still only a guess when the file is read again. Anywhere else it is flattened, clamped
 /// or declared to be alpha.
 bool keeps_alpha_a_guess(const FileFormat& file, const Format& stored) {
-  return stored.alpha == Alpha::straight && !is_integer(stored.type) && (file.name == "NPY" || file.name == "TIFF");
+  return stored.alpha == Alpha::straight && !is_integer(stored.type) && file.guesses_alpha;
 }
 
 struct Save {
@@ -159,11 +158,12 @@ const RegisterOp<Save> save_op;
 
 }  // namespace
 
-void add_save(Expansion& node, const Wire& input, const Params& save, TypeMeaning meaning) {
+void add_save(Expansion& node, const Wire& input, const Params& given, TypeMeaning meaning) {
   refuse_blank_crop(input);
-  const auto target = target_of(save), name = output_name(target);
-  const auto extension = named_extension(save);
+  const auto target = target_of(given), name = output_name(target);
+  const auto extension = named_extension(given);
   const auto file = naming(name, [&] { return format_for_saving(extension.empty() ? target.native() : extension); });
+  const Params save = naming(name, [&] { return save_params_for(file, given); });
   const Wire image = image_for_file(node, input, file, save);
   const ImageInfo info = info_of_all_levels(image);
   const SampleRoute route{info, naming(name, [&] { return choose_storage(file, info, save, meaning); }), save};

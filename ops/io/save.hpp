@@ -3,6 +3,7 @@
 #include "ops/io/storage.hpp"
 
 #include <kiln/engine/op.hpp>
+#include <kiln/formats/params.hpp>
 
 // The parameters and the work of `save`, which the savers of single formats share.
 
@@ -23,13 +24,6 @@ inline constexpr Param type_param{
     .choices = "u8 i8 u16 i16 u32 i32 f16 f32 f64",
     .example = "u16",
     .doc = "The sample type, in which data keeps its numbers. By default it is the input's, or f32 for computed data."};
-inline constexpr Param quality_param{.name = "quality",
-                                     .type = ParamType::integer,
-                                     .initial = 90,
-                                     .min = 1,
-                                     .max = 100,
-                                     .example = 75,
-                                     .doc = "Of lossy compression: higher is more faithful and larger."};
 inline constexpr Param lossless_param{
     .name = "lossless",
     .type = ParamType::boolean,
@@ -52,25 +46,8 @@ inline constexpr Param strip_param{
     .initial = "false",
     .example = "true",
     .doc = "Converts to sRGB and writes no profile, nor the metadata of a file that is saved over."};
-inline constexpr Param smoothing_param{.name = "smoothing",
-                                       .type = ParamType::integer,
-                                       .initial = 0,
-                                       .min = 0,
-                                       .max = 100,
-                                       .example = 30,
-                                       .doc = "How much JPEG's encoder smooths away dithering."};
-inline constexpr Param tile_param{.name = "tile",
-                                  .type = ParamType::integer,
-                                  .initial = 0,
-                                  .min = 0,
-                                  .max = 2048,
-                                  .unit = "pixels",
-                                  .example = 64,
-                                  .doc = "The side of an OpenEXR file's tiles; 0 writes scanlines."};
 
-inline constexpr std::string_view optimize_doc = "Fits JPEG's codes to the image, which is then held in memory.",
-                                  progressive_doc = "Writes a progressive JPEG, which is held in memory.";
-
+/// The registry adds those that only one format has.
 inline constexpr Param save_params[]{
     output_param("out.png"),
     {.name = "format",
@@ -80,27 +57,13 @@ inline constexpr Param save_params[]{
     type_param,
     quality_param,
     lossless_param,
-    {.name = "compression",
-     .type = ParamType::choice,
-     .initial = "none",
-     .choices = "none deflate lzw zstd packbits jpeg piz",
-     .example = "deflate",
-     .doc = "How a TIFF file is compressed. NRRD takes deflate; OpenEXR deflate (its default), packbits or piz."},
+    compression_param("none deflate lzw zstd packbits jpeg piz", "none"),
     background_param,
     keep_metadata_param,
     strip_param,
-    {.name = "progressive", .type = ParamType::boolean, .initial = "false", .example = "true", .doc = progressive_doc},
-    {.name = "optimize", .type = ParamType::boolean, .initial = "false", .example = "true", .doc = optimize_doc},
-    smoothing_param,
-    tile_param,
-    {.name = "ascii",
-     .type = ParamType::boolean,
-     .initial = "false",
-     .example = "true",
-     .doc = "Writes the samples of PBM, PGM and PPM as text."},
 };
 
-/// Adds a writer for an image. `save` has the parameters above.
-void add_save(Expansion& node, const Wire& input, const Params& save, TypeMeaning meaning);
+/// Adds a writer for an image. `given` has the parameters of the registered op `save`.
+void add_save(Expansion& node, const Wire& input, const Params& given, TypeMeaning meaning);
 
 }  // namespace kiln::io

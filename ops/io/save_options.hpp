@@ -4,8 +4,8 @@
 
 namespace kiln::io {
 
-/// Throws an Error that names the option, if `save` has one whose promise the kind of file cannot keep. Options that
-/// only tune an encoder, such as `quality`, promise nothing. Metadata that is kept only in part gets a warning.
+/// Throws an Error that names the option, if `save` has `lossless` or `keep-metadata` and the kind of file cannot keep
+/// that promise. Metadata that is kept only in part gets a warning.
 void check_save_options(const FileFormat& file, const Params& save, const ImageInfo& image, const Format& stored,
                         const Warn& warn);
 

@@ -1,6 +1,9 @@
 #include "ops/io/source.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/support/file_errors.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
 
@@ -29,23 +32,20 @@ std::string base64_decoded(std::string text) try {
   throw Error("it holds a character that is not base64");
 }
 
-std::shared_ptr<const UnnamedFile> copy_of_data(std::string_view uri) {
+std::shared_ptr<ByteSource> copy_of_data(std::string_view uri) {
   const auto comma = uri.find(',');
   std::string bytes = percent_decoded(uri.substr(comma + 1));
   if (canonical_name(uri.substr(0, comma)).ends_with("base64")) bytes = base64_decoded(std::move(bytes));
-  auto copy = std::make_shared<UnnamedFile>();
-  File file{copy->path(), File::Mode::write};
-  file.append(bytes_of(bytes));
-  file.close();
+  std::shared_ptr<ByteSink> copy = scratch_file();
+  copy->append(bytes_of(bytes));
   return copy;
 }
 
 /// It can be read only once, so every loader of the process shares one copy.
-std::shared_ptr<const UnnamedFile> copy_of_standard_input() {
+std::shared_ptr<ByteSource> copy_of_standard_input() {
   static const auto shared = [] {
-    auto copy = std::make_shared<UnnamedFile>();
-    copy->fill_from_standard_input();
-    return copy;
+    if (::isatty(STDIN_FILENO) != 0) throw Error("it is a terminal; pipe an image in, or name a file");
+    return pipe_source(STDIN_FILENO);
   }();
   return shared;
 }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "formats/file.hpp"
-
 #include <kiln/engine/params.hpp>
+#include <kiln/support/byte_source.hpp>
 
 #include <memory>
 
@@ -22,13 +21,15 @@ public:
   /// From the parameters `uri` and `path`, of which the first wins.
   explicit Source(const Params& loader);
 
+  /// A file is opened anew each time, so that it is read as it is by then.
+  std::shared_ptr<ByteSource> open() const { return copy_ ? copy_ : file_source(file_); }
   const std::filesystem::path& file() const { return file_; }
   /// What messages call it.
   const std::filesystem::path& name() const { return name_; }
 
 private:
   std::filesystem::path file_, name_;
-  std::shared_ptr<const UnnamedFile> copy_;
+  std::shared_ptr<ByteSource> copy_;
 };
 
 /// The settings by which another loader reads the same.

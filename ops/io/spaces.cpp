@@ -1,10 +1,10 @@
-#include "formats/file.hpp"
-#include "formats/icc.hpp"
-#include "formats/primaries.hpp"
 #include "ops/io/source.hpp"
 
 #include <kiln/engine/formula.hpp>
 #include <kiln/engine/op.hpp>
+#include <kiln/formats/icc.hpp>
+#include <kiln/formats/primaries.hpp>
+#include <kiln/support/file_errors.hpp>
 
 namespace kiln::io {
 namespace {
@@ -25,10 +25,10 @@ constexpr Param space_params[]{
 /// The channels and space that a profile's file describes.
 Format format_of_profile_file(const std::filesystem::path& path, const Warn& warn) {
   constexpr std::uint64_t most_bytes = 64 << 20;
-  const File file{path};
-  if (file.size() > most_bytes) throw Error("it is larger than 64 MiB, so it is no ICC profile");
-  std::vector<std::byte> icc(file.size());
-  file.read(0, icc);
+  const auto file = file_source(path);
+  if (file->size() > most_bytes) throw Error("it is larger than 64 MiB, so it is no ICC profile");
+  std::vector<std::byte> icc(file->size());
+  file->read(0, icc);
   const int colours = colours_of_output_profile(icc);
   Format format{.colours = colours, .space = space_of_profile(icc, colours, warn)};
   if (!format.space) throw Error("the profile is damaged");

@@ -1,14 +1,11 @@
 #include "ops/io/stack.hpp"
 
-#include "engine/unlike_pages.hpp"
-#include "formats/file.hpp"
-#include "formats/formats.hpp"
-#include "formats/mark.hpp"
-#include "formats/orientation.hpp"
-#include "formats/tiff/photometric.hpp"
 #include "ops/io/glob.hpp"
+#include "ops/io/open_file.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/layout.hpp>
+#include <kiln/formats/orientation.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -18,56 +15,10 @@ namespace {
 
 using std::filesystem::path;
 
-/// The reader of one file, with its name in errors, and with the meaning that its mark gives the samples.
-class NamedReader final : public Reader {
-public:
-  NamedReader(path file, const FileFormat& format, std::unique_ptr<Reader> reader)
-      : file_(std::move(file)), reader_(std::move(reader)), info_(reader_->info()) {
-    auto& notes = info_.metadata.extra;
-    if (const auto mark = notes.extract(mark_key)) {
-      apply_mark(mark.mapped(), info_);
-      notes.emplace(marked_key, "");
-    }
-    if (notes.erase(repeated_channel_key) > 0) info_.format.colours = 1;
-    notes.insert_or_assign(format_key, std::string{format.name});
-    if (format.purpose == FilePurpose::pictures) notes.emplace(picture_file_key, "");
-    if (const auto pages = contents().unlike_pages; pages > 0) notes.emplace(unlike_pages_key, std::to_string(pages));
-  }
+/// Files up to this size, once decoded, are read whole, on any thread and in any order.
+constexpr std::size_t largest_slice_tile_bytes = 8 << 20;
 
-  const ImageInfo& info() const override { return info_; }
-  FileContents contents() const override { return reader_->contents(); }
-  bool seekable() const override { return reader_->seekable(); }
-  std::vector<std::filesystem::path> other_files() const override { return reader_->other_files(); }
-  void read(const Pixels& band) override {
-    naming(file_, [&] {
-      if (const auto pages = unlike_pages_of(info_.metadata); pages > 0) {
-        throw Error(fmt::format(
-            "its {} pages differ in size or kind, so they are no volume; put {{z}} in the output's name for a "
-            "file per page, or choose one with `load page=N`",
-            pages));
-      }
-      const Format& stored = reader_->info().format;
-      if (stored.channels() != info_.format.channels()) return read_first_channel(band, stored);
-      reader_->read(Pixels::packed(band.data, band.region, stored));
-    });
-  }
-
-private:
-  void read_first_channel(const Pixels& band, const Format& stored) {
-    std::vector<std::byte> all(band.region.pixels() * stored.pixel_bytes());
-    reader_->read(Pixels::packed(all.data(), band.region, stored));
-    const std::size_t size = size_of(stored.type);
-    for (std::int64_t pixel = 0; pixel < band.region.pixels(); ++pixel) {
-      std::copy_n(&all[pixel * stored.pixel_bytes()], size, band.data + pixel * size);
-    }
-  }
-
-  path file_;
-  std::unique_ptr<Reader> reader_;
-  ImageInfo info_;
-};
-
-/// Keeps one file open at a time.
+/// Keeps one file open at a time, for each thread that reads.
 class StackReader final : public Reader {
 public:
   explicit StackReader(const LoadRequest& request)
@@ -76,8 +27,7 @@ public:
     if (is_plain_grey && !request.params.has("data")) read_own_numbers();
     info_ = first_;
     for (std::size_t z = 0; z < files_.size(); ++z) {
-      const auto slice = open_slice(z);
-      check(z, slice->info());
+      const auto slice = open_checked(z);
       note_unread(*slice);
       all_files_.push_back(files_[z]);
       std::ranges::copy(slice->other_files(), std::back_inserter(all_files_));
@@ -91,18 +41,42 @@ public:
   std::vector<std::filesystem::path> other_files() const override { return all_files_; }
   FileContents contents() const override { return contents_; }
 
+  std::optional<std::array<std::int64_t, 3>> tile_size() const override {
+    if (first_.bounds.pixels() * first_.format.pixel_bytes() > largest_slice_tile_bytes) return std::nullopt;
+    return std::array<std::int64_t, 3>{first_.bounds.width, first_.bounds.height, 1};
+  }
+
   void read(const Pixels& band) override {
     for (auto z = band.region.z; z < band.region.back(); ++z) {
-      if (band.region.y == first_.bounds.y) {
-        slice_ = open_slice(z);
-        check(z, slice_->info());
+      if (band.region.height == first_.bounds.height) {
+        read_rows(*open_checked(z), band, z);
+        continue;
       }
-      const Region rows{band.region.x, band.region.y, 0, band.region.width, band.region.height};
-      slice_->read(Pixels::packed(band.row(rows.y, z), rows, slice_->info().format));
+      if (band.region.y == first_.bounds.y) slice_ = open_checked(z);
+      read_rows(*slice_, band, z);
     }
   }
 
 private:
+  /// Fills one slice of a band. A file's reader may need its rows to be packed, where the band's are not.
+  static void read_rows(Reader& file, const Pixels& band, std::int64_t z) {
+    const Region rows{band.region.x, band.region.y, 0, band.region.width, band.region.height};
+    const Format& format = file.info().format;
+    if (std::cmp_equal(band.row_stride, band.row_bytes())) {
+      return file.read(Pixels::packed(band.row(rows.y, z), rows, format));
+    }
+    std::vector<std::byte> bytes(band.row_bytes() * rows.height);
+    const auto packed = Pixels::packed(bytes.data(), rows, format);
+    file.read(packed);
+    for (auto y = rows.y; y < rows.bottom(); ++y) std::copy_n(packed.row(y), band.row_bytes(), band.row(y, z));
+  }
+
+  std::unique_ptr<Reader> open_checked(std::size_t z) const {
+    std::unique_ptr<Reader> slice = open_slice(z);
+    check(z, slice->info());
+    return slice;
+  }
+
   std::unique_ptr<Reader> open_slice(std::size_t z) const {
     return open_file({files_[z], request_.params, request_.warn, request_.sandbox}, files_[z]);
   }
@@ -113,7 +87,7 @@ private:
     const Params as_grey = request_.params;
     request_.params.set("data", true);
     ImageInfo numbers = open_slice(0)->info();
-    if (numbers.metadata.extra.contains(stored_photometric_key)) {
+    if (numbers.metadata.file.white_is_zero || numbers.metadata.file.colour_model == ColourModel::lab) {
       request_.params = as_grey;
     } else {
       first_ = std::move(numbers);
@@ -126,7 +100,7 @@ private:
     const Metadata &own = slice.info().metadata, &first = first_.metadata;
     if (!same(own.exif, first.exif) || !same(own.xmp, first.xmp) || !same(own.iptc, first.iptc) ||
         own.text != first.text) {
-      info_.metadata.extra[unkept_metadata_key] = "the metadata in which the files of the stack differ";
+      info_.metadata.file.unkept_metadata = "the metadata in which the files of the stack differ";
     }
     const FileContents held = slice.contents();
     if (held.levels > 1) contents_.unread = "its other levels";
@@ -140,7 +114,7 @@ private:
       throw Error(fmt::format("{}: it is {}, but {} is {}; the files of a stack must be alike", file, found,
                               files_[0].string(), wanted));
     };
-    if (slice.bounds.depth != 1 || unlike_pages_of(slice.metadata) > 0)
+    if (slice.bounds.depth != 1 || slice.metadata.file.unlike_pages > 0)
       throw Error(file + ": it has several slices or pages, and only pictures can be stacked");
     expect_same(to_string(slice.bounds), to_string(first_.bounds));
     expect_same(to_string(slice.format), to_string(first_.format));
@@ -163,20 +137,11 @@ private:
   std::vector<path> all_files_;
   ImageInfo first_, info_;
   FileContents contents_;
+  /// The file that is being read band by band.
   std::unique_ptr<Reader> slice_;
 };
 
 }  // namespace
-
-std::unique_ptr<Reader> open_file(const LoadRequest& request, const path& name) {
-  return naming(name, [&] {
-    const auto format = format_for_loading(request.path);
-    if (format.open == nullptr) throw Error(fmt::format("{} files cannot be stacked", format.name));
-    LoadRequest named = request;
-    named.warn = warn_naming(name, request.warn);
-    return std::make_unique<NamedReader>(name, format, format.open(named));
-  });
-}
 
 std::unique_ptr<Reader> open_stack(const LoadRequest& request) { return std::make_unique<StackReader>(request); }
 

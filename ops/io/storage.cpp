@@ -1,10 +1,7 @@
 #include "ops/io/storage.hpp"
 
-#include "engine/profile_tables.hpp"
-#include "formats/formats.hpp"
-#include "formats/mark.hpp"
-
 #include <fmt/format.h>
+#include <kiln/formats/mark.hpp>
 
 namespace kiln::io {
 namespace {
@@ -17,9 +14,9 @@ Format with_type(const Format& format, SampleType type, const Metadata& metadata
   wanted.scale = 1;
   wanted.offset = 0;
   if (format.is_data()) return wanted;
-  const bool premultiplied = !is_integer(type) && metadata.extra.contains(premultiplied_floats_key);
+  const bool premultiplied = !is_integer(type) && metadata.file.premultiplied_floats;
   if (format.has_alpha()) wanted.alpha = premultiplied ? Alpha::premultiplied : Alpha::straight;
-  const bool encoded = is_integer(type) || (format.space && metadata.extra.contains(encoded_floats_key));
+  const bool encoded = is_integer(type) || (format.space && metadata.file.encoded_floats);
   wanted.light = encoded ? Light::encoded : Light::linear;
   return wanted;
 }
@@ -70,7 +67,7 @@ private:
   bool has_type(SampleType type) const { return nearest(type).type == type; }
 
   bool holds_whole_numbers() const {
-    const bool was_widened = !image_.metadata.computed && image_.metadata.extra.contains(widened_integers_key);
+    const bool was_widened = !image_.metadata.computed && image_.metadata.file.widened_integers;
     return was_widened || (is_integer(format_.type) && format_.scale == 1 && format_.offset == 0);
   }
 
@@ -103,10 +100,9 @@ private:
   /// A format with floats is also one for measurements, so only single bits are stretched there. Numbers
   /// that kiln saved as they are stay so.
   bool needs_stretching_to_show() const {
-    const auto& notes = image_.metadata.extra;
-    if (!is_integer(format_.type) || full_scale_ >= natural_full_scale(format_) || notes.contains(marked_key))
-      return false;
-    return full_scale_ == 1 || (notes.contains(picture_file_key) && !has_type(SampleType::f32));
+    const FileDetails& input = image_.metadata.file;
+    if (!is_integer(format_.type) || full_scale_ >= natural_full_scale(format_) || input.was_marked) return false;
+    return full_scale_ == 1 || (input.is_picture && !has_type(SampleType::f32));
   }
 
   /// The integers in which computed data is saved where there are no floats.

@@ -1,7 +1,8 @@
 #include "ops/io/upright.hpp"
 
-#include "formats/orientation.hpp"
 #include "ops/transform/move.hpp"
+
+#include <kiln/formats/orientation.hpp>
 
 namespace kiln::io {
 namespace {
@@ -27,7 +28,7 @@ Wire upright(Expansion& node, const Wire& stored) {
   Region bounds = stored.bounds();
   if (is_transposed(stored.metadata())) std::swap(bounds.width, bounds.height);
   Metadata metadata = stored.metadata();
-  metadata.extra.erase(orientation_key);
+  metadata.file.orientation.reset();
   return transform::add_move(node, stored.with_metadata(std::move(metadata)), Edge::none,
                              to_stored(stored.bounds(), orientation), bounds);
 }

@@ -1,22 +1,16 @@
 #include "ops/io/whole_copy.hpp"
 
-#include "formats/formats.hpp"
 #include "ops/io/output.hpp"
-
-#include <kiln/support/words.hpp>
-
-#include <algorithm>
 
 namespace kiln::io {
 namespace {
 
 bool keeps_colour_model(const Wire& image, const FileFormat& file, const Params& save) {
-  const auto model = image.metadata().extra.find(colour_model_key);
-  if (model == image.metadata().extra.end() || save.boolean("strip") || save.has("type")) return false;
+  const ColourModel model = image.metadata().file.colour_model;
+  if (model == ColourModel::rgb || save.boolean("strip") || save.has("type")) return false;
+  if (model == ColourModel::cmyk) return file.holds_cmyk;
   // Lab's a and b are signed, so a lossy codec would turn a small error around grey into a huge one.
-  if (model->second == "lab" && file.is_lossy != nullptr && file.is_lossy(save)) return false;
-  const auto models = words_of(file.colour_models);
-  return std::ranges::find(models, model->second) != models.end();
+  return file.holds_lab && (file.is_lossy == nullptr || !file.is_lossy(save));
 }
 
 /// A pyramid and a texture's mip chain differ in the sizes of their levels, so each is kept only among its own kind.
@@ -31,7 +25,7 @@ bool keeps_levels(const FileFormat& from, const FileFormat& to, const Params& sa
 
 Wire without_colour_model(const Wire& image) {
   Metadata metadata = image.metadata();
-  metadata.extra.erase(colour_model_key);
+  metadata.file.colour_model = ColourModel::rgb;
   return image.with_metadata(std::move(metadata));
 }
 

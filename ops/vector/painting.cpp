@@ -1,6 +1,5 @@
 #include "ops/vector/painting.hpp"
 
-#include "formats/formats.hpp"
 #include "ops/vector/raster/rasteriser.hpp"
 
 namespace kiln::contour {
@@ -17,7 +16,7 @@ Paint paint_of(const Colour& colour, double opacity, const Format& format) {
 /// On a grey scan from a picture file, `white` means its full scale. A colour outside 0 to 1 is in the data's units.
 bool is_painted_as_picture(const Wire& image, const Colour& colour) {
   const bool is_scan = image.format().is_data() && image.format().colours == 1 && full_scale_of(image.info()) > 1 &&
-                       image.metadata().extra.contains(io::picture_file_key);
+                       image.metadata().file.is_picture;
   return is_scan && std::min({colour.r, colour.g, colour.b}) >= 0 && std::max({colour.r, colour.g, colour.b}) <= 1;
 }
 

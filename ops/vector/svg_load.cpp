@@ -1,4 +1,4 @@
-#include "formats/volume/byte_source.hpp"
+#include "formats/volume/gzip_source.hpp"
 #include "ops/io/source.hpp"
 #include "ops/vector/raster/rasteriser.hpp"
 #include "ops/vector/svg/reader.hpp"
@@ -6,6 +6,9 @@
 #include <fmt/format.h>
 #include <kiln/engine/file_format.hpp>
 #include <kiln/engine/op.hpp>
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/params.hpp>
+#include <kiln/support/file_errors.hpp>
 
 namespace kiln::svg {
 namespace {
@@ -63,8 +66,8 @@ struct SvgLoad {
     const Params& given = node.params();
     const io::Source source{given};
     const Format format{.alpha = Alpha::premultiplied, .light = given.choice<Light>("blend")};
-    return io::naming(source.name(), [&] {
-      Page page = read_page(source.file(), format, io::warn_naming(source.name(), node.warn()));
+    return naming(source.name(), [&] {
+      Page page = read_page(source.open(), format, warn_naming(source.name(), node.warn()));
       page.resize(wanted_size(given, page.size));
       const Region bounds = bounds_for(page.size);
       return node.add_area<contour::Rasteriser>(std::move(page.drawing), bounds, ImageInfo{bounds, format},
@@ -82,8 +85,11 @@ bool starts_like_svg(std::span<const std::byte> start) {
 }
 
 const RegisterOp<SvgLoad> svg_load;
-const RegisterFileFormat svg_format{
-    {.name = "SVG", .extensions = ".svg .svgz", .recognises = starts_like_svg, .load_op = "svg-load"}};
+const RegisterFileFormat svg_format{{.name = "SVG",
+                                     .extensions = ".svg .svgz",
+                                     .recognises = starts_like_svg,
+                                     .load_op = "svg-load",
+                                     .load_params = io::drawing_params}};
 
 }  // namespace
 }  // namespace kiln::svg

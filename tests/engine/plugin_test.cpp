@@ -61,7 +61,7 @@ TEST_CASE("a plugin can add a source, a compound op and a file format", "[plugin
                         folder / "a.dots");
   CHECK(read_file(folder / "a.dots") == std::string{"DOTS\2\1\365\0", 8});
   CHECK_THROWS_WITH(backend.render(Graph{}.load(folder.write("cut.dots", "DOTS\2\1\12"))),
-                    Mentions("cut.dots") && Mentions("cut short"));
+                    Mentions("cut.dots") && Mentions("truncated"));
 }
 
 TEST_CASE("a plugin with a name that is taken is refused whole, each time", "[plugin]") {

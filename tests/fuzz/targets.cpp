@@ -160,7 +160,7 @@ private:
   std::optional<Decoded> decode(const Path& file, const std::vector<Setting>& settings) const {
     constexpr std::int64_t most_pixels = 1 << 14;
     static const Params defaults{find_op("load").params};
-    LoadRequest request{file, defaults, ignore, sandbox_};
+    LoadRequest request{file, defaults, ignore, sandbox_, file_source(file)};
     for (const Setting& setting : settings) request.params.set(setting.name, setting.value);
 
     const auto reader = format_.open(request);
@@ -187,7 +187,8 @@ private:
     save.set("type", to_string(image.info.format.type));
     Decoded stored{{image.info.bounds, format_.stored_format(image.info.format, save), image.info.metadata}};
     convert(image.pixels(), stored.pixels());
-    const auto writer = format_.create({with_content(file, ""), file, {stored.info}, save, ignore, sandbox_});
+    const auto writer =
+        format_.create({file, file, {stored.info}, save, ignore, sandbox_, file_sink(with_content(file, ""))});
     writer->write(0, stored.pixels());
     writer->finish();
     return stored;

@@ -131,13 +131,12 @@ TEST_CASE("an encoder that works on the whole image in one call looks for a stop
   const auto [name, option] =
       GENERATE(std::pair{"WebP", "lossless"}, std::pair{"WebP", "optimize"}, std::pair{"JPEG", "progressive"});
   CAPTURE(name, option);
-  const TemporaryFolder folder;
   const Image image = random_image({.width = 64, .height = 64}, Format::rgb8());
   Params save{find_op("save").params};
   save.set(option, true);
   const std::vector<FileFormat> formats = all_file_formats();
   const auto format = std::ranges::find(formats, std::string_view{name}, &FileFormat::name);
-  const auto writer = format->create({.path = folder.write("file", ""), .levels = {image.info()}, .params = save});
+  const auto writer = format->create({.levels = {image.info()}, .params = save, .sink = memory_sink()});
   writer->write(0, image.pixels());
 
   const std::function<bool(double)> stop = [](double /*done*/) { return false; };

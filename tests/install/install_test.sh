@@ -9,6 +9,12 @@ cmake --install "$1" --prefix "$folder/first" >/dev/null
 mv "$folder/first" "$folder/moved"
 "$here/try_prefix.sh" "$folder/moved"
 
+echo "== Without its module, kiln lacks only OpenEXR, and names the package"
+find "$folder/moved" -name 'libkiln-exr.so.*' -delete
+scene=$here/../../examples/tutorials/scene.xml
+"$folder/moved/bin/kiln" "$scene" -o "$folder/scene.png"
+[[ $("$folder/moved/bin/kiln" "$scene" -o "$folder/scene.exr" 2>&1) == *libopenexr-dev* ]]
+
 # Building it would take as long as building kiln did.
 echo "== A project that fetches kiln is configured"
 cmake -S "$here/fetch" -B "$folder/fetch" -DKILN_URL=unused -DKILN_TAG=unused \

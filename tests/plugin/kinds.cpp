@@ -1,9 +1,12 @@
 // A plugin with a source, a compound op and a file format. docs/plugins.md shows them.
 
+#include <kiln/formats/bytes.hpp>
+#include <kiln/formats/choices.hpp>
+#include <kiln/formats/layout.hpp>
 #include <kiln/plugin.hpp>
 
 #include <algorithm>
-#include <fstream>
+#include <array>
 
 namespace {
 
@@ -41,57 +44,77 @@ const RegisterOp<HighPass> high_pass;
 
 // The format is "DOTS", the width and height in a byte each, and then a byte for each grey pixel.
 
-std::streamsize size_of_band(const ConstPixels& band) { return band.region.pixels(); }
+constexpr std::string_view dots_signature = "DOTS";
+constexpr std::size_t dots_header_bytes = dots_signature.size() + 2;
+
+constexpr Param dots_params[]{{.name = "negative",
+                               .type = ParamType::boolean,
+                               .initial = "false",
+                               .example = "true",
+                               .doc = "For Dots: stores 0 for white."}};
+
+void invert(std::span<std::byte> pixels) {
+  for (std::byte& pixel : pixels) pixel = ~pixel;
+}
 
 class DotsReader final : public Reader {
 public:
-  explicit DotsReader(const LoadRequest& request) : file_(request.path, std::ios::binary) {
-    file_.ignore(4);
-    info_ = {{.width = file_.get(), .height = file_.get()}, Format::grey8()};
+  explicit DotsReader(const LoadRequest& request)
+      : source_(request.source), is_negative_(request.params.boolean("negative")) {
+    io::expect_no_choice(request.params);
+    std::array<std::uint8_t, 2> sides{};
+    source_->read(dots_signature.size(), std::as_writable_bytes(std::span{sides}));
+    info_ = {io::checked_bounds(sides[0], sides[1]), Format::grey8()};
   }
 
   const ImageInfo& info() const override { return info_; }
+  bool seekable() const override { return true; }
 
   void read(const Pixels& band) override {
-    if (!file_.read(reinterpret_cast<char*>(band.data), size_of_band(band))) throw Error("the file is cut short");
+    const std::span pixels{band.data, static_cast<std::size_t>(band.region.pixels())};
+    source_->read(dots_header_bytes + band.region.y * band.region.width, pixels);
+    if (is_negative_) invert(pixels);
   }
 
 private:
-  std::ifstream file_;
+  std::shared_ptr<ByteSource> source_;
+  bool is_negative_;
   ImageInfo info_;
 };
 
 class DotsWriter final : public Writer {
 public:
-  explicit DotsWriter(const SaveRequest& request) : file_(request.path, std::ios::binary) {
+  explicit DotsWriter(const SaveRequest& request)
+      : sink_(request.sink), is_negative_(request.params.boolean("negative")) {
     const Region& bounds = request.levels.front().bounds;
     if (std::max(bounds.width, bounds.height) > 255) throw Error("a side can have 255 pixels at most");
-    file_ << "DOTS" << static_cast<char>(bounds.width) << static_cast<char>(bounds.height);
+    sink_->append(io::bytes_of(dots_signature));
+    sink_->append(std::array{static_cast<std::byte>(bounds.width), static_cast<std::byte>(bounds.height)});
   }
 
   void write(std::size_t /*level*/, const ConstPixels& band) override {
-    file_.write(reinterpret_cast<const char*>(band.data), size_of_band(band));
+    std::vector<std::byte> pixels(band.data, band.data + band.region.pixels());
+    if (is_negative_) invert(pixels);
+    sink_->append(pixels);
   }
 
-  void finish() override {
-    if (!file_.flush()) throw Error("cannot write the file");
-  }
+  void finish() override {}
 
 private:
-  std::ofstream file_;
+  std::shared_ptr<ByteSink> sink_;
+  bool is_negative_;
 };
-
-bool starts_with_dots(std::span<const std::byte> start) {
-  return std::string_view{reinterpret_cast<const char*>(start.data()), start.size()}.starts_with("DOTS");
-}
 
 const RegisterFileFormat dots{{
     .name = "Dots",
     .extensions = ".dots",
-    .recognises = starts_with_dots,
+    .recognises = [](std::span<const std::byte> start) { return io::text_of(start).starts_with(dots_signature); },
     .open = [](const LoadRequest& file) -> std::unique_ptr<Reader> { return std::make_unique<DotsReader>(file); },
     .stored_format = [](const Format& /*wanted*/, const Params& /*save*/) { return Format::grey8(); },
     .create = [](const SaveRequest& file) -> std::unique_ptr<Writer> { return std::make_unique<DotsWriter>(file); },
+    .holds_metadata = {},
+    .load_params = dots_params,
+    .save_params = dots_params,
 }};
 
 }  // namespace

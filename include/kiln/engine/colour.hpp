@@ -48,4 +48,8 @@ struct ColourSpace {
   friend bool operator==(const ColourSpace&, const ColourSpace&) = default;
 };
 
+/// Whether the space has an RGB profile that its matrix and curve only approximate: one that is made of lookup tables,
+/// or that has a curve for each channel.
+KILN_API bool needs_table(const ColourSpace& space);
+
 }  // namespace kiln

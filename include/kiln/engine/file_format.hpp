@@ -5,9 +5,11 @@
 #include <kiln/engine/sandbox.hpp>
 #include <kiln/engine/stream.hpp>
 #include <kiln/engine/version.hpp>
+#include <kiln/support/byte_sink.hpp>
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -16,17 +18,21 @@ namespace kiln {
 
 /// A file to read, and the parameters of the `load` node that asks for it.
 struct LoadRequest {
-  /// A regular file, also where the node names standard input, a URI or a pattern.
+  /// The bytes of `source` as a regular file, for a library that takes only a name. `load` gives one also where the
+  /// node names standard input, a URI or a pattern.
   std::filesystem::path path;
   Params params;
   Warn warn;
   /// For any other file that the format reads.
   Sandbox sandbox;
+  /// What to read. It is seekable, and many threads may read it at once.
+  std::shared_ptr<ByteSource> source{};
 };
 
 /// A file to write, and the parameters of the `save` node that asks for it.
 struct SaveRequest {
-  /// Where to write: an empty temporary file, which is renamed to `target` when the whole render has succeeded.
+  /// The file behind `sink`, for a library that takes only a name. A writer uses one of the two. It is an empty
+  /// temporary file, which is renamed to `target` when the whole render has succeeded.
   std::filesystem::path path;
   std::filesystem::path target;
   /// The image, then its smaller levels if it is a mip chain. They hold EXIF, XMP, IPTC and text only if those
@@ -36,10 +42,17 @@ struct SaveRequest {
   Warn warn;
   /// For any other file that the format writes.
   Sandbox sandbox;
+  /// Where to write. It starts empty, and `save` closes it once the writer has finished.
+  std::shared_ptr<ByteSink> sink{};
 };
 
 /// What a format's files are for. That decides in which type `save` stores data that the user gave no type for.
 enum class FilePurpose : std::uint8_t { pictures, arrays, textures };
+
+/// The kinds of `Metadata` that may be private, and are written only on request. `map` is the place on a map.
+struct MetadataKinds {
+  bool exif = false, xmp = false, iptc = false, text = false, map = false;
+};
 
 /// A kind of file behind the ops `load` and `save`.
 struct FileFormat {
@@ -53,7 +66,7 @@ struct FileFormat {
 
   /// Null when the format cannot be read. Throws Error on a file that is wrong.
   std::unique_ptr<Reader> (*open)(const LoadRequest& request) = nullptr;
-  /// Instead of `open`, for a file that is drawn rather than decoded: an op that takes its `path`.
+  /// Instead of `open`, for a file that is drawn rather than decoded: an op that takes its `path` and `load_params`.
   std::string_view load_op{};
 
   /// The nearest that this kind of file has to `wanted`, which already has the user's or the default sample type.
@@ -65,19 +78,28 @@ struct FileFormat {
   bool holds_volumes = false, holds_levels = false;
   /// Whether it stores `Metadata::display_window`. Other formats are sent that window in place of the bounds.
   bool holds_display_window = false;
-  /// The colour models besides grey and RGB in which it can store an untouched copy, as "cmyk lab".
-  std::string_view colour_models{};
+  /// Whether it can store an untouched copy in these colour models.
+  bool holds_cmyk = false, holds_lab = false;
+  /// What it has room for. `save keep-metadata=true` reports the rest.
+  MetadataKinds holds_metadata{.exif = true, .xmp = true, .iptc = true, .text = true, .map = true};
+  /// Whether its reader sets `Metadata::alpha_is_guessed` for floats, so that saving turns no guess into a fact.
+  bool guesses_alpha = false;
   /// Whether it would change samples with these parameters, which `save lossless=true` then refuses. Null for never.
   bool (*is_lossy)(const Params& save) = nullptr;
   /// A format for pictures shows data over its full scale, where one for arrays keeps the numbers.
   FilePurpose purpose = FilePurpose::pictures;
-  /// Which of the options "compression progressive tile ascii" it can honour, each with any value or, as in
-  /// "compression=none", with one; and which of "exif xmp iptc text map" it has room for. `save` refuses the others.
-  /// Null stands for all.
-  const char* options = nullptr;
+
+  /// Its own parameters, which `load` and `save` then have too. They refuse one for a file whose format does not list
+  /// it, and check a value against that format's declaration. <kiln/formats/params.hpp> has those that formats share.
+  /// The parameters that apply to every format, such as `data` and `keep-metadata`, are not listed.
+  std::span<const Param> load_params{};
+  /// If this is left out, the format is given all parameters of `save` unchecked. `no_params` lists none.
+  std::optional<std::span<const Param>> save_params{};
 };
 
-/// A constant of this type registers a format, whose texts must last for ever.
+inline constexpr std::span<const Param> no_params;
+
+/// A constant of this type registers a format, whose texts and parameters must last for ever.
 struct KILN_API RegisterFileFormat {
   explicit RegisterFileFormat(const FileFormat& format) noexcept;
 };

@@ -13,6 +13,48 @@
 
 namespace kiln {
 
+/// How the samples of a file stand for colours. `rgb` includes grey.
+enum class ColourModel : std::uint8_t { rgb, cmyk, lab };
+
+/// What a reader, `load`, `save` and a writer tell each other about the way in which a file stores an image.
+struct FileDetails {
+  // A reader sets these.
+
+  /// EXIF's number for the orientation of the stored pixels, from 1 to 8. It overrides the one in `Metadata::exif`.
+  std::optional<int> orientation{};
+  /// It is set whether the reader converts the samples or, under `data=true`, yields them as they are: CMYK with 0 for
+  /// no ink, and Lab as in TIFF's CIELab, each followed by any straight alpha. A writer is told of CMYK or Lab only
+  /// with such samples, and only if its format holds them.
+  ColourModel colour_model = ColourModel::rgb;
+  /// The ICC profile of those CMYK or Lab samples, if they have one.
+  std::vector<std::byte> model_profile{};
+  /// The image is data whose 0 the file shows as white.
+  bool white_is_zero = false;
+  /// The image's doubles were 64-bit integers in the file.
+  bool widened_integers = false;
+  /// Names the metadata that no writer would put back, as "ImageJ's labels".
+  std::string unkept_metadata{};
+  /// The file's mark, which <kiln/formats/mark.hpp> explains. `load` acts on it and clears it.
+  std::string mark{};
+
+  // `load` sets these.
+
+  /// The name of the file's format, and whether that is one for pictures.
+  std::string format{};
+  bool is_picture = false;
+  /// The reader's `FileContents::unlike_pages`.
+  std::int64_t unlike_pages = 0;
+  /// The file had a mark.
+  bool was_marked = false;
+  /// The file's floats were not linear, or not straight.
+  bool encoded_floats = false, premultiplied_floats = false;
+
+  /// `save` sets this where a file's three channels are one channel of data, and the mark carries it to `load`.
+  bool repeats_channel = false;
+
+  friend bool operator==(const FileDetails&, const FileDetails&) = default;
+};
+
 /// What a file says beside its pixels. It travels from an op's first input to its output, and is saved again.
 struct Metadata {
   /// The sample type of the file that the image came from, in which colour is saved by default.
@@ -58,6 +100,8 @@ struct Metadata {
   std::shared_ptr<const std::vector<std::byte>> iptc{};
   /// Notes in UTF-8, each under a keyword such as PNG's "Title", "Author", "Copyright", "Description" and "Comment".
   std::vector<std::pair<std::string, std::string>> text{};
+
+  FileDetails file{};
 
   /// EXIF, XMP and IPTC count as equal only where they are shared.
   friend bool operator==(const Metadata&, const Metadata&) = default;

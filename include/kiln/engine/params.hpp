@@ -50,6 +50,8 @@ struct Param {
   Literal example{};
   /// A sentence, for help.
   std::string_view doc{};
+  /// For a parameter of a file format: it promises nothing, so other formats ignore it where they would refuse it.
+  bool advisory = false;
 };
 
 /// A value for a parameter. Text suits every type, and is read as in a graph file.

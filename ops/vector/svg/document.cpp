@@ -1,9 +1,9 @@
 #include "ops/vector/svg/document.hpp"
 
-#include "formats/file.hpp"
-#include "formats/volume/byte_source.hpp"
+#include "formats/volume/gzip_source.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/bytes.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -33,10 +33,9 @@ std::map<std::string, std::string, std::less<>> entities_of(std::string_view doc
 }
 
 /// An .svgz file is unpacked.
-std::string text_of_drawing(const std::filesystem::path& file) {
-  const io::File source{file};
-  std::string text(source.size(), '\0');
-  source.read(0, std::as_writable_bytes(std::span{text}));
+std::string text_of_drawing(const std::shared_ptr<ByteSource>& file) {
+  std::string text(file->size(), '\0');
+  file->read(0, std::as_writable_bytes(std::span{text}));
   if (!io::is_gzip(io::bytes_of(text))) return text;
 
   constexpr std::size_t piece = 1 << 16, most = 256 << 20;
@@ -52,7 +51,7 @@ std::string text_of_drawing(const std::filesystem::path& file) {
 
 }  // namespace
 
-Document::Document(const std::filesystem::path& file, Warn warn)
+Document::Document(const std::shared_ptr<ByteSource>& file, Warn warn)
     : text_(text_of_drawing(file)), warn_(std::move(warn)) {
   const auto parsed = xml_.load_buffer(text_.data(), text_.size(), pugi::parse_default | pugi::parse_doctype);
   is_utf8_ = parsed.encoding == pugi::encoding_utf8;

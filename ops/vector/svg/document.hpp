@@ -1,10 +1,10 @@
 #pragma once
 
 #include <kiln/engine/error.hpp>
+#include <kiln/support/byte_source.hpp>
 #include <pugixml.hpp>
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <set>
@@ -21,7 +21,7 @@ using Element = pugi::xml_node;
 class Document {
 public:
   /// Throws Error unless the file is well-formed and its root is `svg`.
-  Document(const std::filesystem::path& file, Warn warn);
+  Document(const std::shared_ptr<ByteSource>& file, Warn warn);
 
   Element root() const { return xml_.document_element(); }
   const std::vector<Element>& style_elements() const { return style_elements_; }

@@ -40,7 +40,7 @@ bool conditions_hold(Element element) {
 
 class PageReader {
 public:
-  PageReader(const std::filesystem::path& file, Format format, const Warn& warn)
+  PageReader(const std::shared_ptr<ByteSource>& file, Format format, const Warn& warn)
       : document_(file, warn), sheet_(document_), format_(std::move(format)) {}
 
   Page read() && {
@@ -249,7 +249,7 @@ void Page::resize(Point new_size) {
   size = new_size;
 }
 
-Page read_page(const std::filesystem::path& file, const Format& format, const Warn& warn) {
+Page read_page(const std::shared_ptr<ByteSource>& file, const Format& format, const Warn& warn) {
   return PageReader{file, format, warn}.read();
 }
 

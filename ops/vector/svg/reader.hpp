@@ -4,8 +4,7 @@
 
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/format.hpp>
-
-#include <filesystem>
+#include <kiln/support/byte_source.hpp>
 
 namespace kiln::svg {
 
@@ -20,6 +19,6 @@ struct Page {
 
 /// Reads an SVG file at its natural size, with its paints in a premultiplied RGBA format.
 /// Errors and warnings give the line.
-Page read_page(const std::filesystem::path& file, const Format& format, const Warn& warn);
+Page read_page(const std::shared_ptr<ByteSource>& file, const Format& format, const Warn& warn);
 
 }  // namespace kiln::svg

@@ -152,7 +152,7 @@ TEST_CASE("a resize has a JPEG decoded smaller, in any orientation, and the pict
 
   CHECK(load_image(folder / "waves.jpg", {{"shrink", "8"}}).info().bounds == Region{0, 0, 0, 41, 26});
   save_image(waves, folder / "waves.png");
-  CHECK_THROWS_WITH(load_image(folder / "waves.png", {{"shrink", "2"}}), Mentions("only to a JPEG"));
+  CHECK_THROWS_WITH(load_image(folder / "waves.png", {{"shrink", "2"}}), Mentions("only to JPEG"));
 }
 
 TEST_CASE("a JPEG header that claims too much is refused", "[io][jpeg]") {
@@ -197,12 +197,9 @@ TEST_CASE("the inks of a CMYK JPEG are its data", "[io][jpeg]") {
   CHECK(difference(inks, [](auto, auto, auto, int ink) { return std::array{0, 255, 153, 51}.at(ink); }) == 0);
   CHECK_THROWS_WITH(save_image(inks, folder / "data.jpg"), Mentions("4 channels of data"));
 
-  const FileFormat jpeg = io::format_for_saving("copy.jpg");
   const ImageInfo image{inks.info().bounds, inks.info().format, metadata_in(folder / "inks.jpg")};
   const auto copy = folder.write("copy.jpg", "");
-  const auto writer = jpeg.create({.path = copy, .levels = {image}, .params = Params{find_op("save").params}});
-  writer->write(0, inks.pixels());
-  writer->finish();
+  write_to_sink(file_sink(copy), copy, image, inks.pixels());
   CHECK(difference(load_image(copy, {{"data", true}}), inks) <= 1);
   check_flat(load_image(copy), {204, 0, 82});
 }

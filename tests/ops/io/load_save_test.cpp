@@ -142,7 +142,7 @@ TEST_CASE("a wrong path or request says what would do", "[io]") {
                     Mentions("{z}") && Mentions(".tif"));
   save_image(flat_bytes(1, 0), folder / "a.png");
   CHECK_THROWS_WITH(load_image(folder / "a.png", {{"level", 1}}), Mentions("level=1"));
-  CHECK_THROWS_WITH(load_image(folder / "a.png", {{"width", 9}}), Mentions("only to drawings"));
+  CHECK_THROWS_WITH(load_image(folder / "a.png", {{"width", 9}}), Mentions("only to SVG"));
   CHECK_THROWS_WITH(load_image(folder / "a.png", {{"spacing", "1 0 1"}}), Mentions("positive"));
 }
 

@@ -1,4 +1,3 @@
-#include "formats/formats.hpp"
 #include "tests/ops/io/volume_files.hpp"
 #include "tests/support/catch.hpp"
 
@@ -207,7 +206,7 @@ TEST_CASE("NRRD keeps the colour of encoded and premultiplied floats", "[volume]
   format.space = std::make_shared<ColourSpace>();
   const Image image = flat_image({.width = 2, .height = 2}, format, {0.25, 0.125, 0.375, 0.5});
   Metadata metadata{.file_type = SampleType::f32};
-  metadata.extra = {{io::encoded_floats_key, ""}, {io::premultiplied_floats_key, ""}};
+  metadata.file = {.encoded_floats = true, .premultiplied_floats = true};
   cpu().engine().save(Graph{}.source(image.pixels(), metadata), folder / "a.nrrd");
   // sRGB's 0.5, 0.25 and 0.75 in linear light.
   const Image expected =

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "formats/formats.hpp"
 #include "tests/ops/io/files.hpp"
-
-#include <kiln/engine/registry.hpp>
+#include "tests/ops/io/format_calls.hpp"
 
 namespace kiln::test {
 
@@ -15,8 +13,7 @@ inline Metadata metadata_in(const std::filesystem::path& file, const std::vector
 
 /// What the file's reader says that it leaves out.
 inline FileContents contents_in(const std::filesystem::path& file) {
-  const LoadRequest request{file, Params{find_op("load").params}, [](const std::string&) {}, {}};
-  return io::format_for_loading(file).open(request)->contents();
+  return open_reader(file_source(file))->contents();
 }
 
 /// The warnings of a copy to a file that holds any picture.

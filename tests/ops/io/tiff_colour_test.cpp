@@ -207,12 +207,7 @@ TEST_CASE("a copy of a TIFF keeps its CMYK or Lab", "[io][tiff]") {
   write_pages(folder / "a.tif", {page});
 
   const Image stored = load_image(folder / "a.tif", {{"data", true}});
-  const auto writer = tiff_file_format().create({.path = folder.write("b.tif", ""),
-                                                 .target = folder / "b.tif",
-                                                 .levels = {stored.info()},
-                                                 .params = Params{find_op("save").params}});
-  writer->write(0, stored.pixels());
-  writer->finish();
+  write_to_sink(file_sink(folder.write("b.tif", "")), "b.tif", stored.info(), stored.pixels());
   const PeerTiff copy{folder / "b.tif"};
   CHECK(copy.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == photometric);
   CHECK(copy.strip() == row);

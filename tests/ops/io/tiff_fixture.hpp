@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/ops/io/files.hpp"
+#include "tests/ops/io/format_calls.hpp"
 
 #include <tiffio.h>
 #include <kiln/engine/file_format.hpp>
@@ -94,9 +95,7 @@ inline FileFormat tiff_file_format() {
 
 /// What the reader says that a file holds besides its image.
 inline FileContents tiff_contents(const std::filesystem::path& file, const std::vector<Setting>& settings = {}) {
-  Params load{find_op("load").params};
-  for (const auto& setting : settings) load.set(setting.name, setting.value);
-  return tiff_file_format().open({.path = file, .params = load, .warn = [](const std::string&) {}})->contents();
+  return open_reader(file_source(file), settings)->contents();
 }
 
 inline FileContents contents_of_pages(const std::vector<PageFixture>& pages,

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "formats/formats.hpp"
+#include "tests/ops/io/format_calls.hpp"
 #include "tests/support/testing.hpp"
 
 #include <zlib.h>
-#include <kiln/engine/registry.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -55,9 +54,7 @@ inline ImageInfo header_in(const std::filesystem::path& file) { return cpu().eng
 
 /// What the reader says of a file when the first of its time points, channels or levels is chosen.
 inline FileContents contents_of(const std::filesystem::path& file, const char* choice) {
-  Params load{find_op("load").params};
-  load.set(choice, 0);
-  return io::format_for_loading(file).open({file, load, [](const std::string&) {}, {}})->contents();
+  return open_reader(file_source(file), {{choice, 0}})->contents();
 }
 
 inline double distance_between(const std::array<double, 12>& a, const std::array<double, 12>& b) {
