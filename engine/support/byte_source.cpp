@@ -28,9 +28,11 @@ private:
 }  // namespace
 
 void ByteSource::read(std::uint64_t offset, std::span<std::byte> bytes) {
-  if (read_some(offset, bytes) == bytes.size()) return;
-  throw Error(
-      fmt::format("the file is truncated: it has {} bytes and needs at least {}", size(), offset + bytes.size()));
+  const std::size_t count = read_some(offset, bytes);
+  if (count == bytes.size()) return;
+  // A file may have been cut since it was opened.
+  const std::uint64_t held = std::min(size(), offset + count);
+  throw Error(fmt::format("the file is truncated: it has {} bytes and needs at least {}", held, offset + bytes.size()));
 }
 
 std::shared_ptr<ByteSource> part_of(std::shared_ptr<ByteSource> whole, std::uint64_t start, std::uint64_t length) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 #include <kiln/formats/bytes.hpp>
+#include <kiln/support/byte_sink.hpp>
 #include <kiln/support/file_errors.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>

@@ -90,8 +90,9 @@ TEST_CASE("every format writes to memory the bytes of its file, and reads them f
     const std::string name = folder / ("image." + extension);
     CAPTURE(name);
     tried.insert(io::format_for_saving(name).name);
+    const double divisor = format.is_data() ? 1 : 64;
     const Image image = make_image(bounds, format, [&](auto x, auto y, auto z, int channel) {
-      return static_cast<double>((x * 5 + y * 11 + z * 17 + channel * 23) % 64) / (format.is_data() ? 1 : 64);
+      return static_cast<double>((x * 5 + y * 11 + z * 17 + channel * 23) % 64) / divisor;
     });
     const auto file = file_sink(folder.write("image." + extension, "")), memory = memory_sink();
     for (const auto& sink : {file, memory}) write_to_sink(sink, name, image.info(), image.pixels());
