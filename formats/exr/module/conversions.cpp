@@ -42,6 +42,8 @@ Error exr_error(std::string_view action, const Iex::BaseExc& failure) {
   if (const auto at = cause.rfind(unnamed_file); at != std::string_view::npos)
     cause.remove_prefix(at + unnamed_file.size());
   if (cause.starts_with("Early end of file")) return Error{"the OpenEXR file is truncated"};
+  // A failure of the byte source or sink says all that there is to say.
+  if (cause.starts_with(fmt::format("cannot {} the file", action))) return Error{std::string{cause}};
   return Error{fmt::format("cannot {} OpenEXR: {}", action, cause)};
 }
 
