@@ -2,57 +2,163 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 namespace kiln::detail {
 namespace {
 
-/// The expressions of OpenCL C that a formula has produced so far.
+/// One thing that a formula did while it was traced. A Term is the index of one that makes a value.
+struct Entry {
+  enum class Kind : std::uint8_t { operand, copy, statement, assignment, loop, end_of_loop };
+
+  Kind kind;
+  const char* type = nullptr;
+  std::string text{};
+  std::vector<Term> operands{};
+  /// How many loops lie around it.
+  std::size_t depth = 0;
+  /// Whether a loop further in gives it another value. Only then must it be a variable in OpenCL.
+  bool is_assigned = false;
+};
+
+/// What a thread has traced of its function so far.
 struct Trace {
-  std::vector<std::string> terms;
-  std::string body;
+  std::vector<Entry> entries;
+  std::size_t depth = 0;
 };
 
 thread_local Trace current_trace;
 
-Term add_term(std::string text) {
-  current_trace.terms.push_back(std::move(text));
-  return {static_cast<int>(current_trace.terms.size()) - 1};
+Term add_entry(Entry entry) {
+  entry.depth = current_trace.depth;
+  current_trace.entries.push_back(std::move(entry));
+  return {static_cast<int>(current_trace.entries.size()) - 1};
 }
 
-std::vector<std::string> texts_of(std::initializer_list<Term> terms) {
-  std::vector<std::string> texts;
-  for (const Term term : terms) texts.push_back(current_trace.terms.at(term.index));
-  return texts;
-}
+/// Writes a trace as OpenCL C. Most copies and literals need no line, and are written where they are used.
+class TracePrinter {
+public:
+  TracePrinter(const std::vector<Entry>& entries, int channels) : entries_(entries), channels_(channels) {
+    for (const Entry& entry : entries) print(entry);
+  }
+
+  TracedFunction returning(std::initializer_list<Term> result) && {
+    std::vector<std::string> values;
+    for (int channel = 0; channel < channels_; ++channel) {
+      for (const Term term : result) values.push_back(text_of(term, channel));
+    }
+    function_.body +=
+        fmt::format("  return ({})({});\n", values.size() == 1 ? "float" : "float4", fmt::join(values, ", "));
+    return std::move(function_);
+  }
+
+private:
+  /// How a value is written. If it differs between channels, the channel's number follows the text.
+  struct Spelling {
+    std::string text;
+    bool is_per_channel = false;
+  };
+
+  std::string text_of(Term term, int channel) const {
+    const Spelling& spelling = spellings_.at(term.index);
+    return spelling.is_per_channel ? fmt::format("{}_{}", spelling.text, channel) : spelling.text;
+  }
+
+  bool is_per_channel(const Entry& entry) const {
+    const auto differs = [&](Term operand) { return spellings_[operand.index].is_per_channel; };
+    return channels_ > 1 && (entry.is_assigned || entry.text.find("{c}") != std::string::npos ||
+                             std::ranges::any_of(entry.operands, differs));
+  }
+
+  void print(const Entry& entry) {
+    if (entry.kind == Entry::Kind::operand && !entry.is_assigned) return spellings_.push_back({entry.text});
+    if (entry.kind == Entry::Kind::copy && !entry.is_assigned && !entries_[entry.operands[0].index].is_assigned) {
+      return spellings_.push_back(spellings_[entry.operands[0].index]);
+    }
+    const Term term{static_cast<int>(spellings_.size())};
+    const bool is_control = entry.kind == Entry::Kind::loop || entry.kind == Entry::Kind::end_of_loop;
+    const bool per_channel = !is_control && is_per_channel(entry);
+    spellings_.push_back({fmt::format("t{}", term.index), per_channel});
+    for (int channel = 0; channel < (per_channel ? channels_ : 1); ++channel) {
+      function_.body += fmt::format("  {}\n", line_of(entry, term, channel));
+    }
+    function_.operations.resize(std::max(function_.operations.size(), entry.depth + 1));
+    function_.operations[entry.depth] += entry.kind == Entry::Kind::statement ? 1 : 0;
+  }
+
+  std::string line_of(const Entry& entry, Term term, int channel) const {
+    std::array<std::string, 3> operands;
+    for (std::size_t i = 0; i < entry.operands.size(); ++i) operands.at(i) = text_of(entry.operands[i], channel);
+    const std::string name = text_of(term, channel);
+    switch (entry.kind) {
+      case Entry::Kind::assignment:
+        return fmt::format("{} = {};", operands[0], operands[1]);
+      case Entry::Kind::loop:
+        return fmt::format("for (int {0} = as_int({1}); {0} < as_int({2}); ++{0}) {{", name, operands[0], operands[1]);
+      case Entry::Kind::end_of_loop:
+        return "}";
+      default:
+        return fmt::format(
+            "{} {} = {};", entry.type, name,
+            fmt::format(fmt::runtime(entry.text), operands[0], operands[1], operands[2], fmt::arg("c", channel)));
+    }
+  }
+
+  const std::vector<Entry>& entries_;
+  int channels_;
+  std::vector<Spelling> spellings_;
+  TracedFunction function_;
+};
 
 }  // namespace
 
-Term trace_literal(float value) {
-  if (std::isnan(value)) return add_term("NAN");
-  if (std::isinf(value)) return add_term(value > 0 ? "INFINITY" : "(-INFINITY)");
-  return add_term(fmt::format("({:.8e}f)", value));  // nine digits are exact, and hexadecimal follows the locale
+Term trace_float(float value) {
+  if (std::isnan(value)) return trace_operand("float", "NAN");
+  if (std::isinf(value)) return trace_operand("float", value > 0 ? "INFINITY" : "(-INFINITY)");
+  // Nine digits are exact, and hexadecimal would follow the locale.
+  return trace_operand("float", fmt::format("({:.8e}f)", value));
 }
 
-Term trace_plane(std::size_t index) { return add_term(fmt::format("p{}", index)); }
+Term trace_uint(std::uint32_t value) { return trace_operand("uint", fmt::format("{}u", value)); }
 
-Term trace_constant(std::size_t index) { return add_term(fmt::format("k[{}]", index)); }
-
-Term trace_statement(const char* type, const char* pattern, std::initializer_list<Term> operands) {
-  std::vector<std::string> texts = texts_of(operands);
-  texts.resize(3);
-  const std::string name = fmt::format("t{}", current_trace.terms.size());
-  current_trace.body += fmt::format("  const {} {} = {};\n", type, name,
-                                    fmt::format(fmt::runtime(pattern), texts[0], texts[1], texts[2]));
-  return add_term(name);
+Term trace_operand(const char* type, std::string text) {
+  return add_entry({Entry::Kind::operand, type, std::move(text)});
 }
 
-std::string finish_trace(std::initializer_list<Term> result) {
-  current_trace.body +=
-      fmt::format("  return ({})({});\n", result.size() == 1 ? "float" : "float4", fmt::join(texts_of(result), ", "));
-  return std::exchange(current_trace, {}).body;
+Term trace_statement(const char* type, std::string pattern, std::initializer_list<Term> operands) {
+  return add_entry({Entry::Kind::statement, type, std::move(pattern), operands});
+}
+
+Term trace_copy(Term original) {
+  return add_entry({Entry::Kind::copy, current_trace.entries.at(original.index).type, "{0}", {original}});
+}
+
+Term trace_assignment(Term variable, Term value) {
+  // Outside a loop, and within the turn that made the variable, a new name does as well as an assignment.
+  Entry& entry = current_trace.entries.at(variable.index);
+  if (entry.depth == current_trace.depth) return trace_copy(value);
+  entry.is_assigned = true;
+  add_entry({.kind = Entry::Kind::assignment, .operands = {variable, value}});
+  return variable;
+}
+
+Term trace_loop(Term first, Term end) {
+  const Term counter = add_entry({.kind = Entry::Kind::loop, .operands = {first, end}});
+  ++current_trace.depth;
+  return trace_statement("uint", "{0}", {counter});
+}
+
+void trace_end_of_loop() {
+  --current_trace.depth;
+  add_entry({Entry::Kind::end_of_loop});
+}
+
+TracedFunction finish_trace(std::initializer_list<Term> result, bool for_each_channel) {
+  const Trace trace = std::exchange(current_trace, {});
+  return TracePrinter{trace.entries, for_each_channel ? 4 : 1}.returning(result);
 }
 
 }  // namespace kiln::detail

@@ -11,9 +11,13 @@
 namespace kiln {
 namespace {
 
-// Fast-math is left off, because it corrupts images on some drivers. Warnings are turned off, because some drivers
-// print them.
-constexpr const char* build_options = "-cl-std=CL1.2 -w";
+/// Fast-math is left off, because it corrupts images on some drivers. Warnings are turned off, because some drivers
+/// print them. A GPU rounds quotients and roots as the CPU does only if it is asked to, and otherwise even 3 / 3 may be
+/// less than 1.
+std::string build_options_for(const cl::Device& device) {
+  const bool can_round = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  return fmt::format("-cl-std=CL1.2 -w{}", can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
 
 /// A compiler that runs out of memory may throw through its driver's C code, as PoCL's does, which leaves the driver's
 /// locks held. Releasing that program, or building another, would then wait for ever.
@@ -35,8 +39,9 @@ auto call_compiler(cl::Program& program, const Call& call) {
 ProgramCache::ProgramCache(cl::Context context, const FoundDevice& device)
     : context_(std::move(context)),
       device_(device.device),
+      build_options_(build_options_for(device_)),
       toolchain_(fmt::format("{}\n{}\n{}\n{}\n", device.info.platform, device.info.name, device.info.driver_version,
-                             build_options)) {}
+                             build_options_)) {}
 
 cl::Kernel& ProgramCache::kernel(const std::string& source, std::string_view name) {
   auto built = by_source_.find(source);
@@ -54,7 +59,7 @@ cl::Program ProgramCache::build(const std::string& source) const {
 
   cl::Program program{context_, source};
   try {
-    call_compiler(program, [&] { program.build({device_}, build_options); });
+    call_compiler(program, [&] { program.build({device_}, build_options_.c_str()); });
   } catch (const cl::BuildError&) {
     throw DeviceFailure(
         fmt::format("its kernel does not build:\n{}", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
@@ -75,7 +80,7 @@ std::optional<cl::Program> ProgramCache::restore(const std::string& key) const {
   if (!binary) return std::nullopt;
   try {
     cl::Program program{context_, {device_}, cl::Program::Binaries{{binary->begin(), binary->end()}}};
-    call_compiler(program, [&] { program.build({device_}, build_options); });
+    call_compiler(program, [&] { program.build({device_}, build_options_.c_str()); });
     return program;
   } catch (const cl::Error&) {
     return std::nullopt;  // The caller builds it from source instead.

@@ -34,6 +34,7 @@ private:
 
   cl::Context context_;
   cl::Device device_;
+  std::string build_options_;
   /// The device, driver and build options, as text. With the source, it is the key of a binary in the cache folder.
   std::string toolchain_;
   std::unordered_map<std::string, Built, ByLength> by_source_;

@@ -80,19 +80,17 @@ struct MendPastFit {
   }
 };
 
-/// Only a run with a value past the fit pays for `pow`, and that leaves its other values as they were.
+/// Only a run with a value past the fit pays for `pow`, and that leaves its other values as they were. Unlike a
+/// formula's own loops these may fuse multiply-adds, since OpenCL does not use the fits in any case.
 template <class Curve, Simd Level>
 void run_curve(const float* const* in, float* const* out, const float* constants, std::size_t count) {
-  constexpr auto level = static_cast<std::size_t>(Level);
-  detail::Spans<Curve>::all[level](in, out, constants, count);
-  int past_fit = 0;
   vectorised(Level, [&]<class F>() {
-    int found = 0;
-    for (const float value : std::span{in[0], count}) found |= value > Curve::fit_end ? 1 : 0;
-    past_fit = found;
+    detail::RowLoop<Curve>::template run<F>(in, out, constants, count);
+    int past_fit = 0;
+    for (const float value : std::span{in[0], count}) past_fit |= value > Curve::fit_end ? 1 : 0;
+    const std::array<const float*, 2> both{in[0], out[0]};
+    if (past_fit != 0) detail::RowLoop<MendPastFit<Curve>>::template run<F>(both.data(), out, constants, count);
   });
-  const std::array<const float*, 2> both{in[0], out[0]};
-  if (past_fit != 0) detail::Spans<MendPastFit<Curve>>::all[level](both.data(), out, constants, count);
 }
 
 template <class Curve>

@@ -2,55 +2,17 @@
 
 #include "kernels/gegl_random.hpp"
 
+#include <kiln/engine/random.hpp>
+
 #include <algorithm>
 #include <cassert>
 #include <limits>
-#include <random>
 
 namespace kiln {
 namespace {
 
 std::uint64_t position_hash(std::int64_t x, std::int64_t y, std::int32_t n) {
   return 103423 * (static_cast<std::uint64_t>(x) + 101359 * static_cast<std::uint64_t>(y + std::int64_t{101111} * n));
-}
-
-/// One half of each number of T.
-const std::vector<std::uint16_t>& random_table(GeglRandom::Half half) {
-  static const auto halves = [] {
-    std::array<std::vector<std::uint16_t>, 2> tables;
-    std::mt19937 twister{42};
-    for (int i = 0; i < 45303; ++i) {
-      const std::uint32_t number = twister();
-      tables[0].push_back(number & 0xffffU);
-      tables[1].push_back(number >> 16U);
-    }
-    return tables;
-  }();
-  return halves.at(static_cast<std::size_t>(half));
-}
-
-/// The 533 that GEGL lists: the primes from 10007 to 15101, but for two.
-const std::vector<std::uint32_t>& table_primes() {
-  static const auto primes = [] {
-    std::vector<std::uint32_t> found;
-    for (std::uint32_t n = 10007; n <= 15101; n += 2) {
-      std::uint32_t divisor = 3;
-      while (divisor * divisor <= n && n % divisor != 0) divisor += 2;
-      if (n % divisor != 0 && n != 14669 && n != 14683) found.push_back(n);
-    }
-    return found;
-  }();
-  return primes;
-}
-
-std::array<std::uint32_t, 3> primes_for(std::uint32_t seed) {
-  const std::vector<std::uint32_t>& primes = table_primes();
-  const std::size_t count = primes.size();
-  std::size_t i = (seed % count + 42) % count, j = (seed / count + 212) % count;
-  const std::size_t k = (seed / count / count + 17) % count;
-  while (i == j || i == k) i = (i + 1) % count;
-  while (j == i || j == k) j = (j + 1) % count;
-  return {primes[i], primes[j], primes[k]};
 }
 
 std::uint32_t entry_index(const GeglRandom::Part& part, std::uint64_t h) {
@@ -68,8 +30,9 @@ std::uint32_t inverse_modulo(std::uint32_t number, std::uint32_t prime) {
   return inverse;
 }
 
-/// out[j] = table[j step mod size], in several walks that need not wait for each other. It writes up to 3 too many.
-void copy_in_steps(std::span<const std::uint16_t> table, std::uint32_t step, std::uint16_t* out) {
+/// out[j] = table[j step mod size] >> shift, in several walks that need not wait for each other. It writes up to 3 too
+/// many.
+void copy_in_steps(std::span<const std::uint32_t> table, unsigned shift, std::uint32_t step, std::uint16_t* out) {
   constexpr std::uint32_t walks = 4;
   const auto size = static_cast<std::uint32_t>(table.size());
   const std::uint32_t stride = walks * step % size;
@@ -77,7 +40,7 @@ void copy_in_steps(std::span<const std::uint16_t> table, std::uint32_t step, std
   for (std::uint32_t walk = 0; walk < walks; ++walk) places[walk] = walk * step % size;
   for (const std::uint16_t* const end = out + size; out < end;) {
     for (std::uint32_t& at : places) {
-      *out++ = table[at];
+      *out++ = static_cast<std::uint16_t>(table[at] >> shift);
       at = std::min(at + stride, at + stride - size);
     }
   }
@@ -87,17 +50,16 @@ void copy_in_steps(std::span<const std::uint16_t> table, std::uint32_t step, std
 
 GeglRandom::GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel, Half half)
     : n_per_pixel_(n_per_pixel), h_per_pixel_(position_hash(1, 0, static_cast<std::int32_t>(n_per_pixel))) {
-  const std::uint16_t* table = random_table(half).data();
-  const std::array<std::uint32_t, 3> primes = primes_for(seed);
-  entries_.reserve(std::size_t{2} * (primes[0] + primes[1] + primes[2]));
+  const auto tables = random_parts(seed);
+  entries_.reserve(2 * (tables[0].size() + tables[1].size() + tables[2].size()));
   for (std::size_t i = 0; i < 3; ++i) {
-    const std::uint32_t prime = primes.at(i), step = h_per_pixel_ % prime;
+    const std::uint32_t prime = tables.at(i).size(), step = h_per_pixel_ % prime;
     assert(step != 0);
     Part& part = parts_.at(i);
     part = {static_cast<std::uint32_t>(entries_.size()), prime, std::numeric_limits<std::uint32_t>::max() / prime};
     entries_.resize(entries_.size() + 2 * prime);
     std::uint16_t* const walk = &entries_[part.start];
-    copy_in_steps({table, prime}, step, walk);
+    copy_in_steps(tables.at(i), half == Half::high ? 16 : 0, step, walk);
     std::copy_n(walk, prime, walk + prime);
 
     std::uint32_t inverse = inverse_modulo(step, prime);
@@ -105,7 +67,6 @@ GeglRandom::GeglRandom(std::uint32_t seed, std::uint32_t n_per_pixel, Half half)
       weight = inverse;
       inverse = (inverse << 16U) % prime;
     }
-    table += prime;
   }
 }
 
@@ -115,14 +76,14 @@ std::array<std::uint32_t, 3> GeglRandom::steps_for(std::int32_t n) const {
 }
 
 void GeglRandom::fill_row(std::int32_t x, std::int32_t y, std::uint32_t n, std::span<std::uint16_t> out) const {
+  const std::uint64_t least_prime = std::min({parts_[0].prime, parts_[1].prime, parts_[2].prime});
   for (std::size_t done = 0; done < out.size();) {
     const auto counter = static_cast<std::int32_t>(n + done * n_per_pixel_);
     const std::uint64_t h = position_hash(x + static_cast<std::int64_t>(done), y, counter);
     const std::uint64_t until_h_wraps = ~h / h_per_pixel_ + 1;
     const std::uint64_t until_n_wraps =
         (std::int64_t{std::numeric_limits<std::int32_t>::max()} - counter) / std::max(n_per_pixel_, 1U) + 1;
-    const std::uint64_t count = std::min(
-        {std::uint64_t{out.size() - done}, until_h_wraps, until_n_wraps, std::uint64_t{table_primes().front()}});
+    const std::uint64_t count = std::min({std::uint64_t{out.size() - done}, until_h_wraps, until_n_wraps, least_prime});
 
     const std::uint16_t* a = &entries_[entry_index(parts_[0], h)];
     const std::uint16_t* b = &entries_[entry_index(parts_[1], h)];

@@ -9,14 +9,11 @@
 
 namespace kiln {
 
-/// One half of GEGL's 32-bit random numbers, which are a function of a seed, a position and a counter n:
+/// One half of GEGL's 32-bit random numbers, which <kiln/engine/random.hpp> defines, for whole rows at a time.
 ///
-///     h = 103423 (x + 101359 (y + 101111 n)) mod 2^64
-///     U = T[h mod a] xor T[a + h mod b] xor T[a + b + h mod c]
-///
-/// T is a fixed table, and the seed picks the primes a, b and c. When n grows by a fixed amount from one pixel to the
-/// next, so does h until it wraps. The three parts of T are stored in the order in which such a row visits them, so
-/// that the CPU reads them as vectors and a GPU's loads coalesce.
+/// When n grows by a fixed amount from one pixel to the next, so does h until it wraps. The three parts of the table
+/// are stored in the order in which such a row visits them, so that the CPU reads them as vectors and a GPU's loads
+/// coalesce. That makes it several times as fast as a formula's Random.
 class GeglRandom {
 public:
   /// How to find h's entry in one part: the sum of h's four 16-bit digits times `digit_weights`, modulo `prime`.

@@ -1,10 +1,10 @@
 #include "kernels/noise_hurl.hpp"
 #include "ops/noise/gegl_random.hpp"
 #include "ops/noise/hurl_loop.hpp"
-#include "ops/noise/noise_params.hpp"
 
 #include <kiln/engine/interval.hpp>
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/random.hpp>
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #include "kernels/noise_rgb.hpp"
 #include "ops/colour/models.hpp"
 #include "ops/noise/gegl_random.hpp"
-#include "ops/noise/noise_params.hpp"
 
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/random.hpp>
 #include <kiln/engine/vectorised.hpp>
 
 #include <algorithm>

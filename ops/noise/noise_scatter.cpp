@@ -2,9 +2,9 @@
 
 #include "kernels/noise_scatter.hpp"
 #include "ops/noise/gegl_random.hpp"
-#include "ops/noise/noise_params.hpp"
 
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/random.hpp>
 #include <kiln/engine/vectorised.hpp>
 
 #include <algorithm>

@@ -2,10 +2,13 @@
 
 #include <kiln/engine/maths.hpp>
 
+#include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace kiln::detail {
 
@@ -16,6 +19,7 @@ struct Vectors {
   typedef float Unaligned __attribute__((vector_size(4 * Count), aligned(4)));
   typedef std::int32_t Ints __attribute__((vector_size(4 * Count)));
   typedef std::uint32_t Bits __attribute__((vector_size(4 * Count)));
+  typedef std::uint64_t Pairs __attribute__((vector_size(4 * Count)));
   // NOLINTEND(modernize-use-using)
 };
 
@@ -32,23 +36,90 @@ class Lanes : Maths<Lanes<Count>> {
 public:
   static constexpr std::size_t count = Count;
 
-  class Mask {
+  class Mask : public MaskBase {
   public:
     explicit Mask(const Ints& lanes) : lanes_(lanes) {}
-    Mask(const Mask& other) : lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
+    Mask(const Mask& other) : MaskBase(other), lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
+    Mask& operator=(const Mask&) = default;
 
     friend Mask operator&&(const Mask& a, const Mask& b) { return Mask{a.lanes_ & b.lanes_}; }
     friend Mask operator||(const Mask& a, const Mask& b) { return Mask{a.lanes_ | b.lanes_}; }
     friend Mask operator!(const Mask& a) { return Mask{~a.lanes_}; }
     friend Lanes where(const Mask& test, const Lanes& yes, const Lanes& no) { return test.pick(yes, no); }
 
+    template <class Number>
+    Number pick(const Number& yes, const Number& no) const {
+      return Number{lanes_ ? yes.lanes_ : no.lanes_};
+    }
+
   private:
-    Lanes pick(const Lanes& yes, const Lanes& no) const { return Lanes{lanes_ ? yes.lanes_ : no.lanes_}; }
     Ints lanes_;
   };
 
+  /// 32-bit integers, which wrap round when they overflow.
+  template <bool Signed>
+  class Integers : IntegerMaths<Integers<Signed>, Signed> {
+    /// The type in which they are compared, divided and shifted right.
+    using Values = std::conditional_t<Signed, Ints, Bits>;
+
+  public:
+    Integers() : Integers(0) {}
+    Integers(std::integral auto value) : lanes_(Bits{} | static_cast<std::uint32_t>(value)) {}
+    explicit Integers(const Bits& lanes) : lanes_(lanes) {}
+    explicit Integers(const Integers<!Signed>& other) : lanes_(other.lanes_) {}
+    Integers(const Integers& other) : lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
+    Integers& operator=(const Integers&) = default;
+
+    std::int32_t lane(std::size_t index) const { return static_cast<std::int32_t>(lanes_[index]); }
+
+    friend Integers operator+(const Integers& a, const Integers& b) { return Integers{a.lanes_ + b.lanes_}; }
+    friend Integers operator-(const Integers& a, const Integers& b) { return Integers{a.lanes_ - b.lanes_}; }
+    friend Integers operator*(const Integers& a, const Integers& b) { return Integers{a.lanes_ * b.lanes_}; }
+    friend Integers operator&(const Integers& a, const Integers& b) { return Integers{a.lanes_ & b.lanes_}; }
+    friend Integers operator|(const Integers& a, const Integers& b) { return Integers{a.lanes_ | b.lanes_}; }
+    friend Integers operator^(const Integers& a, const Integers& b) { return Integers{a.lanes_ ^ b.lanes_}; }
+    friend Integers operator<<(const Integers& a, const Integers& b) { return Integers{a.lanes_ << (b.lanes_ & 31U)}; }
+    friend Integers operator>>(const Integers& a, const Integers& b) {
+      return Integers{reinterpret_cast<Bits>(reinterpret_cast<Values>(a.lanes_) >> (b.lanes_ & 31U))};
+    }
+    friend Integers quotient_of(const Integers& a, const Integers& b) {
+      return Integers{reinterpret_cast<Bits>(reinterpret_cast<Values>(a.lanes_) / reinterpret_cast<Values>(b.lanes_))};
+    }
+
+    /// The upper 32 bits of the 64-bit product.
+    friend Integers mul_high(const Integers& a, const Integers& b) requires(!Signed) {
+      using Pairs = typename Vectors<Count>::Pairs;
+      constexpr std::uint64_t low_half = 0xffffffff;
+      const auto p = reinterpret_cast<Pairs>(a.lanes_), q = reinterpret_cast<Pairs>(b.lanes_);
+      const Pairs even = (p & low_half) * (q & low_half), odd = (p >> 32U) * (q >> 32U);
+      return Integers{reinterpret_cast<Bits>(even >> 32U | (odd & ~low_half))};
+    }
+
+    friend Mask operator==(const Integers& a, const Integers& b) { return Mask{a.lanes_ == b.lanes_}; }
+    friend Mask operator<(const Integers& a, const Integers& b) {
+      return Mask{reinterpret_cast<Values>(a.lanes_) < reinterpret_cast<Values>(b.lanes_)};
+    }
+    friend Integers where(const Mask& test, const Integers& yes, const Integers& no) { return test.pick(yes, no); }
+
+    friend Lanes to_float(const Integers& a) {
+      return Lanes{__builtin_convertvector(reinterpret_cast<Values>(a.lanes_), Floats)};
+    }
+    friend Lanes from_bits(const Integers& a) { return Lanes{reinterpret_cast<Floats>(a.lanes_)}; }
+
+  private:
+    friend Mask;
+    friend Integers<!Signed>;
+    Bits lanes_;
+  };
+
+  using Int = Integers<true>;
+  using Uint = Integers<false>;
+  /// What an Index holds.
+  using Whole = int;
+
   // Through integers, or GCC 12 would fill a wide vector lane by lane, and do so anew in each turn of a loop.
   Lanes(float value = 0) : lanes_(reinterpret_cast<Floats>(Bits{} | std::bit_cast<std::uint32_t>(value))) {}
+  explicit Lanes(const Floats& lanes) : lanes_(lanes) {}
   Lanes(const Lanes& other) : lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
   Lanes& operator=(const Lanes&) = default;
 
@@ -89,6 +160,13 @@ public:
     return Lanes{entries};
   }
 
+  /// The greatest of the lanes, which are whole numbers.
+  Whole greatest_whole() const {
+    float greatest = lanes_[0];
+    for (int lane = 1; lane < Count; ++lane) greatest = std::max(greatest, float{lanes_[lane]});
+    return static_cast<Whole>(greatest);
+  }
+
   friend Lanes operator+(const Lanes& a, const Lanes& b) { return Lanes{a.lanes_ + b.lanes_}; }
   friend Lanes operator-(const Lanes& a, const Lanes& b) { return Lanes{a.lanes_ - b.lanes_}; }
   friend Lanes operator*(const Lanes& a, const Lanes& b) { return Lanes{a.lanes_ * b.lanes_}; }
@@ -97,12 +175,10 @@ public:
 
   friend Mask operator<(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ < b.lanes_}; }
   friend Mask operator<=(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ <= b.lanes_}; }
-  friend Mask operator>(const Lanes& a, const Lanes& b) { return b < a; }
-  friend Mask operator>=(const Lanes& a, const Lanes& b) { return b <= a; }
   friend Mask operator==(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ == b.lanes_}; }
   friend Mask operator!=(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ != b.lanes_}; }
 
-  friend Lanes abs(const Lanes& a) { return from_bits(reinterpret_cast<Bits>(a.lanes_) & 0x7fffffffU); }
+  friend Lanes abs(const Lanes& a) { return from_bits(bits_of(a) & 0x7fffffff); }
 
   friend Lanes sqrt(const Lanes& a) {
     Floats roots{};
@@ -117,27 +193,12 @@ public:
     return where(small, where(cut > a, cut - 1, cut), a);
   }
 
-  /// These split a positive, normal number into a power of two and a mantissa from sqrt(1/2) to sqrt(2).
-  friend Lanes exponent_of(const Lanes& a) {
-    const Bits above_root = reinterpret_cast<Bits>(a.lanes_) - root_of_half;
-    return Lanes{__builtin_convertvector(reinterpret_cast<Ints>(above_root) >> 23, Floats)};
-  }
-  friend Lanes mantissa_of(const Lanes& a) {
-    return from_bits(((reinterpret_cast<Bits>(a.lanes_) - root_of_half) & 0x7fffffU) + root_of_half);
-  }
-
-  /// For a whole number from -127, which gives 0, to 128, which gives infinity.
-  friend Lanes power_of_two(const Lanes& a) {
-    return from_bits(reinterpret_cast<Bits>(a.lanes_ + (0x1.8p23f + 127)) << 23);
+  friend Uint bits_of(const Lanes& a) { return Uint{reinterpret_cast<Bits>(a.lanes_)}; }
+  friend Int to_int_in_range(const Lanes& a) {
+    return Int{reinterpret_cast<Bits>(__builtin_convertvector(a.lanes_, Ints))};
   }
 
 private:
-  /// The bits of sqrt(1/2).
-  static constexpr std::uint32_t root_of_half = 0x3f3504f3;
-
-  explicit Lanes(const Floats& lanes) : lanes_(lanes) {}
-  static Lanes from_bits(const Bits& bits) { return Lanes{reinterpret_cast<Floats>(bits)}; }
-
   Floats lanes_;
 };
 

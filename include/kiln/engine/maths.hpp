@@ -1,18 +1,67 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
+#include <numbers>
 
 namespace kiln::detail {
 
-/// The functions that formulas share, written once over the primitives that Lanes and Traced both have.
+/// The base of a comparison's result. It turns a common mistake into a clear message.
+struct MaskBase {
+  template <bool Allowed = false>
+  explicit operator bool() const {
+    static_assert(Allowed,
+                  "A comparison in a formula stands for many pixels, so it cannot steer `if`, `?:` or a loop. "
+                  "Write where(test, yes, no), or loop with range(first, end).");
+    return false;
+  }
+};
+
+/// The operators that every number type of a formula derives from its own.
+template <class Number>
+struct DerivedOperators {
+  friend Number& operator+=(Number& a, const Number& b) { return a = a + b; }
+  friend Number& operator-=(Number& a, const Number& b) { return a = a - b; }
+  friend Number& operator*=(Number& a, const Number& b) { return a = a * b; }
+  friend Number& operator/=(Number& a, const Number& b) { return a = a / b; }
+  friend auto operator>(const Number& a, const Number& b) { return b < a; }
+  friend auto operator>=(const Number& a, const Number& b) { return b <= a; }
+};
+
+/// The functions of a formula's integers, written once over the primitives that each device has.
+template <class I, bool Signed>
+struct IntegerMaths : DerivedOperators<I> {
+  friend I operator-(const I& a) { return 0 - a; }
+  friend I operator~(const I& a) { return a ^ -1; }
+  friend I& operator&=(I& a, const I& b) { return a = a & b; }
+  friend I& operator|=(I& a, const I& b) { return a = a | b; }
+  friend I& operator^=(I& a, const I& b) { return a = a ^ b; }
+  friend auto operator<=(const I& a, const I& b) { return !(b < a); }
+  friend auto operator!=(const I& a, const I& b) { return !(a == b); }
+
+  friend I min(const I& a, const I& b) { return where(b < a, b, a); }
+  friend I max(const I& a, const I& b) { return where(a < b, b, a); }
+  friend I clamp(const I& a, const I& low, const I& high) { return min(max(a, low), high); }
+  friend I abs(const I& a) { return Signed ? max(a, -a) : a; }
+
+  /// It rounds towards zero, as in C. Dividing by 0 gives 0.
+  friend I operator/(const I& a, const I& b) {
+    if constexpr (Signed) {
+      // Processors trap on the least integer divided by -1, as they do on a division by 0.
+      const auto would_trap = b == 0 || b == -1;
+      return where(would_trap, a * b, quotient_of(a, where(would_trap, I{1}, b)));
+    } else {
+      return where(b == 0, b, quotient_of(a, max(b, 1)));
+    }
+  }
+  friend I operator%(const I& a, const I& b) { return a - a / b * b; }
+};
+
+/// The functions that formulas share, written once over the primitives that Lanes and Traced both have. Every device
+/// therefore does the same operations, and rounds alike.
 /// They are found by argument-dependent lookup, so a formula calls `pow(c, 2.2f)` and never `std::pow`.
 template <class F>
-struct Maths {
-  friend F& operator+=(F& a, const F& b) { return a = a + b; }
-  friend F& operator-=(F& a, const F& b) { return a = a - b; }
-  friend F& operator*=(F& a, const F& b) { return a = a * b; }
-  friend F& operator/=(F& a, const F& b) { return a = a / b; }
-
+struct Maths : DerivedOperators<F> {
   /// These three keep a NaN in their first argument, on every device.
   friend F min(const F& a, const F& b) { return where(b < a, b, a); }
   friend F max(const F& a, const F& b) { return where(b > a, b, a); }
@@ -20,17 +69,63 @@ struct Maths {
 
   friend F mix(const F& a, const F& b, const F& share_of_b) { return a + (b - a) * share_of_b; }
 
+  friend auto isnan(const F& x) { return !(x <= infinity); }
+
+  friend F ceil(const F& x) { return -floor(-x); }
+  friend F trunc(const F& x) { return with_sign_of(floor(abs(x)), x); }
+  /// A tie goes to the even number.
+  friend F round(const F& x) {
+    constexpr float no_fraction = 0x1p23f;
+    return where(abs(x) < no_fraction, with_sign_of((abs(x) + no_fraction) - no_fraction, x), x);
+  }
+
+  /// It rounds towards zero, and stops at the ends of the integers. NaN gives 0.
+  friend auto to_int(const F& x) {
+    constexpr float least = -0x1p31f, greatest = 0x1p31f - 128;
+    return to_int_in_range(where(isnan(x), 0, clamp(x, least, greatest)));
+  }
+
+  /// Within 2e-7 for angles up to 1e5 radians. Beyond that the error nears the spacing of the floats themselves.
+  friend F sin(const F& x) { return sine_after_quarter_turns(x, 0); }
+  friend F cos(const F& x) { return sine_after_quarter_turns(x, 1); }
+  friend F tan(const F& x) { return sin(x) / cos(x); }
+
+  /// As in C, and within 4e-7.
+  friend F atan2(const F& y, const F& x) {
+    constexpr float pi = std::numbers::pi_v<float>, tangent_of_eighth_pi = 0.41421356f;
+    const auto is_steep = abs(y) > abs(x);
+    const F shorter = where(is_steep, abs(x), abs(y)), longer = where(is_steep, abs(y), abs(x));
+    const F slope = where(shorter == longer, where(longer == 0, F{0}, 1), shorter / longer);
+    // The series needs a small argument, so a greater slope is measured from the diagonal.
+    const auto is_near_diagonal = slope > tangent_of_eighth_pi;
+    const F from_axis = atan_of_small(where(is_near_diagonal, (slope - 1) / (slope + 1), slope)) +
+                        where(is_near_diagonal, F{pi / 4}, 0);
+    const F acute = where(is_steep, pi / 2 - from_axis, from_axis);
+    return with_sign_of(where((bits_of(x) & sign_bit) == 0, acute, pi - acute), y);
+  }
+  friend F atan(const F& x) { return atan2(x, F{1}); }
+  friend F asin(const F& x) { return atan2(x, sqrt((1 - x) * (1 + x))); }
+  friend F acos(const F& x) { return atan2(sqrt((1 - x) * (1 + x)), x); }
+
   /// As in C: minus infinity at zero, and NaN below it.
   friend F log2(const F& x) {
     return where(x > 0, log2_of_positive(x), where(x == 0, F{-infinity}, std::numeric_limits<float>::quiet_NaN()));
   }
 
-  /// Within 2e-7 relative. The scale comes in two halves, so that the result can be subnormal or near the largest
-  /// float.
+  friend F log(const F& x) { return log2(x) * std::numbers::ln2_v<float>; }
+
+  /// Within 3e-7 relative.
+  friend F exp(const F& x) {
+    // The first part of ln 2 has so few bits that its product with a whole number is exact.
+    constexpr float ln2_high = 0.693359375f, ln2_low = -2.12194440e-4f, log2e = std::numbers::log2e_v<float>;
+    const F limited = clamp(x, -176, 176), whole = nearest_whole(limited * log2e);
+    return scaled(exp2_of_fraction(((limited - whole * ln2_high) - whole * ln2_low) * log2e), whole);
+  }
+
+  /// Within 2e-7 relative.
   friend F exp2(const F& y) {
-    const F limited = clamp(y, -254, 254);
-    const F whole = nearest_whole(limited), half = nearest_whole(whole * 0.5f);
-    return exp2_of_fraction(limited - whole) * power_of_two(half) * power_of_two(whole - half);
+    const F limited = clamp(y, -254, 254), whole = nearest_whole(limited);
+    return scaled(exp2_of_fraction(limited - whole), whole);
   }
 
   /// The same in fewer steps, for y from -126 to 127.
@@ -53,10 +148,49 @@ struct Maths {
 
 private:
   static constexpr float infinity = std::numeric_limits<float>::infinity();
+  static constexpr std::uint32_t sign_bit = 0x80000000;
+  /// Adding it leaves no bits for a fraction, so the sum's lowest bits are those of the nearest whole number.
+  static constexpr float rounder = 0x1.8p23f;
+  /// The bits of sqrt(1/2).
+  static constexpr std::uint32_t root_of_half = 0x3f3504f3;
 
-  static F nearest_whole(const F& x) {
-    constexpr float rounder = 0x1.8p23f;  // adding it leaves no bits for a fraction
-    return (x + rounder) - rounder;
+  static F nearest_whole(const F& x) { return (x + rounder) - rounder; }
+
+  static F with_sign_of(const F& magnitude, const F& x) {
+    return from_bits(bits_of(magnitude) | (bits_of(x) & sign_bit));
+  }
+
+  /// These split a positive, normal number into a power of two and a mantissa from sqrt(1/2) to sqrt(2).
+  static F exponent_of(const F& x) { return to_float(typename F::Int{bits_of(x) - root_of_half} >> 23); }
+  static F mantissa_of(const F& x) { return from_bits(((bits_of(x) - root_of_half) & 0x7fffff) + root_of_half); }
+
+  /// For a whole number from -127, which gives 0, to 128, which gives infinity.
+  static F power_of_two(const F& whole) { return from_bits(bits_of(whole + (rounder + 127)) << 23); }
+
+  /// x times 2 to a whole power. The scale comes in two halves, so that the result can be subnormal or near the largest
+  /// float.
+  static F scaled(const F& x, const F& whole) {
+    const F half = nearest_whole(whole * 0.5f);
+    return x * power_of_two(half) * power_of_two(whole - half);
+  }
+
+  /// sin(x + turns pi/2). It takes whole quarter turns off x, and then uses Taylor's series for the sine or the cosine.
+  static F sine_after_quarter_turns(const F& x, int turns) {
+    const F rounded = x * (2 * std::numbers::inv_pi_v<float>)+rounder, quarters = rounded - rounder;
+    // The parts add up to pi/2. The first three have so few bits that their products are exact (Cody and Waite).
+    F rest = x;
+    for (const float part : {0x1.92p0f, 0x1.fap-12f, 0x1.54p-20f, 0x1.10b462p-30f}) rest = rest - quarters * part;
+    const F r = clamp(rest, -1, 1), s = r * r;
+    const F sine = r + r * s * (-1.0f / 6 + s * (1.0f / 120 + s * (-1.0f / 5040 + s * (1.0f / 362880))));
+    const F cosine = 1 + s * (-0.5f + s * (1.0f / 24 + s * (-1.0f / 720 + s * (1.0f / 40320))));
+    const auto quadrant = bits_of(rounded) + turns;
+    return from_bits(bits_of(where((quadrant & 1) == 0, sine, cosine)) ^ ((quadrant & 2) << 30));
+  }
+
+  /// Taylor's series, for t from -0.42 to 0.42.
+  static F atan_of_small(const F& t) {
+    const F s = t * t, tail = 1.0f / 9 + s * (-1.0f / 11 + s * (1.0f / 13 + s * (-1.0f / 15)));
+    return t + t * s * (-1.0f / 3 + s * (1.0f / 5 + s * (-1.0f / 7 + s * tail)));
   }
 
   /// Taylor's series, for f from -0.5 to 0.5.

@@ -154,4 +154,32 @@ TEST_CASE("pixelize paints its shapes on a background, which can colour a grey i
         }) < 1e-6);
 }
 
+TEST_CASE("snn-mean averages the likest of each set of opposite neighbours", "[blur]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const int pairs = GENERATE(1, 2), radius = 3;
+  CAPTURE(backend, pairs);
+  const Image picture = random_image({-3, 2, 0, 21, 9, 1}, rgba);
+  const Image smooth = filtered(backend, picture, "snn-mean", {{"radius", radius}, {"pairs", pairs}});
+  REQUIRE(smooth.info().bounds == picture.info().bounds.grown(radius, radius));
+  CHECK(difference(smooth, [&, in = extended(picture, "none")](auto x, auto y, auto z, int c) {
+          const auto unlikeness = [&](const std::pair<int, int>& at) {
+            const auto off = [&](int colour) {
+              return in(x + at.first, y + at.second, z, colour) - in(x, y, z, colour);
+            };
+            return std::hypot(off(0), off(1), off(2));
+          };
+          double count = 2 * radius + 1, sum = count * in(x, y, z, c);
+          for (int v = -radius; v < 0; ++v) {
+            for (int u = -radius; u <= (pairs == 1 ? radius : -1); ++u) {
+              if (u == 0) continue;
+              const std::array<std::pair<int, int>, 4> rivals{{{u, v}, {-u, -v}, {-u, v}, {u, -v}}};
+              const auto [du, dv] = std::ranges::min(std::span{rivals}.first(2 * pairs), {}, unlikeness);
+              sum += in(x + du, y + dv, z, c);
+              ++count;
+            }
+          }
+          return sum / count;
+        }) < 1e-6);
+}
+
 }  // namespace kiln::test

@@ -120,4 +120,28 @@ TEST_CASE("convolution-matrix adds only the channels that its result needs", "[e
   CHECK(described(picture, "convolution-matrix", {{"b2", -1}, {"alpha", false}}).format == grey);
 }
 
+TEST_CASE("emboss lights the picture's relief", "[edge]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const bool keeps_colours = GENERATE(false, true);
+  CAPTURE(backend, keeps_colours);
+  const Image picture = random_image(edged_picture, keeps_colours ? rgba : grey_alpha);
+  const Image lit =
+      filtered(backend, picture, "emboss",
+               {{"type", keeps_colours ? "bumpmap" : "emboss"}, {"azimuth", 120}, {"elevation", 30}, {"depth", 2}});
+  REQUIRE(lit.info().bounds == edged_picture.grown(3, 3));
+  const int alpha = keeps_colours ? 3 : 1;
+  CHECK(difference(lit, [&, in = extended(picture, "none")](auto x, auto y, auto z, int c) {
+          if (c == alpha) return in(x, y, z, c);
+          const auto height = [&](int u, int v) {
+            double sum = 0;
+            for (int colour = 0; colour < alpha; ++colour) sum += in(x + u, y + v, z, colour);
+            return sum * in(x + u, y + v, z, alpha);
+          };
+          double nx = 0, ny = 0;
+          for (const int t : {-1, 0, 1}) nx += height(-1, t) - height(1, t), ny += height(t, 1) - height(t, -1);
+          const double shade = std::max(0.0, (-nx * std::sqrt(3) / 4 + ny * 0.75 + 0.25) / std::hypot(nx, ny, 0.5));
+          return keeps_colours ? shade * in(x, y, z, c) : shade;
+        }) < 2e-6);
+}
+
 }  // namespace kiln::test

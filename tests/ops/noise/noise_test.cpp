@@ -106,4 +106,22 @@ TEST_CASE("each slice of a volume has noise of its own", "[noise]") {
   CHECK_FALSE(std::equal(samples.begin(), middle, middle));
 }
 
+TEST_CASE("simplex-noise has GEGL's values, and each layer is a finer and weaker copy", "[noise]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const auto noise = [&](const std::vector<Argument>& arguments) {
+    return backend.render(Graph{}.add("simplex-noise", arguments), {.region = Region{-130, -80, 0, 260, 160, 1}});
+  };
+  const Image plain = noise({});
+  CHECK(sample(plain, 10, 20, 0, 0) == Approx(-0.214258).margin(2e-6));
+  CHECK(sample(plain, 123, 77, 0, 0) == Approx(-0.101213).margin(2e-6));
+
+  constexpr double seed = 4000000001;
+  const Image coarse = noise({{"seed", seed}}), fine = noise({{"seed", seed}, {"scale", 2}});
+  CHECK(difference(coarse, noise({{"seed", seed - 1}})) > 0.1);
+  CHECK(difference(noise({{"seed", seed}, {"iterations", 2}}), [&](auto x, auto y, auto z, int c) {
+          return sample(coarse, x, y, z, c) + sample(fine, x, y, z, c) / 2;
+        }) < 1e-6);
+}
+
 }  // namespace kiln::test

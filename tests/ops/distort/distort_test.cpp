@@ -1,0 +1,124 @@
+#include "tests/ops/area_model.hpp"
+#include "tests/support/catch.hpp"
+
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+namespace kiln::test {
+namespace {
+
+using Place = std::complex<double>;
+
+constexpr double degree = std::numbers::pi / 180;
+const Region distorted_bounds{-7, 30, 0, 60, 40, 1};
+
+/// Each pixel holds its own place, counted from the corner, in hundredths. A sampler keeps a ramp, so the result of a
+/// distortion then shows where each pixel came from.
+Image places() {
+  return make_image(distorted_bounds, {.colours = 2, .light = Light::data}, [](auto x, auto y, auto, int c) {
+    return (c == 0 ? x - distorted_bounds.x : y - distorted_bounds.y) / 100.0;
+  });
+}
+
+/// In pixels. Places within 4 pixels of the edge are left out, since the edge rule bends the ramp there.
+double misplacement(const Image& result, const std::function<Place(Place)>& source_of) {
+  const Region inner = Region{.width = distorted_bounds.width, .height = distorted_bounds.height}.grown(-4, -4);
+  std::int64_t compared = 0;
+  const double error = difference(result, [&](auto x, auto y, auto z, int c) -> double {
+    const Place from =
+        source_of({static_cast<double>(x - distorted_bounds.x), static_cast<double>(y - distorted_bounds.y)});
+    if (!inner.contains({std::lround(from.real()), std::lround(from.imag()), 0, 1, 1, 1}))
+      return sample(result, x, y, z, c);
+    ++compared;
+    return (c == 0 ? from.real() : from.imag()) / 100;
+  });
+  REQUIRE(compared > distorted_bounds.pixels() / 2);
+  return 100 * error;
+}
+
+}  // namespace
+
+TEST_CASE("whirl-pinch twists and pinches an ellipse about the middle", "[distort]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image result = filtered(backend, places(), "whirl-pinch", {{"whirl", 40}, {"pinch", -0.4}, {"radius", 0.7}});
+  // Where it shrinks it averages, and a few whole pixels have their mean only near the place.
+  CHECK(misplacement(result, [](Place to) {
+          Place d{to.real() - 29.5, (to.imag() - 19.5) * 1.5};
+          const double q = std::abs(d) / (std::sqrt(0.7) * 30);
+          if (q < 1) d *= std::polar(std::pow(std::sin(q * 90 * degree), 0.4), 40 * degree * (1 - q) * (1 - q));
+          return Place{29.5 + d.real(), 19.5 + d.imag() / 1.5};
+        }) < 0.04);
+}
+
+TEST_CASE("whirl-pinch leaves the pixels outside its ellipse as they are", "[distort]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const Image image = random_image(distorted_bounds, rgb);
+  const Node node = Graph{}.source(image).then("whirl-pinch", {{"radius", 0.25}});
+  CHECK(difference(backend.render(node, {.region = Region{-7, 30, 0, 60, 8, 1}}), image) == 0);
+}
+
+TEST_CASE("lens-distortion follows its polynomial", "[distort]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image result = filtered(backend, places(), "lens-distortion",
+                                {{"main", 50}, {"edge", -20}, {"zoom", 30}, {"x-shift", 20}, {"y-shift", -10}});
+  CHECK(misplacement(result, [](Place to) {
+          const Place axis{36, 18};
+          const double q = 4 * std::norm(to - axis) / (60 * 60 + 40 * 40);
+          return axis + (to - axis) * std::exp2(-0.3) * (1 + (50 * q - 20 * q * q) / 200);
+        }) < 1e-4);
+}
+
+TEST_CASE("lens-distortion shades, shows its background, and keeps highlights", "[distort]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image bright = flat_image({0, 0, 0, 60, 40, 1}, grey, {3});
+  const Image result = backend.render(Graph{}.source(bright).then(
+      "lens-distortion", {{"main", 100}, {"brighten", 5}, {"background", "rgb(0.5, 0.25, 0)"}}));
+  REQUIRE(result.info().format == rgb);
+  const auto gain = [](double q) { return std::pow(1 - q / 2 * 0.5, 2.4); };
+  CHECK(sample(result, 30, 20, 0, 2) == Approx(3));
+  CHECK(sample(result, 45, 10, 0, 2) == Approx(3 * gain(0.25)));
+  CHECK(sample(result, 0, 0, 0, 1) == Approx(0.25 * gain(1)));
+}
+
+TEST_CASE("displace moves by its two maps", "[distort]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const bool is_polar = GENERATE(false, true), has_first = GENERATE(false, true);
+  CAPTURE(backend, is_polar, has_first);
+  const Format encoded_grey{.colours = 1, .alpha = Alpha::straight, .light = Light::encoded};
+  const Image first = random_image(distorted_bounds, encoded_grey, 1),
+              second = random_image({0, 35, 0, 30, 20, 1}, encoded_grey, 2);
+  const Graph graph;
+  const Node node = graph.source(places()).then("displace", {{"aux2", graph.source(second)},
+                                                             {"amount-x", 3},
+                                                             {"amount-y", -8},
+                                                             {"displace-mode", is_polar ? "polar" : "cartesian"}});
+  if (has_first) node.set({"aux", graph.source(first)});
+  CHECK(misplacement(backend.render(node), [&](Place to) {
+          const auto by = [&](const Image& map) {
+            const auto at = [&](int c) {
+              return extended(map, "none")(std::lround(to.real()) - 7, std::lround(to.imag()) + 30, 0, c);
+            };
+            return (2 * at(0) - 1) * at(1);
+          };
+          const double e = has_first ? 3 * by(first) : 0, f = -8 * by(second);
+          const Place centre{29.5, 19.5};
+          return is_polar ? centre + (std::abs(to - centre) + e) * std::polar(1.0, std::arg(to - centre) - f * degree)
+                          : to + Place{e, f};
+        }) < 1e-4);
+}
+
+TEST_CASE("displace can put its map's middle anywhere", "[distort]") {
+  const Graph graph;
+  const Node white = graph.source(flat_image({100, 200, 0, 5, 3, 1}, grey, {1}));
+  const Node node =
+      graph.source(places()).then("displace", {{"aux", white}, {"amount-x", 2}, {"center", true}, {"center-x", 0.25}});
+  CHECK(misplacement(cpu().render(node), [](Place to) {
+          return std::abs(to.real() - 15) <= 2 && std::abs(to.imag() - 20) <= 1 ? to + 2.0 : to;
+        }) < 1e-4);
+}
+
+}  // namespace kiln::test
