@@ -6,7 +6,9 @@
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <stdexcept>
 
 namespace kiln {
 namespace {
@@ -23,6 +25,9 @@ std::string spelling_of(const Held& held) {
 double in_range(const Param& param, double number) {
   if (!std::isfinite(number)) throw Error(fmt::format("{} is not a finite number", number));
   if (number >= param.min && number <= param.max) return number;
+  if (param.min > param.max) {
+    throw Error(fmt::format("the op declares a `min` of {}, which is above its `max` of {}", param.min, param.max));
+  }
   const Param unlimited;
   const auto range = param.max == unlimited.max   ? fmt::format("at least {}", param.min)
                      : param.min == unlimited.min ? fmt::format("at most {}", param.max)
@@ -65,6 +70,7 @@ bool as_boolean(const std::string& text) {
 
 std::string_view as_choice(const Param& param, const std::string& text) {
   const auto choices = words_of(param.choices);
+  if (choices.empty()) throw Error("the op declares no `choices` for it; list their names there, separated by spaces");
   const auto found = std::ranges::find(choices, canonical_name(text), canonical_name);
   if (found != choices.end()) return *found;
   if (param.name == "sampler" && is_gegl_sampler(canonical_name(text))) {
@@ -132,6 +138,44 @@ Value checked_value(const Param& param, const Held& held, const Warn& warn) try 
   throw Error(fmt::format("{}: {}", param.name, error.what()));
 }
 
+/// The end of a message about an initial value that its parameter refuses.
+std::string_view remedy_for_initial(const Param& param) {
+  const auto* text = std::get_if<std::string_view>(&param.initial.value);
+  if (param.type == ParamType::number && text != nullptr && !read_number(*text)) {
+    return "; a parameter is a number unless it sets `.type`, as in `.type = ParamType::choice`";
+  }
+  if (param.type != ParamType::choice) return {};
+  if (param.choices.find(',') != std::string_view::npos) return "; `choices` are separated by spaces alone";
+  return text == nullptr ? "; a choice is given by its name" : "";
+}
+
+/// Throws Error unless following a shorthand's `sets` leads only to parameters that have values of their own.
+void check_shorthand(std::span<const Param> declared, const Param& shorthand, std::size_t depth = 0) {
+  if (depth > declared.size()) throw Error(fmt::format("{}: the op's `sets` lead back to it", shorthand.name));
+  for (const auto target : words_of(shorthand.sets)) {
+    const auto found = std::ranges::find(declared, canonical_name(target),
+                                         [](const Param& param) { return canonical_name(param.name); });
+    if (found == declared.end()) {
+      throw Error(
+          fmt::format("{}: its `sets` names {}, which the op does not declare; names there are separated by "
+                      "spaces alone",
+                      shorthand.name, in_quotes(target)));
+    }
+    check_shorthand(declared, *found, depth + 1);
+  }
+}
+
+/// A value as the type that an op asks for. To ask for another than it declares is a mistake of the op's author.
+template <class Wanted>
+const Wanted& held_as(const Held& held, const Param& param) {
+  if (const auto* value = std::get_if<Wanted>(&held)) return *value;
+  constexpr std::array getters{"number", "integer", "boolean", "choice<Enum>", "colour", "text", "text", "numbers"};
+  throw std::logic_error(
+      fmt::format("its code reads the parameter '{0}' as another type than it declares; use "
+                  "`{1}(\"{0}\")`, or change its `.type`",
+                  param.name, getters.at(static_cast<std::size_t>(param.type))));
+}
+
 }  // namespace
 
 Params::Params(std::span<const Param> declared) : declared_(declared), slots_(declared.size()) {
@@ -140,7 +184,11 @@ Params::Params(std::span<const Param> declared) : declared_(declared), slots_(de
     if (std::holds_alternative<std::monostate>(initial)) continue;
     const auto* number = std::get_if<double>(&initial);
     const Value value = number != nullptr ? Value{*number} : Value{std::get<std::string_view>(initial)};
-    slots_[i] = {.has_value = true, .value = checked_value(declared[i], value.held_, {})};
+    try {
+      slots_[i] = {.has_value = true, .value = checked_value(declared[i], value.held_, {})};
+    } catch (const Error& error) {
+      throw Error(fmt::format("{} (its `initial` value is refused{})", error.what(), remedy_for_initial(declared[i])));
+    }
   }
 }
 
@@ -151,6 +199,7 @@ void Params::set(std::string_view name, const Value& value, const Warn& warn) {
     slots_[&param - declared_.data()] = {.has_value = true, .is_set = true, .value = std::move(checked)};
     return;
   }
+  check_shorthand(declared_, param);
   Params changed = *this;
   for (const auto target : words_of(param.sets)) changed.set(target, checked);
   *this = std::move(changed);
@@ -168,26 +217,35 @@ const Param& Params::declaration(std::string_view name) const {
 
 const Params::Slot& Params::slot(std::string_view name) const {
   const Slot& found = slots_[&declaration(name) - declared_.data()];
-  if (!found.has_value) throw Error(fmt::format("the parameter '{}' must be set", name));
-  return found;
+  if (found.has_value) return found;
+  if (const std::string_view targets = declaration(name).sets; !targets.empty()) {
+    throw Error(fmt::format("'{}' is a shorthand and has no value of its own; read what it sets: {}", name, targets));
+  }
+  throw Error(fmt::format("the parameter '{}' must be set", name));
 }
 
 bool Params::has(std::string_view name) const { return slots_[&declaration(name) - declared_.data()].has_value; }
 
 bool Params::is_set(std::string_view name) const { return slots_[&declaration(name) - declared_.data()].is_set; }
 
-double Params::number(std::string_view name) const { return std::get<double>(slot(name).value.held_); }
+double Params::number(std::string_view name) const {
+  return held_as<double>(slot(name).value.held_, declaration(name));
+}
 
 std::int64_t Params::integer(std::string_view name) const { return static_cast<std::int64_t>(number(name)); }
 
 bool Params::boolean(std::string_view name) const { return number(name) != 0; }
 
-Colour Params::colour(std::string_view name) const { return std::get<Colour>(slot(name).value.held_); }
+Colour Params::colour(std::string_view name) const {
+  return held_as<Colour>(slot(name).value.held_, declaration(name));
+}
 
-const std::string& Params::text(std::string_view name) const { return std::get<std::string>(slot(name).value.held_); }
+const std::string& Params::text(std::string_view name) const {
+  return held_as<std::string>(slot(name).value.held_, declaration(name));
+}
 
 const std::vector<double>& Params::numbers(std::string_view name) const {
-  return std::get<std::vector<double>>(slot(name).value.held_);
+  return held_as<std::vector<double>>(slot(name).value.held_, declaration(name));
 }
 
 std::size_t Params::choice_index(std::string_view name) const {

@@ -96,6 +96,13 @@ Registry& registry() {
 
 thread_local Registrations* held_back = nullptr;
 
+/// Runs a check, and starts its message with the op's name.
+void check_named(const OpDefinition& op, void (*check)(const OpDefinition&)) try {
+  check(op);
+} catch (const Error& error) {
+  throw Error(fmt::format("{}: {}", op.info.name, error.what()));
+}
+
 void check_plugin_op(const OpDefinition& op, std::set<std::string>& taken) {
   for (const auto name : names_of(op)) {
     const std::string key = registry_key(name);
@@ -104,11 +111,8 @@ void check_plugin_op(const OpDefinition& op, std::set<std::string>& taken) {
       throw Error(fmt::format("the op {} must be named VENDOR:NAME, as in 'acme:{}'", in_quotes(name), key));
     }
   }
-  try {
-    check_declaration(op);
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", op.info.name, error.what()));
-  }
+  check_named(op, check_declaration);
+  if (op.expand == nullptr) throw Error(fmt::format("{}: its definition has no `expand` function", op.info.name));
 }
 
 void check_plugin_format(const FileFormat& format, std::vector<FileFormat>& known) {
@@ -180,6 +184,7 @@ const OpDefinition& find_op(std::string_view name) {
   const auto key = registry_key(name);
   if (const auto found = registry().by_name.find(key); found != registry().by_name.end()) {
     if (found->second == nullptr) throw Error(fmt::format("two ops are named {}: rename one", in_quotes(name)));
+    check_named(*found->second, check_inputs);  // the program's own ops register where no error can be reported
     return *found->second;
   }
   if (is_gegl_op(key)) {
