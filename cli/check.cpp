@@ -1,12 +1,16 @@
 #include "cli/child.hpp"
 #include "cli/commands.hpp"
+#include "cli/job.hpp"
 #include "cli/law/law.hpp"
+#include "cli/law/slips.hpp"
 
 #include <fmt/format.h>
+#include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <span>
 
 namespace kiln::cli {
 namespace {
@@ -25,10 +29,37 @@ std::vector<std::string> devices_to_check(const Call& call) {
   return devices;
 }
 
-void hold_to_law(const OpDefinition& op, const Call& call) {
+/// The parameters that follow the op's name, as in `radius=9`.
+std::vector<Setting> given_settings(const OpDefinition& op, const Call& call) {
+  std::vector<Setting> settings;
+  Params params{op.params};
+  for (const std::string& word : std::span{call.operands}.subspan(1)) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos) {
+      throw UsageError(in_quotes(word) + " is one word too many; check one op, and write its parameters as NAME=VALUE");
+    }
+    try {
+      const std::string name{params.declaration(word.substr(0, equals)).name};
+      params.set(name, word.substr(equals + 1));
+      settings.push_back({name, word.substr(equals + 1)});
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", op.info.name, error.what()));
+    }
+  }
+  return settings;
+}
+
+void warn_of_slips(const OpDefinition& op) {
+  Report report;
+  for (const std::string& slip : law::slips_in(op))
+    report.warnings.push_back(fmt::format("{}: {}", op.info.name, slip));
+  show_warnings(report);
+}
+
+void hold_to_law(const OpDefinition& op, const std::vector<Setting>& given, const Call& call) {
   setenv("KILN_POISON", "1", 1);
   law::Examiner examiner{law::backends(devices_to_check(call))};
-  const law::Verdict verdict = examiner.examine(op);
+  const law::Verdict verdict = examiner.examine(op, given);
   fmt::print("{} in {} trials, with a tolerance of {:g}\n", op.info.name, verdict.trials, op.info.tolerance);
   for (const law::Finding& finding : verdict.findings) {
     const std::string kept = fmt::format("ok, within {:.2g}", finding.largest_difference);
@@ -41,10 +72,13 @@ void hold_to_law(const OpDefinition& op, const Call& call) {
 }
 
 /// Four million pixels, at the examples if the op takes them, since many defaults do nothing.
-law::Accepted large_trial(const OpDefinition& op) {
+law::Accepted large_trial(const OpDefinition& op, const std::vector<Setting>& given) {
   const Region picture{0, 0, 0, 2048, 2048, 1}, volume{0, 0, 0, 256, 256, 64};
-  std::vector<law::Trial> shapes{{picture, {.alpha = Alpha::straight}}, {volume, {.colours = 1, .light = Light::data}}};
-  if (op.info.aux != Pad::absent) shapes.insert(shapes.begin(), {picture, shapes.front().format, picture});
+  const Format colour{.alpha = Alpha::straight}, data{.colours = 1, .light = Light::data};
+  const law::Trial shapes[]{{picture, colour, picture, given},
+                            {picture, colour, {}, given},
+                            {volume, data, {}, given},
+                            {volume, data, volume, given}};
   Engine engine{{.device = "cpu"}};
   for (const law::Trial& shape : shapes) {
     for (const law::Trial& trial : {law::with_examples(op, shape), shape}) {
@@ -55,7 +89,7 @@ law::Accepted large_trial(const OpDefinition& op) {
       }
     }
   }
-  return law::accept(engine, op, law::trials_for(op).front().front());
+  return law::accept(engine, op, law::with_all_inputs(law::trials_for(op, given).front().front()));
 }
 
 /// The least of a few runs, after one that builds kernels and touches memory.
@@ -74,16 +108,15 @@ double least_seconds(const std::function<void()>& run) {
 
 double seconds_on_device(const std::string& device, const law::Accepted& large) {
   Engine engine{{.device = device}};
-  for (const auto& [pad, source] : {std::pair{"input", large.node.input()}, std::pair{"aux", large.node.aux()}}) {
-    if (!source) continue;
-    const DeviceImage resident = engine.render_on_device(*source, {.format = large.trial.format});
-    large.node.set({pad, large.node.graph().source(resident)});
+  for (const auto& [name, source] : large.node.inputs()) {
+    const DeviceImage resident = engine.render_on_device(source, {.format = large.trial.format});
+    large.node.set({std::string{name}, large.node.graph().source(resident)});
   }
   return least_seconds([&] { engine.render_on_device(large.node, large.whole); });
 }
 
-void time_op(const OpDefinition& op, const Call& call) {
-  const law::Accepted large = large_trial(op);
+void time_op(const OpDefinition& op, const std::vector<Setting>& given, const Call& call) {
+  const law::Accepted large = large_trial(op, given);
   const auto pixels = static_cast<double>(std::max(large.whole.region.pixels(), large.trial.bounds.pixels()));
   const auto print = [&](const std::string& device, double seconds) {
     fmt::print("  {:<16}{:.3f} ms, {:.0f} megapixels a second\n", device, seconds * 1e3, pixels / seconds / 1e6);
@@ -102,11 +135,14 @@ void time_op(const OpDefinition& op, const Call& call) {
 void check_op(const Call& call) {
   if (call.operands.empty()) throw UsageError("name the op to check; 'kiln ops' lists them");
   const OpDefinition& op = find_op(call.operands.front());
-  if (!law::can_examine(op)) throw Error(fmt::format("{} needs a file, so it cannot be tried on noise", op.info.name));
+  warn_of_slips(op);
+  const std::vector<Setting> given = given_settings(op, call);
+  if (!law::can_examine(op, given))
+    throw Error(fmt::format("{} needs a file, so it cannot be tried on noise", op.info.name));
   // A wrong op may well crash, and the poisoned buffers that show its faults would slow the timing.
-  run_in_child([&] { hold_to_law(op, call); },
+  run_in_child([&] { hold_to_law(op, given, call); },
                fmt::format("{} crashed: it may reach beyond what needs() asks for, or its job's output", op.info.name));
-  time_op(op, call);
+  time_op(op, given, call);
 }
 
 }  // namespace kiln::cli

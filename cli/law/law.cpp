@@ -10,6 +10,8 @@ namespace kiln::law {
 namespace {
 
 constexpr std::int64_t small_tile = 7;
+/// The most that is compared of a result that reaches from the origin to an input far from it.
+constexpr std::int64_t most_compared_pixels = 1 << 16;
 
 /// Calls `visit(x, y, z, channel)` for each sample of an image.
 template <class Visit>
@@ -29,19 +31,19 @@ float sample_at(const ConstPixels& floats, std::int64_t x, std::int64_t y, std::
 }
 
 struct Gap {
-  /// Relative above 1.
+  /// Relative to the expected value, or to the unit if that is larger.
   double size = 0;
   std::string where;
 };
 
 /// Over the region of `part`. Two NaNs are equal.
-Gap widest_gap(const Image& part, const Image& whole) {
+Gap widest_gap(const Image& part, const Image& whole, float unit = 1) {
   const ConstPixels found = part.pixels(), expected = whole.pixels();
   Gap widest;
   visit_samples(part, [&](std::int64_t x, std::int64_t y, std::int64_t z, int channel) {
     const float a = sample_at(found, x, y, z, channel), b = sample_at(expected, x, y, z, channel);
     if (a == b || (std::isnan(a) && std::isnan(b))) return;
-    const double relative = std::abs(double{a} - b) / std::max(1.0f, std::abs(b));
+    const double relative = std::abs(double{a} - b) / std::max(unit, std::abs(b));
     const double size = std::isnan(relative) ? HUGE_VAL : relative;
     if (size > widest.size)
       widest = {size, fmt::format("channel {} at {},{},{} is {}, not {}", channel, x, y, z, a, b)};
@@ -79,6 +81,11 @@ void require_kernel(const Report& report) {
   }
 }
 
+/// Whether the op works in another light than its input has.
+bool is_converted(const Accepted& accepted) {
+  return !accepted.node.inputs().empty() && accepted.trial.format.light != accepted.whole.format->light;
+}
+
 Region inner_part(const Region& all) {
   return {all.x + all.width / 3, all.y + all.height / 2, all.z + all.depth / 4,
           (all.width + 1) / 2,   (all.height + 2) / 3,   (all.depth + 1) / 2};
@@ -99,9 +106,10 @@ std::vector<Backend> backends(const std::vector<std::string>& devices) {
   return all;
 }
 
-bool can_examine(const OpDefinition& op) {
+bool can_examine(const OpDefinition& op, const std::vector<Setting>& given) {
   const auto needs_file = [&](const Param& param) {
-    return param.type == ParamType::path && (param.required || op.info.input == Pad::absent);
+    const bool is_given = std::ranges::count(given, std::string{param.name}, &Setting::name) > 0;
+    return param.type == ParamType::path && ((param.required && !is_given) || op.inputs.empty());
   };
   return !op.info.saves && std::ranges::none_of(op.params, needs_file);
 }
@@ -114,48 +122,66 @@ Examiner::Examiner(const std::vector<Backend>& backends) {
   }
 }
 
-Verdict Examiner::examine(const OpDefinition& op) {
+Verdict Examiner::examine(const OpDefinition& op, const std::vector<Setting>& given) {
   Verdict verdict;
   for (const Engines& engines : engines_) verdict.findings.push_back({engines.backend.name});
-  for (const Alternatives& alternatives : trials_for(op)) {
-    for (const Accepted& accepted : accepted_among(op, alternatives)) {
-      ++verdict.trials;
-      const Image reference = reference_.render(accepted.node, accepted.whole);
-      for (std::size_t i = 0; i < engines_.size(); ++i) {
-        Finding& finding = verdict.findings[i];
-        if (!finding.breach.empty()) continue;
-        try {
-          finding.largest_difference =
-              std::max(finding.largest_difference, try_on(engines_[i], op, accepted, reference));
-        } catch (const Error& error) {
-          finding.breach = fmt::format("with {}, {}", to_string(accepted), error.what());
-        }
+  for (const Accepted& accepted : accepted_trials(op, given)) {
+    ++verdict.trials;
+    const Image reference = reference_.render(accepted.node, accepted.whole);
+    for (std::size_t i = 0; i < engines_.size(); ++i) {
+      Finding& finding = verdict.findings[i];
+      if (!finding.breach.empty()) continue;
+      try {
+        finding.largest_difference = std::max(finding.largest_difference, try_on(engines_[i], op, accepted, reference));
+      } catch (const Error& error) {
+        finding.breach = fmt::format("with {}, {}", to_string(accepted), error.what());
       }
     }
   }
   return verdict;
 }
 
-std::vector<Accepted> Examiner::accepted_among(const OpDefinition& op, const Alternatives& alternatives) {
+std::vector<Accepted> Examiner::accepted_trials(const OpDefinition& op, const std::vector<Setting>& given) {
   std::vector<Accepted> accepted;
-  std::string first_refusal;
-  const auto offer = [&](const Trial& trial) {
-    try {
-      accepted.push_back(accept(reference_, op, trial));
-      return true;
-    } catch (const Error& error) {
-      if (first_refusal.empty()) first_refusal = error.what();
-      return false;
+  for (const Alternatives& alternatives : trials_for(op, given)) {
+    const std::size_t before = accepted.size();
+    std::optional<std::string> refusal;
+    for (const Trial& trial : alternatives) {
+      // Some ops do nothing until several of their parameters are set, and some settings need an optional input.
+      const auto reason = offer(op, {trial, with_examples(op, trial), with_all_inputs(trial)}, accepted);
+      if (!refusal) refusal = reason;
     }
-  };
-  // Some ops do nothing until several of their parameters are set.
-  for (const Trial& trial : alternatives) {
-    if (!offer(trial)) offer(with_examples(op, trial));
+    // The values that are given may rule out the example of another parameter.
+    const bool may_refuse = !given.empty() && before > 0;
+    if (accepted.size() > before || may_refuse) continue;
+    const std::vector<Setting>& settings = alternatives.front().settings;
+    throw Error(fmt::format("it refuses every input{}: {}",
+                            settings.empty() ? "" : " when '" + settings.front().name + "' is set", *refusal));
   }
-  if (!accepted.empty()) return accepted;
-  const std::vector<Setting>& settings = alternatives.front().settings;
-  throw Error(fmt::format("it refuses every input{}: {}",
-                          settings.empty() ? "" : " when '" + settings.front().name + "' is set", first_refusal));
+  for (const Trial& trial : rounding_trials(op, given)) {
+    if (offer(op, {trial}, accepted)) continue;
+    Region& region = accepted.back().whole.region;
+    if (region.pixels() > most_compared_pixels) region = intersection(region, trial.bounds);
+    // A curve on the way in would round differently by itself, which is no fault of the op's.
+    if (region.empty() || is_converted(accepted.back())) accepted.pop_back();
+  }
+  return accepted;
+}
+
+std::optional<std::string> Examiner::offer(const OpDefinition& op, const std::vector<Trial>& trials,
+                                           std::vector<Accepted>& to) {
+  std::optional<std::string> refusal;
+  for (const Trial& trial : trials) {
+    try {
+      to.push_back(accept(reference_, op, trial));
+      return std::nullopt;
+    } catch (const Error& error) {
+      // What the engine has wrapped is a fault in the op's code, and no refusal.
+      if (dynamic_cast<const std::nested_exception*>(&error) != nullptr) throw;
+      if (!refusal) refusal = error.what();
+    }
+  }
+  return refusal;
 }
 
 double Examiner::try_on(Engines& engines, const OpDefinition& op, const Accepted& accepted, const Image& reference) {
@@ -170,12 +196,19 @@ double Examiner::try_on(Engines& engines, const OpDefinition& op, const Accepted
   require_same(engines.whole.render(accepted.node, options), whole, "in a part of the result");
 
   // An op's tolerance is for equal input, which it does not get where a curve is applied on the way in.
-  const bool converted = accepted.trial.format.light != options.format->light;
-  const double tolerance = converted ? std::max(op.info.tolerance, 1e-6) : op.info.tolerance;
-  const Gap gap = widest_gap(premultiplied(whole), premultiplied(reference));
+  const double tolerance = is_converted(accepted) ? std::max(op.info.tolerance, 1e-6) : op.info.tolerance;
+  // A sum of large numbers is only as precise as they are, however small it comes out.
+  const float unit = accepted.trial.samples == Samples::counts ? largest_count : 1;
+  const Gap gap = widest_gap(premultiplied(whole), premultiplied(reference), unit);
   if (gap.size <= tolerance) return gap.size;
-  throw Error(fmt::format("it disagrees with the CPU by {:.3g}, and its tolerance is {:g}: {}", gap.size, tolerance,
-                          gap.where));
+  const std::string_view cause =
+      accepted.trial.samples == Samples::noise
+          ? ""
+          : "; it agrees on noise, so the likely cause is a fused multiply-add, which rounds once where a * b + c "
+            "rounds twice: start the kernel with `#pragma OPENCL FP_CONTRACT OFF`, and compile the C++ with "
+            "-ffp-contract=off";
+  throw Error(fmt::format("it disagrees with the CPU by {:.3g}, and its tolerance is {:g}: {}{}", gap.size, tolerance,
+                          gap.where, cause));
 }
 
 }  // namespace kiln::law

@@ -16,8 +16,8 @@ struct Backend {
 /// Each SIMD level of this machine, and then each of these devices, such as "opencl:1", twice.
 std::vector<Backend> backends(const std::vector<std::string>& devices);
 
-/// False for an op that needs a file: a saver, a source with a path, or one whose path is required.
-bool can_examine(const OpDefinition& op);
+/// False for an op that needs a file: a saver, a source with a path, or one whose required path is not given.
+bool can_examine(const OpDefinition& op, const std::vector<Setting>& given = {});
 
 struct Finding {
   std::string backend;
@@ -38,7 +38,8 @@ public:
   explicit Examiner(const std::vector<Backend>& backends);
 
   /// Throws Error if the op accepts none of some alternatives, or fails to give the reference.
-  Verdict examine(const OpDefinition& op);
+  /// The parameters that are `given`, under their declared names, have those values throughout.
+  Verdict examine(const OpDefinition& op, const std::vector<Setting>& given = {});
 
 private:
   struct Engines {
@@ -46,7 +47,10 @@ private:
     Engine whole, tiled;
   };
 
-  std::vector<Accepted> accepted_among(const OpDefinition& op, const Alternatives& alternatives);
+  /// Every trial that the op accepts.
+  std::vector<Accepted> accepted_trials(const OpDefinition& op, const std::vector<Setting>& given);
+  /// Appends the first of these trials that the op accepts. Otherwise returns why it refused the first.
+  std::optional<std::string> offer(const OpDefinition& op, const std::vector<Trial>& trials, std::vector<Accepted>& to);
   /// Throws Error on a breach, and returns the difference from the reference.
   static double try_on(Engines& engines, const OpDefinition& op, const Accepted& accepted, const Image& reference);
 

@@ -4,8 +4,10 @@
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
+#include <span>
 
 namespace kiln::law {
 namespace {
@@ -14,15 +16,6 @@ std::optional<Value> value_of(const Literal& literal) {
   if (const auto* number = std::get_if<double>(&literal.value)) return *number;
   if (const auto* text = std::get_if<std::string_view>(&literal.value)) return *text;
   return std::nullopt;
-}
-
-/// The declared example; for a number without one, a value near its default.
-std::optional<Value> example_of(const Param& param) {
-  if (auto declared = value_of(param.example)) return declared;
-  const auto* initial = std::get_if<double>(&param.initial.value);
-  if (initial == nullptr || (param.type != ParamType::number && param.type != ParamType::integer)) return std::nullopt;
-  const double farthest = param.max > *initial ? std::min(param.max, *initial + 4) : std::max(param.min, *initial - 4);
-  return param.type == ParamType::integer ? farthest : (*initial + farthest) / 2;
 }
 
 bool is_switch(const Param& param) { return param.type == ParamType::boolean || param.type == ParamType::choice; }
@@ -40,14 +33,52 @@ std::vector<Value> other_values(const Param& param) {
   return values;
 }
 
+/// Whether one of the settings is for this parameter. Their names are spelled as they are declared.
+bool is_among(const Param& param, const std::vector<Setting>& settings) {
+  return std::ranges::any_of(settings, [&](const Setting& setting) { return setting.name == param.name; });
+}
+
+/// Whether the settings decide a parameter, by its own name or through a shorthand.
+bool is_decided(const OpDefinition& op, const Param& param, const std::vector<Setting>& settings) {
+  Params params{op.params};
+  for (const auto& [name, value] : settings) params.set(name, value);
+  return is_among(param, settings) || params.is_set(param.name);
+}
+
 /// It overhangs the input on one side.
 Region small_aux(const Region& input) { return {input.x - 2, input.y + 4, 0, 9, 5, 1}; }
 
-Node noise_source(const Graph& graph, const Region& bounds, const Format& format, unsigned seed) {
+/// The inputs other than the main one.
+std::span<const NamedInput> further_inputs(const OpDefinition& op) {
+  return op.inputs.subspan(op.info.input == Pad::absent ? 0 : 1);
+}
+
+float random_sample(std::mt19937& random, Samples samples, std::int64_t row) {
+  // Each row has one denominator, so that neighbours are often equal.
+  constexpr std::array denominators{2U, 10U, 20U, 100U, 255U, 510U};
+  constexpr unsigned spread_of_counts = 4;
+  switch (samples) {
+    case Samples::fractions: {
+      const unsigned denominator = denominators.at(row % denominators.size());
+      return static_cast<float>(random() % (denominator + 1)) / static_cast<float>(denominator);
+    }
+    case Samples::counts:
+      return static_cast<float>(largest_count - random() % spread_of_counts);
+    case Samples::noise:
+      break;
+  }
+  return static_cast<float>(static_cast<double>(random()) / std::mt19937::max());
+}
+
+Node noise_source(const Graph& graph, const Region& bounds, const Trial& trial, unsigned seed) {
+  const Format& format = trial.format;
   Image floats{{bounds, format.working(format.light, format.alpha)}};
   std::mt19937 random{seed};
-  std::generate_n(reinterpret_cast<float*>(floats.pixels().data), bounds.pixels() * format.channels(),
-                  [&] { return static_cast<float>(static_cast<double>(random()) / std::mt19937::max()); });
+  const std::int64_t row_length = bounds.width * format.channels();
+  for (std::int64_t row = 0; row < bounds.height * bounds.depth; ++row) {
+    std::generate_n(reinterpret_cast<float*>(floats.pixels().data) + row * row_length, row_length,
+                    [&] { return random_sample(random, trial.samples, row); });
+  }
   Image image{{bounds, format, {.spacing = {{0.5, 1, 2}}}}};
   convert(floats.pixels(), image.pixels());
   return graph.source(image);
@@ -57,20 +88,35 @@ Node node_for(const OpDefinition& op, const Trial& trial) {
   const Graph graph;
   std::vector<Argument> arguments;
   for (const Param& param : op.params) {
-    if (!param.required) continue;
+    if (!param.required || is_among(param, trial.settings)) continue;
     const std::optional<Value> example = example_of(param);
-    if (!example) throw Error(fmt::format("the parameter '{}' is required, and has no example to try", param.name));
+    if (!example)
+      throw Error(fmt::format("the parameter '{0}' is required, and has no example to try; give it, as in {0}=VALUE",
+                              param.name));
     arguments.emplace_back(std::string{param.name}, *example);
   }
   for (const auto& [name, value] : trial.settings) arguments.emplace_back(name, value);
-  if (op.info.input != Pad::absent) arguments.emplace_back("input", noise_source(graph, trial.bounds, trial.format, 1));
-  if (!trial.aux_bounds.empty()) arguments.emplace_back("aux", noise_source(graph, trial.aux_bounds, trial.format, 2));
+  unsigned seed = 1;
+  if (op.info.input != Pad::absent) arguments.emplace_back("input", noise_source(graph, trial.bounds, trial, seed));
+  for (const NamedInput& input : further_inputs(op)) {
+    if (input.optional && trial.aux_bounds.empty()) continue;
+    arguments.emplace_back(std::string{input.name},
+                           noise_source(graph, with_all_inputs(trial).aux_bounds, trial, ++seed));
+  }
   return graph.add(op.info.name, arguments);
 }
 
 }  // namespace
 
-std::vector<Alternatives> trials_for(const OpDefinition& op) {
+std::optional<Value> example_of(const Param& param) {
+  if (auto declared = value_of(param.example)) return declared;
+  const auto* initial = std::get_if<double>(&param.initial.value);
+  if (initial == nullptr || (param.type != ParamType::number && param.type != ParamType::integer)) return std::nullopt;
+  const double farthest = param.max > *initial ? std::min(param.max, *initial + 4) : std::max(param.min, *initial - 4);
+  return param.type == ParamType::integer ? farthest : (*initial + farthest) / 2;
+}
+
+std::vector<Alternatives> trials_for(const OpDefinition& op, const std::vector<Setting>& given) {
   const Region picture{-5, 3, 0, 37, 23, 1}, pixel{0, 0, 0, 1, 1, 1}, volume{2, -1, 0, 19, 11, 7};
   const Format rgba{.alpha = Alpha::straight}, grey{.colours = 1}, grey_alpha{.colours = 1, .alpha = Alpha::straight},
       data{.colours = 1, .light = Light::data};
@@ -81,31 +127,65 @@ std::vector<Alternatives> trials_for(const OpDefinition& op) {
                                     {picture, grey_alpha},
                                     {volume, grey},
                                     {volume, data}}};
-  if (op.info.input == Pad::absent) trials.front().resize(1);
-  if (op.info.aux == Pad::optional) {
+  if (op.inputs.empty()) trials.front().resize(1);
+  const bool has_optional_input = std::ranges::any_of(further_inputs(op), &NamedInput::optional);
+  if (has_optional_input) {
     trials.push_back(
         {{picture, rgba, small_aux(picture)}, {volume, grey, small_aux(volume)}, {volume, data, small_aux(volume)}});
   }
   for (const Param& param : op.params) {
+    if (is_decided(op, param, given)) continue;
     for (const Value& value : other_values(param)) {
       const std::vector<Setting> settings{{std::string{param.name}, value}};
       Alternatives& alternatives = trials.emplace_back(Alternatives{{picture, rgba, {}, settings}});
-      if (op.info.input != Pad::absent) alternatives.push_back({volume, data, {}, settings});
-      if (op.info.aux == Pad::optional) alternatives.push_back({picture, rgba, small_aux(picture), settings});
+      if (!op.inputs.empty()) alternatives.push_back({volume, data, {}, settings});
+      if (has_optional_input) alternatives.push_back({picture, rgba, small_aux(picture), settings});
     }
   }
   for (Alternatives& alternatives : trials) {
-    for (Trial& trial : alternatives) {
-      if (op.info.aux == Pad::required) trial.aux_bounds = small_aux(trial.bounds);
+    for (Trial& trial : alternatives) trial.settings.insert(trial.settings.end(), given.begin(), given.end());
+  }
+  return trials;
+}
+
+std::vector<Trial> rounding_trials(const OpDefinition& op, const std::vector<Setting>& given) {
+  // The place is that of a far corner of a photo.
+  const Region far_picture{5003, 3001, 0, 37, 24, 1}, picture{0, 0, 0, 37, 24, 1};
+  const Format linear{.alpha = Alpha::straight}, encoded{.alpha = Alpha::straight, .light = Light::encoded},
+      data{.colours = 1, .light = Light::data};
+  std::vector<Trial> shapes{{far_picture, data, far_picture, given, Samples::fractions},
+                            {picture, data, picture, given, Samples::counts},
+                            {far_picture, linear, far_picture, given, Samples::fractions},
+                            {picture, encoded, picture, given, Samples::fractions}};
+  // An op without inputs sees only the place.
+  if (op.inputs.empty()) shapes.resize(1);
+
+  std::vector<Trial> trials;
+  for (const Trial& shape : shapes) {
+    trials.push_back(shape);
+    // Many ops do nothing at their defaults.
+    const Trial typical = with_examples(op, shape);
+    if (typical.settings.size() > given.size()) trials.push_back(typical);
+    // One channel of data is the least work, so it is what each other choice is tried on.
+    for (const Param& param : op.params) {
+      if (!shape.format.is_data() || !is_switch(param) || is_decided(op, param, given)) continue;
+      for (const Value& value : other_values(param)) {
+        trials.emplace_back(typical).settings.push_back({std::string{param.name}, value});
+      }
     }
   }
   return trials;
 }
 
+Trial with_all_inputs(Trial trial) {
+  if (trial.aux_bounds.empty()) trial.aux_bounds = small_aux(trial.bounds);
+  return trial;
+}
+
 Trial with_examples(const OpDefinition& op, Trial trial) {
   std::vector<Setting> examples;
   for (const Param& param : op.params) {
-    if (is_switch(param) || !param.sets.empty()) continue;
+    if (is_switch(param) || !param.sets.empty() || is_decided(op, param, trial.settings)) continue;
     for (const Value& value : other_values(param)) examples.push_back({std::string{param.name}, value});
   }
   trial.settings.insert(trial.settings.begin(), examples.begin(), examples.end());
@@ -128,10 +208,16 @@ std::string to_string(const Accepted& accepted) {
   }
   if (text.empty()) text = "the defaults ";
   const Trial& trial = accepted.trial;
-  if (!accepted.node.input()) return text + "over " + to_string(accepted.whole.region);
-  return fmt::format("{}on {} {}{}", text,
-                     to_string(Region{0, 0, 0, trial.bounds.width, trial.bounds.height, trial.bounds.depth}),
-                     to_string(trial.format), accepted.node.aux() ? " with aux" : "");
+  const std::vector<NamedNode> inputs = accepted.node.inputs();
+  if (inputs.empty()) return text + "over " + to_string(accepted.whole.region);
+  text +=
+      fmt::format("on {} {}", to_string(Region{0, 0, 0, trial.bounds.width, trial.bounds.height, trial.bounds.depth}),
+                  to_string(trial.format));
+  if (trial.samples == Samples::fractions) text += " of round fractions";
+  if (trial.samples == Samples::counts) text += fmt::format(" of whole numbers near {}", largest_count);
+  for (std::size_t i = 1; i < inputs.size(); ++i)
+    text += fmt::format(" {} {}", i == 1 ? "with" : "and", inputs[i].name);
+  return text;
 }
 
 }  // namespace kiln::law

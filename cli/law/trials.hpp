@@ -2,6 +2,8 @@
 
 #include <kiln/kiln.hpp>
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,20 +11,45 @@
 
 namespace kiln::law {
 
+/// What the samples of a trial's inputs are drawn from.
+enum class Samples : std::uint8_t {
+  /// Any number from 0 to 1.
+  noise,
+  /// Round fractions, such as 0.35 or 128/255, as pictures and drawings have them.
+  fractions,
+  /// Large whole numbers that lie close together, as a scan has them.
+  counts
+};
+
+/// The largest sample among `Samples::counts`.
+inline constexpr int largest_count = 4095;
+
 /// Random inputs, and the parameters that are off their defaults.
 struct Trial {
   Region bounds;
   Format format;
-  /// Empty for no second input.
+  /// Those of each input but the main one. If this is empty, the optional ones are not connected.
   Region aux_bounds;
   std::vector<Setting> settings;
+  Samples samples = Samples::noise;
 };
 
 /// An op may refuse some of these, but must accept one.
 using Alternatives = std::vector<Trial>;
 
-/// Every shape of input with the default parameters, then each parameter off its default in turn.
-std::vector<Alternatives> trials_for(const OpDefinition& op);
+/// The declared example; for a number without one, a value near its default.
+std::optional<Value> example_of(const Param& param);
+
+/// Every shape of input with the default parameters, then each parameter off its default in turn. The parameters that
+/// are `given` have those values in every trial.
+std::vector<Alternatives> trials_for(const OpDefinition& op, const std::vector<Setting>& given = {});
+
+/// Trials in which a difference of one rounding, as a fused multiply-add makes, grows large. Noise hides it: a random
+/// value never lies on the step of a `floor`, two never cancel, and small coordinates have digits to spare.
+std::vector<Trial> rounding_trials(const OpDefinition& op, const std::vector<Setting>& given = {});
+
+/// The same trial, with every input connected.
+Trial with_all_inputs(Trial trial);
 
 /// The same trial, with the example of each parameter that is no switch and that it does not set itself.
 Trial with_examples(const OpDefinition& op, Trial trial);

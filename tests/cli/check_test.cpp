@@ -38,6 +38,34 @@ TEST_CASE("a halo that is too small shows on a device too", "[cli][check]") {
   CHECK_THAT(check_faulty("halo --device opencl").out, Mentions("opencl plain    FAILED"));
 }
 
+TEST_CASE("check finds what a fused multiply-add changes, though noise hides it", "[cli][check]") {
+  const auto [shape, samples] = GENERATE(table<std::string, std::string>(
+      {{"steps", "of round fractions with other"}, {"variance", "of whole numbers"}, {"hash", "of round fractions"}}));
+  const Outcome outcome = check_faulty("fused shape=" + shape);
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, Mentions("shape=" + shape) && Mentions(samples) && Mentions("FP_CONTRACT OFF"));
+}
+
+TEST_CASE("check looks for fused multiply-adds under each choice", "[cli][check]") {
+  CHECK_THAT(check_faulty("fused").err, Mentions("shape=steps") && Mentions("FP_CONTRACT OFF"));
+}
+
+TEST_CASE("check keeps the parameters that it is given", "[cli][check]") {
+  const Outcome outcome = check_faulty("fused Shape=smooth");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, Mentions("Time with shape=smooth") && Mentions("with other"));
+  CHECK_THAT(check_faulty("fused shap=smooth").err, Mentions("did you mean 'shape'?"));
+  CHECK(check_faulty("fused smooth").status == 2);
+  CHECK_THAT(Program{}("check expression formula=in*aux+aux2 --device cpu").out, Mentions("with aux and aux2"));
+}
+
+TEST_CASE("check lists the slips in a declaration", "[cli][check]") {
+  CHECK_THAT(check_faulty("careless --device cpu").err,
+             Mentions("no `summary`") && Mentions("'mode' is a choice without `choices`") &&
+                 Mentions("`sets` names 'widht'") && Mentions("'width' cannot be set to its `example`") &&
+                 Mentions("'size' has no `doc`"));
+}
+
 TEST_CASE("check needs an op that it can try, and a device that exists", "[cli][check]") {
   const Program kiln;
   CHECK(kiln("check").status == 2);

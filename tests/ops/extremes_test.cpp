@@ -143,9 +143,9 @@ public:
 
   int results() const { return results_; }
 
-  /// False if the op refuses. By default only an aux that is required is connected, to the same subject.
+  /// False if the op refuses. `aux` feeds every input but the main one. Without it, only those that are required are
+  /// connected, to the same subject.
   bool probe(const Subject& subject, const std::vector<Spelled>& settings, const Subject* aux = nullptr) {
-    if (aux == nullptr && op_.info.aux == Pad::required) aux = &subject;
     std::string call{op_.info.name};
     for (const auto& [name, value] : settings) call += fmt::format(" {}='{}'", name, value);
     INFO(call << " on " << subject.name << (aux != nullptr ? " and " + aux->name : ""));
@@ -182,7 +182,10 @@ private:
     }
     for (const auto& [name, value] : settings) arguments.emplace_back(name, value);
     if (op_.info.input != Pad::absent) arguments.emplace_back("input", input.in(graph));
-    if (aux != nullptr) arguments.emplace_back("aux", aux->in(graph));
+    for (const NamedInput& other : op_.inputs.subspan(op_.info.input == Pad::absent ? 0 : 1)) {
+      if (aux == nullptr && other.optional) continue;
+      arguments.emplace_back(std::string{other.name}, (aux != nullptr ? *aux : input).in(graph));
+    }
     return graph.add(op_.info.name, arguments);
   }
 
@@ -245,7 +248,7 @@ TEST_CASE("every op takes or refuses images that are empty, thin, far off, endle
       prober.probe(subject, {});
       if (!op.params.empty()) prober.probe(subject, prober.typical_settings());
       if (op.info.input == Pad::absent) break;
-      if (op.info.aux == Pad::absent) continue;
+      if (op.inputs.size() == 1) continue;
       for (const Subject& plain : plain_subjects()) {
         prober.probe(subject, {}, &plain);
         prober.probe(plain, {}, &subject);

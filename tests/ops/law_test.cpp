@@ -41,6 +41,7 @@ TEST_CASE("every op and parameter is described, and every number has an example"
   for (const OpDefinition* op : all_ops()) {
     CAPTURE(op->info.name);
     CHECK(op->info.summary.ends_with('.'));
+    for (const NamedInput& input : op->inputs) CHECK(input.doc.ends_with('.'));
     for (const Param& param : op->params) {
       CAPTURE(param.name);
       CHECK(param.doc.ends_with('.'));

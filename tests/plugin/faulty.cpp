@@ -1,8 +1,9 @@
-// Ops that are each wrong in one way. They should give the pixel to the right, less the one to the left.
+// Ops that are each wrong in one way.
 
 #include <unistd.h>
 #include <kiln/engine/op.hpp>
 
+#include <cmath>
 #include <csignal>
 #include <iostream>
 
@@ -32,6 +33,7 @@ constexpr std::array fault_names{"faulty:none",      "faulty:halo",   "faulty:ke
   while (true) pause();
 }
 
+/// It should give the pixel to the right, less the one to the left.
 class Slope : public AreaOp {
 public:
   Slope(const Expansion& node, Fault fault)
@@ -89,5 +91,76 @@ struct RegisterEach : RegisterOp<Faulty<Wrong>>... {};
 const RegisterEach<Fault::none, Fault::halo, Fault::kernel, Fault::syntax, Fault::unwritten, Fault::throws,
                    Fault::throws_number, Fault::needs_throws, Fault::crash, Fault::hang>
     faulty_ops;
+
+/// Its kernel fuses a multiply and an add, as any driver may unasked, and its C++ does not. Each shape turns that one
+/// rounding into a large difference, but only for some inputs.
+class Fused final : public AreaOp {
+public:
+  static constexpr OpInfo info{.name = "faulty:fused", .summary = "Rounds once or twice."};
+  static constexpr NamedInput inputs[]{{.name = "input", .doc = "The first factor."},
+                                       {.name = "other", .doc = "The second factor."}};
+  static constexpr Param params[]{{.name = "shape",
+                                   .type = ParamType::choice,
+                                   .initial = "smooth",
+                                   .choices = "smooth steps variance hash",
+                                   .doc = "What it computes."}};
+
+  explicit Fused(const Expansion& node) : shape_(node.params().choice<int>("shape")) {
+    const Format format{.colours = 1, .light = node.input().format().is_data() ? Light::data : Light::linear};
+    for (const auto& wire : node.inputs()) inputs_.push_back({*wire, format});
+  }
+
+  AreaLayout layout() const override { return {inputs_, {{inputs_[0].wire.bounds(), inputs_[0].format}}}; }
+
+  void process(Job& job) const override {
+    const Floats& out = job.output();
+    for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+      for (std::int64_t i = 0; i < out.region.width; ++i) {
+        const float a = job.input(0).row(y)[i], b = job.input(1).row(y)[i];
+        const auto x = static_cast<float>(out.region.x + i);
+        const float turns = product(x, 0.1031f) + 0.3f;
+        const float results[]{product(a, b) + 1, std::floor(product(a, 10) - 7),
+                              product(a + 0.3f, a + 0.3f) - product(b + 0.3f, b + 0.3f), turns - std::floor(turns)};
+        out.row(y)[i] = results[shape_];
+      }
+    }
+  }
+
+  void cl_process(ClJob& job) const override {
+    constexpr std::string_view source = R"(
+      __kernel void fused(IMAGES, int shape) {
+        const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);
+        const float a = load(x, y, z), b = load1(x, y, z), turns = fma((float)x, 0.1031f, 0.3f);
+        const float results[] = {fma(a, b, 1.0f), floor(fma(a, 10.0f, -7.0f)),
+                                 fma(a + 0.3f, a + 0.3f, -(b + 0.3f) * (b + 0.3f)), turns - floor(turns)};
+        store(x, y, z, results[shape]);
+      })";
+    const Region out = job.region();
+    job.launch({.source = source, .kernel = "fused", .items = {out.width, out.height, out.depth}}, {shape_});
+  }
+
+private:
+  /// No compiler can fuse this with an addition.
+  static float product(float a, float b) {
+    const volatile float rounded = a * b;
+    return rounded;
+  }
+
+  std::vector<Reading> inputs_;
+  int shape_;
+};
+
+/// It loads and runs, but cannot be used as its author meant.
+struct Careless {
+  static constexpr OpInfo info{.name = "faulty:careless"};
+  static constexpr Param params[]{{.name = "mode", .type = ParamType::choice},
+                                  {.name = "size", .sets = "widht", .example = 2},
+                                  {.name = "width", .initial = 1, .max = 5, .example = 9}};
+
+  static Wire expand(Expansion& node) { return node.input(); }
+};
+
+const RegisterOp<Fused> fused;
+const RegisterOp<Careless> careless;
 
 }  // namespace
