@@ -14,8 +14,9 @@ namespace {
 
 void read_instead(const Node& old, const Node& replacement) {
   for (const Node& reader : old.graph().nodes()) {
-    if (reader.input() == old) reader.set({"input", replacement});
-    if (reader.aux() == old) reader.set({"aux", replacement});
+    for (const auto& [name, source] : reader.inputs()) {
+      if (source == old) reader.set({std::string{name}, replacement});
+    }
   }
 }
 
@@ -66,8 +67,8 @@ Job job_over_stand_in(const Call& call, const std::filesystem::path& folder) {
 std::vector<Node> loaders_of(const Job& job) {
   std::vector<Node> reached = job.graph.save_nodes();
   for (std::size_t i = 0; i < reached.size(); ++i) {
-    for (const std::optional<Node>& source : {reached[i].input(), reached[i].aux()}) {
-      if (source && std::ranges::find(reached, *source) == reached.end()) reached.push_back(*source);
+    for (const NamedNode& input : reached[i].inputs()) {
+      if (std::ranges::find(reached, input.node) == reached.end()) reached.push_back(input.node);
     }
   }
   std::erase_if(reached, [](const Node& node) { return paths_of(node).empty(); });

@@ -12,7 +12,7 @@ _kiln_candidates() {
     [[ $word == -- ]] && in_chain=yes
   done
   if [[ -n $in_chain ]]; then
-    [[ -z $op ]] || "$program" ops "$op" 2>/dev/null | sed -n 's/^  \([^ ]*\) (.*/\1=/p'
+    [[ -z $op ]] || "$program" ops "$op" 2>/dev/null | sed -n '/ (main input/d; s/^  \([^ ]*\) (input,.*/\1=[/p; s/^  \([^ ]*\) (.*/\1=/p'
     _kiln_ops "$program"
   elif [[ ${*: -1} == --device ]]; then
     echo auto cpu opencl

@@ -22,6 +22,14 @@ const char* pad_name(Pad pad) {
   return names[static_cast<int>(pad)];
 }
 
+bool is_main(const OpDefinition& op, const NamedInput& input) {
+  return op.info.input != Pad::absent && &input == op.inputs.data();
+}
+
+Json input_json(const OpDefinition& op, const NamedInput& input) {
+  return {{"name", input.name}, {"main", is_main(op, input)}, {"required", !input.optional}, {"doc", input.doc}};
+}
+
 Json literal_json(const Param& param, const Literal& literal) {
   if (const auto* text = std::get_if<std::string_view>(&literal.value)) return *text;
   const auto* number = std::get_if<double>(&literal.value);
@@ -68,8 +76,12 @@ std::string param_facts(const Param& param) {
 void print_op(const OpDefinition& op) {
   fmt::print("{}: {}\n", op.info.name, op.info.summary);
   if (!op.info.aliases.empty()) fmt::print("Also called {}.\n", alternatives(words_of(op.info.aliases)));
-  fmt::print("Input {}, aux {}. Runs on the CPU{}.\n", pad_name(op.info.input), pad_name(op.info.aux),
+  fmt::print("{}Runs on the CPU{}.\n", op.inputs.empty() ? "Takes no input. " : "",
              op.info.opencl ? " and on OpenCL" : "");
+  for (const NamedInput& input : op.inputs) {
+    fmt::print("\n  {} ({}, {})\n      {}\n", input.name, is_main(op, input) ? "main input" : "input",
+               input.optional ? "optional" : "required", input.doc);
+  }
   for (const Param& param : op.params) fmt::print("\n  {} ({})\n      {}\n", param.name, param_facts(param), param.doc);
 }
 
@@ -82,16 +94,14 @@ void print_catalogue(const std::vector<const OpDefinition*>& ops) {
 }  // namespace
 
 Json op_json(const OpDefinition& op) {
-  auto params = Json::array();
+  auto inputs = Json::array(), params = Json::array();
+  for (const NamedInput& input : op.inputs) inputs.push_back(input_json(op, input));
   for (const Param& param : op.params) params.push_back(param_json(param));
   return {
-      {"name", op.info.name},
-      {"aliases", words_of(op.info.aliases)},
-      {"summary", op.info.summary},
-      {"input", pad_name(op.info.input)},
-      {"aux", pad_name(op.info.aux)},
-      {"opencl", op.info.opencl},
-      {"params", params},
+      {"name", op.info.name},         {"aliases", words_of(op.info.aliases)},
+      {"summary", op.info.summary},   {"input", pad_name(op.info.input)},
+      {"aux", pad_name(op.info.aux)}, {"inputs", inputs},
+      {"opencl", op.info.opencl},     {"params", params},
   };
 }
 

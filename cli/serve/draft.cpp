@@ -20,16 +20,16 @@ public:
 
 private:
   Node make(const Node& node) {
-    if (node.input() && is_changing(node)) return scaled(node);
+    if (!node.inputs().empty() && is_changing(node)) return scaled(node);
     const Region bounds = session_.describe(node).bounds;
     return bounds.bounded() ? reduced(node, bounds) : scaled(node);
   }
 
-  bool is_changing(const std::optional<Node>& node) {
-    if (!node) return false;
-    if (const auto known = changes_.find(node->id()); known != changes_.end()) return known->second;
-    const bool changes = node == changing_ || is_changing(node->input()) || is_changing(node->aux());
-    return changes_[node->id()] = changes;
+  bool is_changing(const Node& node) {
+    if (const auto known = changes_.find(node.id()); known != changes_.end()) return known->second;
+    const auto feeds_change = [&](const NamedNode& input) { return is_changing(input.node); };
+    const bool changes = node == changing_ || std::ranges::any_of(node.inputs(), feeds_change);
+    return changes_[node.id()] = changes;
   }
 
   /// `downsample` keeps the corner where it is, while the scaled nodes expect it nearer to the origin.
@@ -41,8 +41,7 @@ private:
 
   Node scaled(const Node& node) {
     Node copy = node.graph().add(node.op());
-    if (const auto input = node.input()) copy.set({"input", draft_of(*input)});
-    if (const auto aux = node.aux()) copy.set({"aux", draft_of(*aux)});
+    for (const auto& [name, source] : node.inputs()) copy.set({std::string{name}, draft_of(source)});
     const Params params = node.params();
     for (const Param& param : params.declared()) {
       if (!params.has(param.name)) continue;

@@ -63,8 +63,9 @@ void EditedGraph::bypass(std::size_t node) {
   if (bypassed_[node]) return;
   bypassed_[node] = true;
   for (const Node& reader : nodes_) {
-    if (reader.input() == skipped) reader.set({"input", *input});
-    if (reader.aux() == skipped) reader.set({"aux", *input});
+    for (const auto& [name, source] : reader.inputs()) {
+      if (source == skipped) reader.set({std::string{name}, *input});
+    }
   }
 }
 

@@ -77,7 +77,11 @@ Json region_json(const Region& region) {
 }
 
 Json node_json(const Snapshot& snapshot, const EditedGraph& graph, const Node& node) {
-  const auto pad = [&](const std::optional<Node>& source) { return source ? Json(graph.number_of(*source)) : Json(); };
+  const std::optional<Node> main_input = node.input();
+  Json branches = Json::array();
+  for (const auto& [name, source] : node.inputs())
+    branches.push_back({{"name", name}, {"node", graph.number_of(source)}});
+  if (main_input) branches.erase(branches.begin());
   const Params params = node.params();
   Json values = Json::object();
   for (const Param& param : params.declared()) {
@@ -85,8 +89,8 @@ Json node_json(const Snapshot& snapshot, const EditedGraph& graph, const Node& n
   }
   return {{"op", node.op()},
           {"id", snapshot.ids.contains(node.id()) ? node.id() : ""},
-          {"input", pad(node.input())},
-          {"aux", pad(node.aux())},
+          {"input", main_input ? Json(graph.number_of(*main_input)) : Json()},
+          {"branches", branches},
           {"saves", find_op(node.op()).info.saves},
           {"values", values}};
 }

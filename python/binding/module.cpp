@@ -85,14 +85,31 @@ py::list settings_of(const Node& node) {
   return settings;
 }
 
-/// Every node with the numbers of its input and aux; and the numbers of the result and then of the save nodes.
+/// A step holds its main input under the key `input`, and any other under its name.
+std::string_view key_of_input(const OpDefinition& op, std::string_view name) {
+  return op.info.input != Pad::absent && name == op.inputs.front().name ? "input" : name;
+}
+
+/// For the name of each input of an op, the key under which a step holds it.
+py::dict input_keys(const std::string& op_name) {
+  const OpDefinition& op = find_op(op_name);
+  py::dict keys;
+  for (const NamedInput& input : op.inputs) keys[py::cast(input.name)] = key_of_input(op, input.name);
+  return keys;
+}
+
+/// Every node with the numbers of its inputs, by key; and the numbers of the result and then of the save nodes.
 py::tuple listing_of(const Graph& graph, const Node& result) {
   const std::vector<Node> nodes = graph.nodes();
-  const auto number = [&](const std::optional<Node>& node) {
-    return node ? py::cast(std::ranges::find(nodes, *node) - nodes.begin()) : py::none();
-  };
+  const auto number = [&](const Node& node) { return std::ranges::find(nodes, node) - nodes.begin(); };
   py::list entries, ends;
-  for (const Node& node : nodes) entries.append(py::make_tuple(node, number(node.input()), number(node.aux())));
+  for (const Node& node : nodes) {
+    py::dict inputs;
+    for (const auto& [name, source] : node.inputs()) {
+      inputs[py::cast(key_of_input(find_op(node.op()), name))] = number(source);
+    }
+    entries.append(py::make_tuple(node, inputs));
+  }
   ends.append(number(result));
   for (const Node& save : graph.save_nodes()) ends.append(number(save));
   return py::make_tuple(entries, ends);
@@ -107,7 +124,9 @@ py::list catalogue() {
       const std::string value = initial.has(param.name) ? initial.spelled(param.name) : "";
       params.append(py::make_tuple(param.name, value, param.choices, param.doc));
     }
-    ops.append(py::make_tuple(op->info.name, op->info.summary, params));
+    py::list inputs;
+    for (const NamedInput& input : op->inputs) inputs.append(py::make_tuple(input.name, input.optional, input.doc));
+    ops.append(py::make_tuple(op->info.name, op->info.summary, params, inputs));
   }
   return ops;
 }
@@ -197,8 +216,8 @@ void bind_graphs(py::module_& module) {
   py::class_<Node>(module, "Node")
       .def("op", &Node::op)
       .def("settings", settings_of)
-      .def("connect", [](const Node& node, const std::string& pad, const Node& to) {
-        node.set({pad, to});
+      .def("connect", [](const Node& node, const std::string& input, const Node& to) {
+        node.set({input, to});
       });
   py::class_<Graph>(module, "Graph")
       .def(py::init())
@@ -239,6 +258,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = version();
   module.attr("limit") = Region::limit;
   module.def("catalogue", catalogue);
+  module.def("input_keys", input_keys);
   module.def("saves", [](const std::string& op) { return find_op(op).info.saves; });
   module.def("load_plugin", [](const std::string& file) { load_plugin(file); });
   module.def("load_plugin_path", load_plugin_path);

@@ -189,6 +189,6 @@ def gathered_for_saving(ends: Sequence[Step], engine: Engine | None) -> list[Ste
         if not (copy.saves and copy.input and lazy_sources(copy.input)):
             return copy
         lazy = _as_source(without_whole_image_ops(copy.input, engine), engine)
-        return replace(copy, input=source_step(Source(np.asarray(lazy.array), lazy.layout)))
+        return copy.reading(source_step(Source(np.asarray(lazy.array), lazy.layout)))
 
     return rewritten(ends, gather)

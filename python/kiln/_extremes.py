@@ -44,7 +44,7 @@ def _extreme_pixels(has_alpha: bool, *chunks: Array) -> Array:
 def _over_rows(step: Step, layout: Layout, rows: Array, engine: Engine | None) -> Built:
     bounds = Region(0, 0, 0, rows.shape[1], rows.shape[0], 1)
     picture = Source(rows, replace(layout, bounds=bounds, axes="yxc"))
-    return Built([replace(step, input=source_step(picture))], engine)
+    return Built([step.reading(source_step(picture))], engine)
 
 
 def _stretch(step: Step, layout: Layout, engine: Engine | None, chunk: Array, extremes: Array) -> Array:
@@ -58,7 +58,7 @@ def _stretch(step: Step, layout: Layout, engine: Engine | None, chunk: Array, ex
 
 def through_extremes(step: Step, image: Source, axes: str, engine: Engine | None) -> Source:
     """The step's result for an input with the axes z, y, x and c. It gets `axes` again, if its channels allow."""
-    layout, step = image.layout, replace(step, input=None)
+    layout, step = image.layout, replace(step, inputs={})
     find = delayed(functools.partial(_extreme_pixels, layout.light != Light.DATA and layout.channels % 2 == 0))
     found = [find(chunk) for chunk in image.array.to_delayed(optimize_graph=False).flat]
     while len(found) > 1:

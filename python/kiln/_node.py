@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._core import Error
+from ._core import Error, input_keys
 from ._engine import Engine
 from ._layout import Array, Layout, Region, layout_of_array, parse_region, returned_layout
 from ._preview import preview_png
@@ -32,14 +32,9 @@ class Node:
         # The save nodes of a graph file, which need not lead to its result.
         self._saves = tuple(saves)
 
-    def then(self, op: str, /, *, aux: Node | Array | None = None, **params: object) -> Node:
-        """Applies an op, with its parameters as keywords and its second input, if it has one, as `aux`."""
-        second = None if aux is None else _as_node(aux)
-        weights = params.get("weights")
-        if weights is not None and "size" not in params and np.ndim(np.asarray(weights)) in (2, 3):
-            params["size"] = "x".join(map(str, [*reversed(np.asarray(weights).shape), 1][:3]))
-        step = checked_step(op, params, self._step, second._step if second else None)
-        return Node(step, self._saves + (second._saves if second else ()))
+    def then(self, op: str, /, **arguments: object) -> Node:
+        """Applies an op. The keywords are its parameters, and its other inputs, such as `aux`, as nodes or arrays."""
+        return _node_for(op, arguments, {"input": self})
 
     @property
     def bounds(self) -> Region:
@@ -96,7 +91,7 @@ class Node:
         """Writes a file in the format of its extension. `params` are those of the op `save`, such as `quality`."""
         if "device" in params:
             raise TypeError("to choose a device, pass engine=kiln.Engine(device=...)")
-        ends = [checked_step("save", {"path": path, **params}, self._step), *self._saves]
+        ends = [checked_step("save", {"path": path, **params}, {"input": self._step}), *self._saves]
         _built_for_saving(ends, engine).run_saves(None if region is None else parse_region(region))
 
     def _stored_layout(self) -> Layout:
@@ -123,6 +118,26 @@ def _as_node(image: Node | Array) -> Node:
     return from_dask(image) if hasattr(image, "__dask_graph__") else from_array(image)
 
 
+def _node_for(op: str, arguments: Mapping[str, Any], inputs: dict[str, Node]) -> Node:
+    """Sorts the keywords into parameters and further inputs. One that is None is left out."""
+    # Any op is offered `input` and `aux`, so that one without them refuses them as inputs.
+    keys = {"input": "input", "aux": "aux"} | input_keys(op)
+    params = {}
+    for name, value in arguments.items():
+        key = keys.get(name.lower().replace("_", "-"), name if isinstance(value, Node) else None)
+        if key is None or value is None:
+            params[name] = value
+        elif key in inputs:
+            raise TypeError(f"{op}: the input {name!r} is given twice; then() feeds the main input itself")
+        else:
+            inputs[key] = _as_node(value)
+    weights = params.get("weights")
+    if weights is not None and "size" not in params and np.ndim(np.asarray(weights)) in (2, 3):
+        params["size"] = "x".join(map(str, [*reversed(np.asarray(weights).shape), 1][:3]))
+    step = checked_step(op, params, {key: node._step for key, node in inputs.items()})
+    return Node(step, [save for node in inputs.values() for save in node._saves])
+
+
 def _built_for_saving(ends: Sequence[Step], engine: Engine | None) -> Built:
     if any(map(lazy_sources, ends)):
         from . import _dask
@@ -133,12 +148,12 @@ def _built_for_saving(ends: Sequence[Step], engine: Engine | None) -> Built:
 
 def load(path: str | os.PathLike[str], **params: object) -> Node:
     """A file, or a pattern of files as slices. `params` are those of the op `load`, such as `data` or `spacing`."""
-    return Node(checked_step("load", {"path": path, **params}))
+    return Node(checked_step("load", {"path": path, **params}, {}))
 
 
-def from_op(op: str, /, **params: object) -> Node:
-    """An op that needs no input, such as `checkerboard`."""
-    return Node(checked_step(op, params))
+def from_op(op: str, /, **arguments: object) -> Node:
+    """An op that needs no input, such as `checkerboard`, or whose inputs are all given as keywords."""
+    return _node_for(op, arguments, {})
 
 
 def from_array(

@@ -20,16 +20,17 @@ def preview_png(step: Step) -> bytes:
     layout = Built([step], None).layout()
     bounds = layout.bounds
     if not is_bounded(bounds):
-        step = checked_step("crop", {"width": SIDE_IF_UNBOUNDED, "height": SIDE_IF_UNBOUNDED}, step)
+        step = checked_step("crop", {"width": SIDE_IF_UNBOUNDED, "height": SIDE_IF_UNBOUNDED}, {"input": step})
         bounds = Built([step], None).layout().bounds
     if bounds.depth > 1:
-        step = checked_step("slice", {"axis": "z"}, step)
+        step = checked_step("slice", {"axis": "z"}, {"input": step})
     if (side := max(bounds.width, bounds.height)) > LARGEST_SIDE:
-        step = checked_step("downsample", {"level": math.ceil(math.log2(side / LARGEST_SIDE))}, step)
+        step = checked_step("downsample", {"level": math.ceil(math.log2(side / LARGEST_SIDE))}, {"input": step})
     if layout.light == Light.DATA:
-        step = checked_step("window", {}, step)
+        step = checked_step("window", {}, {"input": step})
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore", KilnWarning)
         file = Path(folder, "preview.png")
-        Built([checked_step("save", {"path": file, "type": "u8", "strip": True}, step)], None).run_saves(None)
+        save = checked_step("save", {"path": file, "type": "u8", "strip": True}, {"input": step})
+        Built([save], None).run_saves(None)
         return file.read_bytes()

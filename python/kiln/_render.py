@@ -34,9 +34,8 @@ class Built:
                 nodes[step] = self._add_source(step.source, (parts or {}).get(step.source, []))
                 continue
             nodes[step] = self._graph.add(step.op, [(name, os.fsencode(text)) for name, text in step.settings.items()])
-            for pad, other in (("input", step.input), ("aux", step.aux)):
-                if other is not None:
-                    nodes[step].connect(pad, nodes[other])
+            for name, input in step.inputs.items():
+                nodes[step].connect(name, nodes[input])
         self._result = nodes[ends[0]]
         self._first_input = chain_start(ends[0]).source
         self._info: _core.Info | None = None

@@ -6,14 +6,17 @@ import numbers
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from . import _core
 from ._core import Error
 from ._layout import Layout
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +33,17 @@ class Step:
     op: str
     # As text, which the library has checked and reads back exactly.
     settings: Mapping[str, str]
-    input: Step | None = None
-    aux: Step | None = None
+    # By name. The main one is under "input", whatever the op calls it.
+    inputs: Mapping[str, Step] = field(default_factory=dict)
     source: Source | None = None
+
+    @property
+    def input(self) -> Step | None:
+        return self.inputs.get("input")
+
+    def reading(self, input: Step) -> Step:
+        """The same with another main input."""
+        return replace(self, inputs={**self.inputs, "input": input})
 
     @property
     def saves(self) -> bool:
@@ -40,42 +51,53 @@ class Step:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """As a list, since pickle would recurse along a chain."""
-        steps = inputs_first([self])
-        numbers: dict[Step | None, int] = {step: number for number, step in enumerate(steps)}
-        rows = [(step.op, step.settings, numbers.get(step.input), numbers.get(step.aux), step.source) for step in steps]
-        return _unpickled, (rows,)
+        return _unpickled, (as_rows(self),)
 
 
-def _unpickled(rows: list[tuple[str, Mapping[str, str], int | None, int | None, Source | None]]) -> Step:
-    steps: dict[int | None, Step] = {}
-    for op, settings, input, aux, source in rows:
-        steps[len(steps)] = Step(op, settings, steps.get(input), steps.get(aux), source)
+# A step's op, its settings, the number of the row of each input, and its source.
+Row = tuple[str, Mapping[str, str], dict[str, int], Source | None]
+
+
+def as_rows(end: Step) -> list[Row]:
+    """A step and all that it depends on, each after its inputs."""
+    numbers = {step: number for number, step in enumerate(inputs_first([end]))}
+    return [(step.op, step.settings, _looked_up(step.inputs, numbers), step.source) for step in numbers]
+
+
+def _unpickled(rows: list[Row]) -> Step:
+    steps: dict[int, Step] = {}
+    for op, settings, inputs, source in rows:
+        steps[len(steps)] = Step(op, settings, _looked_up(inputs, steps), source)
     return steps[len(steps) - 1]
+
+
+def _looked_up(inputs: Mapping[str, _Key], table: Mapping[_Key, _Value]) -> dict[str, _Value]:
+    return {name: table[key] for name, key in inputs.items()}
 
 
 def source_step(source: Source) -> Step:
     return Step("source", {}, source=source)
 
 
-def _after_inputs(ends: Iterable[Any], pads_of: Callable[[Any], Iterable[Any]]) -> list[Any]:
-    done: dict[Any, None] = {}
+def _after_inputs(ends: Iterable[_Key], inputs_of: Callable[[_Key], Iterable[_Key]]) -> list[_Key]:
+    done: dict[_Key, None] = {}
     entered = set()
     stack = [(end, False) for end in ends]
     while stack:
         node, has_inputs = stack.pop()
         if has_inputs:
             done[node] = None
-        elif node is not None and node not in done:
+        elif node not in done:
             if node in entered:
                 raise Error("the graph has a cycle: a node depends on its own output")
             entered.add(node)
-            stack += [(node, True), *((pad, False) for pad in pads_of(node))]
+            stack += [(node, True), *((input, False) for input in inputs_of(node))]
     return list(done)
 
 
 def inputs_first(ends: Iterable[Step]) -> list[Step]:
     """All that some steps depend on, each after its inputs."""
-    return _after_inputs(ends, lambda step: (step.input, step.aux))
+    return _after_inputs(ends, lambda step: step.inputs.values())
 
 
 def chain_start(step: Step) -> Step:
@@ -90,9 +112,9 @@ def lazy_sources(end: Step) -> list[Source]:
 
 def rewritten(ends: Sequence[Step], rewrite: Callable[[Step, Step], Step]) -> list[Step]:
     """`rewrite` is given each step, and a copy of it whose inputs are rewritten already."""
-    new: dict[Step | None, Step] = {}
+    new: dict[Step, Step] = {}
     for step in inputs_first(ends):
-        new[step] = rewrite(step, replace(step, input=new.get(step.input), aux=new.get(step.aux)))
+        new[step] = rewrite(step, replace(step, inputs=_looked_up(step.inputs, new)))
     return [new[end] for end in ends]
 
 
@@ -116,19 +138,18 @@ def _anchored(location: str) -> str:
     return os.path.join(os.getcwd(), location) if is_name else location
 
 
-def _step_like(node: _core.Node, input: Step | None, aux: Step | None) -> Step:
+def _step_like(node: _core.Node, inputs: Mapping[str, Step]) -> Step:
     settings = {name: _anchored(text) if is_path else text for name, text, is_path in node.settings()}
-    return Step(node.op(), settings, input, aux)
+    return Step(node.op(), settings, inputs)
 
 
-def checked_step(op: str, params: Mapping[str, object], input: Step | None = None, aux: Step | None = None) -> Step:
+def checked_step(op: str, params: Mapping[str, object], inputs: Mapping[str, Step]) -> Step:
     """Raises at once if the op, a parameter or a connection is wrong. A parameter that is None is left unset."""
     graph = _core.Graph()
     node = graph.add(op, [native_setting(name, value) for name, value in params.items() if value is not None])
-    for pad, step in (("input", input), ("aux", aux)):
-        if step is not None:
-            node.connect(pad, graph.add("nop", []))
-    return _step_like(node, input, aux)
+    for name in inputs:
+        node.connect(name, graph.add("nop", []))
+    return _step_like(node, inputs)
 
 
 def read_graph(graph: str | os.PathLike[str], overrides: Mapping[str, object]) -> list[Step]:
@@ -145,11 +166,10 @@ def read_graph(graph: str | os.PathLike[str], overrides: Mapping[str, object]) -
         native.set(node_id.strip(), native_setting(name, value))
 
     entries, ends = native.listing(result)
-    steps: dict[int | None, Step] = {}
-    pads = [(input, aux) for _, input, aux in entries]
-    for number in _after_inputs(ends, pads.__getitem__):
-        node, input, aux = entries[number]
-        steps[number] = _step_like(node, steps.get(input), steps.get(aux))
+    steps: dict[int, Step] = {}
+    for number in _after_inputs(ends, lambda number: entries[number][1].values()):
+        node, inputs = entries[number]
+        steps[number] = _step_like(node, _looked_up(inputs, steps))
     return [steps[end] for end in ends]
 
 

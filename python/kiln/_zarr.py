@@ -23,7 +23,7 @@ from . import _dask
 from ._core import Error
 from ._engine import Engine
 from ._layout import Array, Layout, layout_of_array, returned_layout
-from ._steps import Source, Step, input_of, inputs_first, source_step, with_input
+from ._steps import Source, Step, input_of, as_rows, source_step, with_input
 
 # A task of this many pixels takes long beside Dask's own cost for it, and its halo is small beside it.
 BLOCK_PIXELS = 2**24
@@ -109,9 +109,7 @@ class Job:
         sides = layout.expand(layout.shape, 1)
         chunk = [min(size, side) for size, side in zip(chunk, sides, strict=False)]
 
-        steps = inputs_first(with_input([graph], Step("input", {})))
-        numbers: dict[Step | None, int] = {step: number for number, step in enumerate(steps)}
-        wiring = [(step.op, step.settings, numbers.get(step.input), numbers.get(step.aux)) for step in steps]
+        wiring = as_rows(with_input([graph], Step("input", {}))[0])
         fingerprint = hashlib.sha256(ascii((wiring, located(input), input_layout, layout, chunk)).encode()).hexdigest()
         return Job(array, input_layout, graph, layout, chunk, fingerprint)
 

@@ -55,9 +55,10 @@ def default_of(param: dict[str, Any]) -> str:
 
 
 def facts_of(op: Op) -> str:
-    pads = [f"`{pad}` ({op[pad]})" for pad in ("input", "aux") if op[pad] != "absent"]
+    inputs = [f"`{each['name']}` ({'required' if each['required'] else 'optional'})" for each in op["inputs"]]
+    listed = " and ".join(filter(None, [", ".join(inputs[:-1]), *inputs[-1:]]))
     facts = [f"Also called {', '.join(map(code, op['aliases']))}."] if op["aliases"] else []
-    facts.append(f"Takes {' and '.join(pads)}." if pads else "Takes no input.")
+    facts.append(f"Takes {listed}." if inputs else "Takes no input.")
     facts.append("Runs on the CPU and on OpenCL." if op["opencl"] else "Runs on the CPU.")
     return " ".join(facts)
 
@@ -65,6 +66,9 @@ def facts_of(op: Op) -> str:
 def entry(example: Example) -> Iterator[str]:
     yield f"## {example.name}"
     yield f"{plain(example.op['summary'])}\n{facts_of(example.op)}"
+    # The summary of an op says what it does with `input` and `aux`.
+    if any(each["name"] not in ("input", "aux") for each in example.op["inputs"]):
+        yield table(["Input", "Meaning"], [[code(each["name"]), plain(each["doc"])] for each in example.op["inputs"]])
     if params := example.op["params"]:
         rows = [[code(param["name"]), values_of(param), default_of(param), plain(param["doc"])] for param in params]
         yield table(["Parameter", "Values", "Default", "Meaning"], rows)

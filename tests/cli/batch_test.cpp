@@ -51,6 +51,8 @@ TEST_CASE("each file replaces the graph's input", "[cli]") {
       "graph.xml",
       GENERATE("<kiln><invert/><load path='missing.png'/></kiln>",
                "<kiln><invert/><nop id='input'/><checkerboard/></kiln>",
+               "<kiln><invert/><expression formula='aux2'><input name='aux2'><nop "
+               "id='input'/><color/></input></expression></kiln>",
                "<kiln><add><invert/><load id='input'/></add><multiply value='0'/><load path='a.png'/></kiln>"));
   REQUIRE(kiln("batch graph.xml -o out/{name}.png --roi 0,0,20,8 b.png").status == 0);
   REQUIRE(kiln("b.png -o alone.png --roi 0,0,20,8 -- invert").status == 0);

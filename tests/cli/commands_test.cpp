@@ -30,6 +30,12 @@ TEST_CASE("ops lists the catalogue and an op's parameters", "[cli]") {
   const auto is_built_in = [](const OpDefinition* op) { return op->info.name.find(':') == std::string_view::npos; };
   CHECK(std::ssize(printed_json(kiln("ops --json"))) == std::ranges::count_if(all_ops(), is_built_in));
 
+  CHECK_THAT(kiln("ops expression").out, Mentions("aux2 (input, optional)"));
+  const auto inputs = printed_json(kiln("ops place --json")).at(0)["inputs"];
+  CHECK(inputs[0]["main"] == true);
+  CHECK(inputs[1]["name"] == "aux");
+  CHECK(inputs[1]["required"] == true);
+
   const auto hurl = printed_json(kiln("ops noise-hurl --json")).at(0);
   CHECK(hurl["opencl"] == true);
   CHECK(hurl["params"][0]["name"] == "pct-random");

@@ -86,6 +86,19 @@ test('dragging a slider changes the pixels, and both downloads give what is show
   assert.deepEqual(await pixels(), first);
 });
 
+test('a third input is drawn by its name, and follows edits into the download', async (t) => {
+  const space = withPhoto(t);
+  const chain = (third) =>
+    `nop id=a expression formula=(in+aux*aux2)/2 aux=[ color value=#fc8 ] aux2=[ ref=a ${third} ]`;
+  const { page, pixels, button, download } = await open(t, space, `photo.png -- ${chain('invert-gamma')}`);
+  assert.deepEqual(await pixels(), space.rendered('photo.png', chain('invert-gamma')));
+  assert.deepEqual(await page.locator('.input-name').allTextContents(), ['aux', 'aux2']);
+
+  await page.locator('.node', { hasText: 'invert-gamma' }).click();
+  await button('Bypass').click();
+  assert.deepEqual(space.rendered(await download('Download graph')), space.rendered('photo.png', chain('nop')));
+});
+
 test('of a burst of values only the latest is rendered, and a draft comes first only where it is true', async (t) => {
   const space = withPhoto(t, 2000, 1200);
   const words = 'photo.png -- gaussian-blur std-dev=8 noise-hurl pct-random=0';

@@ -26,14 +26,14 @@ export class Diagram {
     this.#buttons = graph.nodes.map((_, node) => this.#buttonFor(node, select));
 
     const lines = document.createElementNS('http://www.w3.org/2000/svg', 'svg');
-    lines.append(...edges.map((edge) => svgPath(this.#outlineOf(edge), edge.isAux ? 'aux' : '')));
+    lines.append(...edges.map((edge) => svgPath(this.#outlineOf(edge), edge.branch === undefined ? '' : 'branch')));
     scrollWhenDragged(lines);
     const { left, top } = cornerOf({
       column: Math.max(...cells.map(({ column }) => column)),
       row: Math.max(...[...cells, ...edges.filter((edge) => this.#isLong(edge))].map(({ row }) => row)),
     });
     setLengths(byId('diagram'), { width: left + card.width + margin.x, height: top + card.height + margin.y });
-    byId('diagram').replaceChildren(lines, ...this.#buttons);
+    byId('diagram').replaceChildren(lines, ...this.#labelsFor(edges), ...this.#buttons);
   }
 
   /** @param {number} selected @param {number} shown */
@@ -123,6 +123,23 @@ export class Diagram {
     /** @type {Node} */ (lastChild).textContent = device ? facts.filter(Boolean).join(' · ') : instead;
   }
 
+  /** The name of the input that each branch feeds, just before the branch bends towards it. @param {Edge[]} edges */
+  #labelsFor(edges) {
+    /** Branches that end in one cell share a label. @type {Map<string, HTMLElement>} */
+    const labels = new Map();
+    for (const edge of edges) {
+      if (edge.branch === undefined) continue;
+      const { name } = this.#graph.nodes[edge.to].branches[edge.branch];
+      const row = this.#isLong(edge) ? edge.row : this.#cells[edge.from].row;
+      const { left, top } = cornerOf({ column: this.#cells[edge.to].column - 1, row });
+      const label = labels.get(`${left} ${top}`) ?? element('small', { className: 'input-name' });
+      label.append(label.hasChildNodes() ? `, ${name}` : name);
+      setLengths(label, { left, top: top + (this.#isLong(edge) ? card.height / 2 : 0), width: card.width });
+      labels.set(`${left} ${top}`, label);
+    }
+    return labels.values();
+  }
+
   /** @param {Edge} edge */
   #isLong({ from, to }) {
     return this.#cells[to].column - this.#cells[from].column > 1;
@@ -133,7 +150,9 @@ export class Diagram {
     const [source, reader] = [cornerOf(this.#cells[edge.from]), cornerOf(this.#cells[edge.to])];
     const gap = pitch.x - card.width;
     const start = source.top + card.height / 2;
-    const end = reader.top + card.height * (edge.isAux ? 0.8 : 0.5);
+    // The main input arrives at the middle of the reader's side, and the branches are spread below that.
+    const share = edge.branch === undefined ? 0 : (edge.branch + 1) / (this.#graph.nodes[edge.to].branches.length + 1);
+    const end = reader.top + (card.height * (1 + share)) / 2;
     const bend = (/** @type {number} */ rise) => `c${gap / 2} 0 ${gap / 2} ${rise} ${gap} ${rise}`;
     const from = `M${source.left + card.width} ${start}`;
     if (!this.#isLong(edge)) return from + bend(end - start);

@@ -16,9 +16,10 @@ export class Graph {
   constructor(snapshot, earlier) {
     this.snapshot = snapshot;
     this.nodes = snapshot.nodes;
+    const read = new Set(this.nodes.flatMap((_, node) => this.inputsOf(node)));
     /** The result, and the save nodes that nothing reads. */
     this.ends = [...new Set([snapshot.result, ...this.nodes.keys()])].filter(
-      (node) => node === snapshot.result || !this.nodes.some(({ input, aux }) => input === node || aux === node));
+      (node) => node === snapshot.result || !read.has(node));
     /** Names by which nodes are found again in the next version. */
     this.keys = this.#makeKeys();
 
@@ -31,14 +32,19 @@ export class Graph {
     });
   }
 
+  /** The nodes that a node reads, with its main input first. @param {number} node */
+  inputsOf(node) {
+    const { input, branches } = this.nodes[node];
+    return [...(input === null ? [] : [input]), ...branches.map((branch) => branch.node)];
+  }
+
   /** These nodes and all that they read, each after its inputs. @param {number[]} ends */
   upstreamOf(ends) {
     /** @type {Set<number>} */
     const order = new Set();
-    const visit = (/** @type {number | null} */ node) => {
-      if (node === null || order.has(node)) return;
-      visit(this.nodes[node].input);
-      visit(this.nodes[node].aux);
+    const visit = (/** @type {number} */ node) => {
+      if (order.has(node)) return;
+      this.inputsOf(node).forEach(visit);
       order.add(node);
     };
     ends.forEach(visit);

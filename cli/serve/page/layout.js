@@ -2,8 +2,9 @@
 
 /** @typedef {{column: number, row: number}} Cell */
 /**
- * An edge crosses the columns between its nodes along `row`.
- * @typedef {{from: number, to: number, isAux: boolean, row: number}} Edge
+ * An edge crosses the columns between its nodes along `row`. Unless it leads to a main input, `branch` is its place
+ * among the branches of its reader.
+ * @typedef {{from: number, to: number, branch?: number, row: number}} Edge
  */
 
 /**
@@ -21,8 +22,8 @@ export function layOut(graph) {
   /** By row and column, the node that lies there or whose output passes. @type {number[][]} */
   const taken = [];
 
-  /** @param {number} head @param {number | undefined} reader The node whose aux it is. */
-  const placeChain = (head, reader) => {
+  /** @param {number} head @param {number} [reader] The node whose branch it is. @param {number} [branch] */
+  const placeChain = (head, reader, branch) => {
     /** @type {number[]} */
     const chain = [];
     /** @type {number | null} */
@@ -40,18 +41,17 @@ export function layOut(graph) {
     while (claims.some(([column, node]) => (taken[row]?.[column] ?? node) !== node)) row++;
     for (const [column, node] of claims) (taken[row] ??= [])[column] = node;
 
-    if (reader !== undefined) edges.push({ from: head, to: reader, isAux: true, row });
+    if (reader !== undefined) edges.push({ from: head, to: reader, branch, row });
     for (const node of chain) {
       cells[node] = { column: columns[node], row };
       const { input } = graph.nodes[node];
-      if (input !== null) edges.push({ from: input, to: node, isAux: false, row });
+      if (input !== null) edges.push({ from: input, to: node, row });
     }
     for (const node of chain.reverse()) {
-      const { aux } = graph.nodes[node];
-      if (aux !== null) placeChain(aux, node);
+      graph.nodes[node].branches.forEach((source, place) => placeChain(source.node, node, place));
     }
   };
-  for (const end of graph.ends) placeChain(end, undefined);
+  for (const end of graph.ends) placeChain(end);
   return { cells, edges };
 }
 
@@ -59,15 +59,13 @@ export function layOut(graph) {
 function columnsOf(graph) {
   const fromEnd = graph.nodes.map(() => 0);
   for (const node of graph.upstreamOf(graph.ends).reverse()) {
-    for (const source of [graph.nodes[node].input, graph.nodes[node].aux]) {
-      if (source !== null) fromEnd[source] = Math.max(fromEnd[source], fromEnd[node] + 1);
-    }
+    for (const source of graph.inputsOf(node)) fromEnd[source] = Math.max(fromEnd[source], fromEnd[node] + 1);
   }
   const last = Math.max(...fromEnd);
   const columns = fromEnd.map((distance) => last - distance);
   for (const end of graph.ends.slice(1)) {
-    const { input, aux } = graph.nodes[end];
-    if (input !== null && aux === null) columns[end] = columns[input] + 1;
+    const { input, branches } = graph.nodes[end];
+    if (input !== null && branches.length === 0) columns[end] = columns[input] + 1;
   }
   return columns;
 }

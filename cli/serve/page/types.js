@@ -18,8 +18,8 @@
  * @typedef {object} GraphNode
  * @property {string} op
  * @property {string} id
- * @property {number | null} input
- * @property {number | null} aux
+ * @property {number | null} input The node on its main input.
+ * @property {{name: string, node: number}[]} branches Its other inputs that are connected.
  * @property {boolean} saves
  * @property {Record<string, string | undefined>} values
  */
