@@ -54,13 +54,17 @@ ExternalPixels external_destination(const Destination& destination) {
 
 /// All that an engine keeps between calls.
 struct Engine::State {
-  explicit State(EngineOptions options) : resources(std::move(options)) {}
+  State(EngineOptions options, std::shared_ptr<Hardware> hardware)
+      : resources(std::move(options), std::move(hardware)) {}
 
   Resources resources;
   MemoryRenderer memory_renderer{resources};
 };
 
-Engine::Engine(EngineOptions options) : state_(std::make_unique<State>(std::move(options))) {}
+Engine::Engine(EngineOptions options) : Engine(std::move(options), nullptr) {}
+
+Engine::Engine(EngineOptions options, std::shared_ptr<Hardware> hardware)
+    : state_(std::make_unique<State>(std::move(options), std::move(hardware))) {}
 
 Engine::~Engine() = default;
 Engine::Engine(Engine&& other) noexcept = default;

@@ -15,7 +15,7 @@ Node cropped(const Node& node, const Region& to) {
       "crop", {{"x", to.x}, {"y", to.y}, {"z", to.z}, {"width", to.width}, {"height", to.height}, {"depth", to.depth}});
 }
 
-/// What it takes to plan a node: an op such as `window` looks at a whole image for that. `Engine::describe` reports no
+/// What it takes to plan a node: an op may have to scan a whole image for that. `Engine::describe` reports no
 /// times, so this renders one pixel far outside instead. The tiles stay in the cache.
 std::vector<Report::Event> timed_planning(const RenderSession& session, const Node& node) {
   constexpr Region afar{-Region::limit / 2, -Region::limit / 2, 0, 1, 1};

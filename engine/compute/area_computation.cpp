@@ -1,15 +1,18 @@
 #include "engine/compute/area_computation.hpp"
 
 #include "engine/compute/gather.hpp"
+#include "engine/compute/gather_plan.hpp"
 #include "engine/compute/output_writer.hpp"
+#include "engine/compute/pieces.hpp"
 #include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
-#include "engine/opencl/preludes.hpp"
+#include "engine/opencl/kernel_code.hpp"
 #include "engine/tiles/edges.hpp"
+
+#include <kiln/engine/parallel.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <typeinfo>
 
 namespace kiln {
@@ -43,103 +46,163 @@ void store_floats(const Floats& from, const Pixels& to, Converter convert, Scrat
   }
 }
 
-/// An area op, and the conversions of its inputs and outputs.
+KernelImages kernel_images_of(const AreaWork& area) {
+  KernelImages images;
+  for (const AreaInput& input : area.inputs) images.inputs.push_back({input.stored, input.wanted, input.edge});
+  for (const AreaOutput& output : area.outputs) images.outputs.push_back({output.stored, output.computed});
+  return images;
+}
+
+/// An area op, the conversions of its inputs, and the conversions or point ops that its outputs pass through.
 class AreaComputation final : public Computation {
 public:
-  AreaComputation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs, std::vector<AreaOutput> outputs,
-                  const Traits& traits)
-      : op_(std::move(op)), inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
-    traits_ = traits;
-    traits_.work *= outputs_.front().computed.channels();
-    kernel_size_ = std::ilogb(traits.work);
-    for (const AreaInput& input : inputs_) {
+  explicit AreaComputation(AreaWork area) : area_(std::move(area)) {
+    traits_ = {.volumetric = area_.volumetric,
+               .work = area_.work * area_.outputs.front().computed.channels(),
+               .uncut = area_.uncut,
+               .reads_areas = true};
+    for (const AreaInput& input : area_.inputs) {
       readings_.emplace_back(input.stored, input.wanted);
       traits_.channels = std::max(traits_.channels, input.wanted.channels());
       traits_.work += readings_.back().work();
     }
-    writings_.reserve(outputs_.size());
-    for (const AreaOutput& output : outputs_) {
-      writings_.emplace_back(output.computed, output.stored);
+    for (const AreaOutput& output : area_.outputs) {
       traits_.channels = std::max(traits_.channels, output.computed.channels());
-      traits_.work += writings_.back().work();
+      traits_.work +=
+          area_.points ? area_.points->program().work() : writings_.emplace_back(output.computed, output.stored).work();
     }
   }
 
   std::uint64_t signature() const override {
-    const AreaOp& op = *op_;
-    return hashed(hashed(hashed(kernel_size_, typeid(op).name()), traits_.volumetric ? 1 : 0), prelude().text);
+    // Ops build different kernels for different sizes, so the magnitude of the op's work stands for the size.
+    const AreaOp& op = *area_.op;
+    return hashed(hashed(hashed(std::ilogb(area_.work), typeid(op).name()), area_.volumetric ? 1 : 0),
+                  code_.get().text);
   }
 
-  std::size_t input_count() const override { return inputs_.size(); }
+  std::size_t main_inputs() const override { return area_.inputs.size(); }
 
-  Region needs(std::size_t input, const Region& output) const override { return op_->needs(input, output); }
+  Region needs(std::size_t input, const Region& output) const override {
+    if (input >= main_inputs()) return area_.points->needs(input - main_inputs() + 1, output);
+    return area_.op->needs(input, whole_along(area_.uncut, output, area_.outputs.front().bounds));
+  }
 
   Region footprint(std::size_t input, const Region& output) const override {
-    return edge_footprint(needs(input, output), inputs_[input].bounds, inputs_[input].edge);
+    if (input >= main_inputs()) return area_.points->footprint(input - main_inputs() + 1, output);
+    return edge_footprint(needs(input, output), area_.inputs[input].bounds, area_.inputs[input].edge);
   }
 
-  void run_on_cpu(const Piece& piece, Simd simd) const override {
-    CpuJob job{simd};
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      job.inputs.push_back(
-          gather(piece.inputs[i], needs(i, piece.region), inputs_[i].edge, readings_[i], simd, job.memory));
-    }
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      const Region region = output_region(i, piece);
-      job.outputs.push_back(writings_[i].is_copy()
-                                ? as_floats(piece.outputs[i].pixels.part(region))
-                                : scratch_floats(region, outputs_[i].computed.channels(), job.memory));
-    }
-    op_->process(job);
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      if (!writings_[i].is_copy())
-        store_floats(job.outputs[i], piece.outputs[i].pixels, {writings_[i], simd, job.memory}, job.memory);
-    }
+  WorkingMemory working_memory(const Region& tile, bool on_device) const override {
+    return on_device ? device_scratch(tile) : gathered_memory(tile);
   }
 
-  void run_on_device(const Piece& piece, DeviceSession& session) const override {
-    DeviceJob job{session, prelude()};
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      job.bind_input(piece.inputs[i], footprint(i, piece.region), inputs_[i].stored);
+  void run_on_cpu(const TileWork& work, const CpuSession& session) const override {
+    const GatherPlan plan{*this, work.region};
+    Scratch memory;
+    SharedByPieces shared;
+    for (std::size_t i = 0; i < main_inputs(); ++i) {
+      shared.inputs.push_back(gather_on_all_threads(work.inputs[i], plan.shared(i), area_.inputs[i].edge, readings_[i],
+                                                    session.simd, memory));
     }
-    for (std::size_t i = 0; i < outputs_.size(); ++i) job.bind_output(piece.outputs[i], output_region(i, piece));
-    op_->cl_process(job);
-    job.finish();
+    if (area_.points) shared.constants = area_.points->constants(inputs_of_points({}, work));
+    parallel_for(plan.pieces().size(), [&](std::size_t piece) { run_piece(work, plan, piece, shared, session.simd); });
+  }
+
+  void run_on_device(const TileWork& work, DeviceSession& session) const override {
+    DeviceJob job{session, code_.get()};
+    for (std::size_t i = 0; i < main_inputs(); ++i) {
+      job.bind_input(work.inputs[i], footprint(i, work.region), area_.inputs[i].stored);
+    }
+    if (area_.points) area_.points->bind(job, 1, work.inputs.subspan(main_inputs()), work.region);
+    job.for_each_piece(device_pieces(*this, work.region, session.device.info()), [&](const Region& piece) {
+      for (std::size_t i = 0; i < area_.outputs.size(); ++i) job.bind_output(work.outputs[i], output_region(i, piece));
+      area_.op->cl_process(job);
+    });
   }
 
 private:
-  Region output_region(std::size_t output, const Piece& piece) const {
-    return in_proportion(piece.region, outputs_.front().bounds, outputs_[output].bounds);
+  /// What is prepared once for all the pieces of a tile on the CPU.
+  struct SharedByPieces {
+    /// One for each of the op's inputs. It is empty if each piece gathers its own.
+    std::vector<ConstFloats> inputs;
+    std::vector<float> constants;
+  };
+
+  WorkingMemory device_scratch(const Region& tile) const {
+    if (area_.device_scratch_bytes == 0 || area_.inputs.empty()) return {};
+    const double pixels = volume_of(needs(0, tile)), bytes = pixels * static_cast<double>(area_.device_scratch_bytes);
+    return {.bytes = bytes, .largest_buffer = pixels > most_device_tile_pixels ? HUGE_VAL : bytes};
   }
 
-  const GeneratedCode& prelude() const {
-    const std::scoped_lock lock{mutex_};
-    if (prelude_) return *prelude_;
-    KernelImages images;
-    for (const AreaInput& input : inputs_) images.inputs.push_back({input.stored, input.wanted, input.edge});
-    for (const AreaOutput& output : outputs_) images.outputs.push_back({output.stored, output.computed});
-    prelude_ = prelude_for(images);
-    return *prelude_;
+  WorkingMemory gathered_memory(const Region& tile) const {
+    // The budget does not cover a few MiB for each thread.
+    constexpr double uncounted_bytes = 16 << 20;
+    const auto counted_bytes = [&](double pixels) {
+      const double bytes = pixels * traits_.channels * sizeof(float);
+      return bytes > uncounted_bytes ? bytes : 0;
+    };
+    double needed = 0;
+    for (std::size_t i = 0; i < main_inputs(); ++i) needed += volume_of(needs(i, tile));
+    if (counted_bytes(needed) == 0) return {};
+    const GatherPlan plan{*this, tile};
+    return {.bytes = counted_bytes(plan.shared_pixels()),
+            .bytes_per_thread = counted_bytes(plan.most_pixels_of_a_piece())};
   }
 
-  std::shared_ptr<const AreaOp> op_;
-  std::vector<AreaInput> inputs_;
-  std::vector<AreaOutput> outputs_;
-  /// The conversions of the inputs, and those of the outputs.
+  void run_piece(const TileWork& work, const GatherPlan& plan, std::size_t index, const SharedByPieces& shared,
+                 Simd simd) const {
+    CpuJob job{simd};
+    for (std::size_t i = 0; i < main_inputs(); ++i) {
+      const Region& needed = plan.needs(i, index);
+      job.inputs.push_back(plan.shared(i).empty() || needed.empty()
+                               ? gather(work.inputs[i], needed, area_.inputs[i].edge, readings_[i], simd, job.memory)
+                               : part_of(shared.inputs[i], needed));
+    }
+    for (std::size_t i = 0; i < area_.outputs.size(); ++i) {
+      const Region region = output_region(i, plan.pieces().tile(index));
+      job.outputs.push_back(is_written_in_place(i)
+                                ? as_floats(work.outputs[i].pixels.part(region))
+                                : scratch_floats(region, area_.outputs[i].computed.channels(), job.memory));
+    }
+    area_.op->process(job);
+
+    if (area_.points) return store_through_points(job.outputs.front(), work, shared.constants, simd);
+    for (std::size_t i = 0; i < area_.outputs.size(); ++i) {
+      if (!is_written_in_place(i))
+        store_floats(job.outputs[i], work.outputs[i].pixels, {writings_[i], simd, job.memory}, job.memory);
+    }
+  }
+
+  void store_through_points(const Floats& computed, const TileWork& work, std::span<const float> constants,
+                            Simd simd) const {
+    const Tile tile{as_pixels(computed, area_.outputs.front().computed)};
+    const Grid grid{computed.region, extent_of(computed.region)};
+    area_.points->run(inputs_of_points({computed.region, &grid, {&tile, 1}}, work), constants,
+                      work.outputs.front().pixels, computed.region, simd);
+  }
+
+  std::vector<TiledImage> inputs_of_points(const TiledImage& computed, const TileWork& work) const {
+    std::vector<TiledImage> inputs{computed};
+    for (const TiledImage& input : work.inputs.subspan(main_inputs())) inputs.push_back(input);
+    return inputs;
+  }
+
+  bool is_written_in_place(std::size_t output) const { return !area_.points && writings_[output].is_copy(); }
+
+  Region output_region(std::size_t output, const Region& piece) const {
+    return in_proportion(piece, area_.outputs.front().bounds, area_.outputs[output].bounds);
+  }
+
+  AreaWork area_;
+  /// The conversions of the inputs, and those of the outputs unless point ops follow.
   std::vector<Conversion> readings_, writings_;
-  /// The binary logarithm of the op's work. Ops build different kernels for different sizes, so this goes into the
-  /// signature as an estimate of the size.
-  int kernel_size_ = 0;
-  mutable std::mutex mutex_;
-  mutable std::shared_ptr<const GeneratedCode> prelude_;
+  KernelCode code_{kernel_images_of(area_), area_.points ? &area_.points->program() : nullptr};
 };
 
 }  // namespace
 
-std::shared_ptr<const Computation> area_computation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs,
-                                                    std::vector<AreaOutput> outputs,
-                                                    const Computation::Traits& traits) {
-  return std::make_shared<AreaComputation>(std::move(op), std::move(inputs), std::move(outputs), traits);
+std::shared_ptr<const Computation> area_computation(AreaWork work) {
+  return std::make_shared<AreaComputation>(std::move(work));
 }
 
 }  // namespace kiln

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "engine/compute/computation.hpp"
+#include "engine/compute/fused_program.hpp"
 
 #include <kiln/engine/area_op.hpp>
 
 #include <memory>
+#include <optional>
 
 namespace kiln {
 
@@ -21,9 +23,21 @@ struct AreaOutput {
   Format computed, stored;
 };
 
-/// An area op with the conversions on either side of it. The traits come from the op's AreaLayout, so their `work` is
-/// per sample, not per pixel.
-std::shared_ptr<const Computation> area_computation(std::shared_ptr<const AreaOp> op, std::vector<AreaInput> inputs,
-                                                    std::vector<AreaOutput> outputs, const Computation::Traits& traits);
+/// An area op, and all that is done on either side of it.
+struct AreaWork {
+  std::shared_ptr<const AreaOp> op;
+  std::vector<AreaInput> inputs;
+  std::vector<AreaOutput> outputs;
+  /// These four come from the op's AreaLayout.
+  bool volumetric = false;
+  double work = 1;
+  std::size_t device_scratch_bytes = 0;
+  std::array<bool, 3> uncut{};
+  /// The point ops that the op's one output passes through as it is stored. Their first image is that output, and their
+  /// other inputs follow the op's among the computation's inputs.
+  std::optional<FusedProgram> points;
+};
+
+std::shared_ptr<const Computation> area_computation(AreaWork work);
 
 }  // namespace kiln

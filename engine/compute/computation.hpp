@@ -2,26 +2,39 @@
 
 #include "engine/tiles/tiled_image.hpp"
 
-#include <kiln/engine/devices.hpp>
 #include <kiln/engine/simd.hpp>
 
+#include <array>
 #include <span>
-#include <vector>
 
 namespace kiln {
 
 struct DeviceSession;
 
-/// One piece of work: the images to read, the tiles to write, and the region to compute.
-struct Piece {
+/// The work of one task: the images to read, the tiles to write, and the region to compute.
+struct TileWork {
   std::span<const TiledImage> inputs;
   std::span<const Tile> outputs;
   /// The part of the first output to fill.
   Region region;
 };
 
-/// Something that computes stored pixels from stored pixels, on either device: an area op with its conversions, or
-/// fused point ops.
+/// What a computation on the CPU borrows from its render.
+struct CpuSession {
+  Pool& pool;
+  Simd simd = Simd::baseline;
+};
+
+/// The memory that a computation takes for one tile, besides the tiles that it reads and writes.
+struct WorkingMemory {
+  /// What the task takes, and the largest buffer among that.
+  double bytes = 0, largest_buffer = 0;
+  /// What each thread that helps with the task takes.
+  double bytes_per_thread = 0;
+};
+
+/// Something that computes stored pixels from stored pixels, on either device: an area op with its conversions, fused
+/// point ops, a part of a reduction, or a repeat.
 class Computation {
 public:
   /// The figures from which the planner estimates a computation's time and memory.
@@ -30,10 +43,14 @@ public:
     bool volumetric = false;
     /// Arithmetic operations per pixel of the first output.
     double work = 1;
-    /// See AreaLayout.
-    std::size_t device_scratch_bytes = 0;
+    /// The axes along which a tile, and each piece of it, covers the whole of the first output.
+    std::array<bool, 3> uncut{};
     /// The most channels that any input or output has.
     int channels = 1;
+    /// Whether a pixel may depend on any part of an input. Without that, `working_memory` is not asked.
+    bool reads_areas = false;
+    /// For the first stage of a reduction: the 32-bit words of the one buffer that all its tiles write to.
+    std::int64_t accumulator_words = 0;
   };
 
   virtual ~Computation() = default;
@@ -41,26 +58,22 @@ public:
   const Traits& traits() const { return traits_; }
   /// A hash that is equal for computations that most likely need the same kernels.
   virtual std::uint64_t signature() const = 0;
-  virtual std::size_t input_count() const = 0;
+  /// How many inputs decide the size of its pieces. They come first. Any others are small, or are read pixel by pixel.
+  virtual std::size_t main_inputs() const = 0;
 
   /// The region of an input that a part of the first output depends on. It may reach outside the input's bounds.
   virtual Region needs(std::size_t input, const Region& output) const = 0;
   /// The stored pixels that are read for that region, once the edge rule is applied. See `edge_footprint`.
   virtual Region footprint(std::size_t input, const Region& output) const = 0;
+  virtual WorkingMemory working_memory(const Region& /*tile*/, bool /*on_device*/) const { return {}; }
 
-  virtual void run_on_cpu(const Piece& piece, Simd simd) const = 0;
+  /// Cuts the work into pieces, and runs them on all threads.
+  virtual void run_on_cpu(const TileWork& work, const CpuSession& session) const = 0;
   /// Returns when the device is done, unless the session runs ahead. Calls never overlap.
-  virtual void run_on_device(const Piece& piece, DeviceSession& session) const = 0;
+  virtual void run_on_device(const TileWork& work, DeviceSession& session) const = 0;
 
 protected:
   Traits traits_;
 };
-
-/// Cuts a tile into pieces for one thread each, so that the inputs of a piece fit in a core's cache.
-Grid cpu_pieces(const Computation& computation, const Region& tile);
-
-/// Cuts a tile into pieces whose kernels end long before a display's watchdog would end them, and soon
-/// enough for a cancelled render to stop between them.
-Grid device_pieces(const Computation& computation, const Region& tile, const DeviceInfo& device);
 
 }  // namespace kiln

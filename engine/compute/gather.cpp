@@ -3,6 +3,7 @@
 #include "engine/tiles/edges.hpp"
 
 #include <kiln/engine/cancellation.hpp>
+#include <kiln/engine/parallel.hpp>
 
 #include <algorithm>
 
@@ -75,32 +76,20 @@ ConstFloats read_only(const Floats& floats) {
   return {floats.data, floats.region, floats.channels, floats.row_stride, floats.slice_stride};
 }
 
-}  // namespace
-
-Floats as_floats(const Pixels& pixels) {
-  constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(float));
-  const auto channels = static_cast<int>(pixels.format.pixel_bytes() / size);
-  return {reinterpret_cast<float*>(pixels.data), pixels.region, channels, pixels.row_stride / size,
-          pixels.slice_stride / size};
+/// A view of the wanted floats, unless they must be assembled.
+std::optional<ConstFloats> floats_in_place(const TiledImage& image, const Region& wanted,
+                                           const Conversion& conversion) {
+  if (wanted.empty()) return ConstFloats{nullptr, wanted, conversion.to().channels()};
+  const Tile* tile = conversion.is_copy() ? image.tile_around(wanted) : nullptr;
+  if (tile == nullptr) return std::nullopt;
+  return read_only(as_floats(tile->pixels.part(wanted)));
 }
 
-Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {
-  constexpr std::int64_t line = 64 / sizeof(float);  // The floats in one cache line.
-  // Strides of an odd number of lines spread the rows and slices over all the cache's sets.
-  const std::int64_t row_lines = divide_up(region.width * channels, line) | 1;
-  const std::int64_t slice_lines = (row_lines * region.height) | 1;
-  return {scratch.floats(slice_lines * line * region.depth), region, channels, row_lines * line, slice_lines * line};
-}
-
-ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
-                   Scratch& scratch) {
-  const int channels = conversion.to().channels();
-  if (wanted.empty()) return {nullptr, wanted, channels};
-  if (const Tile* tile = conversion.is_copy() ? image.tile_around(wanted) : nullptr) {
-    return read_only(as_floats(tile->pixels.part(wanted)));
-  }
-
-  const Floats out = scratch_floats(wanted, channels, scratch);
+/// Fills `out` with its region of an image, converted and extended by the edge rule.
+void assemble(const TiledImage& image, Edge edge, const Conversion& conversion, const Floats& out, Simd simd,
+              Scratch& scratch) {
+  const Region& wanted = out.region;
+  const int channels = out.channels;
   const Axes bounds = axes_of(image.bounds);
   const std::vector<ColumnRun> runs = column_runs(axes_of(wanted)[0], bounds[0], edge);
   const std::array<float, 4> outside = edge_pixel(edge, conversion.to());
@@ -126,6 +115,49 @@ ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, con
       }
     }
   }
+}
+
+}  // namespace
+
+Floats as_floats(const Pixels& pixels) {
+  constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(float));
+  const auto channels = static_cast<int>(pixels.format.pixel_bytes() / size);
+  return {reinterpret_cast<float*>(pixels.data), pixels.region, channels, pixels.row_stride / size,
+          pixels.slice_stride / size};
+}
+
+Pixels as_pixels(const Floats& floats, const Format& format) {
+  constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(float));
+  return {reinterpret_cast<std::byte*>(floats.data), floats.region, format, floats.row_stride * size,
+          floats.slice_stride * size};
+}
+
+Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {
+  constexpr std::int64_t line = 64 / sizeof(float);  // The floats in one cache line.
+  // Strides of an odd number of lines spread the rows and slices over all the cache's sets.
+  const std::int64_t row_lines = divide_up(region.width * channels, line) | 1;
+  const std::int64_t slice_lines = (row_lines * region.height) | 1;
+  return {scratch.floats(slice_lines * line * region.depth), region, channels, row_lines * line, slice_lines * line};
+}
+
+ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
+                   Scratch& scratch) {
+  if (const auto view = floats_in_place(image, wanted, conversion)) return *view;
+  const Floats out = scratch_floats(wanted, conversion.to().channels(), scratch);
+  assemble(image, edge, conversion, out, simd, scratch);
+  return read_only(out);
+}
+
+ConstFloats gather_on_all_threads(const TiledImage& image, const Region& wanted, Edge edge,
+                                  const Conversion& conversion, Simd simd, Scratch& scratch) {
+  constexpr std::int64_t pixels_per_band = 1 << 16;
+  if (const auto view = floats_in_place(image, wanted, conversion)) return *view;
+  const Floats out = scratch_floats(wanted, conversion.to().channels(), scratch);
+  const Grid bands{wanted, {wanted.width, divide_up(pixels_per_band, wanted.width), 1}};
+  parallel_for(bands.size(), [&](std::size_t band) {
+    Scratch own;
+    assemble(image, edge, conversion, part_of(out, bands.tile(band)), simd, own);
+  });
   return read_only(out);
 }
 

@@ -12,10 +12,22 @@ namespace kiln {
 ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
                    Scratch& scratch);
 
+/// The same for a large region, which all threads help to assemble.
+ConstFloats gather_on_all_threads(const TiledImage& image, const Region& wanted, Edge edge,
+                                  const Conversion& conversion, Simd simd, Scratch& scratch);
+
+/// The same floats, for a region that lies inside theirs.
+template <class Float>
+BasicFloats<Float> part_of(const BasicFloats<Float>& all, const Region& part) {
+  return {all.at(part.x, part.y, part.z), part, all.channels, all.row_stride, all.slice_stride};
+}
+
 /// Uninitialised floats whose rows start on cache lines and do not all fall into the same cache sets.
 Floats scratch_floats(const Region& region, int channels, Scratch& scratch);
 
 /// Views pixels whose samples are `f32` as Floats, without copying them.
 Floats as_floats(const Pixels& pixels);
+/// The reverse, given the format of the floats.
+Pixels as_pixels(const Floats& floats, const Format& format);
 
 }  // namespace kiln

@@ -53,10 +53,13 @@ public:
     body_ += fmt::format(pattern, std::forward<Arguments>(arguments)...) + '\n';
   }
 
-  void declare_input(std::size_t i, const Format& stored) {
+  /// Returns the number of the input's buffer.
+  std::size_t declare_input(const Format& stored) {
+    const std::size_t i = input_count_++;
     parameters_ += fmt::format("__global const {1}* restrict in{0}_, Box in{0}_held_, Box in{0}_bounds_, ", i,
                                scalar_type(stored.type));
     arguments_ += fmt::format("in{0}_, in{0}_held_, in{0}_bounds_, ", i);
+    return i;
   }
 
   void declare_output(std::size_t i, const Format& stored) {
@@ -69,6 +72,19 @@ public:
   std::size_t add_constants(std::span<const float> values) {
     constants_.insert(constants_.end(), values.begin(), values.end());
     return constants_.size() - values.size();
+  }
+
+  /// The same for the constants of a program whose result is stored.
+  std::size_t add_program_constants(const PixelProgram& program) {
+    return first_program_constant_ = add_constants(program.constants());
+  }
+
+  /// Declares a program's inputs from the index `first` on as the next buffers, and reads them at x, y, z.
+  void read_images(const PixelProgram& program, std::size_t first, std::size_t first_constant) {
+    for (const PixelProgram::Input& input : std::span{program.inputs()}.subspan(first)) {
+      // Clamping repeats a picture along z. Past its other sides the program masks it.
+      read(input, declare_input(input.format), Edge::clamp, first_constant);
+    }
   }
 
   /// Defines the planes of a program's input from buffer `i`, at x, y, z.
@@ -136,7 +152,7 @@ public:
                         "#define PASS_IMAGES {}constants_\n"
                         "#pragma OPENCL FP_CONTRACT OFF\n{}{}#pragma OPENCL FP_CONTRACT DEFAULT\n",
                         kernels::images, parameters_, arguments_, functions_, body_),
-            std::move(constants_)};
+            std::move(constants_), first_program_constant_};
   }
 
 private:
@@ -161,13 +177,14 @@ private:
   std::string parameters_, arguments_, functions_, body_;
   std::vector<const Formula*> formulas_;
   std::vector<float> constants_;
+  std::size_t input_count_ = 0, first_program_constant_ = 0;
 };
 
-void write_load_function(CodeWriter& code, std::size_t i, const KernelInput& input) {
+void write_load_function(CodeWriter& code, const KernelInput& input) {
   const PixelProgram& program = input.conversion;
   const std::size_t channels = program.output_planes().size();
+  const std::size_t i = code.declare_input(program.inputs().front().format);
   const std::string name = index_suffix(i);
-  code.declare_input(i, program.inputs().front().format);
   code.line("typedef float{} pixel{};\n#define CHANNELS{} {}", width_suffix(channels), name, name, channels);
   code.line("#define load{0}(x, y, z) load{0}_(PASS_IMAGES, x, y, z)", name);
   code.line("static inline pixel{0} load{0}_(IMAGES, int x, int y, int z) {{", name);
@@ -187,7 +204,6 @@ void write_load_function(CodeWriter& code, std::size_t i, const KernelInput& inp
 void write_store_function(CodeWriter& code, std::size_t i, const PixelProgram& program) {
   const std::vector<Plane>& planes = program.inputs().front().planes;
   const std::string name = index_suffix(i);
-  code.declare_output(i, program.output_format());
   code.line("typedef float{} out_pixel{};\n#define OUT_CHANNELS{} {}", width_suffix(planes.size()), name, name,
             planes.size());
   code.line("#define store{0}(x, y, z, value) store{0}_(PASS_IMAGES, x, y, z, value)", name);
@@ -196,7 +212,10 @@ void write_store_function(CodeWriter& code, std::size_t i, const PixelProgram& p
   for (std::size_t c = 0; c < planes.size(); ++c) {
     code.line("  const float {} = {};", variable(planes[c]), component("value", c, planes.size()));
   }
-  code.compute(program, code.add_constants(program.constants()));
+  const std::size_t k = code.add_program_constants(program);
+  code.read_images(program, 1, k);
+  code.declare_output(i, program.output_format());
+  code.compute(program, k);
   code.write(program, i);
   code.line("}}");
 }
@@ -205,7 +224,7 @@ void write_store_function(CodeWriter& code, std::size_t i, const PixelProgram& p
 
 GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs) {
   CodeWriter code;
-  for (std::size_t i = 0; i < inputs.size(); ++i) write_load_function(code, i, inputs[i]);
+  for (const KernelInput& input : inputs) write_load_function(code, input);
   for (std::size_t i = 0; i < outputs.size(); ++i) write_store_function(code, i, outputs[i]);
   return std::move(code).finish();
 }
@@ -215,12 +234,8 @@ GeneratedCode point_kernel(const PixelProgram& program) {
   code.line("__kernel void point_program(IMAGES) {{");
   code.line("  const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);");
   code.line("  if (!box_holds(JOB, x, y, z)) return;");
-  const std::size_t k = code.add_constants(program.constants());
-  for (std::size_t i = 0; i < program.inputs().size(); ++i) {
-    code.declare_input(i, program.inputs()[i].format);
-    // Clamping repeats a picture along z. Past its other sides the program masks it.
-    code.read(program.inputs()[i], i, Edge::clamp, k);
-  }
+  const std::size_t k = code.add_program_constants(program);
+  code.read_images(program, 0, k);
   code.declare_output(0, program.output_format());
   code.compute(program, k);
   code.write(program, 0);

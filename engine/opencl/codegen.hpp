@@ -18,6 +18,8 @@ namespace kiln {
 struct GeneratedCode {
   std::string text;
   std::vector<float> constants;
+  /// Where the constants of the last program that it stores through begin.
+  std::size_t first_program_constant = 0;
 };
 
 /// How a kernel loads one input: the conversion from its stored format, and its edge rule.
@@ -27,6 +29,8 @@ struct KernelInput {
 };
 
 /// The code that goes before an area op's source: the macros and functions that ClLaunch describes.
+/// The first input of each output's program is what the kernel stores. If there is only one output, its program may
+/// read more images, which follow the kernel's inputs.
 GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs);
 
 /// A whole program for fused point ops. Its kernel is `point_program`, and has one work-item for each pixel.

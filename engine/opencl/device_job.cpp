@@ -1,6 +1,7 @@
 #include "engine/opencl/device_job.hpp"
 
 #include "engine/tiles/edges.hpp"
+#include "kernels/set_constants.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/cancellation.hpp>
@@ -8,9 +9,7 @@
 #include <algorithm>
 
 namespace kiln {
-namespace {
 
-/// A region as the type Box of kernels/images.cl.
 std::array<std::int32_t, 6> box_of(const Region& region) {
   const std::array fields{region.x, region.y, region.z, region.width, region.height, region.depth};
   std::array<std::int32_t, 6> box{};
@@ -18,11 +17,24 @@ std::array<std::int32_t, 6> box_of(const Region& region) {
   return box;
 }
 
-}  // namespace
+Tile gather_on_device(Device& device, const TiledImage& image, const Region& footprint, const Format& format) {
+  if (const Tile* tile = image.tile_around(footprint)) return *tile;
+  Tile gathered = device.allocate(footprint, format);
+  for (const FootprintPart& whole : footprint_parts(footprint, image.bounds)) {
+    image.for_each_part(whole.source, [&](const Tile& tile, const Region& part) {
+      Region place = part;
+      place.x += whole.place.x - whole.source.x;
+      place.y += whole.place.y - whole.source.y;
+      place.z += whole.place.z - whole.source.z;
+      device.copy(tile, part, gathered, place);
+    });
+  }
+  return gathered;
+}
 
 DeviceJob::~DeviceJob() {
   try {
-    if (!finished_) finish();
+    if (!finished_) wait();
   } catch (...) {
     return;  // An earlier exception is unwinding the stack, and that is the one to report.
   }
@@ -36,20 +48,20 @@ void DeviceJob::bind_input(const TiledImage& image, const Region& footprint, con
     images_.insert(images_.end(), {table(std::as_bytes(std::span{zeros})), box_of({}), box_of(image.bounds)});
     return;
   }
-  if (const Tile* tile = image.tile_around(footprint)) return bind(*tile, image.bounds);
-
-  const Tile gathered = session_.device.allocate(footprint, format);
+  const Tile gathered = gather_on_device(session_.device, image, footprint, format);
   keep(gathered.memory);
-  for (const FootprintPart& whole : footprint_parts(footprint, image.bounds)) {
-    image.for_each_part(whole.source, [&](const Tile& tile, const Region& part) {
-      Region place = part;
-      place.x += whole.place.x - whole.source.x;
-      place.y += whole.place.y - whole.source.y;
-      place.z += whole.place.z - whole.source.z;
-      session_.device.copy(tile, part, gathered, place);
-    });
-  }
   bind(gathered, image.bounds);
+}
+
+void DeviceJob::bind_constants(const TiledImage& image, const Format& format, std::size_t first) {
+  const Tile gathered = gather_on_device(session_.device, image, image.bounds, format);
+  const std::int64_t count = image.bounds.pixels() * format.channels();
+  const std::array<ClArgument, 4> arguments{table(std::as_bytes(std::span{code_.constants})),
+                                            static_cast<std::int32_t>(code_.first_program_constant + first),
+                                            keep(gathered.memory), static_cast<std::int32_t>(count)};
+  session_.device.launch(std::string{kernels::set_constants}, {.kernel = "set_constants", .items = {count, 1, 1}},
+                         {arguments});
+  ++session_.launches;
 }
 
 void DeviceJob::bind_output(const Tile& tile, const Region& region) {
@@ -63,8 +75,21 @@ void DeviceJob::bind(const Tile& tile, const Region& region) {
   images_.emplace_back(box_of(region));
 }
 
-void DeviceJob::finish() {
+void DeviceJob::for_each_piece(const Grid& pieces, const std::function<void(const Region& piece)>& launch_kernels) {
+  const std::ptrdiff_t input_arguments = std::ssize(images_);
+  const std::size_t input_buffers = kept_.size();
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    throw_if_cancelled();
+    launch_kernels(pieces.tile(i));
+    wait();
+    images_.erase(images_.begin() + input_arguments, images_.end());
+    kept_.resize(input_buffers);
+    regions_.clear();
+  }
   finished_ = true;
+}
+
+void DeviceJob::wait() {
   if (!session_.running_ahead) session_.device.finish();
 }
 

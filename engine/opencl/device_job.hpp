@@ -3,7 +3,7 @@
 #include "engine/opencl/codegen.hpp"
 #include "engine/opencl/device.hpp"
 
-#include <atomic>
+#include <functional>
 #include <map>
 
 namespace kiln {
@@ -21,7 +21,14 @@ struct DeviceSession {
   std::uint64_t launches = 0, table_bytes = 0;
 };
 
-/// The ClJob that an op gets for one piece of work. It holds the images that are passed to each kernel, and the
+/// A region as the type Box of kernels/images.cl.
+std::array<std::int32_t, 6> box_of(const Region& region);
+
+/// One buffer that holds a footprint of an image, which must not be empty. Unless one of the image's tiles has it all,
+/// the copies that fill it are queued.
+Tile gather_on_device(Device& device, const TiledImage& image, const Region& footprint, const Format& format);
+
+/// The ClJob that an op gets for each piece of one tile. It holds the images that are passed to each kernel, and the
 /// temporary buffers that the kernels use.
 class DeviceJob final : public ClJob {
 public:
@@ -31,12 +38,16 @@ public:
   DeviceJob(const DeviceJob&) = delete;
   DeviceJob& operator=(const DeviceJob&) = delete;
 
-  /// Adds the next input. Its footprint is gathered into one buffer, unless one tile has it all.
+  /// Adds the next input, for all pieces. Its footprint is gathered into one buffer.
   void bind_input(const TiledImage& image, const Region& footprint, const Format& format);
-  /// Adds the next output, after all inputs.
+  /// Overwrites the constants of the code's program, from the index `first` on, with all the floats of an image.
+  void bind_constants(const TiledImage& image, const Format& format, std::size_t first);
+  /// Adds the next output, for the current piece.
   void bind_output(const Tile& tile, const Region& region);
-  /// Waits for the kernels, and throws their failure, unless the session runs ahead.
-  void finish();
+
+  /// Calls `launch_kernels` for each piece, once the inputs are bound. It then waits for those kernels, and throws
+  /// their failure, unless the session runs ahead.
+  void for_each_piece(const Grid& pieces, const std::function<void(const Region& piece)>& launch_kernels);
 
   Region region(std::size_t output) const override { return regions_.at(output); }
   bool suits(const ClLaunch& tuned, std::size_t local_bytes, std::size_t argument_bytes) override;
@@ -46,6 +57,7 @@ public:
   void launch(const ClLaunch& launch, std::initializer_list<ClArgument> arguments) override;
 
 private:
+  void wait();
   void bind(const Tile& tile, const Region& region);
   ClBuffer keep(std::shared_ptr<void> buffer);
   std::string source_of(const ClLaunch& launch) const;

@@ -1,5 +1,4 @@
 #include "engine/opencl/api.hpp"
-#include "engine/opencl/launch_log.hpp"
 #include "engine/opencl/pending_events.hpp"
 #include "engine/opencl/program_cache.hpp"
 #include "engine/opencl/transfer_queue.hpp"
@@ -201,7 +200,6 @@ void OpenClDevice::launch(const std::string& source, const ClLaunch& launch,
                                 cl::NDRange(group[0], group[1], group[2]), nullptr, &done);
     pending_events_.watch(std::move(done));
   });
-  LaunchLog::note(launch);
 }
 
 void OpenClDevice::finish() {

@@ -39,7 +39,7 @@ Conversion::Conversion(const Format& from, const Format& to)
 Converter::Converter(const Conversion& conversion, Simd simd, Scratch& scratch)
     : conversion_(conversion), loops_(sample_loops(simd)) {
   if (!conversion.is_copy() && !is_one_step(conversion.program_->program())) {
-    interpreter_.emplace(*conversion.program_, simd, scratch);
+    interpreter_.emplace(*conversion.program_, conversion.program_->program().constants(), simd, scratch);
   }
 }
 

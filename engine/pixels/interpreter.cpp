@@ -60,7 +60,7 @@ SlottedProgram::SlottedProgram(PixelProgram program) : program_(std::move(progra
   }
 }
 
-Interpreter::Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scratch)
+Interpreter::Interpreter(const SlottedProgram& slotted, std::span<const float> constants, Simd simd, Scratch& scratch)
     : slotted_(slotted),
       loops_(sample_loops(simd)),
       planes_(scratch.floats(slotted.slot_count() * run_length)),
@@ -77,9 +77,9 @@ Interpreter::Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scra
     for (const Plane operand : instruction.out) operands_.push_back(plane(operand));
   }
   float* const* next = operands_.data();
-  for (const auto& [formula, in, out, constants, bounds] : program.instructions()) {
+  for (const auto& [formula, in, out, first_constant, bounds] : program.instructions()) {
     calls_.push_back({formula == nullptr ? nullptr : formula->spans.at(static_cast<std::size_t>(simd)), next,
-                      next + in.size(), program.constants().data() + constants});
+                      next + in.size(), constants.data() + first_constant});
     next += in.size() + out.size();
   }
 }

@@ -36,7 +36,8 @@ public:
   /// Long enough to hide the calls, and short enough that two dozen planes fit 32 KB of cache.
   static constexpr std::size_t run_length = 256;
 
-  Interpreter(const SlottedProgram& slotted, Simd simd, Scratch& scratch);
+  /// `constants` stand in for the program's own, and must outlive the interpreter.
+  Interpreter(const SlottedProgram& slotted, std::span<const float> constants, Simd simd, Scratch& scratch);
   /// It cannot be copied, because its calls point into its own members.
   Interpreter(Interpreter&&) = default;
 

@@ -110,6 +110,15 @@ double PixelProgram::work() const {
   return work;
 }
 
+bool PixelProgram::has_shape_of(const PixelProgram& other) const {
+  const auto is_same_call = [](const Instruction& a, const Instruction& b) {
+    return a.formula == b.formula && a.in == b.in && a.out == b.out && a.constants == b.constants;
+  };
+  return constants_.size() == other.constants_.size() && inputs_ == other.inputs_ &&
+         output_format_ == other.output_format_ && output_planes_ == other.output_planes_ &&
+         std::ranges::equal(instructions_, other.instructions_, is_same_call);
+}
+
 PlaneSet PixelProgram::new_planes(const Format& format) {
   PlaneSet pixels{format.working(format.light, format.alpha), {zero, zero, zero, one}};
   for (int c = 0; c < format.colours; ++c) pixels.planes.at(c) = plane_count_++;

@@ -42,6 +42,8 @@ public:
     std::vector<Plane> planes;
     /// Set if its 8-bit codes are decoded as they are read: the index in `constants` of their 256 linear values.
     std::optional<std::size_t> decoding_table;
+
+    friend bool operator==(const Input&, const Input&) = default;
   };
 
   /// One call of a formula, from some planes to others.
@@ -75,6 +77,8 @@ public:
   std::size_t plane_count() const { return plane_count_; }
   /// Roughly how many arithmetic operations a pixel costs.
   double work() const;
+  /// Whether two programs differ at most in the values of their constants.
+  bool has_shape_of(const PixelProgram& other) const;
 
 private:
   PlaneSet new_planes(const Format& format);

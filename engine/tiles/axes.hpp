@@ -12,6 +12,16 @@ using Extent = std::array<std::int64_t, 3>;
 
 inline Extent extent_of(const Region& region) { return {region.width, region.height, region.depth}; }
 
+/// A region, grown to cover all of `bounds` along the axes that are set.
+inline Region whole_along(const std::array<bool, 3>& along, const Region& region, const Region& bounds) {
+  if (region.empty()) return region;
+  Axes axes = axes_of(region);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (along.at(axis)) axes.at(axis) = axes_of(bounds).at(axis);
+  }
+  return region_of(axes);
+}
+
 /// The number of pixels as a double, for estimates and limits. `Region::pixels` could overflow there.
 inline double volume_of(const Region& region) {
   return region.empty() ? 0 : static_cast<double>(region.width) * region.height * region.depth;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -40,6 +41,7 @@ struct Pool::State {
   std::mutex mutex;
   Buffers idle;
   std::size_t idle_bytes = 0, used_bytes = 0, peak = 0, limit = 0;
+  std::size_t surplus = 0, most_surplus = SIZE_MAX;
 
   void make_room(std::size_t wanted) {
     while (!idle.empty() && idle_bytes + used_bytes + wanted > limit) {
@@ -62,7 +64,8 @@ std::shared_ptr<void> Pool::take(std::size_t bytes) {
     const auto fit = idle.lower_bound(bytes);
     // A slightly larger buffer will do, unless its surplus would pass the limit.
     const bool has_room_to_spare = 2 * state_->used_bytes < state_->limit;
-    const std::size_t largest_accepted = has_room_to_spare ? bytes + bytes / 8 : bytes;
+    const std::size_t surplus_left = state_->most_surplus - std::min(state_->surplus, state_->most_surplus);
+    const std::size_t largest_accepted = bytes + (has_room_to_spare ? std::min(bytes / 8, surplus_left) : 0);
     if (fit != idle.end() && fit->first <= largest_accepted) {
       entry = idle.extract(fit);
       state_->idle_bytes -= entry.key();
@@ -71,12 +74,14 @@ std::shared_ptr<void> Pool::take(std::size_t bytes) {
       entry = idle.extract(idle.emplace(bytes, allocate_(bytes)));
     }
     state_->used_bytes += entry.key();
+    state_->surplus += entry.key() - bytes;
     state_->peak = std::max(state_->peak, state_->used_bytes);
   }
   void* handle = entry.mapped().get();
-  return {handle, [state = state_, entry = std::move(entry)](void*) mutable {
+  return {handle, [state = state_, bytes, entry = std::move(entry)](void*) mutable {
             const std::scoped_lock lock{state->mutex};
             state->used_bytes -= entry.key();
+            state->surplus -= entry.key() - bytes;
             state->idle_bytes += entry.key();
             state->idle.insert(std::move(entry));
             state->make_room(0);
@@ -92,6 +97,11 @@ void Pool::set_limit(std::size_t bytes) {
 void Pool::raise_limit(std::size_t bytes) {
   const std::scoped_lock lock{state_->mutex};
   state_->limit = std::max(state_->limit, bytes);
+}
+
+void Pool::limit_surplus(std::size_t bytes) {
+  const std::scoped_lock lock{state_->mutex};
+  state_->most_surplus = bytes;
 }
 
 std::size_t Pool::take_peak() {

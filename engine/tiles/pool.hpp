@@ -33,6 +33,10 @@ public:
   /// The same, unless the limit is higher already.
   void raise_limit(std::size_t bytes);
 
+  /// A buffer that is used again may be slightly larger than was asked for. This limits the sum of that surplus over
+  /// all buffers in use.
+  void limit_surplus(std::size_t bytes);
+
   /// The most that was in use at one time since the last call.
   std::size_t take_peak();
 

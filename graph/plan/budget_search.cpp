@@ -53,6 +53,7 @@ bool spill_largest_output(Plan& plan) {
   std::map<Port, Held> held;
   for (const std::size_t index : tiles_held_at_host_peak(plan.schedule)) {
     const StoredTile& tile = plan.schedule.tiles[index];
+    if (plan.stages[tile.port.owner].kind == StageKind::reduce) continue;
     held[tile.port].bytes += tile.bytes.host;
     ++held[tile.port].tiles;
   }
@@ -65,7 +66,7 @@ bool spill_largest_output(Plan& plan) {
 }  // namespace
 
 BudgetSearch::BudgetSearch(const Machine& machine)
-    : machine_(machine), budget_{machine.host_budget}, scale_(machine.tile_scale) {
+    : machine_(machine), budget_{machine.host_budget}, sizing_{machine.tile_scale} {
   if (!machine.device) return;
   budget_.device = machine.device->budget - machine.device->budget / table_share;
   max_allocation_ = machine.device->max_allocation;
@@ -78,11 +79,16 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
   reads_scheduled_ += reads_in(schedule);
 
   const bool fits = needed.within(budget_) && buffers_fit(schedule);
+  if (!fits && std::ranges::any_of(plan.stages, &Stage::has_grown_tiles)) {
+    constexpr double more_gathers_each_try = 4;
+    sizing_.most_gathers *= more_gathers_each_try;
+    return true;
+  }
   const bool can_shrink =
-      scale_ > least_scale(plan.stages) && !shrinking_has_stalled(schedule) && !is_too_slow_to_refine(schedule);
+      sizing_.scale > least_scale(plan.stages) && !shrinking_has_stalled(schedule) && !is_too_slow_to_refine(schedule);
   if (can_shrink && (!fits || is_worth_shrinking(schedule.peak))) {
     previous_ = {schedule.peak, schedule.tasks.size()};
-    scale_ /= 2;
+    sizing_.scale /= 2;
     return true;
   }
   if (fits) return false;
@@ -90,7 +96,7 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
   if (!may_spill() || !spill_largest_output(plan)) refuse();
   ++spills_;
   previous_ = {};
-  scale_ = machine_.tile_scale;
+  sizing_ = {machine_.tile_scale};
   return true;
 }
 
@@ -121,7 +127,7 @@ bool BudgetSearch::is_worth_shrinking(const MemoryUse& peak) const {
   constexpr std::uint64_t modest_peak = 128 * mebibyte;
   constexpr double least_efficient_scale = 0.25;
   const bool leaves_room = peak.within({std::min(modest_peak, budget_.host / 2), budget_.device / 2});
-  return !leaves_room && !machine_.caches_tiles && scale_ > least_efficient_scale;
+  return !leaves_room && !machine_.caches_tiles && sizing_.scale > least_efficient_scale;
 }
 
 /// Whether the last halving made many more tasks but did not lower the peak. The peak then comes from something other

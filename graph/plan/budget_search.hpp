@@ -1,20 +1,21 @@
 #pragma once
 
-#include "graph/plan/plan.hpp"
+#include "graph/plan/passes.hpp"
 
 namespace kiln {
 
-/// The search for a plan that fits the memory budgets. It halves the tiles until they fit, or until halving no longer
-/// helps. It then spills the largest intermediate image to a temporary file, and starts again from the largest tiles.
+/// The search for a plan that fits the memory budgets. It first gives up the growth of any tiles that have grown. It
+/// then halves the tiles until they fit, or until halving no longer helps. It then spills the largest intermediate
+/// image to a temporary file, and starts again from the largest tiles.
 class BudgetSearch {
 public:
   explicit BudgetSearch(const Machine& machine);
 
-  /// The scale to give to `cut_into_tiles` for the next try.
-  double tile_scale() const { return scale_; }
+  /// What to give to `cut_into_tiles` for the next try.
+  const TileSizing& sizing() const { return sizing_; }
 
-  /// Judges a plan that was scheduled at `tile_scale()`, and returns false if it is good enough. Otherwise it lowers
-  /// the scale or marks one of the plan's outputs to spill. It throws as `plan_placed` does if neither would help.
+  /// Judges a plan that was scheduled with `sizing()`, and returns false if it is good enough. Otherwise it changes
+  /// the sizing or marks one of the plan's outputs to spill. It throws as `make_plan` does if neither would help.
   bool prepare_another_try(Plan& plan);
 
   /// Sets the threads and the memory limit of the final plan. Memory that the schedule does not need goes first to more
@@ -39,7 +40,7 @@ private:
   MemoryUse budget_;
   std::uint64_t max_allocation_ = 0;
 
-  double scale_;
+  TileSizing sizing_;
   PreviousTry previous_;
   /// The least that any try needed on each side. An error names it as the budget that would do.
   MemoryUse least_needed_{UINT64_MAX, UINT64_MAX};

@@ -1,5 +1,5 @@
 #include "engine/tiles/edges.hpp"
-#include "graph/plan/plan.hpp"
+#include "graph/plan/passes.hpp"
 
 #include <algorithm>
 #include <map>

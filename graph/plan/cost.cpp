@@ -43,6 +43,7 @@ HardwareUnit unit_for(const Stage& stage) {
 }
 
 double bytes_of(const Stage& stage) {
+  if (stage.kind == StageKind::reduce) return 0;
   double bytes = 0;
   for (const StageOutput& output : stage.outputs) bytes += output.needed_bytes();
   return bytes;
@@ -52,7 +53,7 @@ double bytes_read_by(const Stages& stages, const Stage& stage) {
   double bytes = 0;
   for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
     const std::optional<Port>& from = stage.inputs[i].from;
-    if (!from) continue;
+    if (!from || stages[from->owner].kind == StageKind::reduce) continue;
     const Format& format = stages[from->owner].outputs[from->output].format;
     bytes += volume_of(stage.footprint(i, stage.outputs.front().region)) * format.pixel_bytes();
   }
@@ -92,6 +93,7 @@ double stage_seconds(const Stages& stages, const Stage& stage, const Machine& ma
     case StageKind::download:
       return transfer_seconds(bytes, machine);
     case StageKind::compute:
+    case StageKind::reduce:
       return compute_seconds(bytes + bytes_read_by(stages, stage),
                              volume_of(stage.outputs.front().region) * stage.computation->traits().work,
                              stage.on_device, machine);

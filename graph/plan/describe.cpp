@@ -3,7 +3,6 @@
 #include "engine/hash.hpp"
 #include "engine/inputs.hpp"
 #include "engine/needs_colour.hpp"
-#include "graph/chunked_source.hpp"
 #include "graph/node_error.hpp"
 #include "graph/plan/file_version.hpp"
 #include "graph/plan/full_scale.hpp"
@@ -48,17 +47,14 @@ struct NodeScope {
   Region source_bounds;
   std::uint64_t last_change;
   Warn warn;
+  /// Whether one of the ops has scanned an image.
+  bool has_scanned = false;
 };
 
 void refuse_mip_chain(const std::optional<Wire>& wire) {
   if (wire && !wire->smaller_levels().empty()) {
     throw Error("a mip chain can only be saved: put this op before the one that makes the chain");
   }
-}
-
-bool is_source_with_gaps(const Step& step) {
-  const auto* external = step.as<ExternalStep>();
-  return external != nullptr && external->pixels.chunks && external->pixels.chunks->has_gaps();
 }
 
 void check_paths(const Params& params, const Sandbox& sandbox) {
@@ -77,7 +73,7 @@ void check_paths(const Params& params, const Sandbox& sandbox) {
 class NodeExpansion final : public Expansion {
 public:
   /// `outer` is the expansion of the op that adds this one, or null for the node's own op.
-  NodeExpansion(const NodeScope& scope, const OpDefinition& op, const Params& params, InputWires inputs,
+  NodeExpansion(NodeScope& scope, const OpDefinition& op, const Params& params, InputWires inputs,
                 const NodeExpansion* outer = nullptr)
       : scope_(scope),
         builder_(scope.builder),
@@ -162,6 +158,12 @@ public:
     return builder_.point(formula, std::move(layout));
   }
 
+  Wire add_reduction(const Reduction& reduction) override { return builder_.reduce(reduction); }
+
+  Wire add_repeat(const Wire& start, std::int64_t most_rounds, const Round& round) override {
+    return builder_.repeat(start, most_rounds, round);
+  }
+
   Wire add_copy(const Wire& wire, const Format& format, const Region& bounds) override {
     return builder_.copy(wire, format, bounds);
   }
@@ -176,12 +178,10 @@ public:
   }
 
   void scan(const Wire& wire, const Format& format, const Look& look) override {
-    if (!wire.bounds().bounded()) throw Error("it looks at all of an input that is unbounded: crop that first");
+    builder_.require_whole(wire);
     if (wire.bounds().empty()) return;
     Steps pass = steps_for_scan(wire, format, look);
-    if (std::ranges::any_of(pass.all, is_source_with_gaps)) {
-      throw Error("it looks at all of an input, and that is held in parts, of which only some are here");
-    }
+    scope_.has_scanned = true;
     // Any pixel that the op makes may depend on what it sees here, so a change anywhere in a source must change its
     // cache key.
     builder_.depend_on(scope_.last_change);
@@ -282,7 +282,7 @@ private:
     return builder_.area(std::move(op), opencl);
   }
 
-  const NodeScope& scope_;
+  NodeScope& scope_;
   StepBuilder& builder_;
   const OpDefinition& op_;
   const Params& params_;
@@ -317,6 +317,41 @@ std::vector<bool> nodes_kept_whole(const Dag& dag) {
     }
   }
   return kept;
+}
+
+/// Adds a node's steps, and returns its result and its `DescribedNode::key`.
+std::pair<Wire, std::uint64_t> expand_afresh(NodeScope& scope, const DagNode& node, InputWires inputs) {
+  Wire result = NodeExpansion{scope, *node.op, node.params, std::move(inputs)}.expand();
+  return {std::move(result), scope.builder.key()};
+}
+
+/// The same for an engine with a cache, which keeps the steps of a node that has to scan.
+std::pair<Wire, std::uint64_t> expand_unless_kept(NodeScope& scope, const DagNode& node, const InputWires& inputs) {
+  ExpansionCache& cache = *scope.context.expansions;
+  const std::uint64_t identity = hashed(hashed(scope.builder.key(), scope.last_change), static_cast<int>(node.pin));
+  if (const std::optional<ExpandedNode> kept = cache.append(identity, scope.node, inputs, scope.steps)) {
+    for (const std::string& warning : kept->warnings) scope.warn(warning);
+    return {kept->result, kept->key};
+  }
+
+  struct Warnings {
+    std::mutex mutex;
+    std::vector<std::string> all;
+  };
+  const auto warnings = std::make_shared<Warnings>();
+  scope.warn = [warnings, tell = scope.warn](const std::string& message) {
+    tell(message);
+    const std::scoped_lock lock{warnings->mutex};
+    warnings->all.push_back(message);
+  };
+  const auto owners = warnings.use_count();
+  const std::size_t first_step = scope.steps.all.size();
+  auto [result, key] = expand_afresh(scope, node, inputs);
+  // An op that has copied the callback for warnings is tied to this render.
+  if (scope.has_scanned && warnings.use_count() == owners) {
+    cache.keep(identity, {inputs, first_step, result, key, warnings->all}, scope.steps);
+  }
+  return {std::move(result), key};
 }
 
 /// Builds a Description, one node at a time. Each node is added after its inputs.
@@ -370,14 +405,15 @@ private:
       if (description_.nodes.contains(unread)) continue;
       context_.warn(dag_.nodes[unread].label() + ": nothing reads its output, so it does not run");
     }
+
+    const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
     const Warn warn = [&node, tell = context_.warn](const std::string& message) {
       tell(node.label() + ": " + message);
     };
-
-    const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
-    const NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
-    const Wire result = NodeExpansion{scope, *node.op, node.params, std::move(wires)}.expand();
-    return {result, index, input != nullptr ? source_bounds : result.bounds(), builder.key(), last_change};
+    NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
+    const auto [result, key] = context_.expansions != nullptr ? expand_unless_kept(scope, node, wires)
+                                                              : expand_afresh(scope, node, std::move(wires));
+    return {result, index, input != nullptr ? source_bounds : result.bounds(), key, last_change};
   }
 
   const Dag& dag_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/plan/steps.hpp"
+#include "graph/plan/expansion_cache.hpp"
 
 #include <map>
 
@@ -16,6 +16,8 @@ struct DescribeContext {
   Sandbox sandbox;
   /// Runs steps at once, for an op that must see pixels in order to plan.
   std::function<void(Steps steps)> run_now;
+  /// Null if the engine has no cache.
+  ExpansionCache* expansions = nullptr;
 };
 
 /// What `describe` has found out about one node of the graph.
@@ -37,7 +39,7 @@ struct Description {
   std::map<std::size_t, DescribedNode> nodes;
 };
 
-/// The first pass. It goes forward through the nodes that the results depend on, and expands each into steps, given the
+/// Goes forward through the nodes that the results depend on, and expands each into steps, given the
 /// bounds and formats of its inputs. Identical nodes are merged.
 Description describe(const Dag& dag, std::span<const std::size_t> results, const DescribeContext& context);
 

@@ -1,106 +1,67 @@
 #include "engine/compute/area_computation.hpp"
 #include "engine/compute/point_computation.hpp"
+#include "engine/compute/repeat_computation.hpp"
 #include "graph/plan/fuse_points.hpp"
-#include "graph/plan/plan.hpp"
+#include "graph/plan/passes.hpp"
+#include "graph/plan/step_groups.hpp"
 
-#include <algorithm>
 #include <map>
 
 namespace kiln {
 namespace {
 
-// Beyond these limits a kernel is slow to build or has too many arguments, and storing one more image costs little.
-constexpr std::size_t most_fused_steps = 64;
-constexpr std::size_t most_fused_inputs = 8;
-
-bool stores_plain_floats(const StepOutput& output) { return output.format.type == SampleType::f32; }
-
-/// Sorts the steps into groups, going backward from the goals, and then makes a stage of each group.
-class Fuser {
-public:
-  Fuser(const Steps& steps, bool caches_tiles)
-      : steps_(steps), caches_tiles_(caches_tiles), last_of_group_(steps.all.size()) {
-    for (std::size_t index = 0; index < steps.all.size(); ++index) {
-      if (!steps.all[index].is_needed()) continue;
-      for (const StepInput& input : steps.all[index].inputs) readers_[input.from].push_back(index);
+/// Fuses the steps of a repeat's round, and lists the images and passes that they come to.
+Round round_of(const RepeatStep& repeat) {
+  const Steps& steps = *repeat.round;
+  Round round;
+  for (const Step& step : steps.all) {
+    if (step.as<ExternalStep>() == nullptr) break;
+    round.images.push_back({repeat.needs(round.input_count++), step.outputs.front().format});
+  }
+  std::vector<std::size_t> first_image_of_stage;
+  for (const Stage& stage : fuse(steps, false)) {
+    if (stage.kind == StageKind::external) {
+      first_image_of_stage.push_back(stage.outputs.front().external->number);
+      continue;
     }
-    for (std::size_t index = steps.all.size(); index-- > 0;) {
-      if (steps.all[index].is_needed()) join_group(index);
+    first_image_of_stage.push_back(round.images.size());
+    Round::Pass& pass =
+        round.passes.emplace_back(Round::Pass{stage.computation, {}, round.images.size(), stage.outputs.size()});
+    for (const auto& [from, bounds] : stage.inputs) {
+      pass.inputs.push_back(
+          {from ? std::optional{first_image_of_stage[from->owner] + from->output} : std::nullopt, bounds});
+    }
+    for (const StageOutput& output : stage.outputs) {
+      if (output.external) round.result = round.images.size();
+      round.images.push_back({output.region, output.format});
     }
   }
+  return round;
+}
+
+/// Makes a stage of each group of steps.
+class Fuser {
+public:
+  Fuser(const Steps& steps, bool caches_tiles) : steps_(steps), groups_(steps, caches_tiles) {}
 
   Stages stages() && {
-    for (const auto& [last, group] : groups_) {
+    for (const auto& [last, group] : groups_.groups()) {
       if (!stored_at_.contains({last, 0})) add_stage(last, group);
     }
     return std::move(stages_);
   }
 
 private:
-  /// Steps that become one stage, and how many images they read from outside. Only the last step's output is stored.
-  struct Group {
-    std::vector<std::size_t> steps;
-    std::size_t inputs = 0;
-  };
-
-  void join_group(std::size_t index) {
-    const std::size_t inputs = steps_.all[index].inputs.size();
-    const bool fuses = fuses_into_readers(index);
-    last_of_group_[index] = fuses ? last_of_group_[readers_.at({index, 0}).front()] : index;
-    Group& group = groups_[last_of_group_[index]];
-    group.steps.insert(group.steps.begin(), index);
-    group.inputs = group.inputs + inputs - (fuses ? 1 : 0);
-  }
-
-  bool fuses_into_readers(std::size_t index) const {
+  void add_stage(std::size_t index, const StepGroups::Group& group) {
     const Step& step = steps_.all[index];
-    const auto readers = readers_.find({index, 0});
-    if (step.as<PointStep>() == nullptr || readers == readers_.end()) return false;
-    // Storing in a narrower type rounds, and that is part of the result.
-    const StepOutput& output = step.outputs.front();
-    if (!stores_plain_floats(output) && !steps_.keeps_format(step)) return false;
+    Stage stage{.on_device = step.on_device,
+                .nodes = nodes_of(group),
+                .is_conversion = step.is_conversion && group.steps.size() == 1};
 
-    const std::size_t last = last_of_group_[readers->second.front()];
-    const Group& group = groups_.at(last);
-    const bool group_is_full =
-        group.steps.size() >= most_fused_steps || group.inputs + step.inputs.size() > most_fused_inputs;
-    if (group_is_full) return false;
-    // A slice of a volume that repeats along z must be computed at its own z.
-    const Region& region = steps_.output({last, 0}).region;
-    if (!step.inputs.empty() && point_needs(region, output.bounds) != region) return false;
-    return std::ranges::all_of(readers->second, [&](std::size_t reader) {
-      const Step& other = steps_.all[reader];
-      return can_absorb(other) && other.on_device == step.on_device && last_of_group_[reader] == last;
-    });
-  }
-
-  bool can_absorb(const Step& reader) const {
-    return reader.as<PointStep>() != nullptr && !(caches_tiles_ && reader.is_conversion);
-  }
-
-  /// A copy step that an area step can absorb, by storing this output as the copy would. The copy must take the whole
-  /// output, and may change the format only if it is the only reader.
-  std::optional<std::size_t> foldable_copy(Port port) const {
-    const auto readers = readers_.find(port);
-    if (readers == readers_.end()) return std::nullopt;
-    const bool may_convert = readers->second.size() == 1 && stores_plain_floats(steps_.output(port));
-    const auto found = std::ranges::find_if(readers->second, [&](std::size_t index) {
-      const Step& copy = steps_.all[index];
-      if (!copy.is_copy() || !can_absorb(copy) || last_of_group_[index] != index) return false;
-      const bool is_on_same_side = copy.on_device == steps_.all[port.owner].on_device;
-      const bool takes_all = copy.outputs.front().region == steps_.output(port).region;
-      return is_on_same_side && takes_all && (may_convert || steps_.keeps_format(copy));
-    });
-    return found != readers->second.end() ? std::optional{*found} : std::nullopt;
-  }
-
-  void add_stage(std::size_t index, const Group& group) {
-    const Step& step = steps_.all[index];
-    Stage stage{.on_device = step.on_device, .is_conversion = step.is_conversion && group.steps.size() == 1};
-    for (const std::size_t member : group.steps) {
-      if (steps_.all[member].is_conversion && !stage.nodes.empty()) continue;
-      const std::size_t node = steps_.all[member].node;
-      if (stage.nodes.empty() || stage.nodes.back() != node) stage.nodes.push_back(node);
+    const auto* reduce = step.as<ReduceStep>();
+    if (reduce != nullptr && !reduce->shape.covered.empty()) {
+      stage.inputs.push_back({Port{stages_.size(), 0}, reduce->shape.covered});
+      stages_.push_back(accumulation_stage(step));
     }
     stage.outputs.reserve(step.outputs.size());
     for (std::size_t output = 0; output < step.outputs.size(); ++output) add_output(stage, {index, output});
@@ -116,13 +77,30 @@ private:
     } else if (const auto* write = step.as<WriteStep>()) {
       stage.kind = StageKind::write;
       stage.write = *write;
-      stage.inputs.push_back(input_from(step.inputs.front().from));
+      stage.inputs = inputs_of(step);
+    } else if (reduce != nullptr) {
+      stage.computation = reduction_result(reduce->shape);
+    } else if (const auto* repeat = step.as<RepeatStep>()) {
+      stage.inputs = inputs_of(step);
+      stage.computation = repeat_computation(round_of(*repeat), repeat->most_rounds);
     } else if (step.as<AreaStep>() != nullptr) {
-      compute_area(stage, step);
+      stage.inputs = inputs_of(step);
+      stage.computation = area_computation(area_work(step, stage));
     } else {
       compute_points(stage, group);
     }
     stages_.push_back(std::move(stage));
+  }
+
+  std::vector<std::size_t> nodes_of(const StepGroups::Group& group) const {
+    std::vector<std::size_t> nodes;
+    if (group.area) nodes.push_back(steps_.all[*group.area].node);
+    for (const std::size_t member : group.steps) {
+      if (steps_.all[member].is_conversion && !nodes.empty()) continue;
+      const std::size_t node = steps_.all[member].node;
+      if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+    }
+    return nodes;
   }
 
   void add_output(Stage& stage, Port port) {
@@ -131,7 +109,7 @@ private:
     stored_at_[port] = here;
     std::size_t last = port.owner;
     if (steps_.all[last].as<AreaStep>() != nullptr) {
-      if (const auto copy = foldable_copy(port)) {
+      if (const auto copy = groups_.foldable_copy(port)) {
         last = *copy;
         output.format = steps_.output({last, 0}).format;
         output.key = steps_.output({last, 0}).key;
@@ -142,42 +120,75 @@ private:
     stage.outputs.push_back(std::move(output));
   }
 
-  StageInput input_from(Port port) const {
+  std::optional<Port> stored_at(Port port) const {
     const auto stored = stored_at_.find(port);
-    return {stored != stored_at_.end() ? std::optional{stored->second} : std::nullopt, steps_.output(port).bounds};
+    return stored != stored_at_.end() ? std::optional{stored->second} : std::nullopt;
   }
 
-  void compute_area(Stage& stage, const Step& step) const {
-    const AreaStep& area = *step.as<AreaStep>();
-    const auto seen_as = [&](const Format& format) { return area.moved_as.value_or(format); };
+  std::vector<StageInput> inputs_of(const Step& step) const {
+    std::vector<StageInput> inputs;
+    for (const StepInput& input : step.inputs)
+      inputs.push_back({stored_at(input.from), steps_.output(input.from).bounds});
+    return inputs;
+  }
+
+  std::vector<AreaInput> readings_of(const Step& step, const std::optional<Format>& moved_as = {}) const {
     std::vector<AreaInput> inputs;
     for (const StepInput& input : step.inputs) {
       const StepOutput& source = steps_.output(input.from);
-      inputs.push_back({source.bounds, seen_as(source.format), seen_as(input.wanted), input.edge});
-      stage.inputs.push_back(input_from(input.from));
+      inputs.push_back({source.bounds, moved_as.value_or(source.format), moved_as.value_or(input.wanted), input.edge});
     }
-    std::vector<AreaOutput> outputs;
-    outputs.reserve(step.outputs.size());
-    for (std::size_t i = 0; i < step.outputs.size(); ++i) {
-      const Format& declared = step.outputs[i].format;
-      outputs.push_back({step.outputs[i].bounds, seen_as(declared.working(declared.light, declared.alpha)),
-                         seen_as(stage.outputs[i].format)});
-    }
-    stage.computation = area_computation(area.op, std::move(inputs), std::move(outputs),
-                                         {area.volumetric, area.work, area.device_scratch_bytes});
+    return inputs;
   }
 
-  void compute_points(Stage& stage, const Group& group) const {
-    FusedPoints fused = fuse_points(steps_, group.steps);
-    for (const auto& [from, read] : fused.inputs) stage.inputs.push_back({input_from(from).from, read});
-    stage.computation = std::move(fused.computation);
+  Stage accumulation_stage(const Step& step) const {
+    const ReduceStep& reduce = *step.as<ReduceStep>();
+    const Region& covered = reduce.shape.covered;
+    return {.kind = StageKind::reduce,
+            .inputs = inputs_of(step),
+            .outputs = {{{covered, step.inputs.front().wanted, covered}}},
+            .on_device = step.on_device,
+            .nodes = {step.node},
+            .computation = accumulation(reduce.shape, readings_of(step)),
+            .sweep = reduce.sweep};
+  }
+
+  AreaWork area_work(const Step& step, const Stage& stage) const {
+    const AreaStep& area = *step.as<AreaStep>();
+    AreaWork work{.op = area.op,
+                  .inputs = readings_of(step, area.moved_as),
+                  .volumetric = area.volumetric,
+                  .work = area.work,
+                  .device_scratch_bytes = area.device_scratch_bytes,
+                  .uncut = step.uncut};
+    for (std::size_t i = 0; i < step.outputs.size(); ++i) {
+      const Format& declared = step.outputs[i].format;
+      work.outputs.push_back({step.outputs[i].bounds,
+                              area.moved_as.value_or(declared.working(declared.light, declared.alpha)),
+                              area.moved_as.value_or(stage.outputs[i].format)});
+    }
+    return work;
+  }
+
+  void compute_points(Stage& stage, const StepGroups::Group& group) const {
+    FusedPoints fused = fuse_points(steps_, group.steps, group.area);
+    if (group.area) {
+      stage.inputs = inputs_of(steps_.all[*group.area]);
+      AreaWork work = area_work(steps_.all[*group.area], stage);
+      work.points = std::move(fused.program);
+      stage.computation = area_computation(std::move(work));
+    } else if (fused.only_converts) {
+      const PixelProgram& program = fused.program.program();
+      stage.computation =
+          copy_computation(program.inputs().front().format, program.output_format(), fused.inputs.front().read);
+    } else {
+      stage.computation = point_computation(std::move(fused.program));
+    }
+    for (const auto& [from, read] : fused.inputs) stage.inputs.push_back({stored_at(from), read});
   }
 
   const Steps& steps_;
-  bool caches_tiles_;
-  std::map<Port, std::vector<std::size_t>> readers_;
-  std::vector<std::size_t> last_of_group_;
-  std::map<std::size_t, Group> groups_;
+  StepGroups groups_;
   /// For each output of a step, the output of a stage that holds it.
   std::map<Port, Port> stored_at_;
   Stages stages_;

@@ -1,6 +1,5 @@
 #include "graph/plan/needs.hpp"
 
-#include "engine/compute/point_computation.hpp"
 #include "engine/tiles/edges.hpp"
 
 #include <algorithm>
@@ -32,7 +31,6 @@ std::vector<Region> boxes_needed(const Steps& steps, Port source, Port result, c
   while (!wanted.empty() && wanted.rbegin()->first > source) {
     const auto entry = wanted.extract(std::prev(wanted.end()));
     const Step& step = steps.all[entry.key().owner];
-    const auto* area = step.as<AreaStep>();
     for (const Region& box : entry.mapped()) {
       const Region job = entry.key().output == 0 ? box
                                                  : covering_in_proportion(box, step.outputs.front().bounds,
@@ -40,7 +38,7 @@ std::vector<Region> boxes_needed(const Steps& steps, Port source, Port result, c
       for (std::size_t i = 0; i < step.inputs.size(); ++i) {
         const StepInput& input = step.inputs[i];
         const Region& bounds = steps.output(input.from).bounds;
-        const Region read = area != nullptr ? area->op->needs(i, job) : point_needs(job, bounds);
+        const Region read = step.needs(i, job, bounds);
         for (const FootprintPart& part : footprint_parts(edge_footprint(read, bounds, input.edge), bounds)) {
           add_box(wanted[input.from], part.source);
         }

@@ -1,8 +1,9 @@
 #include "graph/plan/place.hpp"
 
+#include "engine/compute/repeat_computation.hpp"
 #include "engine/pixels/program.hpp"
 #include "graph/plan/min_cut.hpp"
-#include "graph/plan/plan.hpp"
+#include "graph/plan/passes.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
@@ -35,23 +36,37 @@ Sides all_on(bool device, const Steps& steps, const Machine& machine) {
   return sides;
 }
 
-double step_seconds(const Steps& steps, const Step& step, bool on_device, const Machine& machine) {
-  const std::optional<bool> fixed = fixed_side(step, machine);
-  if (fixed) return *fixed == on_device ? 0 : HUGE_VAL;
-  if (!step.is_needed()) return 0;
+/// The time that a step which is needed takes on one side.
+double running_seconds(const Steps& steps, const Step& step, bool on_device, const Machine& machine) {
+  if (const auto* repeat = step.as<RepeatStep>()) {
+    double seconds = 0;
+    for (const Step& inner : std::span{repeat->round->all}.subspan(step.inputs.size())) {
+      if (inner.is_needed()) seconds += running_seconds(*repeat->round, inner, on_device, machine);
+    }
+    return seconds * expected_rounds(repeat->most_rounds);
+  }
   const StepOutput& first = step.outputs.front();
   const double samples = first.needed_bytes() / size_of(first.format.type);
-  if (const auto* area = step.as<AreaStep>()) {
+  if (step.as<PointStep>() == nullptr) {
     double bytes = 0;
     for (const StepOutput& output : step.outputs) bytes += output.needed_bytes();
     for (const StepInput& input : step.inputs) bytes += steps.output(input.from).needed_bytes();
-    return compute_seconds(bytes, samples * area->work, on_device, machine);
+    const auto* reduce = step.as<ReduceStep>();
+    const double operations = reduce != nullptr ? volume_of(reduce->shape.covered) * reduce->shape.work()
+                                                : samples * step.as<AreaStep>()->work;
+    return compute_seconds(bytes, operations, on_device, machine);
   }
   // A point step will most likely be fused, and then moves no bytes and needs no launch.
   const Formula* formula = step.as<PointStep>()->formula;
   const double work =
       formula == nullptr ? 1 : operations_in(*formula) / (formula->per_channel ? 1 : first.format.channels());
   return samples * work / (on_device ? machine.device->rates : machine.cpu).operations;
+}
+
+double step_seconds(const Steps& steps, const Step& step, bool on_device, const Machine& machine) {
+  const std::optional<bool> fixed = fixed_side(step, machine);
+  if (fixed) return *fixed == on_device ? 0 : HUGE_VAL;
+  return step.is_needed() ? running_seconds(steps, step, on_device, machine) : 0;
 }
 
 /// The split that a minimum cut proposes. The problem's first side is the CPU, and its second is the device.

@@ -1,22 +1,33 @@
 #include "graph/plan/plan.hpp"
 
 #include "graph/plan/budget_search.hpp"
+#include "graph/plan/passes.hpp"
 
 namespace kiln {
 
-Plan plan_placed(const Steps& steps, const Machine& machine, const CacheLookup& cache_lookup) {
+Plan make_plan(Steps& steps, const PlanContext& context) {
   Plan plan;
-  plan.stages = fuse(steps, machine.caches_tiles);
+  find_regions(steps);
+
+  plan.machine = context.machine_for(steps);
+  plan.placement = place(steps, plan.machine);
+  if (plan.placement.uses_device && context.examine_device && context.examine_device(plan.machine)) {
+    plan.placement = place(steps, plan.machine);
+  }
+
+  order_reductions(steps, plan.machine);
+  plan.stages = fuse(steps, plan.machine.caches_tiles);
   plan.stages = add_transfers(plan.stages);
 
   // Only a schedule tells how much memory the tiles take, so these passes repeat until one fits the budgets.
-  BudgetSearch search{machine};
+  const CacheLookup& cache = context.cache_lookup;
+  BudgetSearch search{plan.machine};
   do {
-    cut_into_tiles(plan.stages, machine, search.tile_scale());
-    plan.gather_bytes_per_thread = largest_gather(plan.stages);
-    if (cache_lookup) find_cached_tiles(plan.stages, cache_lookup);
+    cut_into_tiles(plan.stages, plan.machine, search.sizing());
+    plan.gather_bytes_per_thread = count_working_memory(plan.stages);
+    if (cache) find_cached_tiles(plan.stages, cache);
     plan.schedule = schedule(plan.stages);
-    if (cache_lookup && restart_partly_cached_files(plan.stages, plan.schedule)) plan.schedule = schedule(plan.stages);
+    if (cache && restart_partly_cached_files(plan.stages, plan.schedule)) plan.schedule = schedule(plan.stages);
   } while (search.prepare_another_try(plan));
 
   search.share_out_spare_memory(plan);

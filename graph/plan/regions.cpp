@@ -1,42 +1,53 @@
-#include "engine/compute/point_computation.hpp"
 #include "engine/tiles/edges.hpp"
-#include "graph/plan/plan.hpp"
+#include "graph/plan/passes.hpp"
 
 namespace kiln {
 namespace {
 
-/// A stream yields whole rows. If it cannot seek, its region is the whole image, and the schedule stops reading after
-/// the last band that is needed.
+/// The smallest box of whole tiles that holds a region, cut to the bounds from whose corner the tiles are counted.
+Region in_whole_tiles(const Region& region, const Extent& tile, const Region& bounds) {
+  Axes axes = axes_of(region);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::int64_t corner = axes_of(bounds).at(axis).start, side = tile.at(axis);
+    Interval& along = axes.at(axis);
+    along = Interval::between(corner + (along.start - corner) / side * side,
+                              corner + divide_up(along.end() - corner, side) * side);
+  }
+  return intersection(region_of(axes), bounds);
+}
+
+/// A stream yields its own tiles, or whole rows. If it cannot seek, its region is the whole image, and the schedule
+/// stops reading after the last band that is needed.
 Region streamed_region(const Stream& stream, const StepOutput& output) {
   const Region &bounds = output.bounds, &wanted = output.region;
+  if (stream.tile_size()) return in_whole_tiles(wanted, *stream.tile_size(), bounds);
   return stream.seekable() ? Region{bounds.x, wanted.y, wanted.z, bounds.width, wanted.height, wanted.depth} : bounds;
 }
 
-/// A step computes all its outputs together, so their regions grow to match the largest.
-void align_outputs(std::vector<StepOutput>& outputs) {
+/// A step computes all its outputs together, so their regions grow to match the largest, and along its uncut axes.
+void align_outputs(Step& step) {
+  std::vector<StepOutput>& outputs = step.outputs;
   StepOutput& first = outputs.front();
   for (const StepOutput& output : std::span{outputs}.subspan(1)) {
     first.region = enclosing(first.region, covering_in_proportion(output.region, first.bounds, output.bounds));
   }
   if (first.region.empty()) return;
+  first.region = whole_along(step.uncut, first.region, first.bounds);
   for (StepOutput& output : outputs) output.region = in_proportion(first.region, first.bounds, output.bounds);
-}
-
-Region step_needs(const Step& step, std::size_t input, const Region& input_bounds) {
-  const Region& region = step.outputs.front().region;
-  if (const auto* area = step.as<AreaStep>()) return area->op->needs(input, region);
-  return point_needs(region, input_bounds);
 }
 
 }  // namespace
 
 void find_regions(Steps& steps) {
+  for (Step& step : steps.all) {
+    for (StepOutput& output : step.outputs) output.region = {};
+  }
   for (const std::size_t goal : steps.goals) {
     StepOutput& output = steps.all[goal].outputs.front();
     output.region = output.bounds;
   }
   for (auto step = steps.all.rbegin(); step != steps.all.rend(); ++step) {
-    align_outputs(step->outputs);
+    align_outputs(*step);
     if (!step->is_needed()) continue;
     if (const auto* read = step->as<ReadStep>()) {
       step->outputs.front().region = streamed_region(*read->stream, step->outputs.front());
@@ -44,7 +55,8 @@ void find_regions(Steps& steps) {
     for (std::size_t i = 0; i < step->inputs.size(); ++i) {
       const StepInput& input = step->inputs[i];
       StepOutput& source = steps.all[input.from.owner].outputs[input.from.output];
-      const Region footprint = edge_footprint(step_needs(*step, i, source.bounds), source.bounds, input.edge);
+      const Region footprint =
+          edge_footprint(step->needs(i, step->outputs.front().region, source.bounds), source.bounds, input.edge);
       for (const FootprintPart& part : footprint_parts(footprint, source.bounds)) {
         source.region = enclosing(source.region, part.source);
       }

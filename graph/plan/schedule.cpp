@@ -20,12 +20,14 @@ struct TileRef {
   friend auto operator<=>(const TileRef&, const TileRef&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
-/// Names a queue whose tasks run one at a time and in order. Each file has one, and the device has three: for uploads,
-/// kernels and downloads.
+/// Names a queue whose tasks run one at a time and in order. Each file has one, unless it is read in tiles. The
+/// device has three: for uploads, kernels and downloads.
 using SerialQueue = std::pair<StageKind, const void*>;
 
 std::optional<SerialQueue> serial_queue_of(const Stage& stage) {
-  if (stage.kind == StageKind::compute && !stage.on_device) return std::nullopt;
+  if (stage.computation)
+    return stage.on_device ? std::optional{SerialQueue{StageKind::compute, nullptr}} : std::nullopt;
+  if (stage.kind == StageKind::read && stage.read.stream->tile_size()) return std::nullopt;
   if (stage.kind == StageKind::read) return SerialQueue{stage.kind, stage.read.stream.get()};
   return SerialQueue{stage.kind, stage.write.sink.get()};
 }
@@ -38,23 +40,18 @@ public:
   }
 
   Schedule run() && {
-    // The goal that is least far along goes next, so that goals that share work move down the image together. An entry
-    // holds the fraction of the goal that its next tile completes, the stage, and the tile.
-    using GoalTile = std::tuple<double, std::size_t, std::size_t>;
-    std::priority_queue<GoalTile, std::vector<GoalTile>, std::greater<>> next;
-    const auto enqueue = [&](std::size_t stage, std::size_t tile) {
-      const std::size_t count = task_of_[stage].size();
-      if (tile < count) next.emplace(static_cast<double>(tile + 1) / static_cast<double>(count), stage, tile);
-    };
+    for (const auto& [sweep, results] : uncached_reductions()) {
+      std::vector<std::size_t> reducing;
+      reducing.reserve(results.size());
+      for (const std::size_t result : results) reducing.push_back(stages_[result].inputs.front().from->owner);
+      require_together(reducing);
+      require_together(results);
+    }
+    std::vector<std::size_t> goals;
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-      if (stages_[stage].is_goal()) enqueue(stage, 0);
+      if (stages_[stage].is_goal()) goals.push_back(stage);
     }
-    while (!next.empty()) {
-      const auto [fraction, stage, tile] = next.top();
-      next.pop();
-      require(stage, tile);
-      enqueue(stage, tile + 1);
-    }
+    require_together(goals);
     measure_peak();
     return std::move(schedule_);
   }
@@ -68,6 +65,37 @@ private:
     std::size_t done = 0;
     MemoryUse temporary_bytes;
   };
+
+  /// By their sweep, the stages that make the results of reductions, unless those are cached.
+  std::map<std::size_t, std::vector<std::size_t>> uncached_reductions() const {
+    std::map<std::size_t, std::vector<std::size_t>> results;
+    for (std::size_t index = 0; index < stages_.size(); ++index) {
+      const Stage& stage = stages_[index];
+      if (stage.inputs.empty() || !stage.inputs.front().from || !stage.cached.empty()) continue;
+      const Stage& source = stages_[stage.inputs.front().from->owner];
+      if (source.kind == StageKind::reduce) results[source.sweep].push_back(index);
+    }
+    return results;
+  }
+
+  /// Adds the tasks for all the tiles of some stages. The stage that is least far along goes next, so that stages that
+  /// share work move down the image together.
+  void require_together(const std::vector<std::size_t>& stages) {
+    // An entry holds the fraction of the stage that its next tile completes, the stage, and the tile.
+    using NextTile = std::tuple<double, std::size_t, std::size_t>;
+    std::priority_queue<NextTile, std::vector<NextTile>, std::greater<>> next;
+    const auto enqueue = [&](std::size_t stage, std::size_t tile) {
+      const std::size_t count = task_of_[stage].size();
+      if (tile < count) next.emplace(static_cast<double>(tile + 1) / static_cast<double>(count), stage, tile);
+    };
+    for (const std::size_t stage : stages) enqueue(stage, 0);
+    while (!next.empty()) {
+      const auto [fraction, stage, tile] = next.top();
+      next.pop();
+      require(stage, tile);
+      enqueue(stage, tile + 1);
+    }
+  }
 
   /// Adds the task for a tile, after those that it depends on. It does not recurse, because graphs and files can both
   /// be very long.
@@ -92,13 +120,15 @@ private:
     if (stage.kind == StageKind::read && tile > 0 && !stage.read.stream->seekable()) {
       visit.dependencies.push_back({{index, 0}, tile - 1});
     }
+    if (stage.kind == StageKind::reduce && tile > 0) visit.dependencies.push_back({{index, 0}, 0});
     const Region region = stage.outputs.front().grid.tile(tile);
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
       if (stage.inputs[i].from) visit_input(visit, *stage.inputs[i].from, stage.footprint(i, region));
     }
-    if (stage.on_device && stage.computation && !stage.inputs.empty()) {
-      const std::size_t bytes = stage.computation->traits().device_scratch_bytes;
-      if (bytes > 0) add_buffer(visit.temporary_bytes, true, stage.computation->needs(0, region), bytes);
+    if (!stage.working_memory.empty()) {
+      const WorkingMemory& memory = stage.working_memory[tile];
+      visit.temporary_bytes.on(stage.on_device) += counted_bytes(memory.bytes);
+      if (stage.on_device) note_device_buffer(counted_bytes(memory.largest_buffer));
     }
     std::ranges::sort(visit.dependencies);
     visit.dependencies.erase(std::unique(visit.dependencies.begin(), visit.dependencies.end()),
@@ -124,6 +154,7 @@ private:
       if (stages_[from.owner].kind != StageKind::external) visit.dependencies.push_back({from, tile});
       if (source.spills) add_buffer(visit.temporary_bytes, false, part, source.format.pixel_bytes());
     }
+    if (stages_[from.owner].kind == StageKind::reduce) return;
     // A kernel needs what it reads in one buffer, and a writer needs it packed too.
     const bool scattered = parts.size() > 1 || !source.bounds.contains(footprint);
     const bool kernel_gathers = stage.computation && stage.on_device && scattered;
@@ -149,7 +180,7 @@ private:
       if (!is_first) wait_for(std::exchange(last->second, index));
     }
     for (const TileRef& read : visit.dependencies) {
-      if (read.port.owner == visit.stage) continue;  // a file's previous band is in its queue, and is not read
+      if (stage.kind == StageKind::read) continue;  // a file's previous band is in its queue, and is not read
       const std::size_t producer = *task_of_[read.port.owner][read.index];
       wait_for(producer);
       task.reads.push_back(schedule_.tasks[producer].first_output + read.port.output);
@@ -159,8 +190,13 @@ private:
       const StageOutput& output = stage.outputs[i];
       StoredTile& made = schedule_.tiles.emplace_back(StoredTile{{visit.stage, i}, visit.tile});
       if (output.external || stage.kind == StageKind::write || stage.cached.contains(visit.tile)) continue;
-      add_buffer(output.spills ? task.temporary_bytes : made.bytes, stage.on_device, output.grid.tile(visit.tile),
-                 output.format.pixel_bytes());
+      if (stage.kind != StageKind::reduce) {
+        add_buffer(output.spills ? task.temporary_bytes : made.bytes, stage.on_device, output.grid.tile(visit.tile),
+                   output.format.pixel_bytes());
+      } else if (visit.tile == 0) {
+        add_buffer(made.bytes, stage.on_device, {.width = stage.computation->traits().accumulator_words, .height = 1},
+                   sizeof(std::uint32_t));
+      }
       task.output_bytes = task.output_bytes + made.bytes;
     }
     task_of_[visit.stage][visit.tile] = index;
@@ -170,9 +206,11 @@ private:
   void add_buffer(MemoryUse& total, bool on_device, const Region& region, std::size_t pixel_bytes) {
     const std::uint64_t bytes = region.pixels() * pixel_bytes;
     total.on(on_device) += bytes;
-    if (!on_device) return;
-    const std::uint64_t needed = region.pixels() > most_device_tile_pixels ? UINT64_MAX : bytes;
-    schedule_.largest_device_buffer = std::max(schedule_.largest_device_buffer, needed);
+    if (on_device) note_device_buffer(region.pixels() > most_device_tile_pixels ? UINT64_MAX : bytes);
+  }
+
+  void note_device_buffer(std::uint64_t bytes) {
+    schedule_.largest_device_buffer = std::max(schedule_.largest_device_buffer, bytes);
   }
 
   void measure_peak() {

@@ -2,6 +2,7 @@
 
 #include "graph/plan/stages.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -18,6 +19,9 @@ struct MemoryUse {
   friend MemoryUse operator+(const MemoryUse& a, const MemoryUse& b) { return {a.host + b.host, a.device + b.device}; }
   friend MemoryUse operator-(const MemoryUse& a, const MemoryUse& b) { return {a.host - b.host, a.device - b.device}; }
 };
+
+/// An estimate of some bytes as an integer. It stops far beyond any budget, but where sums cannot overflow.
+inline std::uint64_t counted_bytes(double bytes) { return static_cast<std::uint64_t>(std::min(bytes, 0x1p62)); }
 
 /// The schedule's record of one tile of a stage's output. The tile holds memory until its last reader has run.
 struct StoredTile {
@@ -86,7 +90,8 @@ private:
 /// For each tile of an output that a footprint meets, by its index, the smallest box that holds what is read of it.
 std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region& footprint);
 
-/// Orders the tasks. It visits the goals' tiles from the top down, and puts before each the tasks that make its inputs.
+/// Orders the tasks. It visits the tiles of each sweep of reductions, and then those of the goals, from the top down.
+/// Before each it puts the tasks that make its inputs.
 Schedule schedule(const Stages& stages);
 
 /// The tiles that exist when the schedule holds the most host memory, as indices into `Schedule::tiles`.

@@ -16,7 +16,9 @@ inline constexpr double cpu_tile_bytes = 4 << 20;
 inline constexpr double streamed_device_tile_bytes = 16 << 20;
 
 /// What a stage does. An `external` stage does no work, and stands for pixels that the caller holds.
-enum class StageKind : std::uint8_t { external, read, compute, upload, download, write };
+/// A `reduce` stage folds tiles into one buffer, which the stage after it turns into a reduction's result. Its output
+/// describes the image that it reads. The first tile of that output holds the buffer, and the others hold nothing.
+enum class StageKind : std::uint8_t { external, read, compute, reduce, upload, download, write };
 
 /// An image that a stage reads: the output that holds it, and its bounds.
 struct StageInput {
@@ -52,6 +54,13 @@ struct Stage {
   WriteStep write;
   /// See `Step::is_conversion`.
   bool is_conversion = false;
+  /// For a reduce stage: see `ReduceStep::sweep`.
+  std::size_t sweep = 0;
+
+  /// Whether its tiles are larger than usual, so as to gather its inputs less often. Set by `cut_into_tiles`.
+  bool has_grown_tiles = false;
+  /// For each tile, if its computation reads areas. Set by `count_working_memory`.
+  std::vector<WorkingMemory> working_memory;
 
   /// For an external stage, the parts that the caller has rewritten.
   std::vector<SourceChange> changes;

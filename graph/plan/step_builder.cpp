@@ -4,11 +4,14 @@
 #include "engine/hash.hpp"
 #include "engine/pixels/wide_samples.hpp"
 #include "engine/profile_tables.hpp"
+#include "graph/chunked_source.hpp"
+#include "graph/plan/round_steps.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace kiln {
 namespace {
@@ -51,6 +54,33 @@ void settle_full_scale(ImageInfo& image) {
   }
 }
 
+void refuse_closed_round(const Step& step) {
+  if (step.round != Step::Round::closed) return;
+  throw std::logic_error("it uses a wire from the round of a repeat outside that round");
+}
+
+ReductionShape shape_of(const Reduction& reduction) {
+  constexpr std::int64_t most_bins = 1 << 24;  // a float holds the number of each
+  constexpr double most_cells = 1 << 26;       // a kernel counts their words in an int
+  const auto& [fold, values, bins, bin_count, per_slice] = reduction;
+  if (fold == Fold::count ? values || !bins : !values) {
+    throw std::logic_error("a reduction that counts takes only bins, and any other needs values");
+  }
+  if (!bins && bin_count != 1) throw std::logic_error("a reduction with a bin_count needs an image of bins");
+  if (bin_count < 1 || bin_count > most_bins) {
+    throw Error(fmt::format("it needs {} bins, and a reduction can have from 1 to 2^24", bin_count));
+  }
+  const Region& covered = (bins ? bins : values)->wire.bounds();
+  const Region result{.width = bin_count, .height = 2, .depth = per_slice && !covered.empty() ? covered.depth : 1};
+  const int channels = values ? values->format.channels() : 1;
+  if (static_cast<double>(result.width) * static_cast<double>(result.depth) * channels > most_cells) {
+    throw Error(
+        fmt::format("it needs {} bins of {} channels in each of {} slices, and a reduction can have 2^26 in all",
+                    bin_count, channels, result.depth));
+  }
+  return {fold, bins.has_value(), per_slice, covered, result, channels};
+}
+
 }  // namespace
 
 void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version); }
@@ -61,7 +91,9 @@ Wire StepBuilder::external(const DagNode& source) {
   Metadata metadata = metadata_of(*source.pixels);
   // Data without a full scale has not passed through kiln before, so its sample type counts as the file's type.
   if (pixels.format.is_data() && !metadata.full_scale) metadata.file_type = pixels.format.type;
-  return append_source({ExternalStep{external, source.changes}}, {pixels.region, pixels.format, std::move(metadata)});
+  const bool has_gaps = external.chunks && external.chunks->has_gaps();
+  return append_source({.action = ExternalStep{external, source.changes}, .reads_gaps = has_gaps},
+                       {pixels.region, pixels.format, std::move(metadata)});
 }
 
 Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open, std::vector<std::filesystem::path> files) {
@@ -78,20 +110,21 @@ Wire StepBuilder::read(std::function<std::unique_ptr<Reader>()> open, std::vecto
 }
 
 Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
-  if (layout.inputs.size() != formula.inputs || layout.constants.size() != formula.constants ||
-      layout.table.empty() == formula.has_table) {
-    throw Error(fmt::format("its formula takes {} inputs, {} constants and {} table, but was given {}, {} and {}",
-                            formula.inputs, formula.constants, formula.has_table ? "a" : "no", layout.inputs.size(),
-                            layout.constants.size(), layout.table.empty() ? "none" : "one"));
+  std::vector<StepInput> computed;
+  if (layout.computed_constants) computed.push_back(constants_input(*layout.computed_constants, layout.constants));
+  if (layout.computed_table) {
+    layout.table.clear();
+    // The table's size stands between the constants and its entries.
+    computed.emplace_back(constants_input(*layout.computed_table, layout.table)).first_constant =
+        layout.constants.size() + 1;
   }
-  if (formula.has_table) {
-    layout.constants.push_back(static_cast<float>(layout.table.size()));
-    layout.constants.insert(layout.constants.end(), layout.table.begin(), layout.table.end());
-  }
-  Step step{.action = PointStep{&formula, std::move(layout.constants)}, .has_kernel = true, .computed = true};
+  std::vector<float> constants =
+      formula.checked_constants(layout.inputs.size(), std::move(layout.constants), layout.table);
+  Step step{.action = PointStep{&formula, std::move(constants)}, .has_kernel = true, .computed = true};
   for (const Reading& reading : layout.inputs) step.inputs.push_back(input_for({reading.wire, reading.format}));
   // A formula for one channel passes the first input's alpha on.
   step.alpha_is_guessed = formula.per_channel && !step.inputs.empty() && step_of(step.inputs.front()).alpha_is_guessed;
+  step.inputs.insert(step.inputs.end(), computed.begin(), computed.end());
   // A photo over a generated background is still that photo, to be saved in its type.
   const auto described = std::ranges::find_if(
       layout.inputs, [&](const Reading& input) { return !steps_.all[WireAccess::port(input.wire).owner].generated; });
@@ -123,12 +156,17 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   for (std::size_t i = 0; i < layout.inputs.size() && bounds.bounded() && !bounds.empty(); ++i) {
     op->needs(i, {bounds.x, bounds.y, bounds.z, 1, 1, 1});
   }
+  if (!whole_along(layout.uncut, {0, 0, 0, 1, 1, 1}, bounds).bounded()) {
+    throw Error("it works on whole rows, columns or depths of an image that is unbounded: crop that first");
+  }
+  layout.volumetric |= layout.uncut[2];
   for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
   const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&
                           layout.inputs.front().wire.format() == layout.outputs.front().format;
   const auto moved_as = only_moves ? bits_as_floats(layout.outputs.front().format) : std::nullopt;
   Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes, moved_as},
-            .has_kernel = has_kernel};
+            .has_kernel = has_kernel,
+            .uncut = layout.uncut};
   for (const Reading& reading : layout.inputs) {
     step.inputs.push_back(moved_as ? StepInput{WireAccess::port(reading.wire), *moved_as, edge_for(reading)}
                                    : input_for(reading));
@@ -136,6 +174,41 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   step.computed = !only_moves || step_of(step.inputs.front()).computed;
   step.alpha_is_guessed = only_moves && step_of(step.inputs.front()).alpha_is_guessed;
   return append(std::move(step), std::move(layout.outputs));
+}
+
+Wire StepBuilder::reduce(const Reduction& reduction) {
+  const ReductionShape shape = shape_of(reduction);
+  require_whole((reduction.bins ? reduction.bins : reduction.values)->wire);
+  Step step{.action = ReduceStep{shape}, .has_kernel = true, .computed = true, .uncut = {true, true, true}};
+  if (reduction.values) step.inputs.push_back(input_for(*reduction.values));
+  if (reduction.bins) step.inputs.push_back(input_for(*reduction.bins));
+  const Format floats{.colours = shape.channels, .light = Light::data};
+  return append(std::move(step), {{shape.result, floats, {.file_type = SampleType::f32, .full_scale = 0}}}).front();
+}
+
+Wire StepBuilder::repeat(const Wire& start, std::int64_t most_rounds, const Expansion::Round& round) {
+  if (most_rounds < 1) throw std::logic_error("a repeat needs at least one round");
+  require_whole(start);
+  Wire first = as_plain_floats(start);
+  if (first.bounds().empty()) return first;
+  const Wire state =
+      append({.action = StateStep{}, .computed = true, .round = Step::Round::open}, {first.info()}).front();
+  const Wire next = round(state);
+  if (next.bounds() != state.bounds()) {
+    throw std::logic_error(fmt::format("a round of its repeat turns a state of {} into one of {}",
+                                       to_string(state.bounds()), to_string(next.bounds())));
+  }
+  copy(next, state.format(), state.bounds());
+  return append(close_round(steps_, WireAccess::port(state).owner, WireAccess::port(first), most_rounds),
+                {state.info()})
+      .front();
+}
+
+void StepBuilder::require_whole(const Wire& wire) const {
+  if (!wire.bounds().bounded()) throw Error("it looks at all of an input that is unbounded: crop that first");
+  if (steps_.all[WireAccess::port(wire).owner].reads_gaps && !wire.bounds().empty()) {
+    throw Error("it looks at all of an input, and that is held in parts, of which only some are here");
+  }
 }
 
 void StepBuilder::write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open) {
@@ -160,6 +233,24 @@ StepInput StepBuilder::input_for(const Reading& reading) {
   const Wire readable =
       wire.format().type == SampleType::f64 ? adapt(wire, as_float(wire.format()), wire.bounds()) : wire;
   return {WireAccess::port(readable), as_float(reading.format), edge_for(reading)};
+}
+
+StepInput StepBuilder::constants_input(const Wire& wire, std::vector<float>& places) {
+  constexpr double most_samples = 1 << 23;  // a formula finds them by an index that is a float
+  const double samples = volume_of(wire.bounds()) * wire.format().channels();
+  if (samples < 1 || samples > most_samples) {
+    throw Error(fmt::format("its formula reads an image of {} as constants, which must have from 1 to 2^23 samples",
+                            to_string(wire.bounds())));
+  }
+  const Wire floats = as_plain_floats(wire);
+  const std::size_t first = places.size();
+  places.resize(first + static_cast<std::size_t>(samples));
+  return {.from = WireAccess::port(floats), .wanted = floats.format(), .first_constant = first};
+}
+
+Wire StepBuilder::as_plain_floats(const Wire& wire) {
+  const Format floats = as_float(wire.format());
+  return steps_.output(WireAccess::port(wire)).format == floats ? wire : copy(wire, floats, wire.bounds());
 }
 
 Wire StepBuilder::readable_as(const Wire& wire, const Format& wanted) {
@@ -192,10 +283,25 @@ Wire StepBuilder::append_source(Step step, ImageInfo image) {
 
 Wire StepBuilder::described(const Wire& wire) const {
   const Step& step = steps_.all[WireAccess::port(wire).owner];
+  refuse_closed_round(step);
   Metadata metadata = wire.metadata();
   metadata.computed = step.computed;
   metadata.alpha_is_guessed = step.alpha_is_guessed;
   return wire.with_metadata(std::move(metadata));
+}
+
+void StepBuilder::inherit(Step& step) const {
+  step.generated = step.as<ExternalStep>() == nullptr && step.as<ReadStep>() == nullptr;
+  for (const StepInput& input : step.inputs) {
+    const Step& source = step_of(input);
+    step.generated &= source.generated;
+    step.reads_gaps |= source.reads_gaps;
+    step.round = std::max(step.round, source.round);
+  }
+  refuse_closed_round(step);
+  if (step.round == Step::Round::open && (step.as<ReduceStep>() != nullptr || step.as<WriteStep>() != nullptr)) {
+    throw std::logic_error("the round of a repeat cannot reduce, scan or save its state");
+  }
 }
 
 std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs) {
@@ -213,9 +319,7 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
     info.format.order = ChannelOrder::rgba;  // the engine reorders as it converts, so no op need know
     wires.push_back(WireAccess::wire(std::move(info), {steps_.all.size(), wires.size()}));
   }
-  const auto is_generated = [&](const StepInput& input) { return steps_.all[input.from.owner].generated; };
-  step.generated = step.as<ExternalStep>() == nullptr && step.as<ReadStep>() == nullptr &&
-                   std::ranges::all_of(step.inputs, is_generated);
+  inherit(step);
   step.node = node_;
   step.pin = pin_;
   steps_.all.push_back(std::move(step));

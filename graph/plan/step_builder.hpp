@@ -22,6 +22,11 @@ public:
   Wire point(const Formula& formula, PointLayout layout);
   Wire copy(const Wire& original, const Format& format, const Region& bounds);
   std::vector<Wire> area(std::shared_ptr<const AreaOp> op, bool has_kernel);
+  Wire reduce(const Reduction& reduction);
+  Wire repeat(const Wire& start, std::int64_t most_rounds, const Expansion::Round& round);
+
+  /// Throws Error unless all of an image can be computed, for an op that looks at the whole of it.
+  void require_whole(const Wire& wire) const;
 
   /// The wire with `Metadata::computed` and `alpha_is_guessed` as the engine has tracked them, whatever an op has put
   /// there.
@@ -33,6 +38,10 @@ public:
 
 private:
   StepInput input_for(const Reading& reading);
+  /// An input whose samples are constants. `places` gets a zero for each, to hold its place.
+  StepInput constants_input(const Wire& wire, std::vector<float>& places);
+  /// The image as plain floats in the usual order of channels.
+  Wire as_plain_floats(const Wire& wire);
   const Step& step_of(const StepInput& input) const { return steps_.all[input.from.owner]; }
   /// Adds the steps that must come before a conversion to `wanted`.
   Wire readable_as(const Wire& wire, const Format& wanted);
@@ -41,6 +50,8 @@ private:
   /// Adds a copy that is no part of the node's op: see `Step::is_conversion`.
   Wire adapt(const Wire& wire, const Format& format, const Region& bounds);
   Wire append_source(Step step, ImageInfo image);
+  /// Sets the flags that a step takes from those that it reads.
+  void inherit(Step& step) const;
   std::vector<Wire> append(Step step, std::vector<ImageInfo> outputs);
 
   Steps& steps_;

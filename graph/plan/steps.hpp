@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/compute/reduction_computations.hpp"
 #include "graph/external_pixels.hpp"
 #include "graph/plan/stream.hpp"
 
@@ -49,6 +50,25 @@ struct AreaStep {
   /// Set for an op that only moves samples which a float cannot hold. The op is given their bits in this float format.
   std::optional<Format> moved_as;
 };
+/// Folds an image into a small one. Its inputs are the values and then the bins, as far as it has them.
+struct ReduceStep {
+  ReductionShape shape;
+  /// Reductions with the same number go over their images together, after those with lower numbers. Set by
+  /// `order_reductions`.
+  std::size_t sweep = 0;
+};
+struct Steps;
+/// Runs some steps until they no longer change a state. Its first input is the state to start from.
+struct RepeatStep {
+  /// It starts with an ExternalStep for each input, and ends with the step whose destination is the next state.
+  std::shared_ptr<const Steps> round;
+  std::int64_t most_rounds = 0;
+
+  /// The region of an input that a round reads.
+  Region needs(std::size_t input) const;
+};
+/// Stands for the state of a repeat while an op adds the steps of its round. It never runs.
+struct StateStep {};
 /// Sends one mip level to a sink.
 struct WriteStep {
   std::shared_ptr<const Sink> sink;
@@ -60,6 +80,8 @@ struct StepInput {
   Port from;
   Format wanted;
   Edge edge = Edge::none;
+  /// Set if a point step reads all its samples as constants: the index of the first in `PointStep::constants`.
+  std::optional<std::size_t> first_constant;
 };
 
 /// An image that a step makes.
@@ -78,7 +100,7 @@ struct StepOutput {
 /// One operation on whole images. A node of the graph expands into any number of steps. A write step has an output too,
 /// which describes what it writes.
 struct Step {
-  std::variant<ExternalStep, ReadStep, PointStep, AreaStep, WriteStep> action;
+  std::variant<ExternalStep, ReadStep, PointStep, AreaStep, ReduceStep, RepeatStep, StateStep, WriteStep> action;
   std::vector<StepInput> inputs;
   std::vector<StepOutput> outputs;
   /// The node of the graph that it came from.
@@ -94,6 +116,12 @@ struct Step {
   /// True for a format conversion that the engine has added, as for a writer or the caller. It is no part of its node's
   /// op.
   bool is_conversion = false;
+  /// The axes along which its first output is computed whole, or not at all.
+  std::array<bool, 3> uncut{};
+  /// True if a source upstream of it is held in parts, some of which are missing.
+  bool reads_gaps = false;
+  /// Whether it depends on the state of a repeat, and if so, whether steps may still be added to that round.
+  enum class Round : std::uint8_t { outside, open, closed } round = Round::outside;
   /// Where its output must go, when it is a result.
   std::optional<ExternalPixels> destination;
   /// Set by `place`.
@@ -105,6 +133,8 @@ struct Step {
   }
   bool is_copy() const { return as<PointStep>() != nullptr && as<PointStep>()->formula == nullptr; }
   bool is_needed() const { return !outputs.front().region.empty(); }
+  /// The region of an input with these bounds that a part of the first output depends on. It may reach outside them.
+  Region needs(std::size_t input, const Region& part, const Region& input_bounds) const;
 };
 
 /// All the steps of a render, each after its inputs. The goals are the indices of those that write or deliver a result.
@@ -124,6 +154,7 @@ struct Steps {
 struct WireAccess {
   static Wire wire(ImageInfo info, Port port) { return {std::move(info), port.owner, port.output}; }
   static Port port(const Wire& wire) { return {wire.step_, wire.output_}; }
+  static bool has_recipe(const Wire& wire) { return wire.recipe_.has_value(); }
 };
 
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #include "graph/chunked_source.hpp"
-#include "graph/plan/plan.hpp"
+#include "graph/plan/passes.hpp"
+#include "graph/plan/tile_growth.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -42,19 +43,22 @@ std::int64_t power_of_two_within(double count) {
 }
 
 /// The factor by which a stage reduces its input along an axis: the extra pixels that it reads for each extra one that
-/// it makes.
+/// it makes. It is measured at one corner, so the factor for the whole region limits it.
 double reduction_along(const Stage& stage, std::size_t axis) {
   if (!stage.computation) return 1;
   constexpr std::int64_t probe_length = 16;
   Axes part = axes_of(stage.outputs.front().region);
-  const std::int64_t longer = std::min(part.at(axis).length, 1 + probe_length);
+  const std::int64_t whole = part.at(axis).length, longer = std::min(whole, 1 + probe_length);
   double reduction = 1;
-  for (std::size_t input = 0; input < stage.inputs.size() && longer > 1; ++input) {
+  for (std::size_t input = 0; input < stage.computation->main_inputs() && longer > 1; ++input) {
     const auto read = [&](std::int64_t length) {
       part.at(axis).length = length;
       return static_cast<double>(axes_of(stage.computation->needs(input, region_of(part))).at(axis).length);
     };
-    reduction = std::max(reduction, std::round((read(longer) - read(1)) / static_cast<double>(longer - 1)));
+    const double at_corner = std::round((read(longer) - read(1)) / static_cast<double>(longer - 1));
+    if (at_corner > reduction) {
+      reduction = std::max(reduction, std::min(at_corner, std::ceil(read(whole) / static_cast<double>(whole))));
+    }
   }
   return reduction;
 }
@@ -71,7 +75,35 @@ double largest_input_slice(const Stages& stages, const Stage& stage) {
   return pixels;
 }
 
-Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& target, const Machine& machine) {
+/// The pixels in one tile of a region.
+double pixels_in_tile(const Extent& size, const Region& region) {
+  double pixels = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) pixels *= std::min(size.at(axis), extent_of(region).at(axis));
+  return pixels;
+}
+
+/// Makes each side of a tile a multiple of the unit's. If that makes the tile much larger, it gets fewer units along
+/// the other axes.
+Extent in_multiples_of(const Extent& unit, const Extent& wanted, const Region& region) {
+  constexpr double most_growth = 2;
+  Extent size{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::int64_t side = unit.at(axis), all = divide_up(extent_of(region).at(axis), side);
+    size.at(axis) =
+        side *
+        (wanted.at(axis) >= extent_of(region).at(axis) ? all : std::max<std::int64_t>(wanted.at(axis) / side, 1));
+  }
+  for (const std::size_t axis : {2, 1, 0}) {
+    while (size.at(axis) > unit.at(axis) &&
+           pixels_in_tile(size, region) > most_growth * pixels_in_tile(wanted, region)) {
+      size.at(axis) = divide_up(size.at(axis) / unit.at(axis), 2) * unit.at(axis);
+    }
+  }
+  return size;
+}
+
+/// The size that suits the hardware, the cache or the user, before the stage has its say.
+Extent preferred_size(const Stages& stages, const Stage& stage, const TileTarget& target, const Machine& machine) {
   constexpr std::int64_t widest = 1 << 16;
   // A slab of whole slices may take this many times the target's bytes. Past that, slices are cut into bands.
   constexpr double slab_bytes_factor = 32;
@@ -98,27 +130,37 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& tar
             power_of_two_within(depth / reduction[2])};
   }
   if (machine.tile > 0) size = {machine.tile, machine.tile, machine.tile};
+  return size;
+}
 
-  // Readers and writers take whole rows, and several slices only if those are whole.
+Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& target, const Machine& machine) {
+  const StageOutput& output = stage.outputs.front();
+  const Region& region = output.region;
+  Extent size = preferred_size(stages, stage, target, machine);
+  // Cached tiles must be cut the same way whatever region is asked for.
+  const Region& cut = machine.caches_tiles ? output.bounds : region;
+
+  if (stage.kind == StageKind::read && stage.read.stream->tile_size()) {
+    return in_multiples_of(*stage.read.stream->tile_size(), size, cut);
+  }
+  // Other readers, and writers, take whole rows, and several slices only if those are whole.
   if (stage.kind == StageKind::read || stage.kind == StageKind::write) {
     size[0] = region.width;
-    const bool whole_slices = size[1] >= region.height && region.height == stage.outputs.front().bounds.height;
+    const bool whole_slices = size[1] >= region.height && region.height == output.bounds.height;
     if (!whole_slices) size[2] = 1;
+  }
+  if (stage.computation && std::ranges::count(stage.computation->traits().uncut, true) > 0) {
+    const Region one_pixel{region.x, region.y, region.z, 1, 1, 1};
+    size = in_multiples_of(extent_of(whole_along(stage.computation->traits().uncut, one_pixel, region)), size, cut);
   }
   return size;
 }
 
-double tile_count(const Region& region, const Extent& size) {
-  double tiles = 1;
-  for (std::size_t axis = 0; axis < 3; ++axis) tiles *= divide_up(extent_of(region).at(axis), size.at(axis));
-  return tiles;
-}
-
 }  // namespace
 
-void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
+void cut_into_tiles(Stages& stages, const Machine& machine, const TileSizing& sizing) {
   constexpr double most_tiles = 1 << 22;
-  const TileTarget target = tile_target(stages, scale);
+  const TileTarget target = tile_target(stages, sizing.scale);
   double tiles = 0;
   for (Stage& stage : stages) {
     StageOutput& first = stage.outputs.front();
@@ -127,7 +169,9 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
       first.grid = chunks ? chunks->grid() : Grid{first.region, extent_of(first.region)};
       continue;
     }
-    const Extent size = tile_size(stages, stage, target, machine);
+    const Extent usual = tile_size(stages, stage, target, machine);
+    const Extent size = machine.tile > 0 ? usual : grown_to_gather_less(stage, usual, sizing.most_gathers);
+    stage.has_grown_tiles = size != usual;
     tiles += tile_count(first.region, size);
     if (tiles > most_tiles) {
       throw Error("this graph would take more than 2^22 tiles: allow larger tiles or more memory, or ask for less");
@@ -137,20 +181,6 @@ void cut_into_tiles(Stages& stages, const Machine& machine, double scale) {
       output.grid = first.grid.proportional(first.bounds, output.bounds);
     }
   }
-}
-
-std::uint64_t largest_gather(const Stages& stages) {
-  constexpr double uncounted_bytes = 16 << 20, beyond_any_budget = 0x1p62;
-  double largest = 0;
-  for (const Stage& stage : stages) {
-    if (!stage.computation || stage.on_device) continue;
-    const Computation& computation = *stage.computation;
-    const Region piece = cpu_pieces(computation, stage.outputs.front().grid.tile(0)).tile(0);
-    double pixels = 0;
-    for (std::size_t i = 0; i < computation.input_count(); ++i) pixels += volume_of(computation.needs(i, piece));
-    largest = std::max(largest, pixels * computation.traits().channels * sizeof(float));
-  }
-  return largest > uncounted_bytes ? static_cast<std::uint64_t>(std::min(largest, beyond_any_budget)) : 0;
 }
 
 }  // namespace kiln

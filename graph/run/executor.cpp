@@ -4,25 +4,14 @@
 #include "engine/threads.hpp"
 #include "graph/node_error.hpp"
 #include "graph/run/dispatcher.hpp"
+#include "graph/run/stage_reader.hpp"
 #include "graph/run/tile_store.hpp"
 
 namespace kiln {
 namespace {
 
-/// The reader of one read stage. It opens the stream for the first band, and closes it after the last.
-struct BandReader {
-  std::size_t bands_left = 0;
-  std::unique_ptr<Reader> reader;
-
-  void read(Stream& stream, const Pixels& band) {
-    if (!reader) reader = stream.open();
-    reader->read(band);
-    if (--bands_left == 0) reader.reset();
-  }
-};
-
-/// Carries out the tasks of one plan: it reads, computes, uploads, downloads or writes a tile. It holds the tiles in
-/// between.
+/// Carries out the tasks of one plan: it reads, computes, reduces, uploads, downloads or writes a tile. It holds the
+/// tiles in between.
 class Executor final : public TaskRunner {
 public:
   Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ExecutionStats& stats)
@@ -34,7 +23,7 @@ public:
         store_(stages_, context.host_pool),
         files_(stages_.size()) {
     for (const Task& task : plan.schedule.tasks) {
-      if (!stages_[task.stage].cached.contains(task.tile)) ++files_[task.stage].bands_left;
+      if (!stages_[task.stage].cached.contains(task.tile)) files_[task.stage].expect_tile();
     }
     if (context.device != nullptr) session_.emplace(DeviceSession{*context.device, context.tuned_kernels});
   }
@@ -67,8 +56,9 @@ public:
     }
     TaskTiming timing{task.stage, stage.outputs.front().grid.tile(task.tile), std::this_thread::get_id(),
                       std::chrono::steady_clock::now()};
+    // Of the nodes that share a stage, only the first can have code of its own that fails.
     const std::uint64_t spilled =
-        on_behalf_of(dag_.nodes[stage.nodes.back()], [&] { return make(task, timing.region); });
+        on_behalf_of(dag_.nodes[stage.nodes.front()], [&] { return make(task, timing.region); });
     timing.end = std::chrono::steady_clock::now();
     count(timing, spilled);
   }
@@ -82,6 +72,10 @@ private:
     const TaskInputs inputs = store_.inputs_for(stage, region);
     if (stage.kind == StageKind::write) {
       write(stage, inputs.images.front(), region);
+      return 0;
+    }
+    if (stage.kind == StageKind::reduce) {
+      accumulate(task, inputs.images, region);
       return 0;
     }
     std::vector<Tile> outputs;
@@ -105,7 +99,7 @@ private:
     return on_device ? context_.device->allocate(region, format) : host_tile(context_.host_pool, region, format);
   }
 
-  void fill(std::size_t index, const Piece& whole) {
+  void fill(std::size_t index, const TileWork& whole) {
     const Stage& stage = stages_[index];
     const Tile& out = whole.outputs.front();
     if (stage.kind == StageKind::read) {
@@ -123,19 +117,19 @@ private:
     }
   }
 
-  void compute(const Stage& stage, const Piece& whole) {
-    const Computation& computation = *stage.computation;
-    const Grid pieces = stage.on_device ? device_pieces(computation, whole.region, context_.device->info())
-                                        : cpu_pieces(computation, whole.region);
-    const auto piece = [&](std::size_t i) { return Piece{whole.inputs, whole.outputs, pieces.tile(i)}; };
-    if (stage.on_device) {
-      for (std::size_t i = 0; i < pieces.size(); ++i) {
-        throw_if_cancelled();
-        computation.run_on_device(piece(i), *session_);
-      }
-    } else {
-      parallel_for(pieces.size(), [&](std::size_t i) { computation.run_on_cpu(piece(i), context_.simd); });
+  void compute(const Stage& stage, const TileWork& work) {
+    if (stage.on_device) return stage.computation->run_on_device(work, *session_);
+    stage.computation->run_on_cpu(work, {context_.host_pool, context_.simd});
+  }
+
+  /// All the tasks of a reduce stage write to the buffer that its first task makes.
+  void accumulate(const Task& task, std::span<const TiledImage> inputs, const Region& region) {
+    const Stage& stage = stages_[task.stage];
+    if (task.tile == 0) {
+      const Region words{.width = stage.computation->traits().accumulator_words, .height = 1};
+      store_.put({task.stage, 0}, 0, allocate(stage.on_device, words, {.colours = 1, .type = SampleType::u32}));
     }
+    compute(stage, {inputs, {&store_.get({task.stage, 0}, 0), 1}, region});
   }
 
   void write(const Stage& stage, const TiledImage& image, const Region& band) {
@@ -171,8 +165,8 @@ private:
   ExecutionStats& stats_;
   TileStore store_;
   std::uint64_t last_change_ = last_source_number();
-  // These need no lock. The schedule runs the tasks of one file one after another, and likewise the device's kernels.
-  std::vector<BandReader> files_;
+  std::vector<StageReader> files_;
+  /// It needs no lock, because the schedule runs the device's kernels one after another.
   std::optional<DeviceSession> session_;
 };
 

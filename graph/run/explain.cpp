@@ -47,12 +47,12 @@ Explanation::Stage explain_stage(const Stages& stages, const Stage& stage, const
 
 }  // namespace
 
-Explanation explanation_of(const Description& description, const Reporter& reporter, const Placement& placement,
-                           const Plan& plan, const Machine& machine) {
+Explanation explanation_of(const Description& description, const Reporter& reporter, const Plan& plan) {
+  const Machine& machine = plan.machine;
   const Report report = reporter.finish(description);
   const Cost cost = predict(plan.stages, machine);
   const std::uint64_t most_host_tiles = plan.schedule.peak.host > 0 ? plan.memory_limit.host : 0;
-  Explanation explanation{.nodes = explain_nodes(description, reporter, report, placement, machine),
+  Explanation explanation{.nodes = explain_nodes(description, reporter, report, plan.placement, machine),
                           .seconds = cost.running + cost.startup,
                           .startup_seconds = cost.startup,
                           .least_host_bytes = plan.schedule.peak.host + plan.gather_bytes_per_thread,

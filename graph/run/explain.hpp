@@ -1,6 +1,5 @@
 #pragma once
 
-#include "graph/plan/place.hpp"
 #include "graph/run/reporter.hpp"
 
 #include <kiln/graph/explanation.hpp>
@@ -8,7 +7,6 @@
 namespace kiln {
 
 /// Describes a plan for the user, in terms of the graph's nodes.
-Explanation explanation_of(const Description& description, const Reporter& reporter, const Placement& placement,
-                           const Plan& plan, const Machine& machine);
+Explanation explanation_of(const Description& description, const Reporter& reporter, const Plan& plan);
 
 }  // namespace kiln

@@ -1,12 +1,11 @@
 #include "graph/run/hardware.hpp"
 
 #include <chrono>
-#include <utility>
 
 namespace kiln {
 namespace {
 
-/// The machine that the process runs on.
+/// Asks OpenCL, the clock and the cache folder.
 class RealHardware final : public Hardware {
 public:
   explicit RealHardware(const EngineSettings& settings)
@@ -50,18 +49,10 @@ private:
   double opening_seconds_ = 0;
 };
 
-thread_local std::shared_ptr<Hardware> overriding_hardware;
-
 }  // namespace
 
-std::shared_ptr<Hardware> hardware_for(const EngineSettings& settings) {
-  if (overriding_hardware) return overriding_hardware;
+std::shared_ptr<Hardware> real_hardware(const EngineSettings& settings) {
   return std::make_shared<RealHardware>(settings);
 }
-
-HardwareOverride::HardwareOverride(std::shared_ptr<Hardware> hardware)
-    : previous_(std::exchange(overriding_hardware, std::move(hardware))) {}
-
-HardwareOverride::~HardwareOverride() { overriding_hardware = std::move(previous_); }
 
 }  // namespace kiln

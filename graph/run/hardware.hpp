@@ -26,19 +26,14 @@ public:
   virtual void remember_built(std::uint64_t signature) = 0;
 };
 
-/// The hardware for a new engine: this machine's, unless the calling thread has a HardwareOverride.
-std::shared_ptr<Hardware> hardware_for(const EngineSettings& settings);
+/// The machine that the process runs on.
+std::shared_ptr<Hardware> real_hardware(const EngineSettings& settings);
 
-/// While it lives, the engines that this thread constructs get other hardware, which they keep.
-class HardwareOverride {
-public:
-  explicit HardwareOverride(std::shared_ptr<Hardware> hardware);
-  ~HardwareOverride();
-  HardwareOverride(const HardwareOverride&) = delete;
-  HardwareOverride& operator=(const HardwareOverride&) = delete;
-
-private:
-  std::shared_ptr<Hardware> previous_;
+/// Gives access to the private constructor of Engine, which takes the hardware to use.
+struct EngineAccess {
+  static Engine engine(EngineOptions options, std::shared_ptr<Hardware> hardware) {
+    return {std::move(options), std::move(hardware)};
+  }
 };
 
 }  // namespace kiln

@@ -8,6 +8,7 @@ Pool& HostPools::for_tiles(std::uint64_t memory_limit) {
   // Keeping idle buffers up to this size spares the next render its page faults.
   constexpr std::uint64_t kept_bytes = 256 << 20;
   tiles_.set_limit(std::min(budget_, std::max(memory_limit, kept_bytes)) + cache_bytes_);
+  tiles_.limit_surplus(budget_ - memory_limit);
   return tiles_;
 }
 

@@ -46,7 +46,7 @@ public:
   RateMeter() {
     PixelProgram program;
     program.write(program.apply(formula_of<Arithmetic>(), {}, std::array{0.5f}, floats_), floats_);
-    arithmetic_ = point_computation(std::move(program), {});
+    arithmetic_ = point_computation({std::move(program), {}});
   }
 
   void measure_cpu(Calibration& result, Simd simd, int threads) {
@@ -55,7 +55,7 @@ public:
     const Grid bands{large_, {large_.width, rows_per_task, 1}};
     const double computing = best_seconds(2, [&] {
       parallel_for(bands.size(), [&](std::size_t i) {
-        arithmetic_->run_on_cpu({{}, {&from, 1}, bands.tile(i)}, simd);
+        arithmetic_->run_on_cpu({{}, {&from, 1}, bands.tile(i)}, {host_pool_, simd});
       });
     });
     result.cpu_thread.operations = cpu_efficiency * operations_in(large_) / computing / threads;

@@ -60,7 +60,8 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
                                 .saves = saves,
                                 .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
                                 .sandbox = resources_.settings.sandbox,
-                                .run_now = run_now};
+                                .run_now = run_now,
+                                .expansions = resources_.settings.options.cache > 0 ? &resources_.expansions : nullptr};
   inputs_ = WatchedFiles{dag_, nodes};
   monitored([&] { description_ = describe(dag_, nodes, context); });
   inputs_.add_other_files(description_.steps);
@@ -99,8 +100,8 @@ void Render::run_again() {
   Writers none{dag_};
   execute_plan(*plan_, none);
   inputs_.require_unchanged(dag_);
-  resources_.history.add_forgone(forgone_per_run_);
-  forgone_ += forgone_per_run_;
+  resources_.history.add_forgone(plan_->placement.forgone_seconds);
+  forgone_ += plan_->placement.forgone_seconds;
 }
 
 Explanation Render::explain() {
@@ -108,41 +109,45 @@ Explanation Render::explain() {
   monitored([&] {
     Steps& steps = description_.steps;
     const std::optional<DeviceProfile> unopened = resources_.machine().device;
-    Choice choice = choose_devices(steps);
-    // Choosing may have opened the driver, which a run would have to do as well.
-    if (unopened && choice.machine.device) choice.machine.device->opening_seconds = unopened->opening_seconds;
-    const Plan plan = plan_placed(steps, choice.machine, resources_.cache_lookup());
-    reporter_.note_placement(steps, choice.machine, resources_.device.if_open());
-    explanation = explanation_of(description_, reporter_, choice.placement, plan, choice.machine);
+    Plan plan = plan_for(steps, {});
+    // Planning may have opened the driver, which a run would have to do as well.
+    if (unopened && plan.machine.device) plan.machine.device->opening_seconds = unopened->opening_seconds;
+    reporter_.note_placement(steps, plan.machine, resources_.device.if_open());
+    explanation = explanation_of(description_, reporter_, plan);
   });
   return explanation;
 }
 
-Render::Choice Render::choose_devices(Steps& steps) {
-  find_regions(steps);
+Plan Render::plan_for(Steps& steps, const Retreat& retreat) {
   const bool is_automatic = resources_.settings.device.kind == DeviceChoice::Kind::automatic;
-  const bool requires_device = resources_.settings.device.kind == DeviceChoice::Kind::opencl ||
-                               std::ranges::any_of(steps.all, touches_device_memory);
-  if (requires_device) {
-    resources_.device.open();
-  } else if (is_automatic && std::ranges::any_of(steps.all, is_pinned_to_device)) {
-    try_opening_device(true);
-  }
-
-  const auto place_steps = [&] {
-    Choice choice{resources_.machine()};
-    if (!requires_device && resources_.device.is_lost()) choice.machine.device.reset();
-    choice.placement = place(steps, choice.machine);
-    return choice;
+  const auto current_machine = [&] {
+    Machine machine = resources_.machine();
+    machine.tile_scale = retreat.tile_scale;
+    if (retreat.avoids_device || (resources_.device.is_lost() && !requires_device(steps))) machine.device.reset();
+    return machine;
   };
-  Choice choice = place_steps();
-  if (!choice.placement.uses_device || !is_automatic) return choice;
+  const auto machine_for = [&](const Steps& with_regions) {
+    if (requires_device(with_regions)) {
+      resources_.device.open();
+    } else if (is_automatic && !retreat.avoids_device && std::ranges::any_of(with_regions.all, is_pinned_to_device)) {
+      try_opening_device(true);
+    }
+    return current_machine();
+  };
+  const auto examine_device = [&](Machine& machine) {
+    if (!is_automatic) return false;
+    const bool was_open = resources_.device.if_open() != nullptr;
+    const bool measured_now = try_opening_device(false) && resources_.calibrate_once();
+    if (was_open && !measured_now) return false;
+    machine = current_machine();
+    return true;
+  };
+  return make_plan(steps, {machine_for, examine_device, resources_.cache_lookup()});
+}
 
-  // The device looks worth using. If opening or measuring it tells us something new, the steps are placed again.
-  const bool was_open = resources_.device.if_open() != nullptr;
-  const bool measured_now = try_opening_device(false) && resources_.calibrate_once();
-  if (was_open && !measured_now) return choice;
-  return place_steps();
+bool Render::requires_device(const Steps& steps) const {
+  return resources_.settings.device.kind == DeviceChoice::Kind::opencl ||
+         std::ranges::any_of(steps.all, touches_device_memory);
 }
 
 bool Render::try_opening_device(bool pinned) {
@@ -156,29 +161,25 @@ bool Render::try_opening_device(bool pinned) {
 }
 
 void Render::run_steps(Steps steps) {
-  Choice choice = choose_devices(steps);
+  Retreat retreat;
   Writers writers{dag_};
   // A device that fails gets a second try, with its memory freed and with smaller tiles, unless it is lost. After that
   // the CPU takes over.
   constexpr double retry_tile_scale = 0.125;
   for (int failures = 0;; ++failures) {
     try {
-      attempt(steps, choice, writers);
+      attempt(steps, retreat, writers);
       break;
     } catch (const DeviceFailure& failure) {
       is_one_off_ = true;
       resources_.recover_from(failure);
       if (failures == 0 && !resources_.device.is_lost()) {
-        choice.machine.tile_scale = retry_tile_scale;
+        retreat.tile_scale = retry_tile_scale;
         continue;
       }
-      const bool cpu_can_take_over = choice.machine.device && !choice.machine.prefers_device &&
-                                     std::ranges::none_of(steps.all, touches_device_memory);
-      if (!cpu_can_take_over) throw;
+      if (retreat.avoids_device || requires_device(steps)) throw;
       reporter_.fall_back("the work was finished on the CPU", failure);
-      choice.machine.device.reset();
-      choice.machine.tile_scale = 1;
-      choice.placement = place(steps, choice.machine);
+      retreat = {.avoids_device = true};
     }
   }
   writers.finish();
@@ -186,13 +187,12 @@ void Render::run_steps(Steps steps) {
   writers.publish();
 }
 
-void Render::attempt(const Steps& steps, const Choice& choice, Writers& writers) {
-  Plan plan = plan_placed(steps, choice.machine, resources_.cache_lookup());
+void Render::attempt(Steps& steps, const Retreat& retreat, Writers& writers) {
+  Plan plan = plan_for(steps, retreat);
   writers.open(plan.stages);
   execute_plan(plan, writers);
-  reporter_.note_placement(steps, choice.machine, resources_.device.if_open());
-  resources_.note_run(plan.stages, choice.placement.forgone_seconds);
-  forgone_per_run_ = choice.placement.forgone_seconds;
+  reporter_.note_placement(steps, plan.machine, resources_.device.if_open());
+  resources_.note_run(plan.stages, plan.placement.forgone_seconds);
   plan_ = std::move(plan);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "graph/plan/describe.hpp"
-#include "graph/plan/place.hpp"
 #include "graph/plan/step_builder.hpp"
 #include "graph/run/reporter.hpp"
 #include "graph/run/resources.hpp"
@@ -39,22 +38,25 @@ public:
   void restart(const RenderOptions& options);
 
 private:
-  /// A placement, and the machine that it was made for.
-  struct Choice {
-    Machine machine;
-    Placement placement;
+  /// How an attempt is planned after the device has failed.
+  struct Retreat {
+    /// See `Machine::tile_scale`.
+    double tile_scale = 1;
+    bool avoids_device = false;
   };
 
   /// Runs some work on the engine's threads, with this render's monitor in place so that the work can be cancelled.
   void monitored(const std::function<void()>& work);
   void describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves);
-  /// Places the steps, and opens the device if they need it or are likely to gain from it.
-  Choice choose_devices(Steps& steps);
+  /// Plans the steps, and opens the device if they need it or are likely to gain from it.
+  Plan plan_for(Steps& steps, const Retreat& retreat);
+  /// Whether the CPU cannot do without the device for steps whose regions are known.
+  bool requires_device(const Steps& steps) const;
   /// Returns whether the device is usable. If it is not, and nodes are `pinned` to it, the user gets a warning.
   bool try_opening_device(bool pinned);
   /// Runs one pass, with as many attempts as a failing device makes necessary.
   void run_steps(Steps steps);
-  void attempt(const Steps& steps, const Choice& choice, Writers& writers);
+  void attempt(Steps& steps, const Retreat& retreat, Writers& writers);
   void execute_plan(Plan& plan, Writers& writers);
   void run_again();
 
@@ -73,8 +75,8 @@ private:
   std::optional<Plan> plan_;
   /// Whether the plan suits only this run, because an op looked at pixels while planning, or because the device failed.
   bool is_one_off_ = false;
-  /// The `Placement::forgone_seconds` of one run of the plan, and their sum over its repeated runs.
-  double forgone_per_run_ = 0, forgone_ = 0;
+  /// The sum of the plan's `Placement::forgone_seconds` over its repeated runs.
+  double forgone_ = 0;
 };
 
 }  // namespace kiln

@@ -12,7 +12,7 @@ double seconds_in(std::chrono::steady_clock::duration time) { return std::chrono
 }  // namespace
 
 std::string to_string(StageKind kind) {
-  constexpr std::array names{"source", "read", "compute", "upload", "download", "write"};
+  constexpr std::array names{"source", "read", "compute", "reduce", "upload", "download", "write"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

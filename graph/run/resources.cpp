@@ -16,9 +16,9 @@ bool uses_tuned_kernels(Kernels choice, const Device* device) {
 
 }  // namespace
 
-Resources::Resources(EngineOptions options)
+Resources::Resources(EngineOptions options, std::shared_ptr<Hardware> other_hardware)
     : settings(std::move(options)),
-      hardware(hardware_for(settings)),
+      hardware(other_hardware ? std::move(other_hardware) : real_hardware(settings)),
       threads(settings.options.threads),
       host_pools(settings.options.memory, settings.options.cache),
       device(settings, *hardware),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/threads.hpp"
+#include "graph/plan/expansion_cache.hpp"
 #include "graph/run/calibrator.hpp"
 #include "graph/run/executor.hpp"
 #include "graph/run/host_pools.hpp"
@@ -12,7 +13,8 @@ namespace kiln {
 /// The parts that an engine keeps between renders, and the few operations that involve several of them. Each part
 /// guards its own state, so all of it may be used from many threads.
 struct Resources {
-  explicit Resources(EngineOptions options);
+  /// Without other hardware, it uses this machine's.
+  Resources(EngineOptions options, std::shared_ptr<Hardware> other_hardware);
 
   /// Describes this machine to the planner. A device that is not open yet is described from what is remembered of it.
   Machine machine();
@@ -42,6 +44,7 @@ struct Resources {
   Calibrator calibrator;
   PlacementHistory history;
   TileCache cache;
+  ExpansionCache expansions;
 
 private:
   /// Frees every buffer on the device that no image holds.

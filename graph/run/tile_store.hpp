@@ -23,6 +23,8 @@ public:
 
   /// Stores a tile, and returns how many bytes went to a temporary file.
   std::uint64_t put(Port port, std::size_t index, Tile tile);
+  /// A tile that is held in memory.
+  const Tile& get(Port port, std::size_t index) const { return tiles_[port.owner][port.output][index]; }
   void drop(const StoredTile& tile) { tiles_[tile.port.owner][tile.port.output][tile.index] = {}; }
 
   TaskInputs inputs_for(const Stage& stage, const Region& region) const;

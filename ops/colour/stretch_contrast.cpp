@@ -3,6 +3,8 @@
 
 #include <kiln/engine/formula.hpp>
 
+#include <limits>
+
 namespace kiln::colour {
 namespace {
 
@@ -19,8 +21,13 @@ struct StretchContrast {
   // clang-format on
 
   template <class F>
-  static Rgba<F> pixel(Rgba<F> in, Rgba<F> low, Rgba<F> scale) {
-    return {(in.r - low.r) * scale.r, (in.g - low.g) * scale.g, (in.b - low.b) * scale.b, (in.a - low.a) * scale.a};
+  static Rgba<F> pixel(Rgba<F> in, F least_span, Rgba<F> least, Rgba<F> greatest) {
+    const auto stretched = [&](F value, F low, F high) {
+      // The difference of the halves cannot overflow.
+      return where(high - low >= least_span, (value - low) * (0.5f / (high * 0.5f - low * 0.5f)), value);
+    };
+    return {stretched(in.r, least.r, greatest.r), stretched(in.g, least.g, greatest.g),
+            stretched(in.b, least.b, greatest.b), stretched(in.a, least.a, greatest.a)};
   }
 
   static Wire expand(Expansion& node) {
@@ -28,20 +35,13 @@ struct StretchContrast {
     if (!input.bounds().bounded()) return input;
     const Light light = node.params().boolean("perceptual") ? Light::encoded : Light::linear;
     const Format format = input.format().working(light, Alpha::straight);
-    std::vector<volume::ValueRange> ranges = volume::channel_ranges(node, {input, format});
-    if (node.params().boolean("keep-colors")) ranges.assign(ranges.size(), volume::enclosing(ranges));
+    const Wire ranges = volume::add_channel_ranges(node, {input, format}, node.params().boolean("keep-colors"));
 
     // Stretching a colour that is all but flat would only show its noise.
     const float least_span = format.is_data() ? std::numeric_limits<float>::min() : 1e-3f;
-    std::vector<float> lows_and_scales{0, 0, 0, 0, 1, 1, 1, 1};
-    for (std::size_t c = 0; c < ranges.size(); ++c) {
-      const double span = double{ranges[c].high} - ranges[c].low;
-      if (span < least_span) continue;
-      lows_and_scales[c] = ranges[c].low;
-      lows_and_scales[4 + c] = static_cast<float>(1 / span);
-    }
-    const Wire stretched =
-        node.add_point(formula_of<StretchContrast>(), {{{input, format}}, format, std::move(lows_and_scales)});
+    const Wire stretched = node.add_point(
+        formula_of<StretchContrast>(),
+        {.inputs = {{input, format}}, .format = format, .constants = {least_span}, .computed_constants = ranges});
     return format.is_data() ? arithmetic::with_full_scale(stretched, 1) : stretched;
   }
 };

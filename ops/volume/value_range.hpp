@@ -2,19 +2,16 @@
 
 #include <kiln/engine/op.hpp>
 
-#include <limits>
-#include <vector>
+// These add reductions of a bounded image. Each result is a column of two pixels: the least finite values, and then the
+// greatest. Without any such value, the least is above the greatest.
 
 namespace kiln::volume {
 
-/// When there are no values, `low` is above `high`.
-struct ValueRange {
-  float low = std::numeric_limits<float>::max(), high = std::numeric_limits<float>::lowest();
-};
+/// One range for all channels but alpha, in one channel.
+Wire add_range(Expansion& node, const Reading& image);
 
-/// The least and greatest finite values in each channel but alpha of a bounded image. It takes a pass of its own.
-std::vector<ValueRange> channel_ranges(Expansion& node, const Reading& image);
-
-ValueRange enclosing(const std::vector<ValueRange>& ranges);
+/// Four channels, of which each colour has its own range, or the range of all colours if `pooled`. Alpha, and channels
+/// that the image lacks, run from 0 to 1.
+Wire add_channel_ranges(Expansion& node, const Reading& image, bool pooled);
 
 }  // namespace kiln::volume

@@ -15,13 +15,13 @@ const std::string small_chain =
 TEST_CASE("explain gives each node's device and reason, what fused, tiles and costs, and writes nothing", "[cli]") {
   const Program kiln;
   CHECK_THAT(kiln("explain -o out.png" + small_chain).out,
-             Mentions("compute bright + negative") && Mentions("Predicted") && Mentions("300x200"));
+             Mentions("compute soft + bright + negative") && Mentions("Predicted") && Mentions("300x200"));
 
   const auto plan = nlohmann::json::parse(kiln("explain --json --tile 100" + small_chain).out);
   CHECK(plan["nodes"].size() == 5);
   CHECK(plan["nodes"][2]["device"] == "cpu");
   CHECK(!plan["nodes"][2]["why"].get<std::string>().empty());
-  CHECK(plan["stages"][1]["nodes"] == nlohmann::json::array({"soft"}));
+  CHECK(plan["stages"][1]["nodes"] == nlohmann::json::array({"soft", "bright", "negative"}));
   CHECK(plan["stages"][1]["tiles"] == 6);
   CHECK(plan["seconds"] > 0);
   CHECK(plan["least_host_bytes"] > 0);
@@ -56,7 +56,7 @@ TEST_CASE("a small job never opens OpenCL, and its trace shows each tile", "[cli
   const auto events = nlohmann::json::parse(read_file(kiln.folder / "trace.json"))["traceEvents"];
   int blurred = 0;
   for (const auto& event : events)
-    blurred += event["name"] == "compute soft" && event["ph"] == "X" && event["dur"] > 0 ? 1 : 0;
+    blurred += event["name"] == "compute soft + bright + negative" && event["ph"] == "X" && event["dur"] > 0 ? 1 : 0;
   CHECK(blurred == 6);
 }
 

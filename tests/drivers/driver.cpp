@@ -19,13 +19,14 @@ Image premultiplied_floats(const Image& image) {
 
 bool has_small_groups() { return std::getenv("POCL_MAX_WORK_GROUP_SIZE") != nullptr; }
 
-void check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance) {
+LaunchLog check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance) {
   const std::vector<Image> expected = cpu().engine().render_levels(node, options);
   const char* tile = std::getenv("KILN_TEST_TILE");
   const Complaints complaints;
+  LaunchLog log;
   // A new engine, because Oclgrind takes a buffer that is used again for one that is initialised.
   const std::vector<Image> found =
-      Engine{{.device = "opencl", .threads = 1, .tile = tile != nullptr ? std::stoi(tile) : 0, .kernels = kernels}}
+      log.engine({.device = "opencl", .threads = 1, .tile = tile != nullptr ? std::stoi(tile) : 0, .kernels = kernels})
           .render_levels(node, options);
   CHECK_THAT(complaints.text(), Catch::Matchers::Equals(""));
   REQUIRE(found.size() == expected.size());
@@ -33,6 +34,7 @@ void check_on_driver(const Node& node, const RenderOptions& options, Kernels ker
     CAPTURE(level);
     CHECK(difference(premultiplied_floats(found[level]), premultiplied_floats(expected[level])) <= tolerance);
   }
+  return log;
 }
 
 }  // namespace kiln::test

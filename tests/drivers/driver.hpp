@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kiln/graph/engine.hpp>
+#include "tests/drivers/launch_log.hpp"
 
 #include <iostream>
 #include <sstream>
@@ -30,6 +30,7 @@ private:
 bool has_small_groups();
 
 /// Checks that the driver reports nothing as it renders every level of a node, and that it agrees with the CPU.
-void check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance);
+/// Returns what it launched.
+LaunchLog check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance);
 
 }  // namespace kiln::test

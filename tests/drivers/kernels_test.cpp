@@ -1,6 +1,6 @@
-#include "engine/opencl/launch_log.hpp"
 #include "tests/drivers/driver.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/test_op.hpp"
 #include "tests/support/testing.hpp"
 
 #include <kiln/graph/text.hpp>
@@ -39,6 +39,7 @@ std::vector<Route> routes() {
       {"gaussian-blur std-dev-x=5 std-dev-y=9", grey, {5, 3, 1}, "reduce, enlarge", "reduce_staged DOWN_X=2 DOWN_Y=4"},
       {"gaussian-blur std-dev-x=9 std-dev-y=1", grey, {5, 3, 1}, "", "reduce_staged DOWN_X=4 DOWN_Y=1"},
       {"gaussian-blur std-dev=0 std-dev-z=1", scalar_data, {3, 2, 9}, "filter_slices"},
+      {"gaussian-blur std-dev=1 exposure exposure=1", rgba, {5, 3, 1}, "blur_columns", "blur_marching"},
       {"box-blur radius=16", rgba, {3, 2, 1}, "box_pass, block_means"},
       {"motion-blur-linear length=3 angle=30", rgba, {5, 3, 1}, "sum_taps"},
       {"bilateral-filter blur-radius=1", rgba, {5, 3, 1}, "bilateral_filter"},
@@ -65,12 +66,21 @@ std::vector<Route> routes() {
       {"slice axis=x", scalar_data, {3, 4, 2}, "turn"},
       {"project mode=mean", scalar_data, {3, 2, 4}, "project SAMPLES=0"},
       {"project", {.colours = 1, .light = Light::data, .type = SampleType::u32}, {3, 2, 4}, "project SAMPLES=2"},
-      {"window", scalar_data, {5, 3, 1}, "column_ranges, point_program"},
+      {"window",
+       scalar_data,
+       {5, 3, 1},
+       "clear_cells, accumulate FOLD=0 LOCAL_WORDS=0, finish_reduction, set_constants, point_program",
+       "accumulate FOLD=0 64x4"},
 
       {"resize width=4 height=7", rgba, {7, 5, 1}, "resize NEAREST=0"},
       {"resize width=4 height=7 filter=nearest", rgba, {7, 5, 1}, "resize NEAREST=1"},
       {"mipmap", scalar_data, {128, 2, 1}, "halve_pictures KEPT_LEVELS=6 1x1", "halve_pictures KEPT_LEVELS=6 32x2"},
-      {"mipmap alpha-cutoff=0.5", rgba, {67, 5, 1}, "scale_alpha", "halve_pictures KEPT_LEVELS=3 32x8"},
+      {"mipmap", rgba, {67, 5, 1}, "", "halve_pictures KEPT_LEVELS=3 32x8"},
+      {"mipmap alpha-cutoff=0.5 levels=2",
+       rgba,
+       {5, 3, 1},
+       "accumulate FOLD=1, accumulate FOLD=2, coverage_gain",
+       "accumulate FOLD=1 64x4"},
       {"downsample axes=xyz", scalar_data, {5, 4, 3}, "halve_volume"},
       {"translate x=2 y=-1", rgba, {5, 3, 1}, "move"},
       {"rotate degrees=20 sampler=nearest", rgba, {5, 3, 1}, "warp TAPS=1", "", 1e-4},
@@ -109,8 +119,7 @@ void check_route(const Route& route, Kernels kernels, const std::string& launche
   if (launches.empty()) return;
   CAPTURE(launches);
   const TemporaryFolder folder;
-  const LaunchLog log;
-  check_on_driver(follow(route, folder), {}, kernels, route.tolerance);
+  const LaunchLog log = check_on_driver(follow(route, folder), {}, kernels, route.tolerance);
   for (const std::string_view launch : words_of(launches, ",")) {
     CAPTURE(launch);
     const std::vector<std::string_view> words = words_of(launch);
@@ -133,8 +142,17 @@ TEST_CASE("every kernel and variant runs clean, and agrees with the CPU", "[.][k
   }
 }
 
+TEST_CASE("a repeat runs clean, and agrees with the CPU", "[.][kernels]") {
+  const Node spread = then_test_op(Graph{}.source(random_image({-2, 3, 0, 4, 3, 1}, scalar_data)), [](Expansion& node) {
+    return node.add_repeat(node.input(), 9, [&](const Wire& state) {
+      return node.add("dilate", {state}, {{"size", "3x3x1"}});
+    });
+  });
+  CHECK(check_on_driver(spread, {}, Kernels::plain, 0).has({"find_change"}));
+}
+
 TEST_CASE("every kernel in the sources has a route", "[.][kernels]") {
-  std::set<std::string> routed, declared;
+  std::set<std::string> routed{"find_change"}, declared;  // no op repeats, so that kernel has a test of its own
   for (const Route& route : routes()) {
     const std::string launches = route.plain + "," + route.tuned;
     for (const std::string_view word : words_of(launches, ", ")) routed.emplace(word);

@@ -8,7 +8,7 @@
 namespace kiln::test {
 
 TEST_CASE("a vectorised loop covers a row of any length, and nothing after it", "[vectorised]") {
-  const auto simd = static_cast<Simd>(GENERATE(range(0, static_cast<int>(best_simd()) + 1)));
+  const auto simd = static_cast<Simd>(GENERATE(Catch::Generators::range(0, static_cast<int>(best_simd()) + 1)));
   const std::size_t count = GENERATE(0, 1, 7, 16, 37);
   CAPTURE(simd, count);
   std::vector<float> in(count), out(count + 1, -1);

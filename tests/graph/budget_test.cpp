@@ -27,7 +27,7 @@ Node random_op(std::mt19937& random, const std::vector<Node>& nodes) {
 }  // namespace
 
 TEST_CASE("random graphs give the same pixels under any pins, tiles, budgets and threads", "[budget]") {
-  const unsigned seed = GENERATE(range(0U, 12U));
+  const unsigned seed = GENERATE(Catch::Generators::range(0U, 12U));
   CAPTURE(seed);
   std::mt19937 random{seed};
   const Format premultiplied{.alpha = Alpha::premultiplied};

@@ -111,7 +111,7 @@ TEST_CASE("a callback's exception reaches the caller as it is", "[cancellation]"
   CHECK_THROWS_AS(engine.scan(small_square(), [](const ConstPixels&) { throw std::out_of_range{"mine"}; }),
                   std::out_of_range);
 
-  // The last two call it from within an op: for a pass while planning, and between jobs.
+  // The last two call it during a reduction, and between the jobs of an op.
   const std::string op = GENERATE("absolute", "window", "test:slow-pixels");
   CAPTURE(op);
   CHECK_THROWS_AS(engine.render(small_square().then(op), {.progress = [](double) -> bool { throw CallersOwn{}; }}),

@@ -51,7 +51,7 @@ TEST_CASE("neighbouring point ops are one kernel, and identical nodes are comput
       launches(
           source.then("exposure").then("over", {{"aux", source.then("levels").then("opacity")}}).then("saturation")) ==
       1);
-  CHECK(launches(source.then("noise-hurl").then("over", {{"aux", source.then("noise-hurl")}})) == 2);
+  CHECK(launches(source.then("noise-hurl").then("over", {{"aux", source.then("noise-hurl")}})) == 1);
 }
 
 TEST_CASE("a crop that is fused into a larger result reads no more than was computed for it", "[engine]") {

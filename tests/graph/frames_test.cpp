@@ -92,7 +92,7 @@ TEST_CASE("no frame is served from the tiles of another", "[frames]") {
   }
 }
 
-TEST_CASE("an op that plans from pixels sees each frame", "[frames]") {
+TEST_CASE("an op that looks at all of its input sees each frame", "[frames]") {
   Engine engine{{.device = "cpu"}};
   const Node input = Graph{}.source(flat_frame(0));
   const Node stretched = input.then("window");

@@ -2,8 +2,7 @@
 
 #include "graph/plan/describe.hpp"
 #include "graph/plan/min_cut.hpp"
-#include "graph/plan/place.hpp"
-#include "graph/plan/plan.hpp"
+#include "graph/plan/passes.hpp"
 #include "graph/plan/step_builder.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
@@ -55,6 +54,11 @@ struct Placed {
         steps.all, [&](const Step& step) { return step.node == index && !step.is_conversion && step.on_device; });
   }
 
+  Plan plan(const Machine& machine) const {
+    Steps planned = steps;
+    return make_plan(planned, {.machine_for = [&](const Steps&) { return machine; }});
+  }
+
   Node node;
   Steps steps;
   Placement placement;
@@ -75,7 +79,7 @@ double cost_of(const SplitProblem& problem, const std::vector<bool>& sides) {
 
 TEST_CASE("the minimum cut is as cheap as the best of all splits", "[placement]") {
   constexpr unsigned items = 8;
-  std::mt19937 random{GENERATE(range(0U, 40U))};
+  std::mt19937 random{GENERATE(Catch::Generators::range(0U, 40U))};
   const auto price = [&] { return static_cast<double>(random() % 100); };
   SplitProblem problem;
   for (unsigned i = 0; i < items; ++i) {
@@ -147,13 +151,13 @@ TEST_CASE("a budget that is far too small is refused, naming one that does", "[p
   const Placed placed{cube.then("gaussian-blur", {{"std-dev", 4}, {"std-dev-z", 3}}), machine};
   std::string refusal;
   try {
-    plan_placed(placed.steps, machine);
+    placed.plan(machine);
   } catch (const Error& error) {
     refusal = error.what();
   }
   REQUIRE_THAT(refusal, Mentions("--memory "));
   machine.host_budget = std::stoull(refusal.substr(refusal.rfind(' '))) << 20U;
-  CHECK(plan_placed(placed.steps, machine).schedule.peak.host <= machine.host_budget);
+  CHECK(placed.plan(machine).schedule.peak.host <= machine.host_budget);
 }
 
 TEST_CASE("tiles fit both budgets and the largest buffer, at any size", "[placement]") {
@@ -163,7 +167,7 @@ TEST_CASE("tiles fit both budgets and the largest buffer, at any size", "[placem
   machine.device->max_allocation = 32 << 20;
   const Node blurred =
       imagined_image(40000).then("gaussian-blur", {{"std-dev", 3}}).then("gaussian-blur", {{"std-dev", 200}});
-  const Plan plan = plan_placed(Placed{blurred, machine}.steps, machine);
+  const Plan plan = Placed{blurred, machine}.plan(machine);
   CHECK(plan.memory_limit.within({machine.host_budget, machine.device->budget}));
   CHECK(plan.schedule.peak.within(plan.memory_limit));
   CHECK(plan.schedule.largest_device_buffer <= machine.device->max_allocation);

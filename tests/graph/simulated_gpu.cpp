@@ -1,5 +1,7 @@
 #include "tests/graph/simulated_gpu.hpp"
 
+#include "tests/support/wrapped_device.hpp"
+
 #include <optional>
 
 namespace kiln::test {
@@ -37,9 +39,10 @@ struct SimulatedGpu::State {
 };
 
 /// Passes every call on to a real device, unless the simulation says that it fails.
-class SimulatedGpu::SimulatedDevice final : public Device {
+class SimulatedGpu::SimulatedDevice final : public WrappedDevice {
 public:
-  explicit SimulatedDevice(std::shared_ptr<State> state) : state_(std::move(state)), info_(real_->info()) {
+  explicit SimulatedDevice(std::shared_ptr<State> state)
+      : WrappedDevice(open_opencl_device(std::nullopt)), state_(std::move(state)), info_(WrappedDevice::info()) {
     info_.name = "Simulated GPU";
     info_.kind = "gpu";
     info_.memory = state_->specification.memory;
@@ -47,16 +50,10 @@ public:
   }
 
   const DeviceInfo& info() const override { return info_; }
-  _cl_command_queue* queue() const override { return real_->queue(); }
-  Pool& pool() override { return real_->pool(); }
-  std::uint64_t allocated_bytes() const override { return real_->allocated_bytes(); }
-  void require_usable(const Tile& tile, bool written) const override { real_->require_usable(tile, written); }
-  std::size_t most_argument_bytes() const override { return real_->most_argument_bytes(); }
-  std::shared_ptr<void> run_ahead() override { return real_->run_ahead(); }
 
   Tile allocate(const Region& region, const Format& format) override {
     state_->attempt(GpuOperation::allocate);
-    Tile tile = real_->allocate(region, format);
+    Tile tile = WrappedDevice::allocate(region, format);
     const std::uint64_t bytes = tile.bytes();
     {
       const std::scoped_lock lock{state_->mutex};
@@ -75,36 +72,28 @@ public:
 
   void upload(const ConstPixels& from, const Tile& to) override {
     state_->attempt(GpuOperation::upload);
-    real_->upload(from, to);
+    WrappedDevice::upload(from, to);
   }
 
   void download(const Tile& from, const Pixels& to) override {
     state_->attempt(GpuOperation::download);
-    real_->download(from, to);
-  }
-
-  std::shared_ptr<void> upload_bytes(std::span<const std::byte> bytes, bool kept_until_finish) override {
-    return real_->upload_bytes(bytes, kept_until_finish);
+    WrappedDevice::download(from, to);
   }
 
   bool can_run(const std::string& source, const ClLaunch& launch) override {
     build_once(source);
-    return real_->can_run(source, launch);
+    return WrappedDevice::can_run(source, launch);
   }
 
   void launch(const std::string& source, const ClLaunch& launch,
               std::initializer_list<std::span<const ClArgument>> arguments) override {
     build_once(source);
     state_->attempt(GpuOperation::launch);
-    real_->launch(source, launch, arguments);
-  }
-
-  void copy(const Tile& from, const Region& source, const Tile& to, const Region& place) override {
-    real_->copy(from, source, to, place);
+    WrappedDevice::launch(source, launch, arguments);
   }
 
   void finish() override {
-    real_->finish();
+    WrappedDevice::finish();
     const std::scoped_lock lock{state_->mutex};
     if (state_->is_lost) throw DeviceFailure("the simulated GPU is gone");
   }
@@ -117,7 +106,6 @@ private:
     built_sources_.insert(source);
   }
 
-  std::unique_ptr<Device> real_ = open_opencl_device(std::nullopt);
   std::shared_ptr<State> state_;
   DeviceInfo info_;
   std::mutex sources_mutex_;
@@ -188,8 +176,7 @@ Engine SimulatedGpu::engine(EngineOptions options) const {
   if (options.memory == 0) options.memory = 1 << 30;
   // The real driver may be one for the CPU, which the tuned kernels do not suit.
   options.kernels = Kernels::plain;
-  const HardwareOverride simulated{std::make_shared<SimulatedHardware>(state_)};
-  return Engine{std::move(options)};
+  return EngineAccess::engine(std::move(options), std::make_shared<SimulatedHardware>(state_));
 }
 
 void SimulatedGpu::fail(GpuOperation operation, int successes, int failures) {

@@ -1,4 +1,5 @@
 #include "tests/support/catch.hpp"
+#include "tests/support/test_op.hpp"
 #include "tests/support/testing.hpp"
 
 #include <map>
@@ -91,6 +92,37 @@ TEST_CASE("a change anywhere spoils all of an op that looks at the whole image",
   engine.render(view);
 }
 
+TEST_CASE("an op that scans does so again only when its input has changed", "[tile-cache]") {
+  Image image = make_image({0, 0, 0, 8, 1, 1}, scalar_data, [](auto x, auto...) { return x + 3; });
+  const Graph graph;
+  const Node other = graph.source(random_image(sixteen_tiles, scalar_data)).then("gaussian-blur");
+  const Node source = graph.source(image);
+  int scans = 0;
+  // It crops its input to the width that the first pixel holds.
+  const Node cropped = then_test_op(source, [&](Expansion& node) {
+    Region bounds = node.input().bounds();
+    node.scan(node.input(), scalar_data, [&](std::size_t, const ConstPixels& band) {
+      ++scans;
+      bounds.width = static_cast<std::int64_t>(*reinterpret_cast<const float*>(band.data));
+    });
+    node.warn()("it has cropped");
+    return node.add("add", {node.add_copy(node.input(), scalar_data, bounds)}, {{"value", 10}});
+  });
+  Engine engine{{.device = "cpu", .cache = 1 << 20}};
+  CHECK(values(engine.render(cropped)) == std::vector<float>{13, 14, 15});
+  // Here the steps of other nodes come first, and the pixels are wanted by a new node.
+  Report report;
+  const Node doubled = cropped.then("multiply", {{"value", 2}});
+  CHECK(values(engine.render_all({other, doubled}, {.report = &report}).back()) == std::vector<float>{26, 28, 30});
+  CHECK_THAT(report.warnings.at(0), Mentions("it has cropped"));
+  CHECK(scans == 1);
+
+  *reinterpret_cast<float*>(image.pixels().data) = 2;
+  source.changed({0, 0, 0, 1, 1, 1});
+  CHECK(values(engine.render(cropped)) == std::vector<float>{12, 14});
+  CHECK(scans == 2);
+}
+
 TEST_CASE("a moved view computes only what it has not seen", "[tile-cache]") {
   CachingEngine engine;
   const Node blur = Graph{}.source(random_image(sixteen_tiles, grey)).then("gaussian-blur", {{"id", "blur"}});
@@ -109,7 +141,7 @@ TEST_CASE("a file is read once, and again when it has changed", "[tile-cache]") 
   const Node file = Graph{}.add("load", {{"path", folder / GENERATE("a2.png", "a*.png")}, {"id", "file"}});
   const Node blur = file.then("gaussian-blur");
   const std::uint64_t all = cpu().engine().describe(file).bounds.pixels();
-  CHECK(engine.render(blur, {0, 0, 0, 20, 20, 1}).at("file") == all);
+  CHECK(engine.render(blur, {0, 0, 0, 20, 20, 2}).at("file") == all);
   CHECK(engine.render(blur).at("file") == 0);
   save("a2.png", 3);
   CHECK(engine.render(blur).at("file") == all);

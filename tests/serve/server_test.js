@@ -160,7 +160,7 @@ test('a later request in the same series cancels the work of an earlier one', as
   const endless = '-- checkerboard crop width=20000 height=20000 median-blur radius=10 window';
   const { post, node, stop } = await connect(new Workspace(t), endless);
   const [view, speck] = [{ width: 640, height: 480 }, { width: 2, height: 2, x: 9, y: 9, zoom: 1 }];
-  // A window looks at its whole input before it can even be described.
+  // A window looks at its whole input before it makes any pixel.
   for (const op of ['median-blur', 'window']) {
     let stale;
     post('picture', { cut: { node: node(op) }, view, series: op, number: 1 }).then((answer) => (stale = answer));

@@ -6,6 +6,7 @@
 #include <kiln/engine/view.hpp>
 #include <kiln/engine/wire.hpp>
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -45,6 +46,9 @@ struct AreaLayout {
   /// Every output pixel is a copy of a pixel of the one input, or zero, and the op does no arithmetic on samples.
   /// Where input and output have one format, even samples that a float cannot hold then arrive bit for bit.
   bool only_moves_samples = false;
+  /// The axes, of x, y and z, along which every job covers the whole of the first output, on any device and whatever
+  /// region is rendered. With `{true, false, false}` a job has whole rows. An uncut z makes the op volumetric.
+  std::array<bool, 3> uncut{};
 };
 
 /// An op whose CPU and OpenCL code are written by hand. Its constructor prepares whatever all jobs share.
@@ -59,7 +63,8 @@ public:
   virtual AreaLayout layout() const = 0;
 
   /// The part of an input that this part of the first output depends on; it may reach outside the input's bounds.
-  /// The answer for a region must contain the answer for each of its parts.
+  /// The answer for a region must contain the answer for each of its parts. It may be as large as the whole input:
+  /// jobs that need much the same pixels share them.
   virtual Region needs(std::size_t /*input*/, const Region& output) const { return output; }
 
   /// Fills the job's outputs. Whatever it throws ends the render, with a message that names the node.

@@ -3,6 +3,7 @@
 #include <kiln/engine/area_op.hpp>
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/params.hpp>
+#include <kiln/engine/reduction.hpp>
 #include <kiln/engine/sandbox.hpp>
 #include <kiln/engine/stream.hpp>
 #include <kiln/engine/version.hpp>
@@ -80,6 +81,10 @@ struct PointLayout {
   std::vector<float> table{};
   /// By default those that enclose all inputs, or the whole plane when there is none.
   std::optional<Region> bounds{};
+  /// Small images that the render computes, such as the result of a Reduction. The samples of the first are more
+  /// constants, which follow `constants`. Those of the second take the place of `table`. Both are read in the order of
+  /// memory: channels, then columns, rows and slices. Each may have up to 2^23 samples.
+  std::optional<Wire> computed_constants{}, computed_table{};
 };
 
 /// A file from which a render reads pixels.
@@ -145,6 +150,19 @@ public:
   /// Adds a formula, which `formula_of` in formula.hpp makes.
   virtual Wire add_point(const Formula& formula, PointLayout layout) = 0;
 
+  /// Adds a reduction of a bounded image, and returns its result. Like any other step it computes nothing yet. Read the
+  /// result through `PointLayout::computed_constants` or `computed_table`, or as an input of an area op.
+  virtual Wire add_reduction(const Reduction& reduction) = 0;
+
+  /// Adds steps that repeat until a round changes no bit of an image, and returns that image. The state begins as
+  /// `start`, which must be bounded, and is held whole as floats, whose bits the engine leaves alone.
+  ///
+  /// `round` is called once, now. It adds the steps that make the next state from the last, with the same bounds. They
+  /// may read other images too, but cannot reduce, scan or save the state, and their wires are valid only within the
+  /// call. The render fails with an Error if each of `most_rounds` rounds has changed the state.
+  using Round = std::function<Wire(const Wire& state)>;
+  virtual Wire add_repeat(const Wire& start, std::int64_t most_rounds, const Round& round) = 0;
+
   /// Adds a copy in another format or with other bounds. Where the format stays, so do the samples, bit for bit.
   virtual Wire add_copy(const Wire& wire, const Format& format, const Region& bounds) = 0;
 
@@ -157,7 +175,8 @@ public:
   virtual void add_writer(const Wire& wire, const Format& format, OpenWriter open) = 0;
 
   /// Computes an image and its smaller levels now, in a pass of their own, and shows each band to `look`, in order.
-  /// This is for ops whose plan depends on pixels: a range, a histogram, a kernel.
+  /// This is for ops whose plan depends on pixels, such as the size of the result; otherwise use `add_reduction`.
+  /// An engine with a cache keeps the steps of a node that has scanned, and expands it again only when it has changed.
   using Look = std::function<void(std::size_t level, const ConstPixels& band)>;
   virtual void scan(const Wire& wire, const Format& format, const Look& look) = 0;
 

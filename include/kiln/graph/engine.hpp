@@ -18,6 +18,8 @@ struct _cl_command_queue;  // NOLINT(bugprone-reserved-identifier): OpenCL's `cl
 
 namespace kiln {
 
+class Hardware;
+
 /// Which of an op's kernels to use where it has one tuned for GPUs beside a plain one.
 enum class Kernels : std::uint8_t { by_device, plain, tuned };
 
@@ -29,7 +31,8 @@ struct EngineOptions {
   std::string device = "auto";
   /// The most that work at one time, for all renders together. 0, or more than there are cores, is one per core.
   int threads = 0;
-  /// Forces tiles of at most this many pixels a side; 0 leaves it to the planner.
+  /// Forces tiles of at most this many pixels a side, except along an axis that an op keeps uncut; 0 leaves it to the
+  /// planner.
   std::int64_t tile = 0;
   /// Budgets for the pixels that a render has in hand, in bytes; 0 chooses from the machine.
   std::uint64_t memory = 0, device_memory = 0;
@@ -129,6 +132,9 @@ public:
   _cl_command_queue* opencl_queue();
 
 private:
+  friend struct EngineAccess;
+  Engine(EngineOptions options, std::shared_ptr<Hardware> hardware);
+
   struct State;
   std::unique_ptr<State> state_;
 };

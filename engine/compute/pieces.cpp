@@ -1,4 +1,4 @@
-#include "engine/compute/computation.hpp"
+#include "engine/compute/pieces.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -10,7 +10,7 @@ namespace {
 double floats_touched(const Computation& computation, const Region& tile, const Extent& size) {
   const Region piece{tile.x, tile.y, tile.z, size[0], size[1], size[2]};
   double read = 0;
-  for (std::size_t i = 0; i < computation.input_count(); ++i) read += volume_of(computation.needs(i, piece));
+  for (std::size_t i = 0; i < computation.main_inputs(); ++i) read += volume_of(computation.needs(i, piece));
   return std::max(read, volume_of(piece)) * computation.traits().channels;
 }
 
@@ -28,7 +28,7 @@ Extent best_half(const Computation& computation, const Region& tile, const Exten
   Extent best = size;
   double best_score = std::numeric_limits<double>::infinity();
   for (const std::size_t axis : {2, 1, 0}) {
-    if (size.at(axis) == 1) continue;
+    if (size.at(axis) == 1 || computation.traits().uncut.at(axis)) continue;
     Extent half = size;
     half.at(axis) = divide_up(size.at(axis), 2);
     const double share = static_cast<double>(half.at(axis)) / size.at(axis);
@@ -54,6 +54,14 @@ bool is_mostly_halo(const Computation& computation, const Region& tile, double f
          floats < far_above_one_pixel * floats_touched(computation, tile, {1, 1, 1});
 }
 
+/// Whether a piece is large, although it touches hardly more than its half would. Such pieces all need nearly the same
+/// pixels, and will share them: see GatherPlan. So halving them costs nothing, and gives more threads work.
+bool is_free_to_halve(const Computation& computation, const Extent& size, double floats, double floats_of_half) {
+  constexpr double large_output_floats = 200e3, nearly_all = 0.9;
+  const double output_floats = static_cast<double>(size[0]) * size[1] * size[2] * computation.traits().channels;
+  return output_floats > large_output_floats && floats_of_half > floats * nearly_all;
+}
+
 }  // namespace
 
 Grid cpu_pieces(const Computation& computation, const Region& tile) {
@@ -66,7 +74,9 @@ Grid cpu_pieces(const Computation& computation, const Region& tile) {
     const Extent half = best_half(computation, tile, size);
     if (half == size) break;
     const double floats_of_half = floats_touched(computation, tile, half);
-    if (work_of(computation, size) <= most_work && is_mostly_halo(computation, tile, floats, floats_of_half)) break;
+    const bool must_halve =
+        work_of(computation, size) > most_work || is_free_to_halve(computation, size, floats, floats_of_half);
+    if (!must_halve && is_mostly_halo(computation, tile, floats, floats_of_half)) break;
     size = half;
     floats = floats_of_half;
   }
@@ -80,11 +90,15 @@ Grid device_pieces(const Computation& computation, const Region& tile, const Dev
   constexpr std::int64_t widest_aspect = 16;  // long rows suit a device, but a thin piece is mostly halo
 
   const double most_work = device.kind == "cpu" ? most_core_work * device.compute_units : most_gpu_work;
-  Extent size{tile.width, std::min(tile.height, most_rows), std::min(tile.depth, most_rows)};
-  while (work_of(computation, size) > most_work && size != Extent{1, 1, 1}) {
-    std::int64_t& across = size.at(size[2] > size[1] ? 2 : 1);
-    std::int64_t& longest = across == 1 || size[0] > widest_aspect * across ? size[0] : across;
-    longest = divide_up(longest, 2);
+  const std::array<bool, 3>& uncut = computation.traits().uncut;
+  Extent size{tile.width, uncut[1] ? tile.height : std::min(tile.height, most_rows),
+              uncut[2] ? tile.depth : std::min(tile.depth, most_rows)};
+  const auto cuttable = [&](std::size_t axis) { return uncut.at(axis) ? 1 : size.at(axis); };
+  while (work_of(computation, size) > most_work) {
+    const std::size_t across = cuttable(2) > cuttable(1) ? 2 : 1;
+    const std::size_t longest = cuttable(across) == 1 || cuttable(0) > widest_aspect * cuttable(across) ? 0 : across;
+    if (cuttable(longest) == 1) break;
+    size.at(longest) = divide_up(size.at(longest), 2);
   }
   return {tile, size};
 }

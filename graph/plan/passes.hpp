@@ -1,0 +1,45 @@
+#pragma once
+
+// The passes of `make_plan`, in their order, except for `place` and `schedule`, which have headers of their own.
+
+#include "graph/plan/plan.hpp"
+
+namespace kiln {
+
+/// Goes backward from the goals, and sets the region of each output to the part that they depend on.
+void find_regions(Steps& steps);
+
+/// Sorts the reductions into sweeps over their images. An image that is both reduced and used is held in between if it
+/// is small. Otherwise the sweep gets its own copy of the steps that make it, so that it streams twice.
+void order_reductions(Steps& steps, const Machine& machine);
+
+/// Turns steps into stages. It joins neighbouring point steps, and folds them into the area steps before them.
+/// With `caches_tiles`, the result of an area step is stored as it is, and so is any result before it is converted for
+/// the caller.
+Stages fuse(const Steps& steps, bool caches_tiles);
+
+/// Adds an upload or a download wherever pixels change sides. All the readers of an output share one transfer.
+Stages add_transfers(const Stages& stages);
+
+/// The two ways in which tiles are made smaller to save memory.
+struct TileSizing {
+  /// At 1 tiles suit the hardware best, and below it they are smaller.
+  double scale = 1;
+  /// How many times over the tiles of a stage may gather its input. Past that, they grow.
+  double most_gathers = 4;
+};
+
+/// Lays a grid over each output.
+void cut_into_tiles(Stages& stages, const Machine& machine, const TileSizing& sizing);
+
+/// Fills in `Stage::working_memory`, and returns the most bytes that one thread gathers for a piece of a tile.
+std::uint64_t count_working_memory(Stages& stages);
+
+/// Fills in `Stage::cached` with the tiles that need not be computed again.
+void find_cached_tiles(Stages& stages, const CacheLookup& cache_lookup);
+
+/// A file that cannot seek must be read from its start if the schedule needs any tile of it that is not cached. This
+/// marks each such file to be read whole, so that later renders find all of it. Returns whether it marked any.
+bool restart_partly_cached_files(Stages& stages, const Schedule& schedule);
+
+}  // namespace kiln
