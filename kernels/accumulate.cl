@@ -13,6 +13,9 @@
 #define CELLS volatile __global uint*
 #endif
 
+// PoCL 3 crashes if a kernel's local memory reaches a function that is not inlined.
+#define INLINED static __attribute__((always_inline))
+
 // Adds an amount to one word of a cell, and carries what is left over into the words above. It is a macro so that it
 // serves both kinds of memory.
 #define ADD_TO_CELL(cell, first_word, first_amount)                   \
@@ -45,7 +48,7 @@ static inline void start(Run* run) {
   run->high.whole = -FLT_MAX;
 }
 
-static inline void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) {
+INLINED void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) {
   // An infinity becomes NaN, which fmin and fmax pass over.
   const pixel value = load(x, y, z), finite = value + 0 * value;
   run->low.whole = fmin(run->low.whole, finite);
@@ -57,7 +60,7 @@ static inline uint key_of(float value) {
   return bits >> 31 != 0 ? ~bits : bits | 0x80000000u;
 }
 
-static inline void flush(const Run* run, CELLS cells) {
+INLINED void flush(const Run* run, CELLS cells) {
 #pragma unroll
   for (int c = 0; c < CHANNELS; ++c) {
     if (run->low.channel[c] > run->high.channel[c]) continue;
@@ -81,7 +84,7 @@ static inline void start(Run* run) {
   for (int c = 0; c < CHANNELS; ++c) run->amount[c] = run->word[c] = 0;
 }
 
-static inline void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) {
+INLINED void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) {
   Samples value;
   value.whole = load(x, y, z);
 #pragma unroll
@@ -98,7 +101,7 @@ static inline void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) {
   }
 }
 
-static inline void flush(const Run* run, CELLS cells) {
+INLINED void flush(const Run* run, CELLS cells) {
 #pragma unroll
   for (int c = 0; c < CHANNELS; ++c) ADD_TO_CELL(cells + c * WORDS, run->word[c], run->amount[c]);
 }
@@ -110,8 +113,8 @@ static inline void flush(const Run* run, CELLS cells) {
 typedef int Run;
 
 static inline void start(Run* run) { *run = 0; }
-static inline void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) { ++*run; }
-static inline void flush(const Run* run, CELLS cells) { ADD_TO_CELL(cells, 0, *run); }
+INLINED void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) { ++*run; }
+INLINED void flush(const Run* run, CELLS cells) { ADD_TO_CELL(cells, 0, *run); }
 
 #endif
 
@@ -131,7 +134,7 @@ static inline int bin_at(IMAGES, int bins, int x, int y, int z) {
 }
 
 // Folds this work-item's ROWS pixels of a column.
-static inline void fold_column(IMAGES, CELLS cells, Box part, int bins) {
+INLINED void fold_column(IMAGES, CELLS cells, Box part, int bins) {
   const int x = part.x + get_global_id(0), top = part.y + get_global_id(1) * ROWS, z = part.z + get_global_id(2);
   const int rows = x < part.x + part.width ? part.y + part.height - top : 0;
   int bin = 0;
