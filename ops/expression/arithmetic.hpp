@@ -24,14 +24,14 @@ F greater(const F& a, const F& b) {
   return where(b > a || isnan(b), b, a);
 }
 
-/// `whole_power` takes exponents below twice this.
-inline constexpr int highest_exponent_bit = 8;
+/// Whole powers below this are computed by multiplying.
+inline constexpr int whole_power_limit = 16;
 
 /// A power by repeated squaring, which is exact wherever a float can hold the result. The exponent is not negative.
 template <class F>
 F whole_power(const F& base, F exponent) {
   F product{1};
-  for (int bit = highest_exponent_bit; bit >= 1; bit /= 2) {
+  for (int bit = whole_power_limit / 2; bit >= 1; bit /= 2) {
     const F weight{static_cast<float>(bit)};
     product = product * product * where(exponent >= weight, base, 1);
     exponent = where(exponent >= weight, exponent - weight, exponent);
@@ -39,20 +39,27 @@ F whole_power(const F& base, F exponent) {
   return product;
 }
 
-/// As C's `pow`. Every case is in the one formula, so that another exponent needs no other kernel.
+/// As C's `pow`, to a few rounding errors, for any exponent but 0.
 template <class F>
-F power(const F& base, const F& exponent) {
+F power_by_logarithm(const F& base, const F& exponent) {
   constexpr float infinity = std::numeric_limits<float>::infinity(), nan = std::numeric_limits<float>::quiet_NaN();
   const auto is_whole = floor(exponent) == exponent;
   const auto is_odd = is_whole && floor(exponent * 0.5f) != exponent * 0.5f;
-
   const F size = exp2(where(abs(base) == 1, 0, exponent * log2(abs(base))));
-  const F of_negative = where(is_odd, -size, where(is_whole || base == -infinity, size, nan));
-  const F general = where(exponent == 0.5f, sqrt(base), where(base < 0, of_negative, size));
+  return where(base < 0, where(is_odd, -size, where(is_whole || base == -infinity, size, nan)), size);
+}
 
+template <class F>
+auto is_small_and_whole(const F& exponent) {
+  return floor(exponent) == exponent && abs(exponent) < whole_power_limit;
+}
+
+/// As C's `pow`. Small whole powers and square roots are exact where a float can hold them.
+template <class F>
+F power(const F& base, const F& exponent) {
   const F product = whole_power(base, abs(exponent));
-  return where(is_whole && abs(exponent) < 2 * highest_exponent_bit, where(exponent < 0, 1 / product, product),
-               general);
+  return where(is_small_and_whole(exponent), where(exponent < 0, 1 / product, product),
+               where(exponent == 0.5f, sqrt(base), power_by_logarithm(base, exponent)));
 }
 
 /// What rounding takes off the product of two floats. This is Dekker's method, which multiplies their halves exactly.

@@ -9,17 +9,17 @@
 namespace kiln::expression {
 namespace {
 
-/// Makes a formula of a generic lambda, with an input for each index.
-template <class Function, std::size_t... Index>
+/// Makes a formula of a generic lambda, with an input for each place in the list.
+template <class Function, std::size_t... Place>
 struct Applied {
   template <class F, std::size_t>
   using Operand = F;
 
-  static constexpr std::size_t inputs = sizeof...(Index);
-  static constexpr bool is_test = std::is_same_v<std::invoke_result_t<Function, Operand<double, Index>...>, bool>;
+  static constexpr std::size_t inputs = sizeof...(Place);
+  static constexpr bool is_test = std::is_same_v<std::invoke_result_t<Function, Operand<double, Place>...>, bool>;
 
   template <class F>
-  static F channel(Operand<F, Index>... operands) {
+  static F channel(Operand<F, Place>... operands) {
     if constexpr (is_test) {
       return where(Function{}(operands...), F{1}, F{0});
     } else {
@@ -27,12 +27,12 @@ struct Applied {
     }
   }
 
-  static double compute(std::span<const double> numbers) { return channel<double>(numbers[Index]...); }
+  static double compute(std::span<const double> numbers) { return channel<double>(numbers[Place]...); }
 };
 
-template <class Function, std::size_t... Index>
-Operation operation_with(std::string_view name, std::index_sequence<Index...> /*operands*/) {
-  using Op = Applied<Function, Index...>;
+template <class Function, std::size_t... Place>
+Operation operation_with(std::string_view name, std::index_sequence<Place...> /*operands*/) {
+  using Op = Applied<Function, Place...>;
   return {name, Op::inputs, Op::is_test, &formula_of<Op>, &Op::compute};
 }
 
@@ -41,10 +41,36 @@ Operation operation(std::string_view name, Function /*function*/) {
   return operation_with<Function>(name, std::make_index_sequence<Operands>{});
 }
 
+/// The formula for a power whose exponent is a number. Its loops pick the quickest way, and as their lengths are
+/// constants, every exponent has the same kernel.
+struct FixedPower {
+  template <class F>
+  static F channel(F base, F exponent, Index<F> factors, Index<F> inversions, Index<F> roots, Index<F> logarithms) {
+    F result{1};
+    for ([[maybe_unused]] const Index<F> turn : range(factors)) result *= base;
+    for ([[maybe_unused]] const Index<F> turn : range(inversions)) result = 1 / result;
+    for ([[maybe_unused]] const Index<F> turn : range(roots)) result = sqrt(base);
+    for ([[maybe_unused]] const Index<F> turn : range(logarithms)) result = power_by_logarithm(base, exponent);
+    return result;
+  }
+
+  static BoundFormula with_exponent(double number) {
+    const double exponent = static_cast<float>(number);
+    const bool multiplies = is_small_and_whole(exponent), is_root = exponent == 0.5;
+    return {formula_of<FixedPower>(), constants_of(exponent, multiplies ? abs(exponent) : 0, multiplies && exponent < 0,
+                                                   is_root, !multiplies && !is_root)};
+  }
+};
+
+Operation power_operation(std::string_view name) {
+  Operation raising = operation<2>(name, [](auto base, auto exponent) { return power(base, exponent); });
+  raising.with_last_number = &FixedPower::with_exponent;
+  return raising;
+}
+
 }  // namespace
 
 const std::vector<Operation>& operations() {
-  constexpr auto raised = [](auto base, auto exponent) { return power(base, exponent); };
   static const std::vector<Operation> all{
       operation<2>("+", [](auto a, auto b) { return a + b; }),
       operation<2>("-", [](auto a, auto b) { return a - b; }),
@@ -52,7 +78,7 @@ const std::vector<Operation>& operations() {
       operation<2>("*", [](auto a, auto b) { return a * b; }),
       operation<2>("/", [](auto a, auto b) { return a / b; }),
       operation<2>("%", [](auto a, auto b) { return modulo(a, b); }),
-      operation<2>("^", raised),
+      power_operation("^"),
       operation<2>("<", [](auto a, auto b) { return a < b; }),
       operation<2>("<=", [](auto a, auto b) { return a <= b; }),
       operation<2>(">", [](auto a, auto b) { return a > b; }),
@@ -76,7 +102,7 @@ const std::vector<Operation>& operations() {
       operation<1>("log", [](auto a) { return log(a); }),
       operation<1>("log2", [](auto a) { return log2(a); }),
       operation<1>("log10", [](auto a) { return common_logarithm(a); }),
-      operation<2>("pow", raised),
+      power_operation("pow"),
       operation<1>("sin", [](auto a) { return sin(a); }),
       operation<1>("cos", [](auto a) { return cos(a); }),
       operation<1>("tan", [](auto a) { return tan(a); }),

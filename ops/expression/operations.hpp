@@ -9,6 +9,12 @@
 
 namespace kiln::expression {
 
+/// A formula, and values for its constants.
+struct BoundFormula {
+  const Formula& formula;
+  std::vector<float> constants;
+};
+
 /// An operator or a function of the expression language.
 struct Operation {
   /// A function's name, or an operator's symbol.
@@ -20,6 +26,8 @@ struct Operation {
   const Formula& (*formula)() = nullptr;
   /// Applies it to plain numbers.
   double (*compute)(std::span<const double> numbers) = nullptr;
+  /// If set, it gives a quicker formula over the other operands, for when the last one is a number.
+  BoundFormula (*with_last_number)(double number) = nullptr;
 };
 
 /// Every operation. A name may come twice, with different numbers of operands, as `-` does.

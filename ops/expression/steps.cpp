@@ -138,13 +138,16 @@ private:
     }
     if (numbers.size() == operands.size()) return operation.compute(numbers);
 
+    const bool binds_last = operation.with_last_number != nullptr && std::holds_alternative<double>(operands.back());
     Images inputs;
     int channels = 1;
-    for (const Operand& operand : operands) {
+    for (const Operand& operand : operands.first(operands.size() - (binds_last ? 1 : 0))) {
       inputs.push_back(&image_of(operand));
       channels = std::max(channels, inputs.back()->format.colours);
     }
-    return shared_step(operation.formula(), inputs, channels);
+    if (!binds_last) return shared_step(operation.formula(), inputs, channels);
+    const BoundFormula bound = operation.with_last_number(numbers.back());
+    return &add_step(bound.formula, inputs, channels, bound.constants);
   }
 
   /// `channel` is the one channel of the result that the formula is for, or empty for all.
