@@ -88,12 +88,18 @@ TEST_CASE("powers and remainders are those of the C library, for every kind of o
 
   const Image powers = backend.render(expression_of(across, "in ^ aux", {{"aux", down}}));
   CHECK(difference(powers, [&](auto x, auto y, auto, int) { return std::pow(numbers[x], numbers[y]); }) < 1e-5);
+  for (const float exponent : numbers) {
+    CAPTURE(exponent);
+    const Image fixed = backend.render(expression_of(across, "in ^ " + std::to_string(exponent)));
+    CHECK(difference(fixed, [&](auto x, auto, auto, int) { return std::pow(numbers[x], exponent); }) < 1e-5);
+  }
   const Image remainders = backend.render(expression_of(across, "in % aux", {{"aux", down}}));
   CHECK(difference(remainders, [&](auto x, auto y, auto, int) {
           const float rest = std::fmod(numbers[x], numbers[y]);
           return rest != 0 && (rest < 0) != (numbers[y] < 0) ? rest + numbers[y] : rest;
         }) == 0);
   CHECK(value_at(4093, "in ^ 2") == 4093 * 4093);
+  CHECK(value_at(4093, "(in * in) ^ 0.5") == 4093);
 }
 
 TEST_CASE("an expression reads three inputs and the position", "[expression]") {
@@ -181,6 +187,17 @@ TEST_CASE("without an input an expression is a source", "[expression]") {
   const Image picture = backend.render(Graph{}.add("expression", {{"formula", "x; y; 2"}}), {.region = formula_area});
   CHECK(picture.info().format == rgb);
   CHECK(difference(picture, [](auto x, auto y, auto, int c) { return c == 0 ? x : c == 1 ? y : 2; }) == 0);
+}
+
+TEST_CASE("a hundred operations fuse with their neighbours into one kernel", "[expression]") {
+  const Image image = random_image(formula_area, rgba);
+  const Node node = expression_of(Graph{}.source(image).then("invert-linear"), "in" + repeated_text(" + in * 0.5", 50));
+  Report report;
+  const Image result = backends().back().render(node.then("multiply", {{"value", 2}}), {.report = &report});
+  CHECK(report.kernel_launches == 1);
+  CHECK(difference(result, [&](auto x, auto y, auto z, int c) {
+          return c == 3 ? sample(image, x, y, z, c) : 52 * (1 - sample(image, x, y, z, c));
+        }) < 1e-5);
 }
 
 TEST_CASE("a mistake in a formula is refused with its column", "[expression]") {
