@@ -92,12 +92,12 @@ public:
     return edge_footprint(needs(input, output), area_.inputs[input].bounds, area_.inputs[input].edge);
   }
 
-  WorkingMemory working_memory(const Region& tile, bool on_device) const override {
-    return on_device ? device_scratch(tile) : gathered_memory(tile);
+  WorkingMemory working_memory(const Region& tile, bool on_device, bool may_share) const override {
+    return on_device ? device_scratch(tile) : gathered_memory(tile, may_share);
   }
 
   void run_on_cpu(const TileWork& work, const CpuSession& session) const override {
-    const GatherPlan plan{*this, work.region};
+    const GatherPlan plan{*this, work.region, session.may_share};
     Scratch memory;
     SharedByPieces shared;
     for (std::size_t i = 0; i < main_inputs(); ++i) {
@@ -134,7 +134,7 @@ private:
     return {.bytes = bytes, .largest_buffer = pixels > most_device_tile_pixels ? HUGE_VAL : bytes};
   }
 
-  WorkingMemory gathered_memory(const Region& tile) const {
+  WorkingMemory gathered_memory(const Region& tile, bool may_share) const {
     // The budget does not cover a few MiB for each thread.
     constexpr double uncounted_bytes = 16 << 20;
     const auto counted_bytes = [&](double pixels) {
@@ -144,7 +144,7 @@ private:
     double needed = 0;
     for (std::size_t i = 0; i < main_inputs(); ++i) needed += volume_of(needs(i, tile));
     if (counted_bytes(needed) == 0) return {};
-    const GatherPlan plan{*this, tile};
+    const GatherPlan plan{*this, tile, may_share};
     return {.bytes = counted_bytes(plan.shared_pixels()),
             .bytes_per_thread = counted_bytes(plan.most_pixels_of_a_piece())};
   }

@@ -23,6 +23,8 @@ struct TileWork {
 struct CpuSession {
   Pool& pool;
   Simd simd = Simd::baseline;
+  /// Whether the budget lets the pieces of a tile share a copy of an input: see GatherPlan.
+  bool may_share = true;
 };
 
 /// The memory that a computation takes for one tile, besides the tiles that it reads and writes.
@@ -65,7 +67,10 @@ public:
   virtual Region needs(std::size_t input, const Region& output) const = 0;
   /// The stored pixels that are read for that region, once the edge rule is applied. See `edge_footprint`.
   virtual Region footprint(std::size_t input, const Region& output) const = 0;
-  virtual WorkingMemory working_memory(const Region& /*tile*/, bool /*on_device*/) const { return {}; }
+  /// `may_share` is that of the CpuSession.
+  virtual WorkingMemory working_memory(const Region& /*tile*/, bool /*on_device*/, bool /*may_share*/) const {
+    return {};
+  }
 
   /// Cuts the work into pieces, and runs them on all threads.
   virtual void run_on_cpu(const TileWork& work, const CpuSession& session) const = 0;

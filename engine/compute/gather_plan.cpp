@@ -6,7 +6,7 @@
 
 namespace kiln {
 
-GatherPlan::GatherPlan(const Computation& computation, const Region& tile)
+GatherPlan::GatherPlan(const Computation& computation, const Region& tile, bool may_share)
     : pieces_(cpu_pieces(computation, tile)), inputs_(computation.main_inputs()) {
   // Shared pixels come from memory rather than from a cache, so sharing must save this factor.
   constexpr double least_saving = 3;
@@ -20,7 +20,8 @@ GatherPlan::GatherPlan(const Computation& computation, const Region& tile)
       all = enclosing(all, needs);
       pixels += volume_of(needs);
     }
-    if (pixels >= least_saving * volume_of(all) && is_costly_to_gather(pixels, computation, tile)) input.shared = all;
+    const bool saves_time = pixels >= least_saving * volume_of(all) && is_costly_to_gather(pixels, computation, tile);
+    if (may_share && saves_time) input.shared = all;
   }
 }
 

@@ -11,7 +11,7 @@ namespace kiln {
 /// an input is gathered once for the whole tile, and the pieces share it.
 class GatherPlan {
 public:
-  GatherPlan(const Computation& computation, const Region& tile);
+  GatherPlan(const Computation& computation, const Region& tile, bool may_share);
 
   const Grid& pieces() const { return pieces_; }
   /// What a piece needs of an input.

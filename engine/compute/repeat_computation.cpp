@@ -155,10 +155,10 @@ public:
   Region needs(std::size_t input, const Region& /*output*/) const override { return round_.images[input].region; }
   Region footprint(std::size_t input, const Region& output) const override { return needs(input, output); }
 
-  WorkingMemory working_memory(const Region& /*tile*/, bool on_device) const override {
+  WorkingMemory working_memory(const Region& /*tile*/, bool on_device, bool may_share) const override {
     WorkingMemory memory;
     for (const Round::Pass& pass : round_.passes) {
-      const WorkingMemory own = memory_of(pass, on_device);
+      const WorkingMemory own = memory_of(pass, on_device, may_share);
       memory = {std::max(memory.bytes, own.bytes), std::max(memory.largest_buffer, own.largest_buffer),
                 std::max(memory.bytes_per_thread, own.bytes_per_thread)};
     }
@@ -197,9 +197,9 @@ private:
     memory.largest_buffer = std::max(memory.largest_buffer, bytes);
   }
 
-  WorkingMemory memory_of(const Round::Pass& pass, bool on_device) const {
+  WorkingMemory memory_of(const Round::Pass& pass, bool on_device, bool may_share) const {
     const Region& region = round_.images[pass.first_output].region;
-    WorkingMemory memory = pass.computation->working_memory(region, on_device);
+    WorkingMemory memory = pass.computation->working_memory(region, on_device, may_share);
     for (std::size_t i = 0; on_device && i < pass.inputs.size(); ++i) {
       // A footprint that loops around its image is gathered into a buffer of its own.
       const Region footprint = pass.computation->footprint(i, region);

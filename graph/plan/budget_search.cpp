@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace kiln {
@@ -39,6 +40,11 @@ bool is_too_slow_to_refine(const Schedule& schedule) {
 
 /// Whether a peak fell by less than about 3%.
 bool barely_fell(std::uint64_t before, std::uint64_t after) { return after > before / 32 * 31; }
+
+bool has_working_memory_on_host(const Stage& stage) {
+  return !stage.on_device &&
+         std::ranges::any_of(stage.working_memory, [](const WorkingMemory& memory) { return memory.bytes > 0; });
+}
 
 /// Marks the output that holds the most host memory at the schedule's peak, so that its tiles go to a temporary file.
 /// Returns false if no output is worth spilling.
@@ -93,9 +99,13 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
   }
   if (fits) return false;
 
+  previous_ = {};
+  if (sizing_.may_share_inputs && std::ranges::any_of(plan.stages, has_working_memory_on_host)) {
+    sizing_ = {.scale = machine_.tile_scale, .most_gathers = HUGE_VAL, .may_share_inputs = false};
+    return true;
+  }
   if (!may_spill() || !spill_largest_output(plan)) refuse();
   ++spills_;
-  previous_ = {};
   sizing_ = {machine_.tile_scale};
   return true;
 }

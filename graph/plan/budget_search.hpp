@@ -4,9 +4,9 @@
 
 namespace kiln {
 
-/// The search for a plan that fits the memory budgets. It first gives up the growth of any tiles that have grown. It
-/// then halves the tiles until they fit, or until halving no longer helps. It then spills the largest intermediate
-/// image to a temporary file, and starts again from the largest tiles.
+/// The search for a plan that fits the memory budgets. It first gives up the growth of any tiles that have grown, and
+/// halves the tiles until they fit, or until halving no longer helps. It then tries again without inputs that pieces
+/// share. After that it spills the largest intermediate image to a temporary file, and starts from the beginning.
 class BudgetSearch {
 public:
   explicit BudgetSearch(const Machine& machine);

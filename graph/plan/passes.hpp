@@ -21,19 +21,21 @@ Stages fuse(const Steps& steps, bool caches_tiles);
 /// Adds an upload or a download wherever pixels change sides. All the readers of an output share one transfer.
 Stages add_transfers(const Stages& stages);
 
-/// The two ways in which tiles are made smaller to save memory.
+/// The ways in which a plan trades speed for memory.
 struct TileSizing {
   /// At 1 tiles suit the hardware best, and below it they are smaller.
   double scale = 1;
   /// How many times over the tiles of a stage may gather its input. Past that, they grow.
   double most_gathers = 4;
+  /// See `Plan::may_share_inputs`.
+  bool may_share_inputs = true;
 };
 
 /// Lays a grid over each output.
 void cut_into_tiles(Stages& stages, const Machine& machine, const TileSizing& sizing);
 
 /// Fills in `Stage::working_memory`, and returns the most bytes that one thread gathers for a piece of a tile.
-std::uint64_t count_working_memory(Stages& stages);
+std::uint64_t count_working_memory(Stages& stages, bool may_share_inputs);
 
 /// Fills in `Stage::cached` with the tiles that need not be computed again.
 void find_cached_tiles(Stages& stages, const CacheLookup& cache_lookup);

@@ -24,7 +24,8 @@ Plan make_plan(Steps& steps, const PlanContext& context) {
   BudgetSearch search{plan.machine};
   do {
     cut_into_tiles(plan.stages, plan.machine, search.sizing());
-    plan.gather_bytes_per_thread = count_working_memory(plan.stages);
+    plan.may_share_inputs = search.sizing().may_share_inputs;
+    plan.gather_bytes_per_thread = count_working_memory(plan.stages, plan.may_share_inputs);
     if (cache) find_cached_tiles(plan.stages, cache);
     plan.schedule = schedule(plan.stages);
     if (cache && restart_partly_cached_files(plan.stages, plan.schedule)) plan.schedule = schedule(plan.stages);

@@ -19,6 +19,8 @@ struct Plan {
   MemoryUse memory_limit;
   /// The host memory that each thread may use besides tiles: see `count_working_memory`.
   std::uint64_t gather_bytes_per_thread = 0;
+  /// Whether the pieces of a tile may share one copy of an input, which takes more memory than gathering their own.
+  bool may_share_inputs = true;
   /// How many threads the host's budget has room for.
   int threads = 1;
 };

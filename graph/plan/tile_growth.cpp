@@ -58,7 +58,7 @@ Extent grown_to_gather_less(const Stage& stage, Extent size, double most_gathers
   double needed = needed_with(size);
   if (!is_too_much(needed)) return size;
   // On the CPU the pieces of a tile may gather far less than the box around all their needs, as in a rotation.
-  const auto gathered = [&](const Region& tile) { return GatherPlan{computation, tile}.gathered_pixels(); };
+  const auto gathered = [&](const Region& tile) { return GatherPlan{computation, tile, true}.gathered_pixels(); };
   if (!stage.on_device && !is_too_much(sum_over_tiles(region, size, gathered))) return size;
 
   // Tiles that must grow at all go on until they gather half of what is allowed.

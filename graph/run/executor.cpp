@@ -16,6 +16,7 @@ class Executor final : public TaskRunner {
 public:
   Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ExecutionStats& stats)
       : stages_(plan.stages),
+        cpu_{context.host_pool, context.simd, plan.may_share_inputs},
         dag_(dag),
         context_(context),
         writers_(writers),
@@ -119,7 +120,7 @@ private:
 
   void compute(const Stage& stage, const TileWork& work) {
     if (stage.on_device) return stage.computation->run_on_device(work, *session_);
-    stage.computation->run_on_cpu(work, {context_.host_pool, context_.simd});
+    stage.computation->run_on_cpu(work, cpu_);
   }
 
   /// All the tasks of a reduce stage write to the buffer that its first task makes.
@@ -158,6 +159,7 @@ private:
   }
 
   const Stages& stages_;
+  CpuSession cpu_;
   const Dag& dag_;
   const RenderContext& context_;
   Writers& writers_;

@@ -111,6 +111,14 @@ TEST_CASE("the pixels that jobs share count against the budget once", "[far-reac
   CHECK(error_in_half_turn(backends().back().render(node)) == 0);
 }
 
+TEST_CASE("jobs gather their own pixels if the budget has no room for a shared copy", "[far-reach]") {
+  JobsSeen seen;
+  const Node node = half_turned([](const Region& part) { return mirrored_box(part).grown(1000, 1000); }, seen);
+  const RenderOptions band{.region = {0, 0, 0, far_bounds.width, 64, 1}};
+  CHECK(cpu().engine().explain(node, band).least_host_bytes > 30 << 20);
+  CHECK(error_in_half_turn(Engine{{.device = "cpu", .memory = 20 << 20}}.render(node, band)) == 0);
+}
+
 TEST_CASE("an op that needs a box from afar keeps its small tiles", "[far-reach]") {
   JobsSeen seen;
   const Node node = half_turned(mirrored_box, seen);
