@@ -220,7 +220,8 @@ TEST_CASE("a file that is too large for its share of the budget gets all of it",
   const Album kiln;
   // One forced tile of 1800 x 1800 RGB floats is 37 MiB.
   const std::string call = "batch -o out/{name}.jpg --tile 1800 --memory ";
-  const std::string rest = " a.png b.png -- tile crop width=1800 height=1800 gaussian-blur std-dev=1 invert";
+  const std::string rest =
+      " a.png b.png -- tile crop width=1800 height=1800 gaussian-blur std-dev=1 gaussian-blur std-dev=1";
   CHECK_THAT(kiln(call + "32M" + rest).err, Mentions("needs --memory"));
   CHECK(kiln(call + "64M" + rest).status == 0);
 }
