@@ -1,6 +1,7 @@
 #include <kiln/graph/engine.hpp>
 
 #include "graph/plan/needs.hpp"
+#include "graph/plan/node_expansion.hpp"
 #include "graph/run/memory_renderer.hpp"
 #include "graph/run/render.hpp"
 #include "graph/run/saves.hpp"

@@ -43,7 +43,4 @@ struct Description {
 /// bounds and formats of its inputs. Identical nodes are merged.
 Description describe(const Dag& dag, std::span<const std::size_t> results, const DescribeContext& context);
 
-/// A writer that writes no file, but hands each band to a callback. The callback must outlive it.
-std::unique_ptr<Writer> callback_writer(const Expansion::Look& look);
-
 }  // namespace kiln

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "graph/plan/describe.hpp"
+#include "graph/plan/step_builder.hpp"
+
+namespace kiln {
+
+/// An image for each input that an op declares.
+using InputWires = std::vector<std::optional<Wire>>;
+
+/// The state that is shared by a node's op and by the other ops that it adds while it expands.
+struct NodeScope {
+  Steps& steps;
+  const DescribeContext& context;
+  std::size_t node;
+  StepBuilder& builder;
+  Region source_bounds;
+  std::uint64_t last_change;
+  Warn warn;
+  /// Whether one of the ops has scanned an image.
+  bool has_scanned = false;
+};
+
+/// Has a node's op add its steps, and returns its result.
+Wire expand_node(NodeScope& scope, const DagNode& node, InputWires inputs);
+
+/// A writer that writes no file, but hands each band to a callback. The callback must outlive it.
+std::unique_ptr<Writer> callback_writer(const Expansion::Look& look);
+
+}  // namespace kiln
