@@ -64,6 +64,17 @@ class Speedup:
         return f"{self.times:g}x one thread", slower[0].ms / own.ms >= self.times if slower else None
 
 
+@dataclass
+class NearWork:
+    times: float
+    other: str
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        others = [one for one in figures if one.work == self.other and one.who == "kiln"]
+        words = f"{self.times:g}x the time of {self.other.removeprefix('shapes: ')}"
+        return words, own.ms <= self.times * others[0].ms if others else None
+
+
 GPU: dict[str, list[Target]] = {
     "blur, sigma 2": [Faster(2, "NPP")],
     "blur, sigma 8": [Faster(3.5, "NPP")],
@@ -76,6 +87,12 @@ GPU: dict[str, list[Target]] = {
     "convolve3d 7^3": [Faster(8, "CuPy")],
     "fill, tiger.svg": [Faster(50, "Cairo")],
     "frames, 1080p through three idle ops": [Within(0.2)],
+    "shapes: remap, RGBA": [NearWork(2, "shapes: copy, RGBA")],
+    "shapes: remap, one channel": [NearWork(2, "shapes: copy, one channel")],
+    "shapes: 3x3 stencil, RGBA": [NearWork(1.5, "shapes: copy, RGBA")],
+    "shapes: 3x3 stencil, one channel": [NearWork(1.5, "shapes: copy, one channel")],
+    "shapes: blur and three point ops": [NearWork(1.1, "shapes: blur")],
+    "shapes: window": [Faster(2, "CuPy")],
 }
 
 CPU: dict[str, list[Target]] = {
@@ -91,6 +108,13 @@ CPU: dict[str, list[Target]] = {
     "fill, tiger.svg": [Faster(2, "Cairo")],
     "frames, 1080p through three idle ops": [Within(0.2)],
     "frames, 1080p blur and grade, between tiles": [Within(0.2)],
+    "shapes: expression of ten operations": [Faster(3, "NumPy")],
+    "catalogue: displace aux amount-x=20": [Faster(4, "GEGL")],
+    "catalogue: emboss": [Faster(4, "GEGL")],
+    "catalogue: lens-distortion main=40 brighten=10": [Faster(4, "GEGL")],
+    "catalogue: simplex-noise": [Faster(4, "GEGL")],
+    "catalogue: snn-mean": [Faster(4, "GEGL")],
+    "catalogue: whirl-pinch": [Faster(4, "GEGL")],
     "scaling with threads: convolve3d 7^3 at 16": [Speedup(10, "scaling with threads: convolve3d 7^3 at 1")],
     "command: blur, JPEG to JPEG": [Faster(1.5, "libvips"), Resident(100)],
     "command: blur, PNG to PNG": [Faster(2, "libvips"), Resident(100), NoLargerFile("libvips")],

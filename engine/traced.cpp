@@ -132,6 +132,14 @@ Term trace_statement(const char* type, std::string pattern, std::initializer_lis
   return add_entry({Entry::Kind::statement, type, std::move(pattern), operands});
 }
 
+Term trace_plane(std::size_t index) { return trace_operand("float", fmt::format("p{}", index)); }
+
+Term trace_constant(std::size_t index) { return trace_operand("float", fmt::format("k[{}]", index)); }
+
+Term trace_window(std::size_t input, std::initializer_list<Term> offset) {
+  return trace_statement("float4", fmt::format("window{}({{0}}, {{1}}, {{2}})", input), offset);
+}
+
 Term trace_copy(Term original) {
   return add_entry({Entry::Kind::copy, current_trace.entries.at(original.index).type, "{0}", {original}});
 }

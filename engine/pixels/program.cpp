@@ -94,10 +94,10 @@ void PixelProgram::write(const PlaneSet& pixels, const Format& stored) {
   output_format_ = stored;
 }
 
-double operations_in(const Formula& formula) {
-  // The traced text has a line for each operation. Loading or storing a plane costs about one more.
+double operations_in(const Formula& formula, std::span<const float> constants) {
+  // Loading or storing a plane costs about one more.
   const std::size_t planes = (formula.inputs + 1) * (formula.per_channel ? 1 : 4);
-  return static_cast<double>(std::ranges::count(formula.opencl, '\n') + planes);
+  return formula.operations(constants) + static_cast<double>(planes);
 }
 
 double PixelProgram::work() const {
@@ -105,7 +105,9 @@ double PixelProgram::work() const {
   double work = per_stored_sample * output_planes_.size();
   for (const Input& input : inputs_) work += per_stored_sample * input.planes.size() * (input.decoding_table ? 3 : 1);
   for (const Instruction& instruction : instructions_) {
-    work += instruction.formula != nullptr ? operations_in(*instruction.formula) : 2.0 * instruction.in.size();
+    const auto constants = std::span{constants_}.subspan(instruction.constants);
+    work +=
+        instruction.formula != nullptr ? operations_in(*instruction.formula, constants) : 2.0 * instruction.in.size();
   }
   return work;
 }

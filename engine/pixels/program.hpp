@@ -98,7 +98,7 @@ private:
 };
 
 /// Roughly how many arithmetic operations one call of a formula costs.
-double operations_in(const Formula& formula);
+double operations_in(const Formula& formula, std::span<const float> constants);
 
 /// How a stored sample becomes a float: it is multiplied by `scale`, and `offset` is added.
 struct SampleScale {

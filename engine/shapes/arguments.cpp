@@ -1,14 +1,16 @@
 #include "engine/shapes/arguments.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/formula.hpp>
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 namespace kiln {
 namespace {
 
-constexpr std::size_t alpha_component = 3, widest_vector = 16;
+constexpr std::size_t alpha_component = 3;
 
 /// The stored channel that a component of an Rgba shows, if there is one.
 std::optional<std::size_t> channel_in(std::size_t component, const Format& format) {
@@ -17,6 +19,15 @@ std::optional<std::size_t> channel_in(std::size_t component, const Format& forma
   const auto found = std::ranges::find(components, component);
   return found == components.end() ? std::nullopt : std::optional<std::size_t>{found - components.begin()};
 }
+
+struct SecondInput {
+  static constexpr int inputs = 2;
+
+  template <class F>
+  static Rgba<F> pixel(const Rgba<F>& /*first*/, const Rgba<F>& second) {
+    return second;
+  }
+};
 
 }  // namespace
 
@@ -34,13 +45,13 @@ float* plane_of(std::size_t floats, Job& job) {
   return plane.data();
 }
 
-RgbaPlanes::RgbaPlanes(const Format& format, std::size_t floats, Job& job, bool fills_absent)
+RgbaPlanes::RgbaPlanes(const Format& format, std::size_t floats, Job& job)
     : loops_(sample_loops(job.simd())), channels_(format.channels()) {
   for (int channel = 0; channel < channels_; ++channel) stored_.at(channel) = plane_of(floats, job);
   for (std::size_t component = 0; component < planes_.size(); ++component) {
     if (const auto channel = channel_in(component, format)) {
       planes_.at(component) = stored_.at(*channel);
-    } else if (fills_absent) {
+    } else {
       planes_.at(component) = plane_of(floats, job);
       std::fill_n(planes_.at(component), floats, component == alpha_component ? 1.0f : 0.0f);
     }
@@ -84,13 +95,14 @@ ClBuffer constants_buffer(ClJob& job, std::span<const float> constants) {
   return job.table(std::as_bytes(constants.empty() ? std::span<const float>{none} : constants));
 }
 
-Reading repeated_along_z(Expansion& node, Reading input, const Region& bounds) {
-  Region repeated = input.wire.bounds();
-  if (repeated.depth != 1 || repeated.empty() || (bounds.depth == 1 && bounds.z == repeated.z)) return input;
-  repeated.z = bounds.z;
-  repeated.depth = bounds.depth;
-  input.wire = node.add_copy(input.wire, input.wire.format(), repeated);
-  return input;
+Reading aligned_with(Expansion& node, const Reading& first, Reading other) {
+  const Region& slices = first.wire.bounds();
+  Region bounds = other.wire.bounds();
+  if (bounds.empty() || (slices.depth == 1 && bounds.depth == 1 && bounds.z == slices.z)) return other;
+  if (bounds.depth == 1) std::tie(bounds.z, bounds.depth) = std::tie(slices.z, slices.depth);
+  other.wire =
+      node.add_point(formula_of<SecondInput>(), {.inputs = {first, other}, .format = other.format, .bounds = bounds});
+  return other;
 }
 
 }  // namespace kiln

@@ -14,15 +14,18 @@
 
 namespace kiln {
 
+/// In floats. A formula computes whole vectors, so it may run this far past the end of a plane.
+inline constexpr std::size_t widest_vector = 16;
+
 /// For each stored channel, the component of an Rgba that holds it.
 std::vector<std::size_t> stored_components(const Format& format);
 
 /// A plane of floats for each component of an Rgba, in a job's scratch memory. Those of grey share one plane.
 class RgbaPlanes {
 public:
-  /// Each plane has `floats`, and room for a vector to run past them. With `fills_absent`, a component that the format
-  /// lacks holds 0, or 1 for alpha.
-  RgbaPlanes(const Format& format, std::size_t floats, Job& job, bool fills_absent = true);
+  /// Each plane has `floats`, and room for a vector to run past them. A component that the format lacks holds 0, or 1
+  /// for alpha.
+  RgbaPlanes(const Format& format, std::size_t floats, Job& job);
 
   float* operator[](std::size_t component) const { return planes_.at(component); }
 
@@ -60,7 +63,8 @@ std::string rgba_function(std::size_t input, const Format& format);
 /// The constants `k` of a formula. The op must keep them unchanged for its whole life.
 ClBuffer constants_buffer(ClJob& job, std::span<const float> constants);
 
-/// An input as a formula reads it for a result with these bounds. A picture among volumes repeats along z.
-Reading repeated_along_z(Expansion& node, Reading input, const Region& bounds);
+/// A further input, made to meet a volume voxel by voxel as it does in a point op. A picture repeats along z, and a
+/// volume on another grid is an error.
+Reading aligned_with(Expansion& node, const Reading& first, Reading other);
 
 }  // namespace kiln

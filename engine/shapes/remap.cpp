@@ -253,7 +253,7 @@ Wire add_remap(Expansion& node, const RemapFormula& formula, RemapLayout layout)
     layout.constants.insert(layout.constants.begin(), frame.begin(), frame.end());
   }
   layout.constants = formula.checked_constants(layout.maps.size(), std::move(layout.constants), layout.table);
-  for (Reading& map : layout.maps) map = repeated_along_z(node, std::move(map), layout.bounds.value_or(input));
+  for (Reading& map : layout.maps) map = aligned_with(node, layout.image, map);
   return node.add_area<RemapOp>(formula, std::move(layout));
 }
 

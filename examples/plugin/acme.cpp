@@ -1,8 +1,9 @@
-// A plugin with a point op and an area op. docs/plugins.md walks through it.
+// A plugin with an op of each shape. docs/plugins.md and docs/formulas.md walk through it.
 
 #include <kiln/plugin.hpp>
 
 #include <algorithm>
+#include <numbers>
 
 namespace {
 
@@ -21,6 +22,69 @@ struct Midtones {
 };
 
 const RegisterPointOp<Midtones> midtones;
+
+struct Grain {
+  static constexpr OpInfo info{.name = "acme:grain", .summary = "Adds film grain.", .light = Light::encoded};
+  static constexpr Param params[]{
+      {.name = "amount", .initial = 0.05, .min = 0, .max = 1, .example = 0.2, .doc = "The standard deviation."},
+      seed_param};
+
+  template <class F>
+  struct Settings {
+    Index<F> draws;
+    F gain;
+  };
+
+  static Settings<Constant> prepare(const Expansion& node) {
+    // The sum of three uniform numbers is nearly Gaussian, and has a standard deviation of 1/2.
+    return {.draws = 3, .gain = 2 * node.params().number("amount")};
+  }
+
+  template <class F>
+  static F channel(F in, Position<F> at, Settings<F> settings, Random<F> random) {
+    F sum = 0;
+    for (const Index<F> n : range(settings.draws)) sum += random.uniform(at, n) - 0.5f;
+    return in + sum * settings.gain;
+  }
+};
+
+const RegisterPointOp<Grain> grain;
+
+struct LocalRange {
+  static constexpr OpInfo info{.name = "acme:local-range", .summary = "Shows how much the values nearby differ."};
+  static constexpr Param params[]{
+      {.name = "radius", .type = ParamType::integer, .initial = 1, .min = 0, .max = 50, .example = 3, .doc = "Reach."}};
+  static constexpr Alpha alpha = Alpha::straight;
+
+  template <class F>
+  static F channel(Window<F> in, Index<F> radius) {
+    F least = in(0, 0), greatest = least;
+    for (const Index<F> dy : offsets(radius)) {
+      for (const Index<F> dx : offsets(radius)) {
+        least = min(least, in(dx, dy));
+        greatest = max(greatest, in(dx, dy));
+      }
+    }
+    return greatest - least;
+  }
+};
+
+const RegisterStencilOp<LocalRange> local_range;
+
+struct Whirl {
+  static constexpr OpInfo info{.name = "acme:whirl", .summary = "Twists the picture about its middle."};
+  static constexpr Param params[]{
+      {.name = "turns", .initial = 0.25, .min = -4, .max = 4, .example = -1.5, .doc = "The twist at the middle."}};
+
+  template <class F>
+  static Position<F> source(Position<F> to, Frame<F> frame, F turns) {
+    const Position<F> offset = to - frame.middle;
+    const F nearness = max(1 - length(offset) / frame.radius, 0);
+    return frame.middle + rotated(offset, turns * 2 * std::numbers::pi * nearness * nearness);
+  }
+};
+
+const RegisterRemapOp<Whirl> whirl;
 
 class Dilate final : public AreaOp {
 public:

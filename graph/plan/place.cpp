@@ -58,8 +58,9 @@ double running_seconds(const Steps& steps, const Step& step, bool on_device, con
   }
   // A point step will most likely be fused, and then moves no bytes and needs no launch.
   const Formula* formula = step.as<PointStep>()->formula;
-  const double work =
-      formula == nullptr ? 1 : operations_in(*formula) / (formula->per_channel ? 1 : first.format.channels());
+  const double work = formula == nullptr ? 1
+                                         : operations_in(*formula, step.as<PointStep>()->constants) /
+                                               (formula->per_channel ? 1 : first.format.channels());
   return samples * work / (on_device ? machine.device->rates : machine.cpu).operations;
 }
 

@@ -87,7 +87,7 @@ void StepGroups::join_group(std::size_t index) {
   const auto* point = steps_.all[index].as<PointStep>();
   if (point == nullptr) return;
   group.images = images_with(std::move(group.images), steps_, index);
-  if (point->formula != nullptr) group.operations += operations_in(*point->formula);
+  if (point->formula != nullptr) group.operations += operations_in(*point->formula, point->constants);
 }
 
 bool StepGroups::fuses_into_readers(std::size_t index) const {

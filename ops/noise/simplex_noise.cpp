@@ -66,8 +66,9 @@ struct SimplexNoise {
     constexpr double cell_pixels = 50;
     const Params& params = node.params();
     const std::uint32_t seed = seed_of(params);
+    const Format grey{.colours = 1};
     return node.add_point(formula_of<SimplexNoise>(),
-                          {.format = {.colours = 1},
+                          {.format = grey,
                            .constants = constants_of(params.number("scale") / cell_pixels, params.integer("iterations"),
                                                      seed >> 16U, seed & 0xffffU)});
   }

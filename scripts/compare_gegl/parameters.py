@@ -10,6 +10,7 @@ KNOWN = {
     "metadata": "no graph file can set it",
     "pointer": "no graph file can set it",
     "sampler": "kiln lacks nohalo and lohalo",
+    "displace sampler-type": "kiln lacks lohalo",
     "clone ref": "the readers of graph files take it as a connection",
     "crop width": "a negative size is an error",
     "crop height": "a negative size is an error",

@@ -92,4 +92,11 @@ TEST_CASE("a stencil that reads without end is refused", "[stencil]") {
   CHECK_THROWS_WITH(cpu().render(node), Mentions("reads more than 2^24 pixels"));
 }
 
+TEST_CASE("a stencil refuses two volumes on different grids", "[stencil]") {
+  const Image volume = random_image({0, 0, 0, 4, 4, 3}, scalar_data);
+  const Graph graph;
+  const auto spaced = [&](double z) { return graph.source(volume.pixels(), {.spacing = std::array{1.0, 1.0, z}}); };
+  CHECK_THROWS_WITH(cpu().render(spaced(1).then("test:guided", {{"guide", spaced(2)}})), Mentions("spacing"));
+}
+
 }  // namespace kiln::test

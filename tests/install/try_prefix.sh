@@ -52,7 +52,9 @@ for device in cpu opencl; do
 done
 grep -A 1 '"op": "acme:dilate"' cpu.json | grep -q '"device": "cpu"'
 grep -A 1 '"op": "acme:dilate"' opencl.json | grep -q '"device": "opencl:'
-prints 'opencl tuned +ok' "$kiln" check acme:dilate --plugin plugin/build/acme.so --device opencl
+for op in dilate grain local-range whirl; do
+  prints 'opencl tuned +ok' "$kiln" check "acme:$op" --plugin plugin/build/acme.so --device opencl
+done
 
 echo "== A program builds with pkg-config"
 # shellcheck disable=SC2046,SC2086 # the flags are to be split

@@ -1,4 +1,4 @@
-// A plugin with two effects of the printing press. docs/tutorials/plugins.md walks through it.
+// A plugin with three effects of the printing press. docs/tutorials/plugins.md walks through it.
 
 #include <kiln/plugin.hpp>
 
@@ -22,50 +22,32 @@ struct Duotone {
 
 const RegisterPointOp<Duotone> duotone;
 
-class Emboss final : public AreaOp {
-public:
-  static constexpr OpInfo info{.name = "press:emboss", .summary = "Shows the picture as a relief."};
+struct Emboss {
+  static constexpr OpInfo info{
+      .name = "press:emboss", .summary = "Shows the picture as a relief.", .light = Light::encoded};
   static constexpr Param params[]{
       {.name = "depth", .initial = 1, .min = 0, .max = 10, .example = 2, .doc = "How strong the relief is."}};
+  static constexpr Alpha alpha = Alpha::straight;
 
-  explicit Emboss(const Expansion& node)
-      : input_{node.input(), Format{.colours = 1, .light = Light::encoded}, Edge::clamp},
-        depth_(static_cast<float>(node.params().number("depth"))) {}
-
-  AreaLayout layout() const override {
-    const ImageInfo output{input_.wire.bounds(), input_.format, input_.wire.metadata()};
-    return {.inputs = {input_}, .outputs = {output}};
+  template <class F>
+  static F channel(Window<F> in, F depth) {
+    return 0.5f + depth * (in(1, 1) - in(-1, -1));
   }
-
-  Region needs(std::size_t /*input*/, const Region& output) const override { return output.grown(1, 1); }
-
-  void process(Job& job) const override {
-    const ConstFloats& in = job.input();
-    const Floats& out = job.output();
-    for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-      for (std::int64_t x = out.region.x; x < out.region.right(); ++x) {
-        const float slope = *in.at(x + 1, y + 1) - *in.at(x - 1, y - 1);
-        *out.at(x, y) = 0.5f + depth_ * slope;
-      }
-    }
-  }
-
-  void cl_process(ClJob& job) const override {
-    constexpr std::string_view source = R"(
-      __kernel void emboss(IMAGES, float depth) {
-        const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);
-        const pixel slope = load(x + 1, y + 1, z) - load(x - 1, y - 1, z);
-        store(x, y, z, 0.5f + depth * slope);
-      })";
-    const Region out = job.region();
-    job.launch({.source = source, .kernel = "emboss", .items = {out.width, out.height, out.depth}}, {depth_});
-  }
-
-private:
-  Reading input_;
-  float depth_;
 };
 
-const RegisterOp<Emboss> emboss;
+const RegisterStencilOp<Emboss> emboss;
+
+struct Cockle {
+  static constexpr OpInfo info{.name = "press:cockle", .summary = "Ripples the picture, like damp paper."};
+  static constexpr Param params[]{
+      {.name = "height", .initial = 3, .min = 0, .max = 100, .example = 8, .doc = "Of a ripple, in pixels."}};
+
+  template <class F>
+  static Position<F> source(Position<F> to, F height) {
+    return {to.x + height * sin(to.y / 7), to.y + height * sin(to.x / 11)};
+  }
+};
+
+const RegisterRemapOp<Cockle> cockle;
 
 }  // namespace

@@ -225,9 +225,9 @@ struct AtEachLevel<Loop, void (*)(Arguments...)> {
 
 #undef KILN_FORMULA_LOOP
 
-/// The distances between the rows and between the slices of the planes that a stencil reads, in floats.
+/// The distances between neighbouring pixels, rows and slices in what a stencil reads, in floats.
 struct PlaneStrides {
-  std::ptrdiff_t row = 0, slice = 0;
+  std::ptrdiff_t pixel = 1, row = 0, slice = 0;
 };
 
 /// The arguments of a formula on the CPU, for the vector of pixels that starts at `x`.
@@ -300,10 +300,7 @@ struct TracedRow {
   std::vector<std::size_t>& counts;
   const float* table = nullptr;
 
-  Traced number(std::size_t at) const {
-    return Traced{
-        trace_operand("float", at < planes ? "p" + std::to_string(at) : "k[" + std::to_string(at - planes) + "]")};
-  }
+  Traced number(std::size_t at) const { return Traced{at < planes ? trace_plane(at) : trace_constant(at - planes)}; }
   Index<Traced> index(std::size_t at) const {
     counts.push_back(at - planes);
     return Index<Traced>::of_constant(number(at));

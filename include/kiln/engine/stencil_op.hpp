@@ -38,7 +38,8 @@ struct WindowSource {
 
   template <class Pixel>
   Pixel read(int dx, int dy, int dz) const {
-    const std::ptrdiff_t at = static_cast<std::ptrdiff_t>(x) + dx + dy * strides.row + dz * strides.slice;
+    const std::ptrdiff_t at =
+        static_cast<std::ptrdiff_t>(x) + dx * strides.pixel + dy * strides.row + dz * strides.slice;
     if constexpr (std::is_same_v<Pixel, F>) {
       return F::load(planes[0] + at);
     } else {
@@ -47,15 +48,14 @@ struct WindowSource {
   }
 };
 
-/// In OpenCL it calls `window0`, `window1` and so on, which the engine defines to give a `float4`.
+/// In OpenCL it gets them from a function that the engine defines.
 template <>
 struct WindowSource<Traced> {
   std::size_t input;
 
   template <class Pixel>
   Pixel read(const Traced::Whole& dx, const Traced::Whole& dy, const Traced::Whole& dz) const {
-    const TracedVariable pixel{trace_statement("float4", "window" + std::to_string(input) + "({0}, {1}, {2})",
-                                               {dx.term(), dy.term(), dz.term()})};
+    const TracedVariable pixel{trace_window(input, {dx.term(), dy.term(), dz.term()})};
     if constexpr (std::is_same_v<Pixel, Traced>) {
       return Traced::of("{0}.s{c}", pixel);
     } else {

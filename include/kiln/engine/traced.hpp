@@ -16,10 +16,15 @@ struct Term {
   int index = 0;
 };
 
-/// These add a value that needs no statement: a literal, or the text of a parameter or constant of the function.
+/// These add a value that needs no statement: a literal, or any text that names a value of the type.
 KILN_API Term trace_float(float value);
 KILN_API Term trace_uint(std::uint32_t value);
 KILN_API Term trace_operand(const char* type, std::string text);
+/// The function's parameter `p<index>`, and its constant `k[<index>]`.
+KILN_API Term trace_plane(std::size_t index);
+KILN_API Term trace_constant(std::size_t index);
+/// Calls `window<input>(dx, dy, dz)`, which gives a `float4`.
+KILN_API Term trace_window(std::size_t input, std::initializer_list<Term> offset);
 
 /// Writes a statement that gives a name to `pattern`, in which `{0}`, `{1}` and `{2}` stand for the operands. In a
 /// formula for one channel, `{c}` stands for the channel's number.
