@@ -23,9 +23,10 @@ struct ChannelRanges {
 Wire add_ranges(Expansion& node, const Reading& image, bool pooled, int channels) {
   Wire ranges = node.add_reduction({.fold = Reduction::Fold::range, .values = image});
   if (image.format.channels() == 1 && channels == 1) return ranges;
+  const Format format{.colours = channels, .light = Light::data};
   return node.add_point(formula_of<ChannelRanges>(),
                         {.inputs = {{ranges, ranges.format()}},
-                         .format = {.colours = channels, .light = Light::data},
+                         .format = format,
                          .constants = {static_cast<float>(image.format.colours), pooled ? 1.0f : 0.0f}});
 }
 

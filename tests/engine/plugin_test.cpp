@@ -69,7 +69,7 @@ TEST_CASE("a plugin with a name that is taken is refused whole, each time", "[pl
   const TemporaryFolder folder;
   const auto twin = altered_plugin(folder, "acme:midtones", "twin:midtones");
   for (int time = 0; time < 2; ++time) {
-    CHECK_THROWS_WITH(load_plugin(twin), Mentions("altered.so: there is already an op named 'acme:dilate'"));
+    CHECK_THROWS_WITH(load_plugin(twin), Mentions("altered.so: there is already an op named 'acme:grain'"));
   }
   CHECK_THROWS_WITH(find_op("twin:midtones"), Mentions("unknown op"));
 }
