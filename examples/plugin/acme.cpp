@@ -86,6 +86,49 @@ struct Whirl {
 
 const RegisterRemapOp<Whirl> whirl;
 
+struct DivideByMean {
+  static constexpr OpInfo info{.name = "acme:divide-by-mean", .summary = "Scales grey so that its mean is 1."};
+
+  // A sum comes as the nearest float, and what that lacks.
+  template <class F>
+  static F channel(F in, F pixels, F sum, F rest) {
+    return in * pixels / (sum + rest);
+  }
+
+  static Wire expand(Expansion& node) {
+    const Reading grey{node.input(), {.colours = 1}};
+    const Wire sum = node.add_reduction({.fold = Reduction::Fold::sum, .values = grey});
+    return node.add_point(formula_of<DivideByMean>(), {.inputs = {grey},
+                                                       .format = grey.format,
+                                                       .constants = constants_of(grey.wire.bounds().pixels()),
+                                                       .computed_constants = sum});
+  }
+};
+
+const RegisterOp<DivideByMean> divide_by_mean;
+
+struct Flood {
+  static constexpr OpInfo info{.name = "acme:flood", .summary = "Spreads bright seeds as far as a mask allows."};
+  static constexpr NamedInput inputs[]{{.name = "input", .doc = "The seeds."},
+                                       {.name = "mask", .doc = "The most that each pixel can become."}};
+
+  template <class F>
+  static F channel(Window<F> in, Window<F> mask) {
+    const F beside = max(max(in(-1, 0), in(1, 0)), max(in(0, -1), in(0, 1)));
+    return min(max(in(0, 0), beside), mask(0, 0));
+  }
+
+  static Wire expand(Expansion& node) {
+    const Format grey{.colours = 1};
+    const Wire seeds = node.add_copy(node.input(), grey, node.input().bounds());
+    return node.add_repeat(seeds, seeds.bounds().pixels() + 2, [&](const Wire& state) {
+      return add_stencil(node, stencil_of<Flood>(), {{{state, grey}, {node.input("mask"), grey}}, grey});
+    });
+  }
+};
+
+const RegisterOp<Flood> flood;
+
 class Dilate final : public AreaOp {
 public:
   static constexpr OpInfo info{.name = "acme:dilate", .summary = "Takes the greatest value in a square."};
