@@ -134,8 +134,10 @@ private:
       tell(node.label() + ": " + message);
     };
     NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
-    const auto [result, key] = context_.expansions != nullptr ? expand_unless_kept(scope, node, wires)
-                                                              : expand_afresh(scope, node, std::move(wires));
+    // A save node adds its writers in some renders and not in others, so its steps suit only this one.
+    const bool may_reuse = context_.expansions != nullptr && !is_save(node);
+    const auto [result, key] =
+        may_reuse ? expand_unless_kept(scope, node, wires) : expand_afresh(scope, node, std::move(wires));
     return {result, index, input != nullptr ? source_bounds : result.bounds(), key, last_change};
   }
 

@@ -83,7 +83,9 @@ ReductionShape shape_of(const Reduction& reduction) {
 
 }  // namespace
 
-void StepBuilder::depend_on(std::uint64_t version) { key_ = hashed(key_, version); }
+void StepBuilder::depend_on(std::uint64_t version) {
+  if (key_ != 0) key_ = hashed(key_, version);
+}
 
 Wire StepBuilder::external(const DagNode& source) {
   const ExternalPixels external = external_pixels(*source.pixels);

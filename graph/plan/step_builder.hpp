@@ -7,7 +7,7 @@ namespace kiln {
 /// Appends the steps of one node, and checks what its op asks for.
 class StepBuilder {
 public:
-  /// `key` is a hash of the node's op, parameters and inputs.
+  /// `key` is a hash of the node's op, parameters and inputs. If it is 0, none of the steps is cached.
   StepBuilder(Steps& steps, std::size_t node, Pin pin, std::uint64_t key = 0)
       : steps_(steps), node_(node), pin_(pin), key_(key) {}
 

@@ -30,6 +30,17 @@ private:
   std::optional<Engine> plain_;
 };
 
+/// Counts the bands that it is given.
+class BandCounter final : public Writer {
+public:
+  explicit BandCounter(int& bands) : bands_(bands) {}
+  void write(std::size_t /*level*/, const ConstPixels& /*band*/) override { ++bands_; }
+  void finish() override {}
+
+private:
+  int& bands_;
+};
+
 const Region sixteen_tiles{0, 0, 0, 128, 128, 1};
 constexpr std::uint64_t one_tile = 32 * 32;
 
@@ -121,6 +132,40 @@ TEST_CASE("an op that scans does so again only when its input has changed", "[ti
   source.changed({0, 0, 0, 1, 1, 1});
   CHECK(values(engine.render(cropped)) == std::vector<float>{12, 14});
   CHECK(scans == 2);
+}
+
+TEST_CASE("an op that scans and saves still writes after it has only passed its input on", "[tile-cache]") {
+  int bands = 0;
+  const Graph graph;
+  const Node saver = then_test_op(graph.source(random_image({0, 0, 0, 8, 1, 1}, scalar_data)), [&](Expansion& node) {
+    node.scan(node.input(), scalar_data, [](std::size_t, const ConstPixels&) {});
+    node.add_writer(node.input(), scalar_data, [&](const auto&) { return std::make_unique<BandCounter>(bands); });
+    return node.input();
+  });
+  OpDefinition saving = *NodeAccess::data(saver).op;
+  saving.info.saves = true;
+  NodeAccess::data(saver).op = &saving;
+  Engine engine{{.device = "cpu", .cache = 1 << 20}};
+  engine.render(saver);
+  engine.run(graph);
+  CHECK(bands == 1);
+}
+
+TEST_CASE("the steps that prepare a result for the caller are not taken from another image", "[tile-cache]") {
+  Engine engine{{.device = "cpu", .cache = 1 << 20}};
+  for (const float grey_level : {0.25f, 0.75f}) {
+    const Image image = flat_image({0, 0, 0, 4, 4, 1}, rgba, {grey_level, grey_level, grey_level, 1});
+    // An alpha that is only guessed passes through a step that checks it before it is premultiplied.
+    const Node source = Graph{}.source(image.pixels(), {.alpha_is_guessed = true});
+    CHECK(difference(engine.render(source, {.format = premultiplied_rgba}), image) == 0);
+    float scanned = 0;
+    engine.render(then_test_op(source, [&](Expansion& node) {
+      node.scan(node.input(), premultiplied_rgba,
+                [&](std::size_t, const ConstPixels& band) { scanned = *reinterpret_cast<const float*>(band.data); });
+      return node.input();
+    }));
+    CHECK(scanned == grey_level);
+  }
 }
 
 TEST_CASE("a moved view computes only what it has not seen", "[tile-cache]") {
