@@ -16,6 +16,8 @@ std::set<std::size_t> steps_of_round(const Steps& steps, std::size_t state) {
     return input.from.owner == state || inside.contains(input.from.owner);
   };
   for (std::size_t index = state + 1; index < steps.all.size(); ++index) {
+    // The round of an inner repeat runs as a part of that repeat's own step.
+    if (steps.all[index].round == Step::Round::closed) continue;
     if (index + 1 == steps.all.size() || std::ranges::any_of(steps.all[index].inputs, is_inside)) inside.insert(index);
   }
   return inside;

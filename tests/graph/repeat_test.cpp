@@ -54,6 +54,16 @@ struct CountDown {
   }
 };
 
+/// Takes 1 from the greater of two samples, down to 0.
+struct GreaterLessOne {
+  static constexpr int inputs = 2;
+
+  template <class F>
+  static F channel(F in, F start) {
+    return max(max(in, start) - 1, 0);
+  }
+};
+
 Node counted_down(const Node& input, std::int64_t most_rounds) {
   return then_test_op(input, [most_rounds](Expansion& node) {
     return node.add_repeat(node.input(), most_rounds, [&](const Wire& state) {
@@ -85,6 +95,18 @@ TEST_CASE("the round that changes nothing counts towards the limit", "[repeat]")
   const Backend backend = GENERATE(cpu(), backends().back());
   CHECK(difference(backend.render(counted_down(ramp_up_to(6), 7)), [](auto...) { return 0; }) == 0);
   CHECK_THROWS_WITH(backend.render(counted_down(ramp_up_to(6), 6)), Mentions("after 6 rounds"));
+}
+
+TEST_CASE("the round of an inner repeat may read the state of the outer one", "[repeat]") {
+  const Backend backend = GENERATE(cpu(), backends().back());
+  const Node node = then_test_op(ramp_up_to(5), [](Expansion& expansion) {
+    return expansion.add_repeat(expansion.input(), 10, [&](const Wire& outer) {
+      return expansion.add_repeat(outer, 2, [&](const Wire& inner) {
+        return expansion.add_point(formula_of<GreaterLessOne>(), {{as_it_is(inner), as_it_is(outer)}, scalar_data});
+      });
+    });
+  });
+  CHECK(difference(backend.render(node), [](auto...) { return 0; }) == 0);
 }
 
 TEST_CASE("a repeat is cancelled between rounds", "[repeat]") {
