@@ -141,12 +141,24 @@ private:
       const double bytes = pixels * traits_.channels * sizeof(float);
       return bytes > uncounted_bytes ? bytes : 0;
     };
-    double needed = 0;
+    const double unconverted = unconverted_pixels(tile);
+    double needed = unconverted;
     for (std::size_t i = 0; i < main_inputs(); ++i) needed += volume_of(needs(i, tile));
     if (counted_bytes(needed) == 0) return {};
     const GatherPlan plan{*this, tile, may_share};
     return {.bytes = counted_bytes(plan.shared_pixels()),
-            .bytes_per_thread = counted_bytes(plan.most_pixels_of_a_piece())};
+            .bytes_per_thread = counted_bytes(plan.most_pixels_of_a_piece() + unconverted)};
+  }
+
+  /// The pixels that a piece holds as floats before it stores them. Only uncut axes can make those many.
+  double unconverted_pixels(const Region& tile) const {
+    if (std::ranges::count(area_.uncut, true) == 0) return 0;
+    const Region smallest_piece = whole_along(area_.uncut, {tile.x, tile.y, tile.z, 1, 1, 1}, tile);
+    double pixels = 0;
+    for (std::size_t i = 0; i < area_.outputs.size(); ++i) {
+      if (!is_written_in_place(i)) pixels += volume_of(output_region(i, smallest_piece));
+    }
+    return pixels;
   }
 
   void run_piece(const TileWork& work, const GatherPlan& plan, std::size_t index, const SharedByPieces& shared,

@@ -137,6 +137,12 @@ Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {
   // Strides of an odd number of lines spread the rows and slices over all the cache's sets.
   const std::int64_t row_lines = divide_up(region.width * channels, line) | 1;
   const std::int64_t slice_lines = (row_lines * region.height) | 1;
+  // That padding multiplies the size of short rows, and the budget does not count it. So very many are packed instead.
+  constexpr std::int64_t least_lines_of_long_row = 8, most_uncounted_lines = (16 << 20) / 64;
+  if (row_lines < least_lines_of_long_row && slice_lines * region.depth > most_uncounted_lines) {
+    const std::int64_t row = region.width * channels, slice = row * region.height;
+    return {scratch.floats(slice * region.depth), region, channels, row, slice};
+  }
   return {scratch.floats(slice_lines * line * region.depth), region, channels, row_lines * line, slice_lines * line};
 }
 

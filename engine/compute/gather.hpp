@@ -22,7 +22,8 @@ BasicFloats<Float> part_of(const BasicFloats<Float>& all, const Region& part) {
   return {all.at(part.x, part.y, part.z), part, all.channels, all.row_stride, all.slice_stride};
 }
 
-/// Uninitialised floats whose rows start on cache lines and do not all fall into the same cache sets.
+/// Uninitialised floats. Unless the rows are short and very many, they start on cache lines and do not all fall into
+/// the same cache sets.
 Floats scratch_floats(const Region& region, int channels, Scratch& scratch);
 
 /// Views pixels whose samples are `f32` as Floats, without copying them.

@@ -15,6 +15,20 @@ Node running_sum(const Node& input, std::size_t axis) {
   return then_test_op(input, [axis](Expansion& node) { return node.add_area<RunningFold>(node.input(), axis); });
 }
 
+/// A running sum down columns, which records how far apart the rows of its input are.
+class StrideRecorder final : public RunningFold {
+public:
+  StrideRecorder(const Wire& input, std::ptrdiff_t& stride) : RunningFold(input, 1), stride_(stride) {}
+
+  void process(Job& job) const override {
+    stride_ = job.input().row_stride;
+    RunningFold::process(job);
+  }
+
+private:
+  std::ptrdiff_t& stride_;
+};
+
 Pattern running_sum_in(const Region& bounds, std::size_t axis) {
   return [=](std::int64_t x, std::int64_t y, std::int64_t z, int /*channel*/) {
     double sum = 0;
@@ -65,6 +79,27 @@ TEST_CASE("whole columns of a file stay within a budget that is smaller than the
   CHECK(report.peak_host_bytes <= 400 << 10);
   const Image last_rows = cpu().render(Graph{}.load(folder / "out.npy"), {.region = {0, 197, 0, 1500, 3, 1}});
   CHECK(difference(last_rows, running_sum_in(bounds, 1)) == 0);
+}
+
+TEST_CASE("the floats of an uncut job count against the budget until they are converted", "[uncut]") {
+  // The one row is 20 MiB as floats. The op needs that much for its input, and again for its output.
+  const Format bytes{.colours = 1, .light = Light::data, .type = SampleType::u8};
+  const Region row{0, 0, 0, 5 << 20, 1, 1};
+  const std::vector<std::byte> zeros(row.pixels());
+  const Node sums = running_sum(Graph{}.source(ConstPixels::packed(zeros.data(), row, bytes)), 0);
+  CHECK_THROWS_WITH(Engine({.device = "cpu", .memory = 30 << 20}).render(sums, {.format = bytes}),
+                    Mentions("--memory 40M"));
+}
+
+TEST_CASE("a long uncut column is gathered without padding", "[uncut]") {
+  const Format bytes{.colours = 1, .light = Light::data, .type = SampleType::u8};
+  const Region column{0, 0, 0, 1, 1 << 19, 1};
+  const std::vector ones(column.pixels(), std::byte{1});
+  std::ptrdiff_t stride = 0;
+  const Node sums = then_test_op(Graph{}.source(ConstPixels::packed(ones.data(), column, bytes)),
+                                 [&](Expansion& node) { return node.add_area<StrideRecorder>(node.input(), stride); });
+  CHECK(difference(cpu().render(sums), [](auto, auto y, auto...) { return y + 1; }) == 0);
+  CHECK(stride == 1);
 }
 
 TEST_CASE("an uncut axis must be bounded", "[uncut]") {
