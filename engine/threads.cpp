@@ -17,8 +17,9 @@
 namespace kiln {
 namespace {
 
-/// Restates what TBB promises, where ThreadSanitizer can see it: work begins after it is offered, and has ended when
-/// this is destroyed. Pieces of the work get no order among themselves, so a race between them still shows.
+/// Wraps the work that one thread hands to others through TBB. ThreadSanitizer cannot see TBB's own synchronisation, so
+/// this repeats it with atomics: work begins after it is offered, and has ended when this is destroyed. Pieces of the
+/// work get no order among themselves, so a race between them still shows.
 ///
 /// It also gives each piece the progress monitor of the thread that offered the work.
 class Handover {
@@ -81,6 +82,7 @@ int available_cores() {
   return std::min(cores, container_limits().cores.value_or(cores));
 }
 
+/// TBB's arena, under a name that the header can declare without including TBB.
 struct Threads::Arena : tbb::task_arena {
   using task_arena::task_arena;
 };

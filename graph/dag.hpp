@@ -63,7 +63,7 @@ struct DagNode {
   std::vector<std::string> warnings;
   /// By a parameter's name, the warning that its value caused. The warning is removed when the value is replaced.
   std::map<std::string, std::string> warning_about;
-  /// For the result of a graph's text: the nodes that the text left without a reader.
+  /// If this node is the result of a graph that was read from text: the nodes of that text whose output nothing reads.
   std::vector<std::size_t> unread;
 
   std::string_view op_name() const { return op != nullptr ? op->info.name : "source"; }

@@ -9,7 +9,8 @@ namespace kiln {
 struct ExternalPixels {
   Tile tile;
   bool on_device = false;
-  /// For a destination, its index among the render's destinations.
+  /// For a destination, its index among the render's destinations. In the round of a repeat, a source has the index of
+  /// the repeat's input that it stands for.
   std::size_t number = 0;
   /// Set for a source that is held in parts. Its tiles are then read instead of `tile`.
   std::shared_ptr<const ChunkedSource> chunks;

@@ -23,7 +23,7 @@ struct AreaOutput {
   Format computed, stored;
 };
 
-/// An area op, and all that is done on either side of it.
+/// The description of an area stage: the op, the formats of its inputs and outputs, and any point ops fused after it.
 struct AreaWork {
   std::shared_ptr<const AreaOp> op;
   std::vector<AreaInput> inputs;

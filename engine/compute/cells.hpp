@@ -15,7 +15,8 @@ using Fold = Reduction::Fold;
 /// The running results of a reduction on the CPU. There is a cell for each channel of each bin, and a cell is a few
 /// 32-bit words that start as zeros. kernels/accumulate.cl and kernels/finish_reduction.cl work on the same words.
 ///
-/// - A range is two keys that only ever grow: one for the least sample, and one for the greatest.
+/// - A range is the least and the greatest sample, each as an integer that is ordered as floats are. That of the least
+///   is inverted, so both words are updated by taking a maximum.
 /// - A count is a 64-bit integer, with its low word first.
 /// - A sum is a signed 320-bit integer, which counts in steps of the smallest float. That holds any sum exactly.
 class Cells {

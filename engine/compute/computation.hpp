@@ -29,9 +29,9 @@ struct CpuSession {
 
 /// The memory that a computation takes for one tile, besides the tiles that it reads and writes.
 struct WorkingMemory {
-  /// What the task takes, and the largest buffer among that.
+  /// The bytes that the task takes once, and the size of the largest single buffer among them.
   double bytes = 0, largest_buffer = 0;
-  /// What each thread that helps with the task takes.
+  /// The further bytes that each thread takes while it computes a piece.
   double bytes_per_thread = 0;
 };
 
@@ -49,7 +49,7 @@ public:
     std::array<bool, 3> uncut{};
     /// The most channels that any input or output has.
     int channels = 1;
-    /// Whether a pixel may depend on any part of an input. Without that, `working_memory` is not asked.
+    /// Whether a pixel may depend on input pixels at other positions. Only then is `working_memory` called.
     bool reads_areas = false;
     /// For the first stage of a reduction: the 32-bit words of the one buffer that all its tiles write to.
     std::int64_t accumulator_words = 0;
@@ -60,7 +60,8 @@ public:
   const Traits& traits() const { return traits_; }
   /// A hash that is equal for computations that most likely need the same kernels.
   virtual std::uint64_t signature() const = 0;
-  /// How many inputs decide the size of its pieces. They come first. Any others are small, or are read pixel by pixel.
+  /// How many of its inputs, counted from the first, decide the size of its pieces. The others are constants, or
+  /// images for the point ops that are fused after an area op.
   virtual std::size_t main_inputs() const = 0;
 
   /// The region of an input that a part of the first output depends on. It may reach outside the input's bounds.

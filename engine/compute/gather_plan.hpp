@@ -26,6 +26,7 @@ public:
   double most_pixels_of_a_piece() const;
 
 private:
+  /// For one input, the region that each piece needs, and the region that they share.
   struct Input {
     std::vector<Region> needs;
     Region shared;

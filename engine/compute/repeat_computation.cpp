@@ -17,7 +17,7 @@
 namespace kiln {
 namespace {
 
-/// What a repeat asks of the side that it runs on.
+/// The operations of a repeat that differ between the CPU and the device.
 struct RepeatSide {
   std::function<Tile(const Round::Image& image)> allocate;
   /// One tile with all of an input that a round reads. It is empty if the input is better read from its own tiles.
@@ -53,7 +53,7 @@ public:
     constexpr std::int64_t words_per_item = 256, items_per_row = 1024;
     const auto words = static_cast<std::int64_t>(before.bytes() / sizeof(std::uint32_t));
     const std::int64_t items = divide_up(words, words_per_item);
-    ++mark_;  // a new mark spares clearing the flag
+    ++mark_;  // The kernel writes a new value each time, so the flag need not be cleared.
     DeviceJob job{session_, code_};
     job.for_each_piece({flag_.pixels.region, {1, 1, 1}}, [&](const Region& /*flag*/) {
       job.launch(
@@ -76,7 +76,7 @@ private:
   Tile flag_;
 };
 
-/// The images of a round, each as one tile, and the passes over them.
+/// Holds the images of a round, each as one tile, and runs the round's passes over them.
 class RoundRunner {
 public:
   RoundRunner(const Round& round, const TileWork& work, const RepeatSide& side)
@@ -162,7 +162,8 @@ public:
       memory = {std::max(memory.bytes, own.bytes), std::max(memory.largest_buffer, own.largest_buffer),
                 std::max(memory.bytes_per_thread, own.bytes_per_thread)};
     }
-    // The result is the task's own tile, but it stands here for the state's second buffer.
+    // The round's result goes to the task's own tile, which is counted elsewhere. But the state needs a second buffer
+    // of the same size, so every pass's output is counted here.
     for (const Round::Image& image : std::span{round_.images}.subspan(round_.input_count)) {
       add_buffer(memory, image.region, image.format);
     }

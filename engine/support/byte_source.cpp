@@ -8,6 +8,7 @@
 namespace kiln {
 namespace {
 
+/// A range of another source's bytes, which are counted from the start of that range.
 class PartOfSource final : public ByteSource {
 public:
   PartOfSource(std::shared_ptr<ByteSource> whole, std::uint64_t start, std::uint64_t length)

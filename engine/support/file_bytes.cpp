@@ -13,6 +13,7 @@
 namespace kiln {
 namespace {
 
+/// The bytes of an open regular file. It serves as a source too, because a ByteSink is a ByteSource.
 class FileBytes final : public ByteSink {
 public:
   FileBytes(FileDescriptor file, std::filesystem::path path, std::uint64_t size)

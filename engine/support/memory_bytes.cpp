@@ -7,6 +7,7 @@
 namespace kiln {
 namespace {
 
+/// Bytes in a buffer that it owns. It serves as a source too, because a ByteSink is a ByteSource.
 class MemoryBytes final : public ByteSink {
 public:
   explicit MemoryBytes(std::vector<std::byte> bytes = {}) : bytes_(std::move(bytes)) {}

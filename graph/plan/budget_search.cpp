@@ -51,6 +51,7 @@ bool has_working_memory_on_host(const Stage& stage) {
 bool spill_largest_output(Plan& plan) {
   // With fewer, an output holds only the tiles that are being made and read, which must be in memory anyway.
   constexpr std::size_t least_tiles_to_spill = 4;
+  /// How much of one output is in memory at the peak.
   struct Held {
     std::uint64_t bytes = 0;
     std::size_t tiles = 0;

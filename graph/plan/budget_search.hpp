@@ -4,9 +4,11 @@
 
 namespace kiln {
 
-/// The search for a plan that fits the memory budgets. It first gives up the growth of any tiles that have grown, and
-/// halves the tiles until they fit, or until halving no longer helps. It then tries again without inputs that pieces
-/// share. After that it spills the largest intermediate image to a temporary file, and starts from the beginning.
+/// The search for a plan that fits the memory budgets. It tries these remedies in order:
+/// 1. Tiles that were enlarged to gather their input less often go back towards their usual size.
+/// 2. All tiles are halved until they fit, or until halving no longer helps.
+/// 3. The pieces of a tile stop sharing a copy of their input, and the halving starts again.
+/// 4. The largest intermediate image spills to a temporary file, and the search starts from the beginning.
 class BudgetSearch {
 public:
   explicit BudgetSearch(const Machine& machine);
@@ -23,7 +25,7 @@ public:
   void share_out_spare_memory(Plan& plan) const;
 
 private:
-  /// What the schedule with the next larger tiles came to.
+  /// The peak and the number of tasks of the schedule before the tiles were last halved.
   struct PreviousTry {
     MemoryUse peak;
     std::size_t tasks = 0;

@@ -27,19 +27,20 @@ std::string settings_of(const DagNode& node) {
   return settings;
 }
 
-/// The nodes that a transform must not fuse with, as in GEGL: other transforms whose own pixels some op needs. This
-/// looks at the whole graph, so that a node's pixels are the same whichever nodes are rendered.
-std::vector<bool> nodes_kept_whole(const Dag& dag) {
+/// For each node, whether its recipe is withheld from its readers. As in GEGL, that is so for a transform whose own
+/// pixels some op needs. This looks at the whole graph, so that a node's pixels are the same whichever nodes are
+/// rendered.
+std::vector<bool> unabsorbable_nodes(const Dag& dag) {
   const auto absorbs = [](const DagNode& node) { return node.op != nullptr && node.op->info.absorbs; };
-  std::vector<bool> kept(dag.nodes.size());
+  std::vector<bool> unabsorbable(dag.nodes.size());
   for (const DagNode& reader : dag.nodes) {
     for (std::size_t i = 0; i < reader.inputs.size(); ++i) {
       const std::optional<std::size_t>& source = reader.inputs[i];
       const bool is_absorbed = i == 0 && has_main_input(*reader.op) && absorbs(reader);
-      if (source && !is_absorbed) kept[*source] = absorbs(dag.nodes[*source]);
+      if (source && !is_absorbed) unabsorbable[*source] = absorbs(dag.nodes[*source]);
     }
   }
-  return kept;
+  return unabsorbable;
 }
 
 /// Adds a node's steps, and returns its result and its `DescribedNode::key`.
@@ -49,7 +50,7 @@ std::pair<Wire, std::uint64_t> expand_afresh(NodeScope& scope, const DagNode& no
 }
 
 /// The same for an engine with a cache, which keeps the steps of a node that has to scan.
-std::pair<Wire, std::uint64_t> expand_unless_kept(NodeScope& scope, const DagNode& node, const InputWires& inputs) {
+std::pair<Wire, std::uint64_t> expand_or_reuse(NodeScope& scope, const DagNode& node, const InputWires& inputs) {
   ExpansionCache& cache = *scope.context.expansions;
   const std::uint64_t identity = hashed(hashed(scope.builder.key(), scope.last_change), static_cast<int>(node.pin));
   if (const std::optional<ExpandedNode> kept = cache.append(identity, scope.node, inputs, scope.steps)) {
@@ -57,6 +58,7 @@ std::pair<Wire, std::uint64_t> expand_unless_kept(NodeScope& scope, const DagNod
     return {kept->result, kept->key};
   }
 
+  /// The warnings that the op gives, which are repeated whenever its steps are reused.
   struct Warnings {
     std::mutex mutex;
     std::vector<std::string> all;
@@ -70,7 +72,7 @@ std::pair<Wire, std::uint64_t> expand_unless_kept(NodeScope& scope, const DagNod
   const auto owners = warnings.use_count();
   const std::size_t first_step = scope.steps.all.size();
   auto [result, key] = expand_afresh(scope, node, inputs);
-  // An op that has copied the callback for warnings is tied to this render.
+  // An op that has kept a copy of the callback would send later warnings to this render, so its steps are not cached.
   if (scope.has_scanned && warnings.use_count() == owners) {
     cache.keep(identity, {inputs, first_step, result, key, warnings->all}, scope.steps);
   }
@@ -81,12 +83,12 @@ std::pair<Wire, std::uint64_t> expand_unless_kept(NodeScope& scope, const DagNod
 class Describer {
 public:
   Describer(const Dag& dag, const DescribeContext& context)
-      : dag_(dag), context_(context), kept_whole_(nodes_kept_whole(dag)) {}
+      : dag_(dag), context_(context), unabsorbable_(unabsorbable_nodes(dag)) {}
 
   void add(std::size_t index) {
     const DagNode& node = dag_.nodes[index];
     if (node.pixels) return add_source(node, index);
-    const std::string settings = settings_of(node) + (reads_kept_node(node) ? " unfused" : "");
+    const std::string settings = settings_of(node) + (reads_unabsorbable_node(node) ? " unfused" : "");
     std::string identity = fmt::format("{} {}", static_cast<int>(node.pin), settings);
     for (const auto& input : node.inputs) identity += fmt::format(" {}", input ? described(input)->computed_by + 1 : 0);
     const std::size_t first = node.op->info.saves ? index : first_with_identity_.emplace(identity, index).first->second;
@@ -98,7 +100,7 @@ public:
   Description finish() && { return std::move(description_); }
 
 private:
-  bool reads_kept_node(const DagNode& node) const { return node.input() && kept_whole_[*node.input()]; }
+  bool reads_unabsorbable_node(const DagNode& node) const { return node.input() && unabsorbable_[*node.input()]; }
 
   const DescribedNode* described(std::optional<std::size_t> index) const {
     return index ? &description_.nodes.at(*index) : nullptr;
@@ -122,7 +124,7 @@ private:
       if (source != nullptr) last_change = std::max(last_change, source->last_change);
       wires.push_back(source != nullptr ? std::optional{source->result} : std::nullopt);
     }
-    if (reads_kept_node(node)) wires.front() = input->result.with_recipe({});
+    if (reads_unabsorbable_node(node)) wires.front() = input->result.with_recipe({});
     for (const std::string& warning : node.warnings) context_.warn(warning);
     for (const std::size_t unread : node.unread) {
       if (description_.nodes.contains(unread)) continue;
@@ -137,13 +139,13 @@ private:
     // A save node adds its writers in some renders and not in others, so its steps suit only this one.
     const bool may_reuse = context_.expansions != nullptr && !is_save(node);
     const auto [result, key] =
-        may_reuse ? expand_unless_kept(scope, node, wires) : expand_afresh(scope, node, std::move(wires));
+        may_reuse ? expand_or_reuse(scope, node, wires) : expand_afresh(scope, node, std::move(wires));
     return {result, index, input != nullptr ? source_bounds : result.bounds(), key, last_change};
   }
 
   const Dag& dag_;
   const DescribeContext& context_;
-  std::vector<bool> kept_whole_;
+  std::vector<bool> unabsorbable_;
   Description description_;
   std::unordered_map<std::string, std::size_t> first_with_identity_;
 };

@@ -7,10 +7,11 @@
 
 namespace kiln {
 
-/// All that came of expanding one node.
+/// The record of one node's expansion: its inputs, where its steps are, its result and its warnings.
 struct ExpandedNode {
-  /// The images on its inputs, and the index of its first step. The rest of `Steps::all` are its own too.
+  /// The image on each input that its op declares.
   std::vector<std::optional<Wire>> inputs;
+  /// Its steps are those of `Steps::all` from this index to the end.
   std::size_t first_step = 0;
   Wire result;
   /// See `DescribedNode::key`.
@@ -31,6 +32,7 @@ public:
                                      const std::vector<std::optional<Wire>>& inputs, Steps& steps);
 
 private:
+  /// A cached expansion. Its ports still name the steps of the render that made it.
   struct Entry {
     std::uint64_t identity = 0;
     ExpandedNode expanded;

@@ -10,7 +10,7 @@
 namespace kiln {
 namespace {
 
-/// Fuses the steps of a repeat's round, and lists the images and passes that they come to.
+/// Fuses the steps of a repeat's round, and describes the resulting stages as the passes of a Round.
 Round round_of(const RepeatStep& repeat) {
   const Steps& steps = *repeat.round;
   Round round;

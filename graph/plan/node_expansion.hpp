@@ -14,6 +14,7 @@ struct NodeScope {
   const DescribeContext& context;
   std::size_t node;
   StepBuilder& builder;
+  /// These two are as in DescribedNode.
   Region source_bounds;
   std::uint64_t last_change;
   Warn warn;

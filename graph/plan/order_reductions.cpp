@@ -15,7 +15,7 @@ struct Sweep {
   std::vector<std::size_t> reductions;
   /// The steps that make their images, back to sources and to the results of earlier reductions.
   std::vector<std::size_t> feeding;
-  /// What would have to wait in memory, because steps outside the sweep read it too.
+  /// The images that steps outside the sweep read too. They stay in memory until it ends, unless they are made twice.
   std::set<Port> held_on_host, held_on_device;
 };
 
@@ -32,11 +32,12 @@ std::vector<std::size_t> reductions_before(const Steps& steps) {
   return counts;
 }
 
-/// For each step that feeds or is one of these reductions, one of them that stands for its sweep.
+/// Groups reductions that share a step, by union-find. For each step that is one of them or feeds one, it gives the
+/// reduction that represents its group.
 std::vector<std::optional<std::size_t>> sweep_of_each(const Steps& steps, std::span<const std::size_t> reductions) {
   std::vector<std::optional<std::size_t>> sweep(steps.all.size());
   for (const std::size_t reduction : reductions) sweep[reduction] = reduction;
-  // A reduction points at another of its sweep, or at itself if it stands for the sweep.
+  // Each entry names a reduction of the same group. The group's representative names itself.
   const auto leader = [&](std::size_t step) {
     while (sweep[step] != step) step = *(sweep[step] = sweep[*sweep[step]]);
     return step;
@@ -91,10 +92,10 @@ std::vector<Sweep> sweeps_of(const Steps& steps) {
   return sweeps;
 }
 
-/// The memory that is left for images which wait for a reduction's result.
-class WaitingRoom {
+/// The memory that a plan has left for holding images between their reduction and their later use.
+class HoldingBudget {
 public:
-  explicit WaitingRoom(const Machine& machine) {
+  explicit HoldingBudget(const Machine& machine) {
     constexpr double share_of_budget = 0.25;
     // Without a cache, a plan stays small where it can. Beyond this, fresh memory costs about as much as a second read.
     constexpr double modest_bytes = 96 << 20;
@@ -103,8 +104,8 @@ public:
     if (machine.device) device_ = static_cast<double>(machine.device->budget) * share_of_budget * machine.tile_scale;
   }
 
-  /// Takes the memory for what a sweep holds, unless there is not enough.
-  bool admit(const Steps& steps, const Sweep& sweep) {
+  /// Reserves memory for the images that a sweep holds. Returns false, and reserves none, if there is not enough.
+  bool try_reserve(const Steps& steps, const Sweep& sweep) {
     const auto bytes_of = [&](const std::set<Port>& ports) {
       return std::accumulate(ports.begin(), ports.end(), 0.0,
                              [&](double sum, Port port) { return sum + steps.output(port).needed_bytes(); });
@@ -151,12 +152,12 @@ void copy_feeding_steps(Steps& steps, std::span<const Sweep* const> sweeps) {
 
 void order_reductions(Steps& steps, const Machine& machine) {
   const std::vector<Sweep> sweeps = sweeps_of(steps);
-  WaitingRoom room{machine};
+  HoldingBudget budget{machine};
   std::vector<const Sweep*> streamed_twice;
   for (std::size_t number = 0; number < sweeps.size(); ++number) {
     for (const std::size_t index : sweeps[number].reductions)
       std::get<ReduceStep>(steps.all[index].action).sweep = number;
-    if (!room.admit(steps, sweeps[number])) streamed_twice.push_back(&sweeps[number]);
+    if (!budget.try_reserve(steps, sweeps[number])) streamed_twice.push_back(&sweeps[number]);
   }
   if (streamed_twice.empty()) return;
   copy_feeding_steps(steps, streamed_twice);

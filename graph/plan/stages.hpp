@@ -48,7 +48,7 @@ struct Stage {
   /// The nodes of the graph whose work it does, in order.
   std::vector<std::size_t> nodes;
 
-  /// At most one of these three is set, according to the kind.
+  /// At most one of these three is set, according to the kind. Compute and reduce stages have a computation.
   std::shared_ptr<const Computation> computation;
   ReadStep read;
   WriteStep write;
@@ -59,7 +59,8 @@ struct Stage {
 
   /// Whether its tiles are larger than usual, so as to gather its inputs less often. Set by `cut_into_tiles`.
   bool has_grown_tiles = false;
-  /// For each tile, if its computation reads areas. Set by `count_working_memory`.
+  /// The working memory of each tile. It is empty unless `Computation::Traits::reads_areas`. Set by
+  /// `count_working_memory`.
   std::vector<WorkingMemory> working_memory;
 
   /// For an external stage, the parts that the caller has rewritten.

@@ -103,7 +103,7 @@ bool StepGroups::fuses_into_readers(std::size_t index) const {
   if (group.steps.size() >= most_fused_steps || group.operations >= most_fused_operations) return false;
   const bool is_limited = is_limited_[index] || is_limited_[last];
   if (is_limited && images_with(group.images, steps_, index).size() > most_fused_images) return false;
-  // A slice of a volume that repeats along z must be computed at its own z.
+  // A picture that a volume reads repeats along z. Its inputs must be read at its own z, not at that of the group.
   const Region& region = steps_.output({last, 0}).region;
   if (!step.inputs.empty() && point_needs(region, output.bounds) != region) return false;
   return is_read_only_by_group({index, 0}, last);

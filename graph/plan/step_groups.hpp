@@ -43,9 +43,11 @@ private:
   const Steps& steps_;
   bool caches_tiles_;
   std::map<Port, std::vector<std::size_t>> readers_;
-  /// For each step: whether its output is read as constants, whether its group is held to the limit of images at every
-  /// step, and the last step of its group.
-  std::vector<bool> is_read_as_constants_, is_limited_;
+  /// For each step, whether a formula reads its output as constants.
+  std::vector<bool> is_read_as_constants_;
+  /// For each step, whether its group read too many images at the first try. The second try limits such groups.
+  std::vector<bool> is_limited_;
+  /// For each step, the last step of its group.
   std::vector<std::size_t> last_of_group_;
   std::map<std::size_t, Group> groups_;
 };

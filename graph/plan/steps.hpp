@@ -58,7 +58,8 @@ struct ReduceStep {
   std::size_t sweep = 0;
 };
 struct Steps;
-/// Runs some steps until they no longer change a state. Its first input is the state to start from.
+/// Runs some steps, called a round, again and again on an image, called the state, until they no longer change it. Its
+/// first input is the state to start from, and the rest are the other images that the round reads.
 struct RepeatStep {
   /// It starts with an ExternalStep for each input, and ends with the step whose destination is the next state.
   std::shared_ptr<const Steps> round;
@@ -120,7 +121,8 @@ struct Step {
   std::array<bool, 3> uncut{};
   /// True if a source upstream of it is held in parts, some of which are missing.
   bool reads_gaps = false;
-  /// Whether it depends on the state of a repeat, and if so, whether steps may still be added to that round.
+  /// It is `outside` unless the step depends on the state of a repeat. It is then `open` while the op adds the steps
+  /// of that round, and `closed` afterwards, when no new step may read it.
   enum class Round : std::uint8_t { outside, open, closed } round = Round::outside;
   /// Where its output must go, when it is a result.
   std::optional<ExternalPixels> destination;
@@ -141,6 +143,7 @@ struct Step {
 struct Steps {
   std::vector<Step> all;
   std::vector<std::size_t> goals;
+  /// See `Expansion::input_files`.
   std::shared_ptr<std::vector<InputFile>> input_files = std::make_shared<std::vector<InputFile>>();
 
   const StepOutput& output(Port port) const { return all[port.owner].outputs[port.output]; }

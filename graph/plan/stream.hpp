@@ -26,7 +26,7 @@ public:
   bool seekable() const { return seekable_; }
   /// See `Reader::tile_size`. No side is longer than the image's. A stream that has one is seekable.
   const std::optional<Extent>& tile_size() const { return tile_size_; }
-  /// Changes when any of the reader's other files does.
+  /// A hash that changes when any of `other_files` does. It is 0 if there are none.
   std::uint64_t version() const { return version_; }
   /// A reader at the start of the image. It may be called from many threads.
   std::unique_ptr<Reader> open();

@@ -42,25 +42,25 @@ std::int64_t power_of_two_within(double count) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(count, 1.0, longest_side))));
 }
 
-/// The factor by which a stage reduces its input along an axis: the extra pixels that it reads for each extra one that
+/// The factor by which a stage shrinks its input along an axis: the extra pixels that it reads for each extra one that
 /// it makes. It is measured at one corner, so the factor for the whole region limits it.
-double reduction_along(const Stage& stage, std::size_t axis) {
+double shrink_factor_along(const Stage& stage, std::size_t axis) {
   if (!stage.computation) return 1;
   constexpr std::int64_t probe_length = 16;
   Axes part = axes_of(stage.outputs.front().region);
   const std::int64_t whole = part.at(axis).length, longer = std::min(whole, 1 + probe_length);
-  double reduction = 1;
+  double shrink = 1;
   for (std::size_t input = 0; input < stage.computation->main_inputs() && longer > 1; ++input) {
     const auto read = [&](std::int64_t length) {
       part.at(axis).length = length;
       return static_cast<double>(axes_of(stage.computation->needs(input, region_of(part))).at(axis).length);
     };
     const double at_corner = std::round((read(longer) - read(1)) / static_cast<double>(longer - 1));
-    if (at_corner > reduction) {
-      reduction = std::max(reduction, std::min(at_corner, std::ceil(read(whole) / static_cast<double>(whole))));
+    if (at_corner > shrink) {
+      shrink = std::max(shrink, std::min(at_corner, std::ceil(read(whole) / static_cast<double>(whole))));
     }
   }
-  return reduction;
+  return shrink;
 }
 
 /// The pixels in one slice of a stage's largest stored input. That can be more than the stage reads, because a file
@@ -102,32 +102,32 @@ Extent in_multiples_of(const Extent& unit, const Extent& wanted, const Region& r
   return size;
 }
 
-/// The size that suits the hardware, the cache or the user, before the stage has its say.
+/// The size that suits the hardware, the cache or the user. `tile_size` then adapts it to files and to uncut axes.
 Extent preferred_size(const Stages& stages, const Stage& stage, const TileTarget& target, const Machine& machine) {
   constexpr std::int64_t widest = 1 << 16;
   // A slab of whole slices may take this many times the target's bytes. Past that, slices are cut into bands.
   constexpr double slab_bytes_factor = 32;
 
   const Region& region = stage.outputs.front().region;
-  const std::array reduction{reduction_along(stage, 0), reduction_along(stage, 1), reduction_along(stage, 2)};
-  const double row_bytes = static_cast<double>(std::min(region.width, widest)) * reduction[0] * target.pixel_bytes;
-  const double slice_bytes = row_bytes * static_cast<double>(region.height) * reduction[1];
+  const std::array shrink{shrink_factor_along(stage, 0), shrink_factor_along(stage, 1), shrink_factor_along(stage, 2)};
+  const double row_bytes = static_cast<double>(std::min(region.width, widest)) * shrink[0] * target.pixel_bytes;
+  const double slice_bytes = row_bytes * static_cast<double>(region.height) * shrink[1];
 
   Extent size{widest, region.height, 1};
   if (region.depth > 1 && slice_bytes <= target.bytes * slab_bytes_factor) {
     const double held_bytes = std::max(slice_bytes, largest_input_slice(stages, stage) * target.pixel_bytes);
     const double slices = std::min(target.slices, target.bytes * slab_bytes_factor / held_bytes);
-    size[2] = power_of_two_within(std::max(target.bytes / held_bytes, slices) / reduction[2]);
+    size[2] = power_of_two_within(std::max(target.bytes / held_bytes, slices) / shrink[2]);
   } else {
-    size[1] = power_of_two_within(std::max(target.bytes / row_bytes, target.rows) / reduction[1]);
+    size[1] = power_of_two_within(std::max(target.bytes / row_bytes, target.rows) / shrink[1]);
   }
   if (machine.caches_tiles) {
     // Cached tiles are nearer to square, so that a moved view or a small change shares most of them with the last
     // render.
     const double width = 4 * target.rows, height = 2 * target.rows;
     const double depth = stage.outputs.front().bounds.depth > 1 ? target.slices : 1;
-    size = {power_of_two_within(width / reduction[0]), power_of_two_within(height / reduction[1]),
-            power_of_two_within(depth / reduction[2])};
+    size = {power_of_two_within(width / shrink[0]), power_of_two_within(height / shrink[1]),
+            power_of_two_within(depth / shrink[2])};
   }
   if (machine.tile > 0) size = {machine.tile, machine.tile, machine.tile};
   return size;

@@ -22,9 +22,9 @@ public:
         writers_(writers),
         stats_(stats),
         store_(stages_, context.host_pool),
-        files_(stages_.size()) {
+        readers_(stages_.size()) {
     for (const Task& task : plan.schedule.tasks) {
-      if (!stages_[task.stage].cached.contains(task.tile)) files_[task.stage].expect_tile();
+      if (!stages_[task.stage].cached.contains(task.tile)) readers_[task.stage].expect_tile();
     }
     if (context.device != nullptr) session_.emplace(DeviceSession{*context.device, context.tuned_kernels});
   }
@@ -104,7 +104,7 @@ private:
     const Stage& stage = stages_[index];
     const Tile& out = whole.outputs.front();
     if (stage.kind == StageKind::read) {
-      files_[index].read(*stage.read.stream, out.pixels);
+      readers_[index].read(*stage.read.stream, out.pixels);
     } else if (stage.kind == StageKind::upload) {
       whole.inputs.front().for_each_part(whole.region, [&](const Tile& tile, const Region& part) {
         context_.device->upload(tile.pixels.part(part), out);
@@ -167,7 +167,7 @@ private:
   ExecutionStats& stats_;
   TileStore store_;
   std::uint64_t last_change_ = last_source_number();
-  std::vector<StageReader> files_;
+  std::vector<StageReader> readers_;
   /// It needs no lock, because the schedule runs the device's kernels one after another.
   std::optional<DeviceSession> session_;
 };

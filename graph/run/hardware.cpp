@@ -5,7 +5,7 @@
 namespace kiln {
 namespace {
 
-/// Asks OpenCL, the clock and the cache folder.
+/// The Hardware of this machine. It opens devices through OpenCL, and keeps what it measures in the cache folder.
 class RealHardware final : public Hardware {
 public:
   explicit RealHardware(const EngineSettings& settings)

@@ -118,18 +118,18 @@ Explanation Render::explain() {
   return explanation;
 }
 
-Plan Render::plan_for(Steps& steps, const Retreat& retreat) {
+Plan Render::plan_for(Steps& steps, const RetrySettings& retry) {
   const bool is_automatic = resources_.settings.device.kind == DeviceChoice::Kind::automatic;
   const auto current_machine = [&] {
     Machine machine = resources_.machine();
-    machine.tile_scale = retreat.tile_scale;
-    if (retreat.avoids_device || (resources_.device.is_lost() && !requires_device(steps))) machine.device.reset();
+    machine.tile_scale = retry.tile_scale;
+    if (retry.avoids_device || (resources_.device.is_lost() && !requires_device(steps))) machine.device.reset();
     return machine;
   };
   const auto machine_for = [&](const Steps& with_regions) {
     if (requires_device(with_regions)) {
       resources_.device.open();
-    } else if (is_automatic && !retreat.avoids_device && std::ranges::any_of(with_regions.all, is_pinned_to_device)) {
+    } else if (is_automatic && !retry.avoids_device && std::ranges::any_of(with_regions.all, is_pinned_to_device)) {
       try_opening_device(true);
     }
     return current_machine();
@@ -161,25 +161,25 @@ bool Render::try_opening_device(bool pinned) {
 }
 
 void Render::run_steps(Steps steps) {
-  Retreat retreat;
+  RetrySettings retry;
   Writers writers{dag_};
   // A device that fails gets a second try, with its memory freed and with smaller tiles, unless it is lost. After that
   // the CPU takes over.
   constexpr double retry_tile_scale = 0.125;
   for (int failures = 0;; ++failures) {
     try {
-      attempt(steps, retreat, writers);
+      attempt(steps, retry, writers);
       break;
     } catch (const DeviceFailure& failure) {
       is_one_off_ = true;
       resources_.recover_from(failure);
       if (failures == 0 && !resources_.device.is_lost()) {
-        retreat.tile_scale = retry_tile_scale;
+        retry.tile_scale = retry_tile_scale;
         continue;
       }
-      if (retreat.avoids_device || requires_device(steps)) throw;
+      if (retry.avoids_device || requires_device(steps)) throw;
       reporter_.fall_back("the work was finished on the CPU", failure);
-      retreat = {.avoids_device = true};
+      retry = {.avoids_device = true};
     }
   }
   writers.finish();
@@ -187,8 +187,8 @@ void Render::run_steps(Steps steps) {
   writers.publish();
 }
 
-void Render::attempt(Steps& steps, const Retreat& retreat, Writers& writers) {
-  Plan plan = plan_for(steps, retreat);
+void Render::attempt(Steps& steps, const RetrySettings& retry, Writers& writers) {
+  Plan plan = plan_for(steps, retry);
   writers.open(plan.stages);
   execute_plan(plan, writers);
   reporter_.note_placement(steps, plan.machine, resources_.device.if_open());

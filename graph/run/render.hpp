@@ -38,8 +38,8 @@ public:
   void restart(const RenderOptions& options);
 
 private:
-  /// How an attempt is planned after the device has failed.
-  struct Retreat {
+  /// What changes in the planning of another attempt, after the device has failed. The defaults are for the first.
+  struct RetrySettings {
     /// See `Machine::tile_scale`.
     double tile_scale = 1;
     bool avoids_device = false;
@@ -49,14 +49,14 @@ private:
   void monitored(const std::function<void()>& work);
   void describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves);
   /// Plans the steps, and opens the device if they need it or are likely to gain from it.
-  Plan plan_for(Steps& steps, const Retreat& retreat);
+  Plan plan_for(Steps& steps, const RetrySettings& retry);
   /// Whether the CPU cannot do without the device for steps whose regions are known.
   bool requires_device(const Steps& steps) const;
   /// Returns whether the device is usable. If it is not, and nodes are `pinned` to it, the user gets a warning.
   bool try_opening_device(bool pinned);
   /// Runs one pass, with as many attempts as a failing device makes necessary.
   void run_steps(Steps steps);
-  void attempt(Steps& steps, const Retreat& retreat, Writers& writers);
+  void attempt(Steps& steps, const RetrySettings& retry, Writers& writers);
   void execute_plan(Plan& plan, Writers& writers);
   void run_again();
 
