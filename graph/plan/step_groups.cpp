@@ -118,7 +118,8 @@ bool StepGroups::is_read_only_by_group(Port port, std::size_t last) const {
 }
 
 bool StepGroups::can_absorb(const Step& reader) const {
-  return reader.as<PointStep>() != nullptr && !(caches_tiles_ && reader.is_conversion);
+  // A step that is not cached, such as a conversion for the caller, would keep those before it out of the cache too.
+  return reader.as<PointStep>() != nullptr && !(caches_tiles_ && reader.outputs.front().key == 0);
 }
 
 /// Returns whether there is such a group.
