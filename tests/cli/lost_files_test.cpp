@@ -217,4 +217,13 @@ TEST_CASE("an input that changes during a render fails it before anything is sav
   }
 }
 
+TEST_CASE("slices that are left over are noticed in every level", "[faults]") {
+  const TemporaryFolder folder;
+  const Node chain =
+      Graph{}.source(noise_image({0, 0, 0, 4, 4, 4}, data_of(SampleType::u8))).then("mipmap", {{"axes", "xyz"}});
+  const std::string leftover = GENERATE("m0-4.png", "m1-2.png", "m2-1.png");
+  folder.write(leftover, "old");
+  CHECK_THROWS_WITH(save_node(chain, folder / "m{level}-{z}.png"), Mentions(leftover + " would be left"));
+}
+
 }  // namespace kiln::test

@@ -147,4 +147,22 @@ TEST_CASE("a result that is written past the caches has the pixels of one that i
   }
 }
 
+TEST_CASE("encoded colour is encoded anew for a space that differs only in its curve", "[conversion]") {
+  const auto with_gamma = [](float gamma) {
+    return Format{.light = Light::encoded,
+                  .space = std::make_shared<const ColourSpace>(ColourSpace{.curve = ToneCurve::power(gamma)})};
+  };
+  const Image image = random_image({0, 0, 0, 9, 2, 1}, with_gamma(3));
+  const Image result = cpu().render(Graph{}.source(image), {.format = with_gamma(1.5f)});
+  CHECK(difference(result, [&](auto... at) { return std::pow(sample(image, at...), 2); }) < 1e-5);
+}
+
+TEST_CASE("scaled data is written with its offset taken off before its scale", "[conversion]") {
+  const Image image = make_image({0, 0, 0, 4, 1, 1}, scalar_data, [](auto x, auto...) { return 30 * x - 1000; });
+  const Format scaled{.colours = 1, .light = Light::data, .type = SampleType::i16, .scale = 2, .offset = -1024};
+  const Image result = cpu().render(Graph{}.source(image), {.format = scaled});
+  const auto* stored = reinterpret_cast<const std::int16_t*>(result.pixels().data);
+  CHECK(std::vector<int>(stored, stored + 4) == std::vector{12, 27, 42, 57});
+}
+
 }  // namespace kiln::test

@@ -1,5 +1,6 @@
 #include "tests/ops/area_model.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/test_op.hpp"
 
 #include <kiln/engine/remap_op.hpp>
 
@@ -63,6 +64,15 @@ struct Wild {
     Position<F> from = to;
     for (int i = 0; i < std::ssize(moves); ++i) from = where(kind == i, to + moves.at(i), from);
     return from;
+  }
+};
+
+/// It turns all three axes round, and moves along x by the frame's diameter.
+struct TurnedOver {
+  template <class F>
+  static Position<F> source(Position<F> to, Frame<F> frame) {
+    const Position<F> opposite = frame.middle + (frame.middle - to);
+    return {opposite.x + 2 * frame.radius, opposite.y, opposite.z};
   }
 };
 
@@ -184,6 +194,45 @@ TEST_CASE("a remap refuses what it cannot do", "[remap]") {
   const Node volume = graph.source(random_image({0, 0, 0, 2, 2, 2}, grey));
   CHECK_THROWS_WITH(cpu().render(volume.then("test:slant", {{"sampler", "nohalo"}, {"volumetric", true}})),
                     Mentions("along z"));
+}
+
+TEST_CASE("a volume's frame counts its depth, and a remap may have bounds of its own", "[remap]") {
+  const Image image = random_image({3, -2, 5, 9, 7, 4}, scalar_data);
+  const Region wider = image.info().bounds.grown(2, 1);
+  const Image result = cpu().render(then_test_op(Graph{}.source(image), [wider](Expansion& node) {
+    return add_remap(node, remap_of<TurnedOver>(),
+                     {.image = as_it_is(node.input()), .volumetric = true, .bounds = wider});
+  }));
+  CHECK(result.info().bounds == wider);
+  // The middle is at (7, 1, 6.5), and the shortest side is the depth.
+  CHECK(difference(result, [in = extended(image, "none")](auto x, auto y, auto z, int c) {
+          return in(14 - x + 4, 2 - y, 13 - z, c);
+        }) < 1e-6);
+}
+
+TEST_CASE("a remap keeps the metadata, and states how far its sampler can overshoot", "[remap]") {
+  const Image image = random_image({0, 0, 0, 4, 4, 4}, scalar_data);
+  const Node source = Graph{}.source(image.pixels(), {.unit = "mm", .full_scale = 4095});
+  const auto metadata_after = [&](const std::vector<Argument>& arguments) {
+    return cpu().engine().describe(source.then("test:slant", arguments)).metadata;
+  };
+  CHECK(metadata_after({}).unit == "mm");
+  CHECK(metadata_after({}).full_scale == 4095);
+  CHECK(metadata_after({}).overshoot == 0);
+  // Halfway between pixels the weights are -1, 9, 9 and -1 sixteenths. The overshoot is the sum of the negative
+  // products.
+  CHECK(metadata_after({{"sampler", "catmull-rom"}}).overshoot == Approx(2 * 18 * 2 / 256.0));
+  CHECK(metadata_after({{"sampler", "catmull-rom"}, {"volumetric", true}}).overshoot ==
+        Approx((3 * 18 * 18 * 2 + 8) / 4096.0));
+}
+
+TEST_CASE("a white edge around 32-bit labels is 1", "[remap]") {
+  const Format labels{.colours = 1, .light = Light::data, .type = SampleType::u32};
+  const Image image = make_image({0, 0, 0, 8, 8, 1}, labels, [](auto x, auto y, auto...) { return 2 + x + 8 * y; });
+  const Node node = Graph{}.source(image).then("test:slant", {{"sampler", "nearest"}, {"edge", "white"}});
+  const Image result = cpu().render(node);
+  CHECK(sample(result, 0, 0, 0, 0) == 1);
+  CHECK(sample(result, 5, 3, 0, 0) == 2 + 2 + 8 * 2);
 }
 
 }  // namespace kiln::test

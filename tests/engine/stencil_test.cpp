@@ -1,5 +1,6 @@
 #include "tests/ops/area_model.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/test_op.hpp"
 
 #include <kiln/engine/stencil_op.hpp>
 
@@ -97,6 +98,37 @@ TEST_CASE("a stencil refuses two volumes on different grids", "[stencil]") {
   const Graph graph;
   const auto spaced = [&](double z) { return graph.source(volume.pixels(), {.spacing = std::array{1.0, 1.0, z}}); };
   CHECK_THROWS_WITH(cpu().render(spaced(1).then("test:guided", {{"guide", spaced(2)}})), Mentions("spacing"));
+}
+
+TEST_CASE("a stencil reads a second picture whichever slice that lies in", "[stencil]") {
+  const Image image = random_image({0, 0, 4, 6, 5, 1}, rgb, 1);
+  const Node node = then_test_op(Graph{}.source(image), [](Expansion& expansion) {
+    const Wire flat = expansion.add("color", {}, {{"value", "white"}});
+    const Wire white = expansion.add_copy(flat, grey, {0, -3, 0, 9, 9, 1});
+    return add_stencil(expansion, stencil_of<Guided>(), {{as_it_is(expansion.input()), as_it_is(white)}, rgb});
+  });
+  const Image result = cpu().render(node);
+  CHECK(sample(result, 2, 3, 4, 0) == Approx(sample(image, 3, 3, 4, 2)));
+}
+
+TEST_CASE("a stencil keeps the metadata of its first input", "[stencil]") {
+  const Image image = random_image({0, 0, 0, 4, 4, 1}, scalar_data);
+  const Node source = Graph{}.source(image.pixels(), {.unit = "mm", .full_scale = 4095});
+  const Metadata metadata = cpu().engine().describe(source.then("test:lopsided")).metadata;
+  CHECK(metadata.unit == "mm");
+  CHECK(metadata.full_scale == 4095);
+}
+
+TEST_CASE("a stencil refuses computed constants", "[stencil]") {
+  const Node node = then_test_op(Graph{}.source(random_image({0, 0, 0, 4, 4, 1}, grey)), [](Expansion& expansion) {
+    const Reading image = as_it_is(expansion.input());
+    return add_stencil(expansion, stencil_of<Lopsided>(),
+                       {.inputs = {image},
+                        .format = image.format,
+                        .constants = {1, 0},
+                        .computed_constants = expansion.add_reduction({Reduction::Fold::range, image})});
+  });
+  CHECK_THROWS_WITH(cpu().render(node), Mentions("cannot take computed constants"));
 }
 
 }  // namespace kiln::test

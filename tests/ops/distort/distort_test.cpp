@@ -121,4 +121,66 @@ TEST_CASE("displace can put its map's middle anywhere", "[distort]") {
         }) < 1e-4);
 }
 
+TEST_CASE("displace obeys its sampler and edge rule in every slice, with a map beyond black and white", "[distort]") {
+  const Image volume = random_image({-7, 30, 2, 20, 16, 3}, rgb);
+  const auto steps = [](std::int64_t x, std::int64_t y) { return static_cast<double>((x + y) % 5 - 2); };
+  const Image map = make_image({-7, 30, 0, 20, 16, 1}, {.colours = 1, .light = Light::encoded},
+                               [&](auto x, auto y, auto...) { return (steps(x, y) + 1) / 2; });
+  const Graph graph;
+  const Node node = graph.source(volume).then(
+      "displace",
+      {{"aux2", graph.source(map)}, {"amount-y", 3.3}, {"sampler-type", "nearest"}, {"abyss-policy", "loop"}});
+  CHECK(difference(cpu().render(node, {}, 8), [&, in = extended(volume, "loop")](auto x, auto y, auto z, int c) {
+          return in(x, y + std::lround(3.3 * steps(x, y)), z, c);
+        }) < 1e-6);
+}
+
+TEST_CASE("displace turns about center-x and center-y only if center is set", "[distort]") {
+  const bool is_centred = GENERATE(false, true);
+  const Graph graph;
+  const Node white = graph.source(flat_image({-80, -50, 0, 200, 200, 1}, grey, {1}));
+  const Node node = graph.source(places()).then("displace", {{"aux2", white},
+                                                             {"amount-y", 10},
+                                                             {"displace-mode", "polar"},
+                                                             {"center", is_centred},
+                                                             {"center-x", 0.4},
+                                                             {"center-y", 0.6}});
+  const Place centre = is_centred ? Place{23.5, 23.5} : Place{29.5, 19.5};
+  CHECK(misplacement(cpu().render(node),
+                     [&](Place to) { return centre + (to - centre) * std::polar(1.0, -10 * degree); }) < 1e-3);
+}
+
+TEST_CASE("lens-distortion shades about its axis wherever the picture lies", "[distort]") {
+  const Image result = filtered(cpu(), places(), "lens-distortion", {{"main", -40}, {"brighten", 5}});
+  CHECK(difference(result, [](auto x, auto y, auto, int c) {
+          const Place axis{30, 20};
+          const Place offset =
+              Place{static_cast<double>(x - distorted_bounds.x), static_cast<double>(y - distorted_bounds.y)} - axis;
+          const double magnification = -0.2 * 4 * std::norm(offset) / (60 * 60 + 40 * 40);
+          const Place from = axis + offset * (1 + magnification);
+          return (c == 0 ? from.real() : from.imag()) / 100 * std::pow(1 - magnification * 0.5, 2.4);
+        }) < 1e-5);
+}
+
+TEST_CASE("lens-distortion samples with Catmull-Rom, whose overshoot makes negative data but no negative light",
+          "[distort]") {
+  const Format format = GENERATE(grey, scalar_data);
+  const Image stripes = make_image({0, 0, 0, 16, 16, 1}, format, [](auto x, auto...) { return x / 2 % 2; });
+  const Image result = filtered(cpu(), stripes, "lens-distortion", {{"zoom", 100}});
+  // These come from 6.5 and 8.5, where the weights are -1, 9, 9 and -1 sixteenths.
+  CHECK(sample(result, 5, 8, 0, 0) == Approx(1.125));
+  CHECK(sample(result, 9, 8, 0, 0) == Approx(format.is_data() ? -0.125 : 0));
+}
+
+TEST_CASE("a translucent background of lens-distortion gives an opaque picture alpha", "[distort]") {
+  const Image result =
+      cpu().render(Graph{}
+                       .source(random_image({0, 0, 0, 60, 40, 1}, rgb))
+                       .then("lens-distortion", {{"main", 100}, {"background", "rgba(1, 0, 0, 0.25)"}}));
+  REQUIRE(result.info().format == rgba);
+  CHECK(sample(result, 0, 0, 0, 0) == Approx(1));
+  CHECK(sample(result, 0, 0, 0, 3) == Approx(0.25));
+  CHECK(sample(result, 30, 20, 0, 3) == Approx(1));
+}
+
 }  // namespace kiln::test

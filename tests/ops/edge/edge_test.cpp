@@ -144,4 +144,17 @@ TEST_CASE("emboss lights the picture's relief", "[edge]") {
         }) < 2e-6);
 }
 
+TEST_CASE("emboss takes the height of a colour from its luminance", "[edge]") {
+  const Image picture = random_image(edged_picture, rgb);
+  const Image luminance = make_image(edged_picture, grey, [&](auto x, auto y, auto z, int) {
+    return 0.222488 * sample(picture, x, y, z, 0) + 0.716904 * sample(picture, x, y, z, 1) +
+           0.060608 * sample(picture, x, y, z, 2);
+  });
+  const auto lit = [](const Image& image) {
+    return cpu().render(Graph{}.source(image).then("emboss", {{"depth", 2}}));
+  };
+  REQUIRE(lit(picture).info().format == grey_alpha);
+  CHECK(difference(lit(picture), lit(luminance)) < 1e-5);
+}
+
 }  // namespace kiln::test

@@ -240,4 +240,49 @@ TEST_CASE("a formula's length and nesting have limits", "[expression]") {
   CHECK_THROWS_WITH(value_at(2, "in" + repeated_text("+1", 8192)), Mentions("up to 16384 characters"));
 }
 
+TEST_CASE("only formulas that are all masks make a mask, and no result counts as overshoot", "[expression]") {
+  const Image scan = random_image(formula_area, scalar_data);
+  const Node source =
+      Graph{}.source(scan.pixels(), {.file_type = SampleType::u16, .full_scale = 4095, .overshoot = 0.25});
+  const auto [formula, is_mask] = GENERATE(table<std::string, bool>(
+      {{"in > 1; !in", true}, {"in > 1; in", false}, {"in > 1 ? 1000 : 0", false}, {"in > 1 ? in : 0", false}}));
+  CAPTURE(formula);
+  const Metadata metadata = cpu().engine().describe(expression_of(source, formula)).metadata;
+  CHECK(metadata.full_scale == (is_mask ? 1 : 4095));
+  CHECK(metadata.file_type == (is_mask ? SampleType::u8 : SampleType::u16));
+  CHECK(metadata.overshoot == 0);
+}
+
+TEST_CASE("a picture's metadata and colour space are those of the main input", "[expression]") {
+  // Its red and blue primaries are sRGB's blue and red.
+  ColourSpace swapped;
+  for (const std::size_t row : {0, 3, 6}) std::swap(swapped.to_xyz.at(row), swapped.to_xyz.at(row + 2));
+  const Image in = random_image(formula_area, rgb, 1);
+  const Image aux = random_image(formula_area, {.space = std::make_shared<const ColourSpace>(swapped)}, 2);
+  const Graph graph;
+  const Node photo = graph.source(in.pixels(), {.file_type = SampleType::u16, .text = {{"Title", "Dunes"}}});
+  const Image result = cpu().render(expression_of(photo, "in + aux.r", {{"aux", graph.source(aux)}}));
+  CHECK(difference(result, [&](auto x, auto y, auto z, int c) {
+          return sample(in, x, y, z, c) + sample(aux, x, y, z, 2);
+        }) < 1e-5);
+  CHECK(result.info().metadata.file_type == SampleType::u16);
+  CHECK(result.info().metadata.text.size() == 1);
+}
+
+TEST_CASE("a picture takes the slices of the volumes beside it, which must lie on one grid", "[expression]") {
+  const Region slices{-3, 2, 5, 37, 5, 3};
+  const Image picture = random_image(formula_area, scalar_data, 1), volume = random_image(slices, scalar_data, 2);
+  const Graph graph;
+  const auto with_spacings = [&](double first, double second) {
+    const auto spaced = [&](double z) { return graph.source(volume.pixels(), {.spacing = std::array{1.0, 1.0, z}}); };
+    return expression_of(graph.source(picture), "in + aux * aux2", {{"aux", spaced(first)}, {"aux2", spaced(second)}});
+  };
+  const Image result = cpu().render(with_spacings(2, 2));
+  REQUIRE(result.info().bounds == slices);
+  CHECK(difference(result, [&](auto x, auto y, auto z, int c) {
+          return sample(picture, x, y, 0, c) + std::pow(sample(volume, x, y, z, c), 2);
+        }) < 1e-6);
+  CHECK_THROWS_WITH(cpu().render(with_spacings(2, 3)), Mentions("spacing"));
+}
+
 }  // namespace kiln::test

@@ -118,4 +118,13 @@ TEST_CASE("a header in memory cannot name a data file", "[io]") {
   CHECK_THROWS_WITH(open_reader(header), Mentions("it has no folder"));
 }
 
+TEST_CASE("a part of a source gives no byte from beyond its end", "[io]") {
+  const auto part = part_of(source_of_text("abcdefg"), 2, 3);
+  std::array<std::byte, 4> bytes{};
+  CHECK(contents_of_source(*part) == "cde");
+  CHECK(part->read_some(1, bytes) == 2);
+  CHECK(part->read_some(3, bytes) == 0);
+  CHECK_THROWS_WITH(part->read(0, bytes), Mentions("truncated"));
+}
+
 }  // namespace kiln::test

@@ -87,4 +87,27 @@ TEST_CASE("an array that is no image is refused with the reason", "[io][npy]") {
   CHECK_THROWS_WITH(load_array(npy_file("<f8", "4294967296, 4294967296", Bytes(8))), Mentions("truncated"));
 }
 
+TEST_CASE("an array in Fortran order may be too large to gather in one pass", "[io][npy]") {
+  constexpr std::size_t height = 2100, width = 2048;
+  std::vector<double> counting(height * width);
+  std::iota(counting.begin(), counting.end(), 0);
+  std::string file = npy_file("<f8", "2100, 2048", {}, "True");
+  file.append(reinterpret_cast<const char*>(counting.data()), counting.size() * sizeof(double));
+  const std::vector<double> found = samples<double>(load_array(file));
+  REQUIRE(found.size() == counting.size());
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) wrong += found[i] == counting[i % width * height + i / width] ? 0 : 1;
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("an array of booleans has a full scale of 1", "[io][npy]") {
+  CHECK(load_array(npy_file("|b1", "1, 2", {0, 1})).info().metadata.full_scale == 1);
+}
+
+TEST_CASE("an array has no pages or times to choose from", "[io][npy]") {
+  for (const char* choice : {"page", "time"}) {
+    CHECK_THROWS_WITH(load_array(npy_file("|u1", "1, 2", {0, 1}), {{choice, 1}}), Mentions(std::string{choice} + "=1"));
+  }
+}
+
 }  // namespace kiln::test

@@ -120,4 +120,9 @@ TEST_CASE("a PAM file's last channel is alpha only if its tuple type says so", "
   CHECK(contents_in(file).unread == "its other channel");
 }
 
+TEST_CASE("a PNM file is refused if its samples have no meaning", "[io][pnm]") {
+  CHECK_THROWS_WITH(pnm_image("P1 2 1 12"), Mentions("other than 0 or 1"));
+  CHECK_THROWS_WITH(pnm_image("P2 1 1 65536 65536"), Mentions("1 to 65535"));
+}
+
 }  // namespace kiln::test

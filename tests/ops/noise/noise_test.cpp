@@ -124,4 +124,11 @@ TEST_CASE("simplex-noise has GEGL's values, and each layer is a finer and weaker
         }) < 1e-6);
 }
 
+TEST_CASE("the high bits of simplex-noise's seed count", "[noise]") {
+  const auto noise = [](double seed) {
+    return cpu().render(Graph{}.add("simplex-noise", {{"seed", seed}}), {.region = Region{0, 0, 0, 100, 100, 1}});
+  };
+  for (const double bit : {0x1p16, 0x1p31}) CHECK(difference(noise(5), noise(5 + bit)) > 0.1);
+}
+
 }  // namespace kiln::test

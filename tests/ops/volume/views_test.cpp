@@ -117,5 +117,15 @@ TEST_CASE("window takes its range from the whole input, whatever part is asked f
   CHECK(values(part) == std::vector<float>{0.25f, 0.5f, 0});
 }
 
+TEST_CASE("window shows three channels as a picture of bytes, from the least value up to a given one",
+          "[volume][window]") {
+  const Image ramps = make_image({0, 0, 0, 9, 1, 1}, {.colours = 3, .light = Light::data},
+                                 [](auto x, auto, auto, int c) { return 100 + x + 3 * c; });
+  const Image shown =
+      cpu().render(Graph{}.source(ramps).then("window", {{"high", 110}}), {.format = Format{.light = Light::encoded}});
+  CHECK(difference(shown, [](auto x, auto, auto, int c) { return std::min((x + 3 * c) / 10.0, 1.0); }) < 1e-6);
+  CHECK(shown.info().metadata.file_type == SampleType::u8);
+}
+
 }  // namespace
 }  // namespace kiln::test
