@@ -27,6 +27,10 @@ Reading working_reading(const Wire& image, Light light, Alpha alpha, Edge edge) 
 namespace detail {
 
 PointLayout layout_of_inputs(Expansion& node, Light light, Alpha alpha, Edge edge, bool per_channel) {
+  if (node.inputs().empty()) {
+    const Format format{.colours = per_channel ? 1 : 3, .alpha = per_channel ? Alpha::none : alpha, .light = light};
+    return {.format = format};
+  }
   PointLayout layout{.format = working_reading(node.input(), light, alpha, edge).format};
   for (const std::optional<Wire>& input : node.inputs()) {
     if (!input) continue;

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
+#include <span>
+#include <stdexcept>
 #include <utility>
 
 namespace kiln::detail {
@@ -24,18 +27,47 @@ struct Entry {
   bool is_assigned = false;
 };
 
+/// Where the entries of a loop's two traced turns start. The second is 0 while the first is under way.
+struct OpenLoop {
+  std::size_t first_turn = 0, second_turn = 0;
+};
+
 /// What a thread has traced of its function so far.
 struct Trace {
-  std::vector<Entry> entries;
-  std::size_t depth = 0;
+  unsigned number = 0;
+  std::vector<Entry> entries{};
+  /// The innermost is last.
+  std::vector<OpenLoop> loops{};
 };
 
 thread_local Trace current_trace;
 
+Entry& entry_of(Term term) {
+  if (term.trace != current_trace.number) {
+    throw std::logic_error("its formula keeps a value in a static or global F: make that a float or a local variable");
+  }
+  return current_trace.entries.at(term.index);
+}
+
 Term add_entry(Entry entry) {
-  entry.depth = current_trace.depth;
+  std::ranges::for_each(entry.operands, entry_of);
+  entry.depth = current_trace.loops.size();
   current_trace.entries.push_back(std::move(entry));
-  return {static_cast<int>(current_trace.entries.size()) - 1};
+  return {static_cast<int>(current_trace.entries.size()) - 1, current_trace.number};
+}
+
+/// Whether a loop's second turn, which ends the trace so far, did the same as its first.
+bool turns_are_alike(const OpenLoop& loop) {
+  const auto same_operand = [&](Term first, Term second) {
+    const bool is_from_outside = std::cmp_less(first.index, loop.first_turn);
+    return std::cmp_equal(second.index - first.index, is_from_outside ? 0 : loop.second_turn - loop.first_turn);
+  };
+  const std::span entries{current_trace.entries};
+  return std::ranges::equal(entries.first(loop.second_turn).subspan(loop.first_turn), entries.subspan(loop.second_turn),
+                            [&](const Entry& first, const Entry& second) {
+                              return first.kind == second.kind && first.text == second.text &&
+                                     std::ranges::equal(first.operands, second.operands, same_operand);
+                            });
 }
 
 /// Writes a trace as OpenCL C. Most copies and literals need no line, and are written where they are used.
@@ -140,32 +172,52 @@ Term trace_window(std::size_t input, std::initializer_list<Term> offset) {
   return trace_statement("float4", fmt::format("window{}({{0}}, {{1}}, {{2}})", input), offset);
 }
 
-Term trace_copy(Term original) {
-  return add_entry({Entry::Kind::copy, current_trace.entries.at(original.index).type, "{0}", {original}});
-}
+Term trace_copy(Term original) { return add_entry({Entry::Kind::copy, entry_of(original).type, "{0}", {original}}); }
 
 Term trace_assignment(Term variable, Term value) {
   // Outside a loop, and within the turn that made the variable, a new name does as well as an assignment.
-  Entry& entry = current_trace.entries.at(variable.index);
-  if (entry.depth == current_trace.depth) return trace_copy(value);
+  Entry& entry = entry_of(variable);
+  if (entry.depth == current_trace.loops.size()) return trace_copy(value);
   entry.is_assigned = true;
   add_entry({.kind = Entry::Kind::assignment, .operands = {variable, value}});
   return variable;
 }
 
 Term trace_loop(Term first, Term end) {
-  const Term counter = add_entry({.kind = Entry::Kind::loop, .operands = {first, end}});
-  ++current_trace.depth;
-  return trace_statement("uint", "{0}", {counter});
+  const Term loop = add_entry({.kind = Entry::Kind::loop, .operands = {first, end}});
+  current_trace.loops.emplace_back();
+  const Term counter = trace_statement("uint", "{0}", {loop});
+  current_trace.loops.back().first_turn = current_trace.entries.size();
+  return counter;
 }
 
-void trace_end_of_loop() {
-  --current_trace.depth;
+void trace_end_of_turn() {
+  OpenLoop& loop = current_trace.loops.back();
+  if (loop.second_turn == 0) {
+    loop.second_turn = current_trace.entries.size();
+    return;
+  }
+  if (!turns_are_alike(loop)) {
+    throw std::logic_error(
+        "a loop in its formula changes a plain C++ variable from outside, which a kernel cannot follow: make that an "
+        "F, an "
+        "Int<F> or an Index<F>");
+  }
+  current_trace.entries.resize(loop.second_turn);
+  current_trace.loops.pop_back();
   add_entry({Entry::Kind::end_of_loop});
 }
 
+void start_trace() {
+  static std::atomic<unsigned> traces = 0;
+  current_trace = {++traces};
+}
+
 TracedFunction finish_trace(std::initializer_list<Term> result, bool for_each_channel) {
+  std::ranges::for_each(result, entry_of);
   const Trace trace = std::exchange(current_trace, {});
+  if (!trace.loops.empty())
+    throw std::logic_error("its formula leaves a loop by `break` or `return`: use `where` instead");
   return TracePrinter{trace.entries, for_each_channel ? 4 : 1}.returning(result);
 }
 

@@ -13,7 +13,8 @@
 #define CELLS volatile __global uint*
 #endif
 
-// PoCL 3 crashes if a kernel's local memory reaches a function that is not inlined.
+// PoCL 3 crashes if a kernel's local memory reaches a function that is not inlined. Oclgrind fails if such a function
+// takes IMAGES, so none does.
 #define INLINED static __attribute__((always_inline))
 
 // Adds an amount to one word of a cell, and carries what is left over into the words above. It is a macro so that it
@@ -48,9 +49,9 @@ static inline void start(Run* run) {
   run->high.whole = -FLT_MAX;
 }
 
-INLINED void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) {
+INLINED void take(Run* run, CELLS cells, pixel samples) {
   // An infinity becomes NaN, which fmin and fmax pass over.
-  const pixel value = load(x, y, z), finite = value + 0 * value;
+  const pixel finite = samples + 0 * samples;
   run->low.whole = fmin(run->low.whole, finite);
   run->high.whole = fmax(run->high.whole, finite);
 }
@@ -84,9 +85,9 @@ static inline void start(Run* run) {
   for (int c = 0; c < CHANNELS; ++c) run->amount[c] = run->word[c] = 0;
 }
 
-INLINED void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) {
+INLINED void take(Run* run, CELLS cells, pixel samples) {
   Samples value;
-  value.whole = load(x, y, z);
+  value.whole = samples;
 #pragma unroll
   for (int c = 0; c < CHANNELS; ++c) {
     const uint bits = as_uint(value.channel[c]), exponent = bits >> 23 & 255, shift = max(exponent, 1u) - 1;
@@ -113,7 +114,7 @@ INLINED void flush(const Run* run, CELLS cells) {
 typedef int Run;
 
 static inline void start(Run* run) { *run = 0; }
-INLINED void take(IMAGES, Run* run, CELLS cells, int x, int y, int z) { ++*run; }
+INLINED void take(Run* run, CELLS cells, pixel samples) { ++*run; }
 INLINED void flush(const Run* run, CELLS cells) { ADD_TO_CELL(cells, 0, *run); }
 
 #endif
@@ -133,34 +134,6 @@ static inline int bin_at(IMAGES, int bins, int x, int y, int z) {
 #endif
 }
 
-// Folds this work-item's ROWS pixels of a column.
-INLINED void fold_column(IMAGES, CELLS cells, Box part, int bins) {
-  const int x = part.x + get_global_id(0), top = part.y + get_global_id(1) * ROWS, z = part.z + get_global_id(2);
-  const int rows = x < part.x + part.width ? part.y + part.height - top : 0;
-  int bin = 0;
-  Run run;
-  start(&run);
-#if FOLD == RANGE && !HAS_BINS
-  // A pixel may count twice in a range. So the last row repeats, and all the loads can be under way at once.
-  if (rows > 0) {
-#pragma unroll
-    for (int j = 0; j < ROWS; ++j) take(PASS_IMAGES, &run, cells, x, top + min(j, rows - 1), z);
-  }
-#else
-  for (int y = top; y < top + min(rows, ROWS); ++y) {
-    const int next = bin_at(PASS_IMAGES, bins, x, y, z);
-    if (next < 0) continue;
-    if (next != bin) {
-      flush(&run, cells + bin * CELLS_PER_BIN * WORDS);
-      start(&run);
-      bin = next;
-    }
-    take(PASS_IMAGES, &run, cells + bin * CELLS_PER_BIN * WORDS, x, y, z);
-  }
-#endif
-  flush(&run, cells + bin * CELLS_PER_BIN * WORDS);
-}
-
 // `slice_words` is 0 if all slices share their cells.
 __kernel void accumulate(IMAGES, volatile __global uint* cells, Box part, int bins, int first_slice, int slice_words) {
   cells += (part.z + (int)get_global_id(2) - first_slice) * slice_words;
@@ -170,7 +143,38 @@ __kernel void accumulate(IMAGES, volatile __global uint* cells, Box part, int bi
   const int item = get_local_id(1) * get_local_size(0) + get_local_id(0);
   for (int i = item; i < words; i += items) own[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  fold_column(PASS_IMAGES, own, part, bins);
+  CELLS into = own;
+#else
+  CELLS into = cells;
+#endif
+
+  // This work-item folds ROWS pixels of a column.
+  const int x = part.x + get_global_id(0), top = part.y + get_global_id(1) * ROWS, z = part.z + get_global_id(2);
+  const int rows = x < part.x + part.width ? part.y + part.height - top : 0;
+  int bin = 0;
+  Run run;
+  start(&run);
+#if FOLD == RANGE && !HAS_BINS
+  // A pixel may count twice in a range. So the last row repeats, and all the loads can be under way at once.
+  if (rows > 0) {
+#pragma unroll
+    for (int j = 0; j < ROWS; ++j) take(&run, into, load(x, top + min(j, rows - 1), z));
+  }
+#else
+  for (int y = top; y < top + min(rows, ROWS); ++y) {
+    const int next = bin_at(PASS_IMAGES, bins, x, y, z);
+    if (next < 0) continue;
+    if (next != bin) {
+      flush(&run, into + bin * CELLS_PER_BIN * WORDS);
+      start(&run);
+      bin = next;
+    }
+    take(&run, into + bin * CELLS_PER_BIN * WORDS, load(x, y, z));
+  }
+#endif
+  flush(&run, into + bin * CELLS_PER_BIN * WORDS);
+
+#if LOCAL_WORDS > 0
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int i = item; i < words; i += items) {
 #if FOLD == RANGE
@@ -179,8 +183,6 @@ __kernel void accumulate(IMAGES, volatile __global uint* cells, Box part, int bi
     ADD_TO_CELL(cells + i / WORDS * WORDS, i % WORDS, own[i]);
 #endif
   }
-#else
-  fold_column(PASS_IMAGES, cells, part, bins);
 #endif
 }
 

@@ -4,6 +4,24 @@ typedef struct {
   int x, y, z, width, height, depth;
 } Box;
 
+// A formula's quotient and square root, which are rounded exactly, as on the CPU. See `build_options_for`.
+#ifdef NVIDIA_COMPILER_
+static inline float quotient_(float a, float b) {
+  float result;
+  asm("div.rn.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  return result;
+}
+
+static inline float root_(float a) {
+  float result;
+  asm("sqrt.rn.f32 %0, %1;" : "=f"(result) : "f"(a));
+  return result;
+}
+#else
+#define quotient_(a, b) ((a) / (b))
+#define root_(a) sqrt(a)
+#endif
+
 static inline bool box_holds(Box box, int x, int y, int z) {
   return ((uint)(x - box.x) < (uint)box.width) & ((uint)(y - box.y) < (uint)box.height) &
          ((uint)(z - box.z) < (uint)box.depth);

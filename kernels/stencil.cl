@@ -21,7 +21,7 @@ static inline void compute(IMAGES, PLACE, __global const float* restrict k) {
 }
 
 #if HALO > 0
-__kernel __attribute__((reqd_work_group_size(SIDE, GROUP_ROWS, 1))) void stencil(IMAGES, __global const float* restrict k) {
+__kernel __attribute__((reqd_work_group_size(SIDE, GROUP_ROWS, 1))) void staged_stencil(IMAGES, __global const float* restrict k) {
   __local pixel held[HELD * HELD];
   const int left = JOB.x + get_group_id(0) * SIDE, top = JOB.y + get_group_id(1) * SIDE, z = JOB.z + get_global_id(2);
   const int column = get_local_id(0), row = get_local_id(1);

@@ -80,15 +80,15 @@ public:
                   code_.get().text);
   }
 
-  std::size_t main_inputs() const override { return area_.inputs.size(); }
+  std::size_t sizing_inputs() const override { return area_.inputs.size(); }
 
   Region needs(std::size_t input, const Region& output) const override {
-    if (input >= main_inputs()) return area_.points->needs(input - main_inputs() + 1, output);
+    if (input >= sizing_inputs()) return area_.points->needs(input - sizing_inputs() + 1, output);
     return area_.op->needs(input, whole_along(area_.uncut, output, area_.outputs.front().bounds));
   }
 
   Region footprint(std::size_t input, const Region& output) const override {
-    if (input >= main_inputs()) return area_.points->footprint(input - main_inputs() + 1, output);
+    if (input >= sizing_inputs()) return area_.points->footprint(input - sizing_inputs() + 1, output);
     return edge_footprint(needs(input, output), area_.inputs[input].bounds, area_.inputs[input].edge);
   }
 
@@ -100,7 +100,7 @@ public:
     const GatherPlan plan{*this, work.region, session.may_share};
     Scratch memory;
     SharedByPieces shared;
-    for (std::size_t i = 0; i < main_inputs(); ++i) {
+    for (std::size_t i = 0; i < sizing_inputs(); ++i) {
       shared.inputs.push_back(gather_on_all_threads(work.inputs[i], plan.shared(i), area_.inputs[i].edge, readings_[i],
                                                     session.simd, memory));
     }
@@ -110,10 +110,10 @@ public:
 
   void run_on_device(const TileWork& work, DeviceSession& session) const override {
     DeviceJob job{session, code_.get()};
-    for (std::size_t i = 0; i < main_inputs(); ++i) {
+    for (std::size_t i = 0; i < sizing_inputs(); ++i) {
       job.bind_input(work.inputs[i], footprint(i, work.region), area_.inputs[i].stored);
     }
-    if (area_.points) area_.points->bind(job, 1, work.inputs.subspan(main_inputs()), work.region);
+    if (area_.points) area_.points->bind(job, 1, work.inputs.subspan(sizing_inputs()), work.region);
     job.for_each_piece(device_pieces(*this, work.region, session.device.info()), [&](const Region& piece) {
       for (std::size_t i = 0; i < area_.outputs.size(); ++i) job.bind_output(work.outputs[i], output_region(i, piece));
       area_.op->cl_process(job);
@@ -143,7 +143,7 @@ private:
     };
     const double unconverted = unconverted_pixels(tile);
     double needed = unconverted;
-    for (std::size_t i = 0; i < main_inputs(); ++i) needed += volume_of(needs(i, tile));
+    for (std::size_t i = 0; i < sizing_inputs(); ++i) needed += volume_of(needs(i, tile));
     if (counted_bytes(needed) == 0) return {};
     const GatherPlan plan{*this, tile, may_share};
     return {.bytes = counted_bytes(plan.shared_pixels()),
@@ -164,7 +164,7 @@ private:
   void run_piece(const TileWork& work, const GatherPlan& plan, std::size_t index, const SharedByPieces& shared,
                  Simd simd) const {
     CpuJob job{simd};
-    for (std::size_t i = 0; i < main_inputs(); ++i) {
+    for (std::size_t i = 0; i < sizing_inputs(); ++i) {
       const Region& needed = plan.needs(i, index);
       job.inputs.push_back(plan.shared(i).empty() || needed.empty()
                                ? gather(work.inputs[i], needed, area_.inputs[i].edge, readings_[i], simd, job.memory)
@@ -195,7 +195,7 @@ private:
 
   std::vector<TiledImage> inputs_of_points(const TiledImage& computed, const TileWork& work) const {
     std::vector<TiledImage> inputs{computed};
-    for (const TiledImage& input : work.inputs.subspan(main_inputs())) inputs.push_back(input);
+    for (const TiledImage& input : work.inputs.subspan(sizing_inputs())) inputs.push_back(input);
     return inputs;
   }
 

@@ -62,7 +62,7 @@ public:
   virtual std::uint64_t signature() const = 0;
   /// How many of its inputs, counted from the first, decide the size of its pieces. The others are constants, or
   /// images for the point ops that are fused after an area op.
-  virtual std::size_t main_inputs() const = 0;
+  virtual std::size_t sizing_inputs() const = 0;
 
   /// The region of an input that a part of the first output depends on. It may reach outside the input's bounds.
   virtual Region needs(std::size_t input, const Region& output) const = 0;

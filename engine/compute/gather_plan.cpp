@@ -7,7 +7,7 @@
 namespace kiln {
 
 GatherPlan::GatherPlan(const Computation& computation, const Region& tile, bool may_share)
-    : pieces_(cpu_pieces(computation, tile)), inputs_(computation.main_inputs()) {
+    : pieces_(cpu_pieces(computation, tile)), inputs_(computation.sizing_inputs()) {
   // Shared pixels come from memory rather than from a cache, so sharing must save this factor.
   constexpr double least_saving = 3;
 

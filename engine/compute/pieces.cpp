@@ -10,7 +10,7 @@ namespace {
 double floats_touched(const Computation& computation, const Region& tile, const Extent& size) {
   const Region piece{tile.x, tile.y, tile.z, size[0], size[1], size[2]};
   double read = 0;
-  for (std::size_t i = 0; i < computation.main_inputs(); ++i) read += volume_of(computation.needs(i, piece));
+  for (std::size_t i = 0; i < computation.sizing_inputs(); ++i) read += volume_of(computation.needs(i, piece));
   return std::max(read, volume_of(piece)) * computation.traits().channels;
 }
 

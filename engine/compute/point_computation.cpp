@@ -6,6 +6,7 @@
 #include "engine/opencl/device_job.hpp"
 #include "engine/opencl/kernel_code.hpp"
 #include "engine/pixels/converter.hpp"
+#include "kernels/point_program.hpp"
 
 #include <kiln/engine/parallel.hpp>
 
@@ -21,7 +22,7 @@ public:
   }
 
   std::uint64_t signature() const override { return hashed(0, code_.get().text); }
-  std::size_t main_inputs() const override { return fused_.image_count(); }
+  std::size_t sizing_inputs() const override { return fused_.image_count(); }
   Region needs(std::size_t input, const Region& output) const override { return fused_.needs(input, output); }
   Region footprint(std::size_t input, const Region& output) const override { return fused_.footprint(input, output); }
 
@@ -38,7 +39,19 @@ public:
     fused_.bind(job, 0, work.inputs, work.region);
     job.for_each_piece(device_pieces(*this, work.region, session.device.info()), [&](const Region& piece) {
       job.bind_output(work.outputs.front(), piece);
-      job.launch({.kernel = "point_program", .items = extent_of(piece)}, {});
+      const auto with_rows = [&](std::int64_t rows) -> ClLaunch {
+        return {kernels::point_program,
+                "point_program",
+                {{"ROWS", rows}},
+                {piece.width, divide_up(piece.height, rows), piece.depth}};
+      };
+      // A GPU needs more than one small pixel for each work-item to keep its memory busy. A long program does not, and
+      // would take longer to build.
+      constexpr double short_program = 200;
+      constexpr std::int64_t tuned_rows = 4;
+      const bool is_light =
+          fused_.program().output_format().pixel_bytes() <= sizeof(float) && traits_.work < short_program;
+      job.launch(is_light && job.suits(with_rows(tuned_rows), 0, 0) ? with_rows(tuned_rows) : with_rows(1), {});
     });
   }
 

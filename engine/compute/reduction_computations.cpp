@@ -48,7 +48,7 @@ public:
     return hashed(hashed(static_cast<std::uint64_t>(shape_.fold), "accumulate"), code_.get().text);
   }
 
-  std::size_t main_inputs() const override { return inputs_.size(); }
+  std::size_t sizing_inputs() const override { return inputs_.size(); }
   Region needs(std::size_t /*input*/, const Region& output) const override { return output; }
 
   Region footprint(std::size_t input, const Region& output) const override {
@@ -175,7 +175,7 @@ public:
     return hashed(hashed(static_cast<std::uint64_t>(shape_.fold), "finish"), code_.get().text);
   }
 
-  std::size_t main_inputs() const override { return 0; }
+  std::size_t sizing_inputs() const override { return 0; }
   Region needs(std::size_t /*input*/, const Region& /*output*/) const override { return shape_.covered; }
   Region footprint(std::size_t /*input*/, const Region& /*output*/) const override { return shape_.covered; }
 

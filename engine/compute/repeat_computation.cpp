@@ -151,7 +151,7 @@ public:
     return signature;
   }
 
-  std::size_t main_inputs() const override { return round_.input_count; }
+  std::size_t sizing_inputs() const override { return round_.input_count; }
   Region needs(std::size_t input, const Region& /*output*/) const override { return round_.images[input].region; }
   Region footprint(std::size_t input, const Region& output) const override { return needs(input, output); }
 

@@ -231,9 +231,7 @@ GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const 
 
 GeneratedCode point_kernel(const PixelProgram& program) {
   CodeWriter code;
-  code.line("__kernel void point_program(IMAGES) {{");
-  code.line("  const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);");
-  code.line("  if (!box_holds(JOB, x, y, z)) return;");
+  code.line("static inline void compute_pixel(IMAGES, int x, int y, int z) {{");
   const std::size_t k = code.add_program_constants(program);
   code.read_images(program, 0, k);
   code.declare_output(0, program.output_format());

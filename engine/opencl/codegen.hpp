@@ -33,7 +33,8 @@ struct KernelInput {
 /// read more images, which follow the kernel's inputs.
 GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs);
 
-/// A whole program for fused point ops. Its kernel is `point_program`, and has one work-item for each pixel.
+/// The function `compute_pixel` for fused point ops, which kernels/point_program.cl calls. It has an input for each of
+/// the program's, and one output.
 GeneratedCode point_kernel(const PixelProgram& program);
 
 }  // namespace kiln

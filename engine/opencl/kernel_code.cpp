@@ -20,6 +20,7 @@ GeneratedCode write_code(const KernelImages& images, const PixelProgram* program
 
 /// Code with the right text. The constants of its program may be those of another program of the same shape.
 std::shared_ptr<const GeneratedCode> recent_code(const KernelImages& images, const PixelProgram* program) {
+  /// Generated code, with what it was made for.
   struct Entry {
     KernelImages images;
     std::optional<PixelProgram> program;

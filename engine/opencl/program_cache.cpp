@@ -12,11 +12,19 @@ namespace kiln {
 namespace {
 
 /// Fast-math is left off, because it corrupts images on some drivers. Warnings are turned off, because some drivers
-/// print them. A GPU rounds quotients and roots as the CPU does only if it is asked to, and otherwise even 3 / 3 may be
-/// less than 1.
+/// print them.
+///
+/// Formulas need quotients and roots that are rounded exactly, or even 3 / 3 may be less than 1. OpenCL has that only
+/// as an option for a whole program, which slows the tuned kernels by a tenth. NVIDIA's compiler can do it for single
+/// operations instead, which kernels/images.cl uses.
 std::string build_options_for(const cl::Device& device) {
-  const bool can_round = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  return fmt::format("-cl-std=CL1.2 -w{}", can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  std::string options = "-cl-std=CL1.2 -w";
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos) {
+    options += " -D NVIDIA_COMPILER_";
+  } else if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  return options;
 }
 
 /// A compiler that runs out of memory may throw through its driver's C code, as PoCL's does, which leaves the driver's

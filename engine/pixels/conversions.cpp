@@ -31,7 +31,7 @@ struct Unpremultiply {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in) {
     const F factor = alpha_factor(in.a);
-    return {in.r / factor, in.g / factor, in.b / factor, in.a};
+    return map_rgb(in, [&](const F& c) { return quick_quotient(c, factor); });
   }
 };
 

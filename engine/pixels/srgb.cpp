@@ -63,7 +63,7 @@ struct EncodeSrgb {
 struct EncodeSrgbForBytes {
   template <class F>
   static F channel(F light) {
-    const F s = sqrt(sqrt(clamp(light, 0, 1)));
+    const F s = quick_sqrt(quick_sqrt(clamp(light, 0, 1)));
     const F tail = -0.82528f + s * (0.62100226f + s * (-0.29424763f + s * 0.061734308f));
     return where(light > 0.0031308f, -0.059739012f + s * (0.14195827f + s * (1.3545727f + s * tail)), 12.92f * light);
   }

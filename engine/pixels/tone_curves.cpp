@@ -70,22 +70,31 @@ std::vector<float> sized(std::vector<float> table) {
 /// A pure power has no slope for negative values; passing them through keeps a round trip exact.
 float toe_slope(const ToneCurve& curve) { return curve.c == 0 && curve.d <= 0 ? 1 : curve.c; }
 
+/// The `b` with which white stays exactly 1, if the curve is meant to keep it so. `near_a` is the float that the
+/// formula adds to `b`, or divides `1 - b` by.
+float offset_keeping_white(const ToneCurve& curve, float near_a) {
+  constexpr float rounding = 1e-6f;
+  return curve.e == 0 && std::abs(curve.a + curve.b - 1) < rounding ? 1 - near_a : curve.b;
+}
+
 }  // namespace
 
 CurveFormula decoding(const ToneCurve& curve) {
   if (curve.table.size() >= 2) return {&formula_of<DecodeSampled>(), sized(curve.table)};
   static const Formula srgb = with_srgb_decoding(formula_of<DecodeParametric>());
   return {curve == ToneCurve{} ? &srgb : &formula_of<DecodeParametric>(),
-          {curve.gamma, curve.a, curve.b, toe_slope(curve), curve.d, curve.e, curve.f}};
+          {curve.gamma, curve.a, offset_keeping_white(curve, curve.a), toe_slope(curve), curve.d, curve.e, curve.f}};
 }
 
 CurveFormula encoding(const ToneCurve& curve) {
   if (curve.table.size() >= 2) return {&formula_of<EncodeSampled>(), sized(inverse_by_root(curve.table))};
   const float slope = toe_slope(curve);
   const float knee = std::pow(std::max(curve.a * curve.d + curve.b, 0.0f), curve.gamma) + curve.e;
+  const float over_a = 1 / curve.a, near_a = curve.a * over_a < 1 ? std::nextafter(curve.a, 2 * curve.a) : curve.a;
   static const Formula srgb = with_srgb_encoding(formula_of<EncodeParametric>());
   return {curve == ToneCurve{} ? &srgb : &formula_of<EncodeParametric>(),
-          {1 / curve.gamma, 1 / curve.a, curve.b, slope == 0 ? 0 : 1 / slope, knee, curve.e, curve.f}};
+          {1 / curve.gamma, over_a, offset_keeping_white(curve, near_a), slope == 0 ? 0 : 1 / slope, knee, curve.e,
+           curve.f}};
 }
 
 CurveFormula encoding_for_bytes(const ToneCurve& curve) {

@@ -20,6 +20,7 @@ std::optional<std::size_t> channel_in(std::size_t component, const Format& forma
   return found == components.end() ? std::nullopt : std::optional<std::size_t>{found - components.begin()};
 }
 
+/// A formula that returns its second input.
 struct SecondInput {
   static constexpr int inputs = 2;
 

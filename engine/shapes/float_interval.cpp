@@ -44,7 +44,7 @@ FloatInterval from_corners(const Function& function, const FloatInterval& a, con
 
 /// Of the cosine of x less `lag`.
 FloatInterval wave(const FloatInterval& x, double lag) {
-  constexpr double turn = 2 * std::numbers::pi, accurate_angle = 1e5;
+  constexpr double turn = 2 * std::numbers::pi, accurate_angle = 2e7;
   const double first = x.low - lag, last = x.high - lag;
   if (std::max(-first, last) > accurate_angle) return widened({-1, 1, x.may_be_nan || !is_finite(x)});
   const auto passes = [&](double phase) { return std::ceil((first - phase) / turn) * turn + phase <= last; };

@@ -1,5 +1,3 @@
-// The area op that runs a remap formula.
-
 #include "kernels/remap.hpp"
 #include "engine/shapes/arguments.hpp"
 #include "engine/shapes/sampler_code.hpp"
@@ -26,6 +24,12 @@ Frame<Constant> frame_of(const Region& bounds, bool volumetric) {
           .radius = static_cast<double>(shortest) / 2};
 }
 
+Edge folding_of(const Reading& image) {
+  const Region& bounds = image.wire.bounds();
+  const bool repeats = (image.edge == Edge::loop || image.edge == Edge::mirror) && bounds.bounded() && !bounds.empty();
+  return repeats ? image.edge : Edge::clamp;
+}
+
 /// `Metadata::overshoot` after sampling, from the greatest sum of the weights' magnitudes along one axis.
 double overshoot_after(const Sampling& how, double before) {
   const double along_axis = how.sampler == Sampler::cubic ? 13.0 / 12 : how.sampler == Sampler::catmull_rom ? 1.25 : 1;
@@ -33,38 +37,32 @@ double overshoot_after(const Sampling& how, double before) {
   return before * magnitude + (magnitude - 1) / 2;
 }
 
+/// The area op that runs a remap formula.
 class RemapOp final : public AreaOp {
 public:
   RemapOp(const RemapFormula& formula, RemapLayout layout)
       : formula_(formula),
         layout_(std::move(layout)),
-        how_{layout_.sampler, layout_.averages, layout_.volumetric,
-             layout_.image.edge == Edge::loop || layout_.image.edge == Edge::mirror} {
+        how_{layout_.sampler, layout_.averages, layout_.volumetric, folding_of(layout_.image)} {
     const Axes bounds = axes_of(layout_.image.wire.bounds());
     for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
       const Interval& side = bounds.at(axis);
       origin_.at(axis) = is_bounded(side) ? static_cast<int>(side.start) : 0;
-      // Both `loop` and `mirror` repeat after twice the length. Other edges are the same beyond the sampler's reach.
-      const std::int64_t before = how_.repeats ? side.length / 2 : how_.reach() + 2;
-      const std::int64_t length = how_.repeats ? std::max<std::int64_t>(2 * side.length, 1) : side.length + 2 * before;
-      const std::int64_t low = side.start - origin_.at(axis) - before;
-      limits_.at(axis) = static_cast<float>(std::max(low, -Region::limit));
-      limits_.at(axis + 3) = static_cast<float>(std::min(low + length, Region::limit));
+      // Where the image repeats, a place beyond the limits makes its tile need the whole axis. So those lie further
+      // out.
+      constexpr std::int64_t margins_per_side = 16;
+      const std::int64_t margin = how_.reach() + 2 + (how_.folding != Edge::clamp ? side.length / margins_per_side : 0);
+      limits_.at(axis) = static_cast<float>(std::max(side.start - origin_.at(axis) - margin, -Region::limit));
+      limits_.at(axis + 3) = static_cast<float>(std::min(side.end() - 1 - origin_.at(axis) + margin, Region::limit));
     }
   }
 
   AreaLayout layout() const override {
-    constexpr std::array sampler_work{4.0, 12.0, 60.0, 450.0, 40.0};
-    constexpr double averaging_work = 100, calls_for_average = 5;
     const Reading& image = layout_.image;
-    AreaLayout area{.inputs = {image},
-                    .outputs = {{layout_.bounds.value_or(image.wire.bounds()), image.format, image.wire.metadata()}},
-                    .volumetric = how_.volumetric};
+    AreaLayout area{
+        .inputs = {image}, .outputs = {{bounds(), image.format, image.wire.metadata()}}, .volumetric = how_.volumetric};
     area.inputs.insert(area.inputs.end(), layout_.maps.begin(), layout_.maps.end());
-    area.work =
-        formula_.operations(layout_.constants) * (how_.averages ? calls_for_average : 1) / image.format.channels() +
-        sampler_work.at(static_cast<std::size_t>(how_.sampler)) * (how_.volumetric ? 3 : 1) +
-        (how_.averages ? averaging_work : 0);
+    area.work = work_per_sample();
     ImageInfo& output = area.outputs.front();
     if (output.format.is_data()) output.metadata.overshoot = overshoot_after(how_, output.metadata.overshoot);
     if (only_moves_samples()) {
@@ -78,12 +76,16 @@ public:
 
   Region needs(std::size_t input, const Region& output) const override {
     if (input > 0 || output.empty()) return output;
-    const RemapFormula::Box sources = sources_of(output);
+    // All of the output most likely needs all of the input, so it is not worth the time to ask the formula.
+    const FloatInterval anywhere = FloatInterval::unknown();
+    const RemapFormula::Box sources = output.contains(enclosing(bounds(), layout_.image.wire.bounds()))
+                                          ? RemapFormula::Box{anywhere, anywhere, anywhere}
+                                          : sources_of(output);
     Axes needed = axes_of(output);
     for (std::size_t axis = 0; axis < moving_axes(); ++axis) {
       const float low = limits_.at(axis), high = limits_.at(axis + 3);
       const FloatInterval& source = sources.at(axis);
-      const bool wraps = how_.repeats && (source.low < low || source.high > high);
+      const bool wraps = how_.folding != Edge::clamp && (source.low < low || source.high > high);
       const auto pixel_at = [&](float place) {
         return static_cast<std::int64_t>(std::floor(std::clamp(place, low, high))) + origin_.at(axis);
       };
@@ -146,12 +148,18 @@ public:
   void cl_process(ClJob& job) const override {
     const std::string source = kernel_source();
     const Region out = job.region();
-    const ClLaunch plain{.source = source,
-                         .kernel = "remap",
-                         .defines = {{"AVERAGES", how_.averages ? 1 : 0}, {"VOLUMETRIC", how_.volumetric ? 1 : 0}},
-                         .items = {out.width, out.height, out.depth}};
+    const auto with_rows = [&](std::int64_t rows) -> ClLaunch {
+      return {.source = source,
+              .kernel = "remap",
+              .defines = {{"AVERAGES", how_.averages ? 1 : 0}, {"VOLUMETRIC", how_.volumetric ? 1 : 0}, {"ROWS", rows}},
+              .items = {out.width, divide_up(out.height, rows), out.depth}};
+    };
+    const ClLaunch plain = with_rows(1);
     // A group that is nearly square reads whole cache lines at any angle.
-    ClLaunch square = plain;
+    // Several rows for each work-item pay only if a pixel is little work.
+    constexpr std::int64_t light_rows = 4;
+    constexpr double light_work = 200;
+    ClLaunch square = with_rows(how_.sampler <= Sampler::linear && work_per_sample() < light_work ? light_rows : 1);
     square.group = {16, 8, 1};
     job.launch(
         job.suits(square, 0) ? square : plain,
@@ -160,7 +168,17 @@ public:
   }
 
 private:
+  Region bounds() const { return layout_.bounds.value_or(layout_.image.wire.bounds()); }
   std::size_t moving_axes() const { return how_.volumetric ? 3 : 2; }
+
+  double work_per_sample() const {
+    constexpr std::array sampler_work{4.0, 12.0, 60.0, 450.0, 40.0};
+    constexpr double averaging_work = 100, calls_for_average = 5;
+    return formula_.operations(layout_.constants) * (how_.averages ? calls_for_average : 1) /
+               layout_.image.format.channels() +
+           sampler_work.at(static_cast<std::size_t>(how_.sampler)) * (how_.volumetric ? 3 : 1) +
+           (how_.averages ? averaging_work : 0);
+  }
 
   /// Whether each pixel is a copy of a stored one, or zero.
   bool only_moves_samples() const {

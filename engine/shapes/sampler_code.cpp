@@ -93,6 +93,7 @@ struct GatheredImage {
   Sampling how;
 };
 
+/// Samples a run on the CPU.
 template <bool OneChannel>
 struct SampleLoop {
   template <class F>
@@ -143,6 +144,7 @@ struct TracedImage {
 };
 
 std::string traced_sampler(const Sampling& how) {
+  detail::start_trace();
   const auto position = [](const std::string& name) {
     const auto component = [&](const char* axis) { return Traced{detail::trace_operand("float", name + axis)}; };
     return Position<Traced>{component(".x"), component(".y"), component(".z")};

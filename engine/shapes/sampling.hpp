@@ -21,8 +21,8 @@ struct Sampling {
 
   Sampler sampler = Sampler::linear;
   bool averages = false, volumetric = false;
-  /// Whether the edge rule repeats the image.
-  bool repeats = false;
+  /// `loop` or `mirror` if the edge rule repeats the image, and otherwise `clamp`.
+  Edge folding = Edge::clamp;
 
   /// How far the sampler reads from the pixel at or before a place.
   int interpolating_reach() const { return sampler == Sampler::nearest ? 0 : sampler == Sampler::linear ? 1 : 2; }
@@ -31,7 +31,8 @@ struct Sampling {
   friend auto operator<=>(const Sampling&, const Sampling&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
-/// The places that are sampled as they are. Beyond them the image is all edge, or repeats after `high - low`.
+/// The places that are sampled as they are. Beyond them the image is all edge, or repeats. They reach equally far past
+/// both of its ends.
 template <class F>
 struct SamplingLimits {
   Position<F> low, high;
@@ -47,9 +48,15 @@ namespace sampling {
 
 /// A place within the limits that shows the same as the given one. NaN goes to the lower limit.
 template <class F>
-F within_limits(const F& place, const F& low, const F& high, bool repeats) {
+F within_limits(const F& place, const F& low, const F& high, Edge folding) {
   F at = place;
-  if (repeats) at = where(at >= low && at <= high, at, at - (high - low) * floor((at - low) / (high - low)));
+  if (folding != Edge::clamp) {
+    // The image spans from -0.5 to `size` - 0.5, and a mirrored one repeats after twice that.
+    const F size = high + low + 1, period = folding == Edge::mirror ? 2 * size : size;
+    const F within_period = at - period * floor((at + 0.5f) / period);
+    const F folded = folding == Edge::mirror ? min(within_period, period - 1 - within_period) : within_period;
+    at = where(at >= low && at <= high, at, folded);
+  }
   return where(at >= low, min(at, high), low);
 }
 
@@ -138,14 +145,14 @@ auto by_nohalo(const Image& image, const Position<F>& at) {
 
 /// The ellipse that an output pixel covers in the input, with each half-axis raised to at least one pixel.
 template <class F>
-struct Footprint {
+struct Ellipse {
   /// The direction of the longer axis.
   F x, y;
   F longer, shorter;
 };
 
 template <class F>
-Footprint<F> footprint_of(const Position<F>& across, const Position<F>& down) {
+Ellipse<F> ellipse_of(const Position<F>& across, const Position<F>& down) {
   // The axes are the eigenvectors of the matrix (p q; q r), and their lengths the roots of its eigenvalues.
   const F p = across.x * across.x + down.x * down.x, r = across.y * across.y + down.y * down.y;
   const F q = across.x * across.y + down.x * down.y, mean = (p + r) * 0.5f, half_gap = (p - r) * 0.5f;
@@ -156,14 +163,14 @@ Footprint<F> footprint_of(const Position<F>& across, const Position<F>& down) {
           sqrt(max(mean - spread, 1))};
 }
 
-/// Blends an interpolated pixel into the mean over its footprint, the more so the larger that is.
+/// Blends an interpolated pixel into the mean over its ellipse, the more so the larger that is.
 template <class Image, class F, class Pixel>
-Pixel averaged(const Image& image, const Position<F>& at, const Footprint<F>& ellipse, const Pixel& interpolated) {
-  // Past this the footprint's squares overflow, as they do where the formula has a pole.
+Pixel averaged(const Image& image, const Position<F>& at, const Ellipse<F>& ellipse, const Pixel& interpolated) {
+  // Past this the ellipse's squares overflow, as they do where the formula has a pole.
   constexpr float largest_area = 1e15f;
   const F area = ellipse.longer * ellipse.shorter;
   const auto shrinks = area > 1 && area < largest_area;
-  // All the pixels of a vector take as many turns as the one with the largest footprint. The others' weights are then
+  // All the pixels of a vector take as many turns as the one with the largest ellipse. The others' weights are then
   // 0.
   const auto reach_along = [&](const F& of_longer, const F& of_shorter) {
     const F a = ellipse.longer * of_longer, b = ellipse.shorter * of_shorter;
@@ -199,11 +206,11 @@ template <class Image, class F>
 typename Image::Pixel sample_at(const Image& image, const Sampling& how, const SamplePlace<F>& place,
                                 const SamplingLimits<F>& limits) {
   using namespace sampling;
-  Position<F> at{within_limits(place.at.x, limits.low.x, limits.high.x, how.repeats),
-                 within_limits(place.at.y, limits.low.y, limits.high.y, how.repeats)};
+  Position<F> at{within_limits(place.at.x, limits.low.x, limits.high.x, how.folding),
+                 within_limits(place.at.y, limits.low.y, limits.high.y, how.folding)};
   auto is_nowhere = isnan(place.at.x) || isnan(place.at.y);
   if (how.volumetric) {
-    at.z = within_limits(place.at.z, limits.low.z, limits.high.z, how.repeats);
+    at.z = within_limits(place.at.z, limits.low.z, limits.high.z, how.folding);
     is_nowhere = is_nowhere || isnan(place.at.z);
   }
 
@@ -217,7 +224,7 @@ typename Image::Pixel sample_at(const Image& image, const Sampling& how, const S
     case Sampler::nohalo:      pixel = by_nohalo(image, at); break;
   }
   // clang-format on
-  if (how.averages) pixel = averaged(image, at, footprint_of(place.across, place.down), pixel);
+  if (how.averages) pixel = averaged(image, at, ellipse_of(place.across, place.down), pixel);
   return where(!is_nowhere, pixel, 0);
 }
 

@@ -1,5 +1,3 @@
-// The area op that runs a stencil formula, and its kernel. The loops for the CPU are in stencil_loops.cpp.
-
 #include "kernels/stencil.hpp"
 #include "engine/shapes/stencil.hpp"
 
@@ -13,6 +11,7 @@
 namespace kiln {
 namespace {
 
+/// The area op that runs a stencil formula. Its loops for the CPU are in stencil_loops.cpp.
 class StencilOp final : public AreaOp {
 public:
   StencilOp(Stencil stencil, const Region& bounds) : stencil_(std::move(stencil)), bounds_(bounds) {}
@@ -48,7 +47,7 @@ public:
     const ClLaunch plain{
         .source = source, .kernel = "stencil", .defines = {{"HALO", 0}}, .items = {out.width, out.height, out.depth}};
     const ClLaunch tuned{.source = source,
-                         .kernel = "stencil",
+                         .kernel = "staged_stencil",
                          .defines = {{"HALO", halo}, {"SIDE", side}, {"GROUP_ROWS", group_rows}},
                          .items = {out.width, divide_up(out.height, side) * group_rows, out.depth},
                          .group = {side, group_rows, 1}};

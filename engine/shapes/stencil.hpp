@@ -6,7 +6,7 @@
 
 namespace kiln {
 
-/// A stencil formula with all that it is applied to.
+/// A stencil formula with its inputs, format and constants.
 struct Stencil {
   const StencilFormula* formula;
   std::vector<Reading> inputs;

@@ -18,6 +18,10 @@ constexpr std::uint64_t mebibyte = 1 << 20;
 /// geometry.
 constexpr std::uint64_t table_share = 16;
 
+/// However tight the budget, an op gathers its input at most this many times over. Smaller tiles would save little
+/// memory, and make the time grow with the square of the image.
+constexpr double gathers_at_worst = 64;
+
 /// Twice the schedule's peak lets each stage work a band ahead of the next.
 std::uint64_t memory_limit_for(std::uint64_t peak, std::uint64_t budget) {
   constexpr std::uint64_t least_headroom = 64 * mebibyte;
@@ -86,7 +90,7 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
   reads_scheduled_ += reads_in(schedule);
 
   const bool fits = needed.within(budget_) && buffers_fit(schedule);
-  if (!fits && std::ranges::any_of(plan.stages, &Stage::has_grown_tiles)) {
+  if (!fits && sizing_.most_gathers < gathers_at_worst && std::ranges::any_of(plan.stages, &Stage::has_grown_tiles)) {
     constexpr double more_gathers_each_try = 4;
     sizing_.most_gathers *= more_gathers_each_try;
     return true;
@@ -102,7 +106,7 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
 
   previous_ = {};
   if (sizing_.may_share_inputs && std::ranges::any_of(plan.stages, has_working_memory_on_host)) {
-    sizing_ = {.scale = machine_.tile_scale, .most_gathers = HUGE_VAL, .may_share_inputs = false};
+    sizing_ = {.scale = machine_.tile_scale, .most_gathers = gathers_at_worst, .may_share_inputs = false};
     return true;
   }
   if (!may_spill() || !spill_largest_output(plan)) refuse();

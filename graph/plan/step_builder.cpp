@@ -180,7 +180,8 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
 
 Wire StepBuilder::reduce(const Reduction& reduction) {
   const ReductionShape shape = shape_of(reduction);
-  require_whole((reduction.bins ? reduction.bins : reduction.values)->wire);
+  if (reduction.values) require_whole(reduction.values->wire);
+  if (reduction.bins) require_whole(reduction.bins->wire);
   Step step{.action = ReduceStep{shape}, .has_kernel = true, .computed = true, .uncut = {true, true, true}};
   if (reduction.values) step.inputs.push_back(input_for(*reduction.values));
   if (reduction.bins) step.inputs.push_back(input_for(*reduction.bins));

@@ -18,6 +18,19 @@ constexpr double most_operations_in_store = 256;
 
 bool stores_plain_floats(const StepOutput& output) { return output.format.type == SampleType::f32; }
 
+/// Roughly what a pixel of a point step costs, with the tone curves that its inputs go through.
+double operations_of(const Steps& steps, const Step& step) {
+  constexpr double per_curve = 30;
+  const PointStep& point = *step.as<PointStep>();
+  if (point.formula == nullptr) return 0;
+  const int calls = point.formula->per_channel ? step.outputs.front().format.colours : 1;
+  double operations = calls * operations_in(*point.formula, point.constants);
+  for (const StepInput& input : step.inputs) {
+    if (input.wanted.light != steps.output(input.from).format.light) operations += per_curve * input.wanted.colours;
+  }
+  return operations;
+}
+
 /// The images that a group reads once it has taken in a step.
 std::vector<std::pair<Port, Format>> images_with(std::vector<std::pair<Port, Format>> images, const Steps& steps,
                                                  std::size_t index) {
@@ -87,7 +100,7 @@ void StepGroups::join_group(std::size_t index) {
   const auto* point = steps_.all[index].as<PointStep>();
   if (point == nullptr) return;
   group.images = images_with(std::move(group.images), steps_, index);
-  if (point->formula != nullptr) group.operations += operations_in(*point->formula, point->constants);
+  group.operations += operations_of(steps_, steps_.all[index]);
 }
 
 bool StepGroups::fuses_into_readers(std::size_t index) const {

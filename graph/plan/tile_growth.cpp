@@ -10,7 +10,7 @@ namespace {
 
 double pixels_needed(const Computation& computation, const Region& tile) {
   double pixels = 0;
-  for (std::size_t i = 0; i < computation.main_inputs(); ++i) pixels += volume_of(computation.needs(i, tile));
+  for (std::size_t i = 0; i < computation.sizing_inputs(); ++i) pixels += volume_of(computation.needs(i, tile));
   return pixels;
 }
 

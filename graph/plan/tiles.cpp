@@ -50,7 +50,7 @@ double shrink_factor_along(const Stage& stage, std::size_t axis) {
   Axes part = axes_of(stage.outputs.front().region);
   const std::int64_t whole = part.at(axis).length, longer = std::min(whole, 1 + probe_length);
   double shrink = 1;
-  for (std::size_t input = 0; input < stage.computation->main_inputs() && longer > 1; ++input) {
+  for (std::size_t input = 0; input < stage.computation->sizing_inputs() && longer > 1; ++input) {
     const auto read = [&](std::int64_t length) {
       part.at(axis).length = length;
       return static_cast<double>(axes_of(stage.computation->needs(input, region_of(part))).at(axis).length);

@@ -52,7 +52,7 @@ struct Displace {
       {.name = "abyss-policy", .type = ParamType::choice, .initial = "clamp", .choices = edge_choices,
        .doc = "What lies outside the input."},
       {.name = "amount-x", .initial = 0, .min = -500, .max = 500, .unit = "pixels", .example = 12,
-       .doc = "The farthest that the first map moves a pixel."},
+       .doc = "How far black or white in the first map moves a pixel. Values beyond those move it further."},
       {.name = "amount-y", .initial = 0, .min = -500, .max = 500, .unit = "pixels", .example = -7,
        .doc = "The same for the second. With polar it is in degrees."},
       {.name = "center", .type = ParamType::boolean, .initial = false,

@@ -16,7 +16,6 @@ struct SimplexNoise {
        .doc = "The number of layers. Each is twice as fine as the last, and half as strong."},
       seed_param};
   // clang-format on
-  static constexpr int inputs = 0;
 
   /// The random gradient at a point of the lattice, by three rounds of the hash Philox 2x32.
   template <class F>

@@ -120,6 +120,56 @@ struct Blend {
   }
 };
 
+struct Halving {
+  static constexpr const char* name = "test:plain-variable";
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> in) {
+    float weight = 1;
+    for ([[maybe_unused]] const Index<F> i : range(Index<F>{3})) in += in * (weight /= 2);
+    return in;
+  }
+};
+
+struct Leaving {
+  static constexpr const char* name = "test:early-return";
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> in) {
+    for (const Index<F> i : range(Index<F>{3})) return in * i;
+    return in;
+  }
+};
+
+template <class F>
+F half_of(const F& value) {
+  static const F half = 0.5f;
+  return value * half;
+}
+
+template <int Which>
+struct Sharing {
+  static constexpr const char* name = Which == 0 ? "test:first-static" : "test:second-static";
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> in) {
+    return map_rgb(in + Which, half_of<F>);
+  }
+};
+
+struct Ramp {
+  static constexpr OpInfo info{.name = "test:ramp", .summary = "A source.", .input = Pad::absent};
+
+  template <class F>
+  static F channel(Position<F> at) {
+    F sum = 0;
+    for (const Index<F> i : offsets(1)) sum += at.x + i * at.y * i;
+    return sum;
+  }
+};
+
+const RegisterPointOp<Ramp> ramp;
+const RegisterOp<OnData<Halving>> halving;
+const RegisterOp<OnData<Leaving>> leaving;
+const RegisterOp<OnData<Sharing<0>>> first_static;
+const RegisterOp<OnData<Sharing<1>>> second_static;
 const RegisterOp<OnData<Angles>> angles;
 const RegisterOp<OnData<Roundings>> roundings;
 const RegisterOp<OnData<Growth>> growth;
@@ -153,7 +203,7 @@ TEST_CASE("a formula's trigonometry agrees with the C library's", "[formula]") {
   };
   const Image sweep = make_image({0, 0, 0, 20001, 1, 1}, four_numbers, [](auto x, auto, auto, int c) {
     const double t = (x - 10000) / 10000.0;
-    return std::array{1e5 * std::pow(t, 7), std::sin(40 * t) * std::exp2(30 * t), std::cos(40 * t) * std::exp2(30 * t),
+    return std::array{2e7 * std::pow(t, 9), std::sin(40 * t) * std::exp2(30 * t), std::cos(40 * t) * std::exp2(30 * t),
                       t}
         .at(c);
   });
@@ -250,6 +300,21 @@ TEST_CASE("a point op gets a pixel from each of its named inputs", "[formula]") 
   CHECK(difference(mixed, [&](auto x, auto y, auto z, int c) {
           return std::lerp(sample(a, x, y, z, 0), sample(b, x, y, z, c), sample(share, x, y, z, 0));
         }) < 1e-6);
+}
+
+TEST_CASE("a formula that a kernel could not follow is refused with the cause", "[formula]") {
+  const Node source = Graph{}.source(row_of({{1, 2, 3, 4}}));
+  CHECK_THROWS_WITH(cpu().render(source.then("test:plain-variable")), Mentions("plain C++ variable"));
+  CHECK_THROWS_WITH(cpu().render(source.then("test:early-return")), Mentions("`break` or `return`"));
+  CHECK(values(cpu().render(source.then("test:first-static"))).front() == 0.5f);
+  CHECK_THROWS_WITH(cpu().render(source.then("test:second-static")), Mentions("static or global F"));
+}
+
+TEST_CASE("a point op without an input is a source", "[formula]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const Image image = backend.render(Graph{}.add("test:ramp"), {.region = Region{-3, 5, 0, 9, 4, 1}});
+  REQUIRE(image.info().format == grey);
+  CHECK(difference(image, [](auto x, auto y, auto, int) { return 3.0 * x + 2.0 * y; }) == 0);
 }
 
 }  // namespace kiln::test

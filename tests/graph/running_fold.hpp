@@ -37,9 +37,8 @@ public:
 
   void cl_process(ClJob& job) const override {
     constexpr std::string_view source = R"(
-      #define AT(i) first.x + (i) * step.x, first.y + (i) * step.y, first.z + (i) * step.z
-      #define STORE(...) store(__VA_ARGS__)
-      #define LOAD(from, ...) from(__VA_ARGS__)
+      #define STORE(i, value) store((first + (i) * step).x, (first + (i) * step).y, (first + (i) * step).z, value)
+      #define LOAD(from, i) from((first + (i) * step).x, (first + (i) * step).y, (first + (i) * step).z)
       __kernel void running_fold(IMAGES, int axis, int length) {
         const int3 item = (int3)(get_global_id(0), get_global_id(1), get_global_id(2));
         const int3 step = (int3)(axis == 0, axis == 1, axis == 2), first = (int3)(JOB.x, JOB.y, JOB.z) + item;
@@ -47,12 +46,12 @@ public:
       #if MASKED
         for (int start = 0, end = 0; start < length; start = end = max(end, start + 1)) {
           float most = 0;
-          for (; end < length && LOAD(load1, AT(end)) > 0; ++end) most = max(most, LOAD(load, AT(end)));
-          for (int i = start; i < max(end, start + 1); ++i) STORE(AT(i), most);
+          for (; end < length && LOAD(load1, end) > 0; ++end) most = max(most, LOAD(load, end));
+          for (int i = start; i < max(end, start + 1); ++i) STORE(i, most);
         }
       #else
         float sum = 0;
-        for (int i = 0; i < length; ++i) STORE(AT(i), sum += LOAD(load, AT(i)));
+        for (int i = 0; i < length; ++i) STORE(i, sum += LOAD(load, i));
       #endif
       })";
     const Region part = job.region();

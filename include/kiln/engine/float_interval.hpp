@@ -93,6 +93,8 @@ struct FloatInterval : DerivedOperators<FloatInterval> {
   friend F ceil(const F& x) { return -floor(-x); }
   friend F tan(const F& x) { return sin(x) / cos(x); }
   friend F atan(const F& x) { return atan2(x, F{1}); }
+  friend F quick_quotient(const F& a, const F& b) { return a / b; }
+  friend F quick_sqrt(const F& x) { return sqrt(x); }
   friend F exp2_in_range(const F& y) { return exp2(y); }
   friend F pow_of_curve(const F& x, const F& y) { return pow(x, y); }
   friend Int to_int(const F& /*x*/) { return {}; }

@@ -35,6 +35,7 @@ FormulaCode traced_code() {
   using Shape = Signature<Op, Traced>;
   FormulaCode code{HasChannel<Op>, Shape::has_position, Shape::has_table, Shape::inputs,
                    Shape::constants - (Shape::has_table ? 1 : 0)};
+  start_trace();
   const auto result = Shape::call(TracedRow{Shape::planes, code.counts});
   TracedFunction function;
   if constexpr (Shape::results == 1) {
@@ -63,7 +64,8 @@ struct Formula : detail::FormulaCode {
 ///     template <class F> static Rgba<F> pixel(Rgba<F> in, ...);
 ///     template <class F> static F channel(F in, ...);      // for each colour channel, or each channel of data
 ///
-/// A `channel` formula keeps the first input's alpha. The inputs come first: one, unless `Op::inputs` says otherwise.
+/// A `channel` formula keeps the first input's alpha. The inputs come first: one or none, unless `Op::inputs` says
+/// otherwise.
 /// Then may come the pixel's absolute Position. The constants follow, each an F, an Index<F>, an Rgba<F> or a struct as
 /// `constants_of` describes. The last argument may be a Table or a Random.
 ///

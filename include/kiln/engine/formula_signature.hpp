@@ -124,14 +124,14 @@ struct Signature<Op, F, Result (*)(Arguments...) noexcept(Noexcept)> {
     } else if constexpr (requires { Op::inputs; }) {
       return static_cast<std::size_t>(Op::inputs);
     } else {
-      return std::size_t{1};
+      return std::size_t{is<Position<F>>[0] ? 0U : 1U};
     }
   }();
   static_assert(
       inputs <= sizeof...(Arguments) && starts[inputs] == inputs * width_of<Pixel, F>() &&
           (inputs == 0 || !is<Position<F>>[0]),
       "A formula's inputs come first: each an F in `channel` and an Rgba<F> in `pixel`, or a Window of those. "
-      "A point formula has one, unless its op declares `inputs`.");
+      "A point formula with more than one needs `inputs` in its op.");
 
   /// A Position further on is a constant.
   static constexpr bool has_position = is<Position<F>>[inputs];

@@ -150,6 +150,22 @@ A& operator+=(A& a, const B& b) {
   return a = a + b;
 }
 template <detail::Composite A, class B>
+A& operator-=(A& a, const B& b) {
+  return a = a - b;
+}
+template <detail::Composite A, class B>
+A& operator*=(A& a, const B& b) {
+  return a = a * b;
+}
+template <detail::Composite A, class B>
+A& operator/=(A& a, const B& b) {
+  return a = a / b;
+}
+template <detail::Composite A>
+A operator-(const A& a) {
+  return a * -1;
+}
+template <detail::Composite A, class B>
 A min(const A& a, const B& b) {
   return detail::each_component([](const auto& p, const auto& q) { return min(p, q); }, a, b);
 }
@@ -226,41 +242,45 @@ struct IndexOf<Constant> {
   using Type = Constant;
 };
 
-/// What `range` returns. On the CPU it counts. When it is traced it has a single turn, which writes the loop's body.
-template <class F>
+/// What `range` returns where it counts: on the CPU, and for a fixed length. Its turns get a `Counter`.
+template <class Counter>
 class Loop {
 public:
-  Loop(const Uniform<F>& first, const Uniform<F>& end) : counter_(first.whole()), end_(end.whole()) {}
+  Loop(int first, int end) : counter_(first), end_(end) {}
 
   Loop begin() const { return *this; }
   std::nullptr_t end() const { return {}; }
   bool operator!=(std::nullptr_t) const { return counter_ < end_; }
-  Uniform<F> operator*() const { return counter_; }
+  Counter operator*() const { return counter_; }
   void operator++() { ++counter_; }
 
 private:
   int counter_, end_;
 };
 
+/// What `range` returns in a trace: see `trace_loop`.
 template <>
-class Loop<Traced> {
+class Loop<Uniform<Traced>> {
 public:
-  Loop(const Uniform<Traced>& first, const Uniform<Traced>& end) : first_(first), end_(end) {}
+  Loop(const Traced::Whole& first, const Traced::Whole& end) : first_(first), end_(end) {}
 
-  Loop begin() const { return *this; }
-  std::nullptr_t end() const { return {}; }
-  bool operator!=(std::nullptr_t) const { return !is_written_; }
-  Uniform<Traced> operator*() const {
-    return Uniform<Traced>{Traced::Whole{trace_loop(first_.whole().term(), end_.whole().term())}};
+  Loop begin() const {
+    Loop open = *this;
+    open.counter_ = trace_loop(first_.term(), end_.term());
+    return open;
   }
+  static std::nullptr_t end() { return {}; }
+  bool operator!=(std::nullptr_t) const { return turns_ < 2; }
+  Uniform<Traced> operator*() const { return Uniform<Traced>{Traced::Whole{counter_}}; }
   void operator++() {
-    trace_end_of_loop();
-    is_written_ = true;
+    trace_end_of_turn();
+    ++turns_;
   }
 
 private:
-  Uniform<Traced> first_, end_;
-  bool is_written_ = false;
+  Traced::Whole first_, end_;
+  Term counter_;
+  int turns_ = 0;
 };
 
 }  // namespace detail
@@ -276,23 +296,27 @@ using Index = typename detail::IndexOf<F>::Type;
 ///
 /// The body may change values of the formula's types, but no plain C++ variable from outside. It has no `break`.
 template <class F>
-detail::Loop<F> range(const std::type_identity_t<detail::Uniform<F>>& first, const detail::Uniform<F>& end) {
-  return {first, end};
+detail::Loop<detail::Uniform<F>> range(const std::type_identity_t<detail::Uniform<F>>& first,
+                                       const detail::Uniform<F>& end) {
+  return {first.whole(), end.whole()};
 }
 template <class F>
-detail::Loop<F> range(const detail::Uniform<F>& first, std::integral auto end) {
-  return {first, end};
+auto range(const detail::Uniform<F>& first, std::integral auto end) {
+  return range(first, detail::Uniform<F>{end});
 }
 template <class F>
-detail::Loop<F> range(const detail::Uniform<F>& count) {
-  return {0, count};
+auto range(const detail::Uniform<F>& count) {
+  return range(0, count);
 }
 
 /// The loop from `-radius` to `radius`, with both ends.
 template <class F>
-detail::Loop<F> offsets(const detail::Uniform<F>& radius) {
-  return {-radius, radius + 1};
+auto offsets(const detail::Uniform<F>& radius) {
+  return range(-radius, radius + 1);
 }
+
+/// The same for a fixed radius. Such a loop is written out in the kernel, as any plain C++ loop is.
+inline detail::Loop<int> offsets(int radius) { return {-radius, radius + 1}; }
 
 /// The entries of `PointLayout::table`.
 template <class F>

@@ -186,6 +186,10 @@ public:
     return Lanes{roots};
   }
 
+  /// On a GPU these two are quicker than `/` and `sqrt`, but may be off by three units in the last place.
+  friend Lanes quick_quotient(const Lanes& a, const Lanes& b) { return a / b; }
+  friend Lanes quick_sqrt(const Lanes& a) { return sqrt(a); }
+
   friend Lanes floor(const Lanes& a) {
     constexpr float no_fraction = 0x1p23f;
     const Mask small = abs(a) < no_fraction;

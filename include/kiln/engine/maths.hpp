@@ -85,7 +85,7 @@ struct Maths : DerivedOperators<F> {
     return to_int_in_range(where(isnan(x), 0, clamp(x, least, greatest)));
   }
 
-  /// Within 2e-7 for angles up to 1e5 radians. Beyond that the error nears the spacing of the floats themselves.
+  /// Within 3e-7 for angles up to 2e7 radians. Beyond that, floats lie too far apart for the result to mean anything.
   friend F sin(const F& x) { return sine_after_quarter_turns(x, 0); }
   friend F cos(const F& x) { return sine_after_quarter_turns(x, 1); }
   friend F tan(const F& x) { return sin(x) / cos(x); }
@@ -140,9 +140,11 @@ struct Maths : DerivedOperators<F> {
     return where(x <= 0, 0, exp2(exponent));
   }
 
-  /// The same in fewer steps, for tone curves: y is positive, and a subnormal x or result counts as zero.
+  /// The same in fewer steps, for tone curves: y is positive, a subnormal x or result counts as zero, and a GPU may
+  /// round it otherwise.
   friend F pow_of_curve(const F& x, const F& y) {
-    const F exponent = clamp(y * where(x < infinity, log2_of_normal(x), x), -127, 128), whole = nearest_whole(exponent);
+    const F logarithm = log2_of_normal(x, [](const F& a, const F& b) { return quick_quotient(a, b); });
+    const F exponent = clamp(y * where(x < infinity, logarithm, x), -127, 128), whole = nearest_whole(exponent);
     return where(x >= std::numeric_limits<float>::min(), exp2_of_fraction(exponent - whole) * power_of_two(whole), 0);
   }
 
@@ -176,10 +178,13 @@ private:
 
   /// sin(x + turns pi/2). It takes whole quarter turns off x, and then uses Taylor's series for the sine or the cosine.
   static F sine_after_quarter_turns(const F& x, int turns) {
-    const F rounded = x * (2 * std::numbers::inv_pi_v<float>)+rounder, quarters = rounded - rounder;
-    // The parts add up to pi/2. The first three have so few bits that their products are exact (Cody and Waite).
-    F rest = x;
-    for (const float part : {0x1.92p0f, 0x1.fap-12f, 0x1.54p-20f, 0x1.10b462p-30f}) rest = rest - quarters * part;
+    // The first two parts of pi/2 have 12 bits each. The quarter turns come in two parts that are as short, so that all
+    // four products are exact (Cody and Waite).
+    constexpr float part1 = 0x1.922p0f, part2 = -0x1.2aep-18f, part3 = -0x1.de973ep-31f, many = 4096;
+    constexpr float per_radian = 2 * std::numbers::inv_pi_v<float>;
+    const F most = nearest_whole(x * (per_radian / many)) * many, nearer = x - most * part1;
+    const F rounded = (nearer - most * part2) * per_radian + rounder, few = rounded - rounder;
+    const F rest = (((nearer - few * part1) - most * part2) - few * part2) - (most + few) * part3;
     const F r = clamp(rest, -1, 1), s = r * r;
     const F sine = r + r * s * (-1.0f / 6 + s * (1.0f / 120 + s * (-1.0f / 5040 + s * (1.0f / 362880))));
     const F cosine = 1 + s * (-0.5f + s * (1.0f / 24 + s * (-1.0f / 720 + s * (1.0f / 40320))));
@@ -200,15 +205,17 @@ private:
   }
 
   /// The series is that of 2 atanh(t) = ln((1 + t) / (1 - t)), cut where a term falls below 2e-8.
-  static F log2_of_normal(const F& x) {
-    const F m = mantissa_of(x), t = (m - 1) / (m + 1), s = t * t;
+  template <class Divide>
+  static F log2_of_normal(const F& x, const Divide& divide) {
+    const F m = mantissa_of(x), t = divide(m - 1, m + 1), s = t * t;
     return exponent_of(x) + t * (2.88539008f + s * (0.96179669f + s * (0.57707802f + s * 0.41219858f)));
   }
 
   /// It keeps a NaN.
   static F log2_of_positive(const F& x) {
     const auto is_subnormal = x < std::numeric_limits<float>::min();
-    const F of_normal = log2_of_normal(x * where(is_subnormal, F{0x1p24f}, 1));
+    const F of_normal =
+        log2_of_normal(x * where(is_subnormal, F{0x1p24f}, 1), [](const F& a, const F& b) { return a / b; });
     return where(x < infinity, of_normal - where(is_subnormal, F{24}, 0), x);
   }
 };

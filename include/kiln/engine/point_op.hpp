@@ -69,6 +69,9 @@ template <class Op, class Layout>
 void prepare(Expansion& node, Format seen, Layout& layout) {
   static_assert(std::ranges::none_of(inputs_of<Op>(), &NamedInput::optional),
                 "A formula gets a pixel from each input, so none can be optional. Use RegisterOp and an `expand`.");
+  static_assert(
+      !Signature<Op, Traced>::has_random || std::ranges::count(params_of<Op>(), seed_param.name, &Param::name) == 1,
+      "A formula that takes a Random needs `seed_param` among its op's params.");
   // Data has no light of its own, so a colour then comes in the op's.
   seen.light = Op::info.light;
   layout.constants = prepared_constants<Op>(node, seen);
@@ -84,7 +87,9 @@ void prepare(Expansion& node, Format seen, Layout& layout) {
 /// Expansion&)` to work them out. That returns a struct of Constant, or a `std::vector<float>`. If the formula takes a
 /// Random, the op declares `seed_param`.
 ///
-/// An op that has no input or an optional one, or that changes channels or bounds, uses RegisterOp and
+/// With `.input = Pad::absent` it is a source without end, which is grey for `channel` and RGBA for `pixel`.
+///
+/// An op that has an optional input, or that changes channels or bounds, uses RegisterOp and
 /// `Expansion::add_point`.
 template <class Op>
 struct RegisterPointOp {

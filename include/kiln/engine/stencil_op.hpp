@@ -123,6 +123,17 @@ public:
     return source_.template read<Pixel>(dx.whole(), dy.whole(), dz.whole());
   }
 
+  /// Turns a common mistake into a clear message.
+  template <class... Offsets>
+  requires((std::is_same_v<Offsets, F> || std::is_same_v<Offsets, Int<F>>) || ...) Pixel operator()(
+      const Offsets&... /*offsets*/) const {
+    static_assert(
+        sizeof...(Offsets) == 0,
+        "An offset in a Window must be the same for all pixels, so declare it as Index<F>. To read a place that "
+        "differs for each pixel, write a remap.");
+    return {};
+  }
+
 private:
   detail::WindowSource<F> source_;
 };

@@ -14,6 +14,8 @@ namespace kiln::detail {
 /// Names a value in the OpenCL function that this thread is tracing.
 struct Term {
   int index = 0;
+  /// Which trace it belongs to.
+  unsigned trace = 0;
 };
 
 /// These add a value that needs no statement: a literal, or any text that names a value of the type.
@@ -34,9 +36,13 @@ KILN_API Term trace_copy(Term original);
 /// Gives a variable a new value, and returns the term that names the variable from here on.
 KILN_API Term trace_assignment(Term variable, Term value);
 
-/// Opens a loop from `first` up to `end`, and returns its counter.
+/// Opens a loop from `first` up to `end`, and returns its counter. The body is then traced twice, with a call of
+/// `trace_end_of_turn` after each time. The second turn only checks that all turns are alike.
 KILN_API Term trace_loop(Term first, Term end);
-KILN_API void trace_end_of_loop();
+KILN_API void trace_end_of_turn();
+
+/// Forgets what this thread has traced so far.
+KILN_API void start_trace();
 
 /// The result of tracing a function.
 struct TracedFunction {
@@ -149,7 +155,7 @@ public:
   friend Traced operator+(const Traced& a, const Traced& b) { return of("{0} + {1}", a, b); }
   friend Traced operator-(const Traced& a, const Traced& b) { return of("{0} - {1}", a, b); }
   friend Traced operator*(const Traced& a, const Traced& b) { return of("{0} * {1}", a, b); }
-  friend Traced operator/(const Traced& a, const Traced& b) { return of("{0} / {1}", a, b); }
+  friend Traced operator/(const Traced& a, const Traced& b) { return of("quotient_({0}, {1})", a, b); }
   friend Traced operator-(const Traced& a) { return of("-{0}", a); }
 
   friend Mask operator<(const Traced& a, const Traced& b) { return Mask{"{0} < {1}", a, b}; }
@@ -158,7 +164,9 @@ public:
   friend Mask operator!=(const Traced& a, const Traced& b) { return Mask{"{0} != {1}", a, b}; }
 
   friend Traced abs(const Traced& a) { return of("fabs({0})", a); }
-  friend Traced sqrt(const Traced& a) { return of("sqrt({0})", a); }
+  friend Traced sqrt(const Traced& a) { return of("root_({0})", a); }
+  friend Traced quick_quotient(const Traced& a, const Traced& b) { return of("{0} / {1}", a, b); }
+  friend Traced quick_sqrt(const Traced& a) { return of("sqrt({0})", a); }
   friend Traced floor(const Traced& a) { return of("floor({0})", a); }
   friend Uint bits_of(const Traced& a) { return Uint::of("as_uint({0})", a); }
   friend Int to_int_in_range(const Traced& a) { return Int::of("(int){0}", a); }
