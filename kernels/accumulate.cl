@@ -157,7 +157,7 @@ __kernel void accumulate(IMAGES, volatile __global uint* cells, Box part, int bi
 #if FOLD == RANGE && !HAS_BINS
   // A pixel may count twice in a range. So the last row repeats, and all the loads can be under way at once.
   if (rows > 0) {
-#pragma unroll
+#pragma unroll 16
     for (int j = 0; j < ROWS; ++j) take(&run, into, load(x, top + min(j, rows - 1), z));
   }
 #else

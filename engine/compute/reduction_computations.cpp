@@ -82,7 +82,7 @@ public:
     ClLaunch accumulate = best_launch(job);
     job.for_each_piece(device_pieces(*this, work.region, session.device.info()), [&](const Region& piece) {
       if (is_first(piece)) clear(job, accumulate, cells);
-      accumulate.items = {piece.width, divide_up(piece.height, rows_per_item), piece.depth};
+      accumulate.items = {piece.width, divide_up(piece.height, rows_per_item()), piece.depth};
       job.launch(accumulate, {cells, box_of(piece), static_cast<std::int32_t>(shape_.result.width),
                               static_cast<std::int32_t>(shape_.covered.z),
                               static_cast<std::int32_t>(shape_.per_slice ? words_per_slice() : 0)});
@@ -90,8 +90,9 @@ public:
   }
 
 private:
-  /// A work-item folds this many pixels of a column in its registers.
-  static constexpr std::int64_t rows_per_item = 16;
+  /// A work-item folds this many pixels of a column in its registers. More rows save atomic operations, but pay only
+  /// where the loads do not wait for each other.
+  std::int64_t rows_per_item() const { return shape_.fold == Fold::range && !shape_.has_bins ? 64 : 16; }
 
   bool is_first(const Region& part) const {
     return part.x == shape_.covered.x && part.y == shape_.covered.y && part.z == shape_.covered.z;
@@ -134,7 +135,7 @@ private:
     const auto with_local_words = [&](std::int64_t words) {
       ClLaunch launch{.source = kernels::accumulate, .kernel = "accumulate", .defines = fold_defines(shape_.fold)};
       launch.defines.insert(launch.defines.end(),
-                            {{"HAS_BINS", shape_.has_bins ? 1 : 0}, {"ROWS", rows_per_item}, {"LOCAL_WORDS", words}});
+                            {{"HAS_BINS", shape_.has_bins ? 1 : 0}, {"ROWS", rows_per_item()}, {"LOCAL_WORDS", words}});
       if (words > 0) launch.group = {64, 4, 1};
       return launch;
     };

@@ -19,7 +19,6 @@ struct Vectors {
   typedef float Unaligned __attribute__((vector_size(4 * Count), aligned(4)));
   typedef std::int32_t Ints __attribute__((vector_size(4 * Count)));
   typedef std::uint32_t Bits __attribute__((vector_size(4 * Count)));
-  typedef std::uint64_t Pairs __attribute__((vector_size(4 * Count)));
   // NOLINTEND(modernize-use-using)
 };
 
@@ -64,7 +63,8 @@ public:
 
   public:
     Integers() : Integers(0) {}
-    Integers(std::integral auto value) : lanes_(Bits{} | static_cast<std::uint32_t>(value)) {}
+    // Through another type, for the same reason as a float below.
+    Integers(std::integral auto value) : lanes_(reinterpret_cast<Bits>(Ints{} | static_cast<std::int32_t>(value))) {}
     explicit Integers(const Bits& lanes) : lanes_(lanes) {}
     explicit Integers(const Integers<!Signed>& other) : lanes_(other.lanes_) {}
     Integers(const Integers& other) : lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
@@ -88,11 +88,16 @@ public:
 
     /// The upper 32 bits of the 64-bit product.
     friend Integers mul_high(const Integers& a, const Integers& b) requires(!Signed) {
-      using Pairs = typename Vectors<Count>::Pairs;
-      constexpr std::uint64_t low_half = 0xffffffff;
-      const auto p = reinterpret_cast<Pairs>(a.lanes_), q = reinterpret_cast<Pairs>(b.lanes_);
-      const Pairs even = (p & low_half) * (q & low_half), odd = (p >> 32U) * (q >> 32U);
-      return Integers{reinterpret_cast<Bits>(even >> 32U | (odd & ~low_half))};
+      // A loop over arrays becomes the processor's widening multiplication, where a product of vectors does not.
+      std::uint32_t p[Count], q[Count];
+      std::memcpy(p, &a.lanes_, sizeof p);
+      std::memcpy(q, &b.lanes_, sizeof q);
+#pragma GCC unroll 1
+      for (int lane = 0; lane < Count; ++lane)
+        p[lane] = static_cast<std::uint32_t>(std::uint64_t{p[lane]} * q[lane] >> 32U);
+      Bits high;
+      std::memcpy(&high, p, sizeof p);
+      return Integers{high};
     }
 
     friend Mask operator==(const Integers& a, const Integers& b) { return Mask{a.lanes_ == b.lanes_}; }

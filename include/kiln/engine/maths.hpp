@@ -198,17 +198,17 @@ private:
     return t + t * s * (-1.0f / 3 + s * (1.0f / 5 + s * (-1.0f / 7 + s * tail)));
   }
 
-  /// Taylor's series, for f from -0.5 to 0.5.
+  /// Taylor's series, for f from -0.5 to 0.5. Its terms are paired, so that the processor can work on several at once.
   static F exp2_of_fraction(const F& f) {
-    const F tail = 0.05550411f + f * (0.00961813f + f * (0.00133336f + f * 0.00015404f));
-    return 1 + f * (0.69314718f + f * (0.24022651f + f * tail));
+    const F s = f * f, tail = (0.05550411f + f * 0.00961813f) + s * (0.00133336f + f * 0.00015404f);
+    return 1 + (f * (0.69314718f + f * 0.24022651f) + (s * f) * tail);
   }
 
   /// The series is that of 2 atanh(t) = ln((1 + t) / (1 - t)), cut where a term falls below 2e-8.
   template <class Divide>
   static F log2_of_normal(const F& x, const Divide& divide) {
     const F m = mantissa_of(x), t = divide(m - 1, m + 1), s = t * t;
-    return exponent_of(x) + t * (2.88539008f + s * (0.96179669f + s * (0.57707802f + s * 0.41219858f)));
+    return exponent_of(x) + t * ((2.88539008f + s * 0.96179669f) + (s * s) * (0.57707802f + s * 0.41219858f));
   }
 
   /// It keeps a NaN.
