@@ -12,9 +12,10 @@ double FormulaCode::operations(std::span<const float> constant_values) const {
   // Which count a loop has is not known, so each is taken to have the largest.
   double turns = 1;
   for (const std::size_t count : counts) turns = std::max<double>(turns, std::abs(constant_values[count]));
-  double sum = 0;
-  for (auto within = operations_by_depth.rbegin(); within != operations_by_depth.rend(); ++within) {
-    sum = sum * turns + *within;
+  double sum = 0, repeats = 1;
+  for (const int operations : operations_by_depth) {
+    sum += repeats * operations;
+    repeats *= turns;
   }
   return sum;
 }

@@ -28,7 +28,10 @@ struct Sampling {
   int interpolating_reach() const { return sampler == Sampler::nearest ? 0 : sampler == Sampler::linear ? 1 : 2; }
   int reach() const { return averages ? averaging_reach : interpolating_reach(); }
 
-  friend auto operator<=>(const Sampling&, const Sampling&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
+  friend bool operator<(const Sampling& a, const Sampling& b) {
+    return std::tie(a.sampler, a.averages, a.volumetric, a.folding) <
+           std::tie(b.sampler, b.averages, b.volumetric, b.folding);
+  }
 };
 
 /// The places that are sampled as they are. Beyond them the image is all edge, or repeats. They reach equally far past
@@ -77,7 +80,7 @@ auto along_line(Sampler sampler, const F& t, const Line& at) {
   const bool is_soft = sampler == Sampler::cubic;
   const std::array<F, 4> weights = cubic_weights(t, is_soft ? 0.5f : 0, is_soft ? 0.25f : 0.5f);
   const auto a = at(-1), b = at(0), c = at(1), d = at(2);
-  const auto sum = (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3]);
+  auto sum = (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3]);
   if (!is_soft) return sum;
   // Beside a highlight the sum would be far below all four, even negative. So the depth allowed falls to nothing as the
   // brightest nears twice white. Within 0 to 1 the limit is never reached.

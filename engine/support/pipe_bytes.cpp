@@ -36,7 +36,10 @@ void copy_to_pipe(ByteSource& source, int descriptor) {
   // If the descriptor was closed, a scratch file may have been given its number.
   if (source.path() == path_of_descriptor(descriptor)) throw system_failure("write", EBADF);
   std::vector<std::byte> buffer(pipe_buffer_bytes);
-  for (std::uint64_t offset = 0; const std::size_t count = source.read_some(offset, buffer); offset += count) {
+  for (std::uint64_t offset = 0;;) {
+    const std::size_t count = source.read_some(offset, buffer);
+    if (count == 0) return;
+    offset += count;
     for (std::size_t done = 0; done < count;) {
       const auto written = ::write(descriptor, &buffer[done], count - done);
       if (written < 0) wait_to_retry(descriptor, POLLOUT, "write");

@@ -150,8 +150,8 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& tar
     if (!whole_slices) size[2] = 1;
   }
   if (stage.computation && std::ranges::count(stage.computation->traits().uncut, true) > 0) {
-    const Region one_pixel{region.x, region.y, region.z, 1, 1, 1};
-    size = in_multiples_of(extent_of(whole_along(stage.computation->traits().uncut, one_pixel, region)), size, cut);
+    const Region line = whole_along(stage.computation->traits().uncut, {region.x, region.y, region.z, 1, 1, 1}, region);
+    size = in_multiples_of(extent_of(line), size, cut);
   }
   return size;
 }

@@ -180,6 +180,7 @@ Node read_chain_text(const Graph& graph, std::string_view text, const std::files
 
 Node read_chain(const Graph& graph, const std::vector<std::string>& words, const ChainStart& start) {
   std::vector<ChainWord> chain;
+  chain.reserve(words.size());
   for (const std::string& word : words) chain.push_back({word});
   return ChainReader{graph, start, nullptr}.read(chain);
 }

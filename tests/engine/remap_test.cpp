@@ -162,7 +162,7 @@ TEST_CASE("each tile of a remap gets all that its formula reaches", "[remap]") {
   const Image image = random_image({-30, 10, 0, 130, 90, 1}, scalar_data);
   const Node node = Graph{}.source(image).then("test:wild", {{"kind", kind}});
   const Image whole = cpu().render(node);
-  CHECK(difference(whole, image) > 0.5);
+  CHECK(difference(image, whole) > 0.5);
   CHECK(difference(cpu().render(node, {}, 5), whole) == 0);
   CHECK(difference(backends().back().render(node, {}, 32), whole) == 0);
 }

@@ -10,6 +10,7 @@
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace kiln {
@@ -200,7 +201,7 @@ class Uniform {
 
 public:
   Uniform(std::integral auto value) : whole_(static_cast<int>(value)) {}
-  explicit Uniform(const Traced::Whole& whole) : whole_(whole) {}
+  explicit Uniform(Traced::Whole whole) : whole_(std::move(whole)) {}
 
   /// From a constant, rounded towards zero.
   static Uniform of_constant(const std::conditional_t<is_traced<F>, Traced, float>& constant) {
@@ -262,7 +263,7 @@ private:
 template <>
 class Loop<Uniform<Traced>> {
 public:
-  Loop(const Traced::Whole& first, const Traced::Whole& end) : first_(first), end_(end) {}
+  Loop(Traced::Whole first, Traced::Whole end) : first_(std::move(first)), end_(std::move(end)) {}
 
   Loop begin() const {
     Loop open = *this;
@@ -322,7 +323,8 @@ inline detail::Loop<int> offsets(int radius) { return {-radius, radius + 1}; }
 template <class F>
 class Table {
 public:
-  Table(const F& size, const float* constants, std::size_t first) : size_(size), constants_(constants), first_(first) {}
+  Table(F size, const float* constants, std::size_t first)
+      : size_(std::move(size)), constants_(constants), first_(first) {}
 
   const F& size() const { return size_; }
 

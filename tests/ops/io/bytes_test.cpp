@@ -58,7 +58,7 @@ TEST_CASE("a byte stream keeps its place across seeks and reads that are larger 
     stream.seek(offset);
     stream.read(std::as_writable_bytes(std::span{piece}));
     CHECK(piece == text.substr(offset, size));
-    CHECK(stream.get() == text[offset + size]);
+    CHECK(stream.get() == static_cast<unsigned char>(text[offset + size]));
   }
 }
 
