@@ -109,8 +109,12 @@ private:
   void read_binary(std::size_t level) {
     if (level == std::size(binary_levels)) return read_unary();
     read_binary(level + 1);
-    while (std::ranges::count(words_of(binary_levels[level]), next().text) > 0) {
+    for (bool is_first = true; std::ranges::count(words_of(binary_levels[level]), next().text) > 0; is_first = false) {
       const Token& symbol = tokens_[position_++];
+      // C reads `0 < in < 1` as `(0 < in) < 1`, and Python as a range.
+      if (!is_first && binary_levels[level].starts_with('<')) {
+        refuse(symbol, "comparisons do not chain; for a range write `0 < in && in < 1`");
+      }
       read_binary(level + 1);
       append(symbol.text, 2);
     }

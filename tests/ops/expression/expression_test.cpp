@@ -215,6 +215,7 @@ TEST_CASE("a mistake in a formula is refused with its column", "[expression]") {
       {"2 * clamp(in, 1)", "column 5", "clamp takes 3 arguments, not 2"},
       {"sin", "column 4", "expected '('"},
       {"in = 1", "column 4", "write '=='"},
+      {"0 < in <= 1", "column 8", "do not chain"},
       {"in; }", "column 5", "'}' means nothing"},
       {"in \xc3\x97 2", "column 4", "ASCII"},
       {"1e999", "column 1", "out of range"},
