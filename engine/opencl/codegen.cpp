@@ -21,9 +21,6 @@ std::string_view scalar_type(SampleType type) {
 /// The suffix of an OpenCL vector type or function for that many channels, as in `float4`.
 std::string width_suffix(std::size_t channels) { return channels == 1 ? "" : std::to_string(channels); }
 
-/// The suffix that tells inputs or outputs apart, as in `load1`. The first has none.
-std::string index_suffix(std::size_t index) { return index == 0 ? "" : std::to_string(index); }
-
 std::string component(std::string_view vector, std::size_t channel, std::size_t channels) {
   return channels == 1 ? std::string{vector} : fmt::format("{}.s{}", vector, channel);
 }
@@ -221,6 +218,8 @@ void write_store_function(CodeWriter& code, std::size_t i, const PixelProgram& p
 }
 
 }  // namespace
+
+std::string index_suffix(std::size_t index) { return index == 0 ? "" : std::to_string(index); }
 
 GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs) {
   CodeWriter code;

@@ -37,4 +37,7 @@ GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const 
 /// the program's, and one output.
 GeneratedCode point_kernel(const PixelProgram& program);
 
+/// The suffix that tells inputs or outputs apart, as in `load1`. The first has none.
+std::string index_suffix(std::size_t index);
+
 }  // namespace kiln

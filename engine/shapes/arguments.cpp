@@ -1,5 +1,7 @@
 #include "engine/shapes/arguments.hpp"
 
+#include "engine/opencl/codegen.hpp"
+
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
 
@@ -77,8 +79,6 @@ void PositionPlanes::fill(const Region& run, const std::array<float, 2>& shift) 
   std::fill_n(planes_[2], count, static_cast<float>(run.z));
 }
 
-std::string input_suffix(std::size_t input) { return input == 0 ? "" : std::to_string(input); }
-
 std::string rgba_function(std::size_t input, const Format& format) {
   std::array<std::string, 4> components{"0.0f", "0.0f", "0.0f", "1.0f"};
   for (std::size_t component = 0; component < components.size(); ++component) {
@@ -86,14 +86,8 @@ std::string rgba_function(std::size_t input, const Format& format) {
       components.at(component) = format.channels() == 1 ? "p" : fmt::format("p.s{}", *channel);
     }
   }
-  return fmt::format("static inline float4 rgba{}(pixel{} p) {{ return (float4)({}); }}\n", input, input_suffix(input),
+  return fmt::format("static inline float4 rgba{}(pixel{} p) {{ return (float4)({}); }}\n", input, index_suffix(input),
                      fmt::join(components, ", "));
-}
-
-ClBuffer constants_buffer(ClJob& job, std::span<const float> constants) {
-  // A buffer cannot be empty.
-  static constexpr std::array<float, 1> none{};
-  return job.table(std::as_bytes(constants.empty() ? std::span<const float>{none} : constants));
 }
 
 Reading aligned_with(Expansion& node, const Reading& first, Reading other) {

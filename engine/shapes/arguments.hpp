@@ -8,7 +8,6 @@
 #include <kiln/engine/op.hpp>
 
 #include <array>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -54,14 +53,8 @@ private:
 /// Floats for one plane, with room for a vector to run past them. That room holds zeros.
 float* plane_of(std::size_t floats, Job& job);
 
-/// The suffix by which a kernel's names tell inputs apart, as in `load1`. The first has none.
-std::string input_suffix(std::size_t input);
-
 /// Defines `float4 rgbaN(pixelN)` for input N.
 std::string rgba_function(std::size_t input, const Format& format);
-
-/// The constants `k` of a formula. The op must keep them unchanged for its whole life.
-ClBuffer constants_buffer(ClJob& job, std::span<const float> constants);
 
 /// A further input, made to meet a volume voxel by voxel as it does in a point op. A picture repeats along z, and a
 /// volume on another grid is an error.

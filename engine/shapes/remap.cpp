@@ -155,15 +155,15 @@ public:
               .items = {out.width, divide_up(out.height, rows), out.depth}};
     };
     const ClLaunch plain = with_rows(1);
-    // A group that is nearly square reads whole cache lines at any angle.
     // Several rows for each work-item pay only if a pixel is little work.
     constexpr std::int64_t light_rows = 4;
     constexpr double light_work = 200;
     ClLaunch square = with_rows(how_.sampler <= Sampler::linear && work_per_sample() < light_work ? light_rows : 1);
+    // A group that is nearly square reads whole cache lines at any angle.
     square.group = {16, 8, 1};
     job.launch(
         job.suits(square, 0) ? square : plain,
-        {constants_buffer(job, layout_.constants), std::array{origin_[0], origin_[1], origin_[2], 0},
+        {job.table(std::as_bytes(std::span{layout_.constants})), std::array{origin_[0], origin_[1], origin_[2], 0},
          std::array{limits_[0], limits_[1], limits_[2], 0.0f}, std::array{limits_[3], limits_[4], limits_[5], 0.0f}});
   }
 

@@ -53,7 +53,7 @@ public:
                          .group = {side, group_rows, 1}};
     const bool is_tuned =
         !mixes_slices() && halo < side && job.suits(tuned, (side + 2 * halo) * (side + 2 * halo) * pixel_bytes);
-    job.launch(is_tuned ? tuned : plain, {constants_buffer(job, stencil_.constants)});
+    job.launch(is_tuned ? tuned : plain, {job.table(std::as_bytes(std::span{stencil_.constants}))});
   }
 
 private:

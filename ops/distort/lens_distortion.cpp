@@ -86,7 +86,7 @@ struct LensDistortion {
 
     Reading image = working_reading(node.input(), Light::linear, Alpha::premultiplied, Edge::none);
     if (colour.a >= 1 && !node.input().format().has_alpha()) image.format.alpha = Alpha::none;
-    if (colour.a > 0 && (colour.r != colour.g || colour.g != colour.b) && std::exchange(image.format.colours, 3) == 1) {
+    if (colour.a > 0 && !colour.is_grey() && std::exchange(image.format.colours, 3) == 1) {
       image.format.space = nullptr;  // A grey profile cannot describe colours.
     }
     const Rgba<Constant> background = colour.a > 0 ? colour_constant(colour, image.format) : Rgba<Constant>{};

@@ -333,21 +333,18 @@ public:
     return F::gather(constants_, min(where(index > 0, floor(index), 0), size_ - 1) + static_cast<float>(first_));
   }
 
-  /// The entry that all pixels share, which is quicker to read. The index is clamped to the table.
-  F at(const Index<F>& index) const { return shared_entry(index); }
-  /// The same entry as an Index.
-  Index<F> index_at(const Index<F>& index) const { return Index<F>::of_constant(shared_entry(index)); }
-
-private:
-  auto shared_entry(const Index<F>& index) const {
+  /// An entry that all pixels share, as an Index. That is quicker to read. The index is clamped to the table.
+  Index<F> index_at(const Index<F>& index) const {
     if constexpr (detail::is_traced<F>) {
-      return F::of("k[{0}]", clamp(index.whole(), 0, to_int_in_range(size_) - 1) + first_);
+      return Index<F>::of_constant(F::of("k[{0}]", clamp(index.whole(), 0, to_int_in_range(size_) - 1) + first_));
     } else {
       // The table's size stands just before its entries.
-      return constants_[first_ + std::clamp(index.whole(), 0, static_cast<int>(constants_[first_ - 1]) - 1)];
+      const int last = static_cast<int>(constants_[first_ - 1]) - 1;
+      return Index<F>::of_constant(constants_[first_ + std::clamp(index.whole(), 0, last)]);
     }
   }
 
+private:
   F size_;
   const float* constants_;
   std::size_t first_;
