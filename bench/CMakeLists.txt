@@ -1,6 +1,11 @@
 add_executable(kiln-bench)
-kiln_sources(kiln-bench .)
+kiln_sources(kiln-bench . EXCLUDE /loops/)
 kiln_link_objects(kiln-bench)
+
+add_executable(kiln-video)
+kiln_sources(kiln-video loops)
+target_link_libraries(kiln-video PRIVATE kiln)
+add_dependencies(kiln-bench kiln-video)
 
 pkg_check_modules(Cairo IMPORTED_TARGET cairo)
 if(Cairo_FOUND)

@@ -14,6 +14,7 @@ from typing import Iterator
 
 import batch
 import commands
+import devices
 import targets
 from figures import Figure, limit_ms, peers_of
 
@@ -21,7 +22,7 @@ PEERS = Path(__file__).parent / "peers"
 PREVIEW = Path(__file__).parent / "preview.js"
 # These run only when --only starts with their name.
 SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
-CATALOGUE, BATCH, CLUSTER = "catalogue", "batch", "cluster"
+CATALOGUE, BATCH, CLUSTER, DEVICES = "catalogue", "batch", "cluster", "devices"
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -86,7 +87,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
-                             + ", ".join((CATALOGUE, BATCH, CLUSTER, *SUITES_WITHOUT_PEERS)))
+                             + ", ".join((CATALOGUE, BATCH, CLUSTER, DEVICES, *SUITES_WITHOUT_PEERS)))
     parser.add_argument("--photo", type=Path, help="a JPEG for the commands and the preview; by default one is made")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")
@@ -109,6 +110,8 @@ def main() -> None:
             figures += figures_of_peer([*peer, *works]) if works else []
         elif options.only.startswith(BATCH):
             figures += batch.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
+        elif options.only.startswith(DEVICES):
+            figures += devices.time_all(options.programs, options.photo, options.only, Path(folder))
         elif options.only.startswith(CLUSTER):
             figures += figures_on_a_cluster(options.programs.resolve().parent / "python", options.only)
         elif not options.only.startswith(SUITES_WITHOUT_PEERS):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Optional, Protocol
 
+import devices
 from figures import Figure, limit_ms, peers_of
 
 
@@ -19,6 +20,16 @@ class Faster:
     def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
         peers = [peer for peer in peers_of(own, figures) if self.than in (peer.who.split(",")[0], "the best")]
         return f"{self.times:g}x {self.than}", peers[0].ms / own.ms >= self.times if peers else None
+
+
+@dataclass
+class NearPeer:
+    times: float
+    peer: str = "the best"
+
+    def judge(self, own: Figure, figures: list[Figure]) -> tuple[str, Optional[bool]]:
+        _, is_met = Faster(1 / self.times, self.peer).judge(own, figures)
+        return f"{self.times:g}x the time of {self.peer}", is_met
 
 
 @dataclass
@@ -93,6 +104,8 @@ GPU: dict[str, list[Target]] = {
     "shapes: 3x3 stencil, one channel": [NearWork(1.5, "shapes: copy, one channel")],
     "shapes: blur and three point ops": [NearWork(1.1, "shapes: blur")],
     "shapes: window": [Faster(2, "CuPy")],
+    "host to host, invert, pinned": [NearPeer(1.15, "the bus")],
+    **{f"devices: {job}, {use}": [NearPeer(1.15)] for job in devices.JOBS for use in ("first use", "later")},
 }
 
 CPU: dict[str, list[Target]] = {

@@ -1,6 +1,7 @@
 #include "cli/batch_clashes.hpp"
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
+#include "cli/batch_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
@@ -57,7 +58,7 @@ bool is_done(const std::string& input, std::span<const std::string> patterns) {
 /// Runs files on a few threads, each of which takes the next as it finishes one, and keeps count.
 class Batch {
 public:
-  Batch(const Call& call, std::size_t files) : call_(call), files_(files) {}
+  Batch(const Call& call, std::size_t files, BatchReport& report) : call_(call), files_(files), report_(report) {}
 
   /// While one file is decoded or encoded, which takes one thread, the others keep the rest busy.
   void run(const std::vector<std::string>& inputs) {
@@ -78,6 +79,7 @@ public:
   }
 
   bool is_whole() const { return done_ == files_; }
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
 
   std::string summary(std::size_t skipped) const {
     const auto count = [](std::size_t number, std::string_view what) {
@@ -94,7 +96,9 @@ private:
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       for (std::size_t i = next++; i < inputs.size() && !StopSignals::stop_asked(); i = next++) {
-        attempt(engine, inputs[i], workers > 1);
+        // The files that the other workers have in hand are not finished either.
+        const std::size_t left = std::min(inputs.size() - i + workers - 1, inputs.size());
+        attempt(engine, inputs[i], left, workers > 1);
       }
     };
     std::vector<std::jthread> others;
@@ -102,11 +106,12 @@ private:
     work();
   }
 
-  void attempt(Engine& engine, const std::string& input, bool shares_budget) {
+  void attempt(Engine& engine, const std::string& input, std::size_t files_left, bool shares_budget) {
     try {
-      const Report report = run_file(engine, input);
+      const Report report = run_file(engine, input, files_left);
       const std::scoped_lock lock{mutex_};
       ++done_;
+      report_.note_done(input, report);
       for (const std::string& warning : report.warnings) tell_of_file("warning: ", input, warning);
       show_progress();
     } catch (const Cancelled&) {
@@ -115,18 +120,22 @@ private:
       const std::scoped_lock lock{mutex_};
       if (shares_budget && dynamic_cast<const OverBudget*>(&error) != nullptr) return too_large_.push_back(input);
       ++failed_;
+      report_.note_failed(input, error.what());
       tell_of_file("", input, error.what());
       show_progress();
     }
   }
 
-  Report run_file(Engine& engine, const std::filesystem::path& input) const {
+  Report run_file(Engine& engine, const std::filesystem::path& input, std::size_t files_left) const {
     check_input(input);
     const Job job = job_for_file(call_, input);
     make_output_folders(job, call_);
     Report report;
     const auto goes_on = [](double /*done*/) { return !StopSignals::stop_asked(); };
-    engine.run(job.graph, {.region = call_.region, .progress = goes_on, .report = &report});
+    engine.run(job.graph, {.region = call_.region,
+                           .progress = goes_on,
+                           .report = &report,
+                           .renders_left = static_cast<std::int64_t>(files_left)});
     return report;
   }
 
@@ -147,13 +156,12 @@ private:
                                          left / 60 % 60, left % 60));
   }
 
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
   const Call& call_;
   std::size_t files_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
   std::mutex mutex_;
+  BatchReport& report_;
   Progress progress_;
   std::size_t done_ = 0, failed_ = 0;
   /// For a share of the budget. They run last, one at a time.
@@ -168,10 +176,17 @@ void run_batch(const Call& call) {
   const std::vector<std::string> patterns = output_patterns(per_file);
   refuse_clashes(per_file, inputs, patterns);
 
-  const std::size_t skipped =
-      std::erase_if(inputs, [&](const std::string& input) { return call.skip_existing && is_done(input, patterns); });
-  Batch batch{per_file, inputs.size()};
+  std::error_code left_for_report_to_tell;
+  if (call.report.has_parent_path()) create_directories(call.report.parent_path(), left_for_report_to_tell);
+  BatchReport report{call.report, inputs};
+  const std::size_t skipped = std::erase_if(inputs, [&](const std::string& input) {
+    const bool skips = call.skip_existing && is_done(input, patterns);
+    if (skips) report.note_skipped(input);
+    return skips;
+  });
+  Batch batch{per_file, inputs.size(), report};
   batch.run(inputs);
+  report.write(batch.seconds());
   if (!batch.is_whole()) throw Error(batch.summary(skipped));
   tell(batch.summary(skipped));
 }

@@ -9,6 +9,7 @@
 #include <kiln/support/name_pattern.hpp>
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 #include <unordered_map>
 
@@ -186,6 +187,21 @@ void refuse_changing_shared_file(const BatchOutputs& outputs, const path& file) 
   }
 }
 
+/// In `kiln batch --report pics/*.png`, the shell makes the first picture the report.
+void refuse_report_over_picture(const path& report) {
+  std::error_code missing;
+  if (!is_regular_file(report, missing) || file_size(report, missing) == 0 || std::ifstream{report}.peek() == '{')
+    return;
+  throw UsageError(fmt::format("--report: {} exists and is not a report; give it another name", report.string()));
+}
+
+void refuse_report_among(const path& report, const BatchOutputs& outputs, std::span<const path> files_read) {
+  const std::string identity = file_identity(report);
+  const auto is_report = [&](const path& file) { return file_identity(file) == identity; };
+  if (outputs.writer_of(report) == nullptr && std::ranges::none_of(files_read, is_report)) return;
+  throw UsageError(fmt::format("--report: {} is also an input or an output; give it another name", report.string()));
+}
+
 }  // namespace
 
 void refuse_clashes(const Call& call, std::span<const std::string> inputs, std::span<const std::string> patterns) {
@@ -193,8 +209,13 @@ void refuse_clashes(const Call& call, std::span<const std::string> inputs, std::
   const BatchOutputs outputs{call, inputs, patterns};
   refuse_shared_names(outputs);
   refuse_replacing_inputs(outputs, inputs, call);
-  for (const path& file : program_files(call)) refuse_changing_shared_file(outputs, file);
-  for (const path& file : shared_inputs(call, inputs)) refuse_changing_shared_file(outputs, file);
+  std::vector<path> files_read = program_files(call);
+  for (const path& file : shared_inputs(call, inputs)) files_read.push_back(file);
+  for (const path& file : files_read) refuse_changing_shared_file(outputs, file);
+  if (call.report.empty()) return;
+  files_read.insert(files_read.end(), inputs.begin(), inputs.end());
+  refuse_report_among(call.report, outputs, files_read);
+  refuse_report_over_picture(call.report);
 }
 
 }  // namespace kiln::cli

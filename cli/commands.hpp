@@ -12,12 +12,13 @@ enum Flags : unsigned {
   device_flag = 1U << 1U,
   engine_flags = 1U << 2U | device_flag,  ///< Also region, tiles, threads and memory.
   output_flags = 1U << 3U,                ///< `-o` and how it is saved.
-  report_flags = 1U << 4U,
+  report_flag = 1U << 4U,
   json_flag = 1U << 5U,
   syntax_flag = 1U << 6U,
   dot_flag = 1U << 7U,
   port_flag = 1U << 8U,
   batch_flag = 1U << 9U,
+  trace_flag = 1U << 10U,
 };
 
 struct Command {
@@ -46,9 +47,9 @@ void describe_op(const Call& call);
 /// The first has no name: it is what runs when no other is named. One that looks like a flag may stand anywhere.
 inline constexpr Command commands[]{
     {"", "[FILE] [-o OUTPUT] [-- CHAIN]", "Run a graph file, or an image through a chain of ops",
-     graph_flags | engine_flags | output_flags | report_flags, 1, run_graph},
+     graph_flags | engine_flags | output_flags | report_flag | trace_flag, 1, run_graph},
     {"batch", "[GRAPH] -o PATTERN FILE...", "Run a graph or a chain over many files, as with -o 'out/{name}.png'",
-     graph_flags | engine_flags | output_flags | batch_flag, SIZE_MAX, run_batch},
+     graph_flags | engine_flags | output_flags | report_flag | batch_flag, SIZE_MAX, run_batch},
     {"explain", "[FILE] [-- CHAIN]", "Show the plan for a run: devices and why, fusion, tiles, time and memory",
      graph_flags | engine_flags | output_flags | json_flag | dot_flag, 1, explain_plan},
     {"serve", "[FILE] [-- CHAIN]", "Show the result in a browser, and tune the graph there",

@@ -91,6 +91,11 @@ std::vector<std::vector<Region>> Engine::needs(const Node& node, const Node& sou
   return boxes;
 }
 
+Image Engine::allocate(ImageInfo info) {
+  const std::shared_ptr<void> memory = state_->resources.allocate_for_transfers(packed_bytes(info));
+  return ImageAccess::sharing<Image>(std::move(info), memory);
+}
+
 Image Engine::render(const Node& node, const RenderOptions& options) { return render_all({node}, options).front(); }
 
 DeviceImage Engine::render_on_device(const Node& node, const RenderOptions& options) {

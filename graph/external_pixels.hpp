@@ -19,6 +19,9 @@ struct ExternalPixels {
 ExternalPixels external_pixels(const SourcePixels& source);
 const Metadata& metadata_of(const SourcePixels& source);
 
+/// The size of an image's pixels. Throws Error if no memory can hold them.
+std::size_t packed_bytes(const ImageInfo& info);
+
 /// Gives the library access to the private parts of Image and DeviceImage.
 struct ImageAccess {
   /// Makes an Image or a DeviceImage that shares some memory.

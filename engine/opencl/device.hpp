@@ -45,6 +45,8 @@ public:
   virtual std::uint64_t allocated_bytes() const = 0;
   /// Throws Error unless this device's kernels may read a tile that came from the caller, or write it if `written`.
   virtual void require_usable(const Tile& tile, bool written) const = 0;
+  /// Allocates pinned memory on the host, which uploads and downloads reach without a copy. It may outlive the device.
+  virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) = 0;
 
   // Copies between the host and the device.
 
@@ -57,6 +59,8 @@ public:
 
   // Kernels. A program is built when it is first used.
 
+  /// Builds a program before its first use. Other programs may be built and launched meanwhile.
+  virtual void build(const std::string& source) = 0;
   /// The most bytes that the arguments of one kernel may take together.
   virtual std::size_t most_argument_bytes() const = 0;
   /// Whether a kernel's work-group and local memory are within the device's limits. It may be built to find out.
@@ -77,6 +81,9 @@ public:
   /// the result.
   virtual std::shared_ptr<void> run_ahead() = 0;
 };
+
+/// False for a driver that runs on the CPU.
+inline bool is_accelerator(const Device& device) { return device.info().kind != "cpu"; }
 
 /// Opens the OpenCL device with this index, or else the best one.
 std::unique_ptr<Device> open_opencl_device(std::optional<int> index);

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
 namespace kiln {
 namespace {
@@ -40,8 +39,9 @@ public:
         most_group_items_(device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
         most_argument_bytes_(device_.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>()),
         programs_(context_, found),
-        uploads_(context_, device_),
-        downloads_(context_, device_),
+        pinned_(context_, device_),
+        uploads_(context_, device_, pinned_),
+        downloads_(context_, device_, pinned_),
         pool_([this](std::size_t bytes) { return new_buffer(bytes); }) {}
 
   const DeviceInfo& info() const override { return info_; }
@@ -50,9 +50,15 @@ public:
   Tile allocate(const Region& region, const Format& format) override;
   std::uint64_t allocated_bytes() const override { return allocated_bytes_; }
   void require_usable(const Tile& tile, bool written) const override;
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override {
+    return checked([&] { return pinned_.allocate(bytes); });
+  }
   void upload(const ConstPixels& from, const Tile& to) override;
   void download(const Tile& from, const Pixels& to) override;
   std::shared_ptr<void> upload_bytes(std::span<const std::byte> bytes, bool kept_until_finish) override;
+  void build(const std::string& source) override {
+    checked([&] { programs_.prepare(source); });
+  }
   std::size_t most_argument_bytes() const override { return most_argument_bytes_; }
   bool can_run(const std::string& source, const ClLaunch& launch) override;
   void launch(const std::string& source, const ClLaunch& launch,
@@ -89,10 +95,9 @@ private:
   cl::CommandQueue queue_;
   std::vector<std::size_t> item_limits_;
   std::size_t most_group_items_, most_argument_bytes_;
-  /// Guards `programs_`. It is also held from setting a kernel's arguments until the kernel is queued.
-  std::mutex kernels_mutex_;
   ProgramCache programs_;
   PendingEvents pending_events_;
+  PinnedMemory pinned_;
   TransferQueue uploads_, downloads_;
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
   Pool pool_;
@@ -159,9 +164,8 @@ std::shared_ptr<void> OpenClDevice::upload_bytes(std::span<const std::byte> byte
 bool OpenClDevice::can_run(const std::string& source, const ClLaunch& launch) {
   // A driver may refuse to build a kernel that requires too large a group.
   if (!group_fits(launch.group, most_group_items_)) return false;
-  const std::scoped_lock lock{kernels_mutex_};
   return checked([&] {
-    const cl::Kernel& kernel = programs_.kernel(source, launch.kernel);
+    const auto [lock, kernel] = programs_.kernel(source, launch.kernel);
     // The kernel's figure for local memory includes what the driver adds for itself.
     return kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_) <= info_.local_memory &&
            group_fits(launch.group, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_));
@@ -184,9 +188,8 @@ void OpenClDevice::copy(const Tile& from, const Region& source, const Tile& to, 
 
 void OpenClDevice::launch(const std::string& source, const ClLaunch& launch,
                           std::initializer_list<std::span<const ClArgument>> arguments) {
-  const std::scoped_lock lock{kernels_mutex_};
   checked([&] {
-    cl::Kernel& kernel = programs_.kernel(source, launch.kernel);
+    const auto [lock, kernel] = programs_.kernel(source, launch.kernel);
     cl_uint index = 0;
     for (const auto some : arguments) {
       for (const ClArgument& argument : some) kernel.setArg(index++, argument.bytes().size(), argument.bytes().data());

@@ -51,13 +51,19 @@ ProgramCache::ProgramCache(cl::Context context, const FoundDevice& device)
       toolchain_(fmt::format("{}\n{}\n{}\n{}\n", device.info.platform, device.info.name, device.info.driver_version,
                              build_options_)) {}
 
-cl::Kernel& ProgramCache::kernel(const std::string& source, std::string_view name) {
-  auto built = by_source_.find(source);
-  if (built == by_source_.end()) built = by_source_.emplace(source, Built{build(source)}).first;
+ProgramCache::LockedKernel ProgramCache::kernel(const std::string& source, std::string_view name) {
+  auto [entry, lock] = lock_built(source);
   const std::string key{name};
-  auto& kernels = built->second.kernels;
-  if (!kernels.contains(key)) kernels.emplace(key, cl::Kernel{built->second.program, key.c_str()});
-  return kernels.at(key);
+  return {std::move(lock), entry.kernels.try_emplace(key, *entry.program, key.c_str()).first->second};
+}
+
+std::pair<ProgramCache::Entry&, std::unique_lock<std::mutex>> ProgramCache::lock_built(const std::string& source) {
+  std::unique_lock map_lock{mutex_};
+  Entry& entry = by_source_[source];
+  map_lock.unlock();
+  std::unique_lock lock{entry.mutex};
+  if (!entry.program) entry.program = build(source);
+  return {entry, std::move(lock)};
 }
 
 cl::Program ProgramCache::build(const std::string& source) const {

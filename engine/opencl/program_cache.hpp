@@ -2,24 +2,33 @@
 
 #include "engine/opencl/api.hpp"
 
+#include <mutex>
 #include <string>
 #include <unordered_map>
 
 namespace kiln {
 
 /// The built programs of one device, by their source. Each is built on first use, and is kept in memory and in the
-/// cache folder. Only one thread may use it at a time.
+/// cache folder. It may be used from many threads, and a build holds up only those that need the same program.
 class ProgramCache {
 public:
   ProgramCache(cl::Context context, const FoundDevice& device);
 
-  /// Throws DeviceFailure, with the compiler's log, when the source does not build.
-  cl::Kernel& kernel(const std::string& source, std::string_view name);
+  /// A kernel that no other thread can use while this lives, because setting its arguments changes it.
+  struct LockedKernel {
+    std::unique_lock<std::mutex> lock;
+    cl::Kernel& kernel;
+  };
+
+  /// These two throw DeviceFailure, with the compiler's log, when the source does not build.
+  void prepare(const std::string& source) { lock_built(source); }
+  LockedKernel kernel(const std::string& source, std::string_view name);
 
 private:
-  /// A built program, and the kernels that have been made from it, by name.
-  struct Built {
-    cl::Program program;
+  /// A program once it is built, and the kernels that have been made from it, by name.
+  struct Entry {
+    std::mutex mutex;
+    std::optional<cl::Program> program;
     std::unordered_map<std::string, cl::Kernel> kernels;
   };
 
@@ -28,6 +37,8 @@ private:
     std::size_t operator()(const std::string& source) const { return source.size(); }
   };
 
+  /// Finds a source's entry, locks it, and builds its program if need be.
+  std::pair<Entry&, std::unique_lock<std::mutex>> lock_built(const std::string& source);
   cl::Program build(const std::string& source) const;
   /// Loads a program's binary from the cache folder, if it is there and the driver accepts it.
   std::optional<cl::Program> restore(const std::string& key) const;
@@ -37,7 +48,9 @@ private:
   std::string build_options_;
   /// The device, driver and build options, as text. With the source, it is the key of a binary in the cache folder.
   std::string toolchain_;
-  std::unordered_map<std::string, Built, ByLength> by_source_;
+  /// Guards the map, but not its entries, which are never removed.
+  std::mutex mutex_;
+  std::unordered_map<std::string, Entry, ByLength> by_source_;
 };
 
 }  // namespace kiln

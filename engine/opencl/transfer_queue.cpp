@@ -33,12 +33,8 @@ BufferBox::BufferBox(const Tile& tile, const Region& box)
   }
 }
 
-TransferQueue::TransferQueue(const cl::Context& context, const cl::Device& device)
-    : context_(context), queue_(context, device) {}
-
-TransferQueue::~TransferQueue() {
-  for (Staging& staging : staging_) unmap(staging);
-}
+TransferQueue::TransferQueue(const cl::Context& context, const cl::Device& device, PinnedMemory& pinned)
+    : pinned_(pinned), queue_(context, device) {}
 
 template <class Transfers>
 void TransferQueue::occupy(const Transfers& transfers) {
@@ -53,47 +49,37 @@ void TransferQueue::occupy(const Transfers& transfers) {
 }
 
 void TransferQueue::upload(const ConstPixels& from, const Tile& to) {
-  occupy([&] { send(from, to); });
+  occupy([&] {
+    if (!is_packed_and_pinned(from)) return send_in_chunks(from, to);
+    write({to, from.region}, from.data).wait();
+  });
 }
 
 void TransferQueue::download(const Tile& from, const Pixels& to) {
-  occupy([&] { fetch(from, to); });
+  occupy([&] {
+    if (!is_packed_and_pinned(to)) return fetch_in_chunks(from, to);
+    read({from, to.region}, to.data).wait();
+  });
 }
 
-void TransferQueue::send(const ConstPixels& from, const Tile& to) {
+void TransferQueue::send_in_chunks(const ConstPixels& from, const Tile& to) {
   const Grid chunks = chunks_of(from.region, from.format.pixel_bytes());
   for (std::size_t i = 0; i < chunks.size(); ++i) {
     const Region chunk = chunks.tile(i);
     const BufferBox box{to, chunk};
     Staging& staging = staging_for(i, box.bytes());
-    copy_pixels(from.part(chunk), Pixels::packed(staging.memory, chunk, from.format));
-    cl::Event done;
-    if (box.offset) {
-      queue_.enqueueWriteBuffer(box.buffer, CL_FALSE, *box.offset, box.bytes(), staging.memory, nullptr, &done);
-    } else {
-      queue_.enqueueWriteBufferRect(box.buffer, CL_FALSE, box.origin, {}, box.size, box.row_pitch, box.slice_pitch, 0,
-                                    0, staging.memory, nullptr, &done);
-    }
-    staging.transfer = done;
-    queue_.flush();
+    copy_pixels(from.part(chunk), Pixels::packed(staging.memory.get(), chunk, from.format));
+    staging.transfer = write(box, staging.memory.get());
   }
   for (Staging& staging : staging_) staging.wait();
 }
 
-void TransferQueue::fetch(const Tile& from, const Pixels& to) {
+void TransferQueue::fetch_in_chunks(const Tile& from, const Pixels& to) {
   const Grid chunks = chunks_of(to.region, to.format.pixel_bytes());
   const auto request = [&](std::size_t i) {
     const BufferBox box{from, chunks.tile(i)};
     Staging& staging = staging_for(i, box.bytes());
-    cl::Event done;
-    if (box.offset) {
-      queue_.enqueueReadBuffer(box.buffer, CL_FALSE, *box.offset, box.bytes(), staging.memory, nullptr, &done);
-    } else {
-      queue_.enqueueReadBufferRect(box.buffer, CL_FALSE, box.origin, {}, box.size, box.row_pitch, box.slice_pitch, 0, 0,
-                                   staging.memory, nullptr, &done);
-    }
-    staging.transfer = done;
-    queue_.flush();
+    staging.transfer = read(box, staging.memory.get());
   };
   request(0);
   for (std::size_t i = 0; i < chunks.size(); ++i) {
@@ -101,8 +87,40 @@ void TransferQueue::fetch(const Tile& from, const Pixels& to) {
     Staging& staging = staging_.at(i % staging_.size());
     staging.wait();
     const Region chunk = chunks.tile(i);
-    copy_pixels(ConstPixels::packed(staging.memory, chunk, to.format), to.part(chunk));
+    copy_pixels(ConstPixels::packed(staging.memory.get(), chunk, to.format), to.part(chunk));
   }
+}
+
+bool TransferQueue::is_packed_and_pinned(const ConstPixels& pixels) const {
+  const Region& region = pixels.region;
+  const ConstPixels packed = ConstPixels::packed(pixels.data, region, pixels.format);
+  return !region.empty() && pixels.row_stride == packed.row_stride &&
+         (region.depth == 1 || pixels.slice_stride == packed.slice_stride) &&
+         pinned_.holds(pixels.data, region.pixels() * pixels.format.pixel_bytes());
+}
+
+cl::Event TransferQueue::write(const BufferBox& box, const std::byte* packed) {
+  cl::Event done;
+  if (box.offset) {
+    queue_.enqueueWriteBuffer(box.buffer, CL_FALSE, *box.offset, box.bytes(), packed, nullptr, &done);
+  } else {
+    queue_.enqueueWriteBufferRect(box.buffer, CL_FALSE, box.origin, {}, box.size, box.row_pitch, box.slice_pitch, 0, 0,
+                                  packed, nullptr, &done);
+  }
+  queue_.flush();
+  return done;
+}
+
+cl::Event TransferQueue::read(const BufferBox& box, std::byte* packed) {
+  cl::Event done;
+  if (box.offset) {
+    queue_.enqueueReadBuffer(box.buffer, CL_FALSE, *box.offset, box.bytes(), packed, nullptr, &done);
+  } else {
+    queue_.enqueueReadBufferRect(box.buffer, CL_FALSE, box.origin, {}, box.size, box.row_pitch, box.slice_pitch, 0, 0,
+                                 packed, nullptr, &done);
+  }
+  queue_.flush();
+  return done;
 }
 
 void TransferQueue::Staging::wait() {
@@ -113,23 +131,11 @@ TransferQueue::Staging& TransferQueue::staging_for(std::size_t chunk, std::size_
   Staging& staging = staging_.at(chunk % staging_.size());
   staging.wait();
   if (staging.size < bytes) {
-    unmap(staging);
+    staging = {};
     const std::size_t size = std::bit_ceil(bytes);
-    staging.buffer = cl::Buffer{context_, CL_MEM_ALLOC_HOST_PTR, size};
-    staging.memory =
-        static_cast<std::byte*>(queue_.enqueueMapBuffer(staging.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size));
-    staging.size = size;
+    staging = {std::static_pointer_cast<std::byte>(pinned_.allocate(size)), size};
   }
   return staging;
-}
-
-void TransferQueue::unmap(Staging& staging) {
-  if (staging.memory == nullptr) return;
-  // This also runs in the destructor, so it uses the C calls, which do not throw.
-  clEnqueueUnmapMemObject(queue_(), staging.buffer(), staging.memory, 0, nullptr, nullptr);
-  clFinish(queue_());
-  staging.memory = nullptr;
-  staging.size = 0;
 }
 
 }  // namespace kiln

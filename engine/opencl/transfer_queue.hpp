@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/opencl/api.hpp"
+#include "engine/opencl/pinned_memory.hpp"
 
 #include <array>
 #include <mutex>
@@ -23,23 +23,19 @@ struct BufferBox {
 /// An OpenCL queue and two staging buffers, for copying pixels in one direction between the host and the device. Each
 /// direction has its own, so that uploads, downloads and kernels overlap.
 ///
-/// Pinned memory crosses the bus several times faster than any other, but is slow to allocate. So pixels pass through
-/// two small pinned buffers, one being copied by the host while the other is on the bus.
+/// Packed pixels in pinned memory cross the bus directly. Any others pass through two small pinned buffers, one being
+/// copied by the host while the other is on the bus.
 class TransferQueue {
 public:
-  TransferQueue(const cl::Context& context, const cl::Device& device);
-  ~TransferQueue();
-  TransferQueue(const TransferQueue&) = delete;
-  TransferQueue& operator=(const TransferQueue&) = delete;
+  TransferQueue(const cl::Context& context, const cl::Device& device, PinnedMemory& pinned);
 
   void upload(const ConstPixels& from, const Tile& to);
   void download(const Tile& from, const Pixels& to);
 
 private:
-  /// A pinned buffer, its mapping on the host, and the transfer that is using it, if any.
+  /// A pinned buffer, and the transfer that is using it, if any.
   struct Staging {
-    cl::Buffer buffer;
-    std::byte* memory = nullptr;
+    std::shared_ptr<std::byte> memory;
     std::size_t size = 0;
     std::optional<cl::Event> transfer;
 
@@ -50,15 +46,19 @@ private:
   /// given to other work at once.
   template <class Transfers>
   void occupy(const Transfers& transfers);
-  void send(const ConstPixels& from, const Tile& to);
-  void fetch(const Tile& from, const Pixels& to);
+  void send_in_chunks(const ConstPixels& from, const Tile& to);
+  void fetch_in_chunks(const Tile& from, const Pixels& to);
+  bool is_packed_and_pinned(const ConstPixels& pixels) const;
+
+  /// These two begin a transfer between a box and packed pixels.
+  cl::Event write(const BufferBox& box, const std::byte* packed);
+  cl::Event read(const BufferBox& box, std::byte* packed);
 
   /// The staging buffer for a chunk. It waits until the buffer is idle, and enlarges it if need be.
   Staging& staging_for(std::size_t chunk, std::size_t bytes);
-  void unmap(Staging& staging);
 
   std::mutex mutex_;
-  cl::Context context_;
+  PinnedMemory& pinned_;
   cl::CommandQueue queue_;
   std::array<Staging, 2> staging_;
 };

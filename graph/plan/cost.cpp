@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <numeric>
-#include <set>
 
 namespace kiln {
 namespace {
@@ -61,10 +60,7 @@ double bytes_read_by(const Stages& stages, const Stage& stage) {
 }
 
 double startup_seconds(const Stages& stages, const DeviceProfile& device) {
-  std::set<std::uint64_t> programs;
-  for (const Stage& stage : stages) {
-    if (stage.on_device && stage.computation) programs.insert(stage.computation->signature());
-  }
+  std::set<std::uint64_t> programs = device_signatures(stages);
   if (device.is_built) std::erase_if(programs, device.is_built);
   return device.opening_seconds + device.build_seconds * static_cast<double>(programs.size());
 }
@@ -102,6 +98,14 @@ double stage_seconds(const Stages& stages, const Stage& stage, const Machine& ma
   }
 }
 
+std::set<std::uint64_t> device_signatures(const Stages& stages) {
+  std::set<std::uint64_t> signatures;
+  for (const Stage& stage : stages) {
+    if (stage.on_device && stage.computation) signatures.insert(stage.computation->signature());
+  }
+  return signatures;
+}
+
 Cost predict(const Stages& stages, const Machine& machine) {
   std::array<double, unit_count> busy{};
   double largest_output_bytes = 0, transferred_bytes = 0;
@@ -123,7 +127,10 @@ Cost predict(const Stages& stages, const Machine& machine) {
   const bool uses_device = std::ranges::any_of(stages, &Stage::on_device);
   const double bands =
       std::max(1.0, largest_output_bytes / (uses_device ? streamed_device_tile_bytes : cpu_tile_bytes));
-  return {overlapped + (sequential - overlapped) / bands, uses_device ? startup_seconds(stages, *machine.device) : 0};
+  return {.running = overlapped + (sequential - overlapped) / bands,
+          .shared = std::min(overlapped,
+                             std::max({busy[upload_bus], busy[download_bus], busy[device_cores], busy[host_cores]})),
+          .startup = uses_device ? startup_seconds(stages, *machine.device) : 0};
 }
 
 }  // namespace kiln

@@ -3,11 +3,17 @@
 #include "graph/plan/machine.hpp"
 #include "graph/plan/stages.hpp"
 
+#include <set>
+
 namespace kiln {
 
 /// The predicted time of a plan, in seconds.
 struct Cost {
+  /// The time with the machine to itself.
   double running = 0;
+  /// The time for which it occupies the busiest of the parts that all renders share: the cores, the bus and the device.
+  /// It is less than `running` if the render mostly waits for one thread to read or write a file.
+  double shared = 0;
   /// The time to open the driver, and to build the kernels that have not been built before.
   double startup = 0;
 };
@@ -20,6 +26,9 @@ double transfer_seconds(double bytes, const Machine& machine);
 
 /// The time that one stage takes with nothing else running.
 double stage_seconds(const Stages& stages, const Stage& stage, const Machine& machine);
+
+/// The `Computation::signature` of each stage that runs on the device.
+std::set<std::uint64_t> device_signatures(const Stages& stages);
 
 /// The time that all the stages take together. Decoding, the CPU, the device, uploads, downloads and encoding overlap.
 Cost predict(const Stages& stages, const Machine& machine);

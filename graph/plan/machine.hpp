@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -16,6 +17,8 @@ struct Rates {
 
 /// The planner's view of an OpenCL device: its memory, its speed and its cost of starting.
 struct DeviceProfile {
+  /// Until it is open, its speeds are remembered or guessed, and its memory is unknown.
+  bool is_open = true;
   /// The bytes that a render may use, and the size of the largest buffer that the device allows.
   std::uint64_t budget = 0, max_allocation = 0;
   /// False for a driver that runs on the CPU, which gets only the work that is pinned to it.
@@ -35,19 +38,39 @@ struct DeviceProfile {
   std::function<bool(std::uint64_t signature)> is_built;
 };
 
+/// How long a job has really taken under one placement.
+struct Timing {
+  int runs = 0;
+  double best_seconds = 0;
+};
+
+/// A job's timings on the CPU, on the device, and split between them.
+using Timings = std::array<Timing, 3>;
+
+/// What an engine knows of its other renders: those before this one, beside it and after it.
+struct Workload {
+  /// How many renders share the machine, counting this one.
+  int side_by_side = 1;
+  /// See `RenderOptions::renders_left`.
+  std::int64_t renders_left = 0;
+  /// The time that earlier renders would have saved, had the device been started.
+  double forgone_seconds = 0;
+  /// How long the device's start-up has been at its current step. It is 0 if none is under way.
+  double starting_seconds = 0;
+  /// Finds the timings of an `Alternatives::job`. If it is empty, there are none.
+  std::function<Timings(std::uint64_t job)> timings_of;
+};
+
 /// The planner's view of the hardware and the user's options. It is plain data, so tests can describe any machine.
 struct Machine {
   int threads = 1;
   Rates cpu;
   std::uint64_t host_budget = 0;
   std::optional<DeviceProfile> device;
+  Workload workload;
 
   /// If true, every step that has a kernel runs on the device whatever it costs, unless it is pinned to the CPU.
   bool prefers_device = false;
-  /// The time that earlier renders lost by staying on the CPU to avoid the device's start-up. It is subtracted from the
-  /// cost of start-up, so a long-lived engine starts the device once that would have paid off. At worst it spends twice
-  /// as much as an engine that knew the future.
-  double forgone_seconds = 0;
   /// The side of a tile in pixels, if the user has fixed it. With 0 the planner chooses.
   std::int64_t tile = 0;
   /// A factor on the size of tiles that suits the hardware best. It is lowered after the device has failed.

@@ -1,6 +1,7 @@
 #include "graph/plan/place.hpp"
 
 #include "engine/compute/repeat_computation.hpp"
+#include "engine/hash.hpp"
 #include "engine/pixels/program.hpp"
 #include "graph/plan/min_cut.hpp"
 #include "graph/plan/passes.hpp"
@@ -9,6 +10,7 @@
 #include <kiln/engine/formula.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -102,12 +104,15 @@ void assign_sides(Steps& steps, const Sides& sides) {
 struct Candidate {
   const char* name;
   Sides sides;
+  Stages stages;
   Cost cost;
 };
 
 Candidate scored(const char* name, Sides sides, Steps& steps, const Machine& machine) {
   assign_sides(steps, sides);
-  return {name, std::move(sides), predict(add_transfers(fuse(steps, machine.caches_tiles)), machine)};
+  Stages stages = add_transfers(fuse(steps, machine.caches_tiles));
+  const Cost cost = predict(stages, machine);
+  return {name, std::move(sides), std::move(stages), cost};
 }
 
 std::string milliseconds(double seconds) {
@@ -124,37 +129,55 @@ std::string why_not_by_cost(const Machine& machine) {
   return {};
 }
 
+/// The candidates are in the order of `Alternatives::costs`.
+Alternatives alternatives_among(const std::vector<Candidate>& candidates, const DeviceProfile& device) {
+  // The predicted time stands for the job's size.
+  Alternatives alternatives{.job = std::bit_cast<std::uint64_t>(candidates.front().cost.running),
+                            .opening_seconds = device.opening_seconds};
+  for (const Candidate& candidate : candidates) alternatives.costs.push_back(candidate.cost);
+  for (const std::uint64_t signature : device_signatures(candidates.at(1).stages)) {
+    alternatives.job = hashed(alternatives.job, signature);
+  }
+  return alternatives;
+}
+
+std::string comparison_of(const std::vector<Candidate>& candidates, const std::vector<double>& seconds) {
+  std::string text = "the job takes";
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    text += fmt::format("{} {} {}", i > 0 ? "," : "", milliseconds(seconds[i]), candidates[i].name);
+    const double startup = candidates[i].cost.startup;
+    if (startup > 0) text += fmt::format(" after {} of start-up", milliseconds(startup));
+  }
+  return text;
+}
+
 Placement choose_by_cost(Steps& steps, const Machine& machine) {
-  // The model is rough, and the CPU has fewer surprises, so the device must win by this factor.
-  constexpr double device_margin = 1.05;
   // A job that takes less than this many launches is too short for the device to win.
   constexpr double least_launches_to_gain = 10;
-  const auto total = [&](const Cost& cost) {
-    return cost.running + std::max(cost.startup - machine.forgone_seconds, 0.0);
-  };
 
-  const Candidate cpu = scored("on the CPU", all_on(false, steps, machine), steps, machine);
-  const bool is_short = cpu.cost.running < least_launches_to_gain * machine.device->launch_seconds;
-  if (is_short && cpu.cost.startup == 0) {
-    return {.why = fmt::format("the whole job takes {} on the CPU", milliseconds(cpu.cost.running))};
+  std::vector<Candidate> candidates;
+  candidates.push_back(scored("on the CPU", all_on(false, steps, machine), steps, machine));
+  const Cost on_cpu = candidates.front().cost;
+  if (on_cpu.running < least_launches_to_gain * machine.device->launch_seconds && on_cpu.startup == 0) {
+    return {.why = fmt::format("the whole job takes {} on the CPU", milliseconds(on_cpu.running))};
   }
-  std::vector<Candidate> others{scored("on the device", all_on(true, steps, machine), steps, machine)};
-  if (Sides cut = cheapest_cut(steps, machine); cut != cpu.sides && cut != others.front().sides) {
-    others.push_back(scored("split between them", std::move(cut), steps, machine));
+  candidates.push_back(scored("on the device", all_on(true, steps, machine), steps, machine));
+  if (Sides cut = cheapest_cut(steps, machine); std::ranges::count(candidates, cut, &Candidate::sides) == 0) {
+    candidates.push_back(scored("split between them", std::move(cut), steps, machine));
   }
 
-  Placement placement{
-      .why = fmt::format("the job takes {} {}", milliseconds(cpu.cost.running + cpu.cost.startup), cpu.name)};
-  const Candidate* best = &cpu;
-  double fastest = cpu.cost.running;
-  for (const Candidate& other : others) {
-    placement.why += fmt::format(", {} {}", milliseconds(other.cost.running), other.name);
-    if (other.cost.startup > 0) placement.why += fmt::format(" after {} of start-up", milliseconds(other.cost.startup));
-    if (total(other.cost) * (best == &cpu ? device_margin : 1) < total(best->cost)) best = &other;
-    fastest = std::min(fastest, other.cost.running * device_margin);
+  Placement placement{.alternatives = alternatives_among(candidates, *machine.device)};
+  placement.choice = choose(placement.alternatives, machine.workload);
+  placement.why = comparison_of(candidates, expected_seconds(placement.alternatives, machine.workload));
+  Candidate& taken = candidates[placement.choice.taken];
+  assign_sides(steps, taken.sides);
+  placement.waits_for_startup =
+      taken.cost.startup > 0 || (!machine.device->is_open && std::ranges::any_of(taken.stages, &Stage::on_device));
+  if (placement.waits_for_startup) {
+    placement.stages_to_start = std::move(taken.stages);
+  } else if (placement.choice.starts_ahead) {
+    placement.stages_to_start = std::move(candidates[placement.choice.fastest].stages);
   }
-  placement.forgone_seconds = std::max(best->cost.running - fastest, 0.0);
-  assign_sides(steps, best->sides);
   return placement;
 }
 

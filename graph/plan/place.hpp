@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/plan/cost.hpp"
+#include "graph/plan/choice.hpp"
 #include "graph/plan/steps.hpp"
 
 #include <string>
@@ -10,8 +10,14 @@ namespace kiln {
 /// A summary of the choice between the CPU and the device. Each step's own side is in `Step::on_device`.
 struct Placement {
   bool uses_device = false;
-  /// The time that a faster placement would have saved, had it not been rejected for the device's start-up.
-  double forgone_seconds = 0;
+  /// What was compared, and the outcome. There are no costs if the placement does not depend on them.
+  Alternatives alternatives;
+  Choice choice;
+  /// The stages that the device should now be started for, if any: those that this render has to wait for, or else
+  /// those of `Choice::starts_ahead`.
+  Stages stages_to_start;
+  /// Whether it is the former.
+  bool waits_for_startup = false;
   /// The reason for the choice, as `kiln explain` prints it.
   std::string why;
 };

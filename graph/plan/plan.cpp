@@ -11,9 +11,7 @@ Plan make_plan(Steps& steps, const PlanContext& context) {
 
   plan.machine = context.machine_for(steps);
   plan.placement = place(steps, plan.machine);
-  if (plan.placement.uses_device && context.examine_device && context.examine_device(plan.machine)) {
-    plan.placement = place(steps, plan.machine);
-  }
+  if (plan.awaits_device()) return plan;
 
   order_reductions(steps, plan.machine);
   plan.stages = fuse(steps, plan.machine.caches_tiles);

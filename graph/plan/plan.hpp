@@ -23,6 +23,9 @@ struct Plan {
   bool may_share_inputs = true;
   /// How many threads the host's budget has room for.
   int threads = 1;
+
+  /// Whether planning ended early, because the device must be opened first.
+  bool awaits_device() const { return placement.uses_device && !machine.device->is_open; }
 };
 
 /// Looks in the cache for a tile that holds a region of an output, and was made after the source change with the given
@@ -34,14 +37,13 @@ using CacheLookup = std::function<std::optional<Tile>(const StageOutput& output,
 struct PlanContext {
   /// Describes the machine. It gets the steps with their regions, so that it can open a device that they require.
   std::function<Machine(const Steps& steps)> machine_for;
-  /// Called if the device looks worth using. It may open and measure the device, and returns whether that has changed
-  /// the machine's description. It may be empty.
-  std::function<bool(Machine& machine)> examine_device;
   /// Empty if the engine has no cache.
   CacheLookup cache_lookup;
 };
 
 /// Plans the goals of some steps, and leaves the steps with their regions and sides. It may be called on them again.
+///
+/// Tiles cannot be cut for a device that is not open, so planning may end early: see `Plan::awaits_device`.
 ///
 /// It takes the largest tiles that the budgets allow, and spills images to a temporary file if no tiles are small
 /// enough. Throws Error when the host's budget cannot be met, and DeviceFailure when the device's cannot.

@@ -2,25 +2,19 @@
 
 #include "engine/cache_folder.hpp"
 #include "graph/plan/file_version.hpp"
-#include "graph/run/measure_rates.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <iomanip>
 #include <set>
-#include <sstream>
 
 namespace kiln {
 namespace {
 
-/// How long it usually takes to open a GPU's driver, and to run `calibrate`.
-constexpr double usual_opening_seconds = 0.5, calibrating_seconds = 0.5;
-/// NVIDIA's compiler takes this long over an unrolled kernel. Most kernels take 0.3 s, but the planner assumes the
-/// worst, so that the first use of a GPU is never slower than the CPU would have been.
-constexpr double longest_build_seconds = 1.5;
+/// How long it usually takes to open a GPU's driver and to close it again.
+constexpr double usual_opening_seconds = 0.45;
 
 /// The drivers that the OpenCL loader is set up to load.
 struct InstalledDrivers {
@@ -35,7 +29,7 @@ InstalledDrivers find_installed_drivers() {
   };
   const std::string named = variable("OCL_ICD_VENDORS"), libraries = variable("OCL_ICD_FILENAMES");
   const std::string vendors = named.empty() ? "/etc/OpenCL/vendors" : named;
-  constexpr int entry_version = 1;  // Raising it makes every cached figure obsolete.
+  constexpr int entry_version = 2;  // Raising it makes every cached figure obsolete.
   InstalledDrivers drivers{fmt::format("{} {} {} {}", entry_version, vendors, file_version(vendors), libraries)};
   std::error_code is_no_folder;
   for (const auto& entry : std::filesystem::directory_iterator{vendors, is_no_folder}) {
@@ -64,68 +58,86 @@ bool proves_no_accelerator(const std::vector<DeviceInfo>& devices) {
   return !platforms.empty() && platforms.size() >= installed_drivers().count;
 }
 
-std::string calibration_key(Simd simd) { return fmt::format("{} {}", drivers_key(), static_cast<int>(simd)); }
+std::string cpu_key(Simd simd, int threads) { return fmt::format("cpu {} {}", static_cast<int>(simd), threads); }
 
 std::string today_key() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::to_string(std::chrono::duration_cast<std::chrono::days>(now).count());
 }
 
-/// The figures that are cached, in their order in the entry.
-std::array<double*, 9> figures_of(Calibration& c) {
-  return {&c.cpu_thread.bytes,      &c.cpu_thread.operations,   &c.most_cpu_bytes,
-          &c.device.rates.bytes,    &c.device.rates.operations, &c.device.bus_bytes,
-          &c.device.launch_seconds, &c.device.opening_seconds,  &c.device.build_seconds};
+/// These two list the figures that are cached, in their order in the entry.
+std::array<double*, 2> figures_of(Rates& cpu) { return {&cpu.bytes, &cpu.operations}; }
+std::array<double*, 5> figures_of(DeviceProfile& device) {
+  return {&device.rates.bytes, &device.rates.operations, &device.bus_bytes, &device.launch_seconds,
+          &device.opening_seconds};
+}
+
+/// Fills in the figures from the cache, if it has them.
+std::optional<Measurement> recall_into(std::span<double* const> figures, std::string_view key) {
+  std::optional<Measurement> kept = recall_measurement(key, figures.size());
+  for (std::size_t i = 0; kept && i < figures.size(); ++i) *figures[i] = kept->figures[i];
+  return kept;
+}
+
+/// Stores the figures, and returns their expiry.
+TimePoint keep_from(std::span<double* const> figures, std::string_view key, const std::string& subject, TimePoint now) {
+  Measurement measured{.subject = subject, .time = now};
+  for (const double* figure : figures) measured.figures.push_back(*figure);
+  return keep_measurement(key, std::move(measured)).expiry(now);
+}
+
+/// A device that seems slow is never opened, and so is never measured again. So once its figures have expired, it is
+/// taken to be at least as fast as the guess.
+void raise_to(const DeviceProfile& guess, DeviceProfile& device) {
+  device.rates = {std::max(device.rates.bytes, guess.rates.bytes),
+                  std::max(device.rates.operations, guess.rates.operations)};
+  device.bus_bytes = std::max(device.bus_bytes, guess.bus_bytes);
+  device.launch_seconds = std::min(device.launch_seconds, guess.launch_seconds);
 }
 
 }  // namespace
 
-Calibration guessed_calibration(Simd simd) {
-  constexpr std::array<double, simd_levels> operations{4e9, 15e9, 20e9};
-  return {.cpu_thread = {15e9, operations.at(static_cast<std::size_t>(simd))},
-          .most_cpu_bytes = 60e9,
+Calibration guessed_calibration(Simd simd, int threads) {
+  constexpr std::array<double, simd_levels> operations_of_a_thread{4e9, 15e9, 20e9};
+  constexpr double bytes_of_a_thread = 15e9, most_bytes = 60e9;
+  return {.cpu = {std::min(bytes_of_a_thread * threads, most_bytes),
+                  operations_of_a_thread.at(static_cast<std::size_t>(simd)) * threads},
           .device = {.rates = {400e9, 4e12},
                      .bus_bytes = 12e9,
                      .launch_seconds = 30e-6,
                      .opening_seconds = usual_opening_seconds,
                      .opening_bytes = 300 << 20,
-                     .build_seconds = longest_build_seconds + calibrating_seconds}};
+                     // NVIDIA's compiler takes from 0.1 s to over a second.
+                     .build_seconds = 0.4}};
 }
 
-Rates Calibration::cpu(int threads) const {
-  return {std::min(cpu_thread.bytes * threads, most_cpu_bytes), cpu_thread.operations * threads};
+Calibration recall_calibration(Simd simd, int threads, TimePoint now) {
+  const Calibration guess = guessed_calibration(simd, threads);
+  Calibration known = guess;
+  known.device.is_accelerator = read_cached("no-accelerator", drivers_key()) != today_key();
+  if (const auto kept = recall_into(figures_of(known.cpu), cpu_key(simd, threads)))
+    known.cpu_expiry = kept->expiry(now);
+  if (const auto kept = recall_into(figures_of(known.device), drivers_key())) {
+    known.device_name = kept->subject;
+    known.device_expiry = kept->expiry(now);
+    if (known.device_expiry <= now) raise_to(guess.device, known.device);
+  }
+  return known;
 }
 
-Calibration recall_calibration(Simd simd, int threads) {
-  Calibration guessed = guessed_calibration(simd), kept = guessed;
-  guessed.device.is_accelerator = read_cached("no-accelerator", drivers_key()) != today_key();
-
-  std::istringstream text{read_cached("calibration", calibration_key(simd)).value_or("")};
-  text.imbue(std::locale::classic());
-  for (double* figure : figures_of(kept)) text >> *figure;
-  text >> kept.threads >> std::quoted(kept.device_name);
-  return text && guessed.device.is_accelerator && kept.threads >= threads ? kept : guessed;
+void keep_cpu_calibration(Calibration& measured, Simd simd, int threads, TimePoint now) {
+  measured.cpu_expiry = keep_from(figures_of(measured.cpu), cpu_key(simd, threads), "cpu", now);
 }
 
-void keep_calibration(const Calibration& measured, Simd simd) {
-  Calibration copy = measured;
-  std::ostringstream text;
-  for (const double* figure : figures_of(copy)) text << fmt::format("{} ", *figure);
-  text << fmt::format("{} ", copy.threads) << std::quoted(copy.device_name);
-  write_cached("calibration", calibration_key(simd), text.str());
+void keep_device_calibration(Calibration& measured, TimePoint now) {
+  measured.device_expiry = keep_from(figures_of(measured.device), drivers_key(), measured.device_name, now);
 }
 
-Calibration calibrate(Device& device, double opening_seconds, Simd simd, int threads) {
-  Calibration result = guessed_calibration(simd);
-  measure_rates(result, device, simd, threads);
-  // Pinning buffers, and closing the driver at the end, add half as much again to the time of opening.
-  constexpr double opening_overhead = 1.5;
+double cost_of_opening(double seconds) {
+  // Pinning buffers, and closing the driver at the end, add half as much again.
+  constexpr double overhead = 1.5;
   // The first opening may be much slower than later ones, so the figure is capped.
-  result.device.opening_seconds = std::min(opening_overhead * opening_seconds, usual_opening_seconds);
-  result.device.build_seconds = longest_build_seconds;
-  result.device_name = device.info().name;
-  result.threads = threads;
-  return result;
+  return std::min(overhead * seconds, usual_opening_seconds);
 }
 
 void note_devices(const std::vector<DeviceInfo>& devices) {

@@ -2,42 +2,37 @@
 
 #include "engine/opencl/device.hpp"
 #include "graph/plan/machine.hpp"
+#include "graph/run/measurement_cache.hpp"
 
 #include <kiln/engine/simd.hpp>
-
-#include <optional>
 
 namespace kiln {
 
 /// The speeds of this machine's CPU and device, measured or guessed. The planner needs them before OpenCL is open, so
-/// they are kept in the user's cache folder for as long as the installed drivers stay the same.
+/// they are kept in the user's cache folder, those of the device for as long as the installed drivers stay the same.
 struct Calibration {
-  /// The rates of one thread.
-  Rates cpu_thread;
-  /// The bytes per second that memory allows all threads together.
-  double most_cpu_bytes = 0;
+  /// The rates of all of an engine's threads together.
+  Rates cpu;
   /// Its memory limits and `is_built` are left unset, for the engine to fill in.
   DeviceProfile device;
-  /// The name of the device that was measured; empty when the figures are guesses.
+  /// The name of the device that was measured; empty when its figures are guesses.
   std::string device_name;
-  /// How many threads took part in the measurement.
-  int threads = 0;
-
-  /// The rates of this many threads together.
-  Rates cpu(int threads) const;
+  /// From these times on, each part should be measured again.
+  TimePoint cpu_expiry, device_expiry;
 };
 
 /// The figures of an average processor and an average GPU.
-Calibration guessed_calibration(Simd simd);
+Calibration guessed_calibration(Simd simd, int threads);
 
-/// Reads the figures from the cache folder, or else returns the guess. Figures that fewer threads measured are not
-/// used, because those threads may not have reached the limits of memory and of the bus.
-Calibration recall_calibration(Simd simd, int threads);
-/// Writes the figures to the cache folder.
-void keep_calibration(const Calibration& measured, Simd simd);
+/// Reads the figures from the cache folder, and guesses those that are not there.
+Calibration recall_calibration(Simd simd, int threads, TimePoint now);
 
-/// Measures the host and the device, which takes a few tenths of a second. It uses the running engine's threads.
-Calibration calibrate(Device& device, double opening_seconds, Simd simd, int threads);
+/// These two write a part that was just measured to the cache folder, and set its expiry.
+void keep_cpu_calibration(Calibration& measured, Simd simd, int threads, TimePoint now);
+void keep_device_calibration(Calibration& measured, TimePoint now);
+
+/// What `DeviceProfile::opening_seconds` should be for a driver that has just taken this long to open.
+double cost_of_opening(double seconds);
 
 /// Looks at all the devices that OpenCL lists. If they prove that there is no accelerator, that fact is cached until
 /// the day ends, so that large jobs need not load a CPU driver to find it out again.

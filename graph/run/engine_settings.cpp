@@ -39,4 +39,8 @@ EngineSettings::EngineSettings(EngineOptions asked)
   if (options.memory == 0) options.memory = available_memory() / 2;
 }
 
+bool EngineSettings::uses_tuned_kernels(const DeviceInfo& info) const {
+  return options.kernels == Kernels::by_device ? info.kind == "gpu" : options.kernels == Kernels::tuned;
+}
+
 }  // namespace kiln

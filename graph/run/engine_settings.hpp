@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kiln/engine/devices.hpp>
 #include <kiln/engine/sandbox.hpp>
 #include <kiln/graph/engine.hpp>
 
@@ -18,6 +19,8 @@ struct DeviceChoice {
 struct EngineSettings {
   /// Throws Error on options that cannot be met.
   explicit EngineSettings(EngineOptions asked);
+
+  bool uses_tuned_kernels(const DeviceInfo& info) const;
 
   EngineOptions options;
   DeviceChoice device;

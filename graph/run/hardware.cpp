@@ -1,5 +1,7 @@
 #include "graph/run/hardware.hpp"
 
+#include "graph/run/measure_rates.hpp"
+
 #include <chrono>
 
 namespace kiln {
@@ -24,16 +26,24 @@ public:
   }
 
   Calibration known_speeds() override {
-    return choice_.kind == DeviceChoice::Kind::cpu ? guessed_calibration(simd_) : recall_calibration(simd_, threads_);
+    if (choice_.kind == DeviceChoice::Kind::cpu) return guessed_calibration(simd_, threads_);
+    return recall_calibration(simd_, threads_, now());
   }
 
-  Calibration measure_speeds(Device& device) override {
-    Calibration measured = calibrate(device, opening_seconds_, simd_, threads_);
+  void measure_cpu(Calibration& calibration) override {
+    calibration.cpu = measure_cpu_rates(simd_, threads_);
+    keep_cpu_calibration(calibration, simd_, threads_, now());
+  }
+
+  void measure_device(Device& device, Calibration& calibration) override {
+    measure_device_rates(device, calibration.device);
+    calibration.device.opening_seconds = cost_of_opening(opening_seconds_);
     // An application's device may not be the one that other processes get, and its driver was open already. So its
     // figures would mislead them.
-    if (application_queue_ == nullptr) keep_calibration(measured, simd_);
-    return measured;
+    if (application_queue_ == nullptr) keep_device_calibration(calibration, now());
   }
+
+  TimePoint now() override { return std::chrono::system_clock::now(); }
 
   bool has_built(std::uint64_t signature) override { return was_built(signature); }
 

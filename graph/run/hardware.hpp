@@ -18,8 +18,12 @@ public:
 
   /// The speeds that an earlier process measured, or else a guess. It does not open the device.
   virtual Calibration known_speeds() = 0;
-  /// Measures the host and the open device, and remembers the result for later processes.
-  virtual Calibration measure_speeds(Device& device) = 0;
+  /// These two measure one part of a calibration, set its expiry, and remember it for later processes.
+  virtual void measure_cpu(Calibration& calibration) = 0;
+  virtual void measure_device(Device& device, Calibration& calibration) = 0;
+
+  /// The clock by which renders are timed and calibrations expire.
+  virtual TimePoint now() = 0;
 
   /// Whether any process has built the kernels of this `Computation::signature`, so that they need no build again.
   virtual bool has_built(std::uint64_t signature) = 0;

@@ -8,17 +8,28 @@ Device& LazyDevice::open() {
   if (settings_.device.kind == DeviceChoice::Kind::cpu) {
     throw Error("this needs an OpenCL device, and the engine was told to use the CPU");
   }
-  const std::scoped_lock lock{mutex_};
-  if (!device_ && !failure_) {
-    try {
-      device_ = hardware_.open_device();
-      device_->pool().set_limit(budget(*device_));
-    } catch (const DeviceFailure& failure) {
-      failure_ = failure.what();
-    }
+  {
+    const std::scoped_lock opening{opening_mutex_};
+    if (!was_tried()) try_opening();
   }
+  const std::scoped_lock lock{mutex_};
   if (failure_) throw DeviceFailure(*failure_);
   return *device_;
+}
+
+void LazyDevice::try_opening() {
+  try {
+    std::unique_ptr<Device> opened = hardware_.open_device();
+    opened->pool().set_limit(budget(*opened));
+    const std::scoped_lock lock{mutex_};
+    device_ = std::move(opened);
+  } catch (const DeviceFailure& failure) {
+    const std::scoped_lock lock{mutex_};
+    failure_ = failure.what();
+  } catch (const std::bad_alloc&) {
+    const std::scoped_lock lock{mutex_};
+    failure_ = "the OpenCL driver is out of host memory";
+  }
 }
 
 Device* LazyDevice::if_open() {

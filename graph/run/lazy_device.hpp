@@ -36,10 +36,14 @@ public:
   bool shares_queue() const { return shares_queue_; }
 
 private:
+  void try_opening();
+
   const EngineSettings& settings_;
   Hardware& hardware_;
   std::atomic<bool> shares_queue_ = false;
 
+  /// Held while the driver opens. That is slow, and must not hold up those who only ask about the device.
+  std::mutex opening_mutex_;
   std::mutex mutex_;
   /// It outlives its loss, because other threads may still be using it.
   std::unique_ptr<Device> device_;

@@ -1,15 +1,21 @@
 #pragma once
 
-#include "graph/run/calibration.hpp"
+#include "engine/opencl/device.hpp"
+#include "graph/plan/machine.hpp"
+
+#include <kiln/engine/simd.hpp>
 
 namespace kiln {
 
-/// The memory that measuring needs, first on the host and then on the device. It holds two images, each larger than
-/// most processors' caches.
+/// The memory that measuring needs, on the host or on the device. It holds two images, each larger than most
+/// processors' caches.
 inline constexpr std::uint64_t measuring_bytes = 128 << 20;
 
-/// Times arithmetic and copies on the host and on the device, and transfers between the two. It writes those rates into
-/// `result`.
-void measure_rates(Calibration& result, Device& device, Simd simd, int threads);
+/// Times arithmetic and copies on this many threads of its own.
+Rates measure_cpu_rates(Simd simd, int threads);
+
+/// Times launches, arithmetic and copies on the device, and transfers to and from it, and writes those figures into
+/// `result`. It uses only the calling thread, so work on the CPU does not disturb it.
+void measure_device_rates(Device& device, DeviceProfile& result);
 
 }  // namespace kiln

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace kiln {
 namespace {
@@ -33,10 +34,8 @@ Render::Render(Resources& resources, const Dag& dag, const RenderOptions& option
 
 void Render::monitored(const std::function<void()>& work) {
   try {
-    resources_.threads.run([&] {
-      const ProgressMonitor::Scope scope{&*monitor_};
-      work();
-    });
+    const ProgressMonitor::Scope scope{&*monitor_};
+    work();
   } catch (...) {
     monitor_->rethrow_stop();
     throw;
@@ -63,7 +62,7 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
                                 .run_now = run_now,
                                 .expansions = resources_.settings.options.cache > 0 ? &resources_.expansions : nullptr};
   inputs_ = WatchedFiles{dag_, nodes};
-  monitored([&] { description_ = describe(dag_, nodes, context); });
+  monitored([&] { resources_.threads.run([&] { description_ = describe(dag_, nodes, context); }); });
   inputs_.add_other_files(description_.steps);
   check_output_names(dag_, description_, inputs_, resources_.settings.sandbox);
 }
@@ -71,22 +70,29 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
 void Render::run(std::span<const Tile> destinations) {
   destinations_ = destinations;
   monitored([&] { plan_ ? run_again() : run_steps(std::move(description_.steps)); });
+  resources_.history.add_forgone(plan_->placement.choice.forgone_seconds);
   Report* report = options_->report;
   if (report == nullptr) return;
   *report = reporter_.finish(description_);
-  report->opencl_opened = resources_.device.was_tried();
+  report->opencl_opened = resources_.starter.is_opening() || resources_.device.was_tried();
   report->allocated_bytes = resources_.allocated_bytes() - allocated_before_;
 }
 
 bool Render::can_run_again() const {
-  // Once its runs have lost this much by not starting the device, the plan is made again to see if starting now pays.
-  constexpr double most_forgone_seconds = 0.1;
   const auto reads_other_files = [](const Stage& stage) {
     return stage.read.stream && stage.read.stream->version() != 0;
   };
   // A plan records which tiles come from the cache. That changes with every render, so no plan is reused with a cache.
-  return !is_one_off_ && !resources_.cache_lookup() && forgone_ < most_forgone_seconds &&
+  return !is_one_off_ && !resources_.cache_lookup() && placement_stands() &&
          std::ranges::none_of(plan_->stages, reads_other_files);
+}
+
+bool Render::placement_stands() const {
+  const Placement& placement = plan_->placement;
+  if (placement.alternatives.costs.empty()) return true;
+  const Choice choice = choose(placement.alternatives, with_own_share(resources_.workload()));
+  return choice.taken == placement.choice.taken && !choice.starts_ahead &&
+         resources_.starter.status().finished_tasks == startup_tasks_;
 }
 
 void Render::restart(const RenderOptions& options) {
@@ -97,11 +103,11 @@ void Render::restart(const RenderOptions& options) {
 }
 
 void Render::run_again() {
+  const ActiveRenders::Entry active{resources_.active_renders};
+  side_by_side_ = active.side_by_side();
   Writers none{dag_};
-  execute_plan(*plan_, none);
+  resources_.threads.run([&] { execute_plan(*plan_, none, active); });
   inputs_.require_unchanged(dag_);
-  resources_.history.add_forgone(plan_->placement.forgone_seconds);
-  forgone_ += plan_->placement.forgone_seconds;
 }
 
 Explanation Render::explain() {
@@ -110,6 +116,11 @@ Explanation Render::explain() {
     Steps& steps = description_.steps;
     const std::optional<DeviceProfile> unopened = resources_.machine().device;
     Plan plan = plan_for(steps, {});
+    while (plan.awaits_device()) {
+      resources_.starter.start({}, plan.machine, ActiveRenders::Entry{resources_.active_renders}.has_been_alone());
+      resources_.starter.wait();
+      plan = plan_for(steps, {});
+    }
     // Planning may have opened the driver, which a run would have to do as well.
     if (unopened && plan.machine.device) plan.machine.device->opening_seconds = unopened->opening_seconds;
     reporter_.note_placement(steps, plan.machine, resources_.device.if_open());
@@ -120,29 +131,42 @@ Explanation Render::explain() {
 
 Plan Render::plan_for(Steps& steps, const RetrySettings& retry) {
   const bool is_automatic = resources_.settings.device.kind == DeviceChoice::Kind::automatic;
-  const auto current_machine = [&] {
-    Machine machine = resources_.machine();
-    machine.tile_scale = retry.tile_scale;
-    if (retry.avoids_device || (resources_.device.is_lost() && !requires_device(steps))) machine.device.reset();
-    return machine;
-  };
   const auto machine_for = [&](const Steps& with_regions) {
     if (requires_device(with_regions)) {
       resources_.device.open();
     } else if (is_automatic && !retry.avoids_device && std::ranges::any_of(with_regions.all, is_pinned_to_device)) {
-      try_opening_device(true);
+      open_device_for_pins();
     }
-    return current_machine();
+    startup_tasks_ = resources_.starter.status().finished_tasks;
+    Machine machine = resources_.machine();
+    machine.workload = with_own_share(std::move(machine.workload));
+    machine.tile_scale = retry.tile_scale;
+    if (retry.avoids_device || (resources_.device.is_lost() && !requires_device(steps))) machine.device.reset();
+    return machine;
   };
-  const auto examine_device = [&](Machine& machine) {
-    if (!is_automatic) return false;
-    const bool was_open = resources_.device.if_open() != nullptr;
-    const bool measured_now = try_opening_device(false) && resources_.calibrate_once();
-    if (was_open && !measured_now) return false;
-    machine = current_machine();
-    return true;
-  };
-  return make_plan(steps, {machine_for, examine_device, resources_.cache_lookup()});
+  Plan plan;
+  resources_.threads.run([&] { plan = make_plan(steps, {machine_for, resources_.cache_lookup()}); });
+  return plan;
+}
+
+Plan Render::runnable_plan(Steps& steps, const RetrySettings& retry, const ActiveRenders::Entry& active) {
+  const bool is_idle = active.side_by_side() == 1;
+  Plan plan = plan_for(steps, retry);
+  const bool depends_on_speeds = !plan.placement.alternatives.costs.empty();
+  if (depends_on_speeds && is_idle && resources_.refresh_calibration()) plan = plan_for(steps, retry);
+  for (;;) {
+    const Stages to_start = std::exchange(plan.placement.stages_to_start, {});
+    if (!to_start.empty()) resources_.starter.start(to_start, plan.machine, is_idle);
+    if (!plan.placement.waits_for_startup && !plan.awaits_device()) return plan;
+    resources_.starter.wait();
+    plan = plan_for(steps, retry);
+  }
+}
+
+Workload Render::with_own_share(Workload workload) const {
+  workload.side_by_side = side_by_side_;
+  workload.renders_left = options_->renders_left;
+  return workload;
 }
 
 bool Render::requires_device(const Steps& steps) const {
@@ -150,17 +174,17 @@ bool Render::requires_device(const Steps& steps) const {
          std::ranges::any_of(steps.all, touches_device_memory);
 }
 
-bool Render::try_opening_device(bool pinned) {
+void Render::open_device_for_pins() {
   try {
     resources_.device.open();
-    return true;
   } catch (const DeviceFailure& failure) {
-    if (pinned) reporter_.fall_back("nodes that are pinned to OpenCL ran on the CPU", failure);
-    return false;
+    reporter_.fall_back("nodes that are pinned to OpenCL ran on the CPU", failure);
   }
 }
 
 void Render::run_steps(Steps steps) {
+  const ActiveRenders::Entry active{resources_.active_renders};
+  side_by_side_ = active.side_by_side();
   RetrySettings retry;
   Writers writers{dag_};
   // A device that fails gets a second try, with its memory freed and with smaller tiles, unless it is lost. After that
@@ -168,7 +192,7 @@ void Render::run_steps(Steps steps) {
   constexpr double retry_tile_scale = 0.125;
   for (int failures = 0;; ++failures) {
     try {
-      attempt(steps, retry, writers);
+      attempt(steps, retry, writers, active);
       break;
     } catch (const DeviceFailure& failure) {
       is_one_off_ = true;
@@ -182,25 +206,34 @@ void Render::run_steps(Steps steps) {
       retry = {.avoids_device = true};
     }
   }
-  writers.finish();
   inputs_.require_unchanged(dag_);
   writers.publish();
 }
 
-void Render::attempt(Steps& steps, const RetrySettings& retry, Writers& writers) {
-  Plan plan = plan_for(steps, retry);
-  writers.open(plan.stages);
-  execute_plan(plan, writers);
-  reporter_.note_placement(steps, plan.machine, resources_.device.if_open());
-  resources_.note_run(plan.stages, plan.placement.forgone_seconds);
+void Render::attempt(Steps& steps, const RetrySettings& retry, Writers& writers, const ActiveRenders::Entry& active) {
+  Plan plan = runnable_plan(steps, retry, active);
+  resources_.threads.run([&] {
+    writers.open(plan.stages);
+    execute_plan(plan, writers, active);
+    writers.finish();
+  });
+  Device* device = resources_.device.if_open();
+  reporter_.note_placement(steps, plan.machine, device);
+  if (device != nullptr && is_accelerator(*device)) resources_.history.note_built(device_signatures(plan.stages));
   plan_ = std::move(plan);
 }
 
-void Render::execute_plan(Plan& plan, Writers& writers) {
+void Render::execute_plan(Plan& plan, Writers& writers, const ActiveRenders::Entry& active) {
   const RenderContext context = resources_.context_for(plan);
   bind_external(plan.stages, dag_, destinations_, context.device);
+  // With a tile cache, the time depends on what the cache holds.
+  const bool is_timed =
+      !plan.placement.alternatives.costs.empty() && context.cache == nullptr && !resources_.starter.status().is_busy;
+  const TimePoint start = resources_.hardware->now();
   reporter_.record(plan, context,
                    [&](ExecutionStats& stats) { execute(plan, dag_, context, writers, *monitor_, stats); });
+  const std::chrono::duration<double> time = resources_.hardware->now() - start;
+  if (is_timed && active.has_been_alone()) resources_.history.note_time(plan.placement, time.count());
   unbind_external(plan.stages);
 }
 

@@ -45,20 +45,27 @@ private:
     bool avoids_device = false;
   };
 
-  /// Runs some work on the engine's threads, with this render's monitor in place so that the work can be cancelled.
+  /// Runs some work with this render's monitor in place, so that the work can be cancelled.
   void monitored(const std::function<void()>& work);
   void describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves);
-  /// Plans the steps, and opens the device if they need it or are likely to gain from it.
+  /// Plans the steps once, for the machine as it is. It opens the device only if they cannot do without it.
   Plan plan_for(Steps& steps, const RetrySettings& retry);
+  /// Plans the steps, and starts the device if the plan asks for that. If it must wait for the device, it then plans
+  /// again. It waits outside the engine's threads, which other renders can use meanwhile.
+  Plan runnable_plan(Steps& steps, const RetrySettings& retry, const ActiveRenders::Entry& active);
+  /// Adds what this render knows to the engine's own view.
+  Workload with_own_share(Workload workload) const;
   /// Whether the CPU cannot do without the device for steps whose regions are known.
   bool requires_device(const Steps& steps) const;
-  /// Returns whether the device is usable. If it is not, and nodes are `pinned` to it, the user gets a warning.
-  bool try_opening_device(bool pinned);
+  /// If the device cannot be opened, the user gets a warning.
+  void open_device_for_pins();
   /// Runs one pass, with as many attempts as a failing device makes necessary.
   void run_steps(Steps steps);
-  void attempt(Steps& steps, const RetrySettings& retry, Writers& writers);
-  void execute_plan(Plan& plan, Writers& writers);
+  void attempt(Steps& steps, const RetrySettings& retry, Writers& writers, const ActiveRenders::Entry& active);
+  void execute_plan(Plan& plan, Writers& writers, const ActiveRenders::Entry& active);
   void run_again();
+  /// Whether a new plan would place the steps as the last one did, and would not start the device.
+  bool placement_stands() const;
 
   Resources& resources_;
   const Dag& dag_;
@@ -75,8 +82,10 @@ private:
   std::optional<Plan> plan_;
   /// Whether the plan suits only this run, because an op looked at pixels while planning, or because the device failed.
   bool is_one_off_ = false;
-  /// The sum of the plan's `Placement::forgone_seconds` over its repeated runs.
-  double forgone_ = 0;
+  /// How many tasks of the device's start-up were done when it was made.
+  std::uint64_t startup_tasks_ = 0;
+  /// See `Workload::side_by_side`.
+  int side_by_side_ = 1;
 };
 
 }  // namespace kiln

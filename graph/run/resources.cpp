@@ -1,20 +1,8 @@
 #include "graph/run/resources.hpp"
 
-#include "graph/run/measure_rates.hpp"
-
 #include <algorithm>
 
 namespace kiln {
-namespace {
-
-bool is_accelerator(const Device& device) { return device.info().kind != "cpu"; }
-
-bool uses_tuned_kernels(Kernels choice, const Device* device) {
-  if (choice != Kernels::by_device) return choice == Kernels::tuned;
-  return device != nullptr && device->info().kind == "gpu";
-}
-
-}  // namespace
 
 Resources::Resources(EngineOptions options, std::shared_ptr<Hardware> other_hardware)
     : settings(std::move(options)),
@@ -22,8 +10,9 @@ Resources::Resources(EngineOptions options, std::shared_ptr<Hardware> other_hard
       threads(settings.options.threads),
       host_pools(settings.options.memory, settings.options.cache),
       device(settings, *hardware),
-      calibrator(*hardware),
-      history(*hardware) {
+      calibrator(settings, *hardware),
+      history(*hardware),
+      starter(settings, device, calibrator, history) {
   cache.set_limit(false, settings.options.cache);
   if (settings.options.opencl_queue != nullptr) device.share_queue();
 }
@@ -32,8 +21,8 @@ Machine Resources::machine() {
   const EngineOptions& options = settings.options;
   Machine machine{.threads = options.threads,
                   .host_budget = options.memory,
+                  .workload = workload(),
                   .prefers_device = settings.device.kind == DeviceChoice::Kind::opencl,
-                  .forgone_seconds = history.forgone_seconds(),
                   .tile = options.tile,
                   .caches_tiles = options.cache > 0};
   if (!device.is_absent()) machine.device = DeviceProfile{};
@@ -41,7 +30,9 @@ Machine Resources::machine() {
   if (!machine.device) return machine;
 
   machine.device->is_built = [this](std::uint64_t signature) { return history.is_built(signature); };
-  if (const Device* open = device.if_open()) {
+  const Device* open = device.if_open();
+  machine.device->is_open = open != nullptr && !starter.is_opening();
+  if (machine.device->is_open) {
     machine.device->is_accelerator = is_accelerator(*open);
     machine.device->opening_seconds = 0;
     machine.device->opening_bytes = 0;
@@ -51,22 +42,17 @@ Machine Resources::machine() {
   return machine;
 }
 
-bool Resources::calibrate_once() {
-  Device& open = *device.if_open();
-  const bool fits_budgets = std::min(settings.options.memory, device.budget(open)) >= measuring_bytes;
-  if (!is_accelerator(open) || !fits_budgets || !calibrator.measure_once(open)) return false;
-  release_device_memory();
-  return true;
+Workload Resources::workload() {
+  return {.forgone_seconds = history.forgone_seconds(),
+          .starting_seconds = starter.status().task_seconds,
+          .timings_of = [this](std::uint64_t job) { return history.timings_of(job); }};
 }
 
-void Resources::note_run(const Stages& stages, double forgone_seconds) {
-  const bool used_device = std::ranges::any_of(stages, &Stage::on_device);
-  if (used_device && forgone_seconds == 0) {
-    history.clear_forgone();
-  } else {
-    history.add_forgone(forgone_seconds);
-  }
-  if (used_device && is_accelerator(*device.if_open())) history.note_built_kernels(stages);
+bool Resources::refresh_calibration() {
+  Device* open = device.if_open();
+  if (open == nullptr || starter.status().is_busy) return false;
+  const bool measured_cpu = calibrator.refresh_cpu();
+  return calibrator.refresh_device(*open, device.budget(*open)) || measured_cpu;
 }
 
 RenderContext Resources::context_for(const Plan& plan) {
@@ -80,7 +66,7 @@ RenderContext Resources::context_for(const Plan& plan) {
   return {.host_pool = host_pools.for_tiles(plan.memory_limit.host),
           .device = used,
           .cache = options.cache > 0 ? &cache : nullptr,
-          .tuned_kernels = uses_tuned_kernels(options.kernels, used),
+          .tuned_kernels = used != nullptr && settings.uses_tuned_kernels(used->info()),
           .simd = options.simd,
           .threads = options.threads};
 }
@@ -94,6 +80,17 @@ CacheLookup Resources::cache_lookup() {
 
 Tile Resources::allocate_result(const Region& region, const Format& format, bool on_device) {
   return on_device ? device.open().allocate(region, format) : host_tile(host_pools.for_results(), region, format);
+}
+
+std::shared_ptr<void> Resources::allocate_for_transfers(std::size_t bytes) {
+  const std::optional<DeviceProfile> profile = machine().device;
+  const bool may_be_used = profile && (profile->is_accelerator || settings.device.kind == DeviceChoice::Kind::opencl);
+  if (!may_be_used) return allocate_host(bytes);
+  try {
+    return device.open().allocate_pinned(bytes);
+  } catch (const DeviceFailure&) {
+    return allocate_host(bytes);  // Any memory gives the same pixels.
+  }
 }
 
 std::uint64_t Resources::allocated_bytes() {

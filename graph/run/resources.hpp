@@ -2,11 +2,10 @@
 
 #include "engine/threads.hpp"
 #include "graph/plan/expansion_cache.hpp"
-#include "graph/run/calibrator.hpp"
+#include "graph/run/active_renders.hpp"
+#include "graph/run/device_starter.hpp"
 #include "graph/run/executor.hpp"
 #include "graph/run/host_pools.hpp"
-#include "graph/run/lazy_device.hpp"
-#include "graph/run/placement_history.hpp"
 
 namespace kiln {
 
@@ -18,10 +17,11 @@ struct Resources {
 
   /// Describes this machine to the planner. A device that is not open yet is described from what is remembered of it.
   Machine machine();
-  /// Measures the open device, unless that was done before or would exceed a budget. Returns whether it measured.
-  bool calibrate_once();
-  /// Adds a plan that has run to the history. See `Placement::forgone_seconds`.
-  void note_run(const Stages& stages, double forgone_seconds);
+  /// The part of `machine` that changes from one render to the next.
+  Workload workload();
+  /// Measures again whichever of the CPU and the open device is due, and returns whether either was. The engine should
+  /// have no other work.
+  bool refresh_calibration();
 
   /// Lends out what a plan needs, with the limits of the pools set for it. Throws DeviceFailure if the plan needs a
   /// device that is lost.
@@ -30,6 +30,8 @@ struct Resources {
   CacheLookup cache_lookup();
   /// Allocates packed pixels for the caller to keep.
   Tile allocate_result(const Region& region, const Format& format, bool on_device);
+  /// See `Engine::allocate`.
+  std::shared_ptr<void> allocate_for_transfers(std::size_t bytes);
   /// The sum of all that the pools on the host and on the device have ever allocated.
   std::uint64_t allocated_bytes();
 
@@ -45,6 +47,9 @@ struct Resources {
   PlacementHistory history;
   TileCache cache;
   ExpansionCache expansions;
+  ActiveRenders active_renders;
+  /// It is last, because its thread uses the other parts.
+  DeviceStarter starter;
 
 private:
   /// Frees every buffer on the device that no image holds.

@@ -1,6 +1,8 @@
 #include "tests/cli/program.hpp"
 #include "tests/support/catch.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <csignal>
 #include <thread>
 
@@ -43,6 +45,37 @@ TEST_CASE("a batch gives each file what a run of its own would", "[cli]") {
   CHECK(kiln.files_in("out/new") == Names{"a-small.png", "b-small.png", "c-small.png"});
   REQUIRE(kiln("c.png -o alone.png" + chain).status == 0);
   CHECK(read_file(kiln.folder / "out/new/c-small.png") == read_file(kiln.folder / "alone.png"));
+}
+
+TEST_CASE("a batch's report says what became of each file, and where it ran", "[cli]") {
+  const Album kiln;
+  const std::string device = GENERATE("cpu", "opencl");
+  kiln.folder.write("torn.png", "no picture");
+  REQUIRE(kiln("batch -o out/{name}.png a.png").status == 0);
+  const std::string call = "batch -o out/{name}.png --report logs/report.json --skip-existing --device " + device;
+  CHECK(kiln(call + " torn.png a.png b.png -- invert").status == 1);
+
+  const auto files = nlohmann::json::parse(read_file(kiln.folder / "logs/report.json")).at("files");
+  REQUIRE(files.size() == 3);
+  CHECK(files[0].at("input") == "torn.png");
+  CHECK(files[0].at("status") == "failed");
+  CHECK_THAT(files[0].at("error").get<std::string>(), Mentions("torn.png"));
+  CHECK(files[1].at("status") == "skipped");
+  CHECK(files[2].at("status") == "done");
+  CHECK_THAT(files[2].at("device").get<std::string>(), Catch::StartsWith(device));
+  CHECK(files[2].at("nodes").at(1).at("pixels") == 20 * 12);
+  CHECK(kiln(call + " c.png").status == 0);
+}
+
+TEST_CASE("a batch's report replaces no picture", "[cli]") {
+  const Album kiln;
+  const std::string before = read_file(kiln.folder / "a.png");
+  const std::string arguments = GENERATE("--report a.png a.png b.png", "--report a.png b.png c.png",
+                                         "--report out/b.png b.png", "--report a.png b.png -- layer src=a.png");
+  const Outcome outcome = kiln("batch -o out/{name}.png " + arguments);
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Mentions("--report"));
+  CHECK(read_file(kiln.folder / "a.png") == before);
 }
 
 TEST_CASE("each file replaces the graph's input", "[cli]") {

@@ -37,7 +37,9 @@ public:
     return std::make_unique<LoggedDevice>(real_->open_device(), launches_);
   }
   Calibration known_speeds() override { return real_->known_speeds(); }
-  Calibration measure_speeds(Device& device) override { return real_->measure_speeds(device); }
+  void measure_cpu(Calibration& calibration) override { real_->measure_cpu(calibration); }
+  void measure_device(Device& device, Calibration& calibration) override { real_->measure_device(device, calibration); }
+  TimePoint now() override { return real_->now(); }
   bool has_built(std::uint64_t signature) override { return real_->has_built(signature); }
   void remember_built(std::uint64_t signature) override { real_->remember_built(signature); }
 

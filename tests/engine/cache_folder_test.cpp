@@ -1,8 +1,10 @@
 #include "engine/cache_folder.hpp"
 #include "graph/run/calibration.hpp"
+#include "graph/run/measure_rates.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <thread>
@@ -27,6 +29,15 @@ private:
 
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
   return {std::filesystem::directory_iterator{folder}, {}};
+}
+
+constexpr TimePoint noon{std::chrono::hours{500'004}};
+
+Calibration device_of_speed(double operations) {
+  Calibration calibration = guessed_calibration(Simd::baseline, 1);
+  calibration.device.rates.operations = operations;
+  calibration.device_name = "measured";
+  return calibration;
 }
 
 }  // namespace
@@ -83,25 +94,22 @@ TEST_CASE("a cache that cannot be written is no error", "[cache]") {
   CHECK(!read_cached("kind", "key"));
 }
 
-TEST_CASE("a calibration is not recalled for more threads than measured it", "[cache]") {
+TEST_CASE("a CPU's calibration is recalled only for as many threads as measured it", "[cache]") {
   const TemporaryFolder folder;
   const CacheAt cache{folder.path()};
-  Calibration measured = guessed_calibration(Simd::baseline);
-  measured.device_name = "measured";
-  measured.threads = 2;
-  keep_calibration(measured, Simd::baseline);
-  CHECK(recall_calibration(Simd::baseline, 1).device_name == "measured");
-  CHECK(recall_calibration(Simd::baseline, 2).device_name == "measured");
-  CHECK(recall_calibration(Simd::baseline, 3).device_name.empty());
+  Calibration measured{.cpu = {123, 456}};
+  keep_cpu_calibration(measured, Simd::baseline, 2, noon);
+  CHECK(recall_calibration(Simd::baseline, 2, noon).cpu.operations == 456);
+  CHECK(recall_calibration(Simd::baseline, 3, noon).cpu.operations ==
+        guessed_calibration(Simd::baseline, 3).cpu.operations);
 }
 
 TEST_CASE("a calibration that is damaged, or laid out otherwise, gives way to the guess", "[cache]") {
   const TemporaryFolder folder;
   const CacheAt cache{folder.path()};
-  Calibration measured = guessed_calibration(Simd::baseline);
-  measured.device_name = "measured";
-  measured.threads = 1;
-  keep_calibration(measured, Simd::baseline);
+  Calibration measured = device_of_speed(1e13);
+  keep_device_calibration(measured, noon);
+  REQUIRE(recall_calibration(Simd::baseline, 1, noon).device_name == "measured");
   const std::filesystem::path entry = files_in(folder / "calibration").at(0);
   std::string stored = read_file(entry);
   const std::string key = stored.substr(0, stored.find('\0'));
@@ -111,7 +119,52 @@ TEST_CASE("a calibration that is damaged, or laid out otherwise, gives way to th
     std::ofstream{entry, std::ios::binary} << stored;
   }
   SECTION("it has fewer figures") { write_cached("calibration", key, "1 2 3 \"measured\""); }
-  CHECK(recall_calibration(Simd::baseline, 1).device_name.empty());
+  CHECK(recall_calibration(Simd::baseline, 1, noon).device_name.empty());
+}
+
+TEST_CASE("a calibration is trusted for longer each time that the next one agrees", "[cache]") {
+  using std::chrono::minutes;
+  const TemporaryFolder folder;
+  const CacheAt cache{folder.path()};
+  TimePoint now = noon;
+  const auto lifetime_after = [&](minutes wait, double speed) {
+    now += wait;
+    Calibration measured = device_of_speed(speed);
+    keep_device_calibration(measured, now);
+    CHECK(recall_calibration(Simd::baseline, 1, now).device_expiry == measured.device_expiry);
+    return std::chrono::duration_cast<minutes>(measured.device_expiry - now).count();
+  };
+  CHECK(lifetime_after(minutes{0}, 1e13) == 1);
+  CHECK(lifetime_after(minutes{0}, 1e13) == 1);
+  CHECK(lifetime_after(minutes{2}, 1.1e13) == 8);
+  CHECK(lifetime_after(minutes{9}, 1e13) == 64);
+  CHECK(lifetime_after(minutes{70}, 2e12) == 1);
+  for (int i = 0; i < 6; ++i) lifetime_after(minutes{100'000}, 1e13);
+  CHECK(lifetime_after(minutes{100'000}, 1e13) == 7 * 24 * 60);
+}
+
+TEST_CASE("a device that was measured as slow gets another chance", "[cache]") {
+  const TemporaryFolder folder;
+  const CacheAt cache{folder.path()};
+  Calibration measured = device_of_speed(1e9);
+  keep_device_calibration(measured, noon);
+  const auto speed_at = [](TimePoint time) {
+    return recall_calibration(Simd::baseline, 1, time).device.rates.operations;
+  };
+  const double guess = guessed_calibration(Simd::baseline, 1).device.rates.operations;
+  CHECK(speed_at(noon + std::chrono::seconds{30}) == 1e9);
+  CHECK(speed_at(noon + std::chrono::seconds{90}) == guess);
+  CHECK(speed_at(noon - std::chrono::hours{1}) == guess);
+}
+
+TEST_CASE("measuring a real CPU and device gives finite speeds", "[cache]") {
+  const Rates cpu = measure_cpu_rates(best_simd(), 1);
+  DeviceProfile device{.rates = {0, 0}, .bus_bytes = 0};
+  measure_device_rates(*open_opencl_device(std::nullopt), device);
+  for (const double figure : {cpu.bytes, cpu.operations, device.rates.bytes, device.rates.operations, device.bus_bytes,
+                              device.launch_seconds}) {
+    CHECK((figure > 0 && std::isfinite(figure)));
+  }
 }
 
 }  // namespace kiln::test

@@ -4,13 +4,30 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <thread>
+
 namespace kiln::test {
 namespace {
 
 /// A blur of noise, which no pin sends to either device, and what the engine reported of its last render.
 struct BlurJob {
   /// Renders the blur, and checks its pixels against the CPU's.
-  void render(Engine& engine) { CHECK(difference(engine.render(blur, {.report = &report}), expected) <= 1e-5); }
+  void render(Engine& engine, std::int64_t renders_left = 0) {
+    CHECK(difference(engine.render(blur, {.report = &report, .renders_left = renders_left}), expected) <= 1e-5);
+  }
+
+  /// Renders frames of video until one runs on the GPU, and returns whether one did within a generous time.
+  bool play_until_on_gpu(Engine& engine) {
+    for (int frame = 0; frame < 6000 && !ran_on_gpu(); ++frame) {
+      std::this_thread::sleep_for(std::chrono::milliseconds{20});
+      source.rebind(noise);
+      engine.render(blur, {.report = &report});
+    }
+    return ran_on_gpu();
+  }
+
+  /// What the planner predicts on the simulated CPU.
+  double cpu_seconds() const { return SimulatedGpu{}.engine({.device = "cpu"}).explain(blur).seconds; }
 
   bool ran_on_gpu() const { return report.nodes.at(1).device != "cpu"; }
 
@@ -51,16 +68,115 @@ TEST_CASE("auto leaves a GPU that proves slow, and the next engine does not open
   CHECK(gpu.counts().operations == 0);
 }
 
-TEST_CASE("auto starts a GPU once enough short jobs would have paid for it", "[auto-device]") {
+TEST_CASE("a loop goes on on the CPU while the GPU starts, and then moves to it", "[auto-device]") {
   BlurJob job;
-  const double cpu_seconds = SimulatedGpu{}.engine({.device = "cpu"}).explain(job.blur).seconds;
-  // Opening and building together take as long as five jobs on the CPU.
-  const SimulatedGpu gpu{{.startup_seconds = 2.5 * cpu_seconds}};
+  SimulatedGpu gpu{{.startup_seconds = 1000 * job.cpu_seconds(), .render_seconds = job.cpu_seconds()}};
+  SECTION("opening is slow") { gpu.stall_opening(); }
+  SECTION("building is slow") { gpu.stall_building(); }
   Engine engine = gpu.engine();
-  for (int render = 0; render < 3; ++render) job.render(engine);
-  CHECK(gpu.counts().openings == 0);
-  for (int render = 0; render < 4; ++render) job.render(engine);
+  job.render(engine);
+  CHECK(!job.report.opencl_opened);
+  for (int render = 0; render < 3; ++render) {
+    job.render(engine);
+    CHECK(job.report.opencl_opened);
+    CHECK(!job.ran_on_gpu());
+  }
+
+  gpu.resume();
+  REQUIRE(job.play_until_on_gpu(engine));
+  CHECK(gpu.counts().builds_ahead > 0);
+  CHECK(gpu.counts().builds_on_use == 0);
+}
+
+TEST_CASE("a batch that says how long it is starts the GPU at once, or never", "[auto-device]") {
+  BlurJob job;
+  const SimulatedGpu gpu{{.startup_seconds = 10 * job.cpu_seconds(), .render_seconds = job.cpu_seconds()}};
+  Engine brief = gpu.engine();
+  for (int left = 5; left > 0; --left) job.render(brief, left);
+  CHECK(!job.report.opencl_opened);
+
+  Engine lengthy = gpu.engine();
+  job.render(lengthy, 50);
+  CHECK(job.report.opencl_opened);
+  CHECK(!job.ran_on_gpu());
+}
+
+TEST_CASE("a job that would gain from a built kernel builds it for the next process", "[auto-device]") {
+  BlurJob job;
+  // Opening alone is quicker than the CPU. Opening and building are not.
+  const SimulatedGpu gpu{{.startup_seconds = 0.75 * job.cpu_seconds()}};
+  Engine first = gpu.engine();
+  job.render(first);
+  CHECK(!job.ran_on_gpu());
+  REQUIRE(job.play_until_on_gpu(first));
+
+  Engine next = gpu.engine();
+  job.render(next);
   CHECK(job.ran_on_gpu());
+}
+
+TEST_CASE("the kernels of every kind of stage are built ahead", "[auto-device]") {
+  const SimulatedGpu gpu{{.startup_seconds = 1e-3}};
+  Engine engine = gpu.engine();
+  const BlurJob job;
+  const Node result = job.blur.then("window").then("multiply", {{"aux", job.source}});
+  Report report;
+  CHECK(difference(engine.render(result, {.report = &report}), cpu().render(result)) <= 1e-4);
+  CHECK(report.kernel_launches > 3);
+  CHECK(gpu.counts().builds_ahead > 3);
+  CHECK(gpu.counts().builds_on_use == 0);
+}
+
+TEST_CASE("a render that waits for the GPU can be cancelled", "[auto-device]") {
+  SimulatedGpu gpu;
+  gpu.stall_opening();
+  Engine engine = gpu.engine();
+  BlurJob job;
+  int calls = 0;
+  CHECK_THROWS_AS(engine.render(job.blur, {.progress = [&](double) { return ++calls < 4; }}), Cancelled);
+  gpu.resume();
+  job.render(engine);
+  CHECK(job.ran_on_gpu());
+}
+
+TEST_CASE("a kernel that does not build ahead sends the job to the CPU, with the reason", "[auto-device]") {
+  SimulatedGpu gpu{{.startup_seconds = 1e-3}};
+  gpu.fail(GpuOperation::build, 0, SimulatedGpu::for_ever);
+  Engine engine = gpu.engine();
+  BlurJob job;
+  job.render(engine);
+  CHECK(!job.ran_on_gpu());
+  REQUIRE(job.report.warnings.size() == 1);
+  CHECK_THAT(job.report.warnings.front(), Mentions("simulated GPU failed"));
+}
+
+TEST_CASE("video leaves a GPU that is slower than was predicted, and keeps its plan", "[auto-device]") {
+  BlurJob job;
+  const SimulatedGpu gpu{{.render_seconds = 1e-3, .launch_seconds = 2 * job.cpu_seconds()}};
+  Engine engine = gpu.engine();
+  std::vector<bool> on_gpu;
+  for (int frame = 0; frame < 5; ++frame) {
+    job.source.rebind(job.noise);
+    job.render(engine);
+    on_gpu.push_back(job.ran_on_gpu());
+  }
+  CHECK(on_gpu == std::vector{true, true, false, false, false});
+  CHECK(job.report.plan_reused);
+}
+
+TEST_CASE("an engine measures again a GPU that was busy the first time", "[auto-device]") {
+  BlurJob job;
+  SimulatedGpu gpu{{.speed = 0.1, .render_seconds = job.cpu_seconds()}};
+  Engine engine = gpu.engine();
+  job.render(engine);
+  gpu.set_speed(1000);
+  job.render(engine);
+  CHECK(!job.ran_on_gpu());
+
+  gpu.advance_clock(std::chrono::minutes{2});
+  job.render(engine);
+  CHECK(job.ran_on_gpu());
+  CHECK(gpu.counts().measurements == 2);
 }
 
 TEST_CASE("auto looks for a missing GPU once, and says nothing", "[auto-device]") {

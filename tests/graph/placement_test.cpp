@@ -104,19 +104,19 @@ TEST_CASE("heavy work goes to the device, and work that is cheaper than the bus 
   CHECK(!Placed{heavy(imagined_image(4096), "op"), slow_bus}.on_device("op"));
 }
 
-TEST_CASE("a job shorter than start-up stays on the CPU, until enough of them would have paid for it", "[placement]") {
-  const Node job = heavy(imagined_image(1024), "op");
+TEST_CASE("a job shorter than start-up stays on the CPU, and a longer one waits for the device", "[placement]") {
   Machine cold = warm_machine();
   SECTION("opening the driver") { cold.device->opening_seconds = 0.4; }
   SECTION("building the kernel") { cold.device->is_built = nullptr; }
 
-  int renders = 0;
-  for (; !Placed{job, cold}.on_device("op") && renders < 100; ++renders) {
-    cold.forgone_seconds += Placed{job, cold}.placement.forgone_seconds;
-  }
-  // Each takes 4 million samples times 961 multiply-adds, or 81 ms, on this CPU.
-  CHECK(renders >= 3);
-  CHECK(renders <= 6);
+  const Placed brief{heavy(imagined_image(512), "op"), cold};
+  CHECK(!brief.on_device("op"));
+  CHECK(brief.placement.choice.forgone_seconds > 0);
+  CHECK(brief.placement.stages_to_start.empty());
+
+  const Placed lengthy{heavy(imagined_image(16384), "op"), cold};
+  CHECK(lengthy.on_device("op"));
+  CHECK(lengthy.placement.waits_for_startup);
 }
 
 TEST_CASE("a split beats both pure plans when the heavy part is small", "[placement]") {

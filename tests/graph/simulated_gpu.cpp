@@ -2,6 +2,7 @@
 
 #include "tests/support/wrapped_device.hpp"
 
+#include <condition_variable>
 #include <optional>
 
 namespace kiln::test {
@@ -11,7 +12,8 @@ struct SimulatedGpu::State {
   /// Counts an operation, and throws if it is to fail.
   void attempt(GpuOperation operation) {
     const std::scoped_lock lock{mutex};
-    ++counts.operations;
+    if (operation != GpuOperation::build) ++counts.operations;
+    if (operation == GpuOperation::launch) advance_clock(specification.launch_seconds);
     if (is_lost) refuse("the simulated GPU is gone");
     if (operation != failing || failures_left == 0 || successes_left-- > 0) return;
     --failures_left;
@@ -24,8 +26,20 @@ struct SimulatedGpu::State {
     throw DeviceFailure(message);
   }
 
+  void advance_clock(double seconds) {
+    clock += std::chrono::duration_cast<TimePoint::duration>(std::chrono::duration<double>{seconds});
+  }
+
+  void wait_while(const bool& is_stalled) {
+    std::unique_lock lock{mutex};
+    resumed.wait(lock, [&] { return !is_stalled; });
+  }
+
   GpuSpecification specification;
   std::mutex mutex;
+  std::condition_variable resumed;
+  bool opening_is_stalled = false, building_is_stalled = false;
+  TimePoint clock;
   GpuCounts counts;
   std::uint64_t used_bytes = 0;
 
@@ -80,14 +94,20 @@ public:
     WrappedDevice::download(from, to);
   }
 
+  void build(const std::string& source) override {
+    state_->wait_while(state_->building_is_stalled);
+    build_once(source, &GpuCounts::builds_ahead);
+    WrappedDevice::build(source);
+  }
+
   bool can_run(const std::string& source, const ClLaunch& launch) override {
-    build_once(source);
+    build_once(source, &GpuCounts::builds_on_use);
     return WrappedDevice::can_run(source, launch);
   }
 
   void launch(const std::string& source, const ClLaunch& launch,
               std::initializer_list<std::span<const ClArgument>> arguments) override {
-    build_once(source);
+    build_once(source, &GpuCounts::builds_on_use);
     state_->attempt(GpuOperation::launch);
     WrappedDevice::launch(source, launch, arguments);
   }
@@ -99,11 +119,13 @@ public:
   }
 
 private:
-  void build_once(const std::string& source) {
+  void build_once(const std::string& source, int GpuCounts::*count) {
     const std::scoped_lock lock{sources_mutex_};
     if (built_sources_.contains(source)) return;
     state_->attempt(GpuOperation::build);
     built_sources_.insert(source);
+    const std::scoped_lock counting{state_->mutex};
+    ++(state_->counts.*count);
   }
 
   std::shared_ptr<State> state_;
@@ -118,6 +140,7 @@ public:
   explicit SimulatedHardware(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
   std::unique_ptr<Device> open_device() override {
+    state_->wait_while(state_->opening_is_stalled);
     const std::scoped_lock lock{state_->mutex};
     ++state_->counts.openings;
     if (!state_->specification.is_present) state_->refuse("there is no simulated GPU");
@@ -131,13 +154,21 @@ public:
     return state_->measured.value_or(speeds(guessed_speed));
   }
 
-  Calibration measure_speeds(Device& device) override {
-    Calibration measured = speeds(state_->specification.speed);
-    measured.device_name = device.info().name;
+  void measure_cpu(Calibration& calibration) override { calibration.cpu_expiry = TimePoint::max(); }
+
+  void measure_device(Device& /*device*/, Calibration& calibration) override {
     const std::scoped_lock lock{state_->mutex};
+    calibration.device = speeds(state_->specification.speed).device;
+    calibration.device_expiry = state_->clock + std::chrono::minutes{1};
     ++state_->counts.measurements;
-    state_->measured = measured;
-    return measured;
+    state_->measured = calibration;
+  }
+
+  /// A render reads the clock once before it runs and once after, so each reading adds the time of one.
+  TimePoint now() override {
+    const std::scoped_lock lock{state_->mutex};
+    state_->advance_clock(state_->specification.render_seconds);
+    return state_->clock;
   }
 
   bool has_built(std::uint64_t signature) override {
@@ -154,8 +185,7 @@ private:
   Calibration speeds(double gpu_speed) const {
     // The CPU moves bytes quickly but computes slowly, so arithmetic decides where a job runs.
     constexpr Rates cpu{.bytes = 1e9, .operations = 1e6};
-    return {.cpu_thread = cpu,
-            .most_cpu_bytes = cpu.bytes,
+    return {.cpu = cpu,
             .device = {.rates = {cpu.bytes * gpu_speed, cpu.operations * gpu_speed},
                        .bus_bytes = cpu.bytes * gpu_speed,
                        .launch_seconds = 1e-5,
@@ -196,6 +226,32 @@ void SimulatedGpu::lose_at(GpuOperation operation, int successes) {
 void SimulatedGpu::stop_failing() {
   const std::scoped_lock lock{state_->mutex};
   state_->failures_left = 0;
+}
+
+void SimulatedGpu::stall_opening() {
+  const std::scoped_lock lock{state_->mutex};
+  state_->opening_is_stalled = true;
+}
+
+void SimulatedGpu::stall_building() {
+  const std::scoped_lock lock{state_->mutex};
+  state_->building_is_stalled = true;
+}
+
+void SimulatedGpu::resume() {
+  const std::scoped_lock lock{state_->mutex};
+  state_->opening_is_stalled = state_->building_is_stalled = false;
+  state_->resumed.notify_all();
+}
+
+void SimulatedGpu::set_speed(double speed) {
+  const std::scoped_lock lock{state_->mutex};
+  state_->specification.speed = speed;
+}
+
+void SimulatedGpu::advance_clock(std::chrono::seconds time) {
+  const std::scoped_lock lock{state_->mutex};
+  state_->clock += time;
 }
 
 GpuCounts SimulatedGpu::counts() const {

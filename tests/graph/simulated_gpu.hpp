@@ -17,6 +17,8 @@ struct GpuSpecification {
   double speed = 1000;
   /// What the engine is told that opening it and building one kernel each take.
   double startup_seconds = 0;
+  /// What the simulated clock shows a render to take on the CPU, and how much each launch adds to that.
+  double render_seconds = 0, launch_seconds = 0;
   /// It refuses to allocate more than this in all, or in one buffer.
   std::uint64_t memory = 1 << 30, max_allocation = 1 << 28;
   /// Whether opening it succeeds.
@@ -26,7 +28,9 @@ struct GpuSpecification {
 /// How often a simulated GPU was asked for something, whether or not it then failed.
 struct GpuCounts {
   int openings = 0, measurements = 0;
-  /// Allocations, builds, launches, uploads and downloads together.
+  /// The programs that were built ahead of their first use, and those that were not.
+  int builds_ahead = 0, builds_on_use = 0;
+  /// Allocations, launches, uploads and downloads together.
   int operations = 0;
   /// Those that failed for any reason.
   int failures = 0;
@@ -49,6 +53,16 @@ public:
   void lose_at(GpuOperation operation, int successes);
   /// Cancels what remains of `fail`.
   void stop_failing();
+
+  /// Makes opening, or building ahead, last until `resume` is called.
+  void stall_opening();
+  void stall_building();
+  void resume();
+
+  /// Changes the speed that the next measurement finds.
+  void set_speed(double speed);
+  /// A measurement expires after a minute of this clock, which real time does not move.
+  void advance_clock(std::chrono::seconds time);
 
   GpuCounts counts() const;
 

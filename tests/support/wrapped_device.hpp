@@ -15,6 +15,8 @@ public:
   Tile allocate(const Region& region, const Format& format) override { return real_->allocate(region, format); }
   std::uint64_t allocated_bytes() const override { return real_->allocated_bytes(); }
   void require_usable(const Tile& tile, bool written) const override { real_->require_usable(tile, written); }
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override { return real_->allocate_pinned(bytes); }
+  void build(const std::string& source) override { real_->build(source); }
   void upload(const ConstPixels& from, const Tile& to) override { real_->upload(from, to); }
   void download(const Tile& from, const Pixels& to) override { real_->download(from, to); }
   std::size_t most_argument_bytes() const override { return real_->most_argument_bytes(); }

@@ -65,6 +65,9 @@ struct RenderOptions {
   Report* report = nullptr;
   /// Whether the report gets a timeline.
   bool trace = false;
+  /// How many renders like this one remain, counting this one, or 0 if that is not known. Under "auto", it tells the
+  /// engine at once whether starting the device will pay.
+  std::int64_t renders_left = 0;
 };
 
 /// A node, and the memory that is to get its pixels.
@@ -92,6 +95,11 @@ public:
   /// For each of some regions of a node, the boxes of a source that it depends on, which do not overlap. Given only
   /// those, as parts for `Graph::source`, another process renders the region as if it had the whole.
   std::vector<std::vector<Region>> needs(const Node& node, const Node& source, const std::vector<Region>& regions);
+
+  /// An uninitialised image for use as a source or a destination. It is in pinned memory if the device allows that, and
+  /// then crosses the bus without a copy. That memory is slow to allocate, so use it many times. It opens the device if
+  /// need be.
+  Image allocate(ImageInfo info);
 
   /// A node's pixels; of a mip chain, the largest level. The part that is asked for must be bounded and not empty.
   Image render(const Node& node, const RenderOptions& options = {});
