@@ -112,6 +112,14 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   });
 }
 
+int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
+void run_when_idle(std::function<void()> work) {
+  const ProgressMonitor::Scope apart_from_the_render{nullptr};
+  tbb::this_task_arena::enqueue(
+      [work = std::move(work), handover = std::make_shared<Handover>()] { handover->take(work); });
+}
+
 void parallel_tasks(const std::vector<std::size_t>& first, const TaskBody& body) { TaskChains{body}.run(first); }
 
 }  // namespace kiln

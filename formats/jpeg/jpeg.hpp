@@ -12,6 +12,9 @@
 
 namespace kiln::io {
 
+/// Restart markers count from JPEG_RST0, and start again after so many.
+inline constexpr int jpeg_restart_markers = 8;
+
 /// Makes libjpeg throw Error, through its C frames, where it would exit, and print nothing.
 jpeg_error_mgr* throwing_errors(jpeg_error_mgr& errors);
 

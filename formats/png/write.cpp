@@ -2,11 +2,13 @@
 #include "formats/png/text.hpp"
 
 #include <fmt/format.h>
+#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <png.h>
 #include <zlib.h>
-#include <kiln/engine/parallel.hpp>
 #include <kiln/formats/bytes.hpp>
+#include <kiln/formats/chunked_writer.hpp>
+#include <kiln/formats/deflater.hpp>
 #include <kiln/formats/icc.hpp>
 #include <kiln/formats/mark.hpp>
 #include <kiln/formats/pixel_aspect.hpp>
@@ -96,61 +98,56 @@ void write_png_header(const PngEncoder& file, const ImageInfo& image) {
   }
 }
 
-/// Rows that are compressed on their own. Each ends at a byte with nothing to remember, so strips can be joined.
-class PngStrip {
+/// Makes an IDAT chunk of a strip. The rows have the Sub filter, which stores each byte less that of the pixel before,
+/// so no strip depends on another.
+class PngStripEncoder {
 public:
-  std::size_t size() const { return filtered_.size(); }
+  explicit PngStripEncoder(Format format) : format_(std::move(format)) {}
 
-  /// Adds a row under the Sub filter, which stores each byte less that of the pixel before.
-  void add_row(std::span<const std::byte> row, const Format& format) {
-    const auto start = filtered_.size();
-    filtered_.resize(start + 1 + row.size());
-    filtered_[start] = PNG_FILTER_VALUE_SUB;
-    const auto* from = reinterpret_cast<const std::uint8_t*>(row.data());
-    auto* to = &filtered_[start + 1];
-    const auto step = format.pixel_bytes();
-    std::copy_n(from, step, to);
-    for (std::size_t i = step; i < row.size(); ++i) to[i] = from[i] - from[i - step];
-    if (std::endian::native == std::endian::little)
-      swap_bytes(std::as_writable_bytes(std::span{to, row.size()}), size_of(format.type));
-  }
+  void operator()(Chunk& strip) {
+    filter(strip);
+    strip.checksum = isal_adler32(1, filtered_.data(), filtered_.size());
 
-  void compress() {
-    // Enough for stored blocks, to which ISA-L falls back when it cannot do better.
-    compressed_.resize(filtered_.size() + filtered_.size() / 1024 + 1024);
-    workspace_.resize(ISAL_DEF_LVL1_DEFAULT);
-    const auto stream = std::make_unique_for_overwrite<isal_zstream>();
-    isal_deflate_stateless_init(stream.get());
-    stream->next_in = filtered_.data();
-    stream->avail_in = filtered_.size();
-    stream->next_out = compressed_.data();
-    stream->avail_out = compressed_.size();
-    stream->level = 1;
-    stream->level_buf = workspace_.data();
-    stream->level_buf_size = workspace_.size();
-    stream->flush = FULL_FLUSH;
-    if (isal_deflate_stateless(stream.get()) != COMP_OK) throw Error("cannot compress the PNG's pixels");
-    compressed_size_ = stream->total_out;
-    checksum_ = isal_adler32(1, filtered_.data(), filtered_.size());
-  }
-
-  /// Writes the compressed rows, adds them to the running checksum, and empties the strip.
-  void flush(const PngEncoder& file, std::uint32_t& checksum) {
-    file.write_chunk("IDAT", std::as_bytes(std::span{compressed_}.first(compressed_size_)));
-    checksum = adler32_combine(checksum, checksum_, static_cast<z_off_t>(filtered_.size()));
-    filtered_.clear();
+    // The data follows its length and its type, and is followed by the checksum of the type and the data.
+    constexpr std::size_t field = 4;
+    const auto start = bytes_of("....IDAT");
+    strip.encoded.assign(start.begin(), start.end());
+    deflater_.append_piece(std::as_bytes(std::span{filtered_}), strip.encoded);
+    const std::size_t length = strip.encoded.size() - start.size();
+    strip.encoded.resize(strip.encoded.size() + field);
+    auto* chunk = reinterpret_cast<png_bytep>(strip.encoded.data());
+    png_save_uint_32(chunk, length);
+    png_save_uint_32(chunk + start.size() + length, crc32_gzip_refl(0, chunk + field, field + length));
   }
 
 private:
-  std::vector<std::uint8_t> filtered_, compressed_, workspace_;
-  std::size_t compressed_size_ = 0;
-  std::uint32_t checksum_ = 1;
+  void filter(const Chunk& strip) {
+    const std::size_t step = format_.pixel_bytes(), row_bytes = strip.region.width * step;
+    filtered_.resize(strip.region.height * (1 + row_bytes));
+    for (std::int64_t y = 0; y < strip.region.height; ++y) {
+      const auto* from = reinterpret_cast<const std::uint8_t*>(&strip.plain[y * row_bytes]);
+      auto* to = &filtered_[y * (1 + row_bytes)];
+      *to++ = PNG_FILTER_VALUE_SUB;
+      std::copy_n(from, step, to);
+      for (std::size_t i = step; i < row_bytes; ++i) to[i] = from[i] - from[i - step];
+      if (std::endian::native == std::endian::little)
+        swap_bytes(std::as_writable_bytes(std::span{to, row_bytes}), size_of(format_.type));
+    }
+  }
+
+  Format format_;
+  std::vector<std::uint8_t> filtered_;
+  Deflater deflater_;
 };
 
-/// Strips depend on the image alone, so the file is the same for any tiling and number of threads.
+/// The strips' chunks join into one stream, between a chunk with zlib's header and one with its checksum.
 class PngWriter final : public Writer {
 public:
-  explicit PngWriter(const SaveRequest& request) : file_(request.sink), encoder_(*file_) {
+  explicit PngWriter(const SaveRequest& request)
+      : file_(request.sink),
+        encoder_(*file_),
+        strips_(request.levels, strips_of(request.levels.front()), PngStripEncoder{request.levels.front().format},
+                [this](const Chunk& strip) { store(strip); }) {
     const ImageInfo& image = request.levels.front();
     if (image.bounds.width * image.format.pixel_bytes() > PNG_UINT_31_MAX / 2)
       throw Error("the image is too wide for PNG");
@@ -159,38 +156,28 @@ public:
     encoder_.write_chunk("IDAT", bytes_of(zlib_header));
   }
 
-  void write(std::size_t /*level*/, const ConstPixels& band) override {
-    for (auto y = band.region.y; y < band.region.bottom(); ++y) {
-      strips_[full_].add_row({band.row(y, band.region.z), band.row_bytes()}, band.format);
-      if (strips_[full_].size() >= strip_bytes && ++full_ == strips_.size()) flush();
-    }
-  }
+  void write(std::size_t level, const ConstPixels& band) override { strips_.write(level, band); }
 
   void finish() override {
-    if (strips_[full_].size() > 0) ++full_;
-    flush();
-    // An empty final block, and then the checksum.
-    std::array<png_byte, 6> trailer{0x03, 0x00};
-    png_save_uint_32(&trailer[2], checksum_);
-    encoder_.write_chunk("IDAT", std::as_bytes(std::span{trailer}));
+    strips_.finish();
+    std::array<std::byte, sizeof Deflater::last_block + sizeof checksum_> trailer{};
+    std::ranges::copy(Deflater::last_block, trailer.begin());
+    png_save_uint_32(reinterpret_cast<png_bytep>(&trailer[sizeof Deflater::last_block]), checksum_);
+    encoder_.write_chunk("IDAT", trailer);
     encoder_.write_chunk("IEND", {});
-    strips_.clear();
   }
 
 private:
-  static constexpr std::size_t strip_bytes = std::size_t{1} << 18, strips_at_once = 16;
-
-  void flush() {
-    parallel_for(full_, [&](std::size_t i) { strips_[i].compress(); });
-    for (auto& strip : std::span{strips_}.first(full_)) strip.flush(encoder_, checksum_);
-    full_ = 0;
+  void store(const Chunk& strip) {
+    file_->append(strip.encoded);
+    const auto filtered_bytes = static_cast<z_off_t>(strip.plain.size() + strip.region.height);
+    checksum_ = adler32_combine(checksum_, strip.checksum, filtered_bytes);
   }
 
   std::shared_ptr<ByteSink> file_;
   PngEncoder encoder_;
-  std::vector<PngStrip> strips_{strips_at_once};
-  std::size_t full_ = 0;
   std::uint32_t checksum_ = 1;
+  ChunkedWriter strips_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <kiln/formats/bytes.hpp>
+#include <kiln/formats/chunked_writer.hpp>
 #include <kiln/formats/mark.hpp>
 #include <kiln/formats/notes.hpp>
 
@@ -34,28 +35,49 @@ Format pnm_format(const Format& wanted, const Params& /*save*/) {
 class PnmWriter final : public Writer {
 public:
   PnmWriter(const SaveRequest& request, PnmKind kind)
-      : file_(request.sink), image_(request.levels.front()), kind_(kind), is_text_(request.params.boolean("ascii")) {
+      : file_(request.sink),
+        image_(request.levels.front()),
+        kind_(kind),
+        is_text_(request.params.boolean("ascii")),
+        strips_(
+            request.levels, strips_of(image_), [this](Chunk& strip) { encode(strip); },
+            [this](const Chunk& strip) { store(strip); }) {
     const std::string text = header();
     file_->append(bytes_of(text));
     start_ = text.size();
   }
 
-  void write(std::size_t /*level*/, const ConstPixels& band) override {
-    for (auto y = band.region.y; y < band.region.bottom(); ++y) {
-      const std::span row{band.row(y, band.region.z), band.row_bytes()};
+  void write(std::size_t level, const ConstPixels& band) override { strips_.write(level, band); }
+  void finish() override { strips_.finish(); }
+
+private:
+  void encode(Chunk& strip) const {
+    const std::size_t row_bytes = strip.region.width * image_.format.pixel_bytes(), rows = strip.region.height;
+    const auto row = [&](std::size_t y) { return std::span{strip.plain}.subspan(y * row_bytes, row_bytes); };
+    const auto append = [&](std::span<const std::byte> bytes) {
+      strip.encoded.insert(strip.encoded.end(), bytes.begin(), bytes.end());
+    };
+    for (std::size_t y = 0; y < rows; ++y) {
       if (kind_ == PnmKind::floats) {
-        file_->write(start_ + (image_.bounds.bottom() - 1 - y) * row.size(), row);
+        append(row(rows - 1 - y));
       } else if (is_text_) {
-        file_->append(bytes_of(as_text(row)));
+        append(bytes_of(as_text(row(y))));
+      } else if (kind_ == PnmKind::bitmap) {
+        append(as_bits(row(y)));
       } else {
-        file_->append(kind_ == PnmKind::bitmap ? as_bits(row) : as_big_endian(row));
+        if (std::endian::native != std::endian::big) swap_bytes(row(y), size_of(image_.format.type));
+        append(row(y));
       }
     }
   }
 
-  void finish() override {}
+  /// The rows of PFM run upward.
+  void store(const Chunk& strip) const {
+    if (kind_ != PnmKind::floats) return file_->append(strip.encoded);
+    const std::int64_t pixels_below = (image_.bounds.bottom() - strip.region.bottom()) * strip.region.width;
+    file_->write(start_ + pixels_below * image_.format.pixel_bytes(), strip.encoded);
+  }
 
-private:
   bool holds_inks() const {
     return image_.format.colours == 4 && image_.metadata.file.colour_model == ColourModel::cmyk;
   }
@@ -116,17 +138,12 @@ private:
     return bits;
   }
 
-  std::vector<std::byte> as_big_endian(std::span<const std::byte> row) const {
-    std::vector<std::byte> bytes(row.begin(), row.end());
-    if (std::endian::native != std::endian::big) swap_bytes(bytes, size_of(image_.format.type));
-    return bytes;
-  }
-
   std::shared_ptr<ByteSink> file_;
   ImageInfo image_;
   PnmKind kind_;
   bool is_text_;
   std::uint64_t start_ = 0;
+  ChunkedWriter strips_;
 };
 
 constexpr Param pnm_text_params[]{{.name = "ascii",

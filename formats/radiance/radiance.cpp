@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <kiln/formats/bytes.hpp>
+#include <kiln/formats/chunked_writer.hpp>
 #include <kiln/formats/mark.hpp>
 #include <kiln/formats/notes.hpp>
 #include <kiln/formats/pixel_aspect.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace kiln::io {
 namespace {
@@ -32,32 +34,42 @@ Rgbe to_rgbe(const float* rgb) {
 }
 
 /// A code above 128 repeats the next byte, and any other is followed by as many bytes.
-void append_runs(std::vector<std::uint8_t>& bytes, std::span<const Rgbe> row, int channel) {
+void append_runs(std::vector<std::byte>& bytes, std::span<const std::byte> channel) {
   constexpr std::size_t shortest_run = 4, longest = 127;
-  const auto run_at = [&](std::size_t x) {
-    std::size_t length = 1;
-    while (length < longest && x + length < row.size() && row[x + length][channel] == row[x][channel]) ++length;
-    return length;
-  };
-  // Without a branch on each byte, which a photograph would make costly.
+  // One comparison of words, where a branch on each byte would be costly in a photograph.
   const auto starts_run = [&](std::size_t x) {
-    if (x + shortest_run > row.size()) return false;
-    int differences = 0;
-    for (std::size_t i = 1; i < shortest_run; ++i) differences |= row[x + i][channel] ^ row[x][channel];
-    return differences == 0;
+    if (x + shortest_run > channel.size()) return false;
+    std::uint32_t four = 0;
+    std::memcpy(&four, &channel[x], sizeof four);
+    return four == std::rotl(four, 8);
   };
-  for (std::size_t x = 0; x < row.size();) {
+  for (std::size_t x = 0, end = 0; x < channel.size(); x = end) {
+    const std::size_t limit = std::min(x + longest, channel.size());
+    end = x + 1;
     if (starts_run(x)) {
-      const std::size_t run = run_at(x);
-      bytes.push_back(128 + run);
-      bytes.push_back(row[x][channel]);
-      x += run;
-      continue;
+      while (end < limit && channel[end] == channel[x]) ++end;
+      bytes.push_back(static_cast<std::byte>(128 + end - x));
+      bytes.push_back(channel[x]);
+    } else {
+      while (end < limit && !starts_run(end)) ++end;
+      bytes.push_back(static_cast<std::byte>(end - x));
+      bytes.insert(bytes.end(), channel.begin() + x, channel.begin() + end);
     }
-    std::size_t end = x + 1;
-    while (end - x < longest && end < row.size() && !starts_run(end)) ++end;
-    bytes.push_back(end - x);
-    for (; x < end; ++x) bytes.push_back(row[x][channel]);
+  }
+}
+
+void append_radiance_row(std::vector<std::byte>& bytes, std::span<const Rgbe> row) {
+  const auto samples = std::as_bytes(row);
+  if (!allows_runs(row.size())) {
+    bytes.insert(bytes.end(), samples.begin(), samples.end());
+    return;
+  }
+  for (const std::size_t start : {std::size_t{2}, std::size_t{2}, row.size() >> 8, row.size()})
+    bytes.push_back(static_cast<std::byte>(start));
+  std::vector<std::byte> channel(row.size());
+  for (std::size_t c = 0; c < sizeof(Rgbe); ++c) {
+    for (std::size_t x = 0; x < row.size(); ++x) channel[x] = samples[x * sizeof(Rgbe) + c];
+    append_runs(bytes, channel);
   }
 }
 
@@ -92,35 +104,24 @@ void check_data_fits(std::span<const float> values) {
   }
 }
 
-class RadianceWriter final : public Writer {
-public:
-  explicit RadianceWriter(const SaveRequest& request) : file_(request.sink) {
-    file_->append(bytes_of(radiance_header(request.levels.front())));
+void encode_radiance_rows(Chunk& strip, bool is_data) {
+  std::vector<Rgbe> row(strip.region.width);
+  const auto* rgb = reinterpret_cast<const float*>(strip.plain.data());
+  for (std::int64_t y = 0; y < strip.region.height; ++y, rgb += 3 * row.size()) {
+    if (is_data) check_data_fits({rgb, 3 * row.size()});
+    for (std::size_t x = 0; x < row.size(); ++x) row[x] = to_rgbe(rgb + 3 * x);
+    append_radiance_row(strip.encoded, row);
   }
+}
 
-  void write(std::size_t /*level*/, const ConstPixels& band) override {
-    std::vector<Rgbe> row(band.region.width);
-    for (auto y = band.region.y; y < band.region.bottom(); ++y) {
-      const auto* rgb = reinterpret_cast<const float*>(band.row(y, band.region.z));
-      if (band.format.is_data()) check_data_fits({rgb, 3 * row.size()});
-      for (std::size_t x = 0; x < row.size(); ++x) row[x] = to_rgbe(rgb + 3 * x);
-      write_row(row);
-    }
-  }
-
-  void finish() override {}
-
-private:
-  void write_row(std::span<const Rgbe> row) {
-    if (!allows_runs(row.size())) return file_->append(std::as_bytes(row));
-    bytes_ = {2, 2, static_cast<std::uint8_t>(row.size() >> 8), static_cast<std::uint8_t>(row.size())};
-    for (int channel = 0; channel < 4; ++channel) append_runs(bytes_, row, channel);
-    file_->append(std::as_bytes(std::span{bytes_}));
-  }
-
-  std::shared_ptr<ByteSink> file_;
-  std::vector<std::uint8_t> bytes_;
-};
+std::unique_ptr<Writer> create_radiance(const SaveRequest& request) {
+  const ImageInfo& image = request.levels.front();
+  request.sink->append(bytes_of(radiance_header(image)));
+  return std::make_unique<ChunkedWriter>(
+      request.levels, strips_of(image),
+      [is_data = image.format.is_data()](Chunk& strip) { encode_radiance_rows(strip, is_data); },
+      [file = request.sink](const Chunk& strip) { file->append(strip.encoded); });
+}
 
 /// Few readers heed a file's primaries, so colour is converted to sRGB's.
 Format radiance_format(const Format& wanted, const Params& /*save*/) {
@@ -136,9 +137,7 @@ const RegisterFileFormat radiance{{
     .recognises = [](std::span<const std::byte> start) { return text_of(start).starts_with("#?"); },
     .open = open_radiance,
     .stored_format = radiance_format,
-    .create = [](const SaveRequest& request) -> std::unique_ptr<Writer> {
-      return std::make_unique<RadianceWriter>(request);
-    },
+    .create = create_radiance,
     .holds_metadata = {.text = true},
     .is_lossy = [](const Params& /*save*/) { return true; },
     .save_params = no_params,

@@ -139,9 +139,13 @@ bool can_be_calibrated(const Format& format, const Params& save) {
          tiff_compression(save) != COMPRESSION_JPEG && !is_ome_name(save.text("path"));
 }
 
-void set_page_tags(TiffHandle& tiff, const ImageInfo& image, const SaveRequest& request) {
+void set_coding_tags(TiffHandle& tiff, const ImageInfo& image, const Params& save) {
   set_sample_tags(tiff, image);
-  set_compression_tags(tiff, image.format, request.params);
+  set_compression_tags(tiff, image.format, save);
+}
+
+void set_page_tags(TiffHandle& tiff, const ImageInfo& image, const SaveRequest& request) {
+  set_coding_tags(tiff, image, request.params);
   set_space_tags(tiff, image);
   set_resolution_tags(tiff, image.metadata, uses_ome(request));
   const bool is_volume = image.bounds.depth > 1 && !has_separate_pages(image.metadata) && !image.metadata.spacing;

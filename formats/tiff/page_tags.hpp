@@ -14,6 +14,9 @@ int tiff_compression(const Params& save);
 /// Whether ImageJ's calibration can hold this format's scale and offset.
 bool can_be_calibrated(const Format& format, const Params& save);
 
+/// Sets the tags that say how pixels become bytes: those of the samples and of the compression.
+void set_coding_tags(TiffHandle& tiff, const ImageInfo& image, const Params& save);
+
 /// Sets the tags that every page has, but for its size and that of its strips or tiles.
 void set_page_tags(TiffHandle& tiff, const ImageInfo& image, const SaveRequest& request);
 

@@ -1,12 +1,13 @@
 #include "formats/volume/data_encoder.hpp"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
-#include <kiln/engine/parallel.hpp>
+#include <zlib.h>
+#include <kiln/formats/chunked_writer.hpp>
+#include <kiln/formats/deflater.hpp>
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
+#include <utility>
 #include <vector>
 
 namespace kiln::io {
@@ -25,7 +26,10 @@ private:
 /// Pieces that are deflated apart, each up to a byte boundary, join into the one member that every reader takes.
 class GzipEncoder final : public DataEncoder {
 public:
-  explicit GzipEncoder(std::shared_ptr<ByteSink> file) : file_(std::move(file)) {
+  explicit GzipEncoder(std::shared_ptr<ByteSink> file)
+      : file_(std::move(file)),
+        queue_([deflater = Deflater{}](Chunk& piece) mutable { encode(piece, deflater); },
+               [this](const Chunk& piece) { store(piece); }) {
     // Deflated, with no name or time, on an unknown system (RFC 1952).
     constexpr std::array<std::uint8_t, 10> header{0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff};
     file_->append(std::as_bytes(std::span{header}));
@@ -33,68 +37,42 @@ public:
 
   void append(std::span<const std::byte> bytes) override {
     while (!bytes.empty()) {
-      if (waiting_ == pieces_.size()) flush();
-      Piece& piece = pieces_[waiting_];
-      const auto part = bytes.first(std::min(bytes.size(), piece_size - piece.plain.size()));
-      const auto* first = reinterpret_cast<const std::uint8_t*>(part.data());
-      piece.plain.insert(piece.plain.end(), first, first + part.size());
-      checksum_ = crc32_gzip_refl(checksum_, first, part.size());
-      length_ += part.size();
+      const auto part = bytes.first(std::min(bytes.size(), usual_chunk_bytes - unfilled_.plain.size()));
+      unfilled_.plain.insert(unfilled_.plain.end(), part.begin(), part.end());
       bytes = bytes.subspan(part.size());
-      if (piece.plain.size() == piece_size) ++waiting_;
+      if (unfilled_.plain.size() < usual_chunk_bytes) return;
+      queue_.push(std::move(unfilled_));
+      unfilled_ = queue_.empty_chunk();
     }
   }
 
   void finish() override {
-    if (waiting_ < pieces_.size() && !pieces_[waiting_].plain.empty()) ++waiting_;
-    flush();
-    std::vector<std::uint8_t> trailer{0x03, 0x00};  // An empty last block.
+    if (Chunk last = std::exchange(unfilled_, {}); !last.plain.empty()) queue_.push(std::move(last));
+    queue_.finish();
+    std::vector<std::byte> trailer(std::begin(Deflater::last_block), std::end(Deflater::last_block));
     for (const std::uint32_t word : {checksum_, length_}) {
-      for (int shift = 0; shift < 32; shift += 8) trailer.push_back(static_cast<std::uint8_t>(word >> shift));
+      for (int shift = 0; shift < 32; shift += 8) trailer.push_back(static_cast<std::byte>(word >> shift));
     }
-    file_->append(std::as_bytes(std::span{trailer}));
+    file_->append(trailer);
   }
 
 private:
-  static constexpr std::size_t piece_size = std::size_t{1} << 18;
-
-  struct Piece {
-    std::vector<std::uint8_t> plain, packed, workspace;
-    std::size_t packed_size = 0;
-  };
-
-  static void deflate(Piece& piece) {
-    piece.packed.resize(piece.plain.size() + piece.plain.size() / 64 + 1024);
-    piece.workspace.resize(ISAL_DEF_LVL1_DEFAULT);
-    isal_zstream stream;
-    isal_deflate_stateless_init(&stream);
-    stream.level = 1;
-    stream.level_buf = piece.workspace.data();
-    stream.level_buf_size = piece.workspace.size();
-    stream.flush = FULL_FLUSH;
-    stream.end_of_stream = 0;
-    stream.next_in = piece.plain.data();
-    stream.avail_in = piece.plain.size();
-    stream.next_out = piece.packed.data();
-    stream.avail_out = piece.packed.size();
-    if (isal_deflate_stateless(&stream) != COMP_OK) throw std::logic_error("deflate outgrew its worst case");
-    piece.packed_size = stream.total_out;
+  static void encode(Chunk& piece, Deflater& deflater) {
+    piece.checksum = crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(piece.plain.data()), piece.plain.size());
+    deflater.append_piece(piece.plain, piece.encoded);
   }
 
-  void flush() {
-    parallel_for(waiting_, [&](std::size_t index) { deflate(pieces_[index]); });
-    for (Piece& piece : std::span{pieces_}.first(waiting_)) {
-      file_->append(std::as_bytes(std::span{piece.packed}.first(piece.packed_size)));
-      piece.plain.clear();
-    }
-    waiting_ = 0;
+  void store(const Chunk& piece) {
+    file_->append(piece.encoded);
+    checksum_ = crc32_combine(checksum_, piece.checksum, static_cast<z_off_t>(piece.plain.size()));
+    length_ += piece.plain.size();
   }
 
   std::shared_ptr<ByteSink> file_;
-  std::array<Piece, 16> pieces_;
-  std::size_t waiting_ = 0;
   /// gzip records the length modulo 2^32.
   std::uint32_t checksum_ = 0, length_ = 0;
+  Chunk unfilled_;
+  ChunkQueue queue_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ops/io/fitting.hpp"
 
+#include "ops/io/pixel_runs.hpp"
 #include "ops/io/writer_filter.hpp"
 
 #include <fmt/format.h>
@@ -61,10 +62,17 @@ public:
         warn_(std::move(warn)) {}
 
   void write(std::size_t level, const ConstPixels& band) override {
-    const ConstPixels fitted = band.format.type == SampleType::f64 ? fit<double>(band) : fit<float>(band);
     samples_.resize(band.region.pixels() * stored_.pixel_bytes());
     const auto samples = Pixels::packed(samples_.data(), band.region, stored_);
-    convert(fitted, samples);
+    const auto fit_run = [&](const PixelRun& run) {
+      const ConstPixels from = run.of(band);
+      return band.format.type == SampleType::f64 ? fit<double>(from, run.of(samples))
+                                                 : fit<float>(from, run.of(samples));
+    };
+    for (const Clamped& clamped : map_pixel_runs(band.region, fit_run)) {
+      if (clamped.count > 0 && misfit_ == Misfit::refuse) refuse(clamped.first);
+      clamped_count_ += clamped.count;
+    }
     next().write(level, samples);
   }
 
@@ -76,25 +84,34 @@ public:
   }
 
 private:
-  /// The band itself if all of it fits, or else a clamped copy.
-  template <class Real>
-  ConstPixels fit(const ConstPixels& band) {
-    const auto count = static_cast<std::size_t>(band.region.pixels() * band.format.channels());
-    const std::span values{reinterpret_cast<const Real*>(band.data), count};
-    const auto low = static_cast<Real>(limits_.low - excess_), high = static_cast<Real>(limits_.high + excess_);
-    std::size_t outside = 0;
-    for (const Real value : values) outside += static_cast<std::size_t>(!(value >= low) | !(value <= high));
-    if (outside == 0) return band;
+  /// How many values did not fit, and the first of them.
+  struct Clamped {
+    std::size_t count = 0;
+    double first = 0;
+  };
 
-    clamped_.assign(band.data, band.data + values.size_bytes());
-    for (Real& value : std::span{reinterpret_cast<Real*>(clamped_.data()), count}) {
+  template <class Real>
+  Clamped fit(const ConstPixels& from, const Pixels& to) const {
+    const auto count = static_cast<std::size_t>(from.region.pixels() * from.format.channels());
+    const std::span values{reinterpret_cast<const Real*>(from.data), count};
+    const auto low = static_cast<Real>(limits_.low - excess_), high = static_cast<Real>(limits_.high + excess_);
+    unsigned any_outside = 0;
+    for (const Real value : values) any_outside |= static_cast<unsigned>(!(value >= low) | !(value <= high));
+    if (any_outside == 0) {
+      convert(from, to);
+      return {};
+    }
+
+    Clamped clamped;
+    std::vector<Real> copy(values.begin(), values.end());
+    for (Real& value : copy) {
       const bool is_held = (value >= low && value <= high) || (!is_integer(stored_.type) && !std::isfinite(value));
       if (is_held) continue;
-      if (misfit_ == Misfit::refuse) refuse(value);
-      ++clamped_count_;
+      if (clamped.count++ == 0) clamped.first = value;
       value = std::clamp(value, static_cast<Real>(limits_.low), static_cast<Real>(limits_.high));
     }
-    return ConstPixels::packed(clamped_.data(), band.region, band.format);
+    convert(ConstPixels::picture(copy.data(), from.region.width, 1, from.format), to);
+    return clamped;
   }
 
   [[noreturn]] void refuse(double value) const {
@@ -110,7 +127,7 @@ private:
   double excess_;
   Warn warn_;
   std::size_t clamped_count_ = 0;
-  std::vector<std::byte> clamped_, samples_;
+  std::vector<std::byte> samples_;
 };
 
 }  // namespace

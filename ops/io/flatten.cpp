@@ -1,5 +1,6 @@
 #include "ops/io/flatten.hpp"
 
+#include "ops/io/pixel_runs.hpp"
 #include "ops/io/writer_filter.hpp"
 
 #include <algorithm>
@@ -19,10 +20,14 @@ public:
 
   void write(std::size_t level, const ConstPixels& band) override {
     buffer_.resize(band.region.pixels() * format_.pixel_bytes());
-    if (format_.type == SampleType::u8) blend<std::uint8_t>(band);
-    if (format_.type == SampleType::u16) blend<std::uint16_t>(band);
-    if (format_.type == SampleType::f32) blend<float>(band);
-    next().write(level, ConstPixels::packed(buffer_.data(), band.region, format_));
+    const auto flat = Pixels::packed(buffer_.data(), band.region, format_);
+    const auto blend_run = [&](const PixelRun& run) {
+      if (format_.type == SampleType::u8) return blend<std::uint8_t>(run.of(band), run.of(flat));
+      if (format_.type == SampleType::u16) return blend<std::uint16_t>(run.of(band), run.of(flat));
+      return blend<float>(run.of(band), run.of(flat));
+    };
+    for (const std::int64_t translucent : map_pixel_runs(band.region, blend_run)) translucent_ |= translucent > 0;
+    next().write(level, flat);
   }
 
   void finish() override {
@@ -31,29 +36,32 @@ public:
   }
 
 private:
+  /// Returns how many pixels were not opaque.
   template <class Sample>
-  void blend(const ConstPixels& band) {
+  std::int64_t blend(const ConstPixels& run, const Pixels& flat) const {
     constexpr bool is_float = std::is_floating_point_v<Sample>;
     constexpr float full = is_float ? 1 : std::numeric_limits<Sample>::max();
     // Filters leave an opaque float a rounding error short of 1.
     constexpr float opaque = is_float ? 0.9999f : full;
     const int colours = format_.colours;
-    const auto* from = reinterpret_cast<const Sample*>(band.data);
-    auto* to = reinterpret_cast<Sample*>(buffer_.data());
-    for (auto left = band.region.pixels(); left > 0; --left, from += colours + 1, to += colours) {
+    const auto* from = reinterpret_cast<const Sample*>(run.data);
+    auto* to = reinterpret_cast<Sample*>(flat.data);
+    std::int64_t translucent = 0;
+    for (auto left = run.region.pixels(); left > 0; --left, from += colours + 1, to += colours) {
       if (from[colours] >= opaque) {
         to[0] = from[0];
         to[colours / 2] = from[colours / 2];
         to[colours - 1] = from[colours - 1];
         continue;
       }
-      translucent_ = true;
+      ++translucent;
       const float alpha = std::max(from[colours] / full, 0.0f);
       for (int c = 0; c < colours; ++c) {
         const float blended = from[c] * alpha + background_[c] * full * (1 - alpha);
         to[c] = static_cast<Sample>(is_float ? blended : std::clamp(blended + 0.5f, 0.0f, full));
       }
     }
+    return translucent;
   }
 
   Format format_;

@@ -24,6 +24,12 @@ Region region_of_window(const Imath::Box2i& window) {
   return region;
 }
 
+std::int64_t scanlines_in_chunk(Imf::Compression compression) {
+  if (compression <= Imf::ZIPS_COMPRESSION) return 1;
+  if (compression == Imf::ZIP_COMPRESSION || compression == Imf::PXR24_COMPRESSION) return 16;
+  return compression == Imf::DWAB_COMPRESSION ? 256 : 32;
+}
+
 Imf::FrameBuffer exr_frame(const ConstPixels& pixels, const std::vector<std::string>& channels) {
   const auto window = exr_window(pixels.region);
   Imf::FrameBuffer frame;

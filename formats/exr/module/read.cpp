@@ -93,13 +93,6 @@ std::vector<Imf::Header> read_exr_headers(const std::shared_ptr<ByteSource>& fil
   return headers;
 }
 
-/// How many scanlines are compressed together, by the file format's specification.
-std::int64_t scanlines_in_chunk(Imf::Compression compression) {
-  if (compression <= Imf::ZIPS_COMPRESSION) return 1;
-  if (compression == Imf::ZIP_COMPRESSION || compression == Imf::PXR24_COMPRESSION) return 16;
-  return compression == Imf::DWAB_COMPRESSION ? 256 : 32;
-}
-
 class ExrReader final : public Reader {
 public:
   explicit ExrReader(const LoadRequest& request) try : file_(request.source) {

@@ -14,9 +14,11 @@ bool ExrInput::read(char* bytes, int count) try {
 }
 
 void ExrOutput::write(const char* bytes, int count) {
-  constexpr std::size_t buffer_bytes = 1 << 18;
-  waiting_.insert(waiting_.end(), bytes, bytes + count);
-  if (waiting_.size() >= buffer_bytes) flush();
+  constexpr std::size_t buffer_bytes = 1 << 17;
+  const std::span piece{bytes, static_cast<std::size_t>(count)};
+  if (waiting_.size() + piece.size() > buffer_bytes) flush();
+  if (piece.size() > buffer_bytes) return send(piece);
+  waiting_.insert(waiting_.end(), piece.begin(), piece.end());
 }
 
 void ExrOutput::seekp(std::uint64_t offset) {
@@ -30,10 +32,14 @@ void ExrOutput::finish() {
   waiting_ = {};
 }
 
-void ExrOutput::flush() try {
-  sink_->write(offset_, std::as_bytes(std::span{waiting_}));
-  offset_ += waiting_.size();
+void ExrOutput::flush() {
+  send(waiting_);
   waiting_.clear();
+}
+
+void ExrOutput::send(std::span<const char> bytes) try {
+  sink_->write(offset_, std::as_bytes(bytes));
+  offset_ += bytes.size();
 } catch (const Error& error) {
   failure_ = std::current_exception();
   throw Iex::IoExc(error.what());

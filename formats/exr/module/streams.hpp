@@ -38,6 +38,7 @@ public:
 
 private:
   void flush();
+  void send(std::span<const char> bytes);
 
   std::shared_ptr<ByteSink> sink_;
   /// The bytes that belong at `offset_`.

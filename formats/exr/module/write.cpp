@@ -1,4 +1,5 @@
 #include "formats/exr/module/attributes.hpp"
+#include "formats/exr/module/chunk_encoder.hpp"
 #include "formats/exr/module/conversions.hpp"
 #include "formats/exr/module/module.hpp"
 #include "formats/exr/module/streams.hpp"
@@ -6,6 +7,8 @@
 #include <ImfChannelList.h>
 #include <ImfOutputFile.h>
 #include <ImfTiledOutputFile.h>
+#include <ImfXdr.h>
+#include <kiln/formats/chunked_writer.hpp>
 
 #include <algorithm>
 
@@ -44,83 +47,120 @@ Imf::LevelRoundingMode rounding_of(const std::vector<ImageInfo>& levels) {
       "OpenEXR holds only a mip chain that halves down to one pixel; put {level} in the name for a file per level");
 }
 
+Imf::Header header_to_write(const SaveRequest& request) {
+  const ImageInfo& image = request.levels.front();
+  Imf::Header header = exr_header_of(image, request.params);
+  header.compression() = exr_compression(request.params);
+  for (const auto& name : channel_names(image.format))
+    header.channels().insert(name, Imf::Channel{exr_type(image.format.type)});
+
+  constexpr unsigned usual_side = 64;
+  const auto asked = static_cast<unsigned>(request.params.integer("tile")), side = asked > 0 ? asked : usual_side;
+  if (request.levels.size() > 1) {
+    header.setTileDescription({side, side, Imf::MIPMAP_LEVELS, rounding_of(request.levels)});
+    // In any other order, the smaller levels would have to wait until the largest is complete.
+    header.lineOrder() = Imf::RANDOM_Y;
+  } else if (asked > 0) {
+    header.setTileDescription({side, side});
+  }
+  return header;
+}
+
+ChunkSize chunk_size_of(const Imf::Header& header) {
+  if (header.hasTileDescription()) return {header.tileDescription().xSize, header.tileDescription().ySize};
+  return {region_of_window(header.dataWindow()).width, scanlines_in_chunk(header.compression())};
+}
+
+/// Has the library check the header and write a file with no chunks, which ends with a blank table of their offsets.
+void write_empty_file(const std::shared_ptr<ByteSink>& file, const Imf::Header& header) {
+  ExrOutput stream{file};
+  if (header.hasTileDescription()) {
+    const Imf::TiledOutputFile tiles{stream, header, 0};
+  } else {
+    const Imf::OutputFile scanlines{stream, header, 0};
+  }
+  stream.finish();
+}
+
+template <class Word>
+void write_word(Imf::OStream& stream, std::int64_t number) {
+  Imf::Xdr::write<Imf::StreamIO>(stream, static_cast<Word>(number));
+}
+
+/// Appends the chunks to an empty file, and then fills in its table of offsets.
 class ExrWriter final : public Writer {
 public:
-  explicit ExrWriter(const SaveRequest& request) try
+  ExrWriter(const SaveRequest& request, const Imf::Header& header)
       : levels_(request.levels),
-        names_(channel_names(levels_.front().format)),
+        is_tiled_(header.hasTileDescription()),
+        size_(chunk_size_of(header)),
         stream_(request.sink),
-        rows_(levels_.size()) {
-    const ImageInfo& image = levels_.front();
-    Imf::Header header = exr_header_of(image, request.params);
-    header.compression() = exr_compression(request.params);
-    header.zipCompressionLevel() = 1;  // the low bits of floats are noise, in which a longer search finds little
-    for (const auto& name : names_) header.channels().insert(name, Imf::Channel{exr_type(image.format.type)});
-
-    constexpr unsigned usual_side = 64;
-    const auto asked = static_cast<unsigned>(request.params.integer("tile")), side = asked > 0 ? asked : usual_side;
-    if (levels_.size() > 1) {
-      header.setTileDescription({side, side, Imf::MIPMAP_LEVELS, rounding_of(levels_)});
-      // In any other order, OpenEXR would hold the smaller levels in memory until the largest is complete.
-      header.lineOrder() = Imf::RANDOM_Y;
-    } else if (asked > 0) {
-      header.setTileDescription({side, side});
+        chunks_(levels_, size_, encoding_step(header.compression(), levels_.front().format),
+                [this](const Chunk& chunk) { store(chunk); }) {
+    write_empty_file(request.sink, header);
+    table_offset_ = request.sink->size();
+    for (const ImageInfo& level : levels_) {
+      const auto count = [](std::int64_t length, std::int64_t side) { return (length + side - 1) / side; };
+      const std::int64_t chunks = count(level.bounds.width, size_.width) * count(level.bounds.height, size_.height);
+      offsets_.emplace_back().reserve(chunks);
+      table_offset_ -= chunks * sizeof(std::uint64_t);
     }
-    if (header.hasTileDescription()) {
-      tiles_.emplace(stream_, header, 0);
-    } else {
-      scanlines_.emplace(stream_, header, 0);
-    }
-  } catch (const Iex::BaseExc& failure) {
-    throw exr_error("write", failure);
+    stream_.seekp(request.sink->size());
   }
 
-  void write(std::size_t level, const ConstPixels& band) override try {
-    if (tiles_) {
-      for (auto y = band.region.y; y < band.region.bottom(); ++y)
-        add_to_tiles(static_cast<int>(level), y - levels_[level].bounds.y,
-                     {band.row(y, band.region.z), band.row_bytes()});
-    } else {
-      scanlines_->setFrameBuffer(exr_frame(band, names_));
-      scanlines_->writePixels(static_cast<int>(band.region.height));
-    }
-  } catch (const Iex::BaseExc& failure) {
-    throw exr_error("write", failure);
-  }
+  void write(std::size_t level, const ConstPixels& band) override { chunks_.write(level, band); }
 
-  /// The destructors write the table of offsets, and leave any failure in the stream.
-  void finish() override {
-    scanlines_.reset();
-    tiles_.reset();
+  void finish() override try {
+    chunks_.finish();
+    stream_.seekp(table_offset_);
+    for (const auto& level : offsets_) {
+      for (const std::int64_t offset : level) write_word<std::uint64_t>(stream_, offset);
+    }
     stream_.finish();
+  } catch (const Iex::BaseExc& failure) {
+    throw exr_error("write", failure);
   }
 
 private:
-  /// `y` counts from the top of the level. In the file, every level has the corner of the first.
-  void add_to_tiles(int level, std::int64_t y, std::span<const std::byte> row) {
-    auto& rows = rows_[level];
-    rows.insert(rows.end(), row.begin(), row.end());
-    const Region &bounds = levels_[level].bounds, &first = levels_.front().bounds;
-    const std::int64_t side = tiles_->tileYSize(), index = y / side, top = index * side;
-    if (y + 1 < std::min(top + side, bounds.height)) return;
-    const Region held{first.x, first.y + top, 0, bounds.width, y + 1 - top};
-    tiles_->setFrameBuffer(exr_frame(ConstPixels::packed(rows.data(), held, levels_[level].format), names_));
-    tiles_->writeTiles(0, tiles_->numXTiles(level) - 1, static_cast<int>(index), static_cast<int>(index), level);
-    rows.clear();
+  static ChunkQueue::Step encoding_step(Imf::Compression compression, const Format& format) {
+    return [encoder = ExrChunkEncoder{compression, channel_names(format)}, format](Chunk& chunk) mutable {
+      encoder.append(ConstPixels::packed(chunk.plain.data(), chunk.region, format), chunk.encoded);
+    };
+  }
+
+  void store(const Chunk& chunk) try {
+    offsets_[chunk.level].push_back(static_cast<std::int64_t>(stream_.tellp()));
+    if (is_tiled_) {
+      const Region& bounds = levels_[chunk.level].bounds;
+      const auto column = (chunk.region.x - bounds.x) / size_.width, row = (chunk.region.y - bounds.y) / size_.height;
+      const auto level = static_cast<std::int64_t>(chunk.level);
+      for (const std::int64_t number : {column, row, level, level}) write_word<std::int32_t>(stream_, number);
+    } else {
+      write_word<std::int32_t>(stream_, chunk.region.y);
+    }
+    if (chunk.encoded.size() > INT32_MAX) throw Error("the image is too wide for OpenEXR's scanlines; give `tile`");
+    write_word<std::int32_t>(stream_, std::ssize(chunk.encoded));
+    stream_.write(reinterpret_cast<const char*>(chunk.encoded.data()), static_cast<int>(chunk.encoded.size()));
+  } catch (const Iex::BaseExc& failure) {
+    throw exr_error("write", failure);
   }
 
   std::vector<ImageInfo> levels_;
-  std::vector<std::string> names_;
+  bool is_tiled_;
+  ChunkSize size_;
   ExrOutput stream_;
-  /// One of these two is open.
-  std::optional<Imf::OutputFile> scanlines_;
-  std::optional<Imf::TiledOutputFile> tiles_;
-  /// For each level, the rows that do not yet fill a row of tiles.
-  std::vector<std::vector<std::byte>> rows_;
+  std::uint64_t table_offset_ = 0;
+  /// For each level, where its chunks are.
+  std::vector<std::vector<std::int64_t>> offsets_;
+  ChunkedWriter chunks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> create_exr(const SaveRequest& request) { return std::make_unique<ExrWriter>(request); }
+std::unique_ptr<Writer> create_exr(const SaveRequest& request) try {
+  return std::make_unique<ExrWriter>(request, header_to_write(request));
+} catch (const Iex::BaseExc& failure) {
+  throw exr_error("write", failure);
+}
 
 }  // namespace kiln::io
