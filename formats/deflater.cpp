@@ -1,7 +1,6 @@
-#include <kiln/formats/deflater.hpp>
+#include "formats/deflater.hpp"
 
 #include <isa-l/igzip_lib.h>
-#include <kiln/engine/error.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -10,15 +9,6 @@
 namespace kiln::io {
 
 void Deflater::append_piece(std::span<const std::byte> plain, std::vector<std::byte>& encoded) {
-  append(plain, encoded, Framing::piece);
-}
-
-void Deflater::append_zlib_stream(std::span<const std::byte> plain, std::vector<std::byte>& encoded) {
-  append(plain, encoded, Framing::zlib);
-}
-
-void Deflater::append(std::span<const std::byte> plain, std::vector<std::byte>& encoded, Framing framing) {
-  if (plain.size() > INT32_MAX) throw Error("the image is too wide to compress");
   // This is enough for stored blocks, to which ISA-L falls back when it cannot do better.
   const std::size_t most_bytes = plain.size() + plain.size() / 1024 + 1024;
   output_.resize(std::max(output_.size(), most_bytes));
@@ -29,8 +19,7 @@ void Deflater::append(std::span<const std::byte> plain, std::vector<std::byte>& 
   stream->level = 1;
   stream->level_buf = workspace_.data();
   stream->level_buf_size = workspace_.size();
-  stream->flush = framing == Framing::piece ? FULL_FLUSH : NO_FLUSH;
-  stream->gzip_flag = framing == Framing::piece ? IGZIP_DEFLATE : IGZIP_ZLIB;
+  stream->flush = FULL_FLUSH;
   // ISA-L only reads its input, though it does not say so.
   stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(plain.data()));
   stream->avail_in = plain.size();

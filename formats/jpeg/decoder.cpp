@@ -36,7 +36,8 @@ std::vector<std::string_view> JpegDecoder::markers(int kind, std::string_view si
   return found;
 }
 
-void JpegDecoder::start() {
+void JpegDecoder::start(int first_restart) {
+  first_restart_ = first_restart;
   jpeg_start_decompress(this);
   for (int c = 0; c < num_components; ++c) {
     // A component gets its table with its first scan.
@@ -80,6 +81,14 @@ void JpegDecoder::skip(j_decompress_ptr codec, long count) {
   auto& self = *static_cast<JpegDecoder*>(codec);
   self.offset_ = self.position() + std::max(count, 0L);
   self.source_.bytes_in_buffer = 0;
+}
+
+// libjpeg calls this for a restart marker that it does not expect.
+boolean JpegDecoder::pass_restart(j_decompress_ptr codec, int expected) {
+  const int number = (static_cast<JpegDecoder*>(codec)->first_restart_ + expected) % jpeg_restart_markers;
+  if (codec->unread_marker != JPEG_RST0 + number) return jpeg_resync_to_restart(codec, expected);
+  codec->unread_marker = 0;
+  return TRUE;
 }
 
 // Each scan is a pass over the whole image, however few bytes it has. Encoders write about ten.

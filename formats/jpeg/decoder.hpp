@@ -24,8 +24,9 @@ public:
   /// The contents of the markers of one kind that start with a signature, less that.
   std::vector<std::string_view> markers(int kind, std::string_view signature) const;
 
-  /// Comes before the first row. It decodes the whole of a progressive file.
-  void start();
+  /// Comes before the first row. It decodes the whole of a progressive file. Restart markers count from
+  /// `first_restart`.
+  void start(int first_restart = 0);
 
 private:
   /// So that the destructor runs if reading the header fails.
@@ -33,6 +34,7 @@ private:
 
   static boolean refill(j_decompress_ptr codec);
   static void skip(j_decompress_ptr codec, long count);
+  static boolean pass_restart(j_decompress_ptr codec, int expected);
   static void check_progress(j_common_ptr codec);
   static void judge_message(j_common_ptr codec, int level);
 
@@ -43,13 +45,13 @@ private:
   std::uint64_t offset_ = 0, end_ = 0, buffer_offset_ = 0;
   std::vector<JOCTET> buffer_;
   bool lacks_end_marker_ = false;
-  int markers_ = 0;
+  int markers_ = 0, first_restart_ = 0;
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr monitor_{.progress_monitor = check_progress};
   jpeg_source_mgr source_{.init_source = [](j_decompress_ptr) {},
                           .fill_input_buffer = refill,
                           .skip_input_data = skip,
-                          .resync_to_restart = jpeg_resync_to_restart,
+                          .resync_to_restart = pass_restart,
                           .term_source = [](j_decompress_ptr) {}};
 };
 

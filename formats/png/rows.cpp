@@ -4,7 +4,9 @@
 
 #include <isa-l/crc.h>
 #include <png.h>
+#include <kiln/engine/parallel.hpp>
 #include <kiln/formats/bytes.hpp>
+#include <kiln/formats/chunked_writer.hpp>
 
 #include <algorithm>
 #include <array>
@@ -79,14 +81,35 @@ PngRows::PngRows(ByteSource& file, std::uint64_t offset) : file_(file), offset_(
 }
 
 void PngRows::read(const Pixels& band) {
-  const std::size_t size = band.row_bytes();
-  for (auto* row : {&filtered_, &row_, &row_above_}) row->resize(1 + size + sizeof(PixelBytes));
-  for (auto y = band.region.y; y < band.region.bottom(); ++y) {
-    if (inflate(std::span{filtered_}.first(1 + size)) <= size) throw damaged_png("it has too few rows");
-    unfilter(filtered_[0], std::span{filtered_}.subspan(1, size), row_above_.data(), row_.data(),
-             band.format.pixel_bytes());
-    std::memcpy(band.row(y), row_.data(), size);
-    if (std::endian::native == std::endian::little) swap_bytes({band.row(y), size}, size_of(band.format.type));
+  const std::size_t row_bytes = band.row_bytes();
+  for (auto* row : {&row_, &row_above_}) row->resize(row_bytes + sizeof(PixelBytes));
+  const auto strip_rows = static_cast<std::int64_t>(usual_chunk_bytes / row_bytes + 1);
+  const auto strip_from = [&](std::int64_t y) {
+    return intersection(band.region, {band.region.x, y, band.region.z, band.region.width, strip_rows, 1});
+  };
+  inflate_rows(strip_from(band.region.y).height, row_bytes);
+  for (auto y = band.region.y; y < band.region.bottom(); y += strip_rows) {
+    inflated_.swap(filtered_);
+    const Region next = strip_from(y + strip_rows);
+    parallel_for(next.empty() ? 1 : 2, [&](std::size_t job) {
+      job == 0 && !next.empty() ? inflate_rows(next.height, row_bytes) : unfilter_rows(band.part(strip_from(y)));
+    });
+  }
+}
+
+void PngRows::inflate_rows(std::size_t count, std::size_t row_bytes) {
+  const std::size_t size = count * (1 + row_bytes);
+  inflated_.resize(std::max(inflated_.size(), size + sizeof(PixelBytes)));
+  if (inflate(std::span{inflated_}.first(size)) < size) throw damaged_png("it has too few rows");
+}
+
+void PngRows::unfilter_rows(const Pixels& strip) {
+  const std::size_t size = strip.row_bytes();
+  const std::uint8_t* from = filtered_.data();
+  for (auto y = strip.region.y; y < strip.region.bottom(); ++y, from += 1 + size) {
+    unfilter(*from, {from + 1, size}, row_above_.data(), row_.data(), strip.format.pixel_bytes());
+    std::memcpy(strip.row(y), row_.data(), size);
+    if (std::endian::native == std::endian::little) swap_bytes({strip.row(y), size}, size_of(strip.format.type));
     row_.swap(row_above_);
   }
 }

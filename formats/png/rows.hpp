@@ -8,8 +8,8 @@
 
 namespace kiln::io {
 
-/// Decodes a PNG whose rows need no expanding or de-interlacing, as a photograph's do. Decoding is the one step of a
-/// run that cannot be shared among threads, and ISA-L with vector filters does it in about half of libpng's time.
+/// Decodes a PNG whose rows need no expanding or de-interlacing, as a photograph's do. Both inflating and unfiltering
+/// must go in order, so one thread inflates a strip while another unfilters the strip before it.
 class PngRows {
 public:
   /// `offset` is where the first IDAT chunk starts.
@@ -22,6 +22,9 @@ public:
   void finish();
 
 private:
+  void inflate_rows(std::size_t count, std::size_t row_bytes);
+  void unfilter_rows(const Pixels& strip);
+
   /// Returns how many bytes were filled, which is fewer than asked only at the end of the stream.
   std::size_t inflate(std::span<std::uint8_t> bytes);
   void refill();
@@ -30,7 +33,9 @@ private:
   std::uint64_t offset_;
   std::uint32_t left_in_chunk_ = 0, chunk_checksum_ = 0;
   inflate_state stream_{};
-  std::vector<std::uint8_t> compressed_, filtered_, row_, row_above_;
+  std::vector<std::uint8_t> compressed_, row_, row_above_;
+  /// The strip that is being inflated, and the one that is being unfiltered.
+  std::vector<std::uint8_t> inflated_, filtered_;
 };
 
 }  // namespace kiln::io

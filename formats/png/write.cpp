@@ -1,3 +1,4 @@
+#include "formats/deflater.hpp"
 #include "formats/png/png.hpp"
 #include "formats/png/text.hpp"
 
@@ -8,7 +9,6 @@
 #include <zlib.h>
 #include <kiln/formats/bytes.hpp>
 #include <kiln/formats/chunked_writer.hpp>
-#include <kiln/formats/deflater.hpp>
 #include <kiln/formats/icc.hpp>
 #include <kiln/formats/mark.hpp>
 #include <kiln/formats/pixel_aspect.hpp>

@@ -1,9 +1,10 @@
 #include "formats/volume/data_encoder.hpp"
 
+#include "formats/deflater.hpp"
+
 #include <isa-l/crc.h>
 #include <zlib.h>
 #include <kiln/formats/chunked_writer.hpp>
-#include <kiln/formats/deflater.hpp>
 
 #include <algorithm>
 #include <array>

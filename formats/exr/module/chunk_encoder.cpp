@@ -40,15 +40,23 @@ void ExrChunkEncoder::append(const ConstPixels& pixels, std::vector<std::byte>& 
   if (compression_ != Imf::ZIP_COMPRESSION && compression_ != Imf::NO_COMPRESSION)
     return append_by_library(pixels, encoded);
   separate_channels(pixels);
-  const std::size_t start = encoded.size();
-  if (compression_ == Imf::ZIP_COMPRESSION) {
-    take_differences(lines_, differences_);
-    deflater_.append_zlib_stream(differences_, encoded);
-    // A reader takes any chunk that is no smaller than its pixels to be uncompressed.
-    if (encoded.size() - start < lines_.size()) return;
-    encoded.resize(start);
-  }
-  encoded.insert(encoded.end(), lines_.begin(), lines_.end());
+  // A reader takes any chunk that is as large as its pixels to be uncompressed.
+  if (compression_ == Imf::NO_COMPRESSION || !append_zipped(encoded))
+    encoded.insert(encoded.end(), lines_.begin(), lines_.end());
+}
+
+bool ExrChunkEncoder::append_zipped(std::vector<std::byte>& encoded) {
+  // The low bits of floats are noise, in which a longer search finds little.
+  constexpr int level = 1;
+  if (!compressor_) compressor_ = {libdeflate_alloc_compressor(level), libdeflate_free_compressor};
+  if (!compressor_) throw std::bad_alloc{};
+  take_differences(lines_, differences_);
+  const std::size_t start = encoded.size(), room = lines_.size() - 1;
+  encoded.resize(start + room);
+  const std::size_t size =
+      libdeflate_zlib_compress(compressor_.get(), differences_.data(), differences_.size(), &encoded[start], room);
+  encoded.resize(start + size);
+  return size > 0;
 }
 
 /// A line holds one channel after another, in the order of their names.
