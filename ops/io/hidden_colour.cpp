@@ -1,5 +1,6 @@
 #include "ops/io/hidden_colour.hpp"
 
+#include "ops/io/pixel_runs.hpp"
 #include "ops/io/writer_filter.hpp"
 
 #include <kiln/engine/guessed_alpha.hpp>
@@ -53,30 +54,57 @@ private:
     return band;
   }
 
+  /// What a search of some pixels found.
+  struct Findings {
+    bool hides_colour = false;
+    std::optional<float> no_alpha{};
+  };
+
   /// The band itself if it hides nothing, or else a copy.
   template <class Sample>
   ConstPixels erased(const ConstPixels& band) {
-    const auto colours = static_cast<std::size_t>(band.format.colours);
-    const std::size_t count = band.region.pixels() * (colours + 1);
-    const bool has_floats = !is_integer(band.format.type);
-    const bool keeps_glow = came_premultiplied_ && has_floats && band.format.alpha == Alpha::premultiplied;
+    const auto search_run = [&](const PixelRun& run) { return search<Sample>(run.of(band), nullptr); };
+    bool hides_colour = false;
+    for (const Findings& found : map_pixel_runs(band.region, search_run)) {
+      hides_colour = hides_colour || found.hides_colour;
+      if (found.no_alpha) no_alpha_ = found.no_alpha;
+    }
+    if (!hides_colour) return band;
+
+    erased_any_ = true;
+    copy_.resize(band.region.pixels() * band.format.pixel_bytes());
+    const auto clean = Pixels::packed(copy_.data(), band.region, band.format);
+    map_pixel_runs(band.region, [&](const PixelRun& run) {
+      const ConstPixels from = run.of(band);
+      std::memcpy(run.of(clean).data, from.data, from.row_bytes());
+      return search<Sample>(from, run.of(clean).data);
+    });
+    return clean;
+  }
+
+  /// Looks for hidden colour, and erases it from `copy` unless that is null.
+  template <class Sample>
+  Findings search(const ConstPixels& run, std::byte* copy) const {
+    const auto colours = static_cast<std::size_t>(run.format.colours);
+    const std::size_t count = run.region.pixels() * (colours + 1);
+    const bool has_floats = !is_integer(run.format.type);
+    const bool keeps_glow = came_premultiplied_ && has_floats && run.format.alpha == Alpha::premultiplied;
     const bool checks_alpha = alpha_is_guessed_ && has_floats;
-    const auto* samples = reinterpret_cast<const Sample*>(band.data);
-    copy_.clear();
+    const auto* samples = reinterpret_cast<const Sample*>(run.data);
+    Findings found;
     for (std::size_t first = 0; first < count; first += colours + 1) {
       const auto alpha = static_cast<float>(samples[first + colours]);
-      if (checks_alpha && is_no_alpha(alpha)) no_alpha_ = alpha;
+      if (checks_alpha && is_no_alpha(alpha)) found.no_alpha = alpha;
       if (alpha != 0) continue;
 
       const std::span colour{samples + first, colours};
       const auto is_zero = [](Sample sample) { return static_cast<float>(sample) == 0; };
       const auto glows = [](Sample sample) { return std::abs(static_cast<float>(sample)) > faintest_glow; };
       if (std::ranges::all_of(colour, is_zero) || (keeps_glow && std::ranges::any_of(colour, glows))) continue;
-      if (copy_.empty()) copy_.assign(band.data, band.data + count * sizeof(Sample));
-      std::memset(&copy_[first * sizeof(Sample)], 0, colour.size_bytes());
-      erased_any_ = true;
+      found.hides_colour = true;
+      if (copy != nullptr) std::memset(copy + first * sizeof(Sample), 0, colour.size_bytes());
     }
-    return copy_.empty() ? band : ConstPixels::packed(copy_.data(), band.region, band.format);
+    return found;
   }
 
   bool came_premultiplied_, alpha_is_guessed_;

@@ -8,6 +8,7 @@
 #include <ImfOutputFile.h>
 #include <ImfTiledOutputFile.h>
 #include <ImfXdr.h>
+#include <kiln/engine/cancellation.hpp>
 #include <kiln/formats/chunked_writer.hpp>
 
 #include <algorithm>
@@ -58,8 +59,6 @@ Imf::Header header_to_write(const SaveRequest& request) {
   const auto asked = static_cast<unsigned>(request.params.integer("tile")), side = asked > 0 ? asked : usual_side;
   if (request.levels.size() > 1) {
     header.setTileDescription({side, side, Imf::MIPMAP_LEVELS, rounding_of(request.levels)});
-    // In any other order, the smaller levels would have to wait until the largest is complete.
-    header.lineOrder() = Imf::RANDOM_Y;
   } else if (asked > 0) {
     header.setTileDescription({side, side});
   }
@@ -87,7 +86,8 @@ void write_word(Imf::OStream& stream, std::int64_t number) {
   Imf::Xdr::write<Imf::StreamIO>(stream, static_cast<Word>(number));
 }
 
-/// Appends the chunks to an empty file, and then fills in its table of offsets.
+/// Appends the chunks to an empty file, and then fills in its table of offsets. The levels follow one another, so the
+/// chunks of the smaller ones wait in a scratch file until the largest is complete.
 class ExrWriter final : public Writer {
 public:
   ExrWriter(const SaveRequest& request, const Imf::Header& header)
@@ -95,6 +95,7 @@ public:
         is_tiled_(header.hasTileDescription()),
         size_(chunk_size_of(header)),
         stream_(request.sink),
+        scratch_(levels_.size() > 1 ? scratch_file(request.target) : nullptr),
         chunks_(levels_, size_, encoding_step(header.compression(), levels_.front().format),
                 [this](const Chunk& chunk) { store(chunk); }) {
     write_empty_file(request.sink, header);
@@ -102,7 +103,6 @@ public:
     for (const ImageInfo& level : levels_) {
       const auto count = [](std::int64_t length, std::int64_t side) { return (length + side - 1) / side; };
       const std::int64_t chunks = count(level.bounds.width, size_.width) * count(level.bounds.height, size_.height);
-      offsets_.emplace_back().reserve(chunks);
       table_offset_ -= chunks * sizeof(std::uint64_t);
     }
     stream_.seekp(request.sink->size());
@@ -112,24 +112,47 @@ public:
 
   void finish() override try {
     chunks_.finish();
+    append_waiting_chunks();
     stream_.seekp(table_offset_);
-    for (const auto& level : offsets_) {
-      for (const std::int64_t offset : level) write_word<std::uint64_t>(stream_, offset);
-    }
+    for (const std::int64_t offset : offsets_) write_word<std::uint64_t>(stream_, offset);
     stream_.finish();
   } catch (const Iex::BaseExc& failure) {
     throw exr_error("write", failure);
   }
 
 private:
+  struct WaitingChunk {
+    std::size_t level;
+    Region region;
+    /// Its place in the scratch file.
+    std::uint64_t offset, size;
+  };
+
   static ChunkQueue::Step encoding_step(Imf::Compression compression, const Format& format) {
     return [encoder = ExrChunkEncoder{compression, channel_names(format)}, format](Chunk& chunk) mutable {
       encoder.append(ConstPixels::packed(chunk.plain.data(), chunk.region, format), chunk.encoded);
     };
   }
 
-  void store(const Chunk& chunk) try {
-    offsets_[chunk.level].push_back(static_cast<std::int64_t>(stream_.tellp()));
+  void store(const Chunk& chunk) {
+    if (chunk.level == 0) return append(chunk);
+    waiting_.push_back({chunk.level, chunk.region, scratch_->size(), chunk.encoded.size()});
+    scratch_->append(chunk.encoded);
+  }
+
+  void append_waiting_chunks() {
+    std::ranges::stable_sort(waiting_, {}, &WaitingChunk::level);
+    for (const WaitingChunk& waiting : waiting_) {
+      throw_if_cancelled();
+      Chunk chunk{.level = waiting.level, .region = waiting.region, .encoded = std::vector<std::byte>(waiting.size)};
+      scratch_->read(waiting.offset, chunk.encoded);
+      append(chunk);
+    }
+    scratch_.reset();
+  }
+
+  void append(const Chunk& chunk) try {
+    offsets_.push_back(static_cast<std::int64_t>(stream_.tellp()));
     if (is_tiled_) {
       const Region& bounds = levels_[chunk.level].bounds;
       const auto column = (chunk.region.x - bounds.x) / size_.width, row = (chunk.region.y - bounds.y) / size_.height;
@@ -150,8 +173,9 @@ private:
   ChunkSize size_;
   ExrOutput stream_;
   std::uint64_t table_offset_ = 0;
-  /// For each level, where its chunks are.
-  std::vector<std::vector<std::int64_t>> offsets_;
+  std::vector<std::int64_t> offsets_;
+  std::shared_ptr<ByteSink> scratch_;
+  std::vector<WaitingChunk> waiting_;
   ChunkedWriter chunks_;
 };
 
