@@ -100,7 +100,7 @@ void Bench::time(const Work& work) {
         levels.on_device = engine.render_levels_on_device(node, options);
       }
     });
-    totals.push_back(work.preparation_apart ? report.running_seconds : total);
+    totals.push_back(total);
     preparations.push_back(report.planning_seconds);
   };
   const auto warm_up = [&] {
@@ -119,7 +119,7 @@ void Bench::time(const Work& work) {
     load.bytes += bytes_of(levels.info(level).bounds, *options.format);
   }
   print(work.name, "kiln", median_of(totals), load);
-  if (work.preparation_apart) print(work.name + ", preparation", "kiln", median_of(preparations));
+  if (work.prints_preparation) print(work.name + ", preparation", "kiln", median_of(preparations));
 }
 
 void Bench::time_peer(const std::string& work, const std::string& peer, const std::function<void()>& run,

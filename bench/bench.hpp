@@ -29,8 +29,8 @@ struct Work {
   std::function<Node(const Graph& graph, const std::optional<Node>& input)> build;
   /// By default that of the input.
   std::optional<Format> result_format;
-  /// Reports the time of planning, which includes what ops prepare, beside the result rather than within it.
-  bool preparation_apart = false;
+  /// Also prints, as a row of its own, the share of the time that planning takes. That includes what ops prepare.
+  bool prints_preparation = false;
   /// Works out one pixel of the result, or of a chain's second level, from the op's definition. Without it the result
   /// is checked against kiln's baseline CPU code.
   std::function<Exact(const ConstPixels& input, std::int64_t x, std::int64_t y, std::int64_t z)> reference;

@@ -54,7 +54,7 @@ void time_drawing(Bench& bench, const std::string& name, const std::filesystem::
                                   {"blend", blend == Light::encoded ? "encoded" : "linear"}});
   };
   if (!bench.wants(name)) return;
-  bench.time({.name = name, .build = build, .result_format = result, .preparation_apart = true});
+  bench.time({.name = name, .build = build, .result_format = result, .prints_preparation = true});
 
   svg::Page page =
       svg::read_page(file_source(file), {.alpha = Alpha::premultiplied, .light = Light::encoded}, [](const auto&) {});

@@ -20,7 +20,11 @@ inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
 inline Point operator*(Point a, double factor) { return {a.x * factor, a.y * factor}; }
 inline double dot(Point a, Point b) { return a.x * b.x + a.y * b.y; }
 inline double cross(Point a, Point b) { return a.x * b.y - a.y * b.x; }
-inline double length(Point a) { return std::hypot(a.x, a.y); }
+inline double length(Point a) {
+  // Only a square that overflows or vanishes needs `hypot`, which is far slower.
+  const double square = dot(a, a);
+  return std::isnormal(square) ? std::sqrt(square) : std::hypot(a.x, a.y);
+}
 /// The point a fraction `t` of the way from `a` to `b`. It cannot overflow.
 inline Point mix(Point a, Point b, double t) { return a * (1 - t) + b * t; }
 inline double radians(double degrees) { return degrees * (std::numbers::pi / 180); }

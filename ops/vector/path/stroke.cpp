@@ -18,9 +18,10 @@ struct Leg {
 /// The legs that have a length, including the one that closes the line.
 std::vector<Leg> legs_of(const std::vector<Vertex>& vertices, bool closed, double negligible) {
   std::vector<Leg> legs;
+  legs.reserve(vertices.size());
   Vertex start = vertices.front();
   for (std::size_t i = 1; i < vertices.size() + (closed ? 1 : 0); ++i) {
-    const Vertex end = vertices[i % vertices.size()];
+    const Vertex end = vertices[i < vertices.size() ? i : 0];
     const Point half = end.at * 0.5 - start.at * 0.5;
     const double half_length = length(half);
     if (half_length > negligible) {
@@ -37,15 +38,19 @@ std::vector<Leg> legs_of(const std::vector<Vertex>& vertices, bool closed, doubl
 class Stroker {
 public:
   Stroker(const Pen& pen, double tolerance)
-      : pen_(pen), radius_(pen.width / 2), tolerance_(std::min(tolerance, 0.002 * radius_)) {}
+      : pen_(pen),
+        radius_(pen.width / 2),
+        tolerance_(std::min(tolerance, 0.002 * radius_)),
+        curve_tolerance_(std::min(tolerance, 0.02 * radius_)) {}
 
   void add(Polyline line) {
+    constexpr std::size_t points_to_spare = 4;
     for (int side = 0; side < 2; ++side) {
       std::vector<Leg> legs = legs_of(line.vertices, line.closed, tolerance_ * 1e-6);
       const bool loop = line.closed && !legs.empty();
       // A line without length still has caps.
       if (legs.empty()) legs.push_back({line.vertices.front(), {side == 0 ? 1.0 : -1.0, 0}});
-      if (side == 0 || loop) polygons_.emplace_back();
+      if (side == 0 || loop) polygons_.emplace_back().reserve((loop ? 1 : 2) * legs.size() + points_to_spare);
       if (loop) join(legs.back(), legs.front());
       for (std::size_t i = 1; i < legs.size(); ++i) join(legs[i - 1], legs[i]);
       if (!loop) cap(line.vertices.back().at, legs.back().direction);
@@ -71,7 +76,8 @@ private:
     if (cosine > -1 + 1e-12) {
       // The sides of the two legs meet this far along them from the vertex.
       const double reach = radius_ * std::abs(sine) / (1 + cosine);
-      const bool meet = inner ? 2 * reach <= std::min(in.length, out.length) : is_pointed(kind, cosine, reach);
+      const bool meet =
+          inner ? 2 * reach <= std::min(in.length, out.length) : is_pointed(out.start.smooth, cosine, reach);
       if (meet) return put(at + (before + after) * (1 / (1 + cosine)));
     }
 
@@ -90,9 +96,10 @@ private:
     put(at + after);
   }
 
-  bool is_pointed(Join kind, double cosine, double reach) const {
-    if (kind == Join::round) return reach * reach <= radius_ * tolerance_;
-    return kind == Join::miter && (1 + cosine) * pen_.miter_limit * pen_.miter_limit >= 2;
+  bool is_pointed(bool smooth, double cosine, double reach) const {
+    if (smooth) return reach * reach <= radius_ * curve_tolerance_;
+    if (pen_.join == Join::round) return reach * reach <= radius_ * tolerance_;
+    return pen_.join == Join::miter && (1 + cosine) * pen_.miter_limit * pen_.miter_limit >= 2;
   }
 
   void cap(Point at, Point direction) {
@@ -111,7 +118,10 @@ private:
   }
 
   const Pen& pen_;
-  double radius_, tolerance_;
+  double radius_;
+  /// A cap or a join is followed closely enough to keep a dot's area. Along a curve, the errors of the two sides
+  /// cancel.
+  double tolerance_, curve_tolerance_;
   std::vector<Polygon> polygons_;
   CancellationCheck check_;
   std::size_t points_ = 0;

@@ -21,6 +21,8 @@ struct Interior {
   /// The bits of a winding number that decide.
   int mask() const { return rule == FillRule::evenodd ? 1 : -1; }
   bool holds(int winding) const { return ((winding & mask()) != 0) != inverted; }
+  /// What an edge between two winding numbers adds to the coverage on the side of the second: 1, -1 or 0.
+  int role(int before, int after) const { return (holds(after) ? 1 : 0) - (holds(before) ? 1 : 0); }
 };
 
 /// A part of the plane: what a path encloses or, given a pen, what the pen covers along it.

@@ -1,22 +1,36 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <span>
 
 namespace kiln::contour {
 
 /// Pixels along the side of a tile. A row of tiles is a band, and both lie on a grid fixed to absolute coordinates.
 inline constexpr int tile_side = 16;
 
-/// Heights are whole numbers of steps, so what enters a row and what leaves it cancel exactly. A float holds any
-/// height within a band.
+/// Positions are whole numbers of steps, so what enters a row and what leaves it cancel exactly. A float holds any
+/// position within a tile.
 inline constexpr int steps_per_pixel = 1 << 20;
-inline constexpr int steps_per_band = tile_side * steps_per_pixel;
+inline constexpr int steps_per_tile = tile_side * steps_per_pixel;
 
-/// A line within a band, which adds `winding` to the winding number of every point to its right.
+/// The band or the column of tiles in which a position lies.
+inline int tile_at(std::int64_t steps) {
+  constexpr int shift = 24;
+  static_assert(1 << shift == steps_per_tile);
+  return static_cast<int>(steps >> shift);  // NOLINT(hicpp-signed-bitwise): negative positions round down.
+}
+
+inline float in_pixels(int steps) { return static_cast<float>(steps) / steps_per_pixel; }
+
+/// A point in steps from the corner of its tile.
+struct TilePoint {
+  int x = 0, y = 0;
+
+  friend bool operator==(const TilePoint&, const TilePoint&) = default;
+};
+
+/// A line within a tile, which adds `winding` to the winding number of every point to its right.
 /// Level lines add nothing, and are left out.
-struct BandEdge {
+struct WindingEdge {
   /// In pixels.
   double x_top = 0, x_bottom = 0;
   /// In steps, with top < bottom.
@@ -29,19 +43,12 @@ struct BandEdge {
 /// A part of a shape's boundary within a tile, in pixels from the tile's corner. It starts at (x, from), and has the
 /// shape on its right if it runs down, or on its left if it runs up.
 struct TileEdge {
-  float x = 0, slope = 0, from = 0, to = 0;
+  float x, slope, from, to;
+
+  friend bool operator==(const TileEdge&, const TileEdge&) = default;
 };
 
-/// Areas are integers, so that their sum does not depend on its order. On the way it may wrap around.
-inline constexpr float whole_pixel = 1 << 30;
-
-/// For each pixel of a tile, how much more of it is covered than of the one before. Rows have some cells to spare.
-using Cells = std::array<std::array<std::uint32_t, tile_side + 4>, tile_side>;
-
-/// Adds the area and cover of some edges to the rows from `top` up to `bottom`.
-void accumulate(std::span<const TileEdge> edges, int top, int bottom, Cells& cells);
-
-/// The covered fraction of each pixel of a tile, by rows.
-using Coverage = std::array<std::array<double, tile_side>, tile_side>;
+/// The boundary of a tile that is wholly covered.
+inline constexpr TileEdge whole_side{0, 0, 0, tile_side};
 
 }  // namespace kiln::contour

@@ -33,13 +33,13 @@ void flood(const Region& part, const Paint& paint, const Floats& output) {
 /// `part` lies within one run.
 void paint_run(const TileMap& map, std::span<const Layer> layers, const Region& part, const Canvas& canvas) {
   if (layers.empty()) return leave_unpainted(part, canvas);
-  if (layers.size() == 1 && layers[0].is_flat() && (canvas.input == nullptr || layers[0].paint.alpha == 1)) {
-    return flood(part, layers[0].paint, canvas.output);
+  if (layers.size() == 1 && is_plain_colour(map, layers[0], canvas)) {
+    return flood(part, map.coats[layers[0].coat].paint, canvas.output);
   }
-  const Region tiles = rounded_out(part, tile_side);
-  for (std::int64_t x = tiles.x; x < tiles.right(); x += tile_side) {
-    const Region within = intersection(part, {x, tiles.y, 0, tile_side, tile_side});
-    paint_tile({layers, map.edges, x, tiles.y, within}, canvas);
+  for (std::int64_t x = part.x; x < part.right();) {
+    const std::int64_t next = std::min(x + tile_side - (x - map.window.x) % tile_side, part.right());
+    paint_tile(map, layers, {x, part.y, 0, next - x, part.height}, canvas);
+    x = next;
   }
 }
 
@@ -53,8 +53,7 @@ void paint_band(const TileMap& map, const Region& part, const Canvas& canvas) {
       1;
   for (std::int64_t x = part.x; x < part.right(); ++run) {
     const std::int64_t next = run + 1 == end ? part.right() : std::min(start_of(run[1]), part.right());
-    const auto layers = std::span{map.layers}.subspan(run->first_layer, run[1].first_layer - run->first_layer);
-    paint_run(map, layers, {x, part.y, 0, next - x, part.height}, canvas);
+    paint_run(map, map.layers_of(*run), {x, part.y, 0, next - x, part.height}, canvas);
     x = next;
   }
 }

@@ -1,182 +1,189 @@
 #include "ops/vector/raster/paint_tile.hpp"
 
+#include "ops/vector/raster/coverage.hpp"
+
+#include <kiln/engine/vectorised.hpp>
+
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ops/vector/raster/paint_tile.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+namespace kiln::contour {
+namespace {
 
-#include <kiln/engine/highway.hpp>
+/// Whole rows of a tile, of interleaved pixels. With a stride of 0, one row stands for all.
+template <class Float>
+struct TileRows {
+  Float* first;
+  std::ptrdiff_t stride;
 
-HWY_BEFORE_NAMESPACE();
-namespace kiln::contour::HWY_NAMESPACE {
+  Float* operator[](int row) const { return first + row * stride; }
+};
 
-namespace hn = hwy::HWY_NAMESPACE;
+/// One layer's work on some rows of a tile.
+struct Blending {
+  TileRows<const float> coverage, below;
+  TileRows<float> result;
+  int rows = 0;
+};
 
-/// A surface holds each channel of a tile in a plane of its own.
-constexpr int plane = tile_side * tile_side, surface_floats = 4 * plane;
-constexpr hn::CappedTag<float, tile_side> floats;
+/// Loads a vector, and gives each lane the one that `Source` picks for it.
+template <class F, auto Source>
+F load_shuffled(const float* from) {
+  typename detail::Vectors<F::count>::Floats loaded;
+  std::memcpy(&loaded, from, sizeof loaded);
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return F{__builtin_shufflevector(loaded, loaded, Source(Lane)...)};
+  }
+  (std::make_index_sequence<F::count>{});
+}
 
-/// Sums a row of cells into areas. The compiler's own vectors have four lanes even where Highway's have one.
-HWY_INLINE void sum_row(const std::uint32_t* cells, std::int32_t* areas) {
-  using Four [[gnu::vector_size(16)]] = std::uint32_t;
-  Four sums{};
-  for (int x = 0; x < tile_side; x += 4) {
-    Four next;
-    std::memcpy(&next, cells + x, sizeof next);
-    next += __builtin_shufflevector(Four{}, next, 3, 4, 5, 6);
-    next += __builtin_shufflevector(Four{}, next, 2, 3, 4, 5);
-    sums = next + sums[3];
-    std::memcpy(areas + x, &sums, sizeof sums);
+/// `F::count` pixels fill one vector for each channel. This blends the vector of that number.
+template <class F, std::size_t Channels, std::size_t Vector>
+void blend_vector(const float* coverage, const F& samples, float alpha, const float* below, float* result) {
+  const F covered = load_shuffled<F, [](std::size_t lane) { return (Vector * F::count + lane) / Channels; }>(coverage);
+  const F kept = 1 - covered * alpha;
+  // Opaque paint hides even a NaN.
+  (covered * samples + where(kept == 0, 0, kept * F::load(below + Vector * F::count)))
+      .store(result + Vector * F::count);
+}
+
+template <class F, std::size_t... Vector>
+void blend_paint(const Blending work, const float* row_of_samples, float alpha,
+                 std::index_sequence<Vector...> /*all*/) {
+  constexpr std::size_t channels = sizeof...(Vector);
+  const std::array<F, channels> samples{F::load(row_of_samples + Vector * F::count)...};
+  for (int row = 0; row < work.rows; ++row) {
+    for (std::size_t x = 0; x < tile_side; x += F::count) {
+      (blend_vector<F, channels, Vector>(work.coverage[row] + x, samples[Vector], alpha, work.below[row] + x * channels,
+                                         work.result[row] + x * channels),
+       ...);
+    }
   }
 }
 
-template <int channels>
+/// A drawing with groups is in RGBA.
+void blend_group(const Blending work, TileRows<const float> group, float opacity) {
+  using Pixel = Lanes<4>;
+  for (int row = 0; row < work.rows; ++row) {
+    for (int x = 0; x < tile_side; ++x) {
+      const float* const above = group[row] + 4 * x;
+      const float shown = work.coverage[row][x] * opacity;
+      (Pixel::load(above) * shown + Pixel::load(work.below[row] + 4 * x) * (1 - shown * above[3]))
+          .store(work.result[row] + 4 * x);
+    }
+  }
+}
+
+template <int Channels>
 class TilePainter {
 public:
-  TilePainter(const Tile& tile, const Canvas& canvas)
-      : tile_(tile),
+  TilePainter(const TileMap& map, const Region& part, const Canvas& canvas)
+      : map_(map),
         canvas_(canvas),
-        top_(static_cast<int>(tile.wanted.y - tile.y)),
-        bottom_(top_ + static_cast<int>(tile.wanted.height)),
-        surface_(canvas.scratch.data()) {}
+        part_(part),
+        left_(static_cast<int>((part.x - map.window.x) % tile_side)),
+        top_(static_cast<int>((part.y - map.window.y) % tile_side)),
+        rows_(static_cast<int>(part.height)) {}
 
-  void paint() {
-    canvas_.input == nullptr ? clear() : read();
-    int depth = 0;
-    for (const Layer& layer : tile_.layers) {
-      for (; depth < layer.depth; ++depth) {
-        surface_ += surface_floats;
-        clear();
-      }
-      cover(layer);
-      if (layer.closes_group != 0) {
-        --depth;
-        surface_ -= surface_floats;
-        blend_group(layer.paint.alpha);
-      } else {
-        blend(layer.paint);
-      }
+  void paint(std::span<const Layer> layers) {
+    Row colour;
+    if (is_plain_colour(map_, layers.front(), canvas_)) {
+      colour = row_of(map_.coats[layers.front().coat].paint);
+      painted_[0] = {colour.data(), 0};
+      layers = layers.subspan(1);
+    } else {
+      painted_[0] = input();
     }
-    write();
+    // A tile that is only partly wanted is painted whole, so that every pixel meets the same instructions.
+    const TileRows<float> output{canvas_.output.at(part_.x, part_.y), canvas_.output.row_stride};
+    for (const Layer& layer : layers) add(layer, has_whole_rows() && &layer == &layers.back() ? &output : nullptr);
+    for (int row = 0; row < rows_ && !has_whole_rows(); ++row) {
+      std::copy_n(painted_[0][row] + left_ * Channels, part_.width * Channels, output[row]);
+    }
   }
 
 private:
-  void clear() { std::fill_n(surface_, channels * plane, 0.0f); }
+  using Row = std::array<float, tile_side * Channels>;
+  static constexpr Row transparent{};
+  static constexpr std::array<float, tile_side> covered{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
-  void cover(const Layer& layer) {
-    if (layer.edge_count == 0) return coverage_.fill(1);
-    Cells cells{};
-    accumulate(tile_.edges.subspan(layer.first_edge, layer.edge_count), top_, bottom_, cells);
-    alignas(64) std::array<std::int32_t, plane> areas;
-    for (int row = top_; row < bottom_; ++row) sum_row(cells[row].data(), &areas[row * tile_side]);
-    for (int i = top_ * tile_side; i < bottom_ * tile_side; i += hn::Lanes(floats)) {
-      const auto area = hn::ConvertTo(floats, hn::Load(hn::RebindToSigned<decltype(floats)>{}, &areas[i]));
-      const auto covered = hn::Mul(area, hn::Set(floats, 1 / whole_pixel));
-      hn::Store(hn::Min(hn::Max(covered, hn::Zero(floats)), hn::Set(floats, 1)), floats, &coverage_[i]);
-    }
+  static Row row_of(const Paint& paint) {
+    Row row;
+    for (int x = 0; x < tile_side; ++x) std::copy_n(paint.samples.begin(), Channels, &row[x * Channels]);
+    return row;
   }
 
-  void blend(const Paint paint) {
-    float* const surface = surface_;
-    for (int i = top_ * tile_side, end = bottom_ * tile_side; i < end; i += hn::Lanes(floats)) {
-      const auto covered = hn::Load(floats, &coverage_[i]);
-      const auto kept = hn::NegMulAdd(covered, hn::Set(floats, paint.alpha), hn::Set(floats, 1));
-      // Opaque paint hides even a NaN.
-      const auto hidden = hn::Eq(kept, hn::Zero(floats));
-      for (int c = 0; c < channels; ++c) {
-        const auto below = hn::IfThenZeroElse(hidden, hn::Load(floats, surface + c * plane + i));
-        hn::Store(hn::MulAdd(covered, hn::Set(floats, paint.samples[c]), hn::Mul(kept, below)), floats,
-                  surface + c * plane + i);
-      }
-    }
+  bool has_whole_rows() const { return part_.width == tile_side; }
+
+  TileRows<float> scratch(int depth) const {
+    return {canvas_.scratch.data() + depth * tile_side * tile_side * Channels, tile_side * Channels};
   }
 
-  void blend_group(float opacity) {
-    const float* const group = surface_ + surface_floats;
-    for (int i = top_ * tile_side; i < bottom_ * tile_side; i += hn::Lanes(floats)) {
-      const auto shown = hn::Mul(hn::Load(floats, &coverage_[i]), hn::Set(floats, opacity));
-      const auto kept = hn::NegMulAdd(shown, hn::Load(floats, group + (channels - 1) * plane + i), hn::Set(floats, 1));
-      for (int at = i; at < channels * plane; at += plane) {
-        const auto below = hn::Mul(kept, hn::Load(floats, surface_ + at));
-        hn::Store(hn::MulAdd(shown, hn::Load(floats, group + at), below), floats, surface_ + at);
-      }
-    }
+  TileRows<const float> input() const {
+    if (canvas_.input == nullptr) return {transparent.data(), 0};
+    const TileRows<const float> wanted{canvas_.input->at(part_.x, part_.y), canvas_.input->row_stride};
+    if (has_whole_rows()) return wanted;
+    const TileRows<float> whole = scratch(0);
+    std::fill_n(whole.first, rows_ * whole.stride, 0.0f);
+    for (int row = 0; row < rows_; ++row)
+      std::copy_n(wanted[row], part_.width * Channels, whole[row] + left_ * Channels);
+    return {whole.first, whole.stride};
   }
 
-  // A row that is only partly wanted goes by way of `row_`, so that every pixel meets the same instructions.
-  bool whole_rows() const { return tile_.wanted.width == tile_side; }
-  float* wanted_in_row() { return &row_[(tile_.wanted.x - tile_.x) * channels]; }
-
-  void read() {
-    for (int y = top_; y < bottom_; ++y) {
-      const float* const pixels = canvas_.input->at(tile_.wanted.x, tile_.y + y);
-      if (!whole_rows()) std::copy_n(pixels, tile_.wanted.width * channels, wanted_in_row());
-      split(whole_rows() ? pixels : row_.data(), surface_ + y * tile_side);
-    }
+  TileRows<const float> coverage_of(const Layer& layer) {
+    const std::span<const TileEdge> boundary = map_.edges_of(layer);
+    if (boundary.empty()) return {covered.data(), 0};
+    find_coverage(boundary, top_, top_ + rows_, canvas_.simd, coverage_);
+    return {coverage_[top_].data(), tile_side};
   }
 
-  void write() {
-    for (int y = top_; y < bottom_; ++y) {
-      float* const pixels = canvas_.output.at(tile_.wanted.x, tile_.y + y);
-      interleave(surface_ + y * tile_side, whole_rows() ? pixels : row_.data());
-      if (!whole_rows()) std::copy_n(wanted_in_row(), tile_.wanted.width * channels, pixels);
+  /// The result goes to scratch memory unless an output is given.
+  void add(const Layer& layer, const TileRows<float>* output) {
+    const Coat& coat = map_.coats[layer.coat];
+    while (depth_ < coat.depth) painted_[++depth_] = {transparent.data(), 0};
+    depth_ = coat.depth;
+    const Blending work{coverage_of(layer), painted_[depth_], output != nullptr ? *output : scratch(depth_), rows_};
+    if (coat.closes_group != 0) {
+      blend_group(work, painted_[depth_ + 1], coat.paint.alpha);
+    } else {
+      const Row samples = row_of(coat.paint);
+      vectorised(canvas_.simd, [&]<class F>() {
+        blend_paint<F>(work, samples.data(), coat.paint.alpha, std::make_index_sequence<Channels>{});
+      });
     }
+    painted_[depth_] = {work.result.first, work.result.stride};
   }
 
-  static void split(const float* pixels, float* planes) {
-    for (int x = 0; x < tile_side; x += hn::Lanes(floats)) {
-      hn::Vec<decltype(floats)> v[channels];
-      if constexpr (channels == 1) v[0] = hn::LoadU(floats, pixels + x);
-      if constexpr (channels == 2) hn::LoadInterleaved2(floats, pixels + 2 * x, v[0], v[1]);
-      if constexpr (channels == 3) hn::LoadInterleaved3(floats, pixels + 3 * x, v[0], v[1], v[2]);
-      if constexpr (channels == 4) hn::LoadInterleaved4(floats, pixels + 4 * x, v[0], v[1], v[2], v[3]);
-      for (int c = 0; c < channels; ++c) hn::Store(v[c], floats, planes + c * plane + x);
-    }
-  }
-
-  static void interleave(const float* planes, float* pixels) {
-    for (int x = 0; x < tile_side; x += hn::Lanes(floats)) {
-      hn::Vec<decltype(floats)> v[channels];
-      for (int c = 0; c < channels; ++c) v[c] = hn::Load(floats, planes + c * plane + x);
-      if constexpr (channels == 1) hn::StoreU(v[0], floats, pixels + x);
-      if constexpr (channels == 2) hn::StoreInterleaved2(v[0], v[1], floats, pixels + 2 * x);
-      if constexpr (channels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], floats, pixels + 3 * x);
-      if constexpr (channels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], floats, pixels + 4 * x);
-    }
-  }
-
-  const Tile& tile_;
+  const TileMap& map_;
   const Canvas& canvas_;
-  int top_, bottom_;
-  /// That of the innermost open group.
-  float* surface_;
-  alignas(64) std::array<float, plane> coverage_;
-  std::array<float, tile_side * channels> row_{};
+  const Region& part_;
+  /// Where the part lies within the tile.
+  int left_, top_, rows_;
+  /// What has been painted so far outside any group, and in each open one.
+  std::array<TileRows<const float>, Drawing::deepest + 1> painted_;
+  int depth_ = 0;
+  alignas(64) Coverage coverage_;
 };
 
-void paint_tile(const Tile& tile, const Canvas& canvas) {
+}  // namespace
+
+bool is_plain_colour(const TileMap& map, const Layer& first, const Canvas& canvas) {
+  const Coat& coat = map.coats[first.coat];
+  return map.edges_of(first).empty() && coat.depth == 0 && (canvas.input == nullptr || coat.paint.alpha == 1);
+}
+
+void paint_tile(const TileMap& map, std::span<const Layer> layers, const Region& part, const Canvas& canvas) {
   switch (canvas.output.channels) {
     case 1:
-      return TilePainter<1>{tile, canvas}.paint();
+      return TilePainter<1>{map, part, canvas}.paint(layers);
     case 2:
-      return TilePainter<2>{tile, canvas}.paint();
+      return TilePainter<2>{map, part, canvas}.paint(layers);
     case 3:
-      return TilePainter<3>{tile, canvas}.paint();
+      return TilePainter<3>{map, part, canvas}.paint(layers);
     default:
-      return TilePainter<4>{tile, canvas}.paint();
+      return TilePainter<4>{map, part, canvas}.paint(layers);
   }
 }
 
-}  // namespace kiln::contour::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace kiln::contour {
-
-void paint_tile(const Tile& tile, const Canvas& canvas) { KILN_SIMD(canvas.simd, paint_tile)(tile, canvas); }
-
 }  // namespace kiln::contour
-#endif

@@ -4,16 +4,11 @@
 
 namespace kiln::contour {
 
-struct Tile {
-  std::span<const Layer> layers;
-  /// What the layers refer to.
-  std::span<const TileEdge> edges;
-  /// The corner, and the part to write.
-  std::int64_t x = 0, y = 0;
-  Region wanted;
-};
+/// Paints a part of one tile. It blends the layers in the processor's cache, and writes the result once.
+/// The layers must be more than a plain colour.
+void paint_tile(const TileMap& map, std::span<const Layer> layers, const Region& part, const Canvas& canvas);
 
-/// Paints all of a tile's layers in the processor's cache, and writes the result once.
-void paint_tile(const Tile& tile, const Canvas& canvas);
+/// Whether nothing that lies below a tile's first layer shows, so that the layer is just a colour.
+bool is_plain_colour(const TileMap& map, const Layer& first, const Canvas& canvas);
 
 }  // namespace kiln::contour

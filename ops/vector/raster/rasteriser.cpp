@@ -59,7 +59,7 @@ void Rasteriser::process(Job& job) const {
 
 void Rasteriser::cl_process(ClJob& job) const {
   const auto send = [&](const auto& entries) {
-    const auto bytes = std::as_bytes(std::span{entries});
+    const auto bytes = std::as_bytes(std::span{entries.data(), entries.size()});
     return whole_ ? job.table(bytes) : job.upload(bytes);
   };
   for_each_part(job.region(), [&](const Region& part, const TileMap& map) {
@@ -73,7 +73,7 @@ void Rasteriser::cl_process(ClJob& job) const {
                     .group = {tile_side, tile_side, 1}};
     if (!job.suits(launch, 0)) launch.group = {};
     job.launch(launch, {corners_of(part), corners_of(map.window), send(map.bands), send(map.runs), send(map.layers),
-                        send(map.edges)});
+                        send(map.coats), send(map.edges)});
   });
 }
 

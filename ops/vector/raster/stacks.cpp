@@ -7,114 +7,110 @@
 namespace kiln::contour {
 namespace {
 
-/// The layers of one run, lowest first.
-class Stack {
-public:
-  void paint(const Layer& layer) {
-    if (layer.is_flat() && layer.paint.alpha == 1) layers_.erase(group_start(layer.depth), layers_.end());
-    if (layer.is_flat() && !layers_.empty() && layers_.back().is_flat() && layers_.back().depth == layer.depth) {
-      paint_over(layers_.back().paint, layer.paint);
-    } else {
-      layers_.push_back(layer);
-    }
-  }
-
-  /// Ends the group that lies one deeper than the layer, if it has painted here.
-  void close(const Layer& layer) {
-    const auto start = group_start(layer.depth + 1);
-    if (start == layers_.end()) return;
-    if (layer.edge_count > 0 || layer.paint.alpha < 1) return layers_.push_back(layer);
-
-    // Opaque and wholly within its clip, a group makes no difference.
-    std::vector<Layer> members(start, layers_.end());
-    layers_.erase(start, layers_.end());
-    for (Layer& member : members) {
-      --member.depth;
-      paint(member);
-    }
-  }
-
-  /// The same where the group is clipped away.
-  void discard(const Layer& layer) { layers_.erase(group_start(layer.depth + 1), layers_.end()); }
-
-  const std::vector<Layer>& layers() const { return layers_; }
-
-  bool same_flat_paint(const Stack& other) const {
-    const auto same = [](const Layer& a, const Layer& b) { return a.is_flat() && b.is_flat() && a.paint == b.paint; };
-    return std::equal(layers_.begin(), layers_.end(), other.layers_.begin(), other.layers_.end(), same);
-  }
-
-private:
-  static void paint_over(Paint& below, const Paint& above) {
-    const float kept = 1 - above.alpha;
-    for (std::size_t c = 0; c < below.samples.size(); ++c)
-      below.samples[c] = above.samples[c] + kept * below.samples[c];
-    below.alpha = 1 - kept * (1 - below.alpha);
-  }
-
-  /// The first layer of the group that is open at a depth.
-  std::vector<Layer>::iterator group_start(int depth) {
-    return std::find_if(layers_.rbegin(), layers_.rend(), [&](const Layer& layer) { return layer.depth < depth; })
-        .base();
-  }
-
-  std::vector<Layer> layers_;
-};
-
-/// The columns at which a span starts or ends, then the band's end.
-std::vector<int> run_starts(std::span<const Coat> coats, int columns) {
-  std::vector<int> starts{0, columns};
-  for (const Coat& coat : coats) {
-    for (const Span& span : coat.spans) {
-      if (starts.back() != span.first) starts.push_back(span.first);
-      starts.push_back(span.end);
-    }
-  }
-  std::sort(starts.begin(), starts.end());
-  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
-  return starts;
-}
-
-void apply_coat(const Coat& coat, const std::vector<int>& starts, std::vector<Stack>& stacks) {
-  Layer layer = coat.layer;
-  std::size_t run = 0;
-  const auto skip_to = [&](std::size_t next) {
-    for (; layer.closes_group != 0 && run < next; ++run) stacks[run].discard(layer);
-    run = next;
-  };
-  for (const Span& span : coat.spans) {
-    if (starts[run] != span.first) skip_to(std::lower_bound(starts.begin(), starts.end(), span.first) - starts.begin());
-    layer.first_edge = span.first_edge;
-    layer.edge_count = span.edge_count;
-    for (; starts[run] < span.end; ++run) layer.closes_group != 0 ? stacks[run].close(layer) : stacks[run].paint(layer);
-  }
-  skip_to(stacks.size());
+void paint_over(Paint& below, const Paint& above) {
+  const float kept = 1 - above.alpha;
+  for (std::size_t c = 0; c < below.samples.size(); ++c) below.samples[c] = above.samples[c] + kept * below.samples[c];
+  below.alpha = 1 - kept * (1 - below.alpha);
 }
 
 }  // namespace
 
-TileMap stack_coats(std::span<const Coat> coats, std::span<const TileEdge> edges, int columns) {
-  const std::vector<int> starts = run_starts(coats, columns);
-  std::vector<Stack> stacks(starts.size() - 1);
-  CancellationCheck check;
-  for (const Coat& coat : coats) {
-    check.after(std::ssize(stacks));
-    apply_coat(coat, starts, stacks);
-  }
+/// The first layer of the group that is open at a depth.
+Stacker::Stack::iterator Stacker::group_start(Stack& stack, int depth) {
+  return std::find_if(stack.rbegin(), stack.rend(), [&](const Entry& each) { return each.coat.depth < depth; }).base();
+}
 
-  TileMap band;
-  band.edges.reserve(edges.size());
-  for (std::size_t run = 0; run < stacks.size(); ++run) {
-    if (run > 0 && stacks[run].same_flat_paint(stacks[run - 1])) continue;
-    band.runs.push_back({starts[run], static_cast<std::uint32_t>(band.layers.size())});
-    for (Layer layer : stacks[run].layers()) {
-      const auto own = edges.subspan(layer.first_edge, layer.edge_count);
-      layer.first_edge = static_cast<std::uint32_t>(band.edges.size());
-      band.layers.push_back(layer);
-      band.edges.insert(band.edges.end(), own.begin(), own.end());
+inline void Stacker::paint(Stack& stack, const Entry& entry) {
+  if (entry.is_flat() && !stack.empty()) {
+    if (entry.coat.paint.alpha == 1) {
+      stack.erase(group_start(stack, entry.coat.depth), stack.end());
+    } else if (stack.back().is_flat() && stack.back().coat.depth == entry.coat.depth) {
+      return paint_over(stack.back().coat.paint, entry.coat.paint);
     }
   }
-  return band;
+  stack.push_back(entry);
+}
+
+/// Ends the group that lies one deeper than the entry, if it has painted here.
+void Stacker::close_group(Stack& stack, const Entry& entry) {
+  const auto start = group_start(stack, entry.coat.depth + 1);
+  if (start == stack.end()) return;
+  if (entry.edge_count > 0 || entry.coat.paint.alpha < 1) return stack.push_back(entry);
+
+  // Opaque and wholly within its clip, a group makes no difference.
+  Stack members(start, stack.end());
+  stack.erase(start, stack.end());
+  for (Entry& member : members) {
+    --member.coat.depth;
+    paint(stack, member);
+  }
+}
+
+bool Stacker::same_flat_paint(const Stack& one, const Stack& other) {
+  return std::ranges::equal(
+      one, other, [](const Entry& a, const Entry& b) { return a.is_flat() && b.is_flat() && a.coat == b.coat; });
+}
+
+void Stacker::find_runs() {
+  const int columns = run_starts_.columns();
+  run_starts_.set(0, true);
+  for (const CoatedSpan& each : spans_) {
+    run_starts_.set(each.span.first, true);
+    run_starts_.set(each.span.end < columns ? each.span.end : 0, true);
+  }
+  first_columns_.clear();
+  for (int column = 0; column < columns; column = run_starts_.find(column + 1, columns, true)) {
+    run_starts_.set(column, false);
+    run_at_[column] = static_cast<int>(first_columns_.size());
+    first_columns_.push_back(column);
+  }
+  run_at_[columns] = static_cast<int>(first_columns_.size());
+}
+
+void Stacker::fill_stacks() {
+  constexpr std::int64_t layer_operations = 20;
+  stacks_.resize(std::max(stacks_.size(), first_columns_.size()));
+  for (std::size_t run = 0; run < first_columns_.size(); ++run) stacks_[run].clear();
+  CancellationCheck check;
+  for (auto each = spans_.rbegin(); each != spans_.rend(); ++each) {
+    const Entry entry{coats_[each->coat], each->coat, each->span.first_edge, each->span.edge_count};
+    const int first = run_at_[each->span.first], end = run_at_[each->span.end];
+    for (int run = first; run < end; ++run) {
+      entry.coat.closes_group != 0 ? close_group(stacks_[run], entry) : paint(stacks_[run], entry);
+    }
+    check.after(layer_operations * (end - first));
+  }
+}
+
+inline void Stacker::write_stack(const Stack& stack, std::span<const TileEdge> edges) {
+  for (const Entry& entry : stack) {
+    std::uint32_t& coat = written_coats_[entry.origin];
+    if (coat >= band_.coats.size() || band_.coats[coat] != entry.coat) {
+      coat = static_cast<std::uint32_t>(band_.coats.size());
+      band_.coats.push_back(entry.coat);
+    }
+    band_.layers.push_back({coat, static_cast<std::uint32_t>(band_.edges.size())});
+    const auto own = edges.subspan(entry.first_edge, entry.edge_count);
+    band_.edges.insert(band_.edges.end(), own.begin(), own.end());
+  }
+}
+
+BandMap Stacker::finish(std::span<const TileEdge> edges) {
+  find_runs();
+  fill_stacks();
+  band_.runs.clear();
+  band_.layers.clear();
+  band_.coats.clear();
+  band_.edges.clear();
+  written_coats_.assign(coats_.size(), UINT32_MAX);
+  for (std::size_t run = 0; run < first_columns_.size(); ++run) {
+    if (run > 0 && same_flat_paint(stacks_[run], stacks_[run - 1])) continue;
+    band_.runs.push_back({first_columns_[run], static_cast<std::uint32_t>(band_.layers.size())});
+    write_stack(stacks_[run], edges);
+  }
+  coats_.clear();
+  spans_.clear();
+  return band_;
 }
 
 }  // namespace kiln::contour

@@ -5,8 +5,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <queue>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -15,39 +13,27 @@ namespace kiln::contour {
 
 /// Finds the true boundary of what some edges enclose, however they cross and overlap.
 ///
-/// A level line moves down a band, and keeps the edges that it meets in order. An edge is part of the boundary while
+/// A level line moves down a tile, and keeps the edges that it meets in order. An edge is part of the boundary while
 /// the inside lies on just one of its sides. Whatever the order, those parts close up, so a rounding error that swaps
 /// two edges costs only the sliver between them.
 class Sweep {
 public:
   /// The edges around the interior, which give it a winding number of 1 and the rest 0; they last until the next call.
   /// Gives up if there are more than about `most_crossings`. No edge may lie left of x = 0.
-  std::optional<std::span<const BandEdge>> boundary(std::span<const BandEdge> edges, Interior interior,
-                                                    std::size_t most_crossings);
+  std::optional<std::span<const WindingEdge>> boundary(std::span<const WindingEdge> edges, Interior interior,
+                                                       std::size_t most_crossings);
 
 private:
-  static constexpr int none = -1;
-
-  /// A place along the line. Two edges that cross trade places, and the tree is none the wiser.
-  struct Place {
-    mutable int edge;
-  };
-  /// Places are all equal to each other, which makes a new one go exactly where it is hinted.
-  struct ByPosition {
-    using is_transparent = void;
-    const Sweep* sweep;
-    bool operator()(Place /*a*/, Place /*b*/) const { return false; }
-    bool operator()(Place place, double x) const { return sweep->position(place.edge) < x; }
-    bool operator()(double x, Place place) const { return x < sweep->position(place.edge); }
-  };
-  using Line = std::multiset<Place, ByPosition>;
+  /// The first track stands for both ends of the line, which is a ring.
+  static constexpr int line_end = 0, none = -1;
 
   struct Track {
-    BandEdge edge;
+    WindingEdge edge;
     double slope = 0;
     /// The edge that carries on from its lower end.
     int sequel = none;
-    Line::iterator place;
+    /// Its neighbours in the line. Once it has left the line, `previous` leads to the place where it was.
+    int previous = line_end, next = line_end;
     int winding_before = 0;
     /// The winding that it has had as a part of the boundary (1, -1 or 0), and from which height.
     int role = 0, since = 0;
@@ -71,14 +57,21 @@ private:
 
   double position(int edge) const { return tracks_[edge].position(now_); }
 
-  void load(std::span<const BandEdge> edges);
+  void load(std::span<const WindingEdge> edges);
+  void schedule(const Event& event);
+  void link(int left, int right);
+  bool is_left_of(int edge, double x) const { return edge == line_end || position(edge) <= x; }
+  bool is_right_of(int edge, double x) const { return edge == line_end || position(edge) > x; }
+  /// An edge that is not right of x, and is mostly close to it.
+  int guess_edge_before(double x);
+  int find_edge_before(double x);
+  void activate(int edge, int previous, int next);
   void enter(const Start& start);
-  void activate(int edge, Line::iterator place);
   void leave(int edge);
   void cross(int edge, int neighbour);
-  void disturb(Line::iterator place);
+  void disturb(int edge);
   void settle();
-  void renumber_from(Line::iterator place);
+  void renumber_from(int edge);
   void foresee_crossing(int edge, int neighbour);
   void change_role(Track& track, int role);
 
@@ -87,10 +80,15 @@ private:
   std::size_t crossings_ = 0;
   std::vector<Track> tracks_;
   std::vector<Start> starts_;
-  std::priority_queue<Event> events_;
-  Line line_{ByPosition{this}};
+  /// A heap, with the highest event on top.
+  std::vector<Event> events_;
   std::vector<std::pair<double, int>> disturbed_;
-  std::vector<BandEdge> boundary_;
+  std::vector<WindingEdge> boundary_;
+
+  /// The line as it was a while ago. A binary search in it comes close to any place, and a walk does the rest.
+  std::vector<int> index_;
+  std::size_t steps_since_index_ = 0;
+  int last_entered_ = line_end;
 };
 
 }  // namespace kiln::contour

@@ -41,9 +41,9 @@ void add_crosser(Point from, Point to, int winding, std::vector<Crosser>& crosse
 }
 
 /// Sorted by their first scanline.
-std::vector<Crosser> crossers_of(std::span<const BandEdge> edges) {
+std::vector<Crosser> crossers_of(std::span<const WindingEdge> edges) {
   std::vector<Crosser> crossers;
-  for (const BandEdge& edge : edges) {
+  for (const WindingEdge& edge : edges) {
     const Point top{edge.x_top, static_cast<double>(edge.top) / steps_per_pixel};
     const Point bottom{edge.x_bottom, static_cast<double>(edge.bottom) / steps_per_pixel};
     // Sinking scanlines also cross the top and the bottom of the strip that lies right of an edge.
@@ -87,14 +87,15 @@ void count_inside(std::span<Lanes> changes, int base, std::int16_t mask, Coverag
     for (int lane = 0; lane < lanes; ++lane) {
       const int depth = base + lane + column;
       if (depth < 0 || depth >= end_scanline) continue;
-      coverage[depth / scanlines_per_pixel][column] += inside[lane] / double{scanlines_per_pixel * points_per_pixel};
+      coverage[depth / scanlines_per_pixel][column] +=
+          static_cast<float>(inside[lane]) / (scanlines_per_pixel * points_per_pixel);
     }
   }
 }
 
 }  // namespace
 
-Coverage sample_tangle(std::span<const BandEdge> edges, Interior interior) {
+Coverage sample_tangle(std::span<const WindingEdge> edges, Interior interior) {
   const std::vector<Crosser> crossers = crossers_of(edges);
   auto waiting = crossers.begin();
   std::vector<Crosser> active;
@@ -109,7 +110,7 @@ Coverage sample_tangle(std::span<const BandEdge> edges, Interior interior) {
     count_inside(changes, base, static_cast<std::int16_t>(interior.mask()), coverage);
   }
   if (interior.inverted) {
-    for (auto& row : coverage) std::transform(row.begin(), row.end(), row.begin(), [](double in) { return 1 - in; });
+    for (auto& row : coverage) std::transform(row.begin(), row.end(), row.begin(), [](float in) { return 1 - in; });
   }
   return coverage;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ops/vector/raster/coverage.hpp"
 #include "ops/vector/raster/drawing.hpp"
-#include "ops/vector/raster/edges.hpp"
 
 #include <span>
 
@@ -9,6 +9,6 @@ namespace kiln::contour {
 
 /// The coverage of a tile whose edges cross too often to be swept, from 65536 points in each pixel.
 /// The time grows with the length of the edges, and not with their crossings.
-Coverage sample_tangle(std::span<const BandEdge> edges, Interior interior);
+Coverage sample_tangle(std::span<const WindingEdge> edges, Interior interior);
 
 }  // namespace kiln::contour

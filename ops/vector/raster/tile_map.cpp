@@ -1,120 +1,46 @@
 #include "ops/vector/raster/tile_map.hpp"
 
-#include "ops/vector/raster/outlines.hpp"
-#include "ops/vector/raster/stacks.hpp"
+#include "ops/vector/raster/band_mapper.hpp"
 
-#include <kiln/engine/error.hpp>
+#include <kiln/engine/cancellation.hpp>
 #include <kiln/engine/parallel.hpp>
 
-#include <map>
+#include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace kiln::contour {
 namespace {
 
-/// Numbers the shapes of a drawing: those of its marks, and then those of each clip.
-struct ShapeList {
-  explicit ShapeList(const Drawing& drawing) {
-    for (const Mark& mark : drawing.marks) shapes.push_back(&mark.shape);
-    for (const auto& clip : drawing.clips) {
-      clip_starts.push_back(shapes.size());
-      for (const Shape& shape : clip) shapes.push_back(&shape);
-    }
-    clip_starts.push_back(shapes.size());
-  }
-
-  std::vector<const Shape*> shapes;
-  std::vector<std::size_t> clip_starts;
-};
-
-/// Turns the marks and groups that reach into one band into its runs.
-class BandMapper {
-public:
-  BandMapper(const Drawing& drawing, const ShapeList& list, const Outlines& outlines, std::size_t band, int columns)
-      : drawing_(drawing), list_(list), outlines_(outlines), band_(band), columns_(columns), cutter_(columns) {}
-
-  TileMap map() {
-    for (const std::size_t shape : outlines_.shapes_in(band_)) {
-      if (shape >= drawing_.marks.size()) break;
-      const Mark& mark = drawing_.marks[shape];
-      enter(mark.group);
-      coats_.push_back({{.paint = mark.paint, .depth = depth()}, spans_of(shape)});
-    }
-    enter(std::nullopt);
-    return stack_coats(coats_, cutter_.edges(), columns_);
-  }
-
-private:
-  std::uint16_t depth() const { return static_cast<std::uint16_t>(open_.size()); }
-
-  std::vector<Span> spans_of(std::size_t shape) {
-    return cutter_.cut(outlines_.edges_in(band_, shape), list_.shapes[shape]->interior);
-  }
-
-  /// Closes and opens groups until this is the innermost.
-  void enter(std::optional<std::size_t> group) {
-    std::vector<std::size_t> wanted;
-    for (; group; group = drawing_.groups[*group].parent) wanted.insert(wanted.begin(), *group);
-    while (open_.size() > wanted.size() || (!open_.empty() && open_.back() != wanted[open_.size() - 1])) {
-      const Group& closed = drawing_.groups[open_.back()];
-      open_.pop_back();
-      coats_.push_back({{.paint = {.alpha = closed.opacity}, .depth = depth(), .closes_group = 1},
-                        closed.clip ? clip_spans(*closed.clip) : std::vector<Span>{{0, columns_}}});
-    }
-    open_ = std::move(wanted);
-  }
-
-  const std::vector<Span>& clip_spans(std::size_t clip) {
-    const auto [entry, is_new] = clips_.try_emplace(clip);
-    const std::size_t first = list_.clip_starts[clip], end = list_.clip_starts[clip + 1];
-    if (is_new) entry->second = end == first + 1 ? spans_of(first) : spans_of_union(first, end);
-    return entry->second;
-  }
-
-  std::vector<Span> spans_of_union(std::size_t first, std::size_t end) {
-    Sweep sweep;
-    std::vector<BandEdge> all;
-    for (std::size_t shape = first; shape < end; ++shape) {
-      const std::vector<BandEdge> edges = outlines_.edges_in(band_, shape);
-      const auto boundary = sweep.boundary(edges, list_.shapes[shape]->interior, 1'000'000 + 16 * edges.size());
-      if (!boundary) throw Error("a clip path of several shapes crosses itself too often");
-      all.insert(all.end(), boundary->begin(), boundary->end());
-    }
-    return cutter_.cut(all, {});
-  }
-
-  const Drawing& drawing_;
-  const ShapeList& list_;
-  const Outlines& outlines_;
-  std::size_t band_;
-  int columns_;
-  SpanCutter cutter_;
-  std::vector<std::size_t> open_;
-  std::vector<Coat> coats_;
-  std::map<std::size_t, std::vector<Span>> clips_;
-};
-
-std::vector<TileMap> map_bands(const Drawing& drawing, const Region& window) {
-  const ShapeList list{drawing};
-  const Outlines outlines{list.shapes, window};
-  std::vector<TileMap> bands(window.height / tile_side);
-  parallel_for(bands.size(), [&](std::size_t band) {
-    bands[band] = BandMapper{drawing, list, outlines, band, static_cast<int>(window.width / tile_side)}.map();
+std::vector<BandMap> map_bands(const Drawing& drawing, const Region& window) {
+  // Each mapper takes bands until none is left, so any that find no free thread have nothing to do.
+  constexpr std::size_t most_mappers = 64;
+  const DrawingOutlines outlines{drawing, window};
+  std::vector<BandMap> bands(window.height / tile_side);
+  std::atomic<std::size_t> next = 0;
+  parallel_for(std::min(bands.size(), most_mappers), [&](std::size_t /*mapper*/) {
+    if (next >= bands.size()) return;
+    BandMapper mapper{drawing, outlines, static_cast<int>(window.width / tile_side)};
+    for (std::size_t band = next++; band < bands.size(); band = next++)
+      bands[band] = mapper.map(static_cast<int>(band));
   });
   return bands;
 }
 
-void append_band(TileMap& map, const TileMap& band) {
-  map.bands.push_back(static_cast<std::uint32_t>(map.runs.size()));
-  for (Run run : band.runs) {
-    run.first_layer += map.layers.size();
-    map.runs.push_back(run);
-  }
-  for (Layer layer : band.layers) {
-    layer.first_edge += map.edges.size();
-    map.layers.push_back(layer);
-  }
-  map.edges.insert(map.edges.end(), band.edges.begin(), band.edges.end());
+/// Where a band starts in each table of the map.
+struct BandStart {
+  std::uint32_t run = 0, layer = 0, coat = 0, edge = 0;
+};
+
+void copy_band(const BandMap& band, BandStart start, TileMap& map) {
+  std::ranges::transform(band.runs, map.runs.data() + start.run, [&](Run run) {
+    return Run{run.first_column, run.first_layer + start.layer};
+  });
+  std::ranges::transform(band.layers, map.layers.data() + start.layer, [&](Layer layer) {
+    return Layer{layer.coat + start.coat, layer.first_edge + start.edge};
+  });
+  std::ranges::copy(band.coats, map.coats.data() + start.coat);
+  std::ranges::copy(band.edges, map.edges.data() + start.edge);
 }
 
 }  // namespace
@@ -127,19 +53,27 @@ Region rounded_out(const Region& region, std::int64_t side) {
 }
 
 TileMap map_tiles(const Drawing& drawing, const Region& window) {
-  std::vector<TileMap> bands = map_bands(drawing, window);
-  std::size_t layers = 0, edges = 0;
-  for (const TileMap& band : bands) {
-    layers += band.layers.size();
-    edges += band.edges.size();
+  std::vector<BandMap> bands = map_bands(drawing, window);
+  TileMap map{.window = window};
+  std::vector<BandStart> starts;
+  BandStart end;
+  for (const BandMap& band : bands) {
+    starts.push_back(end);
+    map.bands.push_back(end.run);
+    end.run += band.runs.size();
+    end.layer += band.layers.size();
+    end.coat += band.coats.size();
+    end.edge += band.edges.size();
   }
 
-  TileMap map{.window = window};
-  map.layers.reserve(layers);
-  map.edges.reserve(edges);
-  for (TileMap& band : bands) append_band(map, std::exchange(band, {}));
-  map.bands.push_back(static_cast<std::uint32_t>(map.runs.size()));
-  map.runs.push_back({.first_layer = static_cast<std::uint32_t>(layers)});
+  map.runs.resize(end.run + 1, boost::container::default_init);
+  map.layers.resize(end.layer + 1, boost::container::default_init);
+  map.coats.resize(end.coat, boost::container::default_init);
+  map.edges.resize(end.edge, boost::container::default_init);
+  map.bands.push_back(end.run);
+  map.runs.back() = {0, end.layer};
+  map.layers.back() = {0, end.edge};
+  parallel_for(bands.size(), [&](std::size_t band) { copy_band(std::exchange(bands[band], {}), starts[band], map); });
   return map;
 }
 

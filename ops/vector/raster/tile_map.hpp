@@ -3,40 +3,67 @@
 #include "ops/vector/raster/drawing.hpp"
 #include "ops/vector/raster/edges.hpp"
 
+#include <boost/container/vector.hpp>
 #include <kiln/engine/region.hpp>
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace kiln::contour {
 
-/// One step in painting a tile.
-struct Layer {
+/// What a layer paints.
+struct Coat {
   Paint paint;
-  /// With no edges it covers the whole tile.
-  std::uint32_t first_edge = 0, edge_count = 0;
   /// How many groups it lies in. A group starts out transparent when its first layer comes.
   std::uint16_t depth = 0;
   /// Instead of `paint.samples`, it paints the group that lies one deeper, with an opacity of `paint.alpha`.
   std::uint16_t closes_group = 0;
 
-  bool is_flat() const { return edge_count == 0 && closes_group == 0; }
+  friend bool operator==(const Coat&, const Coat&) = default;
+};
+
+/// One step in painting a tile. Its edges go up to those of the next layer. With none, it covers the whole tile.
+struct Layer {
+  std::uint32_t coat, first_edge;
 };
 
 /// Tiles of a band that are painted alike. Both the tiles and the layers go up to those of the next run.
 struct Run {
-  std::int32_t first_column = 0;
-  std::uint32_t first_layer = 0;
+  std::int32_t first_column;
+  std::uint32_t first_layer;
 };
 
 /// A drawing sorted into tiles, as both devices paint it. Its size follows the length of the shapes' boundaries.
 struct TileMap {
+  /// Unlike the standard's vector, this one can grow without being cleared, so that all threads can fill it at once.
+  template <class Entry>
+  using Table = boost::container::vector<Entry>;
+
   /// Whole tiles. Nothing is painted outside it.
   Region window;
-  /// The first run of each band, which starts at column 0. Like `runs`, it has one more entry to mark the end.
-  std::vector<std::uint32_t> bands;
+  /// The first run of each band, which starts at column 0. Like `runs` and `layers`, it has one more entry to mark the
+  /// end.
+  Table<std::uint32_t> bands;
+  Table<Run> runs;
+  Table<Layer> layers;
+  Table<Coat> coats;
+  Table<TileEdge> edges;
+
+  /// Both must be entries of this map.
+  std::span<const Layer> layers_of(const Run& run) const {
+    return {layers.data() + run.first_layer, layers.data() + (&run)[1].first_layer};
+  }
+  std::span<const TileEdge> edges_of(const Layer& layer) const {
+    return {edges.data() + layer.first_edge, edges.data() + (&layer)[1].first_edge};
+  }
+};
+
+/// One band of a TileMap, with indices that count from its own start, and no entries to mark the end.
+struct BandMap {
   std::vector<Run> runs;
   std::vector<Layer> layers;
+  std::vector<Coat> coats;
   std::vector<TileEdge> edges;
 };
 

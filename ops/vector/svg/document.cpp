@@ -70,7 +70,9 @@ void Document::index(Element element, int depth) {
   if (depth > deepest) fail(element, fmt::format("elements nest more than {} deep", deepest));
   if (!entities_.empty()) expand_entities(element);
   if (const auto id = element.attribute("id")) ids_.emplace(id.value(), element);
-  if (name_of(element) == "style") style_elements_.push_back(element);
+  const std::string_view name = name_of(element);
+  if (name == "style") style_elements_.push_back(element);
+  if (name == "path") path_elements_.push_back(element);
   for (const Element child : element) index(child, depth + 1);
 }
 

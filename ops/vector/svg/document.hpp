@@ -25,6 +25,7 @@ public:
 
   Element root() const { return xml_.document_element(); }
   const std::vector<Element>& style_elements() const { return style_elements_; }
+  const std::vector<Element>& path_elements() const { return path_elements_; }
 
   /// The name without its prefix. Empty for anything but an SVG element.
   std::string_view name_of(Element element) const;
@@ -65,7 +66,7 @@ private:
   std::string prefix_;
   std::map<std::string, std::string, std::less<>> entities_;
   std::unordered_map<std::string_view, Element> ids_;
-  std::vector<Element> style_elements_;
+  std::vector<Element> style_elements_, path_elements_;
 
   std::map<Element, Size> target_sizes_;
   std::set<Element> open_targets_;

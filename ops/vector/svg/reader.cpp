@@ -1,9 +1,12 @@
 #include "ops/vector/svg/reader.hpp"
 
+#include "ops/vector/path/syntax.hpp"
 #include "ops/vector/svg/shapes.hpp"
 #include "ops/vector/svg/style.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/parallel.hpp>
+#include <kiln/engine/view.hpp>
 #include <kiln/support/words.hpp>
 
 #include <span>
@@ -45,12 +48,14 @@ public:
 
   Page read() && {
     document_.count(document_.root());
+    read_paths();
     const std::optional<Point> size = declared_size();
     Context context;
     context.style.measures.viewport = size.value_or(Point{300, 150});  // What CSS gives a picture without a size.
     draw(document_.root(), context);
     const Point page = size ? *size : bounds_from(0, {}, true).high;
     if (!(page.x > 0 && page.y > 0)) document_.fail(document_.root(), "the drawing has no size; give it a viewBox");
+    convert_paints();
     return {std::move(drawing_), page};
   }
 
@@ -64,6 +69,17 @@ private:
     const Point view = root.view_box()->size();
     if (given.x > 0) return view * (given.x / view.x);
     return given.y > 0 ? view * (given.y / view.y) : view;
+  }
+
+  /// Turns the plain colours that the marks hold into the format. One call for all of them is far quicker.
+  void convert_paints() {
+    if (drawing_.marks.empty()) return;
+    using Samples = decltype(contour::Paint::samples);
+    std::vector<Samples> colours, converted(drawing_.marks.size());
+    for (const contour::Mark& mark : drawing_.marks) colours.push_back(mark.paint.samples);
+    convert(ConstPixels::picture(colours.data(), std::ssize(colours), 1, {.alpha = Alpha::straight}),
+            Pixels::picture(converted.data(), std::ssize(colours), 1, format_));
+    for (std::size_t i = 0; i < converted.size(); ++i) drawing_.marks[i].paint.samples = converted[i];
   }
 
   /// Around the marks from `first` on, after a further transform.
@@ -110,14 +126,23 @@ private:
     context.group = drawing_.groups.size() - 1;
   }
 
-  /// Null unless it is a shape. A `path` is read once, however often it is used.
-  std::shared_ptr<const Path> path_of(Element element, const Context& context) {
-    if (const auto known = paths_.find(element); known != paths_.end()) return known->second;
+  /// Path data is most of a file, so it is read first, on all threads, and once however often it is used.
+  void read_paths() {
+    const std::vector<Element>& elements = document_.path_elements();
+    for (const Element element : elements) paths_[element] = nullptr;
+    parallel_for(elements.size(), [&](std::size_t i) {
+      try {
+        paths_.at(elements[i]) = std::make_shared<const Path>(contour::parse_path(elements[i].attribute("d").value()));
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is read again, and reported, if it is ever drawn.
+      }
+    });
+  }
+
+  /// Null unless it is a shape.
+  std::shared_ptr<const Path> path_of(Element element, const Context& context) const {
+    if (const auto known = paths_.find(element); known != paths_.end() && known->second) return known->second;
     auto read = Geometry{element, context.style.measures, document_}.path();
-    if (!read) return nullptr;
-    auto path = std::make_shared<const Path>(std::move(*read));
-    if (document_.name_of(element) == "path") paths_.emplace(element, path);
-    return path;
+    return read ? std::make_shared<const Path>(std::move(*read)) : nullptr;
   }
 
   void draw_shape(const std::shared_ptr<const Path>& path, const Context& context) {
@@ -131,7 +156,7 @@ private:
       if (colour.a == 0) continue;
       Shape shape{path, context.transform, {is_stroke ? contour::FillRule::nonzero : style.fill_rule}};
       if (is_stroke) shape.pen = std::make_shared<const contour::Pen>(style.pen);
-      drawing_.marks.push_back({std::move(shape), {samples_of(colour, format_), colour.a}, context.group});
+      drawing_.marks.push_back({std::move(shape), {{colour.r, colour.g, colour.b, colour.a}, colour.a}, context.group});
     }
   }
 

@@ -1,6 +1,8 @@
 #include "tests/ops/vector/coverage.hpp"
 #include "tests/support/catch.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <numbers>
 
@@ -89,6 +91,29 @@ TEST_CASE("curves stay within 0.02 pixel", "[vector]") {
   CHECK(difference(filled("M3 2 C17 2 31 2 45 38"), traced([](double t) {
                      return Corner{3 + 42 * t, 2 + 36 * t * t * t};
                    })) <= 0.02);
+}
+
+TEST_CASE("curves with loops, cusps and uneven speed stay within 0.02 pixel", "[vector]") {
+  const unsigned seed = GENERATE(range(0U, 12U));
+  Outline controls = random_outline(4, {-20, -20, 0, 88, 80}, seed);
+  if (seed % 3 == 0) controls[1] = controls[0];
+  if (seed == 1) controls = {{2, 38}, {46, -8}, {2, -8}, {46, 38}};
+  Outline traced;
+  for (int i = 0; i <= 600; ++i) {
+    const double t = i / 600.0, u = 1 - t;
+    const auto along = [&](std::size_t axis) {
+      return u * u * u * controls[0][axis] + 3 * u * t * (u * controls[1][axis] + t * controls[2][axis]) +
+             t * t * t * controls[3][axis];
+    };
+    traced.push_back({along(0), along(1)});
+  }
+  std::string d;
+  for (std::size_t i = 0; i < 4; ++i) d += fmt::format("{}{} {}", "MC  "[i], controls[i][0], controls[i][1]);
+  CAPTURE(d);
+  // Both sides of a narrow part can pass through one pixel, so this compares twice the bound, and the whole area.
+  const Image expected = sampled_coverage(sheet, {traced}, false, 64);
+  CHECK(difference(filled(d), expected) <= 2 * 0.02);
+  CHECK(area_of(filled(d)) == Approx(area_of(expected)).margin(0.5));
 }
 
 TEST_CASE("every spelling of a path means the same", "[vector]") {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -53,6 +54,40 @@ TEST_CASE("contours that cross and overlap have their true coverage", "[vector]"
   const Node node =
       white_on_black(across_tiles, path_data(outlines), {{"fill-rule", even_odd ? "evenodd" : "nonzero"}});
   check_on_all_backends(node, sampled_coverage(across_tiles, outlines, even_odd), 0.003);
+}
+
+TEST_CASE("a few edges may cross, touch and coincide anywhere in a tile", "[vector]") {
+  const Region region{0, 0, 0, 34, 34};
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    const bool even_odd = seed % 2 == 1, invert = seed % 5 == 0;
+    const double grid = std::array{16.0, 4.0, 0.125}.at(seed % 3);
+    std::vector<Outline> outlines{random_outline(6, region, seed), random_outline(4, region, seed + 1000),
+                                  random_outline(4, {19, 3, 0, 10, 10}, seed + 2000)};
+    for (Outline& outline : outlines) {
+      for (Corner& corner : outline)
+        corner = {std::round(corner[0] / grid) * grid, std::round(corner[1] / grid) * grid};
+    }
+    CAPTURE(path_data(outlines), even_odd, invert);
+    const Image inside = sampled_coverage(region, outlines, even_odd);
+    const Node node = white_on_black(region, path_data(outlines),
+                                     {{"fill-rule", even_odd ? "evenodd" : "nonzero"}, {"invert", invert}});
+    CHECK(difference(cpu().render(node), [&](auto x, auto y, auto z, int) {
+            return invert ? 1 - sample(inside, x, y, z, 0) : sample(inside, x, y, z, 0);
+          }) <= 0.003);
+  }
+}
+
+TEST_CASE("a contour within one band is exact, wherever it starts", "[vector]") {
+  Outline outline{{3.3, -14.2}, {9.1, -11.7}, {35.4, -15.1}, {36.2, -2.6}, {17.5, -6.25}, {-4.8, -1.9}};
+  std::rotate(outline.begin(), outline.begin() + GENERATE(range(0, 6)), outline.end());
+  CHECK(difference(cpu().render(white_on_black(across_tiles, path_data({outline}))),
+                   exact_coverage(across_tiles, outline)) <= 1e-5);
+}
+
+TEST_CASE("a path that would take gigabytes is refused", "[vector]") {
+  std::string d = "M0 0";
+  for (int i = 0; i < 4000; ++i) d += " 250000 250000 0 0";
+  CHECK_THROWS_WITH(cpu().engine().describe(Graph{}.add("contour-fill", {{"d", d}})), Mentions("3000 million pixels"));
 }
 
 TEST_CASE("a dense tangle is within 0.01, inverted or not", "[vector]") {

@@ -87,6 +87,46 @@ TEST_CASE("a translucent group is laid down as one, and a clip cuts it", "[vecto
   CHECK(difference(backend.render(file.node, {}, 13), image) == 0);
 }
 
+TEST_CASE("hidden paint, groups and clips blend as their coverage says", "[vector]") {
+  const auto backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  // Each shape covers some tiles wholly and others in part.
+  const std::array<Outline, 6> shapes{
+      Outline{{-9, -9}, {70, -3}, {60, 37.5}, {-5, 35.25}}, Outline{{5, 3}, {60, -20}, {44, 45}},
+      Outline{{-9, -2}, {37, -4}, {35, 36}, {-3, 34}},      Outline{{-9, 14.5}, {60, 14.5}, {60, 33.25}, {-9, 33.25}},
+      Outline{{-9, -9}, {20, -9}, {18, 19}, {-9, 17}},      Outline{{11, 12}, {38, 9}, {36, 50}, {14, 50}}};
+  const auto path = [&](std::size_t i, const char* fill) {
+    return fmt::format("<path d='{}' fill='{}'/>", path_data({shapes.at(i)}), fill);
+  };
+  const double opacity = GENERATE(1.0, 0.5);
+  const SvgFile file{
+      svg_of(fmt::format("<clipPath id='c'>{}{}</clipPath>{}<g opacity='{}' clip-path='url(#c)'>{}{}</g>{}",
+                         path(4, "red"), path(5, "red"), path(0, "red"), opacity, path(1, "lime"), path(2, "blue"),
+                         path(3, "red"))),
+      {{"blend", "linear"}}};
+
+  const Region page{0, 0, 0, 48, 40};
+  std::vector<Image> covered;
+  for (std::size_t i = 0; i < 4; ++i) covered.push_back(exact_coverage(page, shapes.at(i)));
+  covered.push_back(sampled_coverage(page, {shapes[4], shapes[5]}, false));
+  const Image expected =
+      make_image(page, {.alpha = Alpha::premultiplied}, [&](std::int64_t x, std::int64_t y, std::int64_t z, int c) {
+        const auto cover = [&](std::size_t i) -> double { return sample(covered[i], x, y, z, 0); };
+        const auto over = [&](double below, std::size_t i, int hue, int channel) {
+          return std::lerp(below, channel == hue || channel == 3 ? 1.0 : 0.0, cover(i));
+        };
+        const auto group = [&](int channel) {
+          return opacity * cover(4) * over(over(0, 1, 1, channel), 2, 2, channel);
+        };
+        return over(group(c) + (1 - group(3)) * over(0, 0, 0, c), 3, 0, c);
+      });
+  CHECK(difference(backend.render(file.node, {.format = expected.info().format}), expected) <= 1e-3);
+}
+
+TEST_CASE("bad path data that is never drawn is no error", "[vector]") {
+  CHECK(area_of(painted("<defs><path d='M0 0 L5'/></defs><path d='none'/><path d='M0 0 h3 v4 H0'/>")) == 12);
+}
+
 TEST_CASE("shapes and strokes have the area that geometry gives them", "[vector]") {
   const auto [element, area] = GENERATE(table<const char*, double>({
       {"circle cx='20' cy='20' r='15' fill='red'", pi * 225},

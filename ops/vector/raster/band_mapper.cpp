@@ -1,0 +1,157 @@
+#include "ops/vector/raster/band_mapper.hpp"
+
+#include <kiln/engine/cancellation.hpp>
+#include <kiln/engine/parallel.hpp>
+
+#include <utility>
+
+namespace kiln::contour {
+
+DrawingOutlines::DrawingOutlines(const Drawing& drawing, const Region& window)
+    : marks_in_band(window.height / tile_side) {
+  std::vector<const Shape*> all;
+  for (const Mark& mark : drawing.marks) all.push_back(&mark.shape);
+  for (const auto& clip : drawing.clips) {
+    clip_starts.push_back(all.size());
+    for (const Shape& shape : clip) all.push_back(&shape);
+  }
+  clip_starts.push_back(all.size());
+
+  shapes.resize(all.size());
+  EdgeLimit limit;
+  parallel_for(all.size(), [&](std::size_t i) { shapes[i] = Outline{*all[i], window, limit}; });
+
+  CancellationCheck check;
+  for (std::uint32_t mark = 0; mark < drawing.marks.size(); ++mark) {
+    for (const int band : shapes[mark].bands()) {
+      if (band >= 0 && band < std::ssize(marks_in_band)) marks_in_band[band].push_back(mark);
+    }
+    check.after(std::ssize(shapes[mark].bands()));
+  }
+}
+
+BandMapper::BandMapper(const Drawing& drawing, const DrawingOutlines& outlines, int columns)
+    : drawing_(drawing), outlines_(outlines), cutter_(columns), stacker_(columns), all_columns_(columns) {
+  all_columns_.set(0, columns, true);
+}
+
+BandMap BandMapper::map(int band) {
+  band_ = band;
+  open_groups_.clear();
+  visible_.assign(1, all_columns_);
+  clip_spans_.clear();
+  edges_.clear();
+  const std::vector<std::uint32_t>& marks = outlines_.marks_in_band[band];
+  for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark) add_mark(*mark);
+  return stacker_.finish(edges_);
+}
+
+void BandMapper::add_mark(std::size_t mark) {
+  throw_if_cancelled();
+  const Paint& paint = drawing_.marks[mark].paint;
+  enter(drawing_.marks[mark].group);
+  mark_spans_.clear();
+  find_spans(outlines_.shapes[mark], visible_.back(), mark_spans_);
+  stacker_.begin_coat({.paint = paint, .depth = depth()});
+  for (const Span& span : mark_spans_) {
+    stacker_.add(span);
+    if (span.edge_count == 0 && paint.alpha == 1) visible_.back().set(span.first, span.end, false);
+  }
+}
+
+/// Leaves and opens groups until this is the innermost.
+void BandMapper::enter(std::optional<std::size_t> group) {
+  const auto open = group ? std::ranges::find(open_groups_, *group) : open_groups_.end();
+  if (group && open == open_groups_.end()) {
+    enter(drawing_.groups[*group].parent);
+    return open_group(*group);
+  }
+  open_groups_.erase(group ? open + 1 : open_groups_.begin(), open_groups_.end());
+  visible_.erase(visible_.begin() + depth() + 1, visible_.end());
+}
+
+/// The layer that lays a group down lies above its members, and so comes first here.
+void BandMapper::open_group(std::size_t group) {
+  const Group& opened = drawing_.groups[group];
+  stacker_.begin_coat({.paint = {.alpha = opened.opacity}, .depth = depth(), .closes_group = 1});
+  ColumnSet within{all_columns_.columns()};
+  const auto show_through = [&](const Span& span) {
+    visible_.back().for_each_stretch(span.first, span.end, [&](int first, int end) {
+      stacker_.add({first, end, span.first_edge, span.edge_count});
+      within.set(first, end, true);
+    });
+  };
+  if (opened.clip) {
+    std::ranges::for_each(spans_of_clip(*opened.clip), show_through);
+  } else {
+    show_through({0, all_columns_.columns()});
+  }
+  open_groups_.push_back(group);
+  visible_.push_back(std::move(within));
+}
+
+const std::vector<Span>& BandMapper::spans_of_clip(std::size_t clip) {
+  const auto [entry, is_new] = clip_spans_.try_emplace(clip);
+  if (!is_new) return entry->second;
+  const std::span<const Outline> outlines = outlines_.of_clip(clip);
+  outlines.size() == 1 ? find_spans(outlines[0], all_columns_, entry->second)
+                       : find_spans_of_union(outlines, entry->second);
+  return entry->second;
+}
+
+void BandMapper::find_spans(const Outline& outline, const ColumnSet& wanted, std::vector<Span>& spans) {
+  const Interior interior = outline.interior();
+  cutter_.for_each_stretch(outline, band_, [&](int first, int end, const TileContours& contours) {
+    if (contours.strands.empty()) {
+      if (!interior.holds(contours.backdrop)) return;
+      wanted.for_each_stretch(first, end, [&](int from, int to) { spans.push_back({from, to}); });
+    } else if (wanted.contains(first)) {
+      const std::size_t first_edge = edges_.size();
+      finder_.add_boundary(contours, interior, edges_);
+      add_span(first, first_edge, spans);
+    }
+  });
+}
+
+void BandMapper::find_spans_of_union(std::span<const Outline> outlines, std::vector<Span>& spans) {
+  ColumnSet covered{all_columns_.columns()};
+  std::map<int, std::vector<WindingEdge>> boundaries;
+  for (const Outline& outline : outlines) {
+    cutter_.for_each_stretch(outline, band_, [&](int first, int end, const TileContours& contours) {
+      if (!contours.strands.empty()) {
+        std::ranges::copy(finder_.exact_boundary(contours, outline.interior()), std::back_inserter(boundaries[first]));
+      } else if (outline.interior().holds(contours.backdrop)) {
+        covered.set(first, end, true);
+      }
+    });
+  }
+  covered.for_each_stretch(0, covered.columns(), [&](int first, int end) { spans.push_back({first, end}); });
+  for (const auto& [column, boundary] : boundaries) {
+    if (covered.contains(column)) continue;
+    const std::size_t first_edge = edges_.size();
+    finder_.add_boundary(boundary, {}, edges_);
+    add_span(column, first_edge, spans);
+  }
+}
+
+/// Adds the span of one tile, whose boundary is the last of the edges.
+inline void BandMapper::add_span(int column, std::size_t first_edge, std::vector<Span>& spans) {
+  const auto count = static_cast<std::uint32_t>(edges_.size() - first_edge);
+  const auto has_same_edges = [&](const Span& span) {
+    const std::span<const TileEdge> edges{edges_};
+    return std::ranges::equal(edges.subspan(span.first_edge, span.edge_count), edges.subspan(first_edge));
+  };
+  if (count == 0) return;
+  if (count == 1 && edges_.back() == whole_side) {
+    edges_.pop_back();
+    spans.push_back({column, column + 1});
+  } else if (!spans.empty() && spans.back().end == column && has_same_edges(spans.back())) {
+    // Level lines give the same boundary to all the tiles that they pass through.
+    edges_.resize(first_edge);
+    ++spans.back().end;
+  } else {
+    spans.push_back({column, column + 1, static_cast<std::uint32_t>(first_edge), count});
+  }
+}
+
+}  // namespace kiln::contour

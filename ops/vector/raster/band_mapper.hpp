@@ -1,0 +1,66 @@
+#pragma once
+
+#include "ops/vector/raster/boundary.hpp"
+#include "ops/vector/raster/stacks.hpp"
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace kiln::contour {
+
+/// The outlines of a drawing's shapes.
+struct DrawingOutlines {
+  /// Flattens the shapes on all threads.
+  DrawingOutlines(const Drawing& drawing, const Region& window);
+
+  std::span<const Outline> of_clip(std::size_t clip) const {
+    return std::span{shapes}.subspan(clip_starts[clip], clip_starts[clip + 1] - clip_starts[clip]);
+  }
+
+  /// Those of the marks, and then those of each clip.
+  std::vector<Outline> shapes;
+  std::vector<std::size_t> clip_starts;
+  /// The marks that reach into each band, in order.
+  std::vector<std::vector<std::uint32_t>> marks_in_band;
+};
+
+/// Turns the marks and groups that reach into a band into its runs. It goes from the topmost mark down, so that it can
+/// pass over the tiles that opaque paint hides. One thread uses it for many bands, which saves allocations.
+class BandMapper {
+public:
+  BandMapper(const Drawing& drawing, const DrawingOutlines& outlines, int columns);
+
+  BandMap map(int band);
+
+private:
+  std::uint16_t depth() const { return static_cast<std::uint16_t>(open_groups_.size()); }
+
+  void add_mark(std::size_t mark);
+  void enter(std::optional<std::size_t> group);
+  void open_group(std::size_t group);
+  const std::vector<Span>& spans_of_clip(std::size_t clip);
+  void find_spans(const Outline& outline, const ColumnSet& wanted, std::vector<Span>& spans);
+  void find_spans_of_union(std::span<const Outline> outlines, std::vector<Span>& spans);
+  void add_span(int column, std::size_t first_edge, std::vector<Span>& spans);
+
+  const Drawing& drawing_;
+  const DrawingOutlines& outlines_;
+  TileCutter cutter_;
+  BoundaryFinder finder_;
+  Stacker stacker_;
+  ColumnSet all_columns_;
+
+  int band_ = 0;
+  /// The outermost comes first.
+  std::vector<std::size_t> open_groups_;
+  /// The columns in which the next mark can be seen, outside any group and then within each open one.
+  std::vector<ColumnSet> visible_;
+  std::map<std::size_t, std::vector<Span>> clip_spans_;
+  std::vector<Span> mark_spans_;
+  /// What the spans refer to.
+  std::vector<TileEdge> edges_;
+};
+
+}  // namespace kiln::contour
