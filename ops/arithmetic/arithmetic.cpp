@@ -3,7 +3,6 @@
 #include <kiln/engine/point_op.hpp>
 
 #include <cmath>
-#include <limits>
 
 namespace kiln::arithmetic {
 namespace {
@@ -88,9 +87,8 @@ struct Gamma : Arithmetic<Gamma> {
 
   template <class F>
   static F channel(F in, F exponent) {
-    const F of_zero = where(exponent > 0, 0, where(exponent == 0, F{1}, std::numeric_limits<float>::infinity()));
     const F power = where(exponent == 0, 1, exp2(exponent * log2(abs(in))));
-    return where(in == 0, of_zero, where(in < 0, -power, power));
+    return where(in < 0, -power, power);
   }
 };
 

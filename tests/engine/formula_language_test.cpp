@@ -239,6 +239,16 @@ TEST_CASE("a formula's roundings and exponentials agree with the C library's", "
         }) < 5e-7);
 }
 
+TEST_CASE("a formula that works in place changes each pixel once, however long the row is", "[formula]") {
+  // The CPU computes several vectors together, and repeats the last one where a row ends.
+  const Backend backend = GENERATE(from_range(backends()));
+  const std::int64_t width = GENERATE(1, 5, 17, 33, 50, 65, 257);
+  CAPTURE(backend, width);
+  const Image ramp = make_image({.width = width, .height = 1}, scalar_data, [](auto x, auto, auto, int) { return x; });
+  const Node node = Graph{}.source(ramp).then("add", {{"value", 1}}).then("multiply", {{"value", 3}});
+  CHECK(difference(backend.render(node), [](auto x, auto, auto, int) { return 3 * (x + 1); }) == 0);
+}
+
 TEST_CASE("a formula's integers compute as C's do, and never trap", "[formula]") {
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(backend);

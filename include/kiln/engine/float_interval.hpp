@@ -95,6 +95,8 @@ struct FloatInterval : DerivedOperators<FloatInterval> {
   friend F atan(const F& x) { return atan2(x, F{1}); }
   friend F quick_quotient(const F& a, const F& b) { return a / b; }
   friend F quick_sqrt(const F& x) { return sqrt(x); }
+  friend F quick_min(const F& a, const F& b) { return either(min(a, b), min(b, a)); }
+  friend F quick_max(const F& a, const F& b) { return -quick_min(-a, -b); }
   friend F exp2_in_range(const F& y) { return exp2(y); }
   friend F pow_of_curve(const F& x, const F& y) { return pow(x, y); }
   friend Int to_int(const F& /*x*/) { return {}; }

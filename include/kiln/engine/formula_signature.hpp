@@ -197,10 +197,29 @@ private:
 // A fused multiply-add rounds once, where a product and a sum round twice. Not every device has it, so formulas never
 // use it. Clang fuses only within one expression, and each operator of a formula is an expression of its own.
 #if defined(__clang__)
-#define KILN_FORMULA_LOOP gnu::flatten
+#define KILN_FORMULA_LOOP(...) gnu::flatten
 #else
-#define KILN_FORMULA_LOOP gnu::flatten, gnu::optimize("fp-contract=off")
+#define KILN_FORMULA_LOOP(...) gnu::flatten, gnu::optimize(__VA_ARGS__)
 #endif
+
+// The members of an AtEachLevel, with options for GCC. Those must be literals, so no template can choose them.
+// clang-format off
+#if defined(__x86_64__)
+#define KILN_LEVELS(...)                                                                                          \
+  [[KILN_FORMULA_LOOP(__VA_ARGS__)]]                                                                              \
+  static void baseline(Arguments... arguments) { Loop::template run<Lanes<4>>(arguments...); }                    \
+  [[gnu::target("avx2,fma"), KILN_FORMULA_LOOP(__VA_ARGS__)]]                                                     \
+  static void avx2(Arguments... arguments) { Loop::template run<Lanes<8>>(arguments...); }                        \
+  [[gnu::target("avx512f,avx512dq,avx512vl,avx512bw,fma"), KILN_FORMULA_LOOP(__VA_ARGS__)]]                       \
+  static void avx512(Arguments... arguments) { Loop::template run<Lanes<16>>(arguments...); }                     \
+  static constexpr std::array<void (*)(Arguments...), simd_levels> all{&baseline, &avx2, &avx512}
+#else
+#define KILN_LEVELS(...)                                                                                          \
+  [[KILN_FORMULA_LOOP(__VA_ARGS__)]]                                                                              \
+  static void baseline(Arguments... arguments) { Loop::template run<Lanes<4>>(arguments...); }                    \
+  static constexpr std::array<void (*)(Arguments...), simd_levels> all{&baseline, &baseline, &baseline}
+#endif
+// clang-format on
 
 /// Compiles `Loop::run<F>(arguments...)` for each SIMD level, with all that it calls inlined.
 template <class Loop, class Function>
@@ -208,21 +227,17 @@ struct AtEachLevel;
 
 template <class Loop, class... Arguments>
 struct AtEachLevel<Loop, void (*)(Arguments...)> {
-  [[KILN_FORMULA_LOOP]] static void baseline(Arguments... arguments) { Loop::template run<Lanes<4>>(arguments...); }
-#if defined(__x86_64__)
-  [[gnu::target("avx2,fma"), KILN_FORMULA_LOOP]] static void avx2(Arguments... arguments) {
-    Loop::template run<Lanes<8>>(arguments...);
-  }
-  [[gnu::target("avx512f,avx512dq,avx512vl,avx512bw,fma"), KILN_FORMULA_LOOP]] static void avx512(
-      Arguments... arguments) {
-    Loop::template run<Lanes<16>>(arguments...);
-  }
-  static constexpr std::array<void (*)(Arguments...), simd_levels> all{&baseline, &avx2, &avx512};
-#else
-  static constexpr std::array<void (*)(Arguments...), simd_levels> all{&baseline, &baseline, &baseline};
-#endif
+  KILN_LEVELS("fp-contract=off");
 };
 
+/// If the loop computes several vectors together, GCC's scheduler interleaves their instructions. Other loops would
+/// only run out of registers.
+template <class Loop, class... Arguments>
+requires(Loop::together > 1) struct AtEachLevel<Loop, void (*)(Arguments...)> {
+  KILN_LEVELS("fp-contract=off", "schedule-insns", "sched-pressure");
+};
+
+#undef KILN_LEVELS
 #undef KILN_FORMULA_LOOP
 
 /// The distances between neighbouring pixels, rows and slices in what a stencil reads, in floats.
@@ -250,6 +265,10 @@ struct VectorRow {
 /// Runs a formula along a row of planes.
 template <class Op>
 struct RowLoop {
+  /// Most steps of a formula wait for the one before, so this many vectors go through it together. The taps of a
+  /// stencil keep the processor busy without that.
+  static constexpr std::size_t together = Signature<Op, Traced>::is_stencil ? 1 : HasChannel<Op> ? 4 : 2;
+
   template <class F>
   static void run(const float* const* in, float* const* out, const float* constants, std::size_t count,
                   PlaneStrides strides = {}) {
@@ -263,18 +282,22 @@ struct RowLoop {
     for (std::size_t i = 0; i != Formula::results; ++i) to[i] = out[i];
 
     const auto compute = [&](std::size_t x) {
-      const auto result =
-          Formula::call(VectorRow<F, Formula::planes, Formula::constants>{from, k, constants, strides, x});
+      return Formula::call(VectorRow<F, Formula::planes, Formula::constants>{from, k, constants, strides, x});
+    };
+    const auto store = [&](const std::array<F, Formula::results>& result, std::size_t x) {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i != Formula::results; ++i) result[i].store(to[i] + x);
     };
-    if constexpr (HasChannel<Op> && !Formula::is_stencil) {
-      // Many of these are a single instruction, which is less than the loop's own.
-#pragma GCC unroll 4
-      for (std::size_t x = 0; x < count; x += F::count) compute(x);
-    } else {
-      for (std::size_t x = 0; x < count; x += F::count) compute(x);
+    // Where the row ends, its last vector is computed more than once.
+    const std::size_t last = (count - 1) / F::count * F::count;
+    [&]<std::size_t... Place>(std::index_sequence<Place...>) {
+      for (std::size_t x = 0; x < count; x += together * F::count) {
+        const std::array starts{(Place == 0 ? x : std::min(x + Place * F::count, last))...};
+        const std::array<std::array<F, Formula::results>, together> results{compute(starts[Place])...};
+        (store(results[Place], starts[Place]), ...);
+      }
     }
+    (std::make_index_sequence<together>{});
   }
 };
 

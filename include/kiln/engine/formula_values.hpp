@@ -174,6 +174,14 @@ template <detail::Composite A, class B>
 A max(const A& a, const B& b) {
   return detail::each_component([](const auto& p, const auto& q) { return max(p, q); }, a, b);
 }
+template <detail::Composite A, class B>
+A quick_min(const A& a, const B& b) {
+  return detail::each_component([](const auto& p, const auto& q) { return quick_min(p, q); }, a, b);
+}
+template <detail::Composite A, class B>
+A quick_max(const A& a, const B& b) {
+  return detail::each_component([](const auto& p, const auto& q) { return quick_max(p, q); }, a, b);
+}
 template <class Mask, detail::Composite A, class B>
 A where(const Mask& test, const A& yes, const B& no) {
   return detail::each_component([&](const auto& p, const auto& q) { return where(test, p, q); }, yes, no);

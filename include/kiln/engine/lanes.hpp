@@ -25,7 +25,8 @@ struct Vectors {
 /// The number type of a formula on the CPU, with one float of each of `Count` pixels, and of `vectorised` loops.
 ///
 /// Raw vectors are never passed by value, and the copy constructors are written out so that these classes travel in
-/// memory too: functions that were compiled for different SIMD levels disagree about vector registers.
+/// memory too: functions that were compiled for different SIMD levels disagree about vector registers. Assignment
+/// is written out because GCC would copy a wide vector in pieces, which stalls the next load of it.
 template <int Count>
 class Lanes : Maths<Lanes<Count>> {
   using Floats = typename Vectors<Count>::Floats;
@@ -68,7 +69,10 @@ public:
     explicit Integers(const Bits& lanes) : lanes_(lanes) {}
     explicit Integers(const Integers<!Signed>& other) : lanes_(other.lanes_) {}
     Integers(const Integers& other) : lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
-    Integers& operator=(const Integers&) = default;
+    Integers& operator=(const Integers& other) {               // NOLINT(modernize-use-equals-default)
+      lanes_ = other.lanes_;
+      return *this;
+    }
 
     std::int32_t lane(std::size_t index) const { return static_cast<std::int32_t>(lanes_[index]); }
 
@@ -126,7 +130,10 @@ public:
   Lanes(float value = 0) : lanes_(reinterpret_cast<Floats>(Bits{} | std::bit_cast<std::uint32_t>(value))) {}
   explicit Lanes(const Floats& lanes) : lanes_(lanes) {}
   Lanes(const Lanes& other) : lanes_(other.lanes_) {}  // NOLINT(modernize-use-equals-default)
-  Lanes& operator=(const Lanes&) = default;
+  Lanes& operator=(const Lanes& other) {               // NOLINT(modernize-use-equals-default)
+    lanes_ = other.lanes_;
+    return *this;
+  }
 
   static Lanes load(const float* from) {
     Floats lanes;
@@ -194,6 +201,9 @@ public:
   /// On a GPU these two are quicker than `/` and `sqrt`, but may be off by three units in the last place.
   friend Lanes quick_quotient(const Lanes& a, const Lanes& b) { return a / b; }
   friend Lanes quick_sqrt(const Lanes& a) { return sqrt(a); }
+  /// On a GPU these two are quicker than `min` and `max`. They give `b` if `a` is NaN, but either one if `b` is.
+  friend Lanes quick_min(const Lanes& a, const Lanes& b) { return where(a < b, a, b); }
+  friend Lanes quick_max(const Lanes& a, const Lanes& b) { return where(b < a, a, b); }
 
   friend Lanes floor(const Lanes& a) {
     constexpr float no_fraction = 0x1p23f;

@@ -118,20 +118,23 @@ struct Maths : DerivedOperators<F> {
   friend F exp(const F& x) {
     // The first part of ln 2 has so few bits that its product with a whole number is exact.
     constexpr float ln2_high = 0.693359375f, ln2_low = -2.12194440e-4f, log2e = std::numbers::log2e_v<float>;
-    const F limited = clamp(x, -176, 176), whole = nearest_whole(limited * log2e);
-    return scaled(exp2_of_fraction(((limited - whole * ln2_high) - whole * ln2_low) * log2e), whole);
+    const F limited = clamp(x, -176, 176);
+    const Power power{limited * log2e, 2 * bias};
+    return power.scaled_in_halves(
+        exp2_of_fraction(((limited - power.whole * ln2_high) - power.whole * ln2_low) * log2e));
   }
 
   /// Within 2e-7 relative.
   friend F exp2(const F& y) {
-    const F limited = clamp(y, -254, 254), whole = nearest_whole(limited);
-    return scaled(exp2_of_fraction(limited - whole), whole);
+    const F limited = clamp(y, -2 * bias, 2 * bias);
+    const Power power{limited, 2 * bias};
+    return power.scaled_in_halves(exp2_of_fraction(limited - power.whole));
   }
 
-  /// The same in fewer steps, for y from -126 to 127.
+  /// The same in fewer steps, for y from -126 to 127. Beyond those, -127 gives 0 and 128 gives infinity.
   friend F exp2_in_range(const F& y) {
-    const F whole = nearest_whole(y);
-    return exp2_of_fraction(y - whole) * power_of_two(whole);
+    const Power power{y, bias};
+    return exp2_of_fraction(y - power.whole) * from_bits(bits_of(power.biased) << 23);
   }
 
   /// Zero where x <= 0, and otherwise as in C.
@@ -143,9 +146,9 @@ struct Maths : DerivedOperators<F> {
   /// The same in fewer steps, for tone curves: y is positive, a subnormal x or result counts as zero, and a GPU may
   /// round it otherwise.
   friend F pow_of_curve(const F& x, const F& y) {
-    const F logarithm = log2_of_normal(x, [](const F& a, const F& b) { return quick_quotient(a, b); });
-    const F exponent = clamp(y * where(x < infinity, logarithm, x), -127, 128), whole = nearest_whole(exponent);
-    return where(x >= std::numeric_limits<float>::min(), exp2_of_fraction(exponent - whole) * power_of_two(whole), 0);
+    const F logarithm = where(x < infinity, exponent_of(x), x) +
+                        log2_of_mantissa(x, [](const F& a, const F& b) { return quick_quotient(a, b); });
+    return where(x >= std::numeric_limits<float>::min(), exp2_in_range(clamp(y * logarithm, -bias, bias + 1)), 0);
   }
 
 private:
@@ -153,6 +156,8 @@ private:
   static constexpr std::uint32_t sign_bit = 0x80000000;
   /// Adding it leaves no bits for a fraction, so the sum's lowest bits are those of the nearest whole number.
   static constexpr float rounder = 0x1.8p23f;
+  /// What a float's bits add to its exponent.
+  static constexpr float bias = 127;
   /// The bits of sqrt(1/2).
   static constexpr std::uint32_t root_of_half = 0x3f3504f3;
 
@@ -166,17 +171,23 @@ private:
   static F exponent_of(const F& x) { return to_float(typename F::Int{bits_of(x) - root_of_half} >> 23); }
   static F mantissa_of(const F& x) { return from_bits(((bits_of(x) - root_of_half) & 0x7fffff) + root_of_half); }
 
-  /// For a whole number from -127, which gives 0, to 128, which gives infinity.
-  static F power_of_two(const F& whole) { return from_bits(bits_of(whole + (rounder + 127)) << 23); }
+  /// The whole number that is nearest to an exponent. The lowest bits of `biased` hold it plus an offset.
+  struct Power {
+    Power(const F& exponent, float offset)
+        : biased(exponent + (rounder + offset)), whole(biased - (rounder + offset)) {}
 
-  /// x times 2 to a whole power. The scale comes in two halves, so that the result can be subnormal or near the largest
-  /// float.
-  static F scaled(const F& x, const F& whole) {
-    const F half = nearest_whole(whole * 0.5f);
-    return x * power_of_two(half) * power_of_two(whole - half);
-  }
+    /// x times 2 to this power, if the offset was twice the bias. The scale comes in two halves, so that the result can
+    /// be subnormal or near the largest float.
+    F scaled_in_halves(const F& x) const {
+      const auto both = bits_of(biased), half = both >> 1;
+      return x * from_bits(half << 23) * from_bits((both - half) << 23);
+    }
 
-  /// sin(x + turns pi/2). It takes whole quarter turns off x, and then uses Taylor's series for the sine or the cosine.
+    F biased, whole;
+  };
+
+  /// sin(x + turns pi/2). It takes whole quarter turns off x, and then uses a minimax polynomial for the sine or the
+  /// cosine.
   static F sine_after_quarter_turns(const F& x, int turns) {
     // The first two parts of pi/2 have 12 bits each. The quarter turns come in two parts that are as short, so that all
     // four products are exact (Cody and Waite).
@@ -186,8 +197,8 @@ private:
     const F rounded = (nearer - most * part2) * per_radian + rounder, few = rounded - rounder;
     const F rest = (((nearer - few * part1) - most * part2) - few * part2) - (most + few) * part3;
     const F r = clamp(rest, -1, 1), s = r * r;
-    const F sine = r + r * s * (-1.0f / 6 + s * (1.0f / 120 + s * (-1.0f / 5040 + s * (1.0f / 362880))));
-    const F cosine = 1 + s * (-0.5f + s * (1.0f / 24 + s * (-1.0f / 720 + s * (1.0f / 40320))));
+    const F sine = r + r * s * (-0.166666542f + s * (0.00833213285f + s * -0.000195114411f));
+    const F cosine = 1 + s * (-0.499998805f + s * (0.0416555131f + s * -0.00135883019f));
     const auto quadrant = bits_of(rounded) + turns;
     return from_bits(bits_of(where((quadrant & 1) == 0, sine, cosine)) ^ ((quadrant & 2) << 30));
   }
@@ -198,25 +209,26 @@ private:
     return t + t * s * (-1.0f / 3 + s * (1.0f / 5 + s * (-1.0f / 7 + s * tail)));
   }
 
-  /// Taylor's series, for f from -0.5 to 0.5. Its terms are paired, so that the processor can work on several at once.
+  /// A minimax polynomial for f from -0.5 to 0.5. Its terms are paired, so that the processor can work on several at
+  /// once.
   static F exp2_of_fraction(const F& f) {
-    const F s = f * f, tail = (0.05550411f + f * 0.00961813f) + s * (0.00133336f + f * 0.00015404f);
-    return 1 + (f * (0.69314718f + f * 0.24022651f) + (s * f) * tail);
+    const F s = f * f, tail = (0.24022242f + f * 0.0555073376f) + s * (0.009671518f + f * 0.00132647425f);
+    return 1 + (f * 0.693146978f + s * tail);
   }
 
-  /// The series is that of 2 atanh(t) = ln((1 + t) / (1 - t)), cut where a term falls below 2e-8.
+  /// A minimax polynomial in t, where the mantissa is (1 + t) / (1 - t). It is finite for any x.
   template <class Divide>
-  static F log2_of_normal(const F& x, const Divide& divide) {
+  static F log2_of_mantissa(const F& x, const Divide& divide) {
     const F m = mantissa_of(x), t = divide(m - 1, m + 1), s = t * t;
-    return exponent_of(x) + t * ((2.88539008f + s * 0.96179669f) + (s * s) * (0.57707802f + s * 0.41219858f));
+    return t * 2.88539042f + (t * s) * (0.961588287f + s * 0.595782493f);
   }
 
   /// It keeps a NaN.
   static F log2_of_positive(const F& x) {
     const auto is_subnormal = x < std::numeric_limits<float>::min();
-    const F of_normal =
-        log2_of_normal(x * where(is_subnormal, F{0x1p24f}, 1), [](const F& a, const F& b) { return a / b; });
-    return where(x < infinity, of_normal - where(is_subnormal, F{24}, 0), x);
+    const F normal = x * where(is_subnormal, F{0x1p24f}, 1);
+    const F whole = where(x < infinity, exponent_of(normal) - where(is_subnormal, F{24}, 0), x);
+    return whole + log2_of_mantissa(normal, [](const F& a, const F& b) { return a / b; });
   }
 };
 

@@ -167,6 +167,8 @@ public:
   friend Traced sqrt(const Traced& a) { return of("root_({0})", a); }
   friend Traced quick_quotient(const Traced& a, const Traced& b) { return of("{0} / {1}", a, b); }
   friend Traced quick_sqrt(const Traced& a) { return of("sqrt({0})", a); }
+  friend Traced quick_min(const Traced& a, const Traced& b) { return of("fmin({0}, {1})", a, b); }
+  friend Traced quick_max(const Traced& a, const Traced& b) { return of("fmax({0}, {1})", a, b); }
   friend Traced floor(const Traced& a) { return of("floor({0})", a); }
   friend Uint bits_of(const Traced& a) { return Uint::of("as_uint({0})", a); }
   friend Int to_int_in_range(const Traced& a) { return Int::of("(int){0}", a); }
