@@ -1,4 +1,5 @@
-// Samples an image through a matrix. TAPS is 1, 2 or 4, for the nearest, linear and cubic samplers.
+// Samples an image through a matrix. TAPS is 1, 2 or 4, for the nearest, linear and cubic samplers. A pixel averages
+// at most MOST_SAMPLES along each axis.
 
 // A float cannot place a sample well in a large image, and doubles are optional. So a place is the sum of two floats,
 // which has 48 bits (Dekker, 1971). Every product is an fma(), so that no compiler can fuse one with a sum.
@@ -60,7 +61,7 @@ static inline float4 cubic_weights(float t) {
          (1.0f / 12);
 }
 
-// The weighted sum of four pixels in a line, without a dark ring beside a highlight, as in ops/transform/warp.cpp.
+// The weighted sum of four pixels in a line, without a dark ring beside a highlight, as in <kiln/engine/cubic.hpp>.
 static inline pixel cubic_sum(pixel a, pixel b, pixel c, pixel d, float4 weights) {
   const pixel sum = a * weights.x + b * weights.y + c * weights.z + d * weights.w;
   const pixel least = fmin(fmin(a, b), fmin(c, d)), most = fmax(fmax(a, b), fmax(c, d));
@@ -73,12 +74,12 @@ static inline pixel cubic_row(IMAGES, int x, int y, int z, float4 weights) {
 }
 #endif
 
-#if TAPS > 1
-// The image at `past` from the pixel `from`.
-static inline pixel interpolate(IMAGES, int2 from, float2 past, int z) {
-  const float columns = floor(past.x), rows = floor(past.y), s = past.x - columns, t = past.y - rows;
-  const int x = from.x + whole(columns), y = from.y + whole(rows);
-#if TAPS == 2
+// The image at `s` and `t` past the pixel x, y.
+static inline pixel interpolate(IMAGES, int x, int y, int z, float s, float t) {
+#if TAPS == 1
+  // The nearest pixel is copied, with no arithmetic that could change its bits.
+  return load(x, y, z);
+#elif TAPS == 2
   return (load(x, y, z) * (1 - s) + load(x + 1, y, z) * s) * (1 - t) +
          (load(x, y + 1, z) * (1 - s) + load(x + 1, y + 1, z) * s) * t;
 #else
@@ -87,7 +88,6 @@ static inline pixel interpolate(IMAGES, int2 from, float2 past, int z) {
                    cubic_row(PASS_IMAGES, x, y + 1, z, a), cubic_row(PASS_IMAGES, x, y + 2, z, a), cubic_weights(t));
 #endif
 }
-#endif
 
 // How far one step in the output goes in the input at a place (u, v), and how many samples that calls for.
 static inline float2 stride_at(Triple place, Triple step, int* samples) {
@@ -100,12 +100,8 @@ static inline float2 stride_at(Triple place, Triple step, int* samples) {
   return (float2)(du.high, dv.high) / place.w.high;
 }
 
-__kernel void warp(IMAGES, __global const Row* restrict rows, Steps steps, int middle_column, int2 input_middle,
-                   int2 samples) {
-  const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);
-  if (x >= JOB.x + JOB.width || y >= JOB.y + JOB.height) return;
-  const Row row = rows[y - JOB.y];
-  const int i = x - middle_column;
+// The pixel that lies `i` columns past the middle of a row.
+static inline pixel warped(IMAGES, Row row, int i, int z, Steps steps, int2 input_middle, int2 samples) {
   const Wide column = wide(i & ~255, i & 255);
   Triple place = {plus(row.middle.u, times(steps.across.u, column)), plus(row.middle.v, times(steps.across.v, column))};
 
@@ -122,20 +118,29 @@ __kernel void warp(IMAGES, __global const Row* restrict rows, Steps steps, int m
 
   float s, t;
   const int2 from = input_middle + (int2)(split(place.u, &s), split(place.v, &t));
-  const bool is_sampled = x >= row.first && x < row.end;
-#if TAPS == 1
-  // The nearest pixel is copied, with no arithmetic that could change its bits.
-  store(x, y, z, is_sampled ? load(from.x, from.y, z) : (pixel)(0.0f));
+#if MOST_SAMPLES == 1
+  return interpolate(PASS_IMAGES, from.x, from.y, z, s, t);
 #else
   const float share_across = 1.0f / columns, share_down = 1.0f / lines;
-  const int sampled_lines = is_sampled ? lines : 0;
   pixel sum = 0.0f;
-  for (int q = 0; q < sampled_lines; ++q) {
+  for (int q = 0; q < lines; ++q) {
     const float2 line = (float2)(s, t) + (q - (lines - 1) * 0.5f) * share_down * down;
     for (int p = 0; p < columns; ++p) {
-      sum += interpolate(PASS_IMAGES, from, line + (p - (columns - 1) * 0.5f) * share_across * across, z);
+      const float2 past = line + (p - (columns - 1) * 0.5f) * share_across * across, pixels = floor(past);
+      sum += interpolate(PASS_IMAGES, from.x + whole(pixels.x), from.y + whole(pixels.y), z, past.x - pixels.x,
+                         past.y - pixels.y);
     }
   }
-  store(x, y, z, columns * lines > 1 ? sum * (share_across * share_down) : sum);
+  return columns * lines > 1 ? sum * (share_across * share_down) : sum;
 #endif
+}
+
+__kernel void warp(IMAGES, __global const Row* restrict rows, Steps steps, int middle_column, int2 input_middle,
+                   int2 samples) {
+  const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);
+  if (x >= JOB.x + JOB.width || y >= JOB.y + JOB.height) return;
+  const Row row = rows[y - JOB.y];
+  pixel value = 0.0f;
+  if (x >= row.first && x < row.end) value = warped(PASS_IMAGES, row, x - middle_column, z, steps, input_middle, samples);
+  store(x, y, z, value);
 }

@@ -23,15 +23,33 @@ public:
 
   Pixel operator()(const Index<F>& dx, const Index<F>& dy, const Index<F>& dz) const {
     const std::ptrdiff_t offset = dx.whole() * across_ + dy.whole() * down_ + dz.whole() * further_;
+    return gathered([&](std::size_t lane) { return middles_[lane] + offset; });
+  }
+
+  auto mirrored(const Int<F>& x_sign, const Int<F>& y_sign) const {
+    std::array<std::ptrdiff_t, F::count> across, down;
+    for (std::size_t lane = 0; lane < F::count; ++lane) {
+      across[lane] = x_sign.lane(lane) * across_;
+      down[lane] = y_sign.lane(lane) * down_;
+    }
+    return [middles = middles_, across, down](int dx, int dy) {
+      return gathered([&](std::size_t lane) { return middles[lane] + dy * down[lane] + dx * across[lane]; });
+    };
+  }
+
+private:
+  /// The pixel at `address(lane)` for each lane.
+  template <class Address>
+  static Pixel gathered(const Address& address) {
     if constexpr (std::is_same_v<Pixel, F>) {
       Floats samples{};
 #pragma GCC unroll 16
-      for (std::size_t lane = 0; lane < F::count; ++lane) samples[lane] = middles_[lane][offset];
+      for (std::size_t lane = 0; lane < F::count; ++lane) samples[lane] = *address(lane);
       return F{samples};
     } else {
       // One load takes four floats of a pixel, however many channels it has. Transposing then sorts them by channel.
-      const Floats p0 = every_fourth<F::count>(0, offset), p1 = every_fourth<F::count>(1, offset);
-      const Floats p2 = every_fourth<F::count>(2, offset), p3 = every_fourth<F::count>(3, offset);
+      const Floats p0 = every_fourth<F::count>(0, address), p1 = every_fourth<F::count>(1, address);
+      const Floats p2 = every_fourth<F::count>(2, address), p3 = every_fourth<F::count>(3, address);
       const Floats rg01 = shuffled<0, 4, 1, 5>(p0, p1), rg23 = shuffled<0, 4, 1, 5>(p2, p3);
       const Floats ba01 = shuffled<2, 6, 3, 7>(p0, p1), ba23 = shuffled<2, 6, 3, 7>(p2, p3);
       return {F{shuffled<0, 1, 4, 5>(rg01, rg23)}, F{shuffled<2, 3, 6, 7>(rg01, rg23)},
@@ -39,17 +57,16 @@ public:
     }
   }
 
-private:
   /// The pixels of the lanes `first`, `first + 4` and so on, side by side.
-  template <int Count>
-  typename detail::Vectors<Count>::Floats every_fourth(std::size_t first, std::ptrdiff_t offset) const {
+  template <int Count, class Address>
+  static typename detail::Vectors<Count>::Floats every_fourth(std::size_t first, const Address& address) {
     if constexpr (Count == 4) {
       typename detail::Vectors<Count>::Floats pixel;
-      std::memcpy(&pixel, middles_[first] + offset, sizeof pixel);
+      std::memcpy(&pixel, address(first), sizeof pixel);
       return pixel;
     } else {
-      const auto low = every_fourth<Count / 2>(first, offset),
-                 high = every_fourth<Count / 2>(first + Count / 2, offset);
+      const auto low = every_fourth<Count / 2>(first, address),
+                 high = every_fourth<Count / 2>(first + Count / 2, address);
       return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
         return __builtin_shufflevector(low, high, Lane...);
       }
@@ -125,21 +142,32 @@ struct SampleLoop {
   }
 };
 
-/// The Image of sampling.hpp for OpenCL. It computes four channels, and the compiler drops those that are not stored.
+/// The pixels around a place in OpenCL. Each has four channels, and the compiler drops those that are not stored.
+struct TracedTaps {
+  Rgba<Traced> operator()(const Index<Traced>& dx, const Index<Traced>& dy, const Index<Traced>& dz) const {
+    const Int<Traced> column = x + dx.whole(), row = y + dy.whole(), slice = z + dz.whole();
+    const detail::TracedVariable pixel{
+        detail::trace_statement("float4", "tap({0}, {1}, {2})", {column.term(), row.term(), slice.term()})};
+    return {Traced::of("{0}.s0", pixel), Traced::of("{0}.s1", pixel), Traced::of("{0}.s2", pixel),
+            Traced::of("{0}.s3", pixel)};
+  }
+
+  auto mirrored(const Int<Traced>& x_sign, const Int<Traced>& y_sign) const {
+    return [taps = *this, x_sign, y_sign](int dx, int dy) {
+      return taps(Index<Traced>{x_sign * dx}, Index<Traced>{y_sign * dy}, 0);
+    };
+  }
+
+  Int<Traced> x, y, z;
+};
+
+/// The Image of sampling.hpp for OpenCL.
 struct TracedImage {
   using Pixel = Rgba<Traced>;
 
   static int channels() { return 4; }
-
-  static auto around(const Position<Traced>& at) {
-    return [x = to_int_in_range(at.x), y = to_int_in_range(at.y), z = to_int_in_range(at.z)](
-               const Index<Traced>& dx, const Index<Traced>& dy, const Index<Traced>& dz) {
-      const Int<Traced> column = x + dx.whole(), row = y + dy.whole(), slice = z + dz.whole();
-      const detail::TracedVariable pixel{
-          detail::trace_statement("float4", "tap({0}, {1}, {2})", {column.term(), row.term(), slice.term()})};
-      return Pixel{Traced::of("{0}.s0", pixel), Traced::of("{0}.s1", pixel), Traced::of("{0}.s2", pixel),
-                   Traced::of("{0}.s3", pixel)};
-    };
+  static TracedTaps around(const Position<Traced>& at) {
+    return {to_int_in_range(at.x), to_int_in_range(at.y), to_int_in_range(at.z)};
   }
 };
 

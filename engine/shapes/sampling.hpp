@@ -3,13 +3,16 @@
 // The samplers of a remap. They are written once, in the language of formulas, and serve both devices.
 //
 // An `Image` has the types `F` and `Pixel`, which is an F or an Rgba<F> of stored channels. Its `around(position)`, for
-// a whole position, gives a function of (dx, dy, dz) that reads the pixels near that one.
+// a whole position, gives a function of (dx, dy, dz) that reads the pixels near that one. The `mirrored(x_sign,
+// y_sign)` of that function is one of (dx, dy), which multiplies the offsets by the signs.
 
 #include "engine/shapes/nohalo.hpp"
 
+#include <kiln/engine/cubic.hpp>
 #include <kiln/engine/remap_op.hpp>
 
 #include <array>
+#include <functional>
 #include <tuple>
 
 namespace kiln {
@@ -60,32 +63,16 @@ F within_limits(const F& place, const F& low, const F& high, Edge folding) {
     const F folded = folding == Edge::mirror ? min(within_period, period - 1 - within_period) : within_period;
     at = where(at >= low && at <= high, at, folded);
   }
-  return where(at >= low, min(at, high), low);
-}
-
-/// The weights of four pixels for a place `t` past the second, by Mitchell and Netravali's cubic with B and C.
-template <class F>
-std::array<F, 4> cubic_weights(const F& t, float b, float c) {
-  const auto near = [&](const F& d) { return (1 - b / 3) + d * d * ((2 * b + c - 3) + d * (2 - 1.5f * b - c)); };
-  // This takes the distance from the end of the kernel, so that it is exactly 0 there.
-  const auto far = [&](const F& d) { return d * d * (d * (b / 6 + c) - c); };
-  const F rest = 1 - t;
-  return {far(rest), near(t), near(rest), far(t)};
+  return quick_min(quick_max(at, low), high);
 }
 
 /// Interpolates along one axis, `t` past pixel 0 of a line that `at(i)` reads.
 template <class F, class Line>
 auto along_line(Sampler sampler, const F& t, const Line& at) {
   if (sampler == Sampler::linear) return at(0) * (1 - t) + at(1) * t;
-  const bool is_soft = sampler == Sampler::cubic;
-  const std::array<F, 4> weights = cubic_weights(t, is_soft ? 0.5f : 0, is_soft ? 0.25f : 0.5f);
-  const auto a = at(-1), b = at(0), c = at(1), d = at(2);
-  auto sum = (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3]);
-  if (!is_soft) return sum;
-  // Beside a highlight the sum would be far below all four, even negative. So the depth allowed falls to nothing as the
-  // brightest nears twice white. Within 0 to 1 the limit is never reached.
-  constexpr float depth_at_white = 0.1f;
-  return max(sum, min(min(a, b), min(c, d)) + min(max(max(a, b), max(c, d)) - 2, 0) * depth_at_white);
+  const std::array line{at(-1), at(0), at(1), at(2)};
+  if (sampler == Sampler::cubic) return soft_cubic_sum(line, soft_cubic.weights(t));
+  return cubic_sum(line, catmull_rom_cubic.weights(t));
 }
 
 /// The sampler is a template argument, so that each has code of its own without branches.
@@ -117,32 +104,27 @@ Position<F> nearest_pixel(const Position<F>& at) {
 
 template <class Image, class F>
 auto by_nohalo(const Image& image, const Position<F>& at) {
-  constexpr bool has_four = !std::is_same_v<typename Image::Pixel, F>;
-  const Position<F> nearest = nearest_pixel(at);
-  const auto taps = image.around(nearest);
-  std::array<nohalo::Square<F, 5>, has_four ? 4 : 1> channels;
-  for (int j = 0; j < 5; ++j) {
-    for (int i = 0; i < 5; ++i) {
-      if (i % 4 == 0 && j % 4 == 0) continue;
-      const auto pixel = taps(i - 2, j - 2, 0);
-      if constexpr (has_four) {
-        std::tie(channels[0][j][i], channels[1][j][i], channels[2][j][i], channels[3][j][i]) =
-            std::tie(pixel.r, pixel.g, pixel.b, pixel.a);
-      } else {
-        channels[0][j][i] = pixel;
-      }
-    }
-  }
-  std::array<F, has_four ? 4 : 1> values;
-  const int count = has_four ? image.channels() : 1;
-#pragma GCC unroll 1
-  for (int c = 0; c < count; ++c) {
-    values[c] = nohalo::interpolated(channels[c], at.x - nearest.x, at.y - nearest.y);
-  }
-  if constexpr (has_four) {
-    return Rgba<F>{values[0], values[1], values[2], values[3]};
+  // The scheme is symmetric, so the pixels are mirrored until the place lies to the right of and below the nearest.
+  const Position<F> nearest = nearest_pixel(at), past = at - nearest;
+  const auto sign = [](const F& offset) { return where(offset < 0, Int<F>{-1}, 1); };
+  const auto taps = image.around(nearest).mirrored(sign(past.x), sign(past.y));
+  const auto pixels = nohalo::square_of<5>([&](int i, int j) {
+    const bool is_corner = i % 4 == 0 && j % 4 == 0;
+    return is_corner ? typename Image::Pixel{} : taps(i - 2, j - 2);
+  });
+  const auto interpolated = [&](const auto& channel) {
+    const auto pixel = [&](int dx, int dy) -> const F& { return std::invoke(channel, pixels[dy + 2][dx + 2]); };
+    return nohalo::interpolated(pixel, abs(past.x), abs(past.y));
+  };
+  if constexpr (std::is_same_v<typename Image::Pixel, F>) {
+    return interpolated(std::identity{});
   } else {
-    return values[0];
+    constexpr std::array channels{&Rgba<F>::r, &Rgba<F>::g, &Rgba<F>::b, &Rgba<F>::a};
+    const int count = image.channels();
+    Rgba<F> result;
+#pragma GCC unroll 1
+    for (int c = 0; c < count; ++c) result.*channels[c] = interpolated(channels[c]);
+    return result;
   }
 }
 

@@ -17,22 +17,42 @@ struct MapScale {
   F operator()(const Rgba<F>& map) const { return amount * clamp((2 * map.r - 1) * map.a, -limit, limit); }
 };
 
-struct CartesianMap {
+template <class F>
+struct Displacement {
+  MapScale<F> first, second;
+  /// Only the polar mode has one.
+  Position<F> centre;
+};
+
+struct CartesianMaps {
   template <class F>
-  static Position<F> source(Rgba<F> x_map, Rgba<F> y_map, Position<F> to, MapScale<F> x, MapScale<F> y) {
-    return {to.x + x(x_map), to.y + y(y_map)};
+  static Position<F> source(Rgba<F> x_map, Rgba<F> y_map, Position<F> to, Displacement<F> by) {
+    return {to.x + by.first(x_map), to.y + by.second(y_map)};
   }
 };
 
-struct PolarMap {
+struct PolarMaps {
   template <class F>
-  static Position<F> source(Rgba<F> pinch_map, Rgba<F> whirl_map, Position<F> to, MapScale<F> pinch, MapScale<F> whirl,
-                            Position<F> centre) {
-    const Position<F> offset = to - centre;
-    const F angle = atan2(offset.x, offset.y) + whirl(whirl_map) * (std::numbers::pi_v<float> / 180);
-    return centre + Position<F>{sin(angle), cos(angle)} * (length(offset) + pinch(pinch_map));
+  static Position<F> source(Rgba<F> pinch_map, Rgba<F> whirl_map, Position<F> to, Displacement<F> by) {
+    const Position<F> offset = to - by.centre;
+    const F angle = atan2(offset.x, offset.y) + by.second(whirl_map) * (std::numbers::pi_v<float> / 180);
+    return by.centre + Position<F>{sin(angle), cos(angle)} * (length(offset) + by.first(pinch_map));
   }
 };
+
+/// One map takes the place of both. The scale of the missing one is 0.
+template <class Maps>
+struct OneMap {
+  template <class F>
+  static Position<F> source(Rgba<F> map, Position<F> to, Displacement<F> by) {
+    return Maps::source(map, map, to, by);
+  }
+};
+
+template <class Maps>
+const RemapFormula& displacement_by(std::size_t maps) {
+  return maps == 1 ? remap_of<OneMap<Maps>>() : remap_of<Maps>();
+}
 
 struct Displace {
   static constexpr OpInfo info{.name = "displace",
@@ -94,19 +114,21 @@ struct Displace {
     const double amount_x = params.number("amount-x"), amount_y = params.number("amount-y");
     if ((!x_map && !y_map) || (amount_x == 0 && amount_y == 0) || node.input().bounds().empty()) return node.input();
 
-    // In the place of a missing map the other is read again, and scaled to nothing.
     RemapLayout layout{.image = working_reading(node.input(), Light::linear, Alpha::premultiplied,
                                                 params.choice<Edge>("abyss-policy")),
-                       .maps = {map_reading(node, x_map ? *x_map : *y_map), map_reading(node, y_map ? *y_map : *x_map)},
                        .sampler = params.choice<Sampler>("sampler-type")};
-    const MapScale<Constant> first = scale_of(x_map, amount_x), second = scale_of(y_map, amount_y);
-    if (params.text("displace-mode") == "cartesian") {
-      layout.constants = constants_of(first, second);
-      return add_remap(node, remap_of<CartesianMap>(), std::move(layout));
+    if (x_map) layout.maps.push_back(map_reading(node, *x_map));
+    if (y_map) layout.maps.push_back(map_reading(node, *y_map));
+    Displacement<Constant> by{scale_of(x_map, amount_x), scale_of(y_map, amount_y)};
+    const bool is_polar = params.text("displace-mode") == "polar";
+    if (is_polar) {
+      const auto [x, y] = centre_of(node);
+      by.centre = {x - 0.5, y - 0.5};
     }
-    const auto [x, y] = centre_of(node);
-    layout.constants = constants_of(first, second, Position<Constant>{x - 0.5, y - 0.5});
-    return add_remap(node, remap_of<PolarMap>(), std::move(layout));
+    layout.constants = constants_of(by);
+    const RemapFormula& formula =
+        is_polar ? displacement_by<PolarMaps>(layout.maps.size()) : displacement_by<CartesianMaps>(layout.maps.size());
+    return add_remap(node, formula, std::move(layout));
   }
 };
 

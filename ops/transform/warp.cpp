@@ -2,6 +2,7 @@
 
 #include "kernels/warp.hpp"
 
+#include <kiln/engine/cubic.hpp>
 #include <kiln/engine/vectorised.hpp>
 
 #include <algorithm>
@@ -18,26 +19,6 @@ constexpr double tie_breaker = 0x1p-26;
 
 std::array<std::int64_t, 2> middle_of(const Region& region) {
   return {region.x + region.width / 2, region.y + region.height / 2};
-}
-
-/// The weights of four pixels for a place `t` past the second: Mitchell and Netravali's cubic with B = 1/2, C = 1/4.
-std::array<float, 4> cubic_weights(float t) {
-  constexpr float by_power[4][4]{{1, 10, 1, 0}, {-6, 0, 6, 0}, {9, -21, 15, -3}, {-4, 12, -12, 4}};
-  Pixel sum = Pixel::load(by_power[3]);
-  for (int power = 2; power >= 0; --power) sum = sum * t + Pixel::load(by_power[power]);
-  std::array<float, 4> weights;
-  (sum * (1.0f / 12)).store(weights.data());
-  return weights;
-}
-
-/// The weighted sum of four pixels in a line. Beside a highlight that would be far below all four, even negative, so
-/// the depth allowed falls to nothing as the brightest nears twice white. Within 0 to 1 the limit is never reached.
-Pixel cubic_sum(const std::array<Pixel, 4>& line, const std::array<float, 4>& weights) {
-  constexpr float depth_at_white = 0.1f;
-  const Pixel sum = line[0] * weights[0] + line[1] * weights[1] + line[2] * weights[2] + line[3] * weights[3];
-  const Pixel least = min(min(line[0], line[1]), min(line[2], line[3]));
-  const Pixel most = max(max(line[0], line[1]), max(line[2], line[3]));
-  return max(sum, least - max(2 - most, 0) * depth_at_white);
 }
 
 /// Interpolates a job's input at places that count from `middle`.
@@ -77,9 +58,9 @@ private:
       const Pixel left = 1 - s;
       return (tap(0, 0) * left + tap(1, 0) * s) * (1 - t) + (tap(0, 1) * left + tap(1, 1) * s) * t;
     } else {
-      const std::array a = cubic_weights(s), b = cubic_weights(t);
-      const auto row = [&](int j) { return cubic_sum({tap(0, j), tap(1, j), tap(2, j), tap(3, j)}, a); };
-      return cubic_sum({row(0), row(1), row(2), row(3)}, b);
+      const std::array a = soft_cubic.weights(Pixel{s}), b = soft_cubic.weights(Pixel{t});
+      const auto row = [&](int j) { return soft_cubic_sum(std::array{tap(0, j), tap(1, j), tap(2, j), tap(3, j)}, a); };
+      return soft_cubic_sum(std::array{row(0), row(1), row(2), row(3)}, b);
     }
   }
 
@@ -254,10 +235,11 @@ void Warp::cl_process(ClJob& job) const {
   const std::array steps{wide(u.x), wide(v.x), wide(w.x), wide(u.y), wide(v.y), wide(w.y)};
   const std::array middle{static_cast<int>(input_middle_[0]), static_cast<int>(input_middle_[1])};
 
+  const bool averages = !rule_.inverse.is_affine() || rule_.samples[0] * rule_.samples[1] > 1;
   const ClLaunch plain{.source = kernels::warp,
                        .kernel = "warp",
                        .defines = {{"TAPS", taps_of(rule_.sampler)},
-                                   {"MOST_SAMPLES", most_samples(rule_.sampler)},
+                                   {"MOST_SAMPLES", averages ? most_samples(rule_.sampler) : 1},
                                    {"PERSPECTIVE", rule_.inverse.is_affine() ? 0 : 1}},
                        .items = {region.width, region.height, region.depth}};
   // A group that is nearly square reads whole cache lines at any angle.

@@ -145,6 +145,27 @@ TEST_CASE("nohalo is exact on a ramp, and never overshoots a step", "[remap]") {
         }) < 1e-6);
 }
 
+TEST_CASE("under nohalo, a NaN spoils the places within one and a half pixels of it", "[remap]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Region inside{14, 6, 0, 12, 12, 1};
+  const auto source = [](auto x, auto y) {
+    return Slant::source<double>({static_cast<double>(x), static_cast<double>(y)}, 1);
+  };
+  const double hole_x = std::round(source(20, 12).x), hole_y = std::round(source(20, 12).y);
+  const Image image =
+      make_image({0, 0, 0, 40, 40, 1}, {.colours = 2, .light = Light::data},
+                 [&](auto x, auto y, auto, int) { return x == hole_x && y == hole_y ? NAN : x * y % 7; });
+  const Node node = Graph{}.source(image).then("test:slant", {{"sampler", "nohalo"}});
+  const Image result = backend.render(node, {.region = inside}), on_cpu = cpu().render(node, {.region = inside});
+  CHECK(
+      difference(result, [&](auto x, auto y, auto z, int c) {
+        const Position<double> at = source(x, y);
+        const double away = std::max(std::abs(at.x - hole_x), std::abs(at.y - hole_y));
+        return away < 1.49 ? NAN : away > 1.51 ? std::fmax(sample(on_cpu, x, y, z, c), -1) : sample(on_cpu, x, y, z, c);
+      }) == 0);
+}
+
 TEST_CASE("a remap that averages shrinks fine stripes to grey", "[remap]") {
   const Backend backend = GENERATE(from_range(backends()));
   const bool averages = GENERATE(false, true);
