@@ -1,45 +1,17 @@
 #include "kernels/bilateral_filter.hpp"
 
-#include "ops/blur/lines.hpp"
+#include "ops/blur/bilateral_loops.hpp"
 #include "ops/edge/white.hpp"
 
+#include <kiln/engine/interval.hpp>
 #include <kiln/engine/op.hpp>
-#include <kiln/engine/vectorised.hpp>
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
 namespace kiln::blur {
 namespace {
-
-/// A neighbour weighs 2 to the power of minus these two, times its squared distances in space and in value.
-struct Falloff {
-  float space = 0, value = 0;
-};
-
-/// Each channel of an image apart, with room for a vector to run past the end.
-struct Planes {
-  float* data;
-  std::ptrdiff_t row_stride, plane_stride;
-};
-
-Planes planes_of(const ConstFloats& in, Job& job) {
-  constexpr std::ptrdiff_t widest_vector = 16;
-  // An odd number of cache lines, so that the planes do not compete for the same cache sets.
-  const std::ptrdiff_t plane = ((in.region.pixels() / widest_vector + 2) | 1) * widest_vector;
-  const Planes planes{job.scratch(plane * in.channels).data(), in.region.width, plane};
-  with_channels(in.channels, [&](auto channels) {
-    for (std::size_t c = 0; c < channels; ++c) {
-      float* to = planes.data + c * plane;
-      for (std::int64_t y = in.region.y; y < in.region.bottom(); ++y) {
-        const float* from = in.row(y) + c;
-        for (std::int64_t x = 0; x < in.region.width; ++x) *to++ = from[x * channels];
-      }
-      std::fill(to, planes.data + (c + 1) * plane, 0.0f);
-    }
-  });
-  return planes;
-}
 
 class BilateralFilter final : public AreaOp {
 public:
@@ -63,13 +35,13 @@ public:
     // All that lies farther weighs less than this share of the centre.
     constexpr double negligible = 1e-6;
     const double felt = std::sqrt(2 * radius_ * std::log(2 * std::numbers::pi * radius_ / negligible));
-    reach_ = static_cast<int>(std::min(radius_, std::ceil(felt)));
+    weights_.reach = static_cast<int>(std::min(radius_, std::ceil(felt)));
     // A difference in grey is one in each of red, green and blue.
     const int copies = format.is_data() ? 1 : 3 / format.colours;
     const double white = edge::white_of(node.input());
     const double preservation = node.params().number("edge-preservation") / (white * white);
-    falloff_ = {static_cast<float>(std::numbers::log2e / (2 * radius_)),
-                static_cast<float>(std::numbers::log2e * copies * preservation)};
+    weights_.space_falloff = static_cast<float>(std::numbers::log2e / (2 * radius_));
+    weights_.value_falloff = static_cast<float>(std::numbers::log2e * copies * preservation);
   }
 
   AreaLayout layout() const override {
@@ -77,75 +49,38 @@ public:
     const auto margin = bounds.empty() ? 0 : static_cast<std::int64_t>(std::ceil(radius_));
     return {.inputs = {input_},
             .outputs = {{bounds.grown(margin, margin), input_.format, input_.wire.metadata()}},
-            .work = 6.0 * (2 * reach_ + 1) * (2 * reach_ + 1)};
+            .work = 6.0 * (2 * weights_.reach + 1) * (2 * weights_.reach + 1)};
   }
 
-  Region needs(std::size_t /*input*/, const Region& output) const override { return output.grown(reach_, reach_); }
-
-  void process(Job& job) const override {
-    if (input_.format.has_alpha()) return input_.format.colours == 1 ? filter<2, 1>(job) : filter<4, 3>(job);
-    with_channels(input_.format.colours, [&]<class Count>(Count) { filter<Count::value, Count::value>(job); });
+  Region needs(std::size_t /*input*/, const Region& output) const override {
+    return output.grown(weights_.reach, weights_.reach);
   }
+
+  void process(Job& job) const override { filter_bilaterally(weights_, input_.format.colours, job); }
 
   void cl_process(ClJob& job) const override {
+    // With this block, four channels take just under the 32 KB of local memory that every GPU has.
+    constexpr std::int64_t side = 32, rows = 4, block = 13, held = side + block - 1;
     const Region out = job.region();
-    job.launch({.source = kernels::bilateral_filter,
-                .kernel = "bilateral_filter",
-                .defines = {{"COLOURS", input_.format.colours}},
-                .items = {out.width, out.height, out.depth}},
-               {reach_, falloff_.space, falloff_.value});
+    const ClDefine colours{"COLOURS", input_.format.colours};
+    const ClLaunch plain{.source = kernels::bilateral_filter,
+                         .kernel = "bilateral_filter",
+                         .defines = {colours},
+                         .items = {out.width, out.height, out.depth}};
+    const ClLaunch staged{.source = kernels::bilateral_filter,
+                          .kernel = "staged_bilateral_filter",
+                          .defines = {colours, {"SIDE", side}, {"ROWS", rows}, {"BLOCK", block}},
+                          .items = {out.width, divide_up(out.height, rows), out.depth},
+                          .group = {side, side / rows, 1}};
+    const std::size_t pixel_bytes = std::bit_ceil(input_.format.channels() * sizeof(float));
+    job.launch(job.suits(staged, held * held * pixel_bytes) ? staged : plain,
+               {weights_.reach, weights_.space_falloff, weights_.value_falloff});
   }
 
 private:
-  template <std::size_t Channels, std::size_t Colours>
-  void filter(Job& job) const {
-    const Planes planes = planes_of(job.input(), job);
-    const Floats& out = job.output();
-    vectorised(job.simd(), [&]<class F>() {
-      for (std::int64_t y = 0; y < out.region.height; ++y) {
-        float* to = out.row(out.region.y + y);
-        for (std::int64_t x = 0; x < out.region.width; x += F::count) {
-          float means[Channels][F::count];
-          mean_around<F, Channels, Colours>(planes, planes.data + (y + reach_) * planes.row_stride + x + reach_, means);
-          for (std::int64_t i = 0; i < std::min<std::int64_t>(F::count, out.region.width - x); ++i) {
-            for (std::size_t c = 0; c < Channels; ++c) *to++ = means[c][i];
-          }
-        }
-      }
-    });
-  }
-
-  template <class F, std::size_t Channels, std::size_t Colours>
-  void mean_around(const Planes& planes, const float* centre, float (&means)[Channels][F::count]) const {
-    // Far below any weight that counts, and far above the denormals, which are slow.
-    constexpr float least_exponent = -60;
-    // The last of each is the weight. Summing each row apart keeps the rounding error small.
-    F whole[Channels + 1];
-    for (int dy = -reach_; dy <= reach_; ++dy) {
-      F row[Channels + 1];
-      for (int dx = -reach_; dx <= reach_; ++dx) {
-        const auto channel = [&](std::size_t c) {
-          return F::load(centre + c * planes.plane_stride + dy * planes.row_stride + dx);
-        };
-        F distance;
-        for (std::size_t c = 0; c < Colours; ++c) {
-          const F difference = channel(c) - F::load(centre + c * planes.plane_stride);
-          distance += difference * difference;
-        }
-        const float by_space = -falloff_.space * static_cast<float>(dx * dx + dy * dy);
-        const F weight = exp2_in_range(max(by_space - distance * falloff_.value, least_exponent));
-        for (std::size_t c = 0; c < Channels; ++c) row[c] += weight * channel(c);
-        row[Channels] += weight;
-      }
-      for (std::size_t c = 0; c <= Channels; ++c) whole[c] += row[c];
-    }
-    for (std::size_t c = 0; c < Channels; ++c) (whole[c] / whole[Channels]).store(means[c]);
-  }
-
   Reading input_;
   double radius_;
-  int reach_ = 0;
-  Falloff falloff_;
+  BilateralWeights weights_;
 };
 
 const RegisterOp<BilateralFilter> bilateral_filter;

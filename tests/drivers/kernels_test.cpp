@@ -42,7 +42,7 @@ std::vector<Route> routes() {
       {"gaussian-blur std-dev=1 exposure exposure=1", rgba, {5, 3, 1}, "blur_columns", "blur_marching"},
       {"box-blur radius=16", rgba, {3, 2, 1}, "box_pass, block_means"},
       {"motion-blur-linear length=3 angle=30", rgba, {5, 3, 1}, "sum_taps"},
-      {"bilateral-filter blur-radius=1", rgba, {5, 3, 1}, "bilateral_filter"},
+      {"bilateral-filter blur-radius=1", rgba, {5, 3, 1}, "bilateral_filter", "staged_bilateral_filter"},
       {"pixelize size-x=3 size-y=2 norm=round", rgba, {7, 5, 1}, "block_means, paint_blocks"},
       {"edge algorithm=prewitt", rgba, {4, 9, 1}, "stencil HALO=0", "staged_stencil HALO=1", 1e-4},
       {"snn-mean radius=2", rgba, {30, 2, 1}, "", "staged_stencil HALO=2"},
