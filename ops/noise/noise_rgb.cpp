@@ -33,36 +33,41 @@ const std::vector<std::uint16_t>& widest_accepted() {
 /// Draws the ratios p / q for a short run of pixels. Each pixel reads its own numbers, by a counter from 0.
 class Deviates {
 public:
-  static constexpr std::size_t longest_run = 512;
-  using Ratios = std::array<float, 4>;
+  static constexpr std::uint32_t longest_run = 512, most_per_pixel = 4;
 
   explicit Deviates(const GeglRandom& random) : random_(random) {}
 
-  void start(std::int32_t x, std::int32_t y, std::size_t pixels) { x_ = x, y_ = y, pixels_ = pixels, drawn_ = 0; }
+  void start(std::int32_t x, std::int32_t y, std::uint32_t pixels) { x_ = x, y_ = y, pixels_ = pixels, drawn_ = 0; }
 
-  /// Uniform ones, for which q is 65535.
-  const Ratios* uniform(int each) {
-    draw_up_to(each);
-    for (int n = 0; n < each; ++n) {
-      for (std::size_t i = 0; i < pixels_; ++i) ratios_[i][n] = static_cast<float>(2 * numbers_[n][i] - 65535) / 65535;
+  /// Uniform ones, for which q is 65535. The result has `most_per_pixel` floats for each pixel.
+  const float* uniform(std::uint32_t each) {
+    const std::uint16_t* numbers = draw(each);
+    for (std::size_t n = 0; n < each; ++n) {
+      for (std::size_t i = 0; i < pixels_; ++i) {
+        ratios_[i * most_per_pixel + n] = static_cast<float>(2 * numbers[n * longest_run + i] - 65535) / 65535;
+      }
     }
     return ratios_.data();
   }
 
   /// A quarter of the tries fail. No branch depends on which, and a pixel leaves the list once it has enough.
-  const Ratios* gaussian(int each) {
+  const float* gaussian(std::uint32_t each) {
     const std::uint16_t* widest = widest_accepted().data();
-    for (std::size_t i = 0; i < pixels_; ++i) waiting_[i] = {static_cast<std::uint16_t>(i), 0, 0};
+    for (std::uint32_t i = 0; i < pixels_; ++i) waiting_[i] = {i, i * most_per_pixel};
     for (std::size_t count = pixels_; count > 0;) {
+      const std::uint16_t* numbers = draw(2);
       std::size_t kept = 0;
-      for (Search search : std::span{waiting_}.first(count)) {
-        const int p = 2 * next(search) - 65535;
-        int q = next(search);
-        while (q == 0) q = next(search);
-        ratios_[search.pixel][search.found] = static_cast<float>(p) / static_cast<float>(q);
-        search.found += std::abs(p) <= widest[q] ? 1 : 0;
-        waiting_[kept] = search;
-        kept += search.found < each ? 1 : 0;
+      for (const Search& search : std::span{waiting_}.first(count)) {
+        const int p = 2 * numbers[search.number] - 65535;
+        std::uint32_t divisor = search.number + longest_run;
+        for (; numbers[divisor] == 0; divisor += longest_run) [[unlikely]] {
+            numbers = draw(1);
+          }
+        const int q = numbers[divisor];
+        ratios_[search.ratio] = static_cast<float>(p) / static_cast<float>(q);
+        const std::uint32_t passed = std::abs(p) <= widest[q] ? 1 : 0, found = search.ratio % most_per_pixel + passed;
+        waiting_[kept] = {divisor + longest_run, search.ratio + passed};
+        kept += found < each ? 1 : 0;
       }
       count = kept;
     }
@@ -70,31 +75,27 @@ public:
   }
 
 private:
+  /// The indices of a pixel's next number, and of the ratio that it seeks.
   struct Search {
-    std::uint16_t pixel, found;
-    std::uint32_t counter;
+    std::uint32_t number, ratio;
   };
 
-  int next(Search& search) {
-    if (search.counter == drawn_) [[unlikely]] {
-      draw_up_to(drawn_ + 2);
+  /// Draws some more numbers for each pixel, and returns all that were drawn.
+  const std::uint16_t* draw(std::uint32_t more) {
+    numbers_.resize(std::max(numbers_.size(), std::size_t{drawn_ + more} * longest_run));
+    for (; more > 0; --more, ++drawn_) {
+      random_.fill_row(x_, y_, drawn_, std::span{numbers_}.subspan(std::size_t{drawn_} * longest_run, pixels_));
     }
-    return numbers_[search.counter++][search.pixel];
-  }
-
-  void draw_up_to(std::uint32_t counter) {
-    if (numbers_.size() < counter) numbers_.resize(counter);
-    for (; drawn_ < counter; ++drawn_) random_.fill_row(x_, y_, drawn_, {numbers_[drawn_].data(), pixels_});
+    return numbers_.data();
   }
 
   const GeglRandom& random_;
   std::int32_t x_ = 0, y_ = 0;
-  std::size_t pixels_ = 0;
-  std::uint32_t drawn_ = 0;
+  std::uint32_t pixels_ = 0, drawn_ = 0;
   /// By counter, and then by pixel.
-  std::vector<std::array<std::uint16_t, longest_run>> numbers_;
+  std::vector<std::uint16_t> numbers_;
   std::array<Search, longest_run> waiting_{};
-  std::array<Ratios, longest_run> ratios_{};
+  std::array<float, std::size_t{longest_run} * most_per_pixel> ratios_{};
 };
 
 class AddNoise final : public AreaOp {
@@ -131,8 +132,8 @@ public:
     const Floats& out = job.output();
     const Region& region = out.region;
     const auto deviates = std::make_unique<Deviates>(random_);
-    float* changes = job.scratch(Deviates::longest_run * out.channels).data();
-    const std::span headroom = job.scratch(Deviates::longest_run * out.channels);
+    float* changes = job.scratch(std::size_t{Deviates::longest_run} * out.channels).data();
+    const std::span headroom = job.scratch(std::size_t{Deviates::longest_run} * out.channels);
     for (std::size_t i = 0; i < headroom.size(); ++i) headroom[i] = settings_.headroom[i % out.channels];
     for (std::int64_t y = region.y; y < region.bottom(); ++y) {
       for (std::int64_t x = region.x; x < region.right(); x += Deviates::longest_run) {
@@ -140,12 +141,13 @@ public:
         // A volume counts as its slices stacked.
         deviates->start(static_cast<std::int32_t>(x), static_cast<std::int32_t>(y + settings_.height * region.z),
                         pixels);
-        const Deviates::Ratios* ratios =
+        const float* ratios =
             settings_.gaussian != 0 ? deviates->gaussian(settings_.deviates) : deviates->uniform(settings_.deviates);
         for (int c = 0; c < out.channels; ++c) {
           const float amount = settings_.amounts.at(c);
           const int which = settings_.deviate_of.at(c);
-          for (std::size_t i = 0; i < pixels; ++i) changes[i * out.channels + c] = ratios[i][which] * amount;
+          for (std::size_t i = 0; i < pixels; ++i)
+            changes[i * out.channels + c] = ratios[i * Deviates::most_per_pixel + which] * amount;
         }
         apply(job.simd(), changes, headroom.data(), job.input().at(x, y), out.at(x, y), pixels * out.channels);
       }
@@ -155,8 +157,9 @@ public:
   void cl_process(ClJob& job) const override {
     static const std::string source = with_random_numbers(kernels::noise_rgb);
     const Region out = job.region();
+    const auto [a, b, c] = random_.steps_for(1);
     job.launch({.source = source, .kernel = "noise_rgb", .items = {out.width, out.height, out.depth}},
-               {random_.parts(), job.table(std::as_bytes(random_.entries())), settings_,
+               {random_.parts(), std::array{a, b, c, 0U}, job.table(std::as_bytes(random_.entries())), settings_,
                 job.table(std::as_bytes(std::span{widest_accepted()}))});
   }
 
