@@ -26,9 +26,12 @@ std::vector<ClDefine> fold_defines(Fold fold) {
   return {{"FOLD", static_cast<std::int64_t>(fold)}, {"WORDS", static_cast<std::int64_t>(Cells::words_per_cell(fold))}};
 }
 
-KernelImages loads_of(const std::vector<AreaInput>& inputs) {
+KernelImages loads_of(const std::vector<AreaInput>& inputs, const Region& covered) {
   KernelImages images;
-  for (const AreaInput& input : inputs) images.inputs.push_back({input.stored, input.wanted, input.edge});
+  for (const AreaInput& input : inputs) {
+    // Where no pixel outside the image counts, clamping does as well. It needs no test, and no constants on the device.
+    images.inputs.push_back({input.stored, input.wanted, input.bounds.contains(covered) ? Edge::clamp : input.edge});
+  }
   return images;
 }
 
@@ -158,7 +161,7 @@ private:
   ReductionShape shape_;
   std::vector<AreaInput> inputs_;
   std::vector<Conversion> readings_;
-  KernelCode code_{loads_of(inputs_)};
+  KernelCode code_{loads_of(inputs_, shape_.covered)};
 };
 
 /// Turns the cells into floats.
