@@ -21,7 +21,7 @@ namespace {
 /// The Job that an area op's `process` gets: the floats of one piece, and scratch memory.
 class CpuJob final : public Job {
 public:
-  explicit CpuJob(Simd simd) : simd_(simd) {}
+  CpuJob(Simd simd, Pool* large_scratch) : memory(large_scratch), simd_(simd) {}
 
   const ConstFloats& input(std::size_t index) const override { return inputs.at(index); }
   const Floats& output(std::size_t index) const override { return outputs.at(index); }
@@ -57,9 +57,11 @@ KernelImages kernel_images_of(const AreaWork& area) {
 class AreaComputation final : public Computation {
 public:
   explicit AreaComputation(AreaWork area) : area_(std::move(area)) {
+    const Region& bounds = area_.outputs.front().bounds;
     traits_ = {.volumetric = area_.volumetric,
                .work = area_.work * area_.outputs.front().computed.channels(),
                .uncut = area_.uncut,
+               .first_block = {bounds.x, bounds.y, bounds.z, area_.block[0], area_.block[1], area_.block[2]},
                .reads_areas = true};
     for (const AreaInput& input : area_.inputs) {
       readings_.emplace_back(input.stored, input.wanted);
@@ -99,7 +101,7 @@ public:
   void run_on_cpu(const TileWork& work, const CpuSession& session) const override {
     const GatherPlan plan{*this, work.region, session.may_share};
     Scratch memory;
-    SharedByPieces shared;
+    SharedByPieces shared{.large_scratch = session.large_scratch};
     for (std::size_t i = 0; i < sizing_inputs(); ++i) {
       shared.inputs.push_back(gather_on_all_threads(work.inputs[i], plan.shared(i), area_.inputs[i].edge, readings_[i],
                                                     session.simd, memory));
@@ -126,11 +128,15 @@ private:
     /// One for each of the op's inputs. It is empty if each piece gathers its own.
     std::vector<ConstFloats> inputs;
     std::vector<float> constants;
+    Pool* large_scratch = nullptr;
   };
 
+  /// The pixels for each of which the op takes scratch memory.
+  double scratch_basis(const Region& part) const { return volume_of(area_.inputs.empty() ? part : needs(0, part)); }
+
   WorkingMemory device_scratch(const Region& tile) const {
-    if (area_.device_scratch_bytes == 0 || area_.inputs.empty()) return {};
-    const double pixels = volume_of(needs(0, tile)), bytes = pixels * static_cast<double>(area_.device_scratch_bytes);
+    if (area_.device_scratch_bytes == 0) return {};
+    const double pixels = scratch_basis(tile), bytes = pixels * static_cast<double>(area_.device_scratch_bytes);
     return {.bytes = bytes, .largest_buffer = pixels > most_device_tile_pixels ? HUGE_VAL : bytes};
   }
 
@@ -142,18 +148,30 @@ private:
       return bytes > uncounted_bytes ? bytes : 0;
     };
     const double unconverted = unconverted_pixels(tile);
-    double needed = unconverted;
+    double needed = unconverted + scratch_pixels(tile);
     for (std::size_t i = 0; i < sizing_inputs(); ++i) needed += volume_of(needs(i, tile));
     if (counted_bytes(needed) == 0) return {};
     const GatherPlan plan{*this, tile, may_share};
+    double scratch = 0;
+    for (std::size_t i = 0; i < plan.pieces().size(); ++i) {
+      scratch = std::max(scratch, scratch_pixels(plan.pieces().tile(i)));
+    }
     return {.bytes = counted_bytes(plan.shared_pixels()),
-            .bytes_per_thread = counted_bytes(plan.most_pixels_of_a_piece() + unconverted)};
+            .bytes_per_thread = counted_bytes(plan.most_pixels_of_a_piece() + unconverted + scratch)};
   }
 
-  /// The pixels that a piece holds as floats before it stores them. Only uncut axes can make those many.
+  /// The scratch memory that the op takes for a piece, as a number of pixels of floats.
+  double scratch_pixels(const Region& piece) const {
+    if (area_.host_scratch_bytes == 0) return 0;
+    return scratch_basis(piece) * static_cast<double>(area_.host_scratch_bytes) / sizeof(float) / traits_.channels;
+  }
+
+  /// The pixels that a piece holds as floats before it stores them. Only uncut axes and blocks can make those many.
   double unconverted_pixels(const Region& tile) const {
-    if (std::ranges::count(area_.uncut, true) == 0) return 0;
-    const Region smallest_piece = whole_along(area_.uncut, {tile.x, tile.y, tile.z, 1, 1, 1}, tile);
+    if (std::ranges::count(area_.uncut, true) == 0 && traits_.first_block.empty()) return 0;
+    const auto side = [&](std::size_t axis) { return std::max<std::int64_t>(area_.block.at(axis), 1); };
+    const Region block = intersection({tile.x, tile.y, tile.z, side(0), side(1), side(2)}, tile);
+    const Region smallest_piece = whole_along(area_.uncut, block, tile);
     double pixels = 0;
     for (std::size_t i = 0; i < area_.outputs.size(); ++i) {
       if (!is_written_in_place(i)) pixels += volume_of(output_region(i, smallest_piece));
@@ -163,7 +181,7 @@ private:
 
   void run_piece(const TileWork& work, const GatherPlan& plan, std::size_t index, const SharedByPieces& shared,
                  Simd simd) const {
-    CpuJob job{simd};
+    CpuJob job{simd, shared.large_scratch};
     for (std::size_t i = 0; i < sizing_inputs(); ++i) {
       const Region& needed = plan.needs(i, index);
       job.inputs.push_back(plan.shared(i).empty() || needed.empty()

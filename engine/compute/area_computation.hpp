@@ -28,11 +28,12 @@ struct AreaWork {
   std::shared_ptr<const AreaOp> op;
   std::vector<AreaInput> inputs;
   std::vector<AreaOutput> outputs;
-  /// These four come from the op's AreaLayout.
+  /// These six come from the op's AreaLayout.
   bool volumetric = false;
   double work = 1;
-  std::size_t device_scratch_bytes = 0;
+  std::size_t device_scratch_bytes = 0, host_scratch_bytes = 0;
   std::array<bool, 3> uncut{};
+  Extent block{};
   /// The point ops that the op's one output passes through as it is stored. Their first image is that output, and their
   /// other inputs follow the op's among the computation's inputs.
   std::optional<FusedProgram> points;

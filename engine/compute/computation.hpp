@@ -25,6 +25,8 @@ struct CpuSession {
   Simd simd = Simd::baseline;
   /// Whether the budget lets the pieces of a tile share a copy of an input: see GatherPlan.
   bool may_share = true;
+  /// Keeps the largest scratch memory of one piece for the next. It may be null.
+  Pool* large_scratch = nullptr;
 };
 
 /// The memory that a computation takes for one tile, besides the tiles that it reads and writes.
@@ -47,6 +49,8 @@ public:
     double work = 1;
     /// The axes along which a tile, and each piece of it, covers the whole of the first output.
     std::array<bool, 3> uncut{};
+    /// The first of the blocks that it computes whole, or empty if it has none: see `AreaLayout::block`.
+    Region first_block{};
     /// The most channels that any input or output has.
     int channels = 1;
     /// Whether a pixel may depend on input pixels at other positions. Only then is `working_memory` called.

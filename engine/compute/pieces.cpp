@@ -62,11 +62,24 @@ bool is_free_to_halve(const Computation& computation, const Extent& size, double
   return output_floats > large_output_floats && floats_of_half > floats * nearly_all;
 }
 
+/// Cuts a tile into pieces of about a size, without cutting any block.
+Grid between_blocks(const Region& tile, Extent size, const Region& first_block) {
+  const Extent block = extent_of(first_block);
+  const Region blocks = in_whole_tiles(tile, block, enclosing(first_block, tile));
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const bool is_whole = size.at(axis) == extent_of(tile).at(axis);
+    size.at(axis) = is_whole ? extent_of(blocks).at(axis) : divide_up(size.at(axis), block.at(axis)) * block.at(axis);
+  }
+  return {tile, size, blocks};
+}
+
 }  // namespace
 
 Grid cpu_pieces(const Computation& computation, const Region& tile) {
   constexpr double cached_floats = 400e3;  // This is about the size of a second-level cache.
   constexpr double most_work = 50e6;       // It takes a few milliseconds, so threads finish at nearly the same time.
+
+  if (const Region& block = computation.traits().first_block; !block.empty()) return {tile, extent_of(block), block};
 
   Extent size{tile.width, tile.height, computation.traits().volumetric ? tile.depth : 1};
   double floats = floats_touched(computation, tile, size);
@@ -100,7 +113,8 @@ Grid device_pieces(const Computation& computation, const Region& tile, const Dev
     if (cuttable(longest) == 1) break;
     size.at(longest) = divide_up(size.at(longest), 2);
   }
-  return {tile, size};
+  const Region& block = computation.traits().first_block;
+  return block.empty() ? Grid{tile, size} : between_blocks(tile, size, block);
 }
 
 }  // namespace kiln

@@ -34,6 +34,17 @@ Region covering_in_proportion(const Region& part, const Region& from, const Regi
   return region_of(axes);
 }
 
+Region in_whole_tiles(const Region& region, const Extent& tile, const Region& bounds) {
+  Axes axes = axes_of(region);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::int64_t corner = axes_of(bounds).at(axis).start, side = tile.at(axis);
+    Interval& along = axes.at(axis);
+    along = Interval::between(corner + (along.start - corner) / side * side,
+                              corner + divide_up(along.end() - corner, side) * side);
+  }
+  return intersection(region_of(axes), bounds);
+}
+
 Grid::Grid(const Region& region, const Extent& tile, const Region& anchor) {
   if (region.empty()) return;
   for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -14,6 +14,9 @@ Region in_proportion(const Region& part, const Region& from, const Region& to);
 /// The inverse: the smallest part of `from` that `in_proportion` scales to cover the given part of `to`.
 Region covering_in_proportion(const Region& part, const Region& from, const Region& to);
 
+/// The smallest box of whole tiles that holds a region, cut to the bounds from whose corner the tiles are counted.
+Region in_whole_tiles(const Region& region, const Extent& tile, const Region& bounds);
+
 /// A region cut into tiles, which are numbered along x, then y, then z.
 class Grid {
 public:

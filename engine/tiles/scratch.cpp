@@ -29,7 +29,10 @@ std::byte* Scratch::bytes(std::size_t count) {
   if (spare_blocks.empty()) spare_blocks.emplace_front();
   move_first(spare_blocks, taken_);
   Block& block = taken_.front();
-  if (!block.memory || block.size < count) block = {allocate_host(count), count};
+  if (!block.memory || block.size < count) {
+    const bool is_pooled = large_blocks_ != nullptr && count > largest_kept && !addresses_are_checked;
+    block = {is_pooled ? large_blocks_->take(count) : allocate_host(count), count};
+  }
   auto* memory = static_cast<std::byte*>(block.memory.get());
   if (poisons_buffers()) std::memset(memory, poison_byte, count);
   return memory;

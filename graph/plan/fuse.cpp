@@ -160,7 +160,9 @@ private:
                   .volumetric = area.volumetric,
                   .work = area.work,
                   .device_scratch_bytes = area.device_scratch_bytes,
-                  .uncut = step.uncut};
+                  .host_scratch_bytes = area.host_scratch_bytes,
+                  .uncut = step.uncut,
+                  .block = area.block};
     for (std::size_t i = 0; i < step.outputs.size(); ++i) {
       const Format& declared = step.outputs[i].format;
       work.outputs.push_back({step.outputs[i].bounds,

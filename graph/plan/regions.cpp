@@ -4,18 +4,6 @@
 namespace kiln {
 namespace {
 
-/// The smallest box of whole tiles that holds a region, cut to the bounds from whose corner the tiles are counted.
-Region in_whole_tiles(const Region& region, const Extent& tile, const Region& bounds) {
-  Axes axes = axes_of(region);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::int64_t corner = axes_of(bounds).at(axis).start, side = tile.at(axis);
-    Interval& along = axes.at(axis);
-    along = Interval::between(corner + (along.start - corner) / side * side,
-                              corner + divide_up(along.end() - corner, side) * side);
-  }
-  return intersection(region_of(axes), bounds);
-}
-
 /// A stream yields its own tiles, or whole rows. If it cannot seek, its region is the whole image, and the schedule
 /// stops reading after the last band that is needed.
 Region streamed_region(const Stream& stream, const StepOutput& output) {

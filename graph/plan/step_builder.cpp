@@ -161,12 +161,17 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   if (!whole_along(layout.uncut, {0, 0, 0, 1, 1, 1}, bounds).bounded()) {
     throw Error("it works on whole rows, columns or depths of an image that is unbounded: crop that first");
   }
-  layout.volumetric |= layout.uncut[2];
+  layout.volumetric |= layout.uncut[2] || layout.block[2] > 1;
+  if (std::ranges::max(layout.block) > 0 &&
+      (std::ranges::min(layout.block) < 1 || layout.uncut != decltype(layout.uncut){})) {
+    throw std::logic_error("a layout with blocks must give all three of their sides, and can have no uncut axis");
+  }
   for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
   const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&
                           layout.inputs.front().wire.format() == layout.outputs.front().format;
   const auto moved_as = only_moves ? bits_as_floats(layout.outputs.front().format) : std::nullopt;
-  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes, moved_as},
+  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes, moved_as,
+                               layout.host_scratch_bytes, layout.block},
             .has_kernel = has_kernel,
             .uncut = layout.uncut};
   for (const Reading& reading : layout.inputs) {

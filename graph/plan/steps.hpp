@@ -49,6 +49,8 @@ struct AreaStep {
   std::size_t device_scratch_bytes = 0;
   /// Set for an op that only moves samples which a float cannot hold. The op is given their bits in this float format.
   std::optional<Format> moved_as;
+  std::size_t host_scratch_bytes = 0;
+  Extent block{};
 };
 /// Folds an image into a small one. Its inputs are the values and then the bins, as far as it has them.
 struct ReduceStep {

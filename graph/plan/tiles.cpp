@@ -17,6 +17,8 @@ struct TileTarget {
   double rows = 0, slices = 0;
   /// The size of the plan's largest pixel. All stages count with it, so that neighbouring stages get the same grid.
   double pixel_bytes = 1;
+  /// The share of a block's slices that a tile must have. It falls below 1 when memory is short.
+  double share_of_block = 1;
 };
 
 TileTarget tile_target(const Stages& stages, double scale) {
@@ -28,7 +30,11 @@ TileTarget tile_target(const Stages& stages, double scale) {
   TileTarget target{cpu_tile_bytes * scale, least_rows * scale, least_slices * scale};
   const auto on_device = [](const Stage& stage) { return stage.on_device; };
   if (std::ranges::any_of(stages, on_device)) target.bytes = streamed_device_tile_bytes * scale;
-  if (std::ranges::all_of(stages, on_device)) target.bytes = all_on_device_tile_bytes * scale;
+  target.share_of_block = std::min(scale, 1.0);
+  if (std::ranges::all_of(stages, on_device)) {
+    target.bytes = all_on_device_tile_bytes * scale;
+    target.share_of_block = std::min(target.bytes / streamed_device_tile_bytes, 1.0);
+  }
   for (const Stage& stage : stages) {
     for (const StageOutput& output : stage.outputs) {
       target.pixel_bytes = std::max(target.pixel_bytes, static_cast<double>(output.format.pixel_bytes()));
@@ -102,7 +108,8 @@ Extent in_multiples_of(const Extent& unit, const Extent& wanted, const Region& r
   return size;
 }
 
-/// The size that suits the hardware, the cache or the user. `tile_size` then adapts it to files and to uncut axes.
+/// The size that suits the hardware, the cache or the user. `tile_size` then adapts it to files, blocks and uncut
+/// axes.
 Extent preferred_size(const Stages& stages, const Stage& stage, const TileTarget& target, const Machine& machine) {
   constexpr std::int64_t widest = 1 << 16;
   // A slab of whole slices may take this many times the target's bytes. Past that, slices are cut into bands.
@@ -133,12 +140,22 @@ Extent preferred_size(const Stages& stages, const Stage& stage, const TileTarget
   return size;
 }
 
+bool has_blocks(const Stage& stage) { return stage.computation && !stage.computation->traits().first_block.empty(); }
+
+/// The region from whose corner a stage's tiles are counted.
+Region anchor_of(const Stage& stage, const Machine& machine) {
+  const StageOutput& output = stage.outputs.front();
+  // Cached tiles must be cut the same way whatever region is asked for.
+  if (machine.caches_tiles) return output.bounds;
+  if (!has_blocks(stage)) return output.region;
+  return in_whole_tiles(output.region, extent_of(stage.computation->traits().first_block), output.bounds);
+}
+
 Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& target, const Machine& machine) {
   const StageOutput& output = stage.outputs.front();
   const Region& region = output.region;
   Extent size = preferred_size(stages, stage, target, machine);
-  // Cached tiles must be cut the same way whatever region is asked for.
-  const Region& cut = machine.caches_tiles ? output.bounds : region;
+  const Region cut = anchor_of(stage, machine);
 
   if (stage.kind == StageKind::read && stage.read.stream->tile_size()) {
     return in_multiples_of(*stage.read.stream->tile_size(), size, cut);
@@ -152,6 +169,12 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& tar
   if (stage.computation && std::ranges::count(stage.computation->traits().uncut, true) > 0) {
     const Region line = whole_along(stage.computation->traits().uncut, {region.x, region.y, region.z, 1, 1, 1}, region);
     size = in_multiples_of(extent_of(line), size, cut);
+  }
+  if (has_blocks(stage) && machine.tile == 0) {
+    Extent block = extent_of(stage.computation->traits().first_block);
+    block[2] = static_cast<std::int64_t>(std::ceil(static_cast<double>(block[2]) * target.share_of_block));
+    if (size[1] >= region.height) size[1] = std::max(size[1], cut.height);
+    size = in_multiples_of(block, size, cut);
   }
   return size;
 }
@@ -170,13 +193,14 @@ void cut_into_tiles(Stages& stages, const Machine& machine, const TileSizing& si
       continue;
     }
     const Extent usual = tile_size(stages, stage, target, machine);
-    const Extent size = machine.tile > 0 ? usual : grown_to_gather_less(stage, usual, sizing.most_gathers);
+    const bool may_grow = machine.tile == 0 && !has_blocks(stage);
+    const Extent size = may_grow ? grown_to_gather_less(stage, usual, sizing.most_gathers) : usual;
     stage.has_grown_tiles = size != usual;
     tiles += tile_count(first.region, size);
     if (tiles > most_tiles) {
       throw Error("this graph would take more than 2^22 tiles: allow larger tiles or more memory, or ask for less");
     }
-    first.grid = Grid{first.region, size, machine.caches_tiles ? first.bounds : first.region};
+    first.grid = Grid{first.region, size, anchor_of(stage, machine)};
     for (StageOutput& output : std::span{stage.outputs}.subspan(1)) {
       output.grid = first.grid.proportional(first.bounds, output.bounds);
     }

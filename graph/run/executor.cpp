@@ -16,13 +16,14 @@ class Executor final : public TaskRunner {
 public:
   Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ExecutionStats& stats)
       : stages_(plan.stages),
-        cpu_{context.host_pool, context.simd, plan.may_share_inputs},
+        cpu_{context.host_pool, context.simd, plan.may_share_inputs, &large_scratch_},
         dag_(dag),
         context_(context),
         writers_(writers),
         stats_(stats),
         store_(stages_, context.host_pool),
         readers_(stages_.size()) {
+    large_scratch_.set_limit(plan.threads * plan.gather_bytes_per_thread);
     for (const Task& task : plan.schedule.tasks) {
       if (!stages_[task.stage].cached.contains(task.tile)) readers_[task.stage].expect_tile();
     }
@@ -159,6 +160,7 @@ private:
   }
 
   const Stages& stages_;
+  Pool large_scratch_{allocate_host};
   CpuSession cpu_;
   const Dag& dag_;
   const RenderContext& context_;

@@ -49,6 +49,13 @@ struct AreaLayout {
   /// The axes, of x, y and z, along which every job covers the whole of the first output, on any device and whatever
   /// region is rendered. With `{true, false, false}` a job has whole rows. An uncut z makes the op volumetric.
   std::array<bool, 3> uncut{};
+  /// For an op that computes a whole block however little of it a job covers, as an FFT does: the size of its blocks,
+  /// which lie side by side from the corner of the first output's bounds. A Job lies within one, and a ClJob may have
+  /// many. They are cut only by the side of a region, by a forced tile, and along z if memory is short.
+  std::array<std::int64_t, 3> block{};
+  /// Like `device_scratch_bytes`, for what `process()` takes from `Job::scratch`; a few MiB need not be declared. For
+  /// an op that has no input, both count the pixels of the job.
+  std::size_t host_scratch_bytes = 0;
 };
 
 /// An op whose CPU and OpenCL code are written by hand. Its constructor prepares whatever all jobs share.
