@@ -1,9 +1,8 @@
 // Convolution. `size` holds the kernel's sides, and in w the length to which its columns along y are padded with
 // zeros. The weights are already flipped, and are indexed by [z][x][y].
 //
-// BY_SLICE  each slice of the kernel is summed apart
-// RUN       for the blocked kernel: how many weights of a column are taken at once
-// DENSE     no weight is zero
+// RUN    for the blocked kernel: how many weights of a column are taken at once
+// DENSE  no weight is zero
 
 #ifndef RUN
 
@@ -11,19 +10,15 @@ __kernel void convolve_plain(IMAGES, __global const float* weights, int4 size) {
   const int3 at = (int3)(JOB.x + get_global_id(0), JOB.y + get_global_id(1), JOB.z + get_global_id(2));
   if (get_global_id(0) >= JOB.width || get_global_id(1) >= JOB.height) return;
   const int3 corner = at - (size.xyz - 1) / 2;
-  pixel total = 0.0f, sum = 0.0f;
+  pixel sum = 0.0f;
   for (int z = 0; z < size.z; ++z) {
     for (int x = 0; x < size.x; ++x, weights += size.w) {
       for (int y = 0; y < size.y; ++y) {
         if (weights[y] != 0.0f) sum = fma((pixel)weights[y], load(corner.x + x, corner.y + y, corner.z + z), sum);
       }
     }
-    if (BY_SLICE) {
-      total += sum;
-      sum = 0.0f;
-    }
   }
-  store(at.x, at.y, at.z, total + sum);
+  store(at.x, at.y, at.z, sum);
 }
 
 #else
@@ -39,9 +34,9 @@ __kernel void convolve_blocked(IMAGES, __global const float* restrict weights, i
   const int3 at = (int3)(JOB.x, JOB.y, JOB.z) + first;
   const int3 corner = at - (size.xyz - 1) / 2;
 
-  pixel total[BLOCK_Z][BLOCK_Y], sum[BLOCK_Z][BLOCK_Y];
+  pixel sum[BLOCK_Z][BLOCK_Y];
   UNROLLED for (int k = 0; k < BLOCK_Z; ++k) {
-    UNROLLED for (int j = 0; j < BLOCK_Y; ++j) total[k][j] = sum[k][j] = 0.0f;
+    UNROLLED for (int j = 0; j < BLOCK_Y; ++j) sum[k][j] = 0.0f;
   }
 
   ROLLED for (int z = 0; z < BLOCK_Z + size.z - 1; ++z) {
@@ -61,17 +56,10 @@ __kernel void convolve_blocked(IMAGES, __global const float* restrict weights, i
         }
       }
     }
-    if (!BY_SLICE) continue;
-    UNROLLED for (int k = 0; k < BLOCK_Z; ++k) {
-      UNROLLED for (int j = 0; j < BLOCK_Y; ++j) {
-        total[k][j] += sum[k][j];
-        sum[k][j] = 0.0f;
-      }
-    }
   }
 
   UNROLLED for (int k = 0; k < BLOCK_Z; ++k) {
-    UNROLLED for (int j = 0; j < BLOCK_Y; ++j) store(at.x, at.y + j, at.z + k, total[k][j] + sum[k][j]);
+    UNROLLED for (int j = 0; j < BLOCK_Y; ++j) store(at.x, at.y + j, at.z + k, sum[k][j]);
   }
 }
 

@@ -33,7 +33,7 @@ ClDefine flag(std::string_view name, bool set) { return {name, set ? 1 : 0}; }
 }  // namespace
 
 Convolution::Convolution(Reading input, const Kernel& kernel, const Region& bounds)
-    : input_(std::move(input)), bounds_(bounds), size_(kernel.size) {
+    : input_(std::move(input)), bounds_(bounds), size_(kernel.size()) {
   const auto [width, height, depth] = size_;
   const auto runs = static_cast<int>(divide_up(height, longest_run));
   run_ = static_cast<int>(divide_up(height, runs));
@@ -55,26 +55,19 @@ AreaLayout Convolution::layout() const {
           .work = 1 + static_cast<double>(non_zero_)};
 }
 
-Region Convolution::needs(std::size_t /*input*/, const Region& output) const {
-  const auto [width, height, depth] = size_;
-  return {output.x - (width - 1) / 2, output.y - (height - 1) / 2, output.z - (depth - 1) / 2,
-          output.width + width - 1,   output.height + height - 1,  output.depth + depth - 1};
-}
-
-bool Convolution::sums_by_slice() const { return size_[0] * size_[1] > 1 && size_[2] > 1 && non_zero_ > 512; }
+Region Convolution::needs(std::size_t /*input*/, const Region& output) const { return input_for(size_, output); }
 
 void Convolution::process(Job& job) const {
   const ConstFloats& in = job.input();
-  std::vector<Sum> sums;
+  Sum sum;
   for (int z = 0; z < size_[2]; ++z) {
-    if (z == 0 || sums_by_slice()) sums.emplace_back();
     for (int x = 0; x < size_[0]; ++x) {
       const auto weights =
           std::span{weights_}.subspan((z * size_[0] + x) * static_cast<std::size_t>(column_), size_[1]);
-      add_columns(sums.back(), weights, z * in.slice_stride + x * in.channels, in.row_stride);
+      add_columns(sum, weights, z * in.slice_stride + x * in.channels, in.row_stride);
     }
   }
-  weighted_sum(job.simd(), sums, in, job.output());
+  weighted_sum(job.simd(), sum, in, job.output());
 }
 
 template <int Side>
@@ -111,8 +104,7 @@ ClLaunch Convolution::blocked_launch(const Region& region) const {
           .defines = {{"BLOCK_Y", block_height},
                       {"BLOCK_Z", block_depth},
                       {"RUN", run_},
-                      flag("DENSE", non_zero_ == weights_.size()),
-                      flag("BY_SLICE", sums_by_slice())},
+                      flag("DENSE", non_zero_ == weights_.size())},
           .items = {region.width, divide_up(region.height, block_height), divide_up(region.depth, block_depth)},
           .group = {64, 2, 1}};
 }
@@ -122,10 +114,8 @@ void Convolution::cl_process(ClJob& job) const {
   if (launch_cube<3>(job) || launch_cube<5>(job) || launch_cube<7>(job)) return;
   const Region region = job.region();
   const ClLaunch blocked = blocked_launch(region);
-  const ClLaunch plain{.source = kernels::convolve3d,
-                       .kernel = "convolve_plain",
-                       .defines = {flag("BY_SLICE", sums_by_slice())},
-                       .items = {region.width, region.height, region.depth}};
+  const ClLaunch plain{
+      .source = kernels::convolve3d, .kernel = "convolve_plain", .items = {region.width, region.height, region.depth}};
   const std::array<int, 4> size{size_[0], size_[1], size_[2], column_};
   job.launch(weights_.size() <= most_blocked_weights && job.suits(blocked, 0) ? blocked : plain,
              {job.table(std::as_bytes(std::span{weights_})), size});

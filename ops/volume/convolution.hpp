@@ -8,7 +8,7 @@
 
 namespace kiln::volume {
 
-/// One pass of a kernel over an image. Weights of zero are skipped, so they spread no NaN.
+/// One pass of a kernel over an image, as a direct sum. Weights of zero are skipped, so they spread no NaN.
 ///
 /// Every device adds a pixel's terms in one order, z slowest and y fastest, and so rounds them alike. That matters
 /// where large values cancel, as in the gradient of a CT scan.
@@ -22,8 +22,6 @@ public:
   void cl_process(ClJob& job) const override;
 
 private:
-  /// Rounding errors grow with the length of a sum, so a large kernel sums each of its slices apart.
-  bool sums_by_slice() const;
   /// Does nothing, and returns false, unless the kernel is that cube and the tuned kernel for it suits.
   template <int Side>
   bool launch_cube(ClJob& job) const;

@@ -1,11 +1,12 @@
 #include "ops/volume/convolution.hpp"
+#include "ops/volume/fft/fft_kernel.hpp"
 #include "ops/volume/kernel.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
 #include <kiln/engine/op.hpp>
 
-#include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace kiln::volume {
@@ -13,13 +14,12 @@ namespace {
 
 Kernel typed_kernel(const Params& params) {
   if (!params.has("weights")) throw Error("there is no kernel; set weights, or connect a kernel image to aux");
-  Kernel kernel{parse_size(params.text("size")), params.numbers("weights")};
-  const auto [x, y, z] = kernel.size;
-  if (std::ssize(kernel.weights) != x * y * z) {
-    throw Error(fmt::format("size {}x{}x{} needs {} weights, but there are {}", x, y, z, x * y * z,  //
-                            kernel.weights.size()));
+  const auto [x, y, z] = parse_size(params.text("size"));
+  const std::vector<double>& weights = params.numbers("weights");
+  if (std::ssize(weights) != x * y * z) {
+    throw Error(fmt::format("size {}x{}x{} needs {} weights, but there are {}", x, y, z, x * y * z, weights.size()));
   }
-  return kernel;
+  return {{x, y, z}, weights};
 }
 
 Kernel kernel_on_aux(Expansion& node) {
@@ -31,57 +31,56 @@ Kernel kernel_on_aux(Expansion& node) {
     throw Error(fmt::format("the kernel on aux must have one channel, not {}; load a small .npy volume with axes=zyx",
                             aux.format().channels()));
   }
-  Kernel kernel{checked_size(bounds.width, bounds.height, bounds.depth), {}};
-  if (node.params().is_set("size") && parse_size(node.params().text("size")) != kernel.size) {
+  const Kernel::Size size = checked_size(bounds.width, bounds.height, bounds.depth);
+  if (node.params().is_set("size") && parse_size(node.params().text("size")) != size) {
     throw Error(fmt::format("size is {}, but the kernel on aux is {}", node.params().text("size"), to_string(bounds)));
   }
   // A kernel is data, so a picture's samples count in ones, with no curve.
   const Format& stored = aux.format();
   const bool picture = !stored.is_data() && (stored.type == SampleType::u8 || stored.type == SampleType::u16);
   const double white = stored.type == SampleType::u8 ? 255 : 65535;
+  std::vector<double> weights;
+  weights.reserve(bounds.pixels());
   node.scan(aux, stored.working(stored.light, Alpha::none), [&](std::size_t, const ConstPixels& band) {
     for (std::int64_t z = band.region.z; z < band.region.back(); ++z) {
       for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) {
         const auto* row = reinterpret_cast<const float*>(band.row(y, z));
-        kernel.weights.insert(kernel.weights.end(), row, row + band.region.width);
+        weights.insert(weights.end(), row, row + band.region.width);
       }
     }
   });
   if (picture) {
-    for (double& weight : kernel.weights) weight = std::round(weight * white);
+    for (double& weight : weights) weight = std::round(weight * white);
   }
-  return kernel;
+  return {size, std::move(weights)};
 }
 
 Kernel kernel_of(Expansion& node) {
   Kernel kernel = node.optional_aux() ? kernel_on_aux(node) : typed_kernel(node.params());
-  const auto finite = [](double weight) { return std::isfinite(static_cast<float>(weight)); };
-  if (!std::all_of(kernel.weights.begin(), kernel.weights.end(), finite)) {
+  if (std::isnan(kernel.totals().magnitude) || kernel.totals().largest > FLT_MAX) {
     throw Error("the kernel has a weight that is infinite or not a number");
   }
-  return node.params().boolean("normalize") ? normalised(std::move(kernel)) : kernel;
+  if (node.params().boolean("normalize")) return std::move(kernel).normalised();
+  return kernel;
 }
 
 /// How far a kernel that keeps flat areas as they are can overshoot an edge. The negative results of any other kernel,
 /// such as a derivative, are no overshoot but what it measures.
 double overshoot_of(const Kernel& kernel) {
   constexpr double typing_error = 0.01;
-  double sum = 0, negative = 0;
-  for (const double weight : kernel.weights) {
-    sum += weight;
-    negative -= std::min(weight, 0.0);
-  }
-  return std::abs(sum - 1) <= typing_error ? negative + std::abs(sum - 1) : 0;
+  const double gain_error = std::abs(kernel.totals().sum - 1);
+  return gain_error <= typing_error ? kernel.totals().negative() + gain_error : 0;
 }
 
 bool adds_up_to_zero(const Kernel& kernel) {
   constexpr double rounding_error = 1e-6;
-  double sum = 0, size = 0;
-  for (const double weight : kernel.weights) {
-    sum += weight;
-    size += std::abs(weight);
-  }
-  return std::abs(sum) <= rounding_error * size;
+  return std::abs(kernel.totals().sum) <= rounding_error * kernel.totals().magnitude;
+}
+
+/// Adds one pass of a kernel, by the method that is quicker for it.
+Wire add_pass(Expansion& node, const Reading& input, const Kernel& kernel, const Region& bounds) {
+  if (bounds.empty() || !FftKernel::suits(kernel)) return node.add_area<Convolution>(input, kernel, bounds);
+  return FftKernel{node, kernel, bounds}.convolve(node, input);
 }
 
 /// Gives the convolved colours, which are weighted by alpha already, the alpha of the input.
@@ -123,7 +122,8 @@ struct Convolve3d {
 
   static Wire expand(Expansion& node) {
     const Kernel kernel = kernel_of(node);
-    const std::vector<Kernel> passes = passes_of(kernel);
+    const std::vector<Kernel> lines = separated(kernel);
+    const std::span<const Kernel> passes = lines.empty() ? std::span{&kernel, 1} : std::span{lines};
     const Format format = node.input().format().working(Light::linear, Alpha::premultiplied);
     const auto edge = node.params().choice<Edge>("abyss-policy");
 
@@ -133,10 +133,10 @@ struct Convolve3d {
       Region bounds = node.input().bounds();
       if (edge == Edge::black || edge == Edge::white) {
         for (auto later = pass + 1; later != passes.end(); ++later) {
-          bounds = bounds.grown(later->size[0] / 2, later->size[1] / 2, later->size[2] / 2);
+          bounds = bounds.grown(later->size()[0] / 2, later->size()[1] / 2, later->size()[2] / 2);
         }
       }
-      wire = node.add_area<Convolution>(Reading{wire, format, edge}, *pass, intersection(bounds, Region::everywhere()));
+      wire = add_pass(node, {wire, format, edge}, *pass, intersection(bounds, Region::everywhere()));
     }
     // Such a kernel would make whatever is opaque transparent.
     if (format.has_alpha() && adds_up_to_zero(kernel)) {

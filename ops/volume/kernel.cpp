@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 
 namespace kiln::volume {
 namespace {
@@ -17,42 +16,75 @@ constexpr double weight_rounding = 5e-7;
 /// Up to this many weights one pass is bound by memory, so three would take three times as long.
 constexpr std::size_t most_weights_for_one_pass = 27;
 
-double magnitude_of(const Kernel& kernel) {
-  return std::accumulate(kernel.weights.begin(), kernel.weights.end(), 0.0,
-                         [](double sum, double weight) { return sum + std::abs(weight); });
-}
-
 std::array<int, 3> place_of_largest(const Kernel& kernel) {
-  const auto largest = std::max_element(kernel.weights.begin(), kernel.weights.end(),
-                                        [](double a, double b) { return std::abs(a) < std::abs(b); });
-  const auto index = static_cast<int>(largest - kernel.weights.begin());
-  return {index % kernel.size[0], index / kernel.size[0] % kernel.size[1], index / kernel.size[0] / kernel.size[1]};
+  const auto largest =
+      std::ranges::find(kernel.weights(), kernel.totals().largest, [](double w) { return std::abs(w); });
+  const auto index = static_cast<int>(largest - kernel.weights().begin());
+  const auto [width, height, depth] = kernel.size();
+  return {index % width, index / width % height, index / width / height};
 }
 
-Kernel line_through(const Kernel& kernel, std::array<int, 3> place, int axis) {
-  Kernel line;
-  line.size[axis] = kernel.size[axis];
-  for (place[axis] = 0; place[axis] < kernel.size[axis]; ++place[axis]) {
-    line.weights.push_back(kernel.at(place[0], place[1], place[2]));
+std::vector<double> line_through(const Kernel& kernel, std::array<int, 3> place, int axis) {
+  std::vector<double> line;
+  for (place[axis] = 0; place[axis] < kernel.size()[axis]; ++place[axis]) {
+    line.push_back(kernel.at(place[0], place[1], place[2]));
   }
   return line;
 }
 
-double distance_from_product(const Kernel& kernel, const std::vector<Kernel>& lines) {
+/// Whether a kernel is the outer product of three lines, but for rounding. For most kernels a few rows show that it is
+/// not.
+bool is_product(const Kernel& kernel, const std::array<std::vector<double>, 3>& lines) {
+  const auto [width, height, depth] = kernel.size();
   double distance = 0;
-  for (int z = 0; z < kernel.size[2]; ++z) {
-    for (int y = 0; y < kernel.size[1]; ++y) {
-      for (int x = 0; x < kernel.size[0]; ++x) {
-        double product = 1;
-        for (const Kernel& line : lines) product *= line.at(x % line.size[0], y % line.size[1], z % line.size[2]);
-        distance += std::abs(kernel.at(x, y, z) - product);
-      }
+  for (int z = 0; z < depth; ++z) {
+    for (int y = 0; y < height; ++y) {
+      const double factor = lines[2][z] * lines[1][y];
+      for (int x = 0; x < width; ++x) distance += std::abs(kernel.at(x, y, z) - factor * lines[0][x]);
+      if (distance > weight_rounding * kernel.totals().magnitude) return false;
     }
   }
-  return distance;
+  return true;
 }
 
 }  // namespace
+
+WeightTotals::WeightTotals(std::span<const double> weights) {
+  // Several weights are taken side by side, so that no addition waits for the one before.
+  constexpr std::size_t ways = 4;
+  std::array<double, ways> sums{}, magnitudes{}, largests{}, counts{};
+  const auto add = [&](std::size_t way, double weight) {
+    sums[way] += weight;
+    magnitudes[way] += std::abs(weight);
+    largests[way] = std::max(largests[way], std::abs(weight));
+    counts[way] += weight != 0 ? 1.0 : 0.0;
+  };
+  for (; weights.size() >= ways; weights = weights.subspan(ways)) {
+#pragma GCC unroll 1
+    for (std::size_t way = 0; way < ways; ++way) add(way, weights[way]);
+  }
+  for (std::size_t way = 0; way < weights.size(); ++way) add(way, weights[way]);
+  for (std::size_t way = 0; way < ways; ++way) {
+    sum += sums[way];
+    magnitude += magnitudes[way];
+    largest = std::max(largest, largests[way]);
+    non_zero += static_cast<std::int64_t>(counts[way]);
+  }
+}
+
+Kernel Kernel::normalised() && {
+  if (std::abs(totals_.sum) <= weight_rounding * totals_.magnitude) {
+    throw Error("normalize cannot scale weights that add up to zero; leave it false");
+  }
+  for (double& weight : weights_) weight /= totals_.sum;
+  return {size_, std::move(weights_)};
+}
+
+Region input_for(const Kernel::Size& size, const Region& results) {
+  const auto [width, height, depth] = size;
+  return {results.x - (width - 1) / 2, results.y - (height - 1) / 2, results.z - (depth - 1) / 2,
+          results.width + width - 1,   results.height + height - 1,  results.depth + depth - 1};
+}
 
 Kernel::Size checked_size(std::int64_t x, std::int64_t y, std::int64_t z) {
   if (std::min({x, y, z}) < 1 || x > Kernel::most_weights / y / z) {
@@ -83,33 +115,29 @@ Kernel::Size parse_size(std::string_view text) {
   return checked_size(x, y, z);
 }
 
-Kernel normalised(Kernel kernel) {
-  const double sum = std::accumulate(kernel.weights.begin(), kernel.weights.end(), 0.0);
-  if (std::abs(sum) <= weight_rounding * magnitude_of(kernel)) {
-    throw Error("normalize cannot scale weights that add up to zero; leave it false");
-  }
-  for (double& weight : kernel.weights) weight /= sum;
-  return kernel;
-}
-
-std::vector<Kernel> passes_of(const Kernel& kernel) {
-  const double magnitude = magnitude_of(kernel);
-  if (kernel.weights.size() <= most_weights_for_one_pass || magnitude == 0) return {kernel};
+std::vector<Kernel> separated(const Kernel& kernel) {
+  if (kernel.weights().size() <= most_weights_for_one_pass || kernel.totals().magnitude == 0) return {};
 
   // An outer product is that of the lines through any weight but a zero, with that weight counted only once.
   // The pass along z goes first, so that the slices which wait for it are still in the input's narrow type.
+  constexpr std::array order{2, 1, 0};
   const auto pivot = place_of_largest(kernel);
-  std::vector<Kernel> lines;
-  for (const int axis : {2, 1, 0}) {
-    if (kernel.size[axis] == 1) continue;
-    Kernel line = line_through(kernel, pivot, axis);
-    if (!lines.empty()) {
-      for (double& weight : line.weights) weight /= kernel.at(pivot[0], pivot[1], pivot[2]);
-    }
-    lines.push_back(std::move(line));
+  const int first = *std::ranges::find_if(order, [&](int axis) { return kernel.size()[axis] > 1; });
+  std::array<std::vector<double>, 3> lines;
+  for (const int axis : order) {
+    lines[axis] = line_through(kernel, pivot, axis);
+    if (axis == first) continue;
+    for (double& weight : lines[axis]) weight /= kernel.at(pivot[0], pivot[1], pivot[2]);
   }
-  if (distance_from_product(kernel, lines) > weight_rounding * magnitude) return {kernel};
-  return lines;
+  if (!is_product(kernel, lines)) return {};
+
+  std::vector<Kernel> passes;
+  for (const int axis : order) {
+    Kernel::Size size{1, 1, 1};
+    size[axis] = kernel.size()[axis];
+    if (size[axis] > 1) passes.emplace_back(size, std::move(lines[axis]));
+  }
+  return passes;
 }
 
 }  // namespace kiln::volume

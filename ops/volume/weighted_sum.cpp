@@ -45,10 +45,6 @@ struct Block {
     }
   }
 
-  HWY_INLINE void add(const Block& other) {
-    for (std::size_t i = 0; i < Rows * Count; ++i) sums[i] = hn::Add(sums[i], other.sums[i]);
-  }
-
   HWY_INLINE void store(float* out, std::ptrdiff_t row_stride) const {
     for (std::size_t i = 0; i < Rows * Count; ++i)
       hn::StoreU(sums[i], tag, out + i / Count * row_stride + i % Count * lanes);
@@ -57,7 +53,7 @@ struct Block {
 
 /// Returns false if the output is smaller than a block. The last blocks move back to end where it does.
 template <std::size_t Rows, std::size_t Count, class Tag>
-bool sum_in_blocks(std::span<const Sum> sums, const ConstFloats& in, const Floats& out) {
+bool sum_in_blocks(const Sum& sum, const ConstFloats& in, const Floats& out) {
   using Sums = Block<Rows, Count, Tag>;
   const std::size_t step = Count * Sums::lanes, width = out.row_floats(), height = out.region.height;
   if (width < step || height < Rows) return false;
@@ -69,11 +65,7 @@ bool sum_in_blocks(std::span<const Sum> sums, const ConstFloats& in, const Float
       for (std::size_t next_x = 0; next_x < width; next_x += step) {
         const std::size_t x = std::min(next_x, width - step);
         Sums total;
-        for (const Sum& sum : sums) {
-          Sums part;
-          for (const Column& column : sum) part.add(column.weights, from + x + column.offset, in.row_stride);
-          total.add(part);
-        }
+        for (const Column& column : sum) total.add(column.weights, from + x + column.offset, in.row_stride);
         total.store(to + x, out.row_stride);
       }
     }
@@ -81,10 +73,10 @@ bool sum_in_blocks(std::span<const Sum> sums, const ConstFloats& in, const Float
   return true;
 }
 
-void sum_region(std::span<const Sum> sums, const ConstFloats& in, const Floats& out) {
+void sum_region(const Sum& sum, const ConstFloats& in, const Floats& out) {
   using Whole = hn::CappedTag<float, 16>;
-  if (sum_in_blocks<4, 2, Whole>(sums, in, out) || sum_in_blocks<1, 4, Whole>(sums, in, out)) return;
-  sum_in_blocks<1, 1, hn::CappedTag<float, 1>>(sums, in, out);
+  if (sum_in_blocks<4, 2, Whole>(sum, in, out) || sum_in_blocks<1, 4, Whole>(sum, in, out)) return;
+  sum_in_blocks<1, 1, hn::CappedTag<float, 1>>(sum, in, out);
 }
 
 }  // namespace kiln::volume::HWY_NAMESPACE
@@ -93,8 +85,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln::volume {
 
-void weighted_sum(Simd simd, std::span<const Sum> sums, const ConstFloats& in, const Floats& out) {
-  KILN_SIMD(simd, sum_region)(sums, in, out);
+void weighted_sum(Simd simd, const Sum& sum, const ConstFloats& in, const Floats& out) {
+  KILN_SIMD(simd, sum_region)(sum, in, out);
 }
 
 }  // namespace kiln::volume

@@ -20,7 +20,7 @@ struct Column {
 };
 using Sum = std::vector<Column>;
 
-/// Sets each sample of `out` to the total of the `sums`. The corner of `out` has its place at the corner of `in`.
-void weighted_sum(Simd simd, std::span<const Sum> sums, const ConstFloats& in, const Floats& out);
+/// Sets each sample of `out` to the `sum`. The corner of `out` has its place at the corner of `in`.
+void weighted_sum(Simd simd, const Sum& sum, const ConstFloats& in, const Floats& out);
 
 }  // namespace kiln::volume

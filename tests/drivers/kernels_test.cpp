@@ -23,10 +23,14 @@ struct Route {
   double tolerance = 1e-5;
 };
 
-std::string cube_of(int side, const char* first_weight) {
-  std::string chain = "convolve3d normalize=true size=" + std::to_string(side) + " weights=" + first_weight;
-  for (int i = 1; i < side * side * side; ++i) chain += "," + std::to_string(1 + i % 5);
+std::string convolution_by(const std::string& size, int weights, const char* first_weight) {
+  std::string chain = "convolve3d normalize=true size=" + size + " weights=" + first_weight;
+  for (int i = 1; i < weights; ++i) chain += "," + std::to_string(1 + i % 5);
   return chain;
+}
+
+std::string cube_of(int side, const char* first_weight) {
+  return convolution_by(std::to_string(side), side * side * side, first_weight);
 }
 
 std::vector<Route> routes() {
@@ -62,10 +66,16 @@ std::vector<Route> routes() {
       {"median-blur radius=1", grey_alpha, {33, 2, 1}, "find_highlights, slide", "slide GROUP=32", 1.01 / 255},
       {"exposure exposure=2 median-blur radius=1", grey_alpha, {5, 2, 1}, "find_highlights, bisect", "", 1.01 / 255},
 
-      {cube_of(3, "0"), scalar_data, {3, 17, 2}, "convolve_plain BY_SLICE=0", "convolve_cube SIDE=3 DENSE=0"},
+      {cube_of(3, "0"), scalar_data, {3, 17, 2}, "convolve_plain", "convolve_cube SIDE=3 DENSE=0"},
       {cube_of(5, "3"), scalar_data, {3, 2, 2}, "", "convolve_cube SIDE=5 DENSE=1"},
-      {cube_of(9, "1"), scalar_data, {2, 1, 2}, "convolve_plain BY_SLICE=1", "convolve_blocked BY_SLICE=1 BLOCK_Z=4"},
-      {cube_of(2, "1"), rgba, {3, 9, 1}, "", "convolve_blocked BY_SLICE=0 BLOCK_Z=1 DENSE=1"},
+      {cube_of(4, "1"), scalar_data, {2, 1, 2}, "", "convolve_blocked BLOCK_Z=4"},
+      {cube_of(2, "1"), rgba, {3, 9, 1}, "", "convolve_blocked BLOCK_Z=1 DENSE=1"},
+      {convolution_by("12x12x3", 12 * 12 * 3, "1"),
+       scalar_data,
+       {2, 1, 1},
+       "spectrum_columns GROUP=1, spectrum_rows, survey_windows, plan_finishes, forward_columns, forward_rows, "
+       "convolve_depth, inverse_rows, inverse_columns GROUP=1"},
+      {convolution_by("14x31x1", 14 * 31, "1"), grey_alpha, {2, 1, 1}, "convolve_rows", "convolve_rows GROUP=256"},
       {"slice axis=x", scalar_data, {3, 4, 2}, "turn"},
       {"project mode=mean", scalar_data, {3, 2, 4}, "project SAMPLES=0"},
       {"project", {.colours = 1, .light = Light::data, .type = SampleType::u32}, {3, 2, 4}, "project SAMPLES=2"},

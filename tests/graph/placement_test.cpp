@@ -32,9 +32,10 @@ Node imagined_image(std::int64_t side, const Format& format = rgba) {
 }
 
 Node heavy(const Node& node, const std::string& id) {
-  std::vector<double> weights(31 * 31);
+  // A line along z is always a direct sum.
+  std::vector<double> weights(961);
   for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = static_cast<double>(i * i % 13 + 1);
-  return node.then("convolve3d", {{"size", "31x31x1"}, {"weights", weights}, {"id", id}});
+  return node.then("convolve3d", {{"size", "1x1x961"}, {"weights", weights}, {"id", id}});
 }
 
 struct Placed {

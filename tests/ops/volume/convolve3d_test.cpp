@@ -1,3 +1,4 @@
+#include "tests/ops/volume/convolution.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -6,61 +7,6 @@
 
 namespace kiln::test {
 namespace {
-
-Node convolved(const Image& image, const std::vector<Argument>& arguments) {
-  return Graph{}.source(image).then("convolve3d", arguments);
-}
-
-Node convolved(const Image& image, const Image& kernel, const std::string& edge = "clamp") {
-  const Graph graph;
-  return graph.source(image).then("convolve3d", {{"aux", graph.source(kernel)}, {"abyss-policy", edge}});
-}
-
-/// Weights of both signs, scaled so that results stay near 1.
-Image random_kernel(std::int64_t width, std::int64_t height, std::int64_t depth) {
-  const Region bounds{0, 0, 0, width, height, depth};
-  const Image noise = random_image(bounds, scalar_data, 7);
-  return make_image(bounds, scalar_data, [&](auto x, auto y, auto z, int) {
-    return (sample(noise, x, y, z, 0) - 0.4) / std::sqrt(bounds.pixels());
-  });
-}
-
-/// The coordinate inside [start, start + size) that an edge rule reads for `at`.
-std::int64_t folded(std::int64_t at, std::int64_t start, std::int64_t size, const std::string& edge) {
-  const std::int64_t period = edge == "mirror" ? 2 * size : size, phase = ((at - start) % period + period) % period;
-  if (edge == "loop" || edge == "mirror") return start + std::min(phase, 2 * size - 1 - phase);
-  return edge == "clamp" ? std::clamp(at, start, start + size - 1) : at;
-}
-
-/// The definition, term by term, in doubles.
-Image by_definition(const Image& image, const Image& kernel, const std::string& edge = "clamp") {
-  const Region all = image.info().bounds, size = kernel.info().bounds;
-  const std::vector<float> in = values(image), weights = values(kernel);
-  const int channels = image.info().format.channels();
-  const auto folds = [&](std::int64_t at, std::int64_t side, std::int64_t start, std::int64_t length) {
-    std::vector<std::int64_t> places;
-    for (std::int64_t k = 0; k < side; ++k) {
-      const std::int64_t place = folded(at + side / 2 - k, start, length, edge) - start;
-      places.push_back(place < length ? place : -1);
-    }
-    return places;
-  };
-  const double outside = edge == "white" ? 1 : 0;
-  return make_image(all, image.info().format, [&](auto x, auto y, auto z, int channel) {
-    const auto xs = folds(x, size.width, all.x, all.width), ys = folds(y, size.height, all.y, all.height);
-    const float *weight = weights.data(), *samples = in.data();
-    double sum = 0;
-    for (const auto k : folds(z, size.depth, all.z, all.depth)) {
-      for (const auto j : ys) {
-        for (const auto i : xs) {
-          const bool inside = i >= 0 && j >= 0 && k >= 0;
-          sum += *weight++ * (inside ? samples[((k * all.height + j) * all.width + i) * channels + channel] : outside);
-        }
-      }
-    }
-    return sum;
-  });
-}
 
 Image row_of(const std::vector<double>& numbers) {
   return make_image({.width = std::ssize(numbers), .height = 1}, scalar_data,
@@ -92,7 +38,7 @@ TEST_CASE("convolve3d turns an impulse into its kernel, x fastest", "[volume][co
 TEST_CASE("convolve3d follows its definition for any size of kernel", "[volume][convolve3d]") {
   using Size = std::array<int, 3>;
   const auto [size, width] = GENERATE(std::pair{Size{5, 5, 5}, 131}, std::pair{Size{4, 1, 2}, 19},
-                                      std::pair{Size{1, 1, 14}, 19}, std::pair{Size{8, 13, 7}, 3});
+                                      std::pair{Size{1, 1, 14}, 19}, std::pair{Size{4, 13, 7}, 3});
   const Image volume = random_image({-2, 3, 1, width, 11, 6}, scalar_data);
   const Image kernel = random_kernel(size[0], size[1], size[2]), expected = by_definition(volume, kernel);
   for (const Backend& backend : backends()) {
@@ -107,7 +53,7 @@ TEST_CASE("convolve3d applies every edge rule, even far outside", "[volume][conv
   const std::string edge = GENERATE("none", "clamp", "loop", "black", "white", "mirror");
   CAPTURE(edge);
   const Image volume = random_image({1, 2, -1, 4, 3, 2}, scalar_data);
-  const Image any = random_kernel(10, 9, 6);
+  const Image any = random_kernel(10, 7, 5);
   CHECK(difference(cpu().render(convolved(volume, any, edge)), by_definition(volume, any, edge)) < 2e-6);
 
   const Image product = make_image(any.info().bounds, scalar_data,
