@@ -99,19 +99,20 @@ __kernel GROUPED void survey_windows(IMAGES, JobBlocks blocks, __global Survey* 
   parts[get_local_id(0)] = survey_cells(PASS_IMAGES, corner, stack % CHANNELS, FLT_MAX, &darkest_cell);
   darkest[get_local_id(0)] = darkest_cell;
   join_surveys(parts, darkest);
-  const int is_whole = parts[0].is_whole;
-  const float limit = fmax(parts[0].greatest, -parts[0].least) * (1.0f / MOST_CONTRAST);
-  const bool has_bright = darkest[0] < limit;
+  const Survey all = parts[0];
+  const float limit = fmax(all.greatest, -all.least) * (1.0f / MOST_CONTRAST);
+  const bool has_dim_cell = darkest[0] < limit;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (has_bright) {
+  if (has_dim_cell) {
     parts[get_local_id(0)] = survey_cells(PASS_IMAGES, corner, stack % CHANNELS, limit, &darkest_cell);
     join_surveys(parts, darkest);
   }
 
   if (get_local_id(0) == 0) {
     Survey survey = parts[0];
+    if (all.non_zero - survey.non_zero > MOST_BRIGHT_FOR_EACH_DIM * survey.non_zero) survey = all;
     if (survey.least > survey.greatest) survey.least = survey.greatest = 0.0f;
-    survey.is_whole = is_whole;
+    survey.is_whole = all.is_whole;
     surveys[stack * blocks.slices + z] = survey;
   }
 }
@@ -268,7 +269,7 @@ __kernel GROUPED void inverse_columns(IMAGES, LAYER, Rotations restrict rotation
       const Finish finish = finishes[stack * JOB.depth + z];
       read_columns(stacks + (size_t)(stack * blocks.slices + z) * WINDOW_POINTS + left * HEIGHT, strip);
       transform_columns(strip, rotations, true);
-      FOR_STRIP(i, COLUMNS * HEIGHT) {
+      FOR_GROUP(i, COLUMNS * HEIGHT) {
         const int row = i / COLUMNS;
         const float2 twist = TWIST(rotations)[row];
         const float2 folded = times(strip[row * COLUMN_PITCH + column], (float2)(twist.x, -twist.y)) * gain;

@@ -4,6 +4,7 @@
 enum { BRIGHT, BRIGHT_REACH, NON_FINITE_REACH, ORDINARY };
 
 #define MOST_CONTRAST 0x1p14f
+#define MOST_BRIGHT_FOR_EACH_DIM 32.0f
 #define CELL_HEIGHT 16
 #define NOISE_SHARE 1e-6f
 
@@ -17,7 +18,7 @@ typedef struct {
 } FilterTotals;
 
 typedef struct {
-  float limit, least, greatest, magnitude, exceptions, non_finite;
+  float limit, least, greatest, magnitude, non_zero, exceptions, non_finite;
   int is_whole;
 } Survey;
 
@@ -30,7 +31,7 @@ static inline bool is_count(int layer) { return layer == BRIGHT_REACH || layer =
 
 static inline float nearest_to_zero(float least, float greatest) { return fmin(fmax(0.0f, least), greatest); }
 
-static inline Survey empty_survey(float limit) { return (Survey){limit, FLT_MAX, -FLT_MAX, 0.0f, 0.0f, 0.0f, 1}; }
+static inline Survey empty_survey(float limit) { return (Survey){limit, FLT_MAX, -FLT_MAX, 0.0f, 0.0f, 0.0f, 0.0f, 1}; }
 
 // Adds a sample, and returns its magnitude if it is ordinary, or else zero.
 static inline float add_to_survey(Survey* survey, float sample) {
@@ -42,6 +43,7 @@ static inline float add_to_survey(Survey* survey, float sample) {
   survey->least = fmin(survey->least, sample);
   survey->greatest = fmax(survey->greatest, sample);
   survey->magnitude += fabs(sample);
+  survey->non_zero += sample != 0.0f ? 1.0f : 0.0f;
   survey->is_whole &= rint(sample) == sample;
   return fabs(sample);
 }
@@ -51,6 +53,7 @@ static inline Survey joined(Survey a, Survey b) {
                   fmin(a.least, b.least),
                   fmax(a.greatest, b.greatest),
                   a.magnitude + b.magnitude,
+                  a.non_zero + b.non_zero,
                   a.exceptions + b.exceptions,
                   a.non_finite + b.non_finite,
                   a.is_whole & b.is_whole};

@@ -13,6 +13,9 @@ namespace {
 /// A window has bright samples if its greatest magnitude is this many times that of its darkest cell. No 8-bit picture
 /// has such a contrast, even in linear light. Cells of nothing but zeros do not count.
 constexpr float most_contrast = 0x1p14f;
+/// They must not be more than this many for each dim sample that is not zero. In noise, a few samples are dim by
+/// chance.
+constexpr float most_bright_for_each_dim = 32;
 /// A cell is this many samples below each other.
 constexpr int cell_height = 16;
 /// A bound on the rounding errors of a convolution, as a share of a bound on its results.
@@ -34,7 +37,7 @@ float fold_lanes(const F& vector, const Fold& fold) {
 /// A survey with a given limit, and the greatest magnitude in the darkest cell.
 template <class F>
 std::pair<Survey, float> survey_within(const ConstFloats& window, float limit) {
-  F least = FLT_MAX, greatest = -FLT_MAX, darkest = FLT_MAX, magnitudes, exceptions, non_finite, fraction;
+  F least = FLT_MAX, greatest = -FLT_MAX, darkest = FLT_MAX, magnitudes, non_zero, exceptions, non_finite, fraction;
   for (std::int64_t y = window.region.y; y < window.region.bottom(); y += cell_height) {
     for (std::int64_t x = 0; x < window.region.width; x += F::count) {
       F cell;
@@ -47,6 +50,7 @@ std::pair<Survey, float> survey_within(const ConstFloats& window, float limit) {
         greatest = max(greatest, where(is_ordinary, sample, -FLT_MAX));
         cell = max(cell, magnitude);
         magnitudes = magnitudes + magnitude;
+        non_zero = non_zero + where(magnitude == 0.0f, F{0}, F{1});
         exceptions = exceptions + where(is_ordinary, F{0}, F{1});
         non_finite = non_finite + where(abs(sample) <= FLT_MAX, F{0}, sample);
         fraction = max(fraction, abs(nearest_whole(small) - small));
@@ -60,6 +64,7 @@ std::pair<Survey, float> survey_within(const ConstFloats& window, float limit) {
                 .least = fold_lanes(least, lesser),
                 .greatest = fold_lanes(greatest, greater),
                 .magnitude = fold_lanes(magnitudes, std::plus{}),
+                .non_zero = fold_lanes(non_zero, std::plus{}),
                 .exceptions = fold_lanes(exceptions, std::plus{}),
                 .non_finite = fold_lanes(non_finite, std::plus{}),
                 .is_whole = fold_lanes(fraction, greater) == 0};
@@ -113,6 +118,7 @@ Survey survey_of(const ConstFloats& window, Simd simd) {
   const float limit = std::max(all.greatest, -all.least) / most_contrast;
   if (darkest >= limit) return all;
   Survey dim = within(limit).first;
+  if (all.non_zero - dim.non_zero > most_bright_for_each_dim * dim.non_zero) return all;
   dim.is_whole = all.is_whole;
   return dim;
 }

@@ -38,8 +38,8 @@ inline float gain_of(Layer layer, const Filter& filter) {
 struct Survey {
   /// The greatest magnitude that is ordinary.
   float limit;
-  /// Of the ordinary samples: the least, the greatest, and the sum of their magnitudes.
-  float least, greatest, magnitude;
+  /// Of the ordinary samples: the least, the greatest, the sum of their magnitudes, and how many are not zero.
+  float least, greatest, magnitude, non_zero;
   /// How many samples are not ordinary, and the sum of those that are not finite.
   float exceptions, non_finite;
   /// Whether all finite samples are whole numbers.

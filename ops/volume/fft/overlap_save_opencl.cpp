@@ -26,8 +26,8 @@ struct JobBlocks {
 
 void OverlapSave::cl_process(ClJob& job) const {
   // Few windows have any layer but the ordinary one, and only the device knows which. The others are launched all the
-  // same, but with groups that each take many slices, so that there are few to start and end at once.
-  constexpr std::int64_t groups_for_rare_slices = 4;
+  // same, but with about this many groups, which each take many slices. That many start and end in microseconds.
+  constexpr std::int64_t groups_of_rare_layer = 8192;
   constexpr std::int64_t most_groups = 65535;  // along y, on some drivers
   static const std::string source = std::string{kernels::fft}.append(kernels::fft_layers).append(kernels::fft_convolve);
 
@@ -65,8 +65,8 @@ void OverlapSave::cl_process(ClJob& job) const {
   for (const Layer each : all_layers) {
     const auto layer = static_cast<int>(each);
     const auto over = [&](std::string_view kernel, std::int64_t strips, std::int64_t depth) {
-      return program.groups(kernel, count * strips,
-                            std::min(depth, each == Layer::ordinary ? most_groups : groups_for_rare_slices));
+      const std::int64_t down = each == Layer::ordinary ? most_groups : divide_up(groups_of_rare_layer, count * strips);
+      return program.groups(kernel, count * strips, std::min(depth, down));
     };
     const std::int64_t row_strips = channels * program.row_strips();
     job.launch(over("forward_columns", program.column_strips(), slices),

@@ -1,5 +1,6 @@
 // Kernels that convolve3d applies by FFT.
 
+#include "ops/volume/fft/layers.hpp"
 #include "tests/ops/volume/convolution.hpp"
 #include "tests/support/catch.hpp"
 
@@ -111,6 +112,20 @@ TEST_CASE("an extreme sample changes nothing beyond a large kernel's support", "
     // The first slice is out of the sample's reach, so a job of only that slice has fewer layers.
     CHECK(difference(backend.render(convolved(night, kernel), {.region = {5, 16, 2, 31, 29, 1}}), result) == 0);
   }
+}
+
+TEST_CASE("a window is split into layers for a dim area, but not for a few dim samples", "[volume][fft]") {
+  const auto has_bright_layer = [](std::int64_t dim_columns) {
+    const Image window = make_image({0, 0, 0, 64, 32, 1}, scalar_data, [&](auto x, auto y, auto z, int) {
+      return (x < dim_columns ? 1e-6 : 1) * (1 + speckle(x, y, z));
+    });
+    const std::vector<float> samples = values(window);
+    const ConstFloats floats{samples.data(), window.info().bounds, 1, 64};
+    return volume::fft::survey_of(floats, best_simd()).has(volume::fft::Layer::bright);
+  };
+  CHECK(has_bright_layer(8));
+  // The edge rule `clamp` makes such a column of any dim sample in the first or the last row.
+  CHECK_FALSE(has_bright_layer(1));
 }
 
 TEST_CASE("a large kernel leaves flat areas exact, and counts whole numbers exactly", "[volume][fft]") {
