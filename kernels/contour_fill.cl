@@ -10,7 +10,7 @@ typedef struct {
 } Run;
 
 typedef struct {
-  uint coat, first_edge;
+  uint coat, first_edge, edge_count;
 } Layer;
 
 typedef struct {
@@ -71,7 +71,7 @@ out_pixel paint_layers(out_pixel value, __global const Layer* layer, __global co
 #endif
   for (; layer < end; ++layer) {
     __global const Coat* coat = coats + layer->coat;
-    const float covered = coverage(edges + layer->first_edge, layer[1].first_edge - layer->first_edge, column, row);
+    const float covered = coverage(edges + layer->first_edge, layer->edge_count, column, row);
     const float alpha = covered * coat->alpha;
 #if OUT_CHANNELS == 4
     for (; depth < coat->depth; ++depth) {
@@ -92,21 +92,28 @@ out_pixel paint_layers(out_pixel value, __global const Layer* layer, __global co
 /// `part` and `window` are left, top, right and bottom. The items start at the corner of the part's first tile.
 __kernel void paint(IMAGES, int4 part, int4 window, __global const uint* bands, __global const Run* runs,
                     __global const Layer* layers, __global const Coat* coats, __global const float4* edges) {
-  const int2 at = (part.lo & -TILE_SIDE) + (int2)(get_global_id(0), get_global_id(1));
+  const int items_down = TILE_SIDE / ROWS_PER_ITEM, item = (int)get_global_id(1);
+  const int x = (part.x & -TILE_SIDE) + (int)get_global_id(0);
+  const int top = (part.y & -TILE_SIDE) + item / items_down * TILE_SIDE;
   const int z = JOB.z + (int)get_global_id(2);
-  if (at.x < part.x || at.y < part.y || at.x >= part.z || at.y >= part.w || z >= JOB.z + JOB.depth) return;
+  if (x < part.x || x >= part.z || z >= JOB.z + JOB.depth) return;
 
-#if HAS_INPUT
-  out_pixel value = load(at.x, at.y, z);
-#else
-  out_pixel value = 0;
-#endif
-  if (at.x >= window.x && at.y >= window.y && at.x < window.z && at.y < window.w) {
-    const uint2 tile = as_uint2(at - window.lo) / (uint)TILE_SIDE;
+  uint first_layer = 0, end_layer = 0;
+  if (x >= window.x && top >= window.y && x < window.z && top < window.w) {
+    const uint2 tile = as_uint2((int2)(x, top) - window.lo) / (uint)TILE_SIDE;
     const uint run = find_run(runs, bands[tile.y], bands[tile.y + 1], (int)tile.x);
-    const float2 in_tile = convert_float2(at & (TILE_SIDE - 1));
-    value = paint_layers(value, layers + runs[run].first_layer, layers + runs[run + 1].first_layer, coats, edges,
-                         in_tile.x, in_tile.y);
+    first_layer = runs[run].first_layer;
+    end_layer = runs[run + 1].first_layer;
   }
-  store(at.x, at.y, z, value);
+  for (int row = item % items_down; row < TILE_SIDE; row += items_down) {
+    const int y = top + row;
+    if (y < part.y || y >= part.w) continue;
+#if HAS_INPUT
+    const out_pixel below = load(x, y, z);
+#else
+    const out_pixel below = 0;
+#endif
+    store(x, y, z,
+          paint_layers(below, layers + first_layer, layers + end_layer, coats, edges, x & (TILE_SIDE - 1), row));
+  }
 }

@@ -58,11 +58,38 @@ double bend_of(const Curve& curve) {
   return 6.0 / 8 * std::sqrt(most_square);
 }
 
+/// A curve as polynomials in its parameter, which are quick to evaluate.
+class CurveSampler {
+public:
+  /// Offsets from the first point keep a level or upright curve exactly so.
+  explicit CurveSampler(const Curve& curve) : start_(curve.points[0]), weights_(coefficients(curve.weights)) {
+    std::array<Point, 4> offsets;
+    for (std::size_t i = 0; i < 4; ++i) offsets[i] = (curve.points[i] - start_) * curve.weights[i];
+    offsets_ = coefficients(offsets);
+  }
+
+  Point at(double t) const { return start_ + value_at(offsets_, t) * (1 / value_at(weights_, t)); }
+
+private:
+  template <class T>
+  static std::array<T, 4> coefficients(const std::array<T, 4>& p) {
+    return {p[0], (p[1] - p[0]) * 3, ((p[2] - p[1]) - (p[1] - p[0])) * 3, p[3] - p[0] - (p[2] - p[1]) * 3};
+  }
+  template <class T>
+  static T value_at(const std::array<T, 4>& c, double t) {
+    return c[0] + c[1] * t + (c[2] + c[3] * t) * (t * t);
+  }
+
+  Point start_;
+  std::array<double, 4> weights_;
+  std::array<Point, 4> offsets_;
+};
+
 /// Halves a curve until each piece is flat, or bends so evenly that a few equal steps follow it.
 class CurveFlattener {
 public:
-  CurveFlattener(const Box& visible, double lever, double tolerance, std::vector<Vertex>& vertices)
-      : visible_(visible), lever_(lever), tolerance_(tolerance), vertices_(vertices) {}
+  CurveFlattener(const Box& visible, double lever, double tolerance, ContourSink& sink)
+      : visible_(visible), lever_(lever), tolerance_(tolerance), sink_(sink) {}
 
   void add(const Curve& piece, bool first, bool last, int depth) {
     constexpr int deepest = 1100;  // Brings the largest double down to less than a pixel.
@@ -73,7 +100,7 @@ public:
       return add(halves[1], false, last, depth + 1);
     }
     if (steps > 1) add_inner_vertices(piece, steps);
-    vertices_.push_back({piece.points[3], !last});
+    sink_.line_to(piece.points[3], !last);
   }
 
 private:
@@ -81,10 +108,11 @@ private:
   /// add, and stay closer to the curve than if they lay wholly inside.
   void add_inner_vertices(const Curve& piece, int steps) {
     const double step = 1.0 / steps;
-    Point before = piece.points[0], at = piece.at(step);
+    const CurveSampler curve{piece};
+    Point before = piece.points[0], at = curve.at(step);
     for (int i = 2; i <= steps; ++i) {
-      const Point after = piece.at(i * step);
-      vertices_.push_back({at + ((at - before) + (at - after)) * (1.0 / 12), true});
+      const Point after = curve.at(i * step);
+      sink_.line_to(at + ((at - before) + (at - after)) * (1.0 / 12), true);
       before = std::exchange(at, after);
     }
   }
@@ -100,10 +128,11 @@ private:
     const double needed = std::sqrt(bend * remaining / tolerance_);
     if (needed >= most_steps) return 0;
     const int steps = std::max(static_cast<int>(needed) + 1, 2);
-    if (lever_ == 0) return steps;
+    if (lever_ == 0 || !(first || last)) return steps;
+    const CurveSampler curve{piece};
     const double bulge = bend / (steps * steps);
-    if (first && !points_well(bulge, piece.at(1.0 / steps) - piece.points[0])) return 0;
-    if (last && !points_well(bulge, piece.at(1 - 1.0 / steps) - piece.points[3])) return 0;
+    if (first && !points_well(bulge, curve.at(1.0 / steps) - piece.points[0])) return 0;
+    if (last && !points_well(bulge, curve.at(1 - 1.0 / steps) - piece.points[3])) return 0;
     return steps;
   }
 
@@ -122,55 +151,26 @@ private:
 
   Box visible_;
   double lever_, tolerance_;
-  std::vector<Vertex>& vertices_;
+  ContourSink& sink_;
 };
-
-/// The y at which the line from `a` to `b` reaches `x`. It is found from the line's intercept, without cancellation
-/// or overflow, so it is accurate however far away the ends are.
-double height_at(Point a, Point b, double x) {
-  const double largest = std::max({std::abs(a.x), std::abs(a.y), std::abs(b.x), std::abs(b.y), 1.0});
-  const double scale = std::ldexp(1.0, -std::ilogb(largest));
-  const Point p = a * scale, q = b * scale;
-  const double product = p.x * q.y;
-  const double moment = std::fma(q.x, p.y, -product) - std::fma(p.x, q.y, -product);
-  const double y = (moment + x * scale * (q.y - p.y)) / (q.x - p.x) / scale;
-  return std::isnan(y) ? a.y : std::clamp(y, std::min(a.y, b.y), std::max(a.y, b.y));
-}
-
-/// Keeps what lies at or beyond `least` along x, and turns it by a quarter to face the next side of the box.
-Polygon cut_and_turn(const Polygon& polygon, double least) {
-  Polygon kept;
-  kept.reserve(polygon.size() + 2);
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const Point from = polygon[i], to = polygon[i + 1 < polygon.size() ? i + 1 : 0];
-    if (from.x >= least) kept.push_back({from.y, -from.x});
-    if ((from.x >= least) != (to.x >= least)) kept.push_back({height_at(from, to, least), -least});
-  }
-  return kept;
-}
 
 }  // namespace
 
-std::vector<Polyline> flatten(const Path& path, const Affine& transform, const Box& visible, double lever) {
-  const std::vector<double> tolerances = tolerances_of(path, transform);
-  std::vector<Polyline> lines;
+void flatten(const Path& path, const Affine& transform, const Box& visible, double lever, ContourSink& sink) {
+  constexpr std::int64_t curve_operations = 10'000;
+  const std::vector<double> tolerances =
+      path.curve_count() > 0 ? tolerances_of(path, transform) : std::vector<double>{};
+  std::size_t contours = 0;
   CancellationCheck check;
-  const auto move = [&](Point to) { lines.push_back({.vertices = {{to}}}); };
-  const auto line = [&](Point to) { lines.back().vertices.push_back({to}); };
-  const auto curve = [&](const Curve& whole) {
-    constexpr std::int64_t curve_operations = 10'000;
-    check.after(curve_operations);
-    CurveFlattener{visible, lever, tolerances[lines.size() - 1], lines.back().vertices}.add(whole, true, true, 0);
+  const auto move = [&](Point to) {
+    ++contours;
+    sink.move_to(to);
   };
-  path.visit(transform, {move, line, curve, [&] { lines.back().closed = true; }});
-  std::erase_if(lines, [](const Polyline& each) { return each.vertices.size() == 1 && !each.closed; });
-  return lines;
-}
-
-Polygon clipped(Polygon polygon, const Box& box) {
-  if (std::all_of(polygon.begin(), polygon.end(), [&](Point point) { return box.contains(point); })) return polygon;
-  for (const double side : {box.low.x, box.low.y, -box.high.x, -box.high.y}) polygon = cut_and_turn(polygon, side);
-  return polygon;
+  const auto curve = [&](const Curve& whole) {
+    check.after(curve_operations);
+    CurveFlattener{visible, lever, tolerances[contours - 1], sink}.add(whole, true, true, 0);
+  };
+  path.visit(transform, {move, [&](Point to) { sink.line_to(to, false); }, curve, [&] { sink.close(); }});
 }
 
 }  // namespace kiln::contour

@@ -21,14 +21,19 @@ struct Polyline {
   bool closed = false;
 };
 
-/// A contour that is closed by a line from its last point to its first.
-using Polygon = std::vector<Point>;
+/// Takes contours of straight lines, a vertex at a time.
+class ContourSink {
+public:
+  virtual void move_to(Point to) = 0;
+  virtual void line_to(Point to, bool smooth) = 0;
+  virtual void close() = 0;
 
-/// The transformed path as straight lines. Curves are followed only within `visible`, and cut short elsewhere.
-/// Their ends point the right way closely enough to place a stroke's cap or join that is a `lever` away.
-std::vector<Polyline> flatten(const Path& path, const Affine& transform, const Box& visible, double lever = 0);
+protected:
+  ~ContourSink() = default;
+};
 
-/// The part of a polygon within a box, with the same winding numbers there.
-Polygon clipped(Polygon polygon, const Box& box);
+/// Gives the sink the transformed path as straight lines. Curves are followed only within `visible`, and cut short
+/// elsewhere. Their ends point the right way closely enough to place a stroke's cap or join that is a `lever` away.
+void flatten(const Path& path, const Affine& transform, const Box& visible, double lever, ContourSink& sink);
 
 }  // namespace kiln::contour

@@ -38,6 +38,7 @@ struct Box {
   Point size() const { return high - low; }
   Box grown(double margin) const { return {low - Point{margin, margin}, high + Point{margin, margin}}; }
   bool contains(Point p) const { return low.x <= p.x && p.x <= high.x && low.y <= p.y && p.y <= high.y; }
+  Point nearest_to(Point p) const { return {std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y)}; }
   bool meets(const Box& other) const {
     return low.x <= other.high.x && other.low.x <= high.x && low.y <= other.high.y && other.low.y <= high.y;
   }

@@ -15,21 +15,9 @@ struct Curve {
   std::array<Point, 4> points;
   std::array<double, 4> weights{1, 1, 1, 1};
 
-  /// The point at a parameter from 0 to 1.
-  Point at(double t) const;
   std::array<Curve, 2> halves() const;
   Box hull() const;
 };
-
-inline Point Curve::at(double t) const {
-  // Offsets from the first point keep a level or upright curve exactly so.
-  const double u = 1 - t;
-  const std::array pulls{u * u * u * weights[0], 3 * u * u * t * weights[1], 3 * u * t * t * weights[2],
-                         t * t * t * weights[3]};
-  Point offset;
-  for (std::size_t i = 1; i < 4; ++i) offset = offset + (points[i] - points[0]) * pulls[i];
-  return points[0] + offset * (1 / (pulls[0] + pulls[1] + pulls[2] + pulls[3]));
-}
 
 /// The arguments of SVG's `A` command, less its end.
 struct Arc {
@@ -51,6 +39,11 @@ public:
   static Path rectangle(const Box& box);
   static Path ellipse(Point centre, Point radii);
 
+  /// Makes room for this many points.
+  void reserve(std::size_t points) { points_.reserve(points); }
+
+  std::size_t point_count() const { return points_.size(); }
+  std::size_t curve_count() const { return weights_.size(); }
   Point current() const { return current_; }
   bool finite() const { return finite_; }
 

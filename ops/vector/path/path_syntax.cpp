@@ -8,7 +8,10 @@ namespace {
 
 class PathParser {
 public:
-  explicit PathParser(std::string_view text) : scanner_(text, "path data") {}
+  explicit PathParser(std::string_view text) : scanner_(text, "path data") {
+    constexpr std::size_t characters_per_point = 8;  // Editors seldom write fewer.
+    path_.reserve(text.size() / characters_per_point);
+  }
 
   Path parse() && {
     if (!scanner_.done() && scanner_.peek() != 'M' && scanner_.peek() != 'm') scanner_.fail("expected M, to start");

@@ -43,22 +43,15 @@ bool Scanner::at_number() const {
   return (next >= '0' && next <= '9') || next == '-' || next == '+' || next == '.';
 }
 
-std::optional<double> Scanner::optional_number() {
-  if (!at_number()) return std::nullopt;
+double Scanner::number() {
   const std::string_view text = rest();
   const bool plus = text.starts_with('+') && !text.starts_with("+-");
   double value = 0;
   const auto read = std::from_chars(text.data() + (plus ? 1 : 0), text.data() + text.size(), value);
-  if (read.ec != std::errc{} || !std::isfinite(value)) return std::nullopt;
+  if (read.ec != std::errc{} || !std::isfinite(value)) fail("expected a finite number");
   advance(read.ptr - text.data());
-  return value;
-}
-
-double Scanner::number() {
-  const auto value = optional_number();
-  if (!value) fail("expected a finite number");
   take(',');
-  return *value;
+  return value;
 }
 
 bool Scanner::flag() {

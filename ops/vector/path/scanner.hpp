@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string_view>
 
 namespace kiln::contour {
@@ -24,9 +23,7 @@ public:
   std::string_view word();
 
   bool at_number() const;
-  /// Takes a finite number if there is one.
-  std::optional<double> optional_number();
-  /// Takes a number, and a comma if one follows.
+  /// Takes a finite number, and a comma if one follows.
   double number();
   /// The same for a 0 or 1, which needs nothing to part it from the next number.
   bool flag();

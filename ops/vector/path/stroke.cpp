@@ -1,6 +1,5 @@
 #include "ops/vector/path/stroke.hpp"
 
-#include <kiln/engine/cancellation.hpp>
 #include <kiln/engine/error.hpp>
 
 #include <utility>
@@ -34,37 +33,72 @@ std::vector<Leg> legs_of(const std::vector<Vertex>& vertices, bool closed, doubl
   return legs;
 }
 
+/// Makes them the legs of the same line, walked the other way.
+void turn_back(std::vector<Leg>& legs) {
+  Vertex end = legs.front().start;
+  std::reverse(legs.begin(), legs.end());
+  for (Leg& leg : legs) {
+    std::swap(leg.start, end);
+    leg.direction = leg.direction * -1;
+  }
+}
+
+/// Keeps the contours that it is given, transformed.
+class PolylineCollector final : public ContourSink {
+public:
+  explicit PolylineCollector(const Affine& transform) : transform_(transform) {}
+
+  void move_to(Point to) override { lines_.push_back({.vertices = {{transform_(to)}}}); }
+  void line_to(Point to, bool smooth) override {
+    Vertex& vertex = lines_.back().vertices.emplace_back();
+    vertex.at = transform_(to);
+    vertex.smooth = smooth;
+  }
+  void close() override { lines_.back().closed = true; }
+
+  /// A lone move draws nothing.
+  std::vector<Polyline> lines() && {
+    std::erase_if(lines_, [](const Polyline& each) { return each.vertices.size() == 1 && !each.closed; });
+    return std::move(lines_);
+  }
+
+private:
+  Affine transform_;
+  std::vector<Polyline> lines_;
+};
+
 /// Traces one side of a line and then the other, always with the line on the same hand.
 class Stroker {
 public:
-  Stroker(const Pen& pen, double tolerance)
+  Stroker(const Pen& pen, const Affine& to_pixels, ContourSink& sink)
       : pen_(pen),
+        to_pixels_(to_pixels),
+        sink_(sink),
         radius_(pen.width / 2),
-        tolerance_(std::min(tolerance, 0.002 * radius_)),
-        curve_tolerance_(std::min(tolerance, 0.02 * radius_)) {}
+        curve_tolerance_(std::min(flatness / to_pixels.stretch(), 0.02 * radius_)),
+        tolerance_(std::min(curve_tolerance_, 0.002 * radius_)) {}
 
-  void add(Polyline line) {
-    constexpr std::size_t points_to_spare = 4;
-    for (int side = 0; side < 2; ++side) {
-      std::vector<Leg> legs = legs_of(line.vertices, line.closed, tolerance_ * 1e-6);
-      const bool loop = line.closed && !legs.empty();
-      // A line without length still has caps.
-      if (legs.empty()) legs.push_back({line.vertices.front(), {side == 0 ? 1.0 : -1.0, 0}});
-      if (side == 0 || loop) polygons_.emplace_back().reserve((loop ? 1 : 2) * legs.size() + points_to_spare);
+  void add(const Polyline& line) {
+    std::vector<Leg> legs = legs_of(line.vertices, line.closed, tolerance_ * 1e-6);
+    const bool loop = line.closed && !legs.empty();
+    // A line without length still has caps.
+    if (legs.empty()) legs.push_back({line.vertices.front(), {1, 0}});
+    for (const bool returning : {false, true}) {
+      if (returning) turn_back(legs);
+      starts_contour_ = loop || !returning;
       if (loop) join(legs.back(), legs.front());
       for (std::size_t i = 1; i < legs.size(); ++i) join(legs[i - 1], legs[i]);
-      if (!loop) cap(line.vertices.back().at, legs.back().direction);
-      std::reverse(line.vertices.begin(), line.vertices.end());
+      if (!loop) cap((returning ? line.vertices.front() : line.vertices.back()).at, legs.back().direction);
+      if (loop || returning) sink_.close();
     }
   }
 
-  std::vector<Polygon> polygons() && { return std::move(polygons_); }
-
 private:
-  void put(Point point) {
+  void put(const Point& point) {
     if (++points_ > 30'000'000) throw Error("the outline of a stroke has more than 30 million edges");
-    check_.after(1);
-    polygons_.back().push_back(point);
+    const Point in_pixels = to_pixels_(point);
+    if (!in_pixels.finite()) throw Error("a stroke is too large once it is transformed");
+    std::exchange(starts_contour_, false) ? sink_.move_to(in_pixels) : sink_.line_to(in_pixels, false);
   }
   Point beside(Point direction) const { return Point{direction.y, -direction.x} * radius_; }
 
@@ -118,12 +152,13 @@ private:
   }
 
   const Pen& pen_;
+  Affine to_pixels_;
+  ContourSink& sink_;
   double radius_;
-  /// A cap or a join is followed closely enough to keep a dot's area. Along a curve, the errors of the two sides
-  /// cancel.
-  double tolerance_, curve_tolerance_;
-  std::vector<Polygon> polygons_;
-  CancellationCheck check_;
+  /// Along a curve, the errors of the two sides cancel. A cap or a join is followed closely enough to keep a dot's
+  /// area.
+  double curve_tolerance_, tolerance_;
+  bool starts_contour_ = true;
   std::size_t points_ = 0;
 };
 
@@ -136,31 +171,22 @@ double Pen::reach(const Affine& transform) const {
   return width / 2 * corner * (scales ? transform.stretch() : 1);
 }
 
-std::vector<Polygon> stroke(const Path& path, const Pen& pen, const Affine& transform, const Box& visible) {
+void stroke(const Path& path, const Pen& pen, const Affine& transform, const Box& visible, ContourSink& sink) {
   const Affine to_pixels = pen.scales ? transform : Affine{};
-  if (!std::isnormal(to_pixels.determinant()) || !std::isnormal(pen.width)) return {};
+  if (!std::isnormal(to_pixels.determinant()) || !std::isnormal(pen.width)) return;
   const Affine to_pen = to_pixels.inverse();
 
   // Dashes are measured along curves even where those are out of sight.
   constexpr double farthest = 1 << 20;
   const Box near = visible.grown(std::min(pen.reach(transform), farthest));
   const Box followed = pen.dashes.empty() ? near : visible.grown(farthest);
-  std::vector<Polyline> lines = flatten(path, transform, followed, 2 * pen.reach(transform));
-  for (Polyline& line : lines) {
-    for (Vertex& vertex : line.vertices) vertex.at = to_pen(vertex.at);
-  }
+  PolylineCollector collector{to_pen};
+  flatten(path, transform, followed, 2 * pen.reach(transform), collector);
+  std::vector<Polyline> lines = std::move(collector).lines();
   if (!pen.dashes.empty()) lines = dashed(lines, pen, transformed(near, to_pen));
 
-  Stroker stroker{pen, flatness / to_pixels.stretch()};
-  for (Polyline& line : lines) stroker.add(std::move(line));
-  std::vector<Polygon> polygons = std::move(stroker).polygons();
-  for (Polygon& polygon : polygons) {
-    for (Point& point : polygon) {
-      point = to_pixels(point);
-      if (!point.finite()) throw Error("a stroke is too large once it is transformed");
-    }
-  }
-  return polygons;
+  Stroker stroker{pen, to_pixels, sink};
+  for (const Polyline& line : lines) stroker.add(line);
 }
 
 }  // namespace kiln::contour

@@ -26,8 +26,8 @@ struct Pen {
   double reach(const Affine& transform) const;
 };
 
-/// Polygons that cover the stroke when filled by the nonzero rule, as far as it lies within `visible`.
-std::vector<Polygon> stroke(const Path& path, const Pen& pen, const Affine& transform, const Box& visible);
+/// Gives the sink contours that cover the stroke when filled by the nonzero rule, as far as it lies within `visible`.
+void stroke(const Path& path, const Pen& pen, const Affine& transform, const Box& visible, ContourSink& sink);
 
 /// The pen's dashes along some lines, less those that lie far from `visible`.
 /// Throws Error if there would be millions.

@@ -1,34 +1,10 @@
 #include "ops/vector/raster/band_mapper.hpp"
 
 #include <kiln/engine/cancellation.hpp>
-#include <kiln/engine/parallel.hpp>
 
 #include <utility>
 
 namespace kiln::contour {
-
-DrawingOutlines::DrawingOutlines(const Drawing& drawing, const Region& window)
-    : marks_in_band(window.height / tile_side) {
-  std::vector<const Shape*> all;
-  for (const Mark& mark : drawing.marks) all.push_back(&mark.shape);
-  for (const auto& clip : drawing.clips) {
-    clip_starts.push_back(all.size());
-    for (const Shape& shape : clip) all.push_back(&shape);
-  }
-  clip_starts.push_back(all.size());
-
-  shapes.resize(all.size());
-  EdgeLimit limit;
-  parallel_for(all.size(), [&](std::size_t i) { shapes[i] = Outline{*all[i], window, limit}; });
-
-  CancellationCheck check;
-  for (std::uint32_t mark = 0; mark < drawing.marks.size(); ++mark) {
-    for (const int band : shapes[mark].bands()) {
-      if (band >= 0 && band < std::ssize(marks_in_band)) marks_in_band[band].push_back(mark);
-    }
-    check.after(std::ssize(shapes[mark].bands()));
-  }
-}
 
 BandMapper::BandMapper(const Drawing& drawing, const DrawingOutlines& outlines, int columns)
     : drawing_(drawing), outlines_(outlines), cutter_(columns), stacker_(columns), all_columns_(columns) {
@@ -41,7 +17,7 @@ BandMap BandMapper::map(int band) {
   visible_.assign(1, all_columns_);
   clip_spans_.clear();
   edges_.clear();
-  const std::vector<std::uint32_t>& marks = outlines_.marks_in_band[band];
+  const std::span<const std::uint32_t> marks = outlines_.marks_in(band);
   for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark) add_mark(*mark);
   return stacker_.finish(edges_);
 }
@@ -51,7 +27,7 @@ void BandMapper::add_mark(std::size_t mark) {
   const Paint& paint = drawing_.marks[mark].paint;
   enter(drawing_.marks[mark].group);
   mark_spans_.clear();
-  find_spans(outlines_.shapes[mark], visible_.back(), mark_spans_);
+  find_spans(outlines_.of_mark(mark), visible_.back(), mark_spans_);
   stacker_.begin_coat({.paint = paint, .depth = depth()});
   for (const Span& span : mark_spans_) {
     stacker_.add(span);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/vector/raster/boundary.hpp"
+#include "ops/vector/raster/drawing_outlines.hpp"
 #include "ops/vector/raster/stacks.hpp"
 
 #include <map>
@@ -9,22 +10,6 @@
 #include <vector>
 
 namespace kiln::contour {
-
-/// The outlines of a drawing's shapes.
-struct DrawingOutlines {
-  /// Flattens the shapes on all threads.
-  DrawingOutlines(const Drawing& drawing, const Region& window);
-
-  std::span<const Outline> of_clip(std::size_t clip) const {
-    return std::span{shapes}.subspan(clip_starts[clip], clip_starts[clip + 1] - clip_starts[clip]);
-  }
-
-  /// Those of the marks, and then those of each clip.
-  std::vector<Outline> shapes;
-  std::vector<std::size_t> clip_starts;
-  /// The marks that reach into each band, in order.
-  std::vector<std::vector<std::uint32_t>> marks_in_band;
-};
 
 /// Turns the marks and groups that reach into a band into its runs. It goes from the topmost mark down, so that it can
 /// pass over the tiles that opaque paint hides. One thread uses it for many bands, which saves allocations.

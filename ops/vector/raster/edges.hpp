@@ -37,7 +37,10 @@ struct WindingEdge {
   int top = 0, bottom = 0;
   int winding = 0;
 
-  double x_at(int y) const { return y == bottom ? x_bottom : x_top + (x_bottom - x_top) * (y - top) / (bottom - top); }
+  double x_at(int y) const {
+    if (y == top) return x_top;
+    return y == bottom ? x_bottom : x_top + (x_bottom - x_top) * (y - top) / (bottom - top);
+  }
 };
 
 /// A part of a shape's boundary within a tile, in pixels from the tile's corner. It starts at (x, from), and has the

@@ -21,12 +21,15 @@ struct WindowPoint {
 /// Counts the edges of a drawing from all threads, and throws Error before they would take many gigabytes.
 class EdgeLimit {
 public:
-  void count(std::size_t edges, double pixels);
+  void count(std::int64_t edges, double pixels);
 
 private:
-  std::atomic<std::size_t> edges_ = 0;
+  std::atomic<std::int64_t> edges_ = 0;
   std::atomic<double> pixels_ = 0;
 };
+
+/// A guess at how many points the outline of a shape has.
+std::size_t likely_points(const Shape& shape);
 
 /// The polygons around a shape, indexed by the bands that they pass. They are clipped just outside a window.
 class Outline {
@@ -51,13 +54,6 @@ public:
   }
 
 private:
-  /// Returns each contour as a passage through all of its points.
-  std::vector<Passage> add_contours(const Shape& shape, const Region& window, EdgeLimit& limit);
-  Passage close_contour(std::uint32_t first);
-  template <class Visit>
-  void for_each_passage(std::span<const Passage> contours, const Visit& visit) const;
-  void index_passages(std::span<const Passage> contours, int window_bands);
-
   Interior interior_;
   std::vector<WindowPoint> points_;
   std::vector<int> bands_;

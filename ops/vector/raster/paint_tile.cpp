@@ -170,7 +170,7 @@ private:
 
 bool is_plain_colour(const TileMap& map, const Layer& first, const Canvas& canvas) {
   const Coat& coat = map.coats[first.coat];
-  return map.edges_of(first).empty() && coat.depth == 0 && (canvas.input == nullptr || coat.paint.alpha == 1);
+  return first.edge_count == 0 && coat.depth == 0 && (canvas.input == nullptr || coat.paint.alpha == 1);
 }
 
 void paint_tile(const TileMap& map, std::span<const Layer> layers, const Region& part, const Canvas& canvas) {

@@ -7,6 +7,7 @@ namespace kiln::contour {
 namespace {
 
 constexpr std::int64_t widest_map = 1 << 18, block_side = 4096;
+constexpr int rows_per_item = 4;
 constexpr std::size_t most_blocks_kept = 128;
 
 /// As the kernel's int4.
@@ -68,8 +69,9 @@ void Rasteriser::cl_process(ClJob& job) const {
                     .kernel = "paint",
                     .defines = {{"HAS_INPUT", layout_.inputs.empty() ? 0 : 1},
                                 {"TILE_SIDE", tile_side},
+                                {"ROWS_PER_ITEM", rows_per_item},
                                 {"DEEPEST", Drawing::deepest}},
-                    .items = {tiles.width, tiles.height, part.depth},
+                    .items = {tiles.width, tiles.height / rows_per_item, part.depth},
                     .group = {tile_side, tile_side, 1}};
     if (!job.suits(launch, 0)) launch.group = {};
     job.launch(launch, {corners_of(part), corners_of(map.window), send(map.bands), send(map.runs), send(map.layers),

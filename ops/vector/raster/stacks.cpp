@@ -82,16 +82,14 @@ void Stacker::fill_stacks() {
   }
 }
 
-inline void Stacker::write_stack(const Stack& stack, std::span<const TileEdge> edges) {
+inline void Stacker::write_stack(const Stack& stack) {
   for (const Entry& entry : stack) {
     std::uint32_t& coat = written_coats_[entry.origin];
     if (coat >= band_.coats.size() || band_.coats[coat] != entry.coat) {
       coat = static_cast<std::uint32_t>(band_.coats.size());
       band_.coats.push_back(entry.coat);
     }
-    band_.layers.push_back({coat, static_cast<std::uint32_t>(band_.edges.size())});
-    const auto own = edges.subspan(entry.first_edge, entry.edge_count);
-    band_.edges.insert(band_.edges.end(), own.begin(), own.end());
+    band_.layers.push_back({coat, entry.first_edge, entry.edge_count});
   }
 }
 
@@ -101,16 +99,15 @@ BandMap Stacker::finish(std::span<const TileEdge> edges) {
   band_.runs.clear();
   band_.layers.clear();
   band_.coats.clear();
-  band_.edges.clear();
   written_coats_.assign(coats_.size(), UINT32_MAX);
   for (std::size_t run = 0; run < first_columns_.size(); ++run) {
     if (run > 0 && same_flat_paint(stacks_[run], stacks_[run - 1])) continue;
     band_.runs.push_back({first_columns_[run], static_cast<std::uint32_t>(band_.layers.size())});
-    write_stack(stacks_[run], edges);
+    write_stack(stacks_[run]);
   }
   coats_.clear();
   spans_.clear();
-  return band_;
+  return {band_.runs, band_.layers, band_.coats, {edges.begin(), edges.end()}};
 }
 
 }  // namespace kiln::contour

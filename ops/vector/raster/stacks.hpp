@@ -52,7 +52,7 @@ private:
 
   void find_runs();
   void fill_stacks();
-  void write_stack(const Stack& stack, std::span<const TileEdge> edges);
+  void write_stack(const Stack& stack);
 
   std::vector<Coat> coats_;
   std::vector<CoatedSpan> spans_;

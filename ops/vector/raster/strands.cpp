@@ -115,7 +115,8 @@ int TileCutter::take_strands(int column) {
   occupied_.set(slot, false);
   int change = 0;
   for (std::uint32_t i = std::exchange(last_in_slot_[slot], none); i != none; i = strands_[i].previous) {
-    const Strand& strand = in_tile_.emplace_back(strands_[i].strand);
+    const Strand& strand = strands_[i].strand;
+    in_tile_.push_back(strand);
     change += (strand.entry == Side::top ? 1 : 0) - (strand.exit == Side::top ? 1 : 0);
   }
   return change;

@@ -1,28 +1,19 @@
 #include "ops/vector/raster/tile_map.hpp"
 
 #include "ops/vector/raster/band_mapper.hpp"
-
-#include <kiln/engine/cancellation.hpp>
-#include <kiln/engine/parallel.hpp>
+#include "ops/vector/raster/share_out.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 namespace kiln::contour {
 namespace {
 
-std::vector<BandMap> map_bands(const Drawing& drawing, const Region& window) {
-  // Each mapper takes bands until none is left, so any that find no free thread have nothing to do.
-  constexpr std::size_t most_mappers = 64;
-  const DrawingOutlines outlines{drawing, window};
+std::vector<BandMap> map_bands(const Drawing& drawing, const DrawingOutlines& outlines, const Region& window) {
   std::vector<BandMap> bands(window.height / tile_side);
-  std::atomic<std::size_t> next = 0;
-  parallel_for(std::min(bands.size(), most_mappers), [&](std::size_t /*mapper*/) {
-    if (next >= bands.size()) return;
-    BandMapper mapper{drawing, outlines, static_cast<int>(window.width / tile_side)};
-    for (std::size_t band = next++; band < bands.size(); band = next++)
-      bands[band] = mapper.map(static_cast<int>(band));
+  share_out(bands.size(), [&] {
+    return [&, mapper = BandMapper{drawing, outlines, static_cast<int>(window.width / tile_side)}](
+               std::size_t band) mutable { bands[band] = mapper.map(static_cast<int>(band)); };
   });
   return bands;
 }
@@ -37,7 +28,7 @@ void copy_band(const BandMap& band, BandStart start, TileMap& map) {
     return Run{run.first_column, run.first_layer + start.layer};
   });
   std::ranges::transform(band.layers, map.layers.data() + start.layer, [&](Layer layer) {
-    return Layer{layer.coat + start.coat, layer.first_edge + start.edge};
+    return Layer{layer.coat + start.coat, layer.first_edge + start.edge, layer.edge_count};
   });
   std::ranges::copy(band.coats, map.coats.data() + start.coat);
   std::ranges::copy(band.edges, map.edges.data() + start.edge);
@@ -53,7 +44,7 @@ Region rounded_out(const Region& region, std::int64_t side) {
 }
 
 TileMap map_tiles(const Drawing& drawing, const Region& window) {
-  std::vector<BandMap> bands = map_bands(drawing, window);
+  std::vector<BandMap> bands = map_bands(drawing, DrawingOutlines{drawing, window}, window);
   TileMap map{.window = window};
   std::vector<BandStart> starts;
   BandStart end;
@@ -67,12 +58,11 @@ TileMap map_tiles(const Drawing& drawing, const Region& window) {
   }
 
   map.runs.resize(end.run + 1, boost::container::default_init);
-  map.layers.resize(end.layer + 1, boost::container::default_init);
+  map.layers.resize(end.layer, boost::container::default_init);
   map.coats.resize(end.coat, boost::container::default_init);
   map.edges.resize(end.edge, boost::container::default_init);
   map.bands.push_back(end.run);
   map.runs.back() = {0, end.layer};
-  map.layers.back() = {0, end.edge};
   parallel_for(bands.size(), [&](std::size_t band) { copy_band(std::exchange(bands[band], {}), starts[band], map); });
   return map;
 }

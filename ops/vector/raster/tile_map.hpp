@@ -23,9 +23,9 @@ struct Coat {
   friend bool operator==(const Coat&, const Coat&) = default;
 };
 
-/// One step in painting a tile. Its edges go up to those of the next layer. With none, it covers the whole tile.
+/// One step in painting a tile. With no edges, it covers the whole tile.
 struct Layer {
-  std::uint32_t coat, first_edge;
+  std::uint32_t coat, first_edge, edge_count;
 };
 
 /// Tiles of a band that are painted alike. Both the tiles and the layers go up to those of the next run.
@@ -42,20 +42,19 @@ struct TileMap {
 
   /// Whole tiles. Nothing is painted outside it.
   Region window;
-  /// The first run of each band, which starts at column 0. Like `runs` and `layers`, it has one more entry to mark the
-  /// end.
+  /// The first run of each band, which starts at column 0. Like `runs`, it has one more entry to mark the end.
   Table<std::uint32_t> bands;
   Table<Run> runs;
   Table<Layer> layers;
   Table<Coat> coats;
   Table<TileEdge> edges;
 
-  /// Both must be entries of this map.
+  /// The run must be an entry of this map.
   std::span<const Layer> layers_of(const Run& run) const {
     return {layers.data() + run.first_layer, layers.data() + (&run)[1].first_layer};
   }
   std::span<const TileEdge> edges_of(const Layer& layer) const {
-    return {edges.data() + layer.first_edge, edges.data() + (&layer)[1].first_edge};
+    return {edges.data() + layer.first_edge, layer.edge_count};
   }
 };
 

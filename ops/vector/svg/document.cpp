@@ -52,8 +52,8 @@ std::string text_of_drawing(const std::shared_ptr<ByteSource>& file) {
 }  // namespace
 
 Document::Document(const std::shared_ptr<ByteSource>& file, Warn warn)
-    : text_(text_of_drawing(file)), warn_(std::move(warn)) {
-  const auto parsed = xml_.load_buffer(text_.data(), text_.size(), pugi::parse_default | pugi::parse_doctype);
+    : file_(file), text_(text_of_drawing(file)), warn_(std::move(warn)) {
+  const auto parsed = xml_.load_buffer_inplace(text_.data(), text_.size(), pugi::parse_default | pugi::parse_doctype);
   is_utf8_ = parsed.encoding == pugi::encoding_utf8;
   if (!parsed) throw Error(fmt::format("{}: not well-formed XML: {}", position(parsed.offset), parsed.description()));
 
@@ -162,7 +162,8 @@ Document::Size Document::size_of_target(Element use, int depth) {
 std::string Document::position(std::ptrdiff_t offset) const {
   // The parser counts in the UTF-8 that it makes of other encodings, which is not kept.
   if (!is_utf8_) return fmt::format("character {}", offset + 1);
-  const std::string_view before = std::string_view{text_}.substr(0, offset);
+  if (original_text_.empty()) original_text_ = text_of_drawing(file_);
+  const std::string_view before = std::string_view{original_text_}.substr(0, offset);
   return fmt::format("line {}", 1 + std::count(before.begin(), before.end(), '\n'));
 }
 

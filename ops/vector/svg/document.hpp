@@ -59,7 +59,10 @@ private:
   Size size_of_target(Element use, int depth);
   std::string position(std::ptrdiff_t offset) const;
 
+  std::shared_ptr<ByteSource> file_;
+  /// The parser changes the text, so it is read again if a message needs the number of a line.
   std::string text_;
+  mutable std::string original_text_;
   pugi::xml_document xml_;
   bool is_utf8_ = true;
   /// The root's, with its colon.
