@@ -9,6 +9,7 @@
 #include <kiln/engine/simd.hpp>
 #include <kiln/engine/view.hpp>
 
+#include <algorithm>
 #include <array>
 #include <span>
 

@@ -83,12 +83,22 @@ void convolve_block(const Filter& filter, const ConstFloats& spectra, const Cons
   }
 }
 
+/// The operations for each sample of a block that has some slices.
+double work_of(const Blocks& blocks, std::int64_t slices) {
+  // What a sample of a window costs on its way to the frequency domain or back, and for each slice of the kernel. These
+  // include the time that it waits for memory, and suit both a CPU and a GPU to within a factor of two.
+  constexpr double transform_operations = 45, slice_operations = 1.25;
+  const int depth = blocks.kernel[2];
+  const double transforms = 1 + static_cast<double>(slices + depth - 1) / static_cast<double>(slices);
+  const Region block =
+      intersection(blocks.bounds, blocks.covering({blocks.bounds.x, blocks.bounds.y, blocks.bounds.z, 1, 1, 1}));
+  return (transforms * transform_operations + depth * slice_operations) * blocks.window_samples() /
+         static_cast<double>(block.pixels());
+}
+
 }  // namespace
 
 AreaLayout OverlapSave::layout() const {
-  // What a sample of a window costs on its way there and back, and for each slice of the kernel.
-  constexpr double transform_operations = 100, slice_operations = 2;
-
   const Blocks& blocks = filter_->blocks;
   const int depth = filter_->depth(), channels = input_.format.channels();
   // A job transforms the slices around its own too, so it should have many more than the kernel has.
@@ -97,12 +107,13 @@ AreaLayout OverlapSave::layout() const {
 
   // A device holds the windows of all blocks and channels, and their results. One more byte covers the surveys.
   const auto device_bytes = static_cast<std::size_t>(std::ceil((overlap + 1) * sizeof(float) + 1)) * channels;
-  // The CPU holds one channel of a stack, and its copies if there are several channels.
+  // The CPU holds a stack of one channel, and that channel's windows and results if there are several. It holds one
+  // more window, which counts beside a stack of one.
   const std::size_t host_floats = (channels > 1 ? 3 : 1) + (depth > 1 ? 0 : 1);
   return {.inputs = {input_, {spectrum_, spectrum_.format()}},
           .outputs = {{blocks.bounds, input_.format, input_.wire.metadata()}},
           .volumetric = true,
-          .work = overlap * (transform_operations + slice_operations * depth),
+          .work = work_of(blocks, slices),
           .device_scratch_bytes = device_bytes,
           .block = {blocks.block_width(), blocks.block_height(), slices},
           .host_scratch_bytes = host_floats * sizeof(float) + 1};

@@ -5,7 +5,9 @@
 namespace kiln::volume::fft {
 namespace {
 
-constexpr int tuned_group = 256, tuned_frequencies = 32;
+/// The smaller group is for a GPU that has too few registers for the larger.
+constexpr std::array tuned_groups{256, 64};
+constexpr int tuned_frequencies = 32;
 
 /// The local memory of a strip. With several lines it is padded by one more.
 std::size_t strip_bytes(const Transform& transform, int lines) {
@@ -23,8 +25,8 @@ int lines_of_strip(const Transform& transform) {
 /// One hexadecimal digit for each stage, with the first as the lowest.
 std::int64_t packed_radices(const Transform& transform) {
   std::int64_t digits = 0;
-  for (auto radix = transform.radices.rbegin(); radix != transform.radices.rend(); ++radix)
-    digits = digits * 16 + *radix;
+  for (std::size_t stage = 0; stage < transform.radices.size(); ++stage)
+    digits += std::int64_t{transform.radices[stage]} << 4 * stage;
   return digits;
 }
 
@@ -34,13 +36,16 @@ Program::Program(ClJob& job, std::string_view source, const Blocks& blocks,
                  std::initializer_list<std::string_view> kernels)
     : source_(source),
       blocks_(blocks),
-      group_(tuned_group),
       columns_(lines_of_strip(blocks.columns)),
       rows_(lines_of_strip(blocks.rows)),
       frequencies_(tuned_frequencies) {
   const std::size_t local_bytes = std::max(strip_bytes(blocks.columns, columns_), strip_bytes(blocks.rows, rows_));
   const auto suits = [&](std::string_view kernel) { return job.suits(groups(kernel, 1), local_bytes); };
-  if (!std::ranges::all_of(kernels, suits)) group_ = columns_ = rows_ = frequencies_ = 1;
+  for (const int group : tuned_groups) {
+    group_ = group;
+    if (std::ranges::all_of(kernels, suits)) return;
+  }
+  group_ = columns_ = rows_ = frequencies_ = 1;
 }
 
 ClLaunch Program::groups(std::string_view kernel, std::int64_t across, std::int64_t down) const {

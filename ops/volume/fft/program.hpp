@@ -26,7 +26,7 @@ public:
 private:
   std::string_view source_;
   const Blocks& blocks_;
-  int group_, columns_, rows_, frequencies_;
+  int group_ = 1, columns_, rows_, frequencies_;
 };
 
 }  // namespace kiln::volume::fft

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace kiln::volume::fft {
 
@@ -26,6 +27,7 @@ void Spectrum::process(Job& job) const {
   const auto [width, height, depth] = filter.blocks.kernel;
   const Floats& out = job.output();
   parallel_for(out.region.depth, [&, width = width, height = height, depth = depth](std::size_t slice) {
+    // The window starts as zeros, which pad the weights.
     std::vector<float> memory(Stack::floats_for(filter.blocks, 1));
     const Stack stack{filter.blocks, 1, job.simd(), memory};
     const bool is_support = std::cmp_greater_equal(slice, depth);

@@ -1,8 +1,10 @@
 // Kernels that convolve3d applies by FFT.
 
+#include "ops/volume/fft/fft_kernel.hpp"
 #include "ops/volume/fft/layers.hpp"
 #include "tests/ops/volume/convolution.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/test_op.hpp"
 
 #include <cfloat>
 #include <numeric>
@@ -158,6 +160,21 @@ TEST_CASE("a large kernel filters each channel of a picture apart", "[volume][ff
   const Image picture = random_image({2, 1, 0, 30, 20, 1}, premultiplied_rgba), kernel = oval({0, 0, 0, 25, 25, 1});
   const Image result = cpu().render(convolved(picture, kernel), {.format = premultiplied_rgba});
   CHECK(difference(result, by_definition(picture, kernel)) < 2e-6);
+}
+
+TEST_CASE("a kernel is transformed once for all the steps that use it", "[volume][fft]") {
+  const Image picture = random_image({0, 0, 0, 30, 20, 1}, scalar_data), weights = oval({0, 0, 0, 25, 25, 1});
+  const std::vector<float> numbers = values(weights);
+  const Node thrice = then_test_op(Graph{}.source(picture), [&](Expansion& node) {
+    Wire image = node.input();
+    const volume::FftKernel kernel{node, {{25, 25, 1}, {numbers.begin(), numbers.end()}}, image.bounds()};
+    for (int i = 0; i < 3; ++i) image = kernel.convolve(node, {image, scalar_data, Edge::clamp});
+    return image;
+  });
+  const Image expected = by_definition(by_definition(by_definition(picture, weights), weights), weights);
+  CHECK(difference(cpu().render(thrice), expected) < 2e-6);
+  const Explanation plan = cpu().engine().explain(thrice);
+  CHECK(std::ranges::count(plan.stages, "compute", &Explanation::Stage::kind) == 1 + 3);
 }
 
 TEST_CASE("a large kernel streams a file in a small budget, or names the budget that it needs", "[volume][fft]") {
