@@ -27,6 +27,18 @@ public:
     std::uint64_t number_;
   };
 
+  /// Leaves a render out of the count for as long as it lives, because the render only waits.
+  class Pause {
+  public:
+    explicit Pause(ActiveRenders& all) : all_(all) { --all.running_; }
+    ~Pause() { ++all_.running_; }
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+
+  private:
+    ActiveRenders& all_;
+  };
+
 private:
   std::atomic<int> running_ = 0;
   std::atomic<std::uint64_t> begun_ = 0;

@@ -158,6 +158,7 @@ Plan Render::runnable_plan(Steps& steps, const RetrySettings& retry, const Activ
     const Stages to_start = std::exchange(plan.placement.stages_to_start, {});
     if (!to_start.empty()) resources_.starter.start(to_start, plan.machine, is_idle);
     if (!plan.placement.waits_for_startup && !plan.awaits_device()) return plan;
+    const ActiveRenders::Pause pause{resources_.active_renders};
     resources_.starter.wait();
     plan = plan_for(steps, retry);
   }
