@@ -2,6 +2,8 @@
 
 #include <kiln/engine/cancellation.hpp>
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace kiln::contour {
@@ -18,7 +20,7 @@ BandMap BandMapper::map(int band) {
   clip_spans_.clear();
   edges_.clear();
   const std::span<const std::uint32_t> marks = outlines_.marks_in(band);
-  for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark) add_mark(*mark);
+  std::for_each(marks.rbegin(), marks.rend(), [&](std::uint32_t mark) { add_mark(mark); });
   return stacker_.finish(edges_);
 }
 

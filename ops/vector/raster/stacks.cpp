@@ -67,14 +67,16 @@ void Stacker::find_runs() {
   run_at_[columns] = static_cast<int>(first_columns_.size());
 }
 
+/// Uses up the spans, from the lowest.
 void Stacker::fill_stacks() {
   constexpr std::int64_t layer_operations = 20;
   stacks_.resize(std::max(stacks_.size(), first_columns_.size()));
   for (std::size_t run = 0; run < first_columns_.size(); ++run) stacks_[run].clear();
   CancellationCheck check;
-  for (auto each = spans_.rbegin(); each != spans_.rend(); ++each) {
-    const Entry entry{coats_[each->coat], each->coat, each->span.first_edge, each->span.edge_count};
-    const int first = run_at_[each->span.first], end = run_at_[each->span.end];
+  for (; !spans_.empty(); spans_.pop_back()) {
+    const auto& [span, coat] = spans_.back();
+    const Entry entry{coats_[coat], coat, span.first_edge, span.edge_count};
+    const int first = run_at_[span.first], end = run_at_[span.end];
     for (int run = first; run < end; ++run) {
       entry.coat.closes_group != 0 ? close_group(stacks_[run], entry) : paint(stacks_[run], entry);
     }
@@ -106,7 +108,6 @@ BandMap Stacker::finish(std::span<const TileEdge> edges) {
     write_stack(stacks_[run]);
   }
   coats_.clear();
-  spans_.clear();
   return {band_.runs, band_.layers, band_.coats, {edges.begin(), edges.end()}};
 }
 

@@ -18,7 +18,7 @@ constexpr int points_per_scanline = tile_side * points_per_pixel;
 /// Neighbouring scanlines are taken together, one to a vector lane. The first enter through the top of the tile.
 constexpr int lanes = 16;
 constexpr int first_scanline = -tile_side, end_scanline = tile_side * scanlines_per_pixel;
-using Lanes = std::array<std::int16_t, lanes>;
+using Counters = std::array<std::int16_t, lanes>;
 
 /// A line that crosses the scanlines from `first` up to `end`, at x counted in points.
 struct Crosser {
@@ -56,7 +56,7 @@ std::vector<Crosser> crossers_of(std::span<const WindingEdge> edges) {
 }
 
 /// Notes how the winding number changes at each point of the scanlines from `base` on.
-void mark_changes(std::span<const Crosser> crossers, int base, std::span<Lanes> changes) {
+void mark_changes(std::span<const Crosser> crossers, int base, std::span<Counters> changes) {
   std::array<double, lanes> phases{};
   for (int lane = 0; lane < lanes; ++lane) {
     const double turns = (base + lane + 0.5) * std::numbers::phi;
@@ -72,11 +72,11 @@ void mark_changes(std::span<const Crosser> crossers, int base, std::span<Lanes> 
 }
 
 /// Adds the points that are inside to their pixels, and clears the changes.
-void count_inside(std::span<Lanes> changes, int base, std::int16_t mask, Coverage& coverage) {
-  Lanes winding{};
+void count_inside(std::span<Counters> changes, int base, std::int16_t mask, Coverage& coverage) {
+  Counters winding{};
   for (int column = 0; column < tile_side; ++column) {
-    Lanes inside{};
-    for (Lanes& change : changes.subspan(column * points_per_pixel, points_per_pixel)) {
+    Counters inside{};
+    for (Counters& change : changes.subspan(column * points_per_pixel, points_per_pixel)) {
 #pragma GCC unroll 1  // Unrolled, the loop is no longer vectorised.
       for (int lane = 0; lane < lanes; ++lane) {
         winding[lane] += change[lane];
@@ -99,7 +99,7 @@ Coverage sample_tangle(std::span<const WindingEdge> edges, Interior interior) {
   const std::vector<Crosser> crossers = crossers_of(edges);
   auto waiting = crossers.begin();
   std::vector<Crosser> active;
-  std::vector<Lanes> changes(points_per_scanline + 2);
+  std::vector<Counters> changes(points_per_scanline + 2);
   Coverage coverage{};
   for (int base = first_scanline; base < end_scanline; base += lanes) {
     std::erase_if(active, [&](const Crosser& crosser) { return crosser.end <= base; });
