@@ -18,14 +18,6 @@
 
 // Shares the indices below `count` among the items of a group.
 #define FOR_GROUP(i, count) for (uint i = get_local_id(0); i < (count); i += GROUP)
-// The same for the points of a strip. A GPU unrolls it, so that all of an item's loads are under way at once.
-#if GROUP > 1
-#define FOR_STRIP(i, count) \
-  UNROLLED for (uint done_ = 0, i = get_local_id(0); done_ < (count); done_ += GROUP, i += GROUP) \
-    if (done_ + GROUP <= (count) || i < (count))
-#else
-#define FOR_STRIP FOR_GROUP
-#endif
 
 #define WINDOW_POINTS (WIDTH * HEIGHT)
 #define MOST_RADIX 8
@@ -148,19 +140,19 @@ INLINED void transform_rows(__local float2* strip, Rotations rotations, bool inv
 // These copy a strip to or from a window in global memory. The pointer is to the strip's first point there.
 
 INLINED void write_columns(__local const float2* strip, __global float2* to) {
-  FOR_STRIP(i, COLUMNS * HEIGHT) to[i] = strip[i % HEIGHT * COLUMN_PITCH + i / HEIGHT];
+  FOR_GROUP(i, COLUMNS * HEIGHT) to[i] = strip[i % HEIGHT * COLUMN_PITCH + i / HEIGHT];
 }
 
 INLINED void read_columns(__global const float2* from, __local float2* strip) {
-  FOR_STRIP(i, COLUMNS * HEIGHT) strip[i % HEIGHT * COLUMN_PITCH + i / HEIGHT] = from[i];
+  FOR_GROUP(i, COLUMNS * HEIGHT) strip[i % HEIGHT * COLUMN_PITCH + i / HEIGHT] = from[i];
 }
 
 INLINED void write_rows(__local const float2* strip, __global float2* to) {
-  FOR_STRIP(i, ROWS * WIDTH) to[i / ROWS * HEIGHT + i % ROWS] = strip[i];
+  FOR_GROUP(i, ROWS * WIDTH) to[i / ROWS * HEIGHT + i % ROWS] = strip[i];
 }
 
 INLINED void read_rows(__global const float2* from, __local float2* strip) {
-  FOR_STRIP(i, ROWS * WIDTH) strip[i] = from[i / ROWS * HEIGHT + i % ROWS];
+  FOR_GROUP(i, ROWS * WIDTH) strip[i] = from[i / ROWS * HEIGHT + i % ROWS];
 }
 
 // The column and the row of the image of spectra that hold the real part of a frequency. The imaginary part lies

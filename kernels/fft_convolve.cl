@@ -147,7 +147,7 @@ __kernel GROUPED void forward_columns(IMAGES, LAYER, Rotations restrict rotation
       const uint window = (block * CHANNELS + channel) * blocks.slices + z;
       const float limit = surveys[window].limit;
       const float offset = nearest_to_zero(surveys[window].least, surveys[window].greatest);
-      FOR_STRIP(i, COLUMNS * HEIGHT) {
+      FOR_GROUP(i, COLUMNS * HEIGHT) {
         const int y = i / COLUMNS;
         const float upper = channel_of(load(x, corner.y + y, corner.z + z), channel);
         const float lower = channel_of(load(x, corner.y + y + HEIGHT, corner.z + z), channel);
@@ -197,7 +197,7 @@ __kernel GROUPED void convolve_rows(IMAGES, LAYER, Rotations restrict rotations)
   FOR_SLICES(z, stack_of_rows() / CHANNELS, blocks.slices) {
     read_rows(rows_in(blocks, stacks, z), strip);
     transform_rows(strip, rotations, false);
-    FOR_STRIP(i, ROWS * WIDTH) {
+    FOR_GROUP(i, ROWS * WIDTH) {
       const int2 place = place_in_spectrum(i / ROWS, top_of_rows() + i % ROWS);
       strip[i] = times(strip[i], weight_of(PASS_IMAGES, blocks, layer, place, 0));
     }

@@ -48,8 +48,8 @@ TEST_CASE("jobs are cut between an op's blocks, however a region lies across the
   const Region bounds{-5, 3, 1, 900, 700, 12}, region{100, 50, 2, 650, 600, 9};
   const std::array<std::int64_t, 3> block{210, 190, 4};
   std::vector<Region> jobs;
-  // So much work makes a device cut its tiles too.
-  const Node node = recorded({.outputs = {{bounds, scalar_data}}, .work = 1e7, .block = block}, jobs);
+  // So much work makes any device cut its tiles as small as it may.
+  const Node node = recorded({.outputs = {{bounds, scalar_data}}, .work = 1e12, .block = block}, jobs);
   backend.engine().render(node, {.region = region});
 
   CHECK(jobs.size() == 4 * 4 * 3);
