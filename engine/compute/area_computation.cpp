@@ -2,17 +2,19 @@
 
 #include "engine/compute/gather.hpp"
 #include "engine/compute/gather_plan.hpp"
-#include "engine/compute/output_writer.hpp"
 #include "engine/compute/pieces.hpp"
+#include "engine/compute/result_writer.hpp"
 #include "engine/hash.hpp"
 #include "engine/opencl/device_job.hpp"
 #include "engine/opencl/kernel_code.hpp"
 #include "engine/tiles/edges.hpp"
 
 #include <kiln/engine/parallel.hpp>
+#include <kiln/engine/row_op.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <typeinfo>
 
 namespace kiln {
@@ -36,15 +38,43 @@ private:
   Simd simd_;
 };
 
-void store_floats(const Floats& from, const Pixels& to, Converter convert, Scratch& scratch) {
-  const OutputWriter writer{to, scratch};
-  for (std::int64_t z = from.region.z; z < from.region.back(); ++z) {
-    for (std::int64_t y = from.region.y; y < from.region.bottom(); ++y) {
-      writer.convert(convert, reinterpret_cast<const std::byte*>(from.row(y, z)), to.at(from.region.x, y, z),
-                     from.region.width);
-    }
+/// The RowJob that a row op gets. It gathers each row of the input when that is asked for.
+class CpuRowJob final : public RowJob {
+public:
+  CpuRowJob(const Region& region, const Region& needed, RowGatherer& input, ResultWriter& output, Simd simd,
+            Scratch& memory)
+      : region_(region), needed_(needed), input_(input), output_(output), simd_(simd), memory_(memory) {}
+
+  const Region& region() const override { return region_; }
+  Simd simd() const override { return simd_; }
+  std::span<float> scratch(std::size_t floats) override { return {memory_.floats(floats), floats}; }
+
+  const float* read(std::int64_t y, float* spare) override {
+    if (!is_needed(y)) throw Error("it reads a row that its needs() did not ask for");
+    return input_.row(y, needed_.z, spare);
   }
-}
+
+  std::span<const std::byte> source_of(std::int64_t y) override {
+    return is_needed(y) ? input_.stored(y, needed_.z) : std::span<const std::byte>{};
+  }
+
+  float* place_for(std::int64_t y, float* spare) override { return output_.place_for(output_row(y), spare); }
+  void write(std::int64_t y, const float* row) override { output_.write(output_row(y), row); }
+
+private:
+  bool is_needed(std::int64_t y) const { return !needed_.empty() && y >= needed_.y && y < needed_.bottom(); }
+
+  Region output_row(std::int64_t y) const {
+    if (y < region_.y || y >= region_.bottom()) throw Error("it writes a row outside its job");
+    return {region_.x, y, region_.z, region_.width, 1, 1};
+  }
+
+  Region region_, needed_;
+  RowGatherer& input_;
+  ResultWriter& output_;
+  Simd simd_;
+  Scratch& memory_;
+};
 
 KernelImages kernel_images_of(const AreaWork& area) {
   KernelImages images;
@@ -57,6 +87,9 @@ KernelImages kernel_images_of(const AreaWork& area) {
 class AreaComputation final : public Computation {
 public:
   explicit AreaComputation(AreaWork area) : area_(std::move(area)) {
+    if (row_op_ != nullptr && (area_.inputs.size() != 1 || area_.outputs.size() != 1 || area_.volumetric)) {
+      throw Error("a RowOp must have one input and one output, and cannot be volumetric");
+    }
     const Region& bounds = area_.outputs.front().bounds;
     traits_ = {.volumetric = area_.volumetric,
                .work = area_.work * area_.outputs.front().computed.channels(),
@@ -95,18 +128,29 @@ public:
   }
 
   WorkingMemory working_memory(const Region& tile, bool on_device, bool may_share) const override {
-    return on_device ? device_scratch(tile) : gathered_memory(tile, may_share);
+    return on_device ? device_scratch(tile) : gathered_memory(tile, may_share && row_op_ == nullptr);
   }
 
   void run_on_cpu(const TileWork& work, const CpuSession& session) const override {
+    SharedByPieces shared{.large_scratch = session.large_scratch};
+    if (area_.points) {
+      // The first image of the point ops is the op's result, which they are given row by row.
+      shared.inputs_of_points.emplace_back();
+      std::ranges::copy(work.inputs.subspan(sizing_inputs()), std::back_inserter(shared.inputs_of_points));
+      shared.constants = area_.points->constants(shared.inputs_of_points);
+    }
+    if (row_op_ != nullptr) {
+      const Grid pieces = cpu_pieces(*this, work.region);
+      return parallel_for(pieces.size(),
+                          [&](std::size_t i) { stream_piece(work, pieces.tile(i), shared, session.simd); });
+    }
+
     const GatherPlan plan{*this, work.region, session.may_share};
     Scratch memory;
-    SharedByPieces shared{.large_scratch = session.large_scratch};
     for (std::size_t i = 0; i < sizing_inputs(); ++i) {
       shared.inputs.push_back(gather_on_all_threads(work.inputs[i], plan.shared(i), area_.inputs[i].edge, readings_[i],
                                                     session.simd, memory));
     }
-    if (area_.points) shared.constants = area_.points->constants(inputs_of_points({}, work));
     parallel_for(plan.pieces().size(), [&](std::size_t piece) { run_piece(work, plan, piece, shared, session.simd); });
   }
 
@@ -127,6 +171,7 @@ private:
   struct SharedByPieces {
     /// One for each of the op's inputs. It is empty if each piece gathers its own.
     std::vector<ConstFloats> inputs;
+    std::vector<TiledImage> inputs_of_points;
     std::vector<float> constants;
     Pool* large_scratch = nullptr;
   };
@@ -196,25 +241,33 @@ private:
     }
     area_.op->process(job);
 
-    if (area_.points) return store_through_points(job.outputs.front(), work, shared.constants, simd);
     for (std::size_t i = 0; i < area_.outputs.size(); ++i) {
-      if (!is_written_in_place(i))
-        store_floats(job.outputs[i], work.outputs[i].pixels, {writings_[i], simd, job.memory}, job.memory);
+      if (is_written_in_place(i)) continue;
+      ResultWriter writer = writer_of(i, work, shared, simd, job.memory);
+      const Region& region = job.outputs[i].region;
+      for (std::int64_t z = region.z; z < region.back(); ++z) {
+        for (std::int64_t y = region.y; y < region.bottom(); ++y) {
+          writer.write({region.x, y, z, region.width, 1, 1}, job.outputs[i].row(y, z));
+        }
+      }
     }
   }
 
-  void store_through_points(const Floats& computed, const TileWork& work, std::span<const float> constants,
-                            Simd simd) const {
-    const Tile tile{as_pixels(computed, area_.outputs.front().computed)};
-    const Grid grid{computed.region, extent_of(computed.region)};
-    area_.points->run(inputs_of_points({computed.region, &grid, {&tile, 1}}, work), constants,
-                      work.outputs.front().pixels, computed.region, simd);
+  void stream_piece(const TileWork& work, const Region& piece, const SharedByPieces& shared, Simd simd) const {
+    Scratch memory{shared.large_scratch};
+    const Region needed = needs(0, piece);
+    RowGatherer input{
+        work.inputs.front(), axes_of(needed)[0], area_.inputs.front().edge, readings_.front(), simd, memory};
+    ResultWriter output = writer_of(0, work, shared, simd, memory);
+    CpuRowJob job{piece, needed, input, output, simd, memory};
+    row_op_->process_rows(job);
   }
 
-  std::vector<TiledImage> inputs_of_points(const TiledImage& computed, const TileWork& work) const {
-    std::vector<TiledImage> inputs{computed};
-    for (const TiledImage& input : work.inputs.subspan(sizing_inputs())) inputs.push_back(input);
-    return inputs;
+  ResultWriter writer_of(std::size_t output, const TileWork& work, const SharedByPieces& shared, Simd simd,
+                         Scratch& memory) const {
+    const Pixels& pixels = work.outputs[output].pixels;
+    if (area_.points) return {*area_.points, shared.inputs_of_points, shared.constants, pixels, simd, memory};
+    return {writings_[output], pixels, simd, memory};
   }
 
   bool is_written_in_place(std::size_t output) const { return !area_.points && writings_[output].is_copy(); }
@@ -224,6 +277,8 @@ private:
   }
 
   AreaWork area_;
+  /// The op, if it streams rows.
+  const RowOp* row_op_ = dynamic_cast<const RowOp*>(area_.op.get());
   /// The conversions of the inputs, and those of the outputs unless point ops follow.
   std::vector<Conversion> readings_, writings_;
   KernelCode code_{kernel_images_of(area_), area_.points ? &area_.points->program() : nullptr};

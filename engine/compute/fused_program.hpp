@@ -9,6 +9,7 @@
 namespace kiln {
 
 class DeviceJob;
+class OutputWriter;
 
 /// The region that a point op reads of an input with these bounds: the same pixels, except that a picture repeats along
 /// z.
@@ -27,6 +28,7 @@ class FusedProgram {
 public:
   FusedProgram(PixelProgram program, std::vector<Region> image_bounds, std::vector<ComputedConstants> computed = {});
 
+  const SlottedProgram& slotted() const { return slotted_; }
   const PixelProgram& program() const { return slotted_.program(); }
   std::size_t image_count() const { return image_bounds_.size(); }
 
@@ -47,6 +49,37 @@ private:
   SlottedProgram slotted_;
   std::vector<Region> image_bounds_;
   std::vector<ComputedConstants> computed_;
+};
+
+/// Runs a FusedProgram on one thread, a row at a time. All that it is given must outlive it.
+class ProgramRunner {
+public:
+  ProgramRunner(const FusedProgram& fused, std::span<const TiledImage> inputs, std::span<const float> constants,
+                OutputWriter& writer, Simd simd, Scratch& scratch);
+
+  /// Computes a part of a row. If `first_image` is set, it holds that part of the program's first image.
+  void run(const Region& row, const std::byte* first_image = nullptr);
+
+private:
+  /// One of the program's images.
+  struct Source {
+    const TiledImage* image;
+    std::size_t pixel_bytes;
+    /// Room for a run that no single tile holds.
+    std::byte* spare;
+    /// The tile of the last run. It is remembered because searching for it costs as much as a short formula.
+    const Tile* tile = nullptr;
+
+    const std::byte* fetch(const Region& wanted);
+    /// The start of a later run if it lies in `tile`, or else null.
+    const std::byte* peek(const Region& later) const;
+  };
+
+  Interpreter interpreter_;
+  OutputWriter& writer_;
+  std::vector<Source> sources_;
+  /// Where each image's pixels for the current run and the next are.
+  std::vector<const std::byte*> runs_, next_runs_;
 };
 
 }  // namespace kiln

@@ -10,37 +10,10 @@
 namespace kiln {
 namespace {
 
-/// A run of columns in a wanted row that the edge rule maps to evenly spaced columns of the image.
-struct ColumnRun {
-  std::int64_t x = 0, length = 1;
-  /// The image's column for the first of the run. It is empty if the run takes the edge's constant colour.
-  std::optional<std::int64_t> source;
-  /// From one column's source to the next: 1, 0 or -1.
-  std::int64_t step = 0;
-};
-
-std::vector<ColumnRun> column_runs(Interval wanted, Interval bounds, Edge edge) {
-  std::vector<ColumnRun> runs;
-  for (std::int64_t x = wanted.start; x < wanted.end(); x += runs.back().length) {
-    const auto source = [&](std::int64_t ahead) { return edge_source(x + ahead, bounds, edge); };
-    ColumnRun& run = runs.emplace_back(ColumnRun{.x = x, .source = source(0)});
-    if (run.source == x) {
-      run.length = std::min(wanted.end(), bounds.end()) - x;
-      run.step = 1;
-      continue;
-    }
-    if (run.source) run.step = std::clamp<std::int64_t>(*source(1) - *run.source, -1, 1);
-    const auto continues = [&] {
-      return run.source ? source(run.length) == *run.source + run.length * run.step : !source(run.length);
-    };
-    while (x + run.length < wanted.end() && continues()) ++run.length;
-  }
-  return runs;
-}
-
 void repeat_pixel(const float* pixel, float* to, std::int64_t count, int channels) {
-  for (std::int64_t x = 0; x < count; ++x) {
-    for (int c = 0; c < channels; ++c) to[x * channels + c] = pixel[c];
+  for (int c = 0; c < channels; ++c) {
+    const float sample = pixel[c];
+    for (std::int64_t x = 0; x < count; ++x) to[x * channels + c] = sample;
   }
 }
 
@@ -49,28 +22,6 @@ void reverse_pixels(float* row, std::int64_t count, int channels) {
     std::swap_ranges(row + x * channels, row + (x + 1) * channels, row + (count - 1 - x) * channels);
   }
 }
-
-/// Converts parts of an image's rows. It remembers the last tile, as a search costs more than a short row.
-class RowReader {
-public:
-  RowReader(const TiledImage& image, const Conversion& conversion, Simd simd, Scratch& scratch)
-      : image_(image), convert_(conversion, simd, scratch), channels_(conversion.to().channels()) {}
-
-  void read(Interval columns, std::int64_t y, std::int64_t z, float* to) {
-    for (std::int64_t x = columns.start; x < columns.end();) {
-      if (tile_ == nullptr || !tile_->region.contains({x, y, z, 1, 1, 1})) tile_ = &image_.tile_at(x, y, z).pixels;
-      const std::int64_t count = std::min(columns.end(), tile_->region.right()) - x;
-      convert_(tile_->at(x, y, z), reinterpret_cast<std::byte*>(to + (x - columns.start) * channels_), count);
-      x += count;
-    }
-  }
-
-private:
-  const TiledImage& image_;
-  Converter convert_;
-  int channels_;
-  const Pixels* tile_ = nullptr;
-};
 
 ConstFloats read_only(const Floats& floats) {
   return {floats.data, floats.region, floats.channels, floats.row_stride, floats.slice_stride};
@@ -89,47 +40,113 @@ std::optional<ConstFloats> floats_in_place(const TiledImage& image, const Region
 void assemble(const TiledImage& image, Edge edge, const Conversion& conversion, const Floats& out, Simd simd,
               Scratch& scratch) {
   const Region& wanted = out.region;
-  const int channels = out.channels;
-  const Axes bounds = axes_of(image.bounds);
-  const std::vector<ColumnRun> runs = column_runs(axes_of(wanted)[0], bounds[0], edge);
-  const std::array<float, 4> outside = edge_pixel(edge, conversion.to());
-  RowReader rows{image, conversion, simd, scratch};
+  RowGatherer rows{image, axes_of(wanted)[0], edge, conversion, simd, scratch};
   CancellationCheck check;
-
   for (std::int64_t z = wanted.z; z < wanted.back(); ++z) {
-    const auto source_z = edge_source(z, bounds[2], edge);
     for (std::int64_t y = wanted.y; y < wanted.bottom(); ++y) {
-      check.after(wanted.width * channels);
-      const auto source_y = edge_source(y, bounds[1], edge);
-      for (const ColumnRun& run : runs) {
-        float* to = out.at(run.x, y, z);
-        if (!run.source || !source_y || !source_z) {
-          repeat_pixel(outside.data(), to, run.length, channels);
-          continue;
-        }
-        const std::int64_t span = (run.length - 1) * run.step;
-        const Interval columns{*run.source + std::min<std::int64_t>(span, 0), std::abs(span) + 1};
-        rows.read(columns, *source_y, *source_z, to);
-        if (run.step == 0) repeat_pixel(to, to + channels, run.length - 1, channels);
-        if (run.step < 0) reverse_pixels(to, run.length, channels);
-      }
+      check.after(wanted.width * out.channels);
+      rows.assemble(y, z, out.row(y, z));
     }
   }
 }
 
 }  // namespace
 
+RowGatherer::RowGatherer(const TiledImage& image, Interval columns, Edge edge, const Conversion& conversion, Simd simd,
+                         Scratch& scratch)
+    : image_(image),
+      bounds_(axes_of(image.bounds)),
+      columns_(columns),
+      edge_(edge),
+      runs_(column_runs(columns, bounds_[0], edge)),
+      outside_(edge_pixel(edge, conversion.to())),
+      converter_(conversion, simd, scratch),
+      channels_(conversion.to().channels()) {}
+
+std::vector<RowGatherer::ColumnRun> RowGatherer::column_runs(Interval wanted, Interval bounds, Edge edge) {
+  std::vector<ColumnRun> runs;
+  for (std::int64_t x = wanted.start; x < wanted.end(); x += runs.back().length) {
+    const auto source = [&](std::int64_t ahead) { return edge_source(x + ahead, bounds, edge); };
+    ColumnRun& run = runs.emplace_back(ColumnRun{.x = x, .source = source(0)});
+    if (run.source == x) {
+      run.length = std::min(wanted.end(), bounds.end()) - x;
+      run.step = 1;
+      continue;
+    }
+    if (run.source) run.step = std::clamp<std::int64_t>(*source(1) - *run.source, -1, 1);
+    const auto continues = [&] {
+      return run.source ? source(run.length) == *run.source + run.length * run.step : !source(run.length);
+    };
+    while (x + run.length < wanted.end() && continues()) ++run.length;
+  }
+  return runs;
+}
+
+[[gnu::flatten]] void RowGatherer::assemble(std::int64_t y, std::int64_t z, float* to) {
+  const bool is_stored = move_inside(y, z);
+  for (const ColumnRun& run : runs_) {
+    float* first = to + (run.x - columns_.start) * channels_;
+    if (!run.source || !is_stored) {
+      repeat_pixel(outside_.data(), first, run.length, channels_);
+      continue;
+    }
+    const std::int64_t span = (run.length - 1) * run.step;
+    convert({*run.source + std::min<std::int64_t>(span, 0), std::abs(span) + 1}, y, z, first);
+    if (run.step == 0) repeat_pixel(first, first + channels_, run.length - 1, channels_);
+    if (run.step < 0) reverse_pixels(first, run.length, channels_);
+  }
+}
+
+const float* RowGatherer::row(std::int64_t y, std::int64_t z, float* spare) {
+  if (converter_.conversion().is_copy()) {
+    const std::span<const std::byte> inside = stored(y, z);
+    if (inside.size() == columns_.length * channels_ * sizeof(float)) {
+      return reinterpret_cast<const float*>(inside.data());
+    }
+  }
+  assemble(y, z, spare);
+  return spare;
+}
+
+[[gnu::flatten]] std::span<const std::byte> RowGatherer::stored(std::int64_t y, std::int64_t z) {
+  const std::int64_t start = std::max(columns_.start, bounds_[0].start);
+  const std::int64_t end = std::min(columns_.end(), bounds_[0].end());
+  if (start >= end || !move_inside(y, z)) return {};
+  const Pixels& tile = tile_at(start, y, z);
+  return {tile.at(start, y, z), (std::min(end, tile.region.right()) - start) * tile.format.pixel_bytes()};
+}
+
+/// Moves a row to the one that the edge rule reads for it, and returns false if the rule gives a constant instead.
+bool RowGatherer::move_inside(std::int64_t& y, std::int64_t& z) const {
+  const auto move = [&](std::int64_t& at, Interval bounds) {
+    // The usual case is tested here, because the call would cost as much as a short row.
+    if (at >= bounds.start && at < bounds.end()) return true;
+    const std::optional<std::int64_t> source = edge_source(at, bounds, edge_);
+    at = source.value_or(at);
+    return source.has_value();
+  };
+  return move(y, bounds_[1]) && move(z, bounds_[2]);
+}
+
+const Pixels& RowGatherer::tile_at(std::int64_t x, std::int64_t y, std::int64_t z) {
+  if (tile_ == nullptr || !tile_->region.contains({x, y, z, 1, 1, 1})) tile_ = &image_.tile_at(x, y, z).pixels;
+  return *tile_;
+}
+
+void RowGatherer::convert(Interval columns, std::int64_t y, std::int64_t z, float* to) {
+  for (std::int64_t x = columns.start; x < columns.end();) {
+    const Pixels& tile = tile_at(x, y, z);
+    const std::int64_t count = std::min(columns.end(), tile.region.right()) - x;
+    converter_(tile.at(x, y, z), reinterpret_cast<std::byte*>(to + (x - columns.start) * channels_), count);
+    x += count;
+  }
+}
+
 Floats as_floats(const Pixels& pixels) {
   constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(float));
   const auto channels = static_cast<int>(pixels.format.pixel_bytes() / size);
   return {reinterpret_cast<float*>(pixels.data), pixels.region, channels, pixels.row_stride / size,
           pixels.slice_stride / size};
-}
-
-Pixels as_pixels(const Floats& floats, const Format& format) {
-  constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(float));
-  return {reinterpret_cast<std::byte*>(floats.data), floats.region, format, floats.row_stride * size,
-          floats.slice_stride * size};
 }
 
 Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {

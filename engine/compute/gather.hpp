@@ -3,9 +3,54 @@
 #include "engine/pixels/converter.hpp"
 #include "engine/tiles/tiled_image.hpp"
 
+#include <kiln/engine/interval.hpp>
 #include <kiln/engine/wire.hpp>
 
+#include <optional>
+#include <vector>
+
 namespace kiln {
+
+/// Makes the same columns of any row of an image as floats, converted and extended by the edge rule.
+class RowGatherer {
+public:
+  RowGatherer(const TiledImage& image, Interval columns, Edge edge, const Conversion& conversion, Simd simd,
+              Scratch& scratch);
+
+  /// Writes a row to `to`.
+  void assemble(std::int64_t y, std::int64_t z, float* to);
+  /// Points into a tile if that has the row's floats already, and otherwise assembles them in `spare`.
+  const float* row(std::int64_t y, std::int64_t z, float* spare);
+  /// The stored pixels of a row's columns inside the image, as far as they lie in one tile. The image must have the
+  /// tiles for this row.
+  std::span<const std::byte> stored(std::int64_t y, std::int64_t z);
+
+private:
+  /// A run of columns in a wanted row that the edge rule maps to evenly spaced columns of the image.
+  struct ColumnRun {
+    std::int64_t x = 0, length = 1;
+    /// The image's column for the first of the run. It is empty if the run takes the edge's constant colour.
+    std::optional<std::int64_t> source;
+    /// From one column's source to the next: 1, 0 or -1.
+    std::int64_t step = 0;
+  };
+
+  static std::vector<ColumnRun> column_runs(Interval wanted, Interval bounds, Edge edge);
+  bool move_inside(std::int64_t& y, std::int64_t& z) const;
+  const Pixels& tile_at(std::int64_t x, std::int64_t y, std::int64_t z);
+  void convert(Interval columns, std::int64_t y, std::int64_t z, float* to);
+
+  const TiledImage& image_;
+  Axes bounds_;
+  Interval columns_;
+  Edge edge_;
+  std::vector<ColumnRun> runs_;
+  std::array<float, 4> outside_;
+  Converter converter_;
+  int channels_;
+  /// The last tile that was read. It is remembered because a search costs more than a short row.
+  const Pixels* tile_ = nullptr;
+};
 
 /// A region of an image as floats, converted and extended by the edge rule. If one tile already has those floats, it is
 /// a view of that tile. Otherwise it is assembled in scratch memory.
@@ -28,7 +73,5 @@ Floats scratch_floats(const Region& region, int channels, Scratch& scratch);
 
 /// Views pixels whose samples are `f32` as Floats, without copying them.
 Floats as_floats(const Pixels& pixels);
-/// The reverse, given the format of the floats.
-Pixels as_pixels(const Floats& floats, const Format& format);
 
 }  // namespace kiln

@@ -11,30 +11,38 @@ namespace kiln {
 /// about to be overwritten, which is a third of a point op's traffic.
 class OutputWriter {
 public:
-  OutputWriter(const Pixels& image, Scratch& scratch);
-  /// Other threads are sure to see the pixels only after this.
+  OutputWriter(const Pixels& image, Simd simd, Scratch& scratch);
+  /// The pixels are sure to be in the image only after this.
   ~OutputWriter();
   OutputWriter(const OutputWriter&) = delete;
   OutputWriter& operator=(const OutputWriter&) = delete;
 
-  bool bypasses_caches() const { return staged_ != nullptr; }
+  bool bypasses_caches() const { return staging_ != nullptr; }
 
-  /// Writes a run of at most `Interpreter::run_length` pixels. It calls `fill(address)` to make them.
-  template <class Fill>
-  void write(std::byte* to, std::size_t pixels, const Fill& fill) const {
-    fill(staged_ == nullptr ? to : staged_);
-    if (staged_ != nullptr) send(staged_, to, pixels);
+  /// Returns the memory in which to make a part of a row. If the caches are bypassed, the part may have at most
+  /// `Interpreter::run_length` pixels, and must be filled before the next call.
+  std::byte* place_for(const Region& run);
+
+  /// The start of a later run if it is worth prefetching, or else null.
+  std::byte* peek(const Region& later) const {
+    return !bypasses_caches() && image_.region.contains(later) ? image_.at(later.x, later.y, later.z) : nullptr;
   }
 
-  /// Converts a row of any length.
-  void convert(Converter& converter, const std::byte* from, std::byte* to, std::size_t pixels) const;
+  /// Converts a part of a row, of any length. It may have been made in its place already.
+  void convert(Converter& converter, const std::byte* from, const Region& row);
 
 private:
-  void send(const std::byte* from, std::byte* to, std::size_t pixels) const;
+  void flush();
+  void send(const std::byte* from, std::byte* to, std::size_t bytes) const;
 
+  Pixels image_;
   std::size_t pixel_bytes_;
+  SampleLoops loops_;
   /// The staging buffer, or null if pixels are written straight into the image.
-  std::byte* staged_ = nullptr;
+  std::byte* staging_ = nullptr;
+  /// The part of the image whose bytes wait in the staging buffer. Neighbouring runs are sent together, because a cache
+  /// line that is only partly written must be read after all.
+  std::span<std::byte> staged_;
 };
 
 }  // namespace kiln

@@ -87,10 +87,10 @@ private:
   void copy_piece(const TiledImage& image, const Pixels& out, const Region& piece, Simd simd) const {
     Scratch scratch;
     Converter convert{conversion_, simd, scratch};
-    const OutputWriter writer{out, scratch};
+    OutputWriter writer{out, simd, scratch};
     image.for_each_part(needs(0, piece), [&](const Tile& tile, const Region& part) {
       for (std::int64_t y = part.y; y < part.bottom(); ++y) {
-        writer.convert(convert, tile.pixels.at(part.x, y, part.z), out.at(part.x, y, piece.z), part.width);
+        writer.convert(convert, tile.pixels.at(part.x, y, part.z), {part.x, y, piece.z, part.width, 1, 1});
       }
     });
   }

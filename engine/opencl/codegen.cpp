@@ -203,9 +203,8 @@ void write_store_function(CodeWriter& code, std::size_t i, const PixelProgram& p
   const std::string name = index_suffix(i);
   code.line("typedef float{} out_pixel{};\n#define OUT_CHANNELS{} {}", width_suffix(planes.size()), name, name,
             planes.size());
-  code.line("#define store{0}(x, y, z, value) store{0}_(PASS_IMAGES, x, y, z, value)", name);
-  code.line("static inline void store{0}_(IMAGES, int x, int y, int z, out_pixel{0} value) {{", name);
-  code.line("  if (!box_holds(JOB{}, x, y, z)) return;", name);
+  code.line("#define store_inside{0}(x, y, z, value) store_inside{0}_(PASS_IMAGES, x, y, z, value)", name);
+  code.line("static inline void store_inside{0}_(IMAGES, int x, int y, int z, out_pixel{0} value) {{", name);
   for (std::size_t c = 0; c < planes.size(); ++c) {
     code.line("  const float {} = {};", variable(planes[c]), component("value", c, planes.size()));
   }
@@ -215,6 +214,9 @@ void write_store_function(CodeWriter& code, std::size_t i, const PixelProgram& p
   code.compute(program, k);
   code.write(program, i);
   code.line("}}");
+  code.line("#define store{0}(x, y, z, value) store{0}_(PASS_IMAGES, x, y, z, value)", name);
+  code.line("static inline void store{0}_(IMAGES, int x, int y, int z, out_pixel{0} value) {{", name);
+  code.line("  if (box_holds(JOB{0}, x, y, z)) store_inside{0}(x, y, z, value);\n}}", name);
 }
 
 }  // namespace

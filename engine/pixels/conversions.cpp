@@ -1,6 +1,7 @@
 // The part of PixelProgram that changes formats.
 
 #include "engine/pixels/program.hpp"
+#include "engine/pixels/samples.hpp"
 #include "engine/pixels/tone_curves.hpp"
 
 #include <fmt/format.h>
@@ -10,12 +11,10 @@
 namespace kiln {
 namespace {
 
-/// The alpha to multiply by. As in GEGL it is never quite zero, so that the colour of a transparent pixel survives
-/// being premultiplied.
+/// The alpha to multiply by.
 template <class F>
 F alpha_factor(F alpha) {
-  constexpr float least = 1.0f / 65536;
-  return where(abs(alpha) <= least, least, alpha);
+  return where(abs(alpha) <= least_alpha_factor, least_alpha_factor, alpha);
 }
 
 /// The formulas that multiply colours by alpha, and divide them by it.

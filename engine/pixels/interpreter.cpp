@@ -1,19 +1,23 @@
 #include "engine/pixels/interpreter.hpp"
 
+#include "engine/pixels/srgb.hpp"
+
 #include <kiln/engine/interval.hpp>
 
 #include <algorithm>
 #include <cassert>
 
 namespace kiln {
-namespace {
-
-constexpr std::size_t cache_line = 64;
-
-}  // namespace
 
 bool is_plain_float(const Format& format) {
   return format.type == SampleType::f32 && reading_scale(format).is_identity();
+}
+
+bool ends_by_encoding_greys(const PixelProgram& program) {
+  const auto& instructions = program.instructions();
+  return !instructions.empty() && instructions.back().out == program.output_planes() &&
+         program.output_format().type == SampleType::u8 && !program.output_format().is_data() &&
+         instructions.back().formula == &srgb_encoding_for_bytes();
 }
 
 void read_samples(const PixelProgram& program, const PixelProgram::Input& input, const SampleLoops& loops,
@@ -29,18 +33,19 @@ void read_samples(const PixelProgram& program, const PixelProgram::Input& input,
   for (std::size_t i = channels - 1; i < count; i += channels) to[i] = static_cast<float>(codes[i]) * scale.scale;
 }
 
-SlottedProgram::SlottedProgram(PixelProgram program) : program_(std::move(program)), slots_(program_.plane_count()) {
-  const auto& instructions = program_.instructions();
+SlottedProgram::SlottedProgram(PixelProgram program)
+    : program_(std::move(program)), grey_(program_.for_each_sample()), slots_(program_.plane_count()) {
+  const auto& instructions = interpreted().instructions();
   std::vector<std::size_t> last_use(slots_.size(), 0);
   for (std::size_t i = 0; i < instructions.size(); ++i) {
     for (const Plane plane : instructions[i].out) last_use[plane] = i;
     for (const Plane plane : instructions[i].in) last_use[plane] = i;
     uses_position_ |= instructions[i].formula != nullptr && instructions[i].formula->has_position;
   }
-  for (const Plane plane : program_.output_planes()) last_use[plane] = instructions.size();
+  for (const Plane plane : interpreted().output_planes()) last_use[plane] = instructions.size();
 
   for (Plane plane = 0; plane < PixelProgram::first_free; ++plane) slots_[plane] = plane;
-  for (const auto& input : program_.inputs()) {
+  for (const auto& input : interpreted().inputs()) {
     for (const Plane plane : input.planes) slots_[plane] = slot_count_++;
   }
   std::vector<std::size_t> free;
@@ -64,12 +69,13 @@ Interpreter::Interpreter(const SlottedProgram& slotted, std::span<const float> c
     : slotted_(slotted),
       loops_(sample_loops(simd)),
       planes_(scratch.floats(slotted.slot_count() * run_length)),
-      interleaved_(scratch.floats(4 * run_length)) {
+      interleaved_(scratch.floats(4 * run_length)),
+      encodes_output_(ends_by_encoding_greys(slotted.interpreted())) {
   // Formulas work on whole vectors, so the lanes past a run's end must hold numbers too.
   std::fill_n(planes_, slotted.slot_count() * run_length, 0.0f);
   std::fill_n(plane(PixelProgram::one), run_length, 1.0f);
 
-  const PixelProgram& program = slotted.program();
+  const PixelProgram& program = slotted.interpreted();
   for (const PixelProgram::Input& input : program.inputs()) inputs_.push_back(stored(input.format, input.planes));
   output_ = stored(program.output_format(), program.output_planes());
   for (const auto& instruction : program.instructions()) {
@@ -82,22 +88,37 @@ Interpreter::Interpreter(const SlottedProgram& slotted, std::span<const float> c
                       next + in.size(), constants.data() + first_constant});
     next += in.size() + out.size();
   }
+  if (encodes_output_) {
+    output_.planes[0] = plane(program.instructions().back().in.front());
+    calls_.pop_back();
+  }
 }
 
 Interpreter::StoredImage Interpreter::stored(const Format& format, std::span<const Plane> planes) const {
-  const std::size_t turns = std::max<std::size_t>(slotted_.program().instructions().size(), 1);
-  StoredImage result{.channels = format.channels(),
-                     .is_plain_float = is_plain_float(format),
-                     .pixel_bytes = format.pixel_bytes(),
-                     .prefetch_bytes = divide_up(run_length * format.pixel_bytes(), turns * cache_line) * cache_line};
+  const std::size_t turns =
+      std::max<std::size_t>(slotted_.interpreted().instructions().size() - (encodes_output_ ? 1 : 0), 1);
+  StoredImage result{
+      .channels = format.channels(),
+      .is_plain_float = is_plain_float(format),
+      .pixel_bytes = format.pixel_bytes(),
+      .prefetch_bytes = divide_up(run_length * format.pixel_bytes(), turns * cache_line_bytes) * cache_line_bytes};
   std::ranges::transform(planes, result.planes.begin(), [&](Plane each) { return plane(each); });
   return result;
 }
 
-void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* output, const Region& pixels) {
+void Interpreter::run(const Addresses& now, const Addresses& next, const Region& pixels) {
+  assert(pixels.width <= static_cast<std::int64_t>(run_length));
+  const std::size_t count = pixels.width * slotted_.greys_per_pixel();
+  Region part = pixels;
+  for (std::size_t done = 0; done < count; done += run_length) {
+    part.width = static_cast<std::int64_t>(std::min(run_length, count - done));
+    run_part(now, next, done, part);
+  }
+}
+
+void Interpreter::run_part(const Addresses& now, const Addresses& next, std::size_t skipped, const Region& pixels) {
   const auto count = static_cast<std::size_t>(pixels.width);
-  assert(count <= run_length);
-  for (std::size_t i = 0; i < inputs.size(); ++i) read(i, inputs[i], count);
+  for (std::size_t i = 0; i < inputs_.size(); ++i) read(i, now.inputs[i] + skipped * inputs_[i].pixel_bytes, count);
   if (slotted_.uses_position()) {
     float* columns = plane(PixelProgram::column);
     const auto first = static_cast<int>(pixels.x);
@@ -107,26 +128,25 @@ void Interpreter::run(std::span<const std::byte* const> inputs, std::byte* outpu
   }
 
   for (std::size_t turn = 0; turn < calls_.size(); ++turn) {
-    // The processor's own prefetching stops while formulas work on the planes, so the memory after this run is
-    // prefetched here. It most likely holds the next run.
     const auto prefetch = [&](const std::byte* run, const StoredImage& image) {
-      const std::byte* share = run + count * image.pixel_bytes + turn * image.prefetch_bytes;
-      for (std::size_t at = 0; at < image.prefetch_bytes; at += cache_line) __builtin_prefetch(share + at);
+      if (run == nullptr) return;
+      const std::byte* share = run + skipped * image.pixel_bytes + turn * image.prefetch_bytes;
+      for (std::size_t at = 0; at < image.prefetch_bytes; at += cache_line_bytes) __builtin_prefetch(share + at);
     };
-    for (std::size_t i = 0; i < inputs.size(); ++i) prefetch(inputs[i], inputs_[i]);
-    prefetch(output, output_);
+    for (std::size_t i = 0; i < next.inputs.size(); ++i) prefetch(next.inputs[i], inputs_[i]);
+    prefetch(next.output, output_);
 
     if (const Call& call = calls_[turn]; call.span != nullptr) {
       call.span(call.in, call.out, call.constants, count);
     } else {
-      mask(slotted_.program().instructions()[turn], pixels);
+      mask(slotted_.interpreted().instructions()[turn], pixels);
     }
   }
-  write(output, count);
+  write(now.output + skipped * output_.pixel_bytes, count);
 }
 
 void Interpreter::read(std::size_t index, const std::byte* from, std::size_t count) {
-  const PixelProgram& program = slotted_.program();
+  const PixelProgram& program = slotted_.interpreted();
   const PixelProgram::Input& input = program.inputs()[index];
   const auto& [planes, channels, is_plain, pixel_bytes, prefetch_bytes] = inputs_[index];
   if (is_plain) {
@@ -153,8 +173,9 @@ void Interpreter::mask(const PixelProgram::Instruction& mask, const Region& run)
 }
 
 void Interpreter::write(std::byte* to, std::size_t count) {
-  const Format& format = slotted_.program().output_format();
+  const Format& format = slotted_.interpreted().output_format();
   const auto& [planes, channels, is_plain, pixel_bytes, prefetch_bytes] = output_;
+  if (encodes_output_) return loops_.encode_srgb(planes[0], reinterpret_cast<std::uint8_t*>(to), count);
   if (is_plain) return loops_.interleave(planes.data(), reinterpret_cast<float*>(to), channels, count);
   if (channels > 1) loops_.interleave(planes.data(), interleaved_, channels, count);
   loops_.from_floats(format.type, writing_scale(format), channels > 1 ? interleaved_ : planes[0], to, count * channels);

@@ -7,6 +7,7 @@
 #include <kiln/engine/formula.hpp>
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,12 +20,17 @@ public:
   explicit SlottedProgram(PixelProgram program);
 
   const PixelProgram& program() const { return program_; }
+  /// The program that the CPU runs. It may take each pixel as several grey ones, which need no deinterleaving.
+  const PixelProgram& interpreted() const { return grey_ ? *grey_ : program_; }
+  std::size_t greys_per_pixel() const { return grey_ ? program_.output_planes().size() : 1; }
+
   std::size_t slot(Plane plane) const { return slots_[plane]; }
   std::size_t slot_count() const { return slot_count_; }
   bool uses_position() const { return uses_position_; }
 
 private:
   PixelProgram program_;
+  std::optional<PixelProgram> grey_;
   std::vector<std::size_t> slots_;
   std::size_t slot_count_ = PixelProgram::first_free;
   bool uses_position_ = false;
@@ -41,11 +47,15 @@ public:
   /// It cannot be copied, because its calls point into its own members.
   Interpreter(Interpreter&&) = default;
 
-  /// Turns off prefetching of the output, for a caller that writes every run to the same buffer.
-  void prefetch_no_output() { output_.prefetch_bytes = 0; }
+  /// Where the pixels of a run are stored, in each input and in the output.
+  struct Addresses {
+    std::span<const std::byte* const> inputs;
+    std::byte* output = nullptr;
+  };
 
-  /// Computes at most `run_length` pixels of one row.
-  void run(std::span<const std::byte* const> inputs, std::byte* output, const Region& pixels);
+  /// Computes at most `run_length` pixels of one row. The processor's own prefetching stops while formulas work on the
+  /// planes, so the `next` run is prefetched meanwhile, apart from those of its addresses that are null or missing.
+  void run(const Addresses& now, const Addresses& next, const Region& pixels);
 
 private:
   /// An instruction with the addresses of its operands, since looking them up would cost as much as a short formula.
@@ -69,6 +79,8 @@ private:
 
   float* plane(Plane plane) const { return planes_ + slotted_.slot(plane) * run_length; }
   StoredImage stored(const Format& format, std::span<const Plane> planes) const;
+  /// Computes at most `run_length` pixels of the interpreted program, which come after `skipped` ones in memory.
+  void run_part(const Addresses& now, const Addresses& next, std::size_t skipped, const Region& pixels);
   void read(std::size_t index, const std::byte* from, std::size_t count);
   void mask(const PixelProgram::Instruction& mask, const Region& run) const;
   void write(std::byte* to, std::size_t count);
@@ -79,6 +91,8 @@ private:
   float* interleaved_;
   std::vector<StoredImage> inputs_;
   StoredImage output_;
+  /// Whether the last instruction has no Call, because `write` encodes and stores in one loop.
+  bool encodes_output_ = false;
   std::vector<float*> operands_;
   std::vector<Call> calls_;
 };
@@ -86,6 +100,9 @@ private:
 /// Reads an input's samples as interleaved floats.
 void read_samples(const PixelProgram& program, const PixelProgram::Input& input, const SampleLoops& loops,
                   const std::byte* from, float* to, std::size_t pixels);
+
+/// Whether a program's last instruction encodes its one output channel as 8-bit sRGB.
+bool ends_by_encoding_greys(const PixelProgram& program);
 
 /// Whether samples of this format are already the floats that they stand for.
 bool is_plain_float(const Format& format);

@@ -79,6 +79,9 @@ public:
   double work() const;
   /// Whether two programs differ at most in the values of their constants.
   bool has_shape_of(const PixelProgram& other) const;
+  /// If every image has the same several channels and the program treats them all alike, this is the program that
+  /// does the same to one channel. It can run on interleaved samples as they are.
+  std::optional<PixelProgram> for_each_sample() const;
 
 private:
   PlaneSet new_planes(const Format& format);

@@ -1,5 +1,7 @@
 #include "engine/pixels/srgb.hpp"
 
+#include "engine/pixels/samples.hpp"
+
 #include <kiln/engine/vectorised.hpp>
 
 #include <array>
@@ -59,7 +61,7 @@ struct EncodeSrgb {
   }
 };
 
-/// The polynomial of degree 6 in the fourth root, through Chebyshev's points.
+/// The polynomial of degree 6 in the fourth root, through Chebyshev's points. Only OpenCL uses it.
 struct EncodeSrgbForBytes {
   template <class F>
   static F channel(F light) {
@@ -99,12 +101,23 @@ Formula with_spans_of(Formula formula) {
   return formula;
 }
 
+template <Simd Level>
+void encode_for_bytes(const float* const* in, float* const* out, const float* constants, std::size_t count) {
+  static const auto encode = sample_loops(Level).encode_srgb_plane;
+  encode(in, out, constants, count);
+}
+
 }  // namespace
 
 Formula with_srgb_decoding(Formula general) { return with_spans_of<DecodeSrgb>(std::move(general)); }
 
 Formula with_srgb_encoding(Formula general) { return with_spans_of<EncodeSrgb>(std::move(general)); }
 
-const Formula& srgb_encoding_for_bytes() { return formula_of<EncodeSrgbForBytes>(); }
+const Formula& srgb_encoding_for_bytes() {
+  static const Formula formula{
+      detail::traced_code<EncodeSrgbForBytes>(),
+      {encode_for_bytes<Simd::baseline>, encode_for_bytes<Simd::avx2>, encode_for_bytes<Simd::avx512>}};
+  return formula;
+}
 
 }  // namespace kiln

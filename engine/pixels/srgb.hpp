@@ -12,7 +12,8 @@ namespace kiln {
 Formula with_srgb_decoding(Formula general);
 Formula with_srgb_encoding(Formula general);
 
-/// A faster encoding for values that will be rounded to 8 bits. It stops at 1, and is within 2.2e-6.
+/// A faster encoding for values that will be rounded to 8 bits. It stops at 1, and is within 2.2e-6. On the
+/// CPU it rounds them already.
 const Formula& srgb_encoding_for_bytes();
 
 }  // namespace kiln

@@ -43,6 +43,61 @@ TEST_CASE("every sRGB code decodes to its light, and encodes back to itself", "[
   CHECK(difference(converted_on(backend, light, encoded), codes) == 0);
 }
 
+TEST_CASE("light is encoded to the nearest 8-bit code, with or without other channels beside it", "[conversion]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  // These lie just to each side of where two codes meet, and then outside the range.
+  constexpr double margin = 0.002;
+  std::vector<float> light;
+  std::vector<std::uint8_t> codes;
+  for (int code = 0; code < 255; ++code) {
+    for (const int side : {0, 1}) {
+      light.push_back(static_cast<float>(srgb_to_linear((code + 0.5 + (2 * side - 1) * margin) / 255)));
+      codes.push_back(code + side);
+    }
+  }
+  light.insert(light.end(), {-0.0f, -1, -HUGE_VALF, 1e-40f, 1, 1.5f, 1e30f, HUGE_VALF, 0});
+  codes.insert(codes.end(), {0, 0, 0, 0, 255, 255, 255, 255, 0});
+  CHECK(samples_in<std::uint8_t>(converted_on(backend, image_of(light, rgb), Format::rgb8())) == codes);
+
+  for (std::size_t i = 0; i < codes.size(); i += 3) std::swap(codes[i], codes[i + 2]);
+  CHECK(samples_in<std::uint8_t>(converted_on(backend, image_of(light, rgb), Format::bgr8())) == codes);
+}
+
+TEST_CASE("an op on each channel keeps the channels apart, in any order", "[conversion]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  const ChannelOrder from = GENERATE(ChannelOrder::rgba, ChannelOrder::bgra);
+  const ChannelOrder to = GENERATE(ChannelOrder::rgba, ChannelOrder::bgra);
+  CAPTURE(backend, from, to);
+  std::vector<float> given(3 * 301), expected(given.size());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    given[i] = static_cast<float>(i) / 1024;
+    expected[from == to ? i : i - i % 3 + 2 - i % 3] = (1 - given[i]) * given[i];
+  }
+  const Node source = Graph{}.source(image_of(given, {.order = from}));
+  const Node product = source.then("invert-linear").then("multiply", {{"aux", source}});
+  CHECK(samples_in<float>(backend.render(product, {.format = Format{.order = to}})) == expected);
+}
+
+TEST_CASE("alpha weighs colours alike in a conversion and among point ops", "[conversion]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const auto value = [](auto x, auto, auto, int c) { return c == 3 ? x % 7 / 6.0 : (x + c + 1) / 43.0; };
+  const Image straight = make_image({0, 0, 0, 39, 1, 1}, rgba, value);
+  const Image weighted = converted_on(backend, straight, premultiplied_rgba);
+  CHECK(difference(weighted, [&](auto x, auto y, auto z, int c) {
+          return value(x, y, z, c) * (c == 3 ? 1 : std::max(value(x, y, z, 3), 0x1p-16));
+        }) < 1e-7);
+  const Image back = converted_on(backend, weighted, rgba);
+  CHECK(difference(back, straight) < 1e-6);
+
+  const auto through_formula = [&](const Image& image, const Format& format) {
+    return backend.render(Graph{}.source(image).then("multiply", {{"value", 1}}), {.format = format});
+  };
+  CHECK(difference(through_formula(straight, premultiplied_rgba), weighted) == 0);
+  CHECK(difference(through_formula(weighted, rgba), back) == 0);
+}
+
 TEST_CASE("integers are rounded to even and clamped, and NaN is zero", "[conversion]") {
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(backend);
@@ -138,7 +193,8 @@ TEST_CASE("sRGB's curve is accurate in floats, whether or not a row has far brig
 TEST_CASE("a result that is written past the caches has the pixels of one that is not", "[conversion]") {
   // Over 32 MiB, in rows that start anywhere in a cache line.
   const Node source = Graph{}.source(random_image({0, 0, 0, 1001, 2101, 1}, rgba));
-  for (const Node& node : {source, source.then("invert-linear"), source.then("motion-blur-linear")}) {
+  for (const Node& node : {source, source.then("invert-linear"), source.then("motion-blur-linear"),
+                           source.then("box-blur", {{"radius", 1}})}) {
     CAPTURE(node.op());
     const Image whole = cpu().render(node);
     for (const std::int64_t y : {0, 1500}) {
