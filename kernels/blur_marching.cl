@@ -88,10 +88,14 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void blur_marching(I
     for (int j = 0; j < STEP; ++j) results[run_row][run * (STEP + 1) + j] = sums[j];
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    // Through local memory once more, so that neighbouring items store neighbouring pixels.
+    // Through local memory once more, so that neighbouring items store neighbouring pixels. Past the last row, that
+    // row repeats. With no branch between the stores, the loads of fused point ops can all be under way at once.
+    if (item < COLUMNS && left + item < JOB.x + JOB.width) {
 #pragma unroll
-    for (int j = 0; j < STEP; ++j) {
-      if (item < COLUMNS) store(left + item, y + j, z, results[j][PADDED(item)]);
+      for (int j = 0; j < STEP; ++j) {
+        const int row = min(j, bottom - 1 - y);
+        store_inside(left + item, y + row, z, results[row][PADDED(item)]);
+      }
     }
     y += STEP;
   } while (y < bottom);

@@ -2,6 +2,7 @@
 
 #include "ops/blur/block_means.hpp"
 #include "ops/blur/filter_pass.hpp"
+#include "ops/blur/vector_bytes.hpp"
 
 #include <kiln/engine/op.hpp>
 #include <kiln/engine/vectorised.hpp>
@@ -59,6 +60,15 @@ public:
   void cl_process(ClJob& job) const override {
     const Interval blocks = grid_.blocks_of(window_starts(job.region()));
     const Region items = with_interval(job.region(), grid_.axis, blocks);
+    constexpr int group = 64;
+    const ClLaunch rows{.source = kernels::box_blur,
+                        .kernel = "box_rows",
+                        .defines = {{"BLOCK", box_block}, {"GROUP", group}},
+                        .items = {items.width, items.height, items.depth},
+                        .group = {group, 1, 1}};
+    if (grid_.axis == Axis::x && job.suits(rows, (group + 1) * (box_block + 1) * vector_bytes(input_.format))) {
+      return job.launch(rows, {static_cast<int>(radius_), static_cast<int>(blocks.start)});
+    }
     job.launch({.source = kernels::box_blur,
                 .kernel = "box_pass",
                 .defines = {{"BLOCK", box_block}},
@@ -125,7 +135,7 @@ struct BoxBlur {
     if (radius < box_block) {
       const int taps = 2 * radius + 1;
       const AxisFilter box{.taps = taps, .offset = -radius, .weights = std::vector(taps, 1 / static_cast<float>(taps))};
-      return node.add_area<FilterPass>(input, AxisFilters{box, box, {}}, input.wire.bounds().grown(radius, radius));
+      return node.add_area<FilterPass>(input, box, box, input.wire.bounds().grown(radius, radius));
     }
     // Along y first, so that the rows which wait are still in the input's narrow type.
     for (const Axis axis : {Axis::y, Axis::x}) {

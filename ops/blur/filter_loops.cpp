@@ -1,5 +1,6 @@
 #include "ops/blur/filter_loops.hpp"
 
+#include <algorithm>
 #include <array>
 
 #undef HWY_TARGET_INCLUDE
@@ -14,15 +15,29 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t floats_per_line = 16;
+constexpr std::size_t all_lanes = hn::MaxLanes(hn::ScalableTag<float>{});
+
+/// Covers `count` floats with calls of `blocks.operator()<V>(d, i)`. Each makes whole blocks of V vectors from `i` on,
+/// and returns where it stopped. The last vector overlaps the one before it, as single floats take as long as vectors.
+template <int Vectors, class Blocks>
+HWY_INLINE void cover(std::size_t count, const Blocks& blocks) {
+  const hn::ScalableTag<float> d;
+  if (count < all_lanes) return static_cast<void>(blocks.template operator()<1>(hn::CappedTag<float, 1>{}, 0));
+  for (std::size_t i = blocks.template operator()<Vectors>(d, 0); i < count;) {
+    i = blocks.template operator()<1>(d, std::min(i, count - all_lanes));
+  }
+}
+
+/// Eight independent sums hide the latency of two multiply-add units.
+constexpr int sums_at_once = 8;
 
 /// Sums whole blocks of `Vectors` vectors from `i` on, and returns where it stopped.
 template <std::size_t Vectors, class D>
 HWY_INLINE std::size_t sum_blocks(D d, const float* const* rows, const float* weights, int taps, float* out,
-                                  std::size_t i, std::size_t count, const float* soon) {
+                                  std::size_t i, std::size_t count, Prefetcher& prefetcher) {
   constexpr std::size_t lanes = hn::MaxLanes(D{});
   for (; i + Vectors * lanes <= count; i += Vectors * lanes) {
-    for (std::size_t at = 0; at < Vectors * lanes; at += floats_per_line) __builtin_prefetch(soon + i + at, 0, 2);
+    prefetcher.after(Vectors * lanes);
     hn::Vec<D> sums[Vectors];
     for (auto& sum : sums) sum = hn::Zero(d);
     for (int k = 0; k < taps; ++k) {
@@ -35,24 +50,75 @@ HWY_INLINE std::size_t sum_blocks(D d, const float* const* rows, const float* we
   return i;
 }
 
-void weighted_sum(const float* const* rows, const float* weights, int taps, float* out, std::size_t count,
-                  const float* soon) {
-  const hn::ScalableTag<float> d;
-  // Eight independent sums hide the latency of two multiply-add units.
-  std::size_t i = sum_blocks<8>(d, rows, weights, taps, out, 0, count, soon);
-  i = sum_blocks<1>(d, rows, weights, taps, out, i, count, soon);
-  sum_blocks<1>(hn::CappedTag<float, 1>{}, rows, weights, taps, out, i, count, soon);
+HWY_FLATTEN void weighted_sum(const float* const* rows, const float* weights, int taps, float* out, std::size_t count,
+                              Prefetcher& prefetcher) {
+  cover<sums_at_once>(count, [&]<int Vectors>(auto d, std::size_t i) HWY_ATTR {
+    return sum_blocks<Vectors>(d, rows, weights, taps, out, i, count, prefetcher);
+  });
+}
+
+/// Adds `Taps` taps of a row to some neighbouring sums. The taps lie a whole vector apart, so the sums share their
+/// loads.
+template <int Taps, int Vectors, class D>
+HWY_INLINE void add_taps(D d, const float* in, const float* weights, int weight_step, hn::Vec<D> (&sums)[Vectors]) {
+  hn::Vec<D> factors[Taps];
+  for (int k = 0; k < Taps; ++k) factors[k] = hn::Set(d, weights[k * weight_step]);
+#pragma GCC unroll 16
+  for (int at = 0; at < Vectors + Taps - 1; ++at) {
+    const auto samples = hn::LoadU(d, in + at * all_lanes);
+#pragma GCC unroll 4
+    for (int k = 0; k < Taps; ++k) {
+      if (at - k >= 0 && at - k < Vectors) sums[at - k] = hn::MulAdd(factors[k], samples, sums[at - k]);
+    }
+  }
+}
+
+/// As `sum_blocks`, along a row in which a vector holds a whole number of pixels. Most of such a row's loads straddle
+/// cache lines, and would take longer than the arithmetic if each tap had its own.
+template <int Vectors, class D>
+HWY_INLINE std::size_t shift_blocks(D d, const AxisFilter& filter, int channels, const float* in, float* out,
+                                    std::size_t i, std::size_t count, Prefetcher& prefetcher) {
+  constexpr std::size_t lanes = hn::MaxLanes(D{});
+  const int period = static_cast<int>(all_lanes) / channels, taps = filter.taps;
+  const float* weights = filter.weights.data();
+  for (; i + Vectors * lanes <= count; i += Vectors * lanes) {
+    prefetcher.after(Vectors * lanes);
+    hn::Vec<D> sums[Vectors];
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (int phase = 0; phase < period; ++phase) {
+      const auto add = [&]<int Taps>(int k)
+                           HWY_ATTR { add_taps<Taps>(d, in + i + k * channels, weights + k, period, sums); };
+      int k = phase;
+      for (; k + 3 * period < taps; k += 4 * period) add.template operator()<4>(k);
+      if (k + 2 * period < taps) {
+        add.template operator()<3>(k);
+      } else if (k + period < taps) {
+        add.template operator()<2>(k);
+      } else if (k < taps) {
+        add.template operator()<1>(k);
+      }
+    }
+    for (int v = 0; v < Vectors; ++v) hn::StoreU(sums[v], d, out + i + v * lanes);
+  }
+  return i;
+}
+
+HWY_FLATTEN void shifted_sums(const AxisFilter& filter, int channels, const float* in, float* out, std::size_t count,
+                              Prefetcher& prefetcher) {
+  cover<sums_at_once>(count, [&]<int Vectors>(auto d, std::size_t i) HWY_ATTR {
+    return shift_blocks<Vectors>(d, filter, channels, in, out, i, count, prefetcher);
+  });
 }
 
 /// As `sum_blocks`, for a group of rows.
 template <int Vectors, class D>
 HWY_INLINE std::size_t slide_blocks(D d, const float* const* rows, const float* weights, int taps, const RowGroup& out,
-                                    std::size_t i, std::size_t count, const ConstRowGroup& soon) {
+                                    std::size_t i, std::size_t count, Prefetcher& prefetcher) {
   constexpr std::size_t lanes = hn::MaxLanes(D{});
   for (; i + Vectors * lanes <= count; i += Vectors * lanes) {
+    prefetcher.after(rows_at_once * Vectors * lanes);
     hn::Vec<D> sums[rows_at_once][Vectors];
     for (int j = 0; j < rows_at_once; ++j) {
-      for (std::size_t at = 0; at < Vectors * lanes; at += floats_per_line) __builtin_prefetch(soon[j] + i + at, 0, 2);
       for (auto& sum : sums[j]) sum = hn::Zero(d);
     }
     const auto add_row = [&](int row, int first, int last) HWY_ATTR {
@@ -78,9 +144,11 @@ HWY_INLINE std::size_t slide_blocks(D d, const float* const* rows, const float* 
 }
 
 HWY_FLATTEN void sliding_sums(const float* const* rows, const float* weights, int taps, const RowGroup& out,
-                              std::size_t count, const ConstRowGroup& soon) {
-  const std::size_t i = slide_blocks<2>(hn::ScalableTag<float>{}, rows, weights, taps, out, 0, count, soon);
-  slide_blocks<1>(hn::CappedTag<float, 1>{}, rows, weights, taps, out, i, count, soon);
+                              std::size_t count, Prefetcher& prefetcher) {
+  // AVX-512 has twice the registers.
+  cover<(all_lanes > 8 ? 4 : 2)>(count, [&]<int Vectors>(auto d, std::size_t i) HWY_ATTR {
+    return slide_blocks<Vectors>(d, rows, weights, taps, out, i, count, prefetcher);
+  });
 }
 
 /// Makes `Pixels` pixels of one phase, which lie `in_step` and `out_step` floats apart. Each is summed in vectors of
@@ -122,14 +190,18 @@ void resample_row(const AxisFilter& filter, const float* in, float* out, Interva
 }
 
 void filter_row(const AxisFilter& filter, const float* in, float* out, Interval outputs, int channels,
-                const float* soon) {
+                Prefetcher& prefetcher) {
   if (filter.resamples()) {
     constexpr std::array by_channels{&resample_row<1>, &resample_row<2>, &resample_row<3>, &resample_row<4>};
     return by_channels.at(channels - 1)(filter, in, out, outputs);
   }
+  // Sharing loads pays once the taps span more than two vectors.
+  if (all_lanes % channels == 0 && filter.taps * channels > 2 * static_cast<int>(all_lanes)) {
+    return shifted_sums(filter, channels, in, out, outputs.length * channels, prefetcher);
+  }
   std::array<const float*, most_filter_taps> shifted{};
   for (int k = 0; k < filter.taps; ++k) shifted.at(k) = in + k * channels;
-  weighted_sum(shifted.data(), filter.weights.data(), filter.taps, out, outputs.length * channels, soon);
+  weighted_sum(shifted.data(), filter.weights.data(), filter.taps, out, outputs.length * channels, prefetcher);
 }
 
 }  // namespace

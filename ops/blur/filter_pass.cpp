@@ -1,127 +1,120 @@
 #include "ops/blur/filter_pass.hpp"
 
 #include "ops/blur/filter_loops.hpp"
-
-#include <algorithm>
+#include "ops/blur/vector_bytes.hpp"
 
 namespace kiln {
 namespace {
 
-using TapRows = std::array<const float*, most_filter_taps + rows_at_once - 1>;
-
-/// Only a plain blur has the same weights for neighbouring outputs, one input apart.
-int outputs_at_once(const AxisFilter& filter, std::int64_t remaining) {
-  return !filter.resamples() && !filter.is_identity() && remaining >= rows_at_once ? rows_at_once : 1;
+/// An odd number of cache lines, so that rows do not compete for the same cache sets.
+std::size_t row_stride(std::size_t floats) {
+  constexpr std::int64_t floats_per_line = 16;
+  return (divide_up(static_cast<std::int64_t>(floats), floats_per_line) | 1) * floats_per_line;
 }
 
-const float* row_or_last(const auto& floats, std::int64_t y) {
-  return floats.row(std::min(y, floats.region.bottom() - 1));
-}
+/// Room for the last few rows of an image. Each row is first made in `next()`, and then given to `push`, which also
+/// takes one that lies elsewhere.
+class RowWindow {
+public:
+  RowWindow(RowJob& job, std::size_t floats, int rows)
+      : stride_(row_stride(floats)), count_(rows), memory_(job.scratch(stride_ * rows).data()) {}
+
+  float* next() const { return memory_ + oldest_ * stride_; }
+
+  void push(const float* row) {
+    rows_.at(oldest_) = rows_.at(oldest_ + count_) = row;
+    if (++oldest_ == count_) oldest_ = 0;
+  }
+
+  /// The latest rows, from top to bottom.
+  const float* const* latest(int rows) const { return &rows_.at(oldest_ + count_ - rows); }
+
+private:
+  std::size_t stride_;
+  int count_, oldest_ = 0;
+  float* memory_;
+  /// The ring is listed twice, so that any of its runs is in one piece.
+  std::array<const float*, 2 * std::tuple_size_v<TapRows>> rows_{};
+};
 
 }  // namespace
-
-FilterPass::FilterPass(Reading input, AxisFilters filters, const Region& bounds)
-    : input_(std::move(input)),
-      x_(std::move(filters[0])),
-      y_(std::move(filters[1])),
-      z_(std::move(filters[2])),
-      bounds_(bounds) {}
 
 AreaLayout FilterPass::layout() const {
   const double rows_per_output = static_cast<double>(y_.down) / y_.up;
   return {.inputs = {input_},
           .outputs = {{bounds_, input_.format, input_.wire.metadata()}},
-          .volumetric = along_z(),
-          .work = along_z() ? z_.taps : x_.taps * rows_per_output + y_.taps,
-          .device_scratch_bytes = along_z() || x_.resamples() || y_.resamples() ? 0 : vector_bytes()};
+          .work = x_.taps * rows_per_output + y_.taps,
+          .device_scratch_bytes = x_.resamples() || y_.resamples() ? 0 : blur::vector_bytes(input_.format)};
 }
 
 Region FilterPass::needs(std::size_t /*input*/, const Region& output) const {
   const auto [x, y, z] = axes_of(output);
-  return region_of({x_.needs(x), y_.needs(y), z_.needs(z)});
+  return region_of({x_.needs(x), y_.needs(y), z});
 }
 
-void FilterPass::process(Job& job) const {
-  if (along_z()) return filter_slices(job);
+void FilterPass::process_rows(RowJob& job) const {
   // A row is slow to resample, so that is done where the rows are fewest.
   if (y_.down > 1) return filter_columns_then_rows(job);
   filter_rows_then_columns(job);
 }
 
-void FilterPass::filter_slices(Job& job) const {
+void FilterPass::filter_columns_then_rows(RowJob& job) const {
   const FilterLoops loops = filter_loops(job.simd());
-  const ConstFloats& in = job.input();
-  const Floats& out = job.output();
-  TapRows rows{};
-  for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-    for (std::int64_t z = out.region.z; z < out.region.back();) {
-      const int outputs = outputs_at_once(z_, out.region.back() - z), inputs = z_.taps + outputs - 1;
-      const std::int64_t first = z_.first_tap(z);
-      for (int k = 0; k < inputs; ++k) rows.at(k) = in.row(y, first + k);
-      RowGroup to{};
-      ConstRowGroup soon{};
-      for (int j = 0; j < outputs; ++j) {
-        to.at(j) = out.row(y, z + j);
-        soon.at(j) = in.row(y, std::min(first + inputs + j, in.region.back() - 1));
-      }
-      if (outputs > 1) {
-        loops.sliding_sums(rows.data(), z_.weights.data(), z_.taps, to, out.row_floats(), soon);
-      } else {
-        loops.weighted_sum(rows.data(), z_.weights_for(z), z_.taps, to[0], out.row_floats(), soon[0]);
-      }
-      z += outputs;
+  const Region out = job.region(), in = needs(0, out);
+  const int channels = input_.format.channels();
+  const std::size_t in_floats = in.width * channels;
+  RowWindow window{job, in_floats, y_.taps};
+  float* between = job.scratch(in_floats).data();
+  float* spare_result = job.scratch(out.width * channels).data();
+  Prefetcher prefetcher{y_.down};
+
+  std::int64_t next = in.y;
+  for (std::int64_t y = out.y; y < out.bottom(); ++y) {
+    const std::int64_t first = y_.first_tap(y);
+    for (; next < first + y_.taps; ++next) {
+      window.push(job.read(next, window.next()));
+      prefetcher.add(job.source_of(next + y_.down));
     }
+    loops.weighted_sum(window.latest(y_.taps), y_.weights_for(y), y_.taps, between, in_floats, prefetcher);
+    float* result = job.place_for(y, spare_result);
+    loops.filter_row(x_, between, result, {out.x, out.width}, channels, prefetcher);
+    job.write(y, result);
   }
 }
 
-void FilterPass::filter_columns_then_rows(Job& job) const {
+/// Only the filtered rows that the next outputs need are kept, so they stay in the cache.
+void FilterPass::filter_rows_then_columns(RowJob& job) const {
+  constexpr int rows_prefetched_ahead = 3;
   const FilterLoops loops = filter_loops(job.simd());
-  const ConstFloats& in = job.input();
-  const Floats& out = job.output();
-  float* between = job.scratch(in.row_floats()).data();
-  TapRows rows{};
-  for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
-    for (int k = 0; k < y_.taps; ++k) rows.at(k) = in.row(y_.first_tap(y) + k);
-    loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, between, in.row_floats(),
-                       row_or_last(in, y_.first_tap(y) + y_.taps));
-    loops.filter_row(x_, between, out.row(y), {out.region.x, out.region.width}, out.channels, between);
-  }
-}
+  const Region out = job.region(), in = needs(0, out);
+  const int channels = input_.format.channels();
+  const std::size_t out_floats = out.width * channels;
+  RowWindow filtered{job, out_floats, y_.taps + rows_at_once - 1};
+  float* results = job.scratch(row_stride(out_floats) * rows_at_once).data();
+  // Each row is read a turn early, because loads that straddle recent stores would wait for them.
+  RowWindow unfiltered{job, static_cast<std::size_t>(in.width * channels), 2};
+  unfiltered.push(job.read(in.y, unfiltered.next()));
+  Prefetcher prefetcher{1};
 
-/// Only the filtered rows that the next outputs need are kept, in a ring that stays in the cache.
-void FilterPass::filter_rows_then_columns(Job& job) const {
-  const FilterLoops loops = filter_loops(job.simd());
-  const ConstFloats& in = job.input();
-  const Floats& out = job.output();
-  // An odd number of cache lines, so that the rows do not compete for the same cache sets.
-  const std::size_t stride = ((out.row_floats() + 15) / 16 | 1U) * 16;
-  const int ring_rows = y_.taps + rows_at_once - 1;
-  float* ring = job.scratch(stride * ring_rows).data();
-  const auto filtered = [&](std::int64_t y) { return ring + (y - in.region.y) % ring_rows * stride; };
-
-  TapRows rows{};
-  std::int64_t next = in.region.y;
-  for (std::int64_t y = out.region.y; y < out.region.bottom();) {
-    const int outputs = outputs_at_once(y_, out.region.bottom() - y), inputs = y_.taps + outputs - 1;
+  std::int64_t next = in.y;
+  for (std::int64_t y = out.y; y < out.bottom();) {
+    const int outputs = outputs_at_once(y_, out.bottom() - y), inputs = y_.taps + outputs - 1;
     const std::int64_t first = y_.first_tap(y);
     for (; next < first + inputs; ++next) {
-      loops.filter_row(x_, in.row(next), filtered(next), {out.region.x, out.region.width}, out.channels,
-                       out.row(y + (next - first) % outputs));
+      const float* row = *unfiltered.latest(1);
+      if (next + 1 < in.bottom()) unfiltered.push(job.read(next + 1, unfiltered.next()));
+      prefetcher.add(job.source_of(next + rows_prefetched_ahead));
+      loops.filter_row(x_, row, filtered.next(), {out.x, out.width}, channels, prefetcher);
+      filtered.push(filtered.next());
     }
-    for (int k = 0; k < inputs; ++k) rows.at(k) = filtered(first + k);
+    RowGroup to{};
+    for (int j = 0; j < outputs; ++j) to.at(j) = job.place_for(y + j, results + j * row_stride(out_floats));
     if (outputs > 1) {
-      RowGroup to{};
-      ConstRowGroup soon{};
-      for (int j = 0; j < rows_at_once; ++j) {
-        to.at(j) = out.row(y + j);
-        soon.at(j) = row_or_last(in, next + j);
-      }
-      loops.sliding_sums(rows.data(), y_.weights.data(), y_.taps, to, out.row_floats(), soon);
+      loops.sliding_sums(filtered.latest(inputs), y_.weights.data(), y_.taps, to, out_floats, prefetcher);
     } else {
-      const float* soon = x_.resamples() || y_.resamples() ? row_or_last(out, y + 1) : row_or_last(in, next);
-      loops.weighted_sum(rows.data(), y_.weights_for(y), y_.taps, out.row(y), out.row_floats(), soon);
+      loops.weighted_sum(filtered.latest(inputs), y_.weights_for(y), y_.taps, to[0], out_floats, prefetcher);
     }
-    y += outputs;
+    for (int j = 0; j < outputs; ++j) job.write(y++, to.at(j));
   }
 }
 

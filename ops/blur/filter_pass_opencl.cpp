@@ -1,9 +1,11 @@
-// The part of FilterPass that launches kernels.
+// The parts of FilterPass and SlicePass that launch kernels.
 
 #include "kernels/blur_marching.hpp"
 #include "kernels/blur_reduce.hpp"
 #include "kernels/separable_filter.hpp"
 #include "ops/blur/filter_pass.hpp"
+#include "ops/blur/slice_pass.hpp"
+#include "ops/blur/vector_bytes.hpp"
 
 #include <kiln/engine/interval.hpp>
 
@@ -43,16 +45,20 @@ int unrolled_radius(int radius) {
 
 }  // namespace
 
-void FilterPass::cl_process(ClJob& job) const {
-  constexpr int rows_per_item = 16, slices_per_item = 8;
+void SlicePass::cl_process(ClJob& job) const {
+  constexpr int slices_per_item = 8;
   const Region out = job.region();
-  if (along_z()) {
-    job.launch({.source = kernels::separable_filter,
-                .kernel = "filter_slices",
-                .defines = {{"SLICES", slices_per_item}},
-                .items = {out.width, out.height, divide_up(out.depth, slices_per_item)}},
-               {shape_of(z_), weights_of(z_, job)});
-  } else if (x_.up > 1 || y_.up > 1) {
+  job.launch({.source = kernels::separable_filter,
+              .kernel = "filter_slices",
+              .defines = {{"SLICES", slices_per_item}},
+              .items = {out.width, out.height, divide_up(out.depth, slices_per_item)}},
+             {shape_of(z_), weights_of(z_, job)});
+}
+
+void FilterPass::cl_process(ClJob& job) const {
+  constexpr int rows_per_item = 16;
+  const Region out = job.region();
+  if (x_.up > 1 || y_.up > 1) {
     job.launch({.source = kernels::separable_filter,
                 .kernel = "enlarge",
                 .defines = {{"ROWS", rows_per_item}, {"TAPS_X", x_.taps}, {"TAPS_Y", y_.taps}},
@@ -71,20 +77,20 @@ void FilterPass::cl_blur(ClJob& job) const {
   const int radius = unrolled_radius(std::max(x_.taps, y_.taps) / 2);
   const int columns = (group - 2 * radius) / step * step;
   const std::int64_t strips = divide_up(out.width, columns);
-  // Long marches reread less halo, but a large GPU wants some thousand groups.
+  // Long marches reread less halo, but a large GPU wants about a thousand groups.
   const auto rows =
-      static_cast<int>(std::clamp<std::int64_t>(strips * out.height * out.depth / 2048, 16, 128)) / step * step;
+      static_cast<int>(std::clamp<std::int64_t>(strips * out.height * out.depth / 1024, 16, 128)) / step * step;
   const ClLaunch marching{.source = kernels::blur_marching,
                           .kernel = "blur_marching",
                           .defines = {{"GROUP", group}, {"STEP", step}, {"RADIUS", radius}, {"COLUMNS", columns}},
                           .items = {strips * group, divide_up(out.height, rows), out.depth},
                           .group = {group, 1, 1}};
-  if (job.suits(marching, 2 * (step + 1) * group * vector_bytes())) {
+  if (job.suits(marching, 2 * (step + 1) * group * blur::vector_bytes(input_.format))) {
     return job.launch(marching, {half_of(x_), half_of(y_), rows});
   }
 
   const std::int64_t rows_read = out.height + y_.taps - 1;
-  const ClBuffer between = job.scratch(out.width * rows_read * out.depth * vector_bytes());
+  const ClBuffer between = job.scratch(out.width * rows_read * out.depth * blur::vector_bytes(input_.format));
   job.launch({.source = kernels::separable_filter, .kernel = "blur_rows", .items = {out.width, rows_read, out.depth}},
              {shape_of(x_), weights_of(x_, job), shape_of(y_), between});
   job.launch(
@@ -103,7 +109,7 @@ void FilterPass::cl_reduce(ClJob& job) const {
       .defines = {{"GROUP", group}, {"ROWS", rows}, {"COLUMNS", columns}, {"DOWN_X", x_.down}, {"DOWN_Y", y_.down}},
       .items = {divide_up(out.width, columns) * group, divide_up(out.height, rows), out.depth},
       .group = {group, 1, 1}};
-  if (job.suits(staged, rows * (group + group / 8) * vector_bytes())) {
+  if (job.suits(staged, rows * (group + group / 8) * blur::vector_bytes(input_.format))) {
     return job.launch(staged, {half_of(x_), half_of(y_)});
   }
   job.launch({.source = kernels::separable_filter, .kernel = "reduce", .items = {out.width, out.height, out.depth}},

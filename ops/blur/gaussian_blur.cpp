@@ -1,4 +1,5 @@
 #include "ops/blur/filter_pass.hpp"
+#include "ops/blur/slice_pass.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/op.hpp>
@@ -12,6 +13,8 @@ namespace {
 constexpr double largest_sigma = 1500;
 
 using Sigmas = std::array<double, 3>;
+/// The filters of one pass along x, y and z. Either the last or the first two are identities.
+using AxisFilters = std::array<AxisFilter, 3>;
 
 /// Pages, layers and the frames of a film are separate pictures, and so are the slices of anything in colour.
 bool is_volume_of_data(const Wire& image) {
@@ -125,10 +128,13 @@ struct GaussianBlur {
         ranges[axis] = range_after(passes[i][axis], ranges[axis], wanted[i][axis], edge);
       }
       const Region covered = i + 1 < passes.size() ? region_of(ranges) : bounds;
-      wire = node.add_area<FilterPass>(Reading{wire, format, edge}, passes[i], covered);
+      const auto& [x, y, z] = passes[i];
+      const Reading input{wire, format, edge};
+      wire = z.is_identity() ? node.add_area<FilterPass>(input, x, y, covered)
+                             : node.add_area<SlicePass>(input, z, covered);
     }
     if (!passes.empty() || bounds == wire.bounds()) return wire;
-    return node.add_area<FilterPass>(Reading{wire, format, edge}, AxisFilters{}, bounds);
+    return node.add_area<FilterPass>(Reading{wire, format, edge}, AxisFilter{}, AxisFilter{}, bounds);
   }
 };
 

@@ -1,8 +1,11 @@
 #include "kernels/motion_blur.hpp"
+#include "ops/blur/vector_bytes.hpp"
 
+#include <kiln/engine/interval.hpp>
 #include <kiln/engine/op.hpp>
 #include <kiln/engine/vectorised.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -36,6 +39,31 @@ std::vector<Tap> taps_along(double dx, double dy, double length) {
   return taps;
 }
 
+/// The tuned kernel makes squares of the first side from squares of the second, which fit in 32 KB.
+constexpr int tile_side = 32, stage_side = 45;
+
+/// Consecutive taps that one staged square serves, and the box around them. Also the Stretch of the kernel.
+struct Stretch {
+  std::int32_t first = 0, end = 0, left = 0, top = 0, height = 0;
+};
+
+std::vector<Stretch> stretches_of(const std::vector<Tap>& taps) {
+  constexpr int most_spread = stage_side - tile_side;
+  std::vector<Stretch> stretches;
+  for (std::int32_t k = 0; k < std::ssize(taps);) {
+    Stretch& stretch = stretches.emplace_back(Stretch{.first = k, .left = taps[k].dx, .top = taps[k].dy});
+    // The taps are in the order of their rows.
+    for (std::int32_t right = stretch.left; k < std::ssize(taps); stretch.end = ++k) {
+      const std::int32_t left = std::min(stretch.left, taps[k].dx);
+      right = std::max(right, taps[k].dx);
+      if (right - left > most_spread || taps[k].dy - stretch.top > most_spread) break;
+      stretch.left = left;
+      stretch.height = taps[k].dy - stretch.top + 1;
+    }
+  }
+  return stretches;
+}
+
 class MotionBlurLinear final : public AreaOp {
 public:
   static constexpr OpInfo info{
@@ -58,6 +86,7 @@ public:
     if (angle < 0) angle += 2 * std::numbers::pi;
     const double dx = length * std::cos(angle), dy = length * std::sin(angle);
     taps_ = taps_along(dx, dy, length);
+    stretches_ = stretches_of(taps_);
     margin_x_ = static_cast<std::int64_t>(std::ceil(std::abs(dx) / 2));
     margin_y_ = static_cast<std::int64_t>(std::ceil(std::abs(dy) / 2));
   }
@@ -92,8 +121,19 @@ public:
 
   void cl_process(ClJob& job) const override {
     const Region out = job.region();
+    const ClBuffer taps = job.table(std::as_bytes(std::span{taps_}));
+    constexpr int rows_per_item = 4, lines = tile_side / rows_per_item;
+    const ClLaunch staged{.source = kernels::motion_blur,
+                          .kernel = "sum_staged_taps",
+                          .defines = {{"TILE", tile_side}, {"STAGE", stage_side}, {"ROWS", rows_per_item}},
+                          .items = {out.width, divide_up(out.height, tile_side) * lines, out.depth},
+                          .group = {tile_side, lines, 1}};
+    if (job.suits(staged, vector_bytes(input_.format) * stage_side * stage_side)) {
+      return job.launch(staged, {taps, job.table(std::as_bytes(std::span{stretches_})),
+                                 static_cast<std::int32_t>(stretches_.size())});
+    }
     job.launch({.source = kernels::motion_blur, .kernel = "sum_taps", .items = {out.width, out.height, out.depth}},
-               {job.table(std::as_bytes(std::span{taps_})), static_cast<std::int32_t>(taps_.size())});
+               {taps, static_cast<std::int32_t>(taps_.size())});
   }
 
 private:
@@ -109,6 +149,7 @@ private:
 
   Reading input_;
   std::vector<Tap> taps_;
+  std::vector<Stretch> stretches_;
   std::int64_t margin_x_ = 0, margin_y_ = 0;
 };
 

@@ -97,6 +97,15 @@ struct HalfInverse {
   }
 };
 
+/// Scales and offsets a value, and raises its magnitude to a power. It keeps the sign, and a NaN.
+struct SignedPower {
+  template <class F>
+  static F channel(F in, F gain, F offset, F exponent) {
+    const F x = in * gain + offset, power = pow_of_curve(abs(x), exponent);
+    return where(x > 0, power, where(x < 0, -power, x));
+  }
+};
+
 struct HighPass {
   static constexpr OpInfo info{.name = "high-pass",
                                .summary = "Keeps only the fine detail, around middle grey, or around 0 in data."};
@@ -106,13 +115,6 @@ struct HighPass {
        .doc = "The standard deviation of the blur that is taken away."},
       {.name = "contrast", .initial = 1, .min = 0, .max = 5, .example = 2.5, .doc = "Multiplies the detail."}};
   // clang-format on
-
-  /// The contrast applies under a plain gamma of 2.2.
-  template <class F>
-  static F channel(F in, F contrast) {
-    const auto signed_power = [](const F& x, float exponent) { return where(x < 0, F{-1}, 1) * pow(abs(x), exponent); };
-    return signed_power(0.5f + contrast * (signed_power(in, 0.4545f) - 0.5f), 2.2f);
-  }
 
   static Wire expand(Expansion& node) {
     const Wire& input = node.input();
@@ -124,7 +126,10 @@ struct HighPass {
     const Format encoded = input.format().working(Light::encoded, Alpha::straight);
     const Format linear = input.format().working(Light::linear, Alpha::straight);
     const Wire mixed = node.add_point(formula_of<HalfInverse>(), {{{input, encoded}, {blur, encoded}}, encoded});
-    return node.add_point(formula_of<HighPass>(), {{{mixed, linear}}, linear, {static_cast<float>(contrast)}});
+    // The contrast applies under a plain gamma of 2.2, about its middle.
+    const auto gain = static_cast<float>(contrast);
+    const Wire bent = node.add_point(formula_of<SignedPower>(), {{{mixed, linear}}, linear, {1, 0, 0.4545f}});
+    return node.add_point(formula_of<SignedPower>(), {{{bent, linear}}, linear, {gain, (1 - gain) / 2, 2.2f}});
   }
 };
 

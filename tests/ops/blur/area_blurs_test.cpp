@@ -44,6 +44,22 @@ TEST_CASE("box-blur is the mean of a square, with the edges clamped", "[blurs]")
   }
 }
 
+TEST_CASE("box-blur has no seam along a row of several work-groups", "[blurs]") {
+  constexpr int radius = 21;
+  const Image row = random_image({-9, 0, 0, 1100, 1, 1}, premultiplied_rgba);
+  const Pattern in = extended(row, "clamp");
+  const Node blurred = Graph{}.source(row).then("box-blur", {{"radius", radius}});
+  const RenderOptions options{.region = row.info().bounds, .format = premultiplied_rgba};
+  for (const Backend& backend : backends()) {
+    CAPTURE(backend);
+    CHECK(difference(backend.render(blurred, options), [&](auto x, auto y, auto z, int channel) {
+            double sum = 0;
+            for (int dx = -radius; dx <= radius; ++dx) sum += in(x + dx, y, z, channel);
+            return sum / (2 * radius + 1);
+          }) < 3e-6);
+  }
+}
+
 TEST_CASE("a bright pixel leaves box-blur no error outside its square", "[blurs]") {
   const Image spike =
       make_image({0, 0, 0, 120, 3, 1}, scalar_data, [](auto x, auto...) { return x == 30 ? 1e30 : 0.5; });
@@ -61,7 +77,7 @@ TEST_CASE("gblur-1d blurs along one axis, with nothing outside", "[blurs]") {
 }
 
 TEST_CASE("motion-blur-linear is the mean of bilinear samples along a line", "[blurs]") {
-  const double length = GENERATE(0.0, 7.5), degrees = GENERATE(0, 35, -90);
+  const double length = GENERATE(0.0, 7.5, 40.0), degrees = GENERATE(0, 35, -90, 170);
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(length, degrees, backend);
   const Image picture = random_image(blur_bounds, premultiplied_rgba);
@@ -81,7 +97,7 @@ TEST_CASE("motion-blur-linear is the mean of bilinear samples along a line", "[b
           }
           return sum / (steps + 1);
         }) < 1e-6);
-  if (length > 0 && degrees == 35) CHECK(blurred.info().bounds == blur_bounds.grown(4, 3));
+  if (length == 7.5 && degrees == 35) CHECK(blurred.info().bounds == blur_bounds.grown(4, 3));
 }
 
 TEST_CASE("bilateral-filter weighs neighbours by distance and by colour", "[blurs]") {

@@ -84,6 +84,29 @@ TEST_CASE("a blur is within 1e-3 of the exact Gaussian under every edge rule", "
   }
 }
 
+TEST_CASE("each of any number of channels is blurred alike, in rows of any length", "[blur]") {
+  const int channels = GENERATE(2, 3, 4);
+  const double sigma = GENERATE(0.8, 2.0, 4.4);
+  const Region bounds{0, 0, 0, 77, 9, 1};
+  const Image image = random_image(bounds, {.colours = channels, .light = Light::data});
+  std::vector<Pattern> exact;
+  exact.reserve(channels);
+  for (int c = 0; c < channels; ++c) {
+    const auto channel = [&](auto x, auto y, auto z, int) { return sample(image, x, y, z, c); };
+    exact.push_back(exact_blur(make_image(bounds, scalar_data, channel), {sigma, sigma, 0}, "clamp"));
+  }
+  for (const Backend& backend : backends()) {
+    if (backend.is_opencl()) continue;  // a kernel takes whole pixels, and has no such cases
+    CAPTURE(channels, sigma, backend);
+    const Node blur = blur_of(image, {sigma, sigma, 0});
+    const Image whole = backend.render(blur);
+    CHECK(difference(whole, [&](auto x, auto y, auto z, int c) { return exact[c](x, y, z, 0); }) < 1e-3);
+    for (const std::int64_t width : {1, 3, 11, 41}) {
+      CHECK(difference(backend.render(blur, {.region = {5, 1, 0, width, 6, 1}}), whole) == 0);
+    }
+  }
+}
+
 TEST_CASE("a blur is within 1e-3 of the exact Gaussian in three dimensions", "[blur]") {
   using Sigmas = std::array<double, 3>;
   const Sigmas sigmas = GENERATE(Sigmas{0, 0, 2}, Sigmas{4.4, 3, 4.4}, Sigmas{4.5, 4.5, 17});

@@ -51,6 +51,21 @@ TEST_CASE("high-pass turns a flat colour to middle grey, and raises its alpha", 
   CHECK(sample(filtered(cpu(), flat_image(box, grey_alpha, {0.3f, 0.5f}), "high-pass"), 4, 2, 0, 1) == Approx(0.625));
 }
 
+TEST_CASE("high-pass raises its contrast under a gamma of 2.2, also past black", "[effect]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image picture = random_image({0, 0, 0, 23, 5, 1}, grey);
+  const Image blur = filtered(cpu(), picture, "gaussian-blur", {{"std-dev", 1}});
+  const auto encoded = [](double v) { return v < 0.0031308 ? v * 12.92 : 1.055 * std::pow(v, 1 / 2.4) - 0.055; };
+  const Image detail = filtered(backend, picture, "high-pass", {{"std-dev", 1}, {"contrast", 5}});
+  CHECK(difference(detail, [&](auto... at) {
+          const double mixed = (encoded(sample(picture, at...)) + 1 - encoded(sample(blur, at...))) / 2;
+          const double raised = 0.5 + 5 * (std::pow(decoded(mixed), 0.4545) - 0.5);
+          return std::copysign(std::pow(std::abs(raised), 2.2), raised);
+        }) < 2e-5);
+  CHECK(std::ranges::min(values(detail)) < 0);
+}
+
 TEST_CASE("bloom adds a share of a flat colour that follows its encoded luminance", "[effect]") {
   const auto [encoded, share] = GENERATE(table<double, double>({{0.2, 0}, {0.6, 0.35}, {0.9, 0.5}}));
   const double light = decoded(encoded), glow = light * share;
