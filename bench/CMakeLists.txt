@@ -1,5 +1,6 @@
 add_executable(kiln-bench)
-kiln_sources(kiln-bench . EXCLUDE /loops/)
+# peers/cpu_halide.py builds the Halide peer.
+kiln_sources(kiln-bench . EXCLUDE "/(loops|peers/halide)/")
 kiln_link_objects(kiln-bench)
 
 add_executable(kiln-video)
