@@ -288,11 +288,15 @@ struct RowLoop {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i != Formula::results; ++i) result[i].store(to[i] + x);
     };
-    // Where the row ends, its last vector is computed more than once.
-    const std::size_t last = (count - 1) / F::count * F::count;
+    // The planes hold whole blocks of 16 floats. Where the row ends, its last block is computed more than once.
+    constexpr std::size_t block = 16;
+    const std::size_t last = (count - 1) / block * block;
     [&]<std::size_t... Place>(std::index_sequence<Place...>) {
       for (std::size_t x = 0; x < count; x += together * F::count) {
-        const std::array starts{(Place == 0 ? x : std::min(x + Place * F::count, last))...};
+        const auto start = [&](std::size_t ahead) {
+          return ahead < block ? x + ahead : std::min(x + ahead / block * block, last) + ahead % block;
+        };
+        const std::array starts{start(Place * F::count)...};
         const std::array<std::array<F, Formula::results>, together> results{compute(starts[Place])...};
         (store(results[Place], starts[Place]), ...);
       }
