@@ -1,5 +1,5 @@
 // What an op that is written once costs: a remap and a stencil beside a copy, fused point ops, a reduction and an
-// expression. Each runs on 4096x4096 floats on any device.
+// expression. Each runs on 4096x4096 floats on any device, and the reduction on a volume too.
 
 #include "bench/bench.hpp"
 
@@ -66,9 +66,12 @@ void time_shapes(Bench& bench) {
         .then("invert-linear");
   });
 
-  Work window = chain_of("shapes: window", picture, voxels, [](const Node& in) { return in.then("window"); });
-  window.result_format = {.colours = 1, .light = Light::encoded};
-  bench.time(window);
+  const Region volume{.width = 512, .height = 512, .depth = 256};
+  for (const auto& [name, bounds] : {std::pair{"shapes: window", picture}, {"shapes: window of a volume", volume}}) {
+    Work window = chain_of(name, bounds, voxels, [](const Node& in) { return in.then("window"); });
+    window.result_format = {.colours = 1, .light = Light::encoded};
+    bench.time(window);
+  }
   // peers/cpu_numpy.py has the same.
   time("expression of ten operations", voxels, [](const Node& in) {
     return in.then("expression", {{"formula", "sqrt(abs(in * 2 - 1)) * 0.5 + min(in * in, 0.7) / (in + 3)"}});

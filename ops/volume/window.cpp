@@ -19,8 +19,10 @@ F windowed(F value, const WindowEnds<F>& ends) {
   const F low = where(has_low, ends.low, where(has_high, min(ends.least, ends.high), where(has_values, ends.least, 0)));
   const F high =
       where(has_high, ends.high, where(has_low, max(ends.greatest, ends.low), where(has_values, ends.greatest, 1)));
-  const F share = (value - low) / (high - low);
-  return where(share > 0 && abs(high - low) > 0, min(share, 1), 0);
+  // The exact quotient would slow a GPU by a third. The quick one may fall just short of 1, so white is found without
+  // it.
+  const F offset = value - low, width = high - low, share = quick_quotient(offset, width);
+  return where(share > 0 && abs(width) > 0, where(abs(offset) < abs(width), min(share, 1), 1), 0);
 }
 
 /// Data with more than one channel, as red, green and blue.
