@@ -157,9 +157,9 @@ public:
   void cl_process(ClJob& job) const override {
     static const std::string source = with_random_numbers(kernels::noise_rgb);
     const Region out = job.region();
-    const auto [a, b, c] = random_.steps_for(1);
     job.launch({.source = source, .kernel = "noise_rgb", .items = {out.width, out.height, out.depth}},
-               {random_.parts(), std::array{a, b, c, 0U}, job.table(std::as_bytes(random_.entries())), settings_,
+               {random_.parts(), std::array{random_.steps_for(1), random_.steps_for(2)},
+                job.table(std::as_bytes(random_.entries())), settings_,
                 job.table(std::as_bytes(std::span{widest_accepted()}))});
   }
 
