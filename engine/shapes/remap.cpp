@@ -158,11 +158,11 @@ public:
     // Several rows for each work-item pay only if a pixel is little work.
     constexpr std::int64_t light_rows = 4;
     constexpr double light_work = 200;
-    ClLaunch square = with_rows(how_.sampler <= Sampler::linear && work_per_sample() < light_work ? light_rows : 1);
-    // A group that is nearly square reads whole cache lines at any angle.
-    square.group = {16, 8, 1};
+    ClLaunch tuned = with_rows(how_.sampler <= Sampler::linear && work_per_sample() < light_work ? light_rows : 1);
+    // A group of a few rows reads whole cache lines at most angles, and writes them even for one channel.
+    tuned.group = {32, 4, 1};
     job.launch(
-        job.suits(square, 0) ? square : plain,
+        job.suits(tuned, 0) ? tuned : plain,
         {job.table(std::as_bytes(std::span{layout_.constants})), std::array{origin_[0], origin_[1], origin_[2], 0},
          std::array{limits_[0], limits_[1], limits_[2], 0.0f}, std::array{limits_[3], limits_[4], limits_[5], 0.0f}});
   }

@@ -27,7 +27,7 @@ struct WhirlPinch {
     const F distance = length(offset) * (2 / (sqrt(area) * max(frame.size.x, frame.size.y)));
     const F nearness = 1 - min(distance, 1), scale = pow(sin(min(distance, 1) * (pi / 2)), -pinch);
     const Position<F> moved = rotated(offset * scale, whirl * (pi / 180) * (nearness * nearness));
-    return where(distance < 1, frame.middle + moved / stretch, to);
+    return where(distance < 1, frame.middle + Position<F>{moved.x, moved.y / stretch.y}, to);
   }
 };
 

@@ -226,6 +226,7 @@ void Warp::cl_process(ClJob& job) const {
   const Region region = job.region();
   const auto& [u, v, w] = place_;
   std::vector<KernelRow> rows;
+  rows.reserve(region.height);
   for (std::int64_t y = region.y; y < region.bottom(); ++y) {
     const Interval columns = sampled_columns(region, y);
     const auto j = static_cast<double>(y - output_middle_[1]);

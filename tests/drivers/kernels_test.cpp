@@ -51,7 +51,7 @@ std::vector<Route> routes() {
       {"pixelize size-x=3 size-y=2 norm=round", rgba, {7, 5, 1}, "block_means, paint_blocks"},
       {"edge algorithm=prewitt", rgba, {4, 9, 1}, "stencil HALO=0", "staged_stencil HALO=1", 1e-4},
       {"snn-mean radius=2", rgba, {30, 2, 1}, "", "staged_stencil HALO=2"},
-      {"lens-distortion main=50", rgb, {18, 3, 1}, "remap AVERAGES=0", "remap 16x8"},
+      {"lens-distortion main=50", rgb, {18, 3, 1}, "remap AVERAGES=0", "remap 32x4"},
       {"whirl-pinch pinch=0.5", grey_alpha, {5, 4, 1}, "remap AVERAGES=1", "", 1e-4},
       {"edge-laplace", rgba, {4, 3, 1}, "stencil"},
       {"convolution-matrix b2=1 d5=2", rgba, {5, 3, 1}, "convolution_matrix"},
