@@ -64,15 +64,14 @@ def run_once(command: Command, result: Path) -> float:
     return time.perf_counter() - start
 
 
-def measure(job: Job, who: str) -> Figure:
+def measure(work: str, who: str, command: Command, result: Path) -> Figure:
     """The warm-up runs under GNU time for its memory: what Python itself could report includes its own."""
-    command, note = job.commands[who], job.result.with_name("peak")
-    timed = shutil.which("time")
-    warm_up = run_once([timed, "-f", "%M", "-o", note, *command] if timed else command, job.result)
+    timed, note = shutil.which("time"), result.with_name("peak")
+    warm_up = run_once([timed, "-f", "%M", "-o", note, *command] if timed else command, result)
     count = 0 if warm_up > 3 else min(max(int(2 / warm_up), 3), 31)
-    seconds = statistics.median([run_once(command, job.result) for _ in range(count)] or [warm_up])
+    seconds = statistics.median([run_once(command, result) for _ in range(count)] or [warm_up])
     peak_mb = int(note.read_text()) * 1024 / 1e6 if timed else float("nan")
-    return Figure(job.work, who, seconds * 1e3, peak_mb=peak_mb, file_mb=job.result.stat().st_size / 1e6)
+    return Figure(work, who, seconds * 1e3, peak_mb=peak_mb, file_mb=result.stat().st_size / 1e6)
 
 
 def blur_job(work: str, kiln: Path, source: Path, sigma: int) -> Job:
@@ -118,8 +117,8 @@ def jobs_for(kiln: Path, photo: Optional[Path], only: str, folder: Path) -> Iter
 def time_all(kiln: Path, photo: Optional[Path], only: str, folder: Path) -> list[Figure]:
     figures = []
     for job in jobs_for(kiln, photo, only, folder):
-        figures.append(measure(job, "kiln"))
+        figures.append(measure(job.work, "kiln", job.commands["kiln"], job.result))
         check(job)
-        figures += [measure(job, who) for who, (program, *_) in job.commands.items()
-                    if who != "kiln" and shutil.which(program)]
+        figures += [measure(job.work, who, command, job.result) for who, command in job.commands.items()
+                    if who != "kiln" and shutil.which(command[0])]
     return figures
