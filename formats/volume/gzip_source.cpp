@@ -1,5 +1,6 @@
 #include "formats/volume/gzip_source.hpp"
 
+#include "formats/volume/flushed_pieces.hpp"
 #include "formats/volume/sequential_source.hpp"
 
 #include <isa-l/igzip_lib.h>
@@ -7,6 +8,7 @@
 #include <kiln/formats/bytes.hpp>
 
 #include <algorithm>
+#include <optional>
 
 namespace kiln::io {
 namespace {
@@ -16,6 +18,7 @@ public:
   explicit GzipSource(std::shared_ptr<ByteSource> packed) : packed_(std::move(packed)) {
     isal_inflate_init(&state_);
     if (!start_member()) throw Error("the data should be compressed with gzip, but is not");
+    start_pieces();
   }
 
   std::uint64_t size() const override { return packed_->size() * best_deflate_ratio; }
@@ -37,8 +40,32 @@ private:
     return true;
   }
 
+  /// The header is read by a copy, so that `state_` can start from it if there are no pieces.
+  void start_pieces() {
+    const auto past_header = std::make_unique<inflate_state>(state_);
+    isal_gzip_header header{};
+    isal_gzip_header_init(&header);
+    if (isal_read_gzip_header(past_header.get(), &header) == ISAL_DECOMP_OK)
+      pieces_.emplace(*packed_, consumed_ - past_header->avail_in);
+  }
+
+  /// Makes `state_` as it would be had it inflated those pieces itself.
+  void go_on_after(FlushedPieces& pieces) {
+    isal_inflate_reset(&state_);
+    isal_inflate_set_dict(&state_, pieces.history().data(), pieces.history().size());
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    state_.crc = pieces.crc();
+    state_.total_out = static_cast<std::uint32_t>(pieces.length());
+    state_.avail_in = 0;
+    consumed_ = pieces.offset();
+  }
+
   std::size_t read_next(std::span<std::byte> bytes) override {
-    std::size_t done = 0;
+    std::size_t done = pieces_ ? pieces_->read(bytes) : 0;
+    if (pieces_ && done < bytes.size()) {
+      if (pieces_->length() > 0) go_on_after(*pieces_);
+      pieces_.reset();
+    }
     while (done < bytes.size() && (state_.block_state != ISAL_BLOCK_FINISH || start_member())) {
       if (state_.avail_in == 0) refill();
       const bool starved = state_.avail_in == 0;
@@ -58,6 +85,8 @@ private:
   std::vector<std::byte> buffer_{buffer_size};
   inflate_state state_{};
   std::uint64_t consumed_ = 0;
+  /// They come before whatever `state_` inflates.
+  std::optional<FlushedPieces> pieces_;
 };
 
 }  // namespace
