@@ -1,16 +1,13 @@
 #include "formats/jpeg/decoder.hpp"
 
+#include "formats/jpeg/damage.hpp"
+
 #include <fmt/format.h>
 #include <kiln/engine/cancellation.hpp>
 
 #include <algorithm>
 
 namespace kiln::io {
-namespace {
-
-Error truncated_jpeg() { return Error{"the JPEG file is truncated"}; }
-
-}  // namespace
 
 JpegDecoder::JpegDecoder(ByteSource& file) : jpeg_decompress_struct{}, file_(file) {
   err = throwing_errors(errors_);
@@ -37,7 +34,6 @@ std::vector<std::string_view> JpegDecoder::markers(int kind, std::string_view si
 }
 
 void JpegDecoder::start(int first_restart) {
-  first_restart_ = first_restart;
   jpeg_start_decompress(this);
   for (int c = 0; c < num_components; ++c) {
     // A component gets its table with its first scan.
@@ -48,6 +44,21 @@ void JpegDecoder::start(int first_restart) {
       throw truncated_jpeg();
     }
   }
+  if (arith_code == 0 && jpeg_has_multiple_scans(this) == 0)
+    scan_.emplace(*this, JpegCodes{file_, position(), end_}, first_restart);
+}
+
+void JpegDecoder::read_rows(std::int64_t count, const std::function<void()>& read_row) {
+  if (scan_) return scan_->read_rows(count, read_row);
+  for (; count > 0; --count) read_row();
+}
+
+void JpegDecoder::finish() {
+  if (scan_) {
+    offset_ = scan_->end_offset();
+    source_.bytes_in_buffer = 0;
+  }
+  jpeg_finish_decompress(this);
 }
 
 boolean JpegDecoder::refill(j_decompress_ptr codec) {
@@ -81,14 +92,6 @@ void JpegDecoder::skip(j_decompress_ptr codec, long count) {
   auto& self = *static_cast<JpegDecoder*>(codec);
   self.offset_ = self.position() + std::max(count, 0L);
   self.source_.bytes_in_buffer = 0;
-}
-
-// libjpeg calls this for a restart marker that it does not expect.
-boolean JpegDecoder::pass_restart(j_decompress_ptr codec, int expected) {
-  const int number = (static_cast<JpegDecoder*>(codec)->first_restart_ + expected) % jpeg_restart_markers;
-  if (codec->unread_marker != JPEG_RST0 + number) return jpeg_resync_to_restart(codec, expected);
-  codec->unread_marker = 0;
-  return TRUE;
 }
 
 // Each scan is a pass over the whole image, however few bytes it has. Encoders write about ten.
@@ -125,17 +128,10 @@ void JpegDecoder::judge_message(j_common_ptr codec, int /*level*/) {
   }
 }
 
-// Damage that turns codes into other valid codes shows only in that the blocks run out before the bytes do. Some
-// cameras also leave a few stray bytes there, or fill a buffer with one value.
 void JpegDecoder::check_surplus(std::uint64_t count) const {
-  constexpr std::uint64_t most_examined = 4096;
-  // libjpeg adds up the stray bytes of several restart intervals before it reports them.
-  const std::ptrdiff_t most_stray_bytes = restart_interval > 0 ? 32 : 8;
-  std::vector<std::byte> surplus(std::min({count, most_examined, position()}));
+  std::vector<std::byte> surplus(std::min<std::uint64_t>({count, most_examined_surplus, position()}));
   surplus.resize(file_.read_some(position() - surplus.size(), surplus));
-  if (std::unique(surplus.begin(), surplus.end()) - surplus.begin() > most_stray_bytes + 1) {
-    throw Error(fmt::format("the JPEG file is damaged: its pixels are corrupt, and leave {} bytes over", count));
-  }
+  check_jpeg_surplus(surplus, count, restart_interval > 0);
 }
 
 }  // namespace kiln::io

@@ -12,6 +12,8 @@
 
 namespace kiln::io {
 
+/// Each marker starts with this byte. Among the codes, a 0 is stuffed after it where it is no marker.
+inline constexpr JOCTET jpeg_marker_prefix = 0xff;
 /// Restart markers count from JPEG_RST0, and start again after so many.
 inline constexpr int jpeg_restart_markers = 8;
 

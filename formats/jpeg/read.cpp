@@ -84,13 +84,14 @@ public:
     JpegCursor cursor = cursor_for(band.region.y);
     JpegDecoder& jpeg = *cursor.jpeg;
     std::vector<std::byte> row(std::size_t{jpeg.output_width} * jpeg.output_components);
-    while (cursor.next_row() < band.region.y) read_jpeg_row(jpeg, row);
-    for (auto y = band.region.y; y < band.region.bottom(); ++y) {
+    jpeg.read_rows(band.region.bottom() - cursor.next_row(), [&] {
+      const std::int64_t y = cursor.next_row();
+      if (y < band.region.y) return read_jpeg_row(jpeg, row);
       read_jpeg_row(jpeg, to_rgb_ ? std::span{row} : std::span{band.row(y), band.row_bytes()});
       if (to_rgb_) (*to_rgb_)(row.data(), band.row(y), info_.bounds.width);
-    }
+    });
     if (band.region.bottom() == info_.bounds.height) {
-      jpeg_finish_decompress(&jpeg);
+      jpeg.finish();
     } else {
       const std::scoped_lock lock{mutex_};
       resting_ = std::move(cursor);

@@ -10,9 +10,6 @@
 namespace kiln::io {
 namespace {
 
-/// Each marker starts with this byte. Among the codes, a 0 follows it where it is no marker.
-constexpr std::uint8_t marker_prefix = 0xff;
-
 /// The minimum coded units of a picture that has one scan: how many make a row, and how many pixels high they are.
 struct CodedUnits {
   std::int64_t across, height;
@@ -46,7 +43,7 @@ private:
 }  // namespace
 
 std::optional<std::int64_t> JpegEntries::spacing_in(JpegDecoder& jpeg) {
-  if (jpeg.restart_interval == 0 || jpeg_has_multiple_scans(&jpeg) != 0) return std::nullopt;
+  if (jpeg.restart_interval == 0 || jpeg.arith_code != 0 || jpeg_has_multiple_scans(&jpeg) != 0) return std::nullopt;
   const CodedUnits units = units_of(jpeg);
   return std::lcm<std::int64_t>(jpeg.restart_interval, units.across) / units.across * units.height;
 }
@@ -87,8 +84,9 @@ bool JpegEntries::copy_header(std::uint64_t start, std::uint64_t end) {
     file_->read(offset, std::as_writable_bytes(std::span{fields}));
     const int kind = fields[1];
     const std::size_t size = marker_bytes + (fields[2] << 8 | fields[3]);
-    const bool has_length = kind >= baseline_frame && kind != marker_prefix && (kind < JPEG_RST0 || kind > JPEG_EOI);
-    if (fields[0] != marker_prefix || !has_length || size < fields.size() || size > end - offset) return false;
+    const bool has_length =
+        kind >= baseline_frame && kind != jpeg_marker_prefix && (kind < JPEG_RST0 || kind > JPEG_EOI);
+    if (fields[0] != jpeg_marker_prefix || !has_length || size < fields.size() || size > end - offset) return false;
     if (kind == baseline_frame || kind == extended_frame) height_field_ = header_.size() + height_in_frame;
     if (kind <= JPEG_APP0 || kind == adobe_marker) copy(offset, size);
     offset += size;
@@ -106,10 +104,10 @@ bool JpegEntries::find_offsets(std::uint64_t first_code, std::int64_t entries) {
     if (codes.size() < 2) return false;
     // The last byte is read again with the next ones, in case it starts a marker.
     const std::size_t last = codes.size() - 1;
-    const auto next_prefix = [&](std::size_t from) { return codes.find(static_cast<char>(marker_prefix), from); };
+    const auto next_prefix = [&](std::size_t from) { return codes.find(static_cast<char>(jpeg_marker_prefix), from); };
     for (auto at = next_prefix(0); at < last && std::ssize(offsets_) < entries; at = next_prefix(at + 1)) {
       const auto kind = static_cast<std::uint8_t>(codes[at + 1]);
-      if (kind == 0 || kind == marker_prefix) continue;
+      if (kind == 0 || kind == jpeg_marker_prefix) continue;
       if (kind != JPEG_RST0 + markers % jpeg_restart_markers) return false;
       if (++markers % intervals_apart_ == 0) offsets_.push_back(offset + at + 2);
     }

@@ -243,12 +243,17 @@ void fuzz_hdr(std::string_view input, const Path& scratch) {
   check_file("Radiance HDR", with_content(scratch / "image.hdr", input), {}, false);
 }
 
+void fuzz_jpeg(std::string_view input, const Path& scratch) {
+  check_file("JPEG", with_content(scratch / "image.jpg", input), {{"shrink", "2"}}, false);
+}
+
 }  // namespace
 
 std::span<const Target> targets() {
-  static constexpr Target all[]{{"chain", fuzz_chain}, {"colour", fuzz_colour}, {"dds", fuzz_dds}, {"hdr", fuzz_hdr},
-                                {"ktx2", fuzz_ktx2},   {"nifti", fuzz_nifti},   {"npy", fuzz_npy}, {"nrrd", fuzz_nrrd},
-                                {"path", fuzz_path},   {"pnm", fuzz_pnm},       {"svg", fuzz_svg}, {"xml", fuzz_xml}};
+  static constexpr Target all[]{
+      {"chain", fuzz_chain}, {"colour", fuzz_colour}, {"dds", fuzz_dds}, {"hdr", fuzz_hdr},   {"jpeg", fuzz_jpeg},
+      {"ktx2", fuzz_ktx2},   {"nifti", fuzz_nifti},   {"npy", fuzz_npy}, {"nrrd", fuzz_nrrd}, {"path", fuzz_path},
+      {"pnm", fuzz_pnm},     {"svg", fuzz_svg},       {"xml", fuzz_xml}};
   return all;
 }
 

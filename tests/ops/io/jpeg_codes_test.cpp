@@ -13,9 +13,11 @@ struct JpegLayout {
   /// How many samples of brightness go with one of chroma.
   int across, down;
   unsigned restart_interval;
+  int quality = 90;
+  bool has_own_tables = false;
 };
 
-/// What libjpeg alone makes of an image, at kiln's usual quality.
+/// What libjpeg alone makes of an image.
 std::string encoded_by_libjpeg(const Image& image, const JpegLayout& layout) {
   jpeg_error_mgr errors{};
   jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors)};
@@ -28,7 +30,8 @@ std::string encoded_by_libjpeg(const Image& image, const JpegLayout& layout) {
   jpeg.input_components = layout.channels;
   jpeg.in_color_space = layout.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults(&jpeg);
-  jpeg_set_quality(&jpeg, 90, TRUE);
+  jpeg_set_quality(&jpeg, layout.quality, TRUE);
+  jpeg.optimize_coding = static_cast<boolean>(layout.has_own_tables);
   jpeg.comp_info[0].h_samp_factor = layout.across;
   jpeg.comp_info[0].v_samp_factor = layout.down;
   jpeg.restart_interval = layout.restart_interval;
@@ -81,6 +84,23 @@ Bytes bands_upward(Reader& reader) {
 constexpr Region tall_picture{.width = 91, .height = 603};
 
 }  // namespace
+
+TEST_CASE("the codes of a JPEG give libjpeg's pixels, in bands of any height", "[io][jpeg]") {
+  // Noise has the longest codes at the highest quality, and long runs of zeros at a low one.
+  const JpegLayout layout = GENERATE(JpegLayout{3, 2, 2, 0}, JpegLayout{3, 1, 1, 0, 100}, JpegLayout{3, 4, 1, 0, 10},
+                                     JpegLayout{3, 1, 2, 0, 50, true}, JpegLayout{3, 2, 4, 0},
+                                     JpegLayout{1, 2, 2, 0, 100, true}, JpegLayout{3, 2, 2, 7});
+  const int shrink = GENERATE(1, 4);
+  CAPTURE(layout.channels, layout.across, layout.down, layout.quality, shrink);
+  const std::string file =
+      encoded_by_libjpeg(noise_image({.width = 301, .height = 603}, encoded(layout.channels)), layout);
+  const auto reader = reader_of_jpeg(file, shrink);
+  Image image{reader->info()};
+  const Region bounds = image.info().bounds;
+  for (std::int64_t y = 0, rows = 1; y < bounds.height; y += rows, rows *= 3)
+    reader->read(image.pixels().part(intersection(bounds, {0, y, 0, bounds.width, rows})));
+  CHECK((samples<std::uint8_t>(image) == decoded_by_libjpeg(file, shrink)));
+}
 
 TEST_CASE("a JPEG with restart markers gives libjpeg's pixels in any order of bands", "[io][jpeg]") {
   // The intervals are a row, a part of a row, and a length that meets the start of every second row.
