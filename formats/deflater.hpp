@@ -14,7 +14,7 @@ public:
   /// An empty last block, which ends a stream of pieces.
   static constexpr std::byte last_block[]{std::byte{0x03}, std::byte{0x00}};
 
-  /// Appends blocks that end at a byte and refer to nothing before them. A piece must be smaller than 2 GiB.
+  /// Appends blocks that end at a byte and refer to nothing before them. A piece has from 1 byte to 2 GiB.
   void append_piece(std::span<const std::byte> plain, std::vector<std::byte>& encoded);
 
 private:

@@ -1,3 +1,4 @@
+#include "formats/deflater.hpp"
 #include "formats/volume/flushed_pieces.hpp"
 #include "formats/volume/gzip_source.hpp"
 #include "tests/ops/io/files.hpp"
@@ -43,6 +44,28 @@ std::vector<std::byte> gunzipped(const std::vector<std::byte>& packed) {
 }
 
 }  // namespace
+
+TEST_CASE("zlib inflates the joined pieces of a Deflater, however short, flat or noisy", "[io][gzip]") {
+  const Bytes noise = samples<std::uint8_t>(noise_image({.width = 400, .height = 400}, encoded(3)));
+  Bytes plain;
+  std::vector<std::byte> packed;
+  io::Deflater deflater;
+  for (const Bytes& piece : {Bytes{7}, Bytes{7, 7}, Bytes(100000, 7), noise, Bytes{1, 2, 3, 4, 5}, Bytes(70000, 0)}) {
+    deflater.append_piece(std::as_bytes(std::span{piece}), packed);
+    plain.insert(plain.end(), piece.begin(), piece.end());
+  }
+  std::ranges::copy(io::Deflater::last_block, std::back_inserter(packed));
+
+  Bytes read(plain.size());
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(packed.data()),
+                  .avail_in = static_cast<uInt>(packed.size()),
+                  .next_out = read.data(),
+                  .avail_out = static_cast<uInt>(read.size())};
+  REQUIRE(inflateInit2(&stream, -MAX_WBITS) == Z_OK);
+  CHECK(inflate(&stream, Z_FINISH) == Z_STREAM_END);
+  inflateEnd(&stream);
+  CHECK((read == plain));
+}
 
 TEST_CASE("gzip is inflated in pieces up to the first that refers back, and then in order", "[io][gzip]") {
   // The piece after the one sync flush refers to the piece before it.
