@@ -115,9 +115,16 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 void run_when_idle(std::function<void()> work) {
+  struct Job {
+    std::function<void()> work;
+    Handover handover{};
+  };
   const ProgressMonitor::Scope apart_from_the_render{nullptr};
-  tbb::this_task_arena::enqueue(
-      [work = std::move(work), handover = std::make_shared<Handover>()] { handover->take(work); });
+  // TBB's task holds only a pointer, since ThreadSanitizer cannot follow what lies in a task.
+  tbb::this_task_arena::enqueue([pointer = new Job{std::move(work)}] {
+    const std::unique_ptr<Job> job{pointer};
+    job->handover.take(job->work);
+  });
 }
 
 void parallel_tasks(const std::vector<std::size_t>& first, const TaskBody& body) { TaskChains{body}.run(first); }

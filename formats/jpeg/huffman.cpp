@@ -152,7 +152,7 @@ CodedCoefficients::Coefficient* HuffmanDecoder::decode_unit(CodedCoefficients::C
     };
     do {
       reader.refill();
-    } while (goes_on_after_next() && goes_on_after_next());
+    } while (goes_on_after_next() && goes_on_after_next());  // NOLINT(misc-redundant-expression): each takes one
     block_start += DCTSIZE2;
   }
   codes_.skip(reader.used_bits() - codes_.used_bits());
