@@ -17,6 +17,15 @@ static inline float root_(float a) {
   asm("sqrt.rn.f32 %0, %1;" : "=f"(result) : "f"(a));
   return result;
 }
+
+// sRGB's curve for a value that will be rounded to 8 bits. The hardware's logarithm and power of two take a quarter of
+// the instructions of a polynomial, and are closer to the curve.
+static inline float srgb_for_bytes_(float light) {
+  float logarithm, power;
+  asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(light));
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(logarithm * (1 / 2.4f)));
+  return light > 0.0031308f ? clamp(fma(1.055f, power, -0.055f), 0.0f, 1.0f) : 12.92f * light;
+}
 #else
 #define quotient_(a, b) ((a) / (b))
 #define root_(a) sqrt(a)

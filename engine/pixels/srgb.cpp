@@ -107,6 +107,12 @@ void encode_for_bytes(const float* const* in, float* const* out, const float* co
   encode(in, out, constants, count);
 }
 
+/// Makes NVIDIA's GPUs use the faster encoding for bytes that kernels/images.cl has for them.
+detail::FormulaCode with_nvidia_encoding(detail::FormulaCode code) {
+  code.opencl = "#ifdef NVIDIA_COMPILER_\n  return srgb_for_bytes_(p0);\n#else\n" + code.opencl + "#endif\n";
+  return code;
+}
+
 }  // namespace
 
 Formula with_srgb_decoding(Formula general) { return with_spans_of<DecodeSrgb>(std::move(general)); }
@@ -115,7 +121,7 @@ Formula with_srgb_encoding(Formula general) { return with_spans_of<EncodeSrgb>(s
 
 const Formula& srgb_encoding_for_bytes() {
   static const Formula formula{
-      detail::traced_code<EncodeSrgbForBytes>(),
+      with_nvidia_encoding(detail::traced_code<EncodeSrgbForBytes>()),
       {encode_for_bytes<Simd::baseline>, encode_for_bytes<Simd::avx2>, encode_for_bytes<Simd::avx512>}};
   return formula;
 }
