@@ -1,5 +1,6 @@
 // Mip levels: each pixel is the area-weighted mean of the two or three pixels that it covers along each axis.
 // Positions count from `corner`, which every level shares. Output k is the level that lies k above the last.
+// If EVEN is set, every level that is halved has even sides, and the loops are unrolled for a GPU.
 
 // Unfused, a sum is rounded alike in every copy that the compiler makes of a loop.
 #pragma OPENCL FP_CONTRACT OFF
@@ -28,12 +29,12 @@ static inline float tap_weight(int offset, int index, int side) {
   return offset == 0 ? first : offset == 2 ? last : 1.0f - (first + last);
 }
 
-static inline pixel mean_of_two(pixel a, pixel b) { return 0.5f * a + 0.5f * b; }
+static inline pixel mean_of_two(pixel a, pixel b) { return fma((pixel)0.5f, a, 0.5f * b); }
 
 // Pixel (x, y) of the level below slice z.
 static inline pixel halved(IMAGES, Above above, int x, int y, int z) {
   const int left = 2 * x, top = 2 * y;
-  if (((above.size.x | above.size.y) & 1) == 0) {
+  if (EVEN || ((above.size.x | above.size.y) & 1) == 0) {
     const pixel a = fetch(PASS_IMAGES, above, left, top, z), b = fetch(PASS_IMAGES, above, left + 1, top, z);
     const pixel c = fetch(PASS_IMAGES, above, left, top + 1, z), d = fetch(PASS_IMAGES, above, left + 1, top + 1, z);
     return mean_of_two(mean_of_two(a, c), mean_of_two(b, d));
@@ -77,29 +78,48 @@ typedef struct {
   int2 begin, end, size;
 } Block;
 
-// Halves `above` over the block's footprint, into `tile` and the output, and returns the new level.
+// Halves `above` over the block's footprint, into `tile` and the output, and returns the new level. The work-items take
+// the tile's pixels in the order of memory, so that a small level keeps as few of them busy as it can.
 static inline Above halve_block(IMAGES, Above above, Block block, int2 corner, int output, __local pixel* tile, int pitch) {
   const int2 size = max(above.size >> 1, (int2)1);  // Oclgrind misreads the form with a scalar
   const int2 begin = block.begin << output, end = size - ((block.size - block.end) << output);
   // Where footprints overlap, the later block stores the pixels. The job's last block has none after it.
   const int2 job_end = (int2)(JOB.x + JOB.width, JOB.y + JOB.height) - corner;
   const int2 owned = select(block.end << output, end, block.end == job_end);
-  const int z = JOB.z + get_global_id(2);
+  const int z = JOB.z + get_global_id(2), pixels = pitch * pitch;
+  const uint item = get_local_id(0), column_mask = pitch - 1, row_shift = 31 - clz(pitch);
 
-  for (int y = begin.y + get_local_id(1); y < end.y; y += get_local_size(1)) {
-    for (int x = begin.x + get_local_id(0); x < end.x; x += get_local_size(0)) {
-      const pixel value = halved(PASS_IMAGES, above, x, y, z);
-      tile[(y - begin.y) * pitch + x - begin.x] = value;
-      if (x < owned.x && y < owned.y) store_level(PASS_IMAGES, output, corner.x + x, corner.y + y, z, value);
+  // Even levels fill the whole tile, even past the job's end. With no branch or store between them, the loads of
+  // several pixels can then be under way at once.
+  if (pixels >= GROUP || item < pixels) {
+#if EVEN
+#pragma unroll 4
+#endif
+    for (int turn = 0; turn < pixels; turn += GROUP) {
+      const int x = begin.x + ((turn + item) & column_mask), y = begin.y + ((turn + item) >> row_shift);
+      if (EVEN || (x < end.x && y < end.y)) tile[turn + item] = halved(PASS_IMAGES, above, x, y, z);
+    }
+#if EVEN
+#pragma unroll 4
+#endif
+    for (int turn = 0; turn < pixels; turn += GROUP) {
+      const int x = begin.x + ((turn + item) & column_mask), y = begin.y + ((turn + item) >> row_shift);
+      if (EVEN || (x < owned.x && y < owned.y)) {
+        store_level(PASS_IMAGES, output, corner.x + x, corner.y + y, z, tile[turn + item]);
+      }
     }
   }
   const Above level = {false, tile, pitch, begin, size};
   return level;
 }
 
-// A work-group of any size takes one block of one slice through `levels` levels, each in a tile of local memory.
-__kernel void halve_pictures(IMAGES, int2 corner, int2 size, int2 block_size, int levels) {
+// A work-group takes one block of one slice through `levels` levels, each in a tile of local memory. GROUP is the number
+// of its work-items, and a power of two.
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void halve_pictures(IMAGES, int2 corner, int2 size,
+                                                                                int2 block_size, int levels) {
   __local pixel tiles[TILE * TILE * 4 / 3];
+  // When all levels are kept, their number is known here, and so are the size and the output of each.
+  if (KEPT_LEVELS > 1) levels = KEPT_LEVELS;
 
   const int2 job_begin = (int2)(JOB.x, JOB.y) - corner;
   const int2 begin = job_begin + (int2)(get_group_id(0), get_group_id(1)) * block_size;
@@ -109,6 +129,9 @@ __kernel void halve_pictures(IMAGES, int2 corner, int2 size, int2 block_size, in
   const Above input = {true, tiles, 0, -corner, size};
   Above above = halve_block(PASS_IMAGES, input, block, corner, levels - 1, tiles, TILE);
   __local pixel* tile = tiles;
+#if EVEN && KEPT_LEVELS > 1
+#pragma unroll
+#endif
   for (int output = levels - 2; output >= 0; --output) {
     barrier(CLK_LOCAL_MEM_FENCE);
     tile += above.pitch * above.pitch;

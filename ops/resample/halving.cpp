@@ -116,33 +116,36 @@ private:
     const Region one = needed(1, {part.x, part.y, part.z, 1, 1});
     const std::int64_t block_width = 1 + ((group_tile - one.width) >> (levels_ - 1));
     const std::int64_t block_height = 1 + ((group_tile - one.height) >> (levels_ - 1));
-    const auto launch_of = [&](std::int64_t across, std::int64_t down) {
-      return ClLaunch{.source = kernels::halve,
-                      .kernel = "halve_pictures",
-                      .defines = defines(),
-                      .items = {divide_up(part.width, block_width) * across,
-                                divide_up(part.height, block_height) * down, part.depth},
-                      .group = {across, down, 1}};
+    const bool is_even = (input.width | input.height) % (1 << levels_) == 0;
+    const auto launch_of = [&](std::int64_t group) {
+      return ClLaunch{
+          .source = kernels::halve,
+          .kernel = "halve_pictures",
+          .defines = defines(group, is_even && group > 1),
+          .items = {divide_up(part.width, block_width) * group, divide_up(part.height, block_height), part.depth},
+          .group = {group, 1, 1}};
     };
     // Most of a group idles through the small levels. With one channel, local memory has room for more and smaller
     // ones.
-    const ClLaunch tuned = launch_of(group_tile, input_.format.channels() == 1 ? 2 : 8);
+    std::int64_t group = input_.format.channels() == 1 ? 64 : 256;
     const std::size_t local_bytes = group_tile * group_tile * 4 / 3 * sizeof(float[4]);
-    job.launch(job.suits(tuned, local_bytes) ? tuned : launch_of(1, 1),
-               {int_vector(input.x, input.y), int_vector(input.width, input.height),
-                int_vector(block_width, block_height), levels_});
+    while (group > 1 && !job.suits(launch_of(group), local_bytes)) group /= 2;
+    job.launch(launch_of(group), {int_vector(input.x, input.y), int_vector(input.width, input.height),
+                                  int_vector(block_width, block_height), levels_});
   }
 
   void launch_volume(ClJob& job) const {
     const Region input = bounds(0), part = job.region();
     job.launch({.source = kernels::halve,
                 .kernel = "halve_volume",
-                .defines = defines(),
+                .defines = defines(1, false),
                 .items = {part.width, part.height, part.depth}},
                {int_vector(input.x, input.y, input.z, 0), int_vector(input.width, input.height, input.depth, 0)});
   }
 
-  std::vector<ClDefine> defines() const { return {{"TILE", group_tile}, {"KEPT_LEVELS", outputs_}}; }
+  std::vector<ClDefine> defines(std::int64_t group, bool even) const {
+    return {{"TILE", group_tile}, {"KEPT_LEVELS", outputs_}, {"GROUP", group}, {"EVEN", even ? 1 : 0}};
+  }
 
   Reading input_;
   int levels_, outputs_;
