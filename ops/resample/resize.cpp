@@ -1,5 +1,5 @@
 #include "ops/geometry/blank_crop.hpp"
-#include "ops/resample/resize_pass.hpp"
+#include "ops/resample/resize_steps.hpp"
 #include "ops/resample/stored_picture.hpp"
 #include "ops/transform/matrix.hpp"
 #include "ops/transform/moved_metadata.hpp"
@@ -79,13 +79,12 @@ Wire resize_as_stored(Expansion& node, const StoredPicture& picture, Windows win
 
 /// The metadata of a result with these bounds, which shows these windows on `input`.
 Metadata resized_metadata(const ImageInfo& input, const Windows& windows, const Region& result) {
-  const auto step = [](const AxisWindow& window) { return window.length / static_cast<double>(window.outputs); };
-  const auto shift = [&](const AxisWindow& window, std::int64_t corner) {
-    return static_cast<double>(corner) * (1 - step(window)) + window.start;
+  const auto shift = [](const AxisWindow& window, std::int64_t corner) {
+    return static_cast<double>(corner) * (1 - window.step()) + window.start;
   };
   const auto& [across, down] = windows;
-  const transform::Matrix to_source{{step(across), 0, shift(across, input.bounds.x)},
-                                    {0, step(down), shift(down, input.bounds.y)}};
+  const transform::Matrix to_source{{across.step(), 0, shift(across, input.bounds.x)},
+                                    {0, down.step(), shift(down, input.bounds.y)}};
   Metadata metadata = transform::moved_metadata(input, to_source.in_space(), result);
   // What is cut off to cover a box is cut off the display window too.
   if (metadata.display_window && (across.start > 0 || down.start > 0)) {

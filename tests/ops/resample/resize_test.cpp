@@ -4,8 +4,71 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 
 namespace kiln::test {
+namespace {
+
+/// Output `index` of a line that is resized from `pixels` to `outputs` by the manual's clamped Lanczos filter.
+double lanczos_output(std::int64_t index, std::int64_t pixels, std::int64_t outputs,
+                      const std::function<double(std::int64_t)>& line) {
+  const auto sinc = [](double t) { return t == 0 ? 1 : std::sin(std::numbers::pi * t) / (std::numbers::pi * t); };
+  const double step = static_cast<double>(pixels) / static_cast<double>(outputs);
+  double sum = 0, total = 0, least = HUGE_VAL, most = -HUGE_VAL;
+  for (std::int64_t i = 0; i < pixels; ++i) {
+    const double t =
+        std::abs(static_cast<double>(i) + 0.5 - (static_cast<double>(index) + 0.5) * step) / std::max(step, 1.0);
+    if (t >= 3) continue;
+    const double value = line(i), weight = sinc(t) * sinc(t / 3);
+    sum += weight * value;
+    total += weight;
+    if (t < 1) std::tie(least, most) = std::pair{std::min(least, value), std::max(most, value)};
+  }
+  return std::clamp(sum / total, least, most);
+}
+
+}  // namespace
+
+TEST_CASE("a moderate reduction of a photograph filters its light down and then across", "[resize]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  // Each side is longer than what a work-group holds at once, and ends in a part of one. The weights repeat.
+  const Region bounds{-5, 3, 1, 170, 150, 2};
+  const Image photograph = random_image(bounds, {.colours = 3, .light = Light::encoded, .type = SampleType::u8});
+  const auto light = [&](std::int64_t x, std::int64_t y, std::int64_t z, int c) {
+    const double code = std::to_integer<int>(photograph.pixels().at(x, y, z)[c]) / 255.0;
+    return code < 0.04045 ? code / 12.92 : std::pow((code + 0.055) / 1.055, 2.4);
+  };
+  const Image lower = make_image({-5, 3, 1, 170, 36, 2}, rgb, [&](auto x, auto y, auto z, int c) {
+    return lanczos_output(y - 3, 150, 36, [&](std::int64_t i) { return light(x, 3 + i, z, c); });
+  });
+  const Node resized = Graph{}.source(photograph).then("resize", {{"width", 40}, {"height", 36}});
+  CHECK(difference(backend.render(resized), [&](auto x, auto y, auto z, int c) {
+          return lanczos_output(x + 5, 170, 40, [&](std::int64_t i) { return sample(lower, i - 5, y, z, c); });
+        }) < 2e-6);
+}
+
+TEST_CASE("any other resizing filters across and then down", "[resize]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image image = random_image({0, 0, 0, 400, 20, 1}, scalar_data);
+  const Node resized = Graph{}.source(image).then("resize", {{"width", 6}, {"height", 44}});
+  CHECK(difference(backend.render(resized), [&](auto x, auto y, auto, int) {
+          return lanczos_output(y, 20, 44, [&](std::int64_t row) {
+            return lanczos_output(x, 400, 6, [&](std::int64_t column) { return sample(image, column, row, 0, 0); });
+          });
+        }) < 2e-6);
+}
+
+TEST_CASE("the nearest filter picks the pixel under each centre", "[resize]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image image = random_image({4, -1, 0, 21, 5, 1}, scalar_data);
+  const Node resized = Graph{}.source(image).then("resize", {{"width", 7}, {"height", 15}, {"filter", "nearest"}});
+  CHECK(difference(backend.render(resized), [&](auto x, auto y, auto, int) {
+          return sample(image, 4 + (x - 4) * 3 + 1, (y + 1) / 3 - 1, 0, 0);
+        }) == 0);
+}
 
 TEST_CASE("resize takes a size, one side, a scale or a box", "[resize]") {
   const Node input = Graph{}.source(random_image({3, -2, 0, 40, 30, 1}, rgb));
