@@ -18,7 +18,7 @@ void Deflater::append_piece(std::span<const std::byte> plain, std::vector<std::b
   const std::size_t most_bytes = plain.size() + plain.size() / 8 + 1024;
   output_.resize(std::max(output_.size(), most_bytes));
   workspace_.resize(ISAL_DEF_LVL1_DEFAULT);
-  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+  const auto stream = std::make_unique<isal_zstream>();
   isal_deflate_init(stream.get());
   stream->level = 1;
   stream->level_buf = workspace_.data();
