@@ -14,6 +14,8 @@ static inline pixel sum_of_blocks(IMAGES, int along_y, int across, int z, int bl
 __kernel void box_pass(IMAGES, int along_y, int radius, int first_block) {
   const int block = first_block + get_global_id(along_y), z = JOB.z + get_global_id(2);
   const int across = (along_y ? JOB.x : JOB.y) + get_global_id(1 - along_y), start = block * BLOCK;
+  const int first_x = along_y ? across : start + radius, first_y = along_y ? start + radius : across;
+  if (first_x >= JOB.x + JOB.width || first_y >= JOB.y + JOB.height) return;
 
   pixel windows[BLOCK], sum = 0;
 #pragma unroll

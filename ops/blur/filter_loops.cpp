@@ -118,8 +118,8 @@ HWY_INLINE std::size_t slide_blocks(D d, const float* const* rows, const float* 
   for (; i + Vectors * lanes <= count; i += Vectors * lanes) {
     prefetcher.after(rows_at_once * Vectors * lanes);
     hn::Vec<D> sums[rows_at_once][Vectors];
-    for (int j = 0; j < rows_at_once; ++j) {
-      for (auto& sum : sums[j]) sum = hn::Zero(d);
+    for (auto& row : sums) {
+      for (auto& sum : row) sum = hn::Zero(d);
     }
     const auto add_row = [&](int row, int first, int last) HWY_ATTR {
       hn::Vec<D> samples[Vectors];
