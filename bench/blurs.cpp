@@ -13,6 +13,8 @@ void time_blurs(Bench& bench) {
     return in.then("gaussian-blur", {{"std-dev", 2}});
   }));
   bench.time(chain_of("blurs: unsharp-mask, floats", picture, straight, sharpened));
+  // Here no channel is alpha, so the work is exactly Halide's.
+  bench.time(chain_of("blurs: unsharp-mask, data", picture, {.colours = 4, .light = Light::data}, sharpened));
   bench.time(blur("blurs: sigma 2, photograph", photograph, Format::rgb8(), 2));
   bench.time(chain_of("blurs: unsharp-mask, photograph", photograph, Format::rgb8(), sharpened));
 }

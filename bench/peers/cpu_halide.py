@@ -14,7 +14,7 @@ from timing import wanted
 
 SOURCES = Path(__file__).parent / "halide"
 HEADERS = Path("/usr/include/halide14")
-WORKS = ("blurs: sigma 2, floats", "blurs: unsharp-mask, floats")
+WORKS = ("blurs: sigma 2, floats", "blurs: unsharp-mask, floats", "blurs: unsharp-mask, data")
 
 
 def build(program: Path) -> Path:

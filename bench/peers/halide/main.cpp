@@ -54,4 +54,5 @@ int main(int argc, char** argv) {
   Halide::Runtime::Buffer<float> in = picture(radius), out = picture(0);
   report("blurs: sigma 2, floats", only, [&] { halide_blur(in, out); });
   report("blurs: unsharp-mask, floats", only, [&] { halide_unsharp(in, out); });
+  report("blurs: unsharp-mask, data", only, [&] { halide_unsharp(in, out); });
 }
