@@ -73,9 +73,8 @@ __kernel __attribute__((reqd_work_group_size(SIDE, SIDE / ROWS, 1))) void staged
         pixel neighbours[ROWS];
 #pragma unroll
         for (int i = 1; i < ROWS; ++i) neighbours[i] = line[(i - 1) * HELD];
-#pragma unroll
-        for (int v = 0; v < BLOCK; ++v) {
-          if (v >= down) break;
+#pragma unroll 4
+        for (int v = 0; v < down; ++v) {
           const float dy = first_dy + v, by_space = -space_falloff * fma(dx, dx, dy * dy);
 #pragma unroll
           for (int i = 0; i < ROWS; ++i) {
