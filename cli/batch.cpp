@@ -164,7 +164,7 @@ private:
   BatchReport& report_;
   Progress progress_;
   std::size_t done_ = 0, failed_ = 0;
-  /// For a share of the budget. They run last, one at a time.
+  /// The files that are too large for a share of the budget. They run last, one at a time.
   std::vector<std::string> too_large_;
 };
 

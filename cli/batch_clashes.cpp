@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <iomanip>
 #include <map>
 #include <unordered_map>
 
@@ -187,18 +188,27 @@ void refuse_changing_shared_file(const BatchOutputs& outputs, const path& file) 
   }
 }
 
+/// Whether a file begins as the report of a batch or of a single run does.
+bool is_report(const path& file) {
+  std::ifstream text{file};
+  constexpr int longest_word = 16;
+  std::string brace, key;
+  text >> std::setw(longest_word) >> brace >> std::setw(longest_word) >> key;
+  return brace == "{" && (key == R"("seconds":)" || key == R"("nodes":)");
+}
+
 /// In `kiln batch --report pics/*.png`, the shell makes the first picture the report.
-void refuse_report_over_picture(const path& report) {
+void refuse_report_over_other_file(const path& report) {
   std::error_code missing;
-  if (!is_regular_file(report, missing) || file_size(report, missing) == 0 || std::ifstream{report}.peek() == '{')
-    return;
+  const bool is_stream = report.native().starts_with("/dev/");
+  if (is_stream || !is_regular_file(report, missing) || file_size(report, missing) == 0 || is_report(report)) return;
   throw UsageError(fmt::format("--report: {} exists and is not a report; give it another name", report.string()));
 }
 
 void refuse_report_among(const path& report, const BatchOutputs& outputs, std::span<const path> files_read) {
   const std::string identity = file_identity(report);
-  const auto is_report = [&](const path& file) { return file_identity(file) == identity; };
-  if (outputs.writer_of(report) == nullptr && std::ranges::none_of(files_read, is_report)) return;
+  const auto is_it = [&](const path& file) { return file_identity(file) == identity; };
+  if (outputs.writer_of(report) == nullptr && std::ranges::none_of(files_read, is_it)) return;
   throw UsageError(fmt::format("--report: {} is also an input or an output; give it another name", report.string()));
 }
 
@@ -215,7 +225,7 @@ void refuse_clashes(const Call& call, std::span<const std::string> inputs, std::
   if (call.report.empty()) return;
   files_read.insert(files_read.end(), inputs.begin(), inputs.end());
   refuse_report_among(call.report, outputs, files_read);
-  refuse_report_over_picture(call.report);
+  refuse_report_over_other_file(call.report);
 }
 
 }  // namespace kiln::cli

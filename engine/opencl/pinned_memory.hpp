@@ -4,8 +4,8 @@
 
 namespace kiln {
 
-/// Allocates host memory that the device can reach directly, and recognises it again. Such memory crosses the bus
-/// several times faster than any other, but is slow to allocate. It may be used from many threads.
+/// Allocates host memory that the device can reach directly, and recognises it again. Any other must be copied
+/// into such memory to cross the bus quickly. It is slow to allocate. It may be used from many threads.
 class PinnedMemory {
 public:
   PinnedMemory(const cl::Context& context, const cl::Device& device);

@@ -16,7 +16,7 @@ constexpr double prediction_error = 2;
 /// The model is rough, and the CPU has fewer surprises, so the device must win by this factor.
 constexpr double device_margin = 1.05;
 
-/// A smaller gain does not repay the thread that a start-up takes from other work.
+/// A start-up in the background slows other work a little, so it is not begun for a smaller gain than this.
 constexpr double least_gain_seconds = 0.1;
 
 /// Timings say nothing about a render that shares the machine.

@@ -124,7 +124,8 @@ std::string why_not_by_cost(const Machine& machine) {
   if (!machine.device) return "no OpenCL device is in use";
   if (machine.prefers_device) return "OpenCL was asked for";
   if (!machine.device->is_accelerator) return "the only OpenCL driver runs on the CPU";
-  if (machine.device->opening_bytes > machine.host_budget)
+  // Each render has a budget of its own, and they share the driver.
+  if (machine.device->opening_bytes / machine.workload.side_by_side > machine.host_budget)
     return "the OpenCL driver alone would pass the memory budget";
   return {};
 }

@@ -1,5 +1,6 @@
 #include "graph/run/background_queue.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 #include <kiln/engine/cancellation.hpp>
 
@@ -12,36 +13,39 @@ namespace {
 std::atomic<int> background_threads = 0;
 
 /// Holds up the end of the process until no queue has a thread. An engine may be static, or may never be destroyed. Its
-/// thread would then still be inside a driver while `exit` dismantles that driver. The main thread's own variables are
-/// destroyed before anything else is, so this is one of those.
-class ExitGuard {
-public:
+/// thread would then still be inside a driver while `exit` dismantles that driver.
+struct ExitGuard {
   ~ExitGuard() {
-    // A forked child has inherited the count, but not the threads.
-    if (getpid() != process_) return;
     for (int count = background_threads; count > 0; count = background_threads) background_threads.wait(count);
   }
-
-private:
-  pid_t process_ = getpid();
 };
+
+/// `exit` destroys the `thread_local` variables of its thread before anything else, so the main thread gets the guard.
+bool install_exit_guard() noexcept {
+  // A forked child inherits the count, but not the threads.
+  pthread_atfork(nullptr, nullptr, [] { background_threads = 0; });
+  if (gettid() != getpid()) return false;
+  thread_local const ExitGuard guard;
+  return true;
+}
+
+[[maybe_unused]] const bool has_exit_guard = install_exit_guard();
 
 }  // namespace
 
-BackgroundQueue::BackgroundQueue() {
-  if (gettid() != getpid()) return;
-  thread_local const ExitGuard guard;
-}
-
 void BackgroundQueue::push(Task task) {
-  const std::scoped_lock lock{mutex_};
-  if (tasks_.empty()) {
+  std::unique_lock lock{mutex_};
+  tasks_.push_back(std::move(task));
+  if (tasks_.size() > 1) return;
+  task_start_ = std::chrono::steady_clock::now();
+  ++background_threads;
+  try {
     // The last thread has ended, or is about to without taking the lock again.
     thread_ = std::jthread{[this](const std::stop_token& stop) { work(stop); }};
-    ++background_threads;
-    task_start_ = std::chrono::steady_clock::now();
+  } catch (const std::system_error&) {
+    lock.unlock();
+    work({});  // The process may have no more threads, so the caller does the work.
   }
-  tasks_.push_back(std::move(task));
 }
 
 void BackgroundQueue::wait() {

@@ -26,8 +26,6 @@ public:
     std::uint64_t finished_tasks = 0;
   };
 
-  BackgroundQueue();
-
   void push(Task task);
   /// Returns once there are no tasks. Throws Cancelled if the calling render is cancelled meanwhile.
   void wait();

@@ -98,7 +98,7 @@ void raise_to(const DeviceProfile& guess, DeviceProfile& device) {
 }  // namespace
 
 Calibration guessed_calibration(Simd simd, int threads) {
-  constexpr std::array<double, simd_levels> operations_of_a_thread{4e9, 15e9, 20e9};
+  constexpr std::array<double, simd_levels> operations_of_a_thread{4e9, 15e9, 15e9};
   constexpr double bytes_of_a_thread = 15e9, most_bytes = 60e9;
   return {.cpu = {std::min(bytes_of_a_thread * threads, most_bytes),
                   operations_of_a_thread.at(static_cast<std::size_t>(simd)) * threads},

@@ -1,5 +1,6 @@
 #include "graph/run/device_starter.hpp"
 
+#include "engine/progress_monitor.hpp"
 #include "graph/run/program_recorder.hpp"
 
 #include <algorithm>
@@ -13,6 +14,8 @@ DeviceInfo usual_gpu() { return {.kind = "gpu", .local_memory = 48 << 10}; }
 }  // namespace
 
 void DeviceStarter::start(const Stages& stages, const Machine& machine, bool is_idle) {
+  // A progress callback may use the engine, so it must not be called under the lock.
+  const ProgressMonitor::Scope unpolled{nullptr};
   const std::scoped_lock lock{mutex_};
   history_.clear_forgone();
   if (!is_opening_ && !device_.was_tried()) {

@@ -43,7 +43,10 @@ public:
     if (application_queue_ == nullptr) keep_device_calibration(calibration, now());
   }
 
-  TimePoint now() override { return std::chrono::system_clock::now(); }
+  /// It goes on steadily from the engine's start, so that setting the system's clock cannot spoil a timing.
+  TimePoint now() override {
+    return start_ + std::chrono::duration_cast<TimePoint::duration>(std::chrono::steady_clock::now() - steady_start_);
+  }
 
   bool has_built(std::uint64_t signature) override { return was_built(signature); }
 
@@ -57,6 +60,8 @@ private:
   Simd simd_;
   int threads_;
   double opening_seconds_ = 0;
+  TimePoint start_ = std::chrono::system_clock::now();
+  std::chrono::steady_clock::time_point steady_start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace

@@ -23,12 +23,9 @@ void LazyDevice::try_opening() {
     opened->pool().set_limit(budget(*opened));
     const std::scoped_lock lock{mutex_};
     device_ = std::move(opened);
-  } catch (const DeviceFailure& failure) {
+  } catch (const std::exception& failure) {
     const std::scoped_lock lock{mutex_};
     failure_ = failure.what();
-  } catch (const std::bad_alloc&) {
-    const std::scoped_lock lock{mutex_};
-    failure_ = "the OpenCL driver is out of host memory";
   }
 }
 

@@ -88,8 +88,6 @@ std::set<std::string> programs_of(Stages stages, const Machine& machine, const D
         run_without_pixels(stages, stage, tile, session);
       }
     }
-  } catch (const Cancelled&) {
-    throw;
   } catch (const std::exception&) {
     return std::move(recorder.sources);  // A render that really runs these stages will report the failure.
   }

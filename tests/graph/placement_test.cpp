@@ -146,6 +146,13 @@ TEST_CASE("some drivers are never chosen unasked", "[placement]") {
   CHECK(!Placed{heavy(imagined_image(4096), "op"), machine}.placement.uses_device);
 }
 
+TEST_CASE("the files of a batch share the memory that a driver takes", "[placement]") {
+  Machine machine = warm_machine();
+  machine.device->opening_bytes = 2 * machine.host_budget;
+  machine.workload.side_by_side = 4;
+  CHECK(Placed{heavy(imagined_image(4096), "op"), machine}.placement.uses_device);
+}
+
 TEST_CASE("a budget that is far too small is refused, naming one that does", "[placement]") {
   Machine machine{.host_budget = 1000};
   const Node cube = Graph{}.add("checkerboard").then("crop", {{"width", 700}, {"height", 700}, {"depth", 40}});
