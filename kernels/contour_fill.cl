@@ -1,5 +1,6 @@
-// Paints a TileMap (ops/vector/raster/tile_map.hpp), a pixel to a work-item. The items of a tile take the same path
-// through the same layers and edges, so each load serves them all, and the pixel stays in registers until it is done.
+// Paints a TileMap (ops/vector/raster/tile_map.hpp). A work-item finds its tile's layers, and paints a few pixels of one
+// column. The items of a tile take the same path through the same layers and edges, so each load serves them all, and a
+// pixel stays in registers until it is done.
 
 #define WHOLE_PIXEL 0x1p30f
 #define LEAST_WIDTH 1e-20f

@@ -7,8 +7,10 @@ namespace kiln::contour {
 namespace {
 
 constexpr std::int64_t widest_map = 1 << 18, block_side = 4096;
-constexpr int rows_per_item = 4;
 constexpr std::size_t most_blocks_kept = 128;
+
+/// The pixels of a work-item share one search for their layers.
+constexpr int rows_per_item = 4;
 
 /// As the kernel's int4.
 std::array<std::int32_t, 4> corners_of(const Region& region) {
