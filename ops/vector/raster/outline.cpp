@@ -38,6 +38,11 @@ public:
   void close() override {
     if (!std::exchange(is_open_, false)) return;
     line_to(start_, false);
+    // A contour that only goes there and back encloses nothing. Every `line` of an SVG file has such a fill.
+    if (points_.size() - first_ <= 3) {
+      points_.resize(first_);
+      return departures_.resize(first_departure_);
+    }
     const std::size_t last = departures_.size() > first_departure_ ? departures_[first_departure_] : first_;
     for (std::size_t i = first_ + 1; i <= last; ++i) add(points_[i]);
     contours_.push_back(
@@ -54,7 +59,7 @@ public:
   void for_each_passage(const Visit& visit) const {
     CancellationCheck check;
     for (const Contour& contour : contours_) {
-      if (contour.first_departure == contour.end_departure && contour.whole.first < contour.whole.last) {
+      if (contour.first_departure == contour.end_departure) {
         visit(band_of(contour.whole.first), contour.whole);
       }
       for (std::uint32_t i = contour.first_departure + 1; i < contour.end_departure; ++i) {
