@@ -1,5 +1,6 @@
 #include "engine/compute/area_computation.hpp"
 
+#include "engine/compute/flat_areas.hpp"
 #include "engine/compute/gather.hpp"
 #include "engine/compute/gather_plan.hpp"
 #include "engine/compute/pieces.hpp"
@@ -30,8 +31,16 @@ public:
   Simd simd() const override { return simd_; }
   std::span<float> scratch(std::size_t floats) override { return {memory.floats(floats), floats}; }
 
+  void fill(const Region& part, std::span<const float> pixel) override {
+    if (std::ssize(pixel) != outputs.front().channels || !(part.empty() || outputs.front().region.contains(part))) {
+      throw Error("it fills pixels that are not those of its job");
+    }
+    flat_areas.add(part, pixel);
+  }
+
   std::vector<ConstFloats> inputs;
   std::vector<Floats> outputs;
+  FlatAreas flat_areas;
   Scratch memory;
 
 private:
@@ -242,13 +251,11 @@ private:
     area_.op->process(job);
 
     for (std::size_t i = 0; i < area_.outputs.size(); ++i) {
-      if (is_written_in_place(i)) continue;
-      ResultWriter writer = writer_of(i, work, shared, simd, job.memory);
-      const Region& region = job.outputs[i].region;
-      for (std::int64_t z = region.z; z < region.back(); ++z) {
-        for (std::int64_t y = region.y; y < region.bottom(); ++y) {
-          writer.write({region.x, y, z, region.width, 1, 1}, job.outputs[i].row(y, z));
-        }
+      FlatAreas flat_areas = i == 0 ? std::move(job.flat_areas) : FlatAreas{};
+      if (is_written_in_place(i)) {
+        flat_areas.write_into(job.outputs[i]);
+      } else {
+        writer_of(i, work, shared, simd, job.memory).write(job.outputs[i], flat_areas, job.memory);
       }
     }
   }

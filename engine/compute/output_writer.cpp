@@ -55,6 +55,12 @@ void OutputWriter::convert(Converter& converter, const std::byte* from, const Re
   }
 }
 
+void OutputWriter::copy(const std::byte* from, const Region& row) {
+  std::byte* to = image_.at(row.x, row.y, row.z);
+  if (bypasses_caches()) return send(from, to, row.width * pixel_bytes_);
+  std::memcpy(to, from, row.width * pixel_bytes_);
+}
+
 void OutputWriter::flush() {
   if (!staged_.empty()) send(staging_, staged_.data(), staged_.size());
   staged_ = {};

@@ -31,6 +31,9 @@ public:
   /// Converts a part of a row, of any length. It may have been made in its place already.
   void convert(Converter& converter, const std::byte* from, const Region& row);
 
+  /// Writes a part of a row that has the image's format already.
+  void copy(const std::byte* from, const Region& row);
+
 private:
   void flush();
   void send(const std::byte* from, std::byte* to, std::size_t bytes) const;

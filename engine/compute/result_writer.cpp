@@ -20,4 +20,15 @@ void ResultWriter::write(const Region& row, const float* floats) {
   if (points_) points_->run(row, bytes);
 }
 
+void ResultWriter::write(const Floats& piece, FlatAreas& flat_areas, Scratch& scratch) {
+  if (converter_ && !flat_areas.empty()) return flat_areas.convert(piece, *converter_, writer_, scratch);
+  // A point op may depend on the position or on another image, so it needs every pixel.
+  flat_areas.write_into(piece);
+  const Region& region = piece.region;
+  for (std::int64_t z = region.z; z < region.back(); ++z) {
+    for (std::int64_t y = region.y; y < region.bottom(); ++y)
+      write({region.x, y, z, region.width, 1, 1}, piece.row(y, z));
+  }
+}
+
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/compute/flat_areas.hpp"
 #include "engine/compute/fused_program.hpp"
 #include "engine/compute/output_writer.hpp"
 
@@ -19,6 +20,9 @@ public:
   /// These two are as in RowJob. `row` is one pixel high and deep.
   float* place_for(const Region& row, float* spare);
   void write(const Region& row, const float* floats);
+
+  /// Stores a whole piece, whose floats are unwritten where it is flat.
+  void write(const Floats& piece, FlatAreas& flat_areas, Scratch& scratch);
 
 private:
   OutputWriter writer_;

@@ -17,12 +17,15 @@ class Job {
 public:
   /// Covers exactly what `AreaOp::needs` asked for, already converted and extended.
   virtual const ConstFloats& input(std::size_t index = 0) const = 0;
-  /// Every pixel of it must be written.
+  /// Every pixel of it must be written or filled.
   virtual const Floats& output(std::size_t index = 0) const = 0;
   /// The instructions to use.
   virtual Simd simd() const = 0;
   /// Uninitialised memory, aligned to 64 bytes, that lasts until `process()` returns.
   virtual std::span<float> scratch(std::size_t floats) = 0;
+  /// Gives all pixels in a part of the first output the same samples. The engine then converts one pixel to the stored
+  /// format, and not each. The op must not read, write or fill that part in any other way.
+  virtual void fill(const Region& part, std::span<const float> pixel) = 0;
 
 protected:
   ~Job() = default;

@@ -3,38 +3,23 @@
 #include "ops/vector/raster/paint_tile.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace kiln::contour {
 namespace {
 
 void leave_unpainted(const Region& part, const Canvas& canvas) {
   if (part.empty()) return;
-  const std::size_t bytes = part.width * canvas.output.channels * sizeof(float);
+  if (canvas.input == nullptr) return canvas.flood(part, {});
   for (std::int64_t y = part.y; y < part.bottom(); ++y) {
-    if (canvas.input == nullptr) {
-      std::memset(canvas.output.at(part.x, y), 0, bytes);
-    } else {
-      std::memcpy(canvas.output.at(part.x, y), canvas.input->at(part.x, y), bytes);
-    }
+    std::copy_n(canvas.input->at(part.x, y), part.width * canvas.output.channels, canvas.output.at(part.x, y));
   }
-}
-
-void flood(const Region& part, const Paint& paint, const Floats& output) {
-  float* const first_row = output.at(part.x, part.y);
-  const std::size_t floats = part.width * output.channels;
-  std::copy_n(paint.samples.begin(), output.channels, first_row);
-  for (std::size_t done = output.channels; done < floats; done *= 2) {
-    std::copy_n(first_row, std::min(done, floats - done), first_row + done);
-  }
-  for (std::int64_t y = part.y + 1; y < part.bottom(); ++y) std::copy_n(first_row, floats, output.at(part.x, y));
 }
 
 /// `part` lies within one run.
 void paint_run(const TileMap& map, std::span<const Layer> layers, const Region& part, const Canvas& canvas) {
   if (layers.empty()) return leave_unpainted(part, canvas);
   if (layers.size() == 1 && is_plain_colour(map, layers[0], canvas)) {
-    return flood(part, map.coats[layers[0].coat].paint, canvas.output);
+    return canvas.flood(part, map.coats[layers[0].coat].paint);
   }
   for (std::int64_t x = part.x; x < part.right();) {
     const std::int64_t next = std::min(x + tile_side - (x - map.window.x) % tile_side, part.right());

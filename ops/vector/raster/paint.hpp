@@ -5,6 +5,7 @@
 #include <kiln/engine/simd.hpp>
 #include <kiln/engine/view.hpp>
 
+#include <functional>
 #include <span>
 
 namespace kiln::contour {
@@ -17,6 +18,8 @@ struct Canvas {
   /// `scratch_floats` of them, aligned to 64 bytes.
   std::span<float> scratch;
   Simd simd = Simd::baseline;
+  /// Gives a part of the output one colour.
+  std::function<void(const Region& part, const Paint& paint)> flood;
 
   /// A tile of four channels for each depth of group.
   static constexpr std::size_t scratch_floats = (Drawing::deepest + 1) * 4 * tile_side * tile_side;

@@ -55,8 +55,12 @@ std::shared_ptr<const TileMap> Rasteriser::map_of_block(const Region& block) con
 }
 
 void Rasteriser::process(Job& job) const {
+  const auto flood = [&](Region part, const Paint& paint) {
+    part.z = job.output().region.z;
+    job.fill(part, std::span{paint.samples}.first(job.output().channels));
+  };
   const Canvas canvas{layout_.inputs.empty() ? nullptr : &job.input(), job.output(),
-                      job.scratch(Canvas::scratch_floats), job.simd()};
+                      job.scratch(Canvas::scratch_floats), job.simd(), flood};
   for_each_part(job.output().region, [&](const Region& part, const TileMap& map) { paint(map, part, canvas); });
 }
 

@@ -123,6 +123,21 @@ TEST_CASE("hidden paint, groups and clips blend as their coverage says", "[vecto
   CHECK(difference(backend.render(file.node, {.format = expected.info().format}), expected) <= 1e-3);
 }
 
+TEST_CASE("flat areas are stored like any other pixels, in any format and through point ops", "[vector]") {
+  const SvgFile file{svg_of("<path d='M-9 -9 H37.5 L33 35.25 H-9' fill='#ff8000' fill-opacity='.6'/>"),
+                     {{"width", 144}}};
+  const Region region{5, 3, 0, 137, 115};
+  const Format floats{.alpha = Alpha::premultiplied, .light = Light::encoded};
+  const Node stored = Graph{}.source(cpu().render(file.node, {.format = floats}));
+  check_pixel(cpu().render(stored), 40, 40, {1, 0.21586, 0, 0.6});
+
+  const Format format = GENERATE(Format::rgb8(), Format{.alpha = Alpha::straight, .type = SampleType::u16});
+  const RenderOptions options{.region = region, .format = format};
+  CHECK(difference(cpu().render(file.node, options), cpu().render(stored, options)) == 0);
+  CHECK(difference(cpu().render(file.node.then("invert-gamma"), options, 50),
+                   cpu().render(stored.then("invert-gamma"), options)) == 0);
+}
+
 TEST_CASE("bad path data that is never drawn is no error", "[vector]") {
   CHECK(area_of(painted("<defs><path d='M0 0 L5'/></defs><path d='none'/><path d='M0 0 h3 v4 H0'/>")) == 12);
 }
