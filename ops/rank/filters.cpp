@@ -82,7 +82,7 @@ struct Morphology {
   }
 
   static Triple size_of(const Expansion& node) {
-    constexpr Triple largest = Percentile::largest_size;
+    constexpr Triple largest = HistogramFilter::largest_size;
     auto [x, y, z] = volume::parse_sides(node.params().text("size"));
     if (node.input().bounds().depth <= 1) z = std::min<std::int64_t>(z, 1);
     if (std::min({x, y, z}) < 1 || x > largest[0] || y > largest[1] || z > largest[2]) {
@@ -117,15 +117,14 @@ struct Median : Morphology {
 
   static Wire expand(Expansion& node) {
     constexpr int most_voxels = 1 << 21;
-    Neighbourhood window{node.params().choice<Shape>("shape"), size_of(node)};
+    const Neighbourhood window{node.params().choice<Shape>("shape"), size_of(node)};
     const int count = window.count();
     if (count > most_voxels) {
       throw Error(fmt::format("the neighbourhood has {} voxels, and the limit is {}", count, most_voxels));
     }
     // Of two middle values the greater, as in SciPy.
     const double share = count % 2 == 1 ? 0.5 : 0.5 + 0.5 / count;
-    return node.add_area<Percentile>(reading_of(node), std::move(window), Selection{share, share},
-                                     node.input().bounds());
+    return node.add_area<Percentile>(reading_of(node), window, Selection{share, share}, node.input().bounds());
   }
 };
 

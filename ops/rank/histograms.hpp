@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ops/rank/histogram_filter.hpp"
 #include "ops/rank/keys.hpp"
-#include "ops/rank/percentile.hpp"
 
 #include <array>
 #include <cstring>
@@ -14,20 +14,21 @@ class Histograms {
 public:
   static constexpr int lanes = 8;
 
-  /// What a sample adds, and where in the first lane.
-  struct Cell {
-    std::uint16_t place = 0, weight = 0;
-  };
-  static std::uint16_t place_of(int bin) { return static_cast<std::uint16_t>(bin * lanes); }
+  /// A sample's weight in the upper half, and the place of its bin in the first lane in the lower. One load gets both.
+  using Cell = std::uint32_t;
+  static Cell cell_of(int weight, int bin) { return weight << 16 | bin * lanes; }
+  static int weight_of(Cell cell) { return static_cast<int>(cell >> 16); }
 
-  void add(int lane, Cell cell) { weights_[std::size_t{cell.place} + lane] += cell.weight; }
-  void remove(int lane, Cell cell) { weights_[std::size_t{cell.place} + lane] -= cell.weight; }
+  void add(int lane, Cell cell) { weights_[std::size_t{static_cast<std::uint16_t>(cell)} + lane] += weight_of(cell); }
+  void remove(int lane, Cell cell) {
+    weights_[std::size_t{static_cast<std::uint16_t>(cell)} + lane] -= weight_of(cell);
+  }
   void copy_from_left(int lane) {
-    for (int place = lane; place < Percentile::bins * lanes; place += lanes) weights_[place] = weights_[place - 1];
+    for (int place = lane; place < HistogramFilter::bins * lanes; place += lanes) weights_[place] = weights_[place - 1];
   }
 
   /// For each lane: the bin that reaches the target, and what that lacks after the bins before. With no weight at all
-  /// the bin is `Percentile::bins`.
+  /// the bin is `HistogramFilter::bins`.
   struct Found {
     std::array<std::int32_t, lanes> bin, lacking;
   };
@@ -41,7 +42,7 @@ public:
   }
 
 private:
-  static constexpr int group_size = 16, groups = Percentile::bins / group_size;
+  static constexpr int group_size = 16, groups = HistogramFilter::bins / group_size;
 
   template <std::size_t Width>
   struct Vector {
@@ -86,7 +87,7 @@ private:
     std::memcpy(&found.lacking[first], &lacking, sizeof lacking);
   }
 
-  alignas(64) std::array<std::int32_t, std::size_t{Percentile::bins} * lanes> weights_{};
+  alignas(64) std::array<std::int32_t, std::size_t{HistogramFilter::bins} * lanes> weights_{};
 };
 
 }  // namespace kiln::rank

@@ -11,7 +11,9 @@ namespace kiln::rank {
 inline std::int32_t key_of(float value) {
   constexpr std::int32_t magnitude = std::numeric_limits<std::int32_t>::max(), infinity = 0x7f800000;
   const auto bits = std::bit_cast<std::int32_t>(value);
-  return (bits & magnitude) > infinity ? magnitude : bits ^ ((bits >> 31) & magnitude);
+  // A mask, because the compiler does not vectorise the loops around a branch here.
+  const std::int32_t is_nan = (infinity - (bits & magnitude)) >> 31;
+  return ((bits ^ ((bits >> 31) & magnitude)) & ~is_nan) | (magnitude & is_nan);
 }
 
 inline float value_of(std::int32_t key) {

@@ -35,7 +35,7 @@ int first_inside(Shape shape, const Triple& size, int y, int z) {
 
 }  // namespace
 
-Neighbourhood::Neighbourhood(Shape shape, const Triple& size) : size_(size) {
+Neighbourhood::Neighbourhood(Shape shape, const Triple& size) : shape_(shape), size_(size) {
   for (int z = 0; z < size[2]; ++z) {
     for (int y = 0; y < size[1]; ++y) {
       const int first = first_inside(shape, size, y, z);

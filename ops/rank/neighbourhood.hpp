@@ -24,6 +24,7 @@ public:
   /// Throws Error when it would be empty.
   Neighbourhood(Shape shape, const Triple& size);
 
+  Shape shape() const { return shape_; }
   const Triple& size() const { return size_; }
   int count() const { return count_; }
   Span line(int y, int z) const { return lines_[z * size_[1] + y]; }
@@ -37,6 +38,7 @@ public:
   Region around(const Region& centres, bool reflected = false) const;
 
 private:
+  Shape shape_;
   Triple size_;
   std::vector<Span> lines_;
   int count_ = 0;

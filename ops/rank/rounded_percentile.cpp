@@ -1,5 +1,7 @@
 #include "ops/rank/rounded_percentile.hpp"
 
+#include "kernels/percentile_highlights.hpp"
+#include "kernels/percentile_keys.hpp"
 #include "ops/rank/keys.hpp"
 
 #include <kiln/engine/vectorised.hpp>
@@ -31,7 +33,9 @@ ClBuffer upload_flag(ClJob& job, std::int32_t flag) { return job.upload(std::as_
 
 RoundedPercentile::RoundedPercentile(const Reading& input, const Neighbourhood& window, const Selection& selection,
                                      const Region& bounds)
-    : of_bytes_(input, window, selection, bounds), of_floats_(input, window, rounding_last(selection), bounds) {}
+    : of_bytes_(input, window, selection, bounds),
+      of_floats_(input, window, rounding_last(selection), bounds),
+      is_weighted_(selection.is_weighted()) {}
 
 AreaLayout RoundedPercentile::layout() const {
   AreaLayout layout = of_bytes_.layout();
@@ -45,11 +49,14 @@ void RoundedPercentile::process(Job& job) const {
 
 /// The host does not wait to learn what the input holds. Both methods are queued, and the device skips one.
 void RoundedPercentile::cl_process(ClJob& job) const {
+  // Without weights, a network on a GPU compares floats as quickly as bytes.
+  if (!is_weighted_ && of_floats_.launches_network(job)) return of_floats_.cl_process(job);
+
+  static const std::string source = std::string{kernels::percentile_keys}.append(kernels::percentile_highlights);
   const ClBuffer skip_bytes = upload_flag(job, 0), skip_floats = upload_flag(job, 1);
   const Region in = needs(0, job.region());
-  const std::array corner{static_cast<int>(in.x), static_cast<int>(in.y), static_cast<int>(in.z), 0};
-  job.launch(percentile_kernel("find_highlights", {in.width, in.height, in.depth}),
-             {corner, static_cast<int>(in.width), static_cast<int>(in.height), skip_bytes, skip_floats});
+  job.launch({.source = source, .kernel = "find_highlights", .items = {in.width, in.height, in.depth}},
+             {corner_of(in), static_cast<int>(in.width), static_cast<int>(in.height), skip_bytes, skip_floats});
   of_bytes_.launch_unless(job, skip_bytes);
   of_floats_.launch_unless(job, skip_floats);
 }

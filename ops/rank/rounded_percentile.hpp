@@ -21,6 +21,7 @@ public:
 
 private:
   Percentile of_bytes_, of_floats_;
+  bool is_weighted_;
 };
 
 }  // namespace kiln::rank

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <random>
 
 namespace kiln::test {
 namespace {
@@ -66,6 +67,11 @@ Pattern median_blur_model(const Pattern& image, const BlurCase& test) {
   };
 }
 
+/// The backends that need no kernel, which would take long to build for each of many cases.
+std::span<const Backend> simd_backends() {
+  return std::span{backends()}.first(static_cast<std::size_t>(best_simd()) + 1);
+}
+
 }  // namespace
 
 TEST_CASE("erode, dilate and median pick from the sorted neighbourhood", "[rank]") {
@@ -109,6 +115,49 @@ TEST_CASE("erode and dilate pass over NaN, and median counts it greatest", "[ran
   CHECK(difference(filtered(backend, holed, "median"), line({1, 3, 3, 3, NAN, NAN, NAN})) == 0);
 }
 
+TEST_CASE("median is right for every small size and shape", "[rank]") {
+  const std::string shape = GENERATE("box", "ball", "diamond");
+  const Sides size =
+      GENERATE(Sides{1, 1, 1}, Sides{2, 1, 1}, Sides{1, 1, 5}, Sides{9, 1, 3}, Sides{3, 2, 1}, Sides{3, 3, 2},
+               Sides{1, 7, 3}, Sides{4, 5, 3}, Sides{5, 5, 5}, Sides{5, 5, 9}, Sides{7, 6, 7});
+  const std::string sides = fmt::format("{}", fmt::join(size, "x"));
+  CAPTURE(sides, shape);
+  // Its rows are longer than a run of the CPU's, and its other sides are no multiple of the pixels that share work.
+  const Image volume = random_image({2, -1, 0, 67, 3, 3}, scalar_data);
+  const Pattern all = extended(volume, "loop");
+  const Image expected = make_image(volume.info().bounds, scalar_data, [&](auto x, auto y, auto z, int) {
+    const std::vector<double> around = sorted_around(all, {x, y, z}, size, shape, false);
+    return around[around.size() / 2];
+  });
+  for (const Backend& backend : simd_backends()) {
+    CAPTURE(backend);
+    CHECK(difference(filtered(backend, volume, "median", {{"size", sides}, {"shape", shape}, {"abyss-policy", "loop"}}),
+                     expected) == 0);
+  }
+}
+
+TEST_CASE("median orders infinities, both zeros and NaN of either sign", "[rank]") {
+  const std::vector<double> ascending{-HUGE_VAL, -1, -0.0, 0.0, 1, HUGE_VAL, NAN, -NAN};
+  std::mt19937 random{1};
+  const Image ranks =
+      make_image({0, 0, 0, 40, 9, 1}, scalar_data, [&](auto x, auto, auto, int) { return (random() % 3 + x / 5) % 8; });
+  const Image picture = make_image(ranks.info().bounds, scalar_data, [&](auto... at) {
+    return ascending[static_cast<std::size_t>(sample(ranks, at...))];
+  });
+  for (const Backend& backend : backends()) {
+    CAPTURE(backend);
+    const Image result = filtered(backend, picture, "median");
+    int wrong = 0;
+    for (int i = 0; i < 40 * 9; ++i) {
+      const double rank = sorted_around(extended(ranks, "clamp"), {i % 40, i / 40, 0}, {3, 3, 1}, "box", false)[4];
+      const double wanted = ascending[static_cast<std::size_t>(rank)], found = sample(result, i % 40, i / 40, 0, 0);
+      const bool is_same = found == wanted && std::signbit(found) == std::signbit(wanted);
+      wrong += is_same || (std::isnan(found) && std::isnan(wanted)) ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
 TEST_CASE("a picture has no neighbours along z", "[rank]") {
   const Image flat = flat_image({0, 0, 0, 5, 5, 1}, scalar_data, {7});
   const Image eroded = filtered(cpu(), flat, "erode", {{"size", "3"}, {"abyss-policy", "none"}});
@@ -150,8 +199,37 @@ TEST_CASE("median-blur takes percentiles that are weighted by alpha", "[rank]") 
   }
 }
 
+TEST_CASE("median-blur is right for each small radius, with and without alpha", "[rank]") {
+  const int radius = GENERATE(range(1, 9));
+  const bool has_alpha = GENERATE(false, true), high_precision = GENERATE(false, true);
+  const BlurCase test{radius % 3 == 2 ? "square" : "circle", radius, radius * 37 % 101 * 1.0, 60, high_precision};
+  CAPTURE(radius, has_alpha, high_precision);
+  const Format format{.colours = 1, .alpha = has_alpha ? Alpha::straight : Alpha::none, .light = Light::encoded};
+  // The widest case has rows that are longer than a run of the CPU's.
+  const Image noise = random_image({-4, 1, 0, radius == 1 ? 270 : 45, 5, 1}, rgba);
+  const Image picture = make_image(noise.info().bounds, format, [&](auto x, auto y, auto z, int channel) {
+    const double value = sample(noise, x, y, z, channel);
+    return channel == 0 ? value : x < 5 ? 0 : x < 20 ? value : 1;
+  });
+  const Pattern all = extended(picture, "clamp");
+  const Pattern model = median_blur_model(
+      [&](auto x, auto y, auto z, int c) { return c < 3 || has_alpha ? all(x, y, z, c / 3) : 1; }, test);
+  const Image expected =
+      make_image(picture.info().bounds, format, [&](auto x, auto y, auto z, int c) { return model(x, y, z, 3 * c); });
+  for (const Backend& backend : simd_backends()) {
+    CAPTURE(backend);
+    const Image result = filtered(backend, picture, "median-blur",
+                                  {{"neighborhood", test.shape},
+                                   {"radius", radius},
+                                   {"percentile", test.percentile},
+                                   {"alpha-percentile", test.alpha_percentile},
+                                   {"high-precision", high_precision}});
+    CHECK(difference(result, expected) < 2e-7);
+  }
+}
+
 TEST_CASE("median-blur counts the pixels of an opaque picture alike, on both sides of its change of method", "[rank]") {
-  const BlurCase test{"circle", GENERATE(8, 9), 40};
+  const BlurCase test{"circle", GENERATE(2, 8, 9), 40};
   const Image picture = random_image({3, -2, 0, 27, 19, 1}, {.light = Light::encoded});
   const Pattern colours = extended(picture, "clamp");
   const Pattern expected =

@@ -1,4 +1,4 @@
-// The part of Percentile for large neighbourhoods on the CPU.
+// The part of HistogramFilter that runs on the CPU.
 
 #include "ops/rank/histograms.hpp"
 
@@ -9,7 +9,7 @@
 namespace kiln::rank {
 namespace {
 
-constexpr int bins = Percentile::bins, column_bits = Percentile::column_bits, lanes = Histograms::lanes;
+constexpr int bins = HistogramFilter::bins, column_bits = HistogramFilter::column_bits, lanes = Histograms::lanes;
 using Cell = Histograms::Cell;
 
 /// A sample of a sorted block.
@@ -49,8 +49,24 @@ public:
     std::fill_n(cells_ + blocks.samples, lanes, Cell{});
   }
 
-  /// Reads the block that starts this far into the input. Where it overhangs, any sample will do.
-  void read(const ConstFloats& in, const Triple& start, int channel, int opaque_weight) {
+  /// Reads bytes, of which the whole input is one block.
+  void read_levels(const ConstFloats& in, int channel, int opaque_weight) const {
+    const std::size_t width = blocks_.size[0], channels = in.channels;
+    const int least_weight = opaque_weight > 0 ? 0 : 1;
+    Cell* cells = cells_;
+    for (std::int64_t z = in.region.z; z < in.region.back(); ++z) {
+      for (std::int64_t y = in.region.y; y < in.region.bottom(); ++y, cells += width) {
+        const float *values = in.row(y, z) + channel, *alphas = in.row(y, z) + channels - 1;
+        for (std::size_t x = 0; x < width; ++x) {
+          cells[x] = Histograms::cell_of(least_weight + level_of(alphas[x * channels], opaque_weight),
+                                         level_of(values[x * channels], 255));
+        }
+      }
+    }
+  }
+
+  /// Reads and sorts the block that starts this far into the input. Where it overhangs, any sample will do.
+  void read_sorted(const ConstFloats& in, const Triple& start, int channel, int opaque_weight) {
     const Region& held = in.region;
     for (int line = 0, i = 0; line < blocks_.size[1] * blocks_.size[2]; ++line) {
       const float* row = in.row(std::min(held.y + start[1] + line % blocks_.size[1], held.bottom() - 1),
@@ -58,19 +74,14 @@ public:
       for (int x = 0; x < blocks_.size[0]; ++x, ++i) {
         const float* pixel = row + std::min<std::int64_t>(start[0] + x, held.width - 1) * in.channels;
         const int weight = opaque_weight > 0 ? level_of(pixel[in.channels - 1], opaque_weight) : 1;
-        cells_[i].weight = static_cast<std::uint16_t>(weight);
-        if (entries_.empty()) {
-          cells_[i].place = Histograms::place_of(level_of(pixel[channel], 255));
-        } else {
-          entries_[i] = {key_of(pixel[channel]), static_cast<std::uint32_t>(line << column_bits | x)};
-        }
+        cells_[i] = Histograms::cell_of(weight, 0);
+        entries_[i] = {key_of(pixel[channel]), static_cast<std::uint32_t>(line << column_bits | x)};
       }
     }
-    if (entries_.empty()) return;
     sort_by_key(entries_, spare_);
     for (int bin = 0, rank = 0; bin < bins; ++bin) {
       const int end = std::min(rank + blocks_.per_bin, blocks_.samples);
-      for (; rank < end; ++rank) cell_at(entries_[rank]).place = Histograms::place_of(bin);
+      for (; rank < end; ++rank) cell_at(entries_[rank]) += Histograms::cell_of(0, bin);
     }
   }
 
@@ -138,7 +149,7 @@ private:
       // A product, since a branch on it would be mispredicted.
       const int inside =
           static_cast<int>(ahead < spans_.size()) * static_cast<int>(along < static_cast<unsigned>(span.length));
-      lacking -= inside * cell_at(*entry).weight;
+      lacking -= inside * Histograms::weight_of(cell_at(*entry));
       if (lacking <= 0) return value_of(entry->key);
     }
   }
@@ -153,7 +164,7 @@ private:
 
 }  // namespace
 
-void Percentile::slide(Job& job) const {
+void HistogramFilter::process(Job& job) const {
   const Floats& out = job.output();
   const Blocks blocks = blocks_of(out.region);
   Slider slider{blocks, spans_in(blocks), {faces_in(blocks, 0), faces_in(blocks, 1)}, sorts(), job};
@@ -164,8 +175,9 @@ void Percentile::slide(Job& job) const {
                                   blocks.outputs[0], blocks.outputs[1], blocks.outputs[2]});
     for (int channel = 0; channel < out.channels; ++channel) {
       throw_if_cancelled();
-      slider.read(job.input(), start, channel, is_alpha(channel) ? 0 : selection_.opaque_weight);
+      if (sorts()) slider.read_sorted(job.input(), start, channel, opaque_weight_of(channel));
       vectorised(job.simd(), [&]<class F>() {
+        if (!sorts()) slider.read_levels(job.input(), channel, opaque_weight_of(channel));
         for (int slice = 0; slice < part.depth; ++slice) {
           slider.sweep<std::min<std::size_t>(F::count, lanes)>(slice, part.width, part.height, share_of(channel),
                                                                out.at(part.x, part.y, part.z + slice) + channel,
