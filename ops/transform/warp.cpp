@@ -3,6 +3,7 @@
 #include "kernels/warp.hpp"
 
 #include <kiln/engine/cubic.hpp>
+#include <kiln/engine/parallel.hpp>
 #include <kiln/engine/vectorised.hpp>
 
 #include <algorithm>
@@ -224,15 +225,19 @@ void Warp::process(Job& job) const {
 
 void Warp::cl_process(ClJob& job) const {
   const Region region = job.region();
-  const auto& [u, v, w] = place_;
-  std::vector<KernelRow> rows;
-  rows.reserve(region.height);
-  for (std::int64_t y = region.y; y < region.bottom(); ++y) {
-    const Interval columns = sampled_columns(region, y);
-    const auto j = static_cast<double>(y - output_middle_[1]);
-    rows.push_back({wide(u(0, j)), wide(v(0, j)), wide(w(0, j)), static_cast<int>(columns.start),
-                    static_cast<int>(columns.end())});
-  }
+  const Linear &u = place_.u, &v = place_.v, &w = place_.w;
+  // On one thread, the rows would take over half as long as a GPU takes for their pixels.
+  constexpr std::int64_t rows_per_task = 1024;
+  std::vector<KernelRow> rows(region.height);
+  parallel_for(divide_up(region.height, rows_per_task), [&](std::size_t task) {
+    const std::int64_t top = region.y + static_cast<std::int64_t>(task) * rows_per_task;
+    for (std::int64_t y = top; y < std::min(top + rows_per_task, region.bottom()); ++y) {
+      const Interval columns = sampled_columns(region, y);
+      const auto j = static_cast<double>(y - output_middle_[1]);
+      rows[y - region.y] = {wide(u(0, j)), wide(v(0, j)), wide(w(0, j)), static_cast<int>(columns.start),
+                            static_cast<int>(columns.end())};
+    }
+  });
   const std::array steps{wide(u.x), wide(v.x), wide(w.x), wide(u.y), wide(v.y), wide(w.y)};
   const std::array middle{static_cast<int>(input_middle_[0]), static_cast<int>(input_middle_[1])};
 

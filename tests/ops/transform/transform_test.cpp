@@ -201,4 +201,16 @@ TEST_CASE("what GEGL has and kiln lacks is named as such", "[transform]") {
   CHECK_THROWS_WITH(graph.add("gegl:rotat"), Mentions("did you mean 'rotate'"));
 }
 
+TEST_CASE("a shear places each of thousands of rows", "[transform]") {
+  // A kernel's rows are prepared in several tasks. The linear sampler is exact on a ramp.
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image ramp =
+      make_image({0, 0, 0, 12, 2100, 1}, rgba, [](auto x, auto, auto, int c) { return c < 3 ? x / 12.0 : 1; });
+  const Image sheared =
+      backend.render(Graph{}.source(ramp).then("shear", {{"x", 0.002}}), {.region = {6, 1, 0, 3, 2098, 1}});
+  CHECK(difference(sheared, [](auto x, auto y, auto, int c) { return c < 3 ? (x - 0.002 * (y + 0.5)) / 12 : 1; }) <
+        1e-5);
+}
+
 }  // namespace kiln::test
