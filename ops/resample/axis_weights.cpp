@@ -119,6 +119,11 @@ private:
   double lobe_reach_ = 0;
 };
 
+std::int32_t most_taps_of(const AxisWindow& window, Filter filter) {
+  const double span = 2 * SizedFilter{window, filter}.reach() + 2;
+  return static_cast<std::int32_t>(std::min(span, static_cast<double>(window.pixels)));
+}
+
 AxisWeights::Repetition repetition_of(const AxisWindow& window, Filter filter) {
   if (window.length != std::floor(window.length)) return {};
   const auto length = static_cast<std::int64_t>(window.length);
@@ -139,16 +144,11 @@ AxisWeights::AxisWeights(const AxisWindow& window, Filter filter)
     : window_(window),
       filter_(filter),
       repetition_(repetition_of(window, filter)),
-      stride_(most_taps(window, filter)),
+      stride_(most_taps_of(window, filter)),
       entries_(window.outputs - (repetition_.end - repetition_.begin)),
       taps_(std::make_unique_for_overwrite<Taps[]>(entries_)),
       weights_(std::make_unique_for_overwrite<float[]>(entries_ * stride_)),
       filled_blocks_(divide_up(entries_, entries_per_block)) {}
-
-std::int32_t AxisWeights::most_taps(const AxisWindow& window, Filter filter) {
-  const double span = 2 * SizedFilter{window, filter}.reach() + 2;
-  return static_cast<std::int32_t>(std::min(span, static_cast<double>(window.pixels)));
-}
 
 AxisWeights::Taps AxisWeights::taps_for(std::int64_t output) const {
   const auto [entry, shift] = place_of(output);

@@ -64,7 +64,6 @@ public:
 
   const AxisWindow& window() const { return window_; }
   /// The most pixels that one output can read.
-  static std::int32_t most_taps(const AxisWindow& window, Filter filter);
   std::int32_t most_taps() const { return stride_; }
   /// It works out no weights.
   Taps taps_for(std::int64_t output) const;

@@ -17,6 +17,22 @@ Interval tapped(const AxisWeights& axis, std::int64_t corner, Interval outputs) 
   return Interval::between(corner + first.first, corner + last.first + last.count);
 }
 
+/// A stride for rows as long as these. An odd number of cache lines spreads them over all the sets of a cache.
+std::int64_t scratch_stride(const ConstFloats& rows) {
+  constexpr std::int64_t line_floats = 16;
+  return (divide_up(rows.region.width * rows.channels, line_floats) | 1) * line_floats;
+}
+
+/// Brings a slice into the cache, one row after another.
+ConstFloats cached_copy(const ConstFloats& slice, Job& job) {
+  const std::int64_t stride = scratch_stride(slice);
+  const Floats copy{job.scratch(slice.region.height * stride).data(), slice.region, slice.channels, stride};
+  for (std::int64_t y = slice.region.y; y < slice.region.bottom(); ++y) {
+    std::copy_n(slice.row(y), slice.row_floats(), copy.row(y));
+  }
+  return {copy.data, copy.region, copy.channels, stride};
+}
+
 /// What both kinds of step share: the weights of the axes that they resize, and the regions that follow from those.
 class ResizeStep : public AreaOp {
 public:
@@ -95,12 +111,10 @@ public:
   }
 
   void process(Job& job) const override {
-    const ConstFloats& in = job.input();
+    const ConstFloats in = reads_many_stored_rows() ? cached_copy(job.input(), job) : job.input();
     const Floats& out = job.output();
     const std::vector<AxisWeights::Output> columns = columns_of(out.region), rows = rows_of(out.region);
-    // Each row of the scratch memory starts on a cache line.
-    constexpr std::int64_t line_floats = 16;
-    const std::int64_t stride = divide_up(in.region.width * in.channels, line_floats) * line_floats;
+    const std::int64_t stride = scratch_stride(in);
     float* const scratch = across_ && down_ ? job.scratch(band_rows * stride).data() : nullptr;
 
     for (std::int64_t y = out.region.y; y < out.region.bottom(); y += band_rows) {
@@ -122,12 +136,19 @@ public:
   void cl_process(ClJob& job) const override {
     launch_filters(job, across_ ? &*across_ : nullptr, down_ ? &*down_ : nullptr, needs(0, job.region()), output_);
   }
+
+private:
+  /// Whether a band would read from memory more rows side by side than a processor can prefetch. An input that must be
+  /// converted is in the cache already, and a box reads each row only once.
+  bool reads_many_stored_rows() const {
+    return across_ && down_ && image_.format() == output_.format && down_->most_taps() > down_->window().step() + 3;
+  }
 };
 
 /// Whether a window reduces, but by so little that a job can hold all that it reads without being mostly halo.
-bool is_moderate_reduction(const AxisWindow& window, Filter filter) {
-  constexpr int most_taps = 56;
-  return window.step() > 1 && AxisWeights::most_taps(window, filter) <= most_taps;
+bool is_moderate_reduction(const AxisWindow& window) {
+  constexpr double greatest_step = 4.5;
+  return window.step() > 1 && window.step() <= greatest_step;
 }
 
 }  // namespace
@@ -135,7 +156,7 @@ bool is_moderate_reduction(const AxisWindow& window, Filter filter) {
 Wire add_resizing(Expansion& node, const Wire& image, const AxisWindow& across, const AxisWindow& down, Filter filter) {
   if (across.is_identity() && down.is_identity()) return image;
   if (filter == Filter::nearest) return node.add_area<NearestResize>(image, across, down);
-  if (is_moderate_reduction(across, filter) && is_moderate_reduction(down, filter)) {
+  if (is_moderate_reduction(across) && is_moderate_reduction(down)) {
     return node.add_area<FilteredResize>(image, across, down, filter);
   }
   const Wire rows = across.is_identity() ? image : node.add_area<FilteredResize>(image, across, std::nullopt, filter);
