@@ -15,6 +15,7 @@ from typing import Iterator
 import batch
 import commands
 import devices
+import file_formats
 import targets
 from figures import Figure, limit_ms, peers_of
 
@@ -22,7 +23,7 @@ PEERS = Path(__file__).parent / "peers"
 PREVIEW = Path(__file__).parent / "preview.js"
 # These run only when --only starts with their name.
 SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
-CATALOGUE, BATCH, CLUSTER, DEVICES = "catalogue", "batch", "cluster", "devices"
+CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES = "catalogue", "batch", "cluster", "codecs", "devices"
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -87,7 +88,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
-                             + ", ".join((CATALOGUE, BATCH, CLUSTER, DEVICES, *SUITES_WITHOUT_PEERS)))
+                             + ", ".join((CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES, *SUITES_WITHOUT_PEERS)))
     parser.add_argument("--photo", type=Path, help="a JPEG for the commands and the preview; by default one is made")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")
@@ -110,6 +111,8 @@ def main() -> None:
             figures += figures_of_peer([*peer, *works]) if works else []
         elif options.only.startswith(BATCH):
             figures += batch.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
+        elif options.only.startswith(CODECS):
+            figures += file_formats.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
         elif options.only.startswith(DEVICES):
             figures += devices.time_all(options.programs, options.photo, options.only, Path(folder))
         elif options.only.startswith(CLUSTER):

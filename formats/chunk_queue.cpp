@@ -72,8 +72,12 @@ private:
   bool has_room(std::size_t threads) const {
     constexpr std::size_t chunks_per_thread = 2, bytes_per_thread = 2 << 20;
     if (threads == 1) return false;
+    // Only the threads that are at work here count, and a few that may be on their way. In a batch the others are busy
+    // with files of their own, each of which has a queue.
+    constexpr std::size_t on_their_way = 3;
+    const std::size_t workers = std::min(threads, running_steps_ + on_their_way);
     return queued_.size() == 1 ||
-           (queued_.size() <= chunks_per_thread * threads && queued_bytes_ <= bytes_per_thread * threads);
+           (queued_.size() <= chunks_per_thread * workers && queued_bytes_ <= bytes_per_thread * workers);
   }
 
   void call_helper(Lock& lock) {

@@ -49,7 +49,7 @@ public:
     const auto margin = bounds.empty() ? 0 : static_cast<std::int64_t>(std::ceil(radius_));
     return {.inputs = {input_},
             .outputs = {{bounds.grown(margin, margin), input_.format, input_.wire.metadata()}},
-            .work = 6.0 * (2 * weights_.reach + 1) * (2 * weights_.reach + 1)};
+            .work = 2.5 * (2 * weights_.reach + 1) * (2 * weights_.reach + 1)};
   }
 
   Region needs(std::size_t /*input*/, const Region& output) const override {

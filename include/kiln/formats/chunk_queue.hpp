@@ -23,10 +23,11 @@ struct Chunk {
 };
 
 /// Encodes chunks on the engine's idle threads, and stores them in the order in which they came, while its owner goes
-/// on to fill the next. It holds about two chunks for each thread. With one thread, it does all within `push`.
+/// on to fill the next. It holds about two chunks for each thread that helps. With one thread, it does all within
+/// `push`.
 ///
-/// The steps may run until `finish` returns or the queue is destroyed. So a class declares its queue after the members
-/// that the steps use. Calls of the member functions must not overlap.
+/// The steps may run until `finish` returns or, if anything throws, until the queue is destroyed. So a class declares
+/// its queue after the members that the steps use. Calls of the member functions must not overlap.
 class KILN_API ChunkQueue {
 public:
   using Step = std::function<void(Chunk& chunk)>;
