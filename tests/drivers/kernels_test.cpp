@@ -1,3 +1,5 @@
+#include "engine/opencl/device.hpp"
+#include "kernels/multiply_adds.hpp"
 #include "tests/drivers/driver.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/test_op.hpp"
@@ -181,8 +183,21 @@ TEST_CASE("a repeat runs clean, and agrees with the CPU", "[.][kernels]") {
   CHECK(check_on_driver(spread, {}, Kernels::plain, 0).has({"find_change"}));
 }
 
+TEST_CASE("the kernel that measures a device does its multiply-adds", "[.][kernels]") {
+  const std::unique_ptr<Device> device = open_opencl_device(std::nullopt);
+  Image sums{{{.width = 64, .height = 4}, scalar_data}};
+  const Tile tile = device->allocate(sums.info().bounds, scalar_data);
+  const std::array<ClArgument, 2> arguments{ClBuffer{tile.memory.get()}, std::int32_t{2}};
+  device->launch(std::string{kernels::multiply_adds}, {.kernel = "multiply_adds", .items = {64, 4, 1}}, {arguments});
+  device->finish();
+  device->download(tile, sums.pixels());
+  // Two rounds turn v into v / 4 + 3 / 4, for v from 133 to 136.
+  check_pixel(sums, 5, 2, {137.5});
+}
+
 TEST_CASE("every kernel in the sources has a route", "[.][kernels]") {
-  std::set<std::string> routed{"find_change"}, declared;  // no op repeats, so that kernel has a test of its own
+  // No op launches these two, so they have tests of their own.
+  std::set<std::string> routed{"find_change", "multiply_adds"}, declared;
   for (const Route& route : routes()) {
     const std::string launches = route.plain + "," + route.tuned;
     for (const std::string_view word : words_of(launches, ", ")) routed.emplace(word);
