@@ -1,5 +1,4 @@
 #include "engine/opencl/device.hpp"
-#include "kernels/multiply_adds.hpp"
 #include "tests/drivers/driver.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/test_op.hpp"
@@ -188,7 +187,8 @@ TEST_CASE("the kernel that measures a device does its multiply-adds", "[.][kerne
   Image sums{{{.width = 64, .height = 4}, scalar_data}};
   const Tile tile = device->allocate(sums.info().bounds, scalar_data);
   const std::array<ClArgument, 2> arguments{ClBuffer{tile.memory.get()}, std::int32_t{2}};
-  device->launch(std::string{kernels::multiply_adds}, {.kernel = "multiply_adds", .items = {64, 4, 1}}, {arguments});
+  device->launch(read_file(KILN_KERNELS "/multiply_adds.cl"), {.kernel = "multiply_adds", .items = {64, 4, 1}},
+                 {arguments});
   device->finish();
   device->download(tile, sums.pixels());
   // Two rounds turn v into v / 4 + 3 / 4, for v from 133 to 136.
