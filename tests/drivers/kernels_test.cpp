@@ -192,7 +192,7 @@ TEST_CASE("the kernel that measures a device does its multiply-adds", "[.][kerne
   device->finish();
   device->download(tile, sums.pixels());
   // Two rounds turn v into v / 4 + 3 / 4, for v from 133 to 136.
-  check_pixel(sums, 5, 2, {137.5});
+  CHECK(sample(sums, 5, 2, 0, 0) == 137.5);
 }
 
 TEST_CASE("every kernel in the sources has a route", "[.][kernels]") {
