@@ -71,7 +71,10 @@ def time_blur(work: str, kiln: Path, source: Path, settings: list[str]) -> list[
 
     if source.suffix in (".exr", ".gz"):
         who = "OpenCV" if source.suffix == ".exr" else "NiBabel and SciPy"
-        figures.append(commands.measure(work, who, [sys.executable, PEER, source, result, str(SIGMA)], result))
+        try:
+            figures.append(commands.measure(work, who, [sys.executable, PEER, source, result, str(SIGMA)], result))
+        except subprocess.CalledProcessError as failure:
+            print(f"{who} is left out: {failure.stderr.decode().strip().splitlines()[-1:]}", file=sys.stderr)
     elif shutil.which("vips"):
         options = {".jpg": "[Q=90]", ".png": "[compression=1]", ".tif": "[compression=deflate]"}[source.suffix]
         vips: Command = ["vips", "gaussblur", source, f"{result}{options}", str(SIGMA), "--min-ampl", "0.011"]
