@@ -15,15 +15,15 @@
 namespace kiln {
 namespace {
 
-/// A value as text that tells it from any other. A list may hold millions of numbers, which would take longer to spell
-/// than to use, so its hash stands for it.
+/// A value as text. A list may hold millions of numbers, which would take longer to spell than to use. So its hash
+/// stands for it, and equal hashes are trusted, as in the caches.
 std::string fingerprint_of(const Params& params, const Param& param) {
   if (param.type != ParamType::numbers) return params.spelled(param.name);
   const auto bytes = std::as_bytes(std::span{params.numbers(param.name)});
   return std::to_string(hashed(0, std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
 }
 
-/// A node's op and parameters as text. Two nodes get the same text only if their settings are the same.
+/// A node's op and parameters as text. Two nodes with the same text are taken to have the same settings.
 std::string settings_of(const DagNode& node) {
   std::string settings{node.op_name()};
   for (const Param& param : node.params.declared()) {

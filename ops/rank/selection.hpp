@@ -7,7 +7,7 @@ namespace kiln::rank {
 /// Which value of a neighbourhood to pick: the least for which those that are not above it have this share of the
 /// whole weight, and some weight. NaN is above all else. With no weight at all the result is 0.
 struct Selection {
-  /// The two may differ only if the colours are weighted.
+  /// `alpha_share` is used only when the colours are weighted.
   double share = 0.5, alpha_share = 0.5;
   /// Every value is first clamped to 0..1 and rounded to 8 bits.
   bool in_bytes = false;

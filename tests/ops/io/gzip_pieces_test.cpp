@@ -35,7 +35,7 @@ std::vector<std::byte> flushed_by_zlib(std::vector<std::byte> plain, const std::
   return packed;
 }
 
-std::vector<std::byte> gunzipped(const std::vector<std::byte>& packed) {
+std::vector<std::byte> inflated_by_kiln(const std::vector<std::byte>& packed) {
   const auto source = io::open_gzip(memory_source(packed));
   std::vector<std::byte> plain;
   for (std::array<std::byte, 1700> part{}; const std::size_t count = source->read_some(plain.size(), part);)
@@ -75,7 +75,7 @@ TEST_CASE("gzip is inflated in pieces up to the first that refers back, and then
   flushes[independent - 1] = Z_SYNC_FLUSH;
   flushes.back() = Z_FINISH;
   const std::vector<std::byte> plain = repeating_bytes(flushes.size()), packed = flushed_by_zlib(plain, flushes);
-  CHECK((gunzipped(packed) == plain));
+  CHECK((inflated_by_kiln(packed) == plain));
 
   const auto source = memory_source(packed);
   std::vector<std::byte> in_pieces(plain.size());
@@ -90,18 +90,18 @@ TEST_CASE("stored bytes that look like a flush, and a second gzip member, are re
   std::vector<std::byte> packed = flushed_by_zlib(plain, flushes, GENERATE(0, 6)), twice = plain;
   std::ranges::copy(flushed_by_zlib(plain, flushes), std::back_inserter(packed));
   std::ranges::copy(plain, std::back_inserter(twice));
-  CHECK((gunzipped(packed) == twice));
+  CHECK((inflated_by_kiln(packed) == twice));
 }
 
 TEST_CASE("damage in a piece of a gzip file is noticed", "[io][gzip]") {
   std::vector<std::byte> packed = flushed_by_zlib(repeating_bytes(3), {Z_FULL_FLUSH, Z_FULL_FLUSH, Z_FINISH}, 0);
   SECTION("a changed byte") {
     packed[100] ^= std::byte{1};
-    CHECK_THROWS_WITH(gunzipped(packed), Mentions("damaged"));
+    CHECK_THROWS_WITH(inflated_by_kiln(packed), Mentions("damaged"));
   }
   SECTION("a lost end") {
     packed.resize(packed.size() / 2);
-    CHECK_THROWS_WITH(gunzipped(packed), Mentions("cut short"));
+    CHECK_THROWS_WITH(inflated_by_kiln(packed), Mentions("cut short"));
   }
 }
 
