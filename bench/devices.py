@@ -68,7 +68,7 @@ def seconds_for(command: commands.Command, environment: dict[str, str], output: 
 
 
 def time_all(programs: Path, photo: Path | None, only: str, folder: Path) -> list[Figure]:
-    """Each round runs a job twice on each device: with empty caches, kiln's and NVIDIA's, and then with what it left."""
+    """A job runs twice on each device: with empty caches, kiln's and NVIDIA's, and then with what it left there."""
     programs, caches = programs.resolve(), folder / "caches"
     environment = {"KILN_CACHE_DIR": str(caches / "kiln"), "CUDA_CACHE_PATH": str(caches / "nvidia"),
                    "PYTHONPATH": str(programs.parent / "python")}

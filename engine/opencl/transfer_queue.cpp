@@ -131,9 +131,9 @@ TransferQueue::Staging& TransferQueue::staging_for(std::size_t chunk, std::size_
   Staging& staging = staging_.at(chunk % staging_.size());
   staging.wait();
   if (staging.size < bytes) {
-    staging = {};
     const std::size_t size = std::bit_ceil(bytes);
-    staging = {std::static_pointer_cast<std::byte>(pinned_.allocate(size)), size};
+    staging.memory = std::static_pointer_cast<std::byte>(pinned_.allocate(size));
+    staging.size = size;
   }
   return staging;
 }

@@ -35,7 +35,7 @@ struct Run {
 };
 
 /// A drawing sorted into tiles, as both devices paint it. Its size follows the length of the shapes' boundaries.
-struct TileMap {
+struct TileMap {  // NOLINT(bugprone-exception-escape): Boost's vectors throw on a move only if allocators differ
   /// Unlike the standard's vector, this one can grow without being cleared, so that all threads can fill it at once.
   template <class Entry>
   using Table = boost::container::vector<Entry>;

@@ -30,9 +30,9 @@ TEST_CASE("bilateral-filter has no seams between its strips, squares and blocks 
   });
   for (const Backend& backend : backends()) {
     CAPTURE(backend);
-    const Image whole = backend.render(node, {.region = part});
-    CHECK(difference(whole, expected) < 3e-6);
-    CHECK(difference(backend.render(node, {.region = part}, 9), whole) == 0);
+    const Image untiled = backend.render(node, {.region = part});
+    CHECK(difference(untiled, expected) < 3e-6);
+    CHECK(difference(backend.render(node, {.region = part}, 9), untiled) == 0);
   }
 }
 

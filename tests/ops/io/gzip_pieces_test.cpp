@@ -38,9 +38,11 @@ std::vector<std::byte> flushed_by_zlib(std::vector<std::byte> plain, const std::
 std::vector<std::byte> inflated_by_kiln(const std::vector<std::byte>& packed) {
   const auto source = io::open_gzip(memory_source(packed));
   std::vector<std::byte> plain;
-  for (std::array<std::byte, 1700> part{}; const std::size_t count = source->read_some(plain.size(), part);)
+  for (std::array<std::byte, 1700> part{};;) {
+    const std::size_t count = source->read_some(plain.size(), part);
+    if (count == 0) return plain;
     plain.insert(plain.end(), part.begin(), part.begin() + static_cast<std::ptrdiff_t>(count));
-  return plain;
+  }
 }
 
 }  // namespace
