@@ -92,11 +92,8 @@ void TransferQueue::fetch_in_chunks(const Tile& from, const Pixels& to) {
 }
 
 bool TransferQueue::is_packed_and_pinned(const ConstPixels& pixels) const {
-  const Region& region = pixels.region;
-  const ConstPixels packed = ConstPixels::packed(pixels.data, region, pixels.format);
-  return !region.empty() && pixels.row_stride == packed.row_stride &&
-         (region.depth == 1 || pixels.slice_stride == packed.slice_stride) &&
-         pinned_.holds(pixels.data, region.pixels() * pixels.format.pixel_bytes());
+  return !pixels.region.empty() && is_packed(pixels) &&
+         pinned_.holds(pixels.data, pixels.region.pixels() * pixels.format.pixel_bytes());
 }
 
 cl::Event TransferQueue::write(const BufferBox& box, const std::byte* packed) {

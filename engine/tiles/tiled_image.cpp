@@ -16,6 +16,12 @@ Tile host_tile(Pool& pool, const Region& region, const Format& format) {
   return {Pixels::packed(static_cast<std::byte*>(memory.get()), region, format), memory};
 }
 
+bool is_packed(const ConstPixels& pixels) {
+  const ConstPixels packed = ConstPixels::packed(pixels.data, pixels.region, pixels.format);
+  return pixels.row_stride == packed.row_stride &&
+         (pixels.region.depth == 1 || pixels.slice_stride == packed.slice_stride);
+}
+
 void copy_pixels(const ConstPixels& from, const Pixels& to) {
   constexpr std::int64_t bytes_per_thread = 256 << 10;
   if (to.region.empty()) return;

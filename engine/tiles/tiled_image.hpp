@@ -57,4 +57,7 @@ Tile host_tile(Pool& pool, const Region& region, const Format& format);
 /// Copies samples between views of one format and size, on all threads if there are many.
 void copy_pixels(const ConstPixels& from, const Pixels& to);
 
+/// Whether the rows and slices of a view follow each other in memory with no gaps.
+bool is_packed(const ConstPixels& pixels);
+
 }  // namespace kiln

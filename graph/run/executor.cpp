@@ -137,10 +137,8 @@ private:
   void write(const Stage& stage, const TiledImage& image, const Region& band) {
     const Format& format = stage.outputs.front().format;
     if (const Tile* tile = image.tile_around(band)) {
-      const Pixels part = tile->pixels.part(band), packed = Pixels::packed(part.data, band, format);
-      if (part.row_stride == packed.row_stride && (band.depth == 1 || part.slice_stride == packed.slice_stride)) {
-        return writers_.write(stage.write, packed);
-      }
+      const Pixels part = tile->pixels.part(band);
+      if (is_packed(part)) return writers_.write(stage.write, Pixels::packed(part.data, band, format));
     }
     const Tile gathered = allocate(false, band, format);
     image.for_each_part(band, [&](const Tile& tile, const Region& part) {
