@@ -2,6 +2,7 @@
 
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
+#include "cli/side_file.hpp"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -200,8 +201,8 @@ bool is_report(const path& file) {
 /// In `kiln batch --report pics/*.png`, the shell makes the first picture the report.
 void refuse_report_over_other_file(const path& report) {
   std::error_code missing;
-  const bool is_stream = report.native().starts_with("/dev/");
-  if (is_stream || !is_regular_file(report, missing) || file_size(report, missing) == 0 || is_report(report)) return;
+  if (is_stream(report) || !is_regular_file(report, missing) || file_size(report, missing) == 0 || is_report(report))
+    return;
   throw UsageError(fmt::format("--report: {} exists and is not a report; give it another name", report.string()));
 }
 

@@ -5,16 +5,12 @@
 #include <fstream>
 
 namespace kiln::cli {
-namespace {
 
-/// A name such as /dev/stderr is a link to a stream that is already open, even where that leads to a plain file.
 bool is_stream(const std::filesystem::path& path) {
   std::error_code missing;
   const bool is_of_system = path.native().starts_with("/dev/") || path.native().starts_with("/proc/");
   return is_other(path, missing) || (is_of_system && is_symlink(path, missing));
 }
-
-}  // namespace
 
 SideFile::SideFile(std::filesystem::path path) : path_(std::move(path)) {
   if (!wanted()) return;

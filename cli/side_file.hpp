@@ -8,6 +8,10 @@
 
 namespace kiln::cli {
 
+/// Whether a path is a pipe, a device or a stream. A name such as /dev/stderr is a link to a stream that is already
+/// open, even where that leads to a plain file.
+bool is_stream(const std::filesystem::path& path);
+
 /// A text file that is written after a render, such as a report. It is tried before, so that a bad name cannot fail
 /// a run whose images are already saved. Unless the whole text arrives, a plain file is left as it was.
 class SideFile {
