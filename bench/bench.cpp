@@ -54,6 +54,12 @@ Work chain_of(std::string name, const Region& bounds, const Format& format, std:
           [ops = std::move(ops)](const Graph& /*graph*/, const std::optional<Node>& input) { return ops(*input); }};
 }
 
+Work chain_of(std::string name, const Image& input, std::function<Node(const Node&)> ops) {
+  Work work = chain_of(std::move(name), input.info().bounds, input.info().format, std::move(ops));
+  work.input = input;
+  return work;
+}
+
 std::vector<Suite>& suites() {
   static std::vector<Suite> all;
   return all;
@@ -77,9 +83,9 @@ void Bench::time(const Work& work) {
   if (!wants(work.name)) return;
   std::optional<Engine> own_engine;
   Engine& engine = work.threads == 0 ? engine_ : own_engine.emplace(EngineOptions{device_, work.threads});
-  std::optional<Image> input;
+  std::optional<Image> input = work.input;
   std::optional<DeviceImage> resident;
-  if (!work.input_bounds.empty()) input = noise(work.input_bounds, work.input_format);
+  if (!input && !work.input_bounds.empty()) input = noise(work.input_bounds, work.input_format);
   if (input && !on_cpu()) resident = engine.render_on_device(Graph{}.source(*input), {.format = work.input_format});
 
   Report report;

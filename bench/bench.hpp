@@ -40,10 +40,14 @@ struct Work {
   double multiply_adds = 0;
   /// 0 uses every core.
   int threads = 0;
+  /// Takes the place of the random pixels, and has their size and format.
+  std::optional<Image> input;
 };
 
 /// Work that adds ops to an input.
 Work chain_of(std::string name, const Region& bounds, const Format& format, std::function<Node(const Node&)> ops);
+/// The same for a given input.
+Work chain_of(std::string name, const Image& input, std::function<Node(const Node&)> ops);
 
 /// Times work on one device, and prints a line of JSON for each figure. The peers' programs print the same.
 class Bench {
