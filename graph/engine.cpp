@@ -26,6 +26,15 @@ std::size_t index_in(const Graph& graph, const Node& node) {
   return NodeAccess::index(node);
 }
 
+/// The indices of a node, and of a source of pixels in memory that is asked about.
+std::array<std::size_t, 2> result_and_source(const Node& node, const Node& source) {
+  const std::array nodes{NodeAccess::index(node), index_in(node.graph(), source)};
+  if (const DagNode& data = NodeAccess::data(source); !data.pixels) {
+    throw Error(data.label() + ": only for a source of pixels in memory can it be asked what is needed");
+  }
+  return nodes;
+}
+
 /// Renders nodes, or their levels, as Images or DeviceImages.
 template <class Result>
 std::vector<Result> new_images(MemoryRenderer& memory_renderer, OutputRequest::Kind kind,
@@ -77,10 +86,7 @@ ImageInfo Engine::describe(const Node& node, const RenderOptions& options) {
 
 std::vector<std::vector<Region>> Engine::needs(const Node& node, const Node& source,
                                                const std::vector<Region>& regions) {
-  const std::array nodes{NodeAccess::index(node), index_in(node.graph(), source)};
-  if (const DagNode& data = NodeAccess::data(source); !data.pixels) {
-    throw Error(data.label() + ": only for a source of pixels in memory can it be asked what is needed");
-  }
+  const std::array nodes = result_and_source(node, source);
   const RenderOptions options;
   Render render{state_->resources, NodeAccess::dag(node), options};
   render.describe_results(nodes);
@@ -89,6 +95,16 @@ std::vector<std::vector<Region>> Engine::needs(const Node& node, const Node& sou
   boxes.reserve(regions.size());
   for (const Region& region : regions) boxes.push_back(boxes_needed(render.steps(), origin, result, region));
   return boxes;
+}
+
+std::optional<Node> Engine::first_whole_image_node(const Node& node, const Node& source) {
+  const std::array nodes = result_and_source(node, source);
+  const RenderOptions options;
+  Render render{state_->resources, NodeAccess::dag(node), options};
+  render.describe_results(nodes);
+  const Step* step = first_uncut_step(render.steps(), WireAccess::port(render.result(nodes[1])),
+                                      WireAccess::port(render.result(nodes[0])));
+  return step != nullptr ? std::optional{NodeAccess::node(node.graph(), step->node)} : std::nullopt;
 }
 
 Image Engine::allocate(ImageInfo info) {
@@ -160,6 +176,8 @@ void Engine::scan(const Node& node, const std::function<void(const ConstPixels&)
     throw;
   }
 }
+
+ValueTable Engine::values(const Node&, const RenderOptions&) { return {}; }
 
 void Engine::save(const Node& node, const std::filesystem::path& file, const std::vector<Setting>& settings,
                   const RenderOptions& options) {

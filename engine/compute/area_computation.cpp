@@ -28,6 +28,8 @@ public:
 
   const ConstFloats& input(std::size_t index) const override { return inputs.at(index); }
   const Floats& output(std::size_t index) const override { return outputs.at(index); }
+  Region region() const override { return outputs.front().region; }
+  const std::any& summary(std::size_t /*index*/) const override { throw Error("its layout has no summary"); }
   Simd simd() const override { return simd_; }
   std::span<float> scratch(std::size_t floats) override { return {memory.floats(floats), floats}; }
 

@@ -9,6 +9,12 @@
 #include <algorithm>
 
 namespace kiln {
+namespace {
+
+/// The format of a buffer that holds no image.
+const Format one_byte{.colours = 1, .type = SampleType::u8};
+
+}  // namespace
 
 std::array<std::int32_t, 6> box_of(const Region& region) {
   const std::array fields{region.x, region.y, region.z, region.width, region.height, region.depth};
@@ -115,8 +121,7 @@ ClBuffer DeviceJob::upload(std::span<const std::byte> bytes) {
 }
 
 ClBuffer DeviceJob::scratch(std::size_t bytes) {
-  const Format byte{.colours = 1, .type = SampleType::u8};
-  return keep(session_.device.allocate({.width = static_cast<std::int64_t>(bytes), .height = 1}, byte).memory);
+  return keep(session_.device.allocate({.width = static_cast<std::int64_t>(bytes), .height = 1}, one_byte).memory);
 }
 
 void DeviceJob::launch(const ClLaunch& launch, std::initializer_list<ClArgument> arguments) {
@@ -128,6 +133,18 @@ void DeviceJob::launch(const ClLaunch& launch, std::initializer_list<ClArgument>
   // cancelled render stop between them.
   if (session_.device.info().kind == "cpu" && !session_.running_ahead) session_.device.finish();
   throw_if_cancelled();
+}
+
+void DeviceJob::download(ClBuffer buffer, std::span<std::byte> bytes, std::size_t offset) {
+  if (session_.is_rehearsal) throw RehearsalEnded{};
+  session_.device.finish();
+  throw_if_cancelled();
+  if (bytes.empty()) return;
+  const Region part{.x = static_cast<std::int64_t>(offset), .width = std::ssize(bytes), .height = 1};
+  const Tile from{Pixels::packed(nullptr, {.width = part.right(), .height = 1}, one_byte),
+                  {std::shared_ptr<void>{}, buffer.handle}};
+  session_.device.download(from, Pixels::packed(bytes.data(), part, one_byte));
+  session_.downloaded_bytes += bytes.size();
 }
 
 ClBuffer DeviceJob::keep(std::shared_ptr<void> buffer) { return {kept_.emplace_back(std::move(buffer)).get()}; }

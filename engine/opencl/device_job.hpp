@@ -18,8 +18,13 @@ struct DeviceSession {
   std::shared_ptr<void> running_ahead;
   /// The constant tables that are on the device already, by their address and size on the host.
   std::map<std::pair<const std::byte*, std::size_t>, std::shared_ptr<void>> tables;
-  std::uint64_t launches = 0, table_bytes = 0;
+  std::uint64_t launches = 0, table_bytes = 0, downloaded_bytes = 0;
+  /// Whether the device is a stand-in, which has no data to give to an op.
+  bool is_rehearsal = false;
 };
+
+/// Ends an op's `cl_process()` where it asks a stand-in for data. It is no std::exception, so that the op lets it pass.
+struct RehearsalEnded {};
 
 /// A region as the type Box of kernels/images.cl.
 std::array<std::int32_t, 6> box_of(const Region& region);
@@ -55,6 +60,8 @@ public:
   ClBuffer upload(std::span<const std::byte> bytes) override;
   ClBuffer scratch(std::size_t bytes) override;
   void launch(const ClLaunch& launch, std::initializer_list<ClArgument> arguments) override;
+  const std::any& summary(std::size_t /*index*/) const override { throw Error("its layout has no summary"); }
+  void download(ClBuffer buffer, std::span<std::byte> bytes, std::size_t offset) override;
 
 private:
   void wait();

@@ -28,8 +28,9 @@ BufferBox::BufferBox(const Tile& tile, const Region& box)
   const auto in_bytes = [&](std::size_t x, std::size_t y, std::size_t z) { return std::array{x * pixel, y, z}; };
   origin = in_bytes(box.x - held.x, box.y - held.y, box.z - held.z);
   size = in_bytes(box.width, box.height, box.depth);
-  if (box.width == held.width && (box.depth == 1 || box.height == held.height)) {
-    offset = origin[1] * row_pitch + origin[2] * slice_pitch;
+  const bool is_one_row = box.height == 1 && box.depth == 1;
+  if (is_one_row || (box.width == held.width && (box.depth == 1 || box.height == held.height))) {
+    offset = origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace kiln {
 namespace {
@@ -20,6 +21,18 @@ void add_box(std::vector<Region>& boxes, Region box) {
     boxes.erase(met);
   }
   boxes.push_back(box);
+}
+
+/// Some steps, and all those that they depend on.
+std::set<std::size_t> upstream_of(const Steps& steps, std::span<const std::size_t> ends) {
+  std::set<std::size_t> found;
+  for (std::vector<std::size_t> pending{ends.begin(), ends.end()}; !pending.empty();) {
+    const std::size_t index = pending.back();
+    pending.pop_back();
+    if (!found.insert(index).second) continue;
+    for (const StepInput& input : steps.all[index].inputs) pending.push_back(input.from.owner);
+  }
+  return found;
 }
 
 }  // namespace
@@ -48,17 +61,23 @@ std::vector<Region> boxes_needed(const Steps& steps, Port source, Port result, c
   return wanted[source];
 }
 
+const Step* first_uncut_step(const Steps& steps, Port source, Port result) {
+  std::vector<bool> reads_source(steps.all.size());
+  reads_source[source.owner] = true;
+  for (const std::size_t index : upstream_of(steps, {&result.owner, 1})) {
+    const Step& step = steps.all[index];
+    for (const StepInput& input : step.inputs)
+      reads_source[index] = reads_source[index] || reads_source[input.from.owner];
+    if (reads_source[index] && std::ranges::count(step.uncut, true) > 0) return &step;
+  }
+  return nullptr;
+}
+
 Steps steps_needed(const Steps& steps, std::span<const std::size_t> goals) {
   std::map<std::size_t, std::size_t> new_index;
-  for (std::vector<std::size_t> pending{goals.begin(), goals.end()}; !pending.empty();) {
-    const std::size_t index = pending.back();
-    pending.pop_back();
-    if (!new_index.try_emplace(index).second) continue;
-    for (const StepInput& input : steps.all[index].inputs) pending.push_back(input.from.owner);
-  }
   Steps needed;
-  for (auto& [index, renumbered] : new_index) {
-    renumbered = needed.all.size();
+  for (const std::size_t index : upstream_of(steps, goals)) {
+    new_index[index] = needed.all.size();
     for (StepInput& input : needed.all.emplace_back(steps.all[index]).inputs) {
       input.from.owner = new_index.at(input.from.owner);
     }

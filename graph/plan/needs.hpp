@@ -11,4 +11,7 @@ std::vector<Region> boxes_needed(const Steps& steps, Port source, Port result, c
 /// A copy of some goals and of only the steps that they depend on.
 Steps steps_needed(const Steps& steps, std::span<const std::size_t> goals);
 
+/// The first step between a source and a result that has an uncut axis, as reductions and repeats do. It may be null.
+const Step* first_uncut_step(const Steps& steps, Port source, Port result);
+
 }  // namespace kiln

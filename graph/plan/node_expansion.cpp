@@ -4,10 +4,10 @@
 #include "engine/needs_colour.hpp"
 #include "graph/plan/full_scale.hpp"
 #include "graph/plan/needs.hpp"
-#include "graph/plan/same_grid.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
+#include <kiln/engine/same_grid.hpp>
 #include <kiln/support/locations.hpp>
 
 #include <algorithm>
@@ -166,6 +166,11 @@ public:
     builder_.depend_on(scope_.last_change);
     scope_.context.run_now(std::move(pass));
   }
+
+  Summary add_summary(std::shared_ptr<const ReductionOp>) override { throw Error("summaries are not built yet"); }
+  void add_values(const Summary&, OpenTableWriter) override {}
+  void add_values(const Wire&, std::vector<std::string>) override {}
+  std::int64_t pixels_per_job(std::size_t) const override { return 1 << 24; }
 
 private:
   bool is_main(const std::optional<Wire>& input) const { return has_main_input(op_) && &input == inputs_.data(); }

@@ -162,9 +162,8 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
     throw Error("it works on whole rows, columns or depths of an image that is unbounded: crop that first");
   }
   layout.volumetric |= layout.uncut[2] || layout.block[2] > 1;
-  if (std::ranges::max(layout.block) > 0 &&
-      (std::ranges::min(layout.block) < 1 || layout.uncut != decltype(layout.uncut){})) {
-    throw std::logic_error("a layout with blocks must give all three of their sides, and can have no uncut axis");
+  if (std::ranges::max(layout.block) > 0 && std::ranges::min(layout.block) < 1) {
+    throw std::logic_error("a layout with blocks must give all three of their sides");
   }
   for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
   const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&

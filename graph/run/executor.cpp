@@ -34,6 +34,7 @@ public:
     if (!session_) return;
     stats_.launches += session_->launches;
     stats_.uploaded_bytes += session_->table_bytes;
+    stats_.downloaded_bytes += session_->downloaded_bytes;
   }
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;

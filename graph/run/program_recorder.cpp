@@ -72,14 +72,18 @@ void run_without_pixels(const Stages& stages, const Stage& stage, std::size_t ti
   for (const StageOutput& output : stage.outputs) {
     outputs.push_back(session.device.allocate(output.grid.tile(tile), output.format));
   }
-  stage.computation->run_on_device({inputs, outputs, stage.outputs.front().grid.tile(tile)}, session);
+  try {
+    stage.computation->run_on_device({inputs, outputs, stage.outputs.front().grid.tile(tile)}, session);
+  } catch (const RehearsalEnded&) {
+    return;  // What the op would launch next depends on data.
+  }
 }
 
 }  // namespace
 
 std::set<std::string> programs_of(Stages stages, const Machine& machine, const DeviceInfo& device, bool tuned_kernels) {
   RecordingDevice recorder{device};
-  DeviceSession session{recorder, tuned_kernels};
+  DeviceSession session{.device = recorder, .tuned = tuned_kernels, .is_rehearsal = true};
   try {
     cut_into_tiles(stages, machine, {machine.tile_scale});
     for (const Stage& stage : stages) {

@@ -6,13 +6,15 @@
 #include <kiln/engine/view.hpp>
 #include <kiln/engine/wire.hpp>
 
+#include <any>
 #include <array>
 #include <span>
 #include <vector>
 
 namespace kiln {
 
-/// One piece of an area op's work on the CPU, valid until `process()` returns. Only the engine implements it.
+/// One piece of the work of an AreaOp or a ReductionOp on the CPU, valid until `process()` returns. Only the engine
+/// implements it.
 class Job {
 public:
   /// Covers exactly what `AreaOp::needs` asked for, already converted and extended.
@@ -26,6 +28,10 @@ public:
   /// Gives all pixels in a part of the first output the same samples. The engine then converts one pixel to the stored
   /// format, and not each. The op must not read, write or fill that part in any other way.
   virtual void fill(const Region& part, std::span<const float> pixel) = 0;
+  /// The pixels that the job is to fill, or for a ReductionOp to look at.
+  virtual Region region() const = 0;
+  /// What `Accumulator::finish` returned for one of the layout's `summaries`. Other jobs read it at the same time.
+  virtual const std::any& summary(std::size_t index = 0) const = 0;
 
 protected:
   ~Job() = default;
@@ -54,11 +60,18 @@ struct AreaLayout {
   std::array<bool, 3> uncut{};
   /// For an op that computes a whole block however little of it a job covers, as an FFT does: the size of its blocks,
   /// which lie side by side from the corner of the first output's bounds. A Job lies within one, and a ClJob may have
-  /// many. They are cut only by the side of a region, by a forced tile, and along z if memory is short.
+  /// many. They are cut only by the side of a region, by a forced tile, and along z if memory is short. If the op has
+  /// an uncut axis too, which its blocks must span, then only the side of a region cuts them.
   std::array<std::int64_t, 3> block{};
   /// Like `device_scratch_bytes`, for what `process()` takes from `Job::scratch`; a few MiB need not be declared. For
   /// an op that has no input, both count the pixels of the job.
   std::size_t host_scratch_bytes = 0;
+  /// Any number, in the order of `Job::summary`. The op's jobs wait for them.
+  std::vector<Summary> summaries{};
+  /// Inputs that are stored as u32 or i32 and read in that same format, and outputs of those types, pass bit for bit in
+  /// the memory of the floats. Use `std::bit_cast`, or `as_uint()` and `as_float()` in a kernel. Other images are
+  /// converted as usual.
+  bool integers_as_bits = false;
 };
 
 /// An op whose CPU and OpenCL code are written by hand. Its constructor prepares whatever all jobs share.
@@ -77,7 +90,8 @@ public:
   /// jobs that need much the same pixels share them.
   virtual Region needs(std::size_t /*input*/, const Region& output) const { return output; }
 
-  /// Fills the job's outputs. Whatever it throws ends the render, with a message that names the node.
+  /// Fills the job's outputs. Whatever it throws ends the render, with a message that names the node. An op whose jobs
+  /// are few and large, because of uncut axes or blocks, should use `parallel_for` within each.
   virtual void process(Job& job) const = 0;
 
   /// Launches kernels that fill the job's region. An op that leaves this out always runs on the CPU.

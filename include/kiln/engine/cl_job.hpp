@@ -2,6 +2,7 @@
 
 #include <kiln/engine/region.hpp>
 
+#include <any>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -62,11 +63,15 @@ struct ClLaunch {
   std::array<std::int64_t, 3> group{0, 0, 0};
 };
 
-/// One piece of an area op's work on an OpenCL device. It may hold many slices, whether or not the op is volumetric.
+/// One piece of an op's work on an OpenCL device. It may hold many slices, whether or not the op is volumetric.
 /// It is valid until `cl_process()` returns, and only the engine implements it.
+///
+/// The engine may also run `cl_process()` on a stand-in for the device, to learn which programs to build ahead. There,
+/// `summary` and `download` end the call with an exception, so an op never sees made-up data. A program that is first
+/// launched after one of them is built only when it is needed.
 class ClJob {
 public:
-  /// The part of an output to fill.
+  /// The part of an output to fill, or the pixels that a ReductionOp is to look at.
   virtual Region region(std::size_t output = 0) const = 0;
 
   /// Whether to use this kernel that was tuned for GPUs, rather than a plain one that runs anywhere: the device is a
@@ -83,6 +88,11 @@ public:
 
   /// Queues a kernel, to run after those before it. The arguments are those that follow `IMAGES`.
   virtual void launch(const ClLaunch& launch, std::initializer_list<ClArgument> arguments = {}) = 0;
+
+  /// As in Job. The object is on the host, so the op uploads what its kernels need of it.
+  virtual const std::any& summary(std::size_t index = 0) const = 0;
+  /// Waits for the kernels before it, and copies `bytes.size()` bytes from `offset` in a buffer to the host.
+  virtual void download(ClBuffer buffer, std::span<std::byte> bytes, std::size_t offset = 0) = 0;
 
 protected:
   ~ClJob() = default;

@@ -103,6 +103,11 @@ struct Metadata {
 
   FileDetails file{};
 
+  /// The samples are the numbers of objects, with 0 for the background, and viewers show them in distinct colours.
+  /// Ops that only move samples keep it. Where samples are computed, the engine clears it, unless the op has set it:
+  /// with `Wire::with_metadata`, or on an output that it writes by `AreaLayout::integers_as_bits`.
+  bool labels = false;
+
   /// EXIF, XMP and IPTC count as equal only where they are shared.
   friend bool operator==(const Metadata&, const Metadata&) = default;
 };

@@ -4,6 +4,7 @@
 #include <kiln/engine/error.hpp>
 #include <kiln/engine/params.hpp>
 #include <kiln/engine/reduction.hpp>
+#include <kiln/engine/reduction_op.hpp>
 #include <kiln/engine/sandbox.hpp>
 #include <kiln/engine/stream.hpp>
 #include <kiln/engine/version.hpp>
@@ -13,6 +14,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -179,6 +181,23 @@ public:
   /// An engine with a cache keeps the steps of a node that has scanned, and expands it again only when it has changed.
   using Look = std::function<void(std::size_t level, const ConstPixels& band)>;
   virtual void scan(const Wire& wire, const Format& format, const Look& look) = 0;
+
+  /// Adds a reduction that is written by hand. Like any other step it computes nothing yet. Read the result through the
+  /// `summaries` of an AreaLayout or a ReductionLayout, or give it to `add_values`.
+  virtual Summary add_summary(std::shared_ptr<const ReductionOp> op) = 0;
+
+  /// Makes a summary that holds a ValueTable this node's values, which reach `Report::Entry::values` and
+  /// `Engine::values`. They are reported whenever a render computes the summary. If the op has `OpInfo::saves`, then
+  /// `Engine::run` always computes it, and sends it to the writer, if there is one. Only a node's last values count.
+  virtual void add_values(const Summary& table, OpenTableWriter open = {}) = 0;
+  /// The same for a small image, such as a threshold: each channel is a column, and each pixel a row. It is reported
+  /// whenever the render needs the image, or `Engine::values` asks.
+  virtual void add_values(const Wire& image, std::vector<std::string> column_names) = 0;
+
+  /// For an op that chooses its own blocks: the most pixels that one job should cover, if each takes this many bytes in
+  /// all, for inputs, outputs and scratch. It follows from the budgets, and is at least 1. A forced tile makes it
+  /// small, so that tests reach the seams.
+  virtual std::int64_t pixels_per_job(std::size_t bytes_per_pixel) const = 0;
 
   /// Whether an area op has code for OpenCL.
   template <class Op>

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <kiln/engine/image_info.hpp>
+#include <kiln/engine/value_table.hpp>
 #include <kiln/engine/view.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -67,5 +70,20 @@ public:
   /// Called once every writer of the render has finished: the moment to give a file its name.
   virtual void publish() {}
 };
+
+/// Takes the values of a node, as a file does. Destroying a writer that was not published abandons its work.
+class TableWriter {
+public:
+  virtual ~TableWriter() = default;
+
+  /// Called once. Whatever can fail must have failed by the time it returns.
+  virtual void write(const ValueTable& table) = 0;
+
+  /// Called once every writer of the render has finished: the moment to give a file its name.
+  virtual void publish() {}
+};
+
+/// Opens a TableWriter. It is called when the render starts, before anything is computed.
+using OpenTableWriter = std::function<std::unique_ptr<TableWriter>()>;
 
 }  // namespace kiln

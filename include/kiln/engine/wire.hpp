@@ -59,6 +59,16 @@ private:
   std::any recipe_;
 };
 
+/// What a ReductionOp makes of whole images, planned but not yet computed. It is an object of any type, on the host.
+/// Like a Wire, it is valid only while its graph is being planned.
+class Summary {
+private:
+  friend struct WireAccess;
+  explicit Summary(std::size_t step) : step_(step) {}
+
+  std::size_t step_;
+};
+
 /// What an image holds outside its bounds. `none` is zero in every channel, and `mirror` repeats the edge pixel.
 enum class Edge : std::uint8_t { none, clamp, loop, black, white, mirror };
 

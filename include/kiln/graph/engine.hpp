@@ -96,6 +96,11 @@ public:
   /// those, as parts for `Graph::source`, another process renders the region as if it had the whole.
   std::vector<std::vector<Region>> needs(const Node& node, const Node& source, const std::vector<Region>& regions);
 
+  /// The first node on the way from a source to `node` whose op reduces its input, or has an uncut axis, if there is
+  /// one. Any region then needs all of that input, or all of it along an axis, so other processes cannot share the
+  /// work.
+  std::optional<Node> first_whole_image_node(const Node& node, const Node& source);
+
   /// An uninitialised image for use as a source or a destination. It is in pinned memory if the device allows that, and
   /// then crosses the bus without a copy. That memory is slow to allocate, so use it many times. It opens the device if
   /// need be.
@@ -123,6 +128,11 @@ public:
   /// during the call. Calls come from any thread, but never from two at once.
   void scan(const Node& node, const std::function<void(const ConstPixels& band)>& look,
             const RenderOptions& options = {});
+
+  /// What a node's op finds, such as a threshold or a table of measurements. It computes only what those values need,
+  /// and writes no file. They are of the whole image, whatever `options.region` is. If the node has none, nothing is
+  /// computed, and the table has no columns.
+  ValueTable values(const Node& node, const RenderOptions& options = {});
 
   /// Saves one node, in the format of the file's extension. `settings` are further parameters of the op `save`.
   void save(const Node& node, const std::filesystem::path& file, const std::vector<Setting>& settings = {},

@@ -19,7 +19,7 @@ struct Explanation {
   /// Work whose result is stored, as a grid of tiles: a file, fused point ops, a pass of an area op, or a transfer.
   /// The tiles of a "reduce" stage lie over the image that it reads, and the next stage holds its result.
   struct Stage {
-    /// "source", "read", "compute", "reduce", "upload", "download" or "write".
+    /// "source", "read", "compute", "reduce", "upload", "download", "write", or "values" for what a node reports.
     std::string kind;
     /// The ids of the nodes that it works for. There are several where they fused.
     std::vector<std::string> nodes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kiln/engine/region.hpp>
+#include <kiln/engine/value_table.hpp>
 
 #include <cstdint>
 #include <string>
@@ -21,6 +22,8 @@ struct Report {
     bool elided = false;
     /// The pixels that were computed for it, over all its passes. Those from the cache do not count.
     std::uint64_t pixels = 0;
+    /// What its op has found, such as a threshold or a table of measurements. It has no columns if there is nothing.
+    ValueTable values{};
   };
 
   /// The making of one tile; `kind` and `nodes` are those of an `Explanation::Stage`.

@@ -9,7 +9,7 @@ namespace kiln {
 /// Throws an Error that names the difference, unless two images can be combined voxel by voxel. Volumes must agree in
 /// spacing and in their place in the world, as far as both state these. If both hold data, the other must also cover
 /// the input. A picture repeats along z, so a picture of data need agree only along x and y. A picture in colour is not
-/// checked. `name` is what the message calls the other image.
-void require_same_grid(const ImageInfo& input, const ImageInfo& other, std::string_view name);
+/// checked. `name` is what the message calls the other image. The engine calls this for the inputs of a formula.
+KILN_API void require_same_grid(const ImageInfo& input, const ImageInfo& other, std::string_view name);
 
 }  // namespace kiln

@@ -1,4 +1,4 @@
-#include "graph/plan/same_grid.hpp"
+#include <kiln/engine/same_grid.hpp>
 
 #include <fmt/format.h>
 #include <kiln/engine/error.hpp>
