@@ -30,6 +30,10 @@ struct Arithmetic {
 /// Real ops also load, store and shuffle, and reach about this share of the rate of bare arithmetic.
 constexpr double cpu_efficiency = 0.6, device_efficiency = 0.5;
 
+/// A GPU that copies this many bytes a second is so much faster at arithmetic than a CPU that the exact rate matters
+/// little. That rate is then estimated, because building a kernel to time it would delay the real work.
+constexpr double large_gpu_bytes = 400e9, large_gpu_operations_per_byte = 6;
+
 Format grey_floats() { return {.colours = 1}; }
 
 constexpr std::int64_t measured_width = 4096;
@@ -85,25 +89,30 @@ Rates measure_cpu_rates(Simd simd, int threads) {
 
 void measure_device_rates(Device& device, DeviceProfile& result) {
   const Tile from = device.allocate(measured_image, grey_floats()), to = device.allocate(measured_image, grey_floats());
-  const std::string program{kernels::multiply_adds};
-  const auto compute = [&](const Region& region) {
-    const std::array<ClArgument, 2> arguments{ClBuffer{from.memory.get()}, arithmetic_rounds};
-    device.launch(program, {.kernel = "multiply_adds", .items = {region.width, region.height, 1}}, {arguments});
+  const auto copy = [&](const Region& region) {
+    device.copy(from, region, to, region);
     device.finish();
   };
-  result.launch_seconds = best_seconds([&] { compute({.width = 1, .height = 1}); });
+  result.launch_seconds = best_seconds([&] { copy({.width = 1, .height = 1}); });
   const auto seconds_beyond_launch = [&](const auto& run) {
     // If the launch time was measured too high, subtracting it must not leave almost nothing.
     constexpr double least_share = 0.25;
     const double seconds = best_seconds(run);
     return std::max(seconds - result.launch_seconds, seconds * least_share);
   };
-  result.rates.operations =
-      device_efficiency * operations_in(measured_image) / seconds_beyond_launch([&] { compute(measured_image); });
-  result.rates.bytes = 2 * bytes_in(measured_image) / seconds_beyond_launch([&] {
-                         device.copy(from, measured_image, to, measured_image);
-                         device.finish();
-                       });
+  result.rates.bytes = 2 * bytes_in(measured_image) / seconds_beyond_launch([&] { copy(measured_image); });
+
+  if (result.rates.bytes >= large_gpu_bytes) {
+    result.rates.operations = result.rates.bytes * large_gpu_operations_per_byte;
+  } else {
+    const std::string program{kernels::multiply_adds};
+    const std::array<ClArgument, 2> arguments{ClBuffer{from.memory.get()}, arithmetic_rounds};
+    const ClLaunch launch{.kernel = "multiply_adds", .items = {measured_image.width, measured_image.height, 1}};
+    result.rates.operations = device_efficiency * operations_in(measured_image) / seconds_beyond_launch([&] {
+                                device.launch(program, launch, {arguments});
+                                device.finish();
+                              });
+  }
 
   constexpr Region band{.width = measured_width, .height = 256};
   const std::shared_ptr<void> pinned = device.allocate_pinned(band.pixels() * sizeof(float));

@@ -14,7 +14,7 @@ inline constexpr std::uint64_t measuring_bytes = 128 << 20;
 /// Times arithmetic and copies on this many threads of its own.
 Rates measure_cpu_rates(Simd simd, int threads);
 
-/// Times launches, arithmetic and copies on the device, and transfers to and from it, and writes those figures into
+/// Times commands, copies and arithmetic on the device, and transfers to and from it, and writes those figures into
 /// `result`. It uses only the calling thread, so work on the CPU does not disturb it.
 void measure_device_rates(Device& device, DeviceProfile& result);
 
