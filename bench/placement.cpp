@@ -45,6 +45,7 @@ std::vector<PlacedWork> placed_works() {
       {"20 MP, blur and noise", picture(5472, 3648), photo, "jpg", "gaussian-blur std-dev=8 noise-hurl pct-random=5"},
       {"20 MP, grade", picture(5472, 3648), photo, "tif", grade},
       {"20 MP, 63x63 kernel", picture(5472, 3648), photo, "tif", convolution(63, 63, 1)},
+      {"20 MP, bilateral of radius 16", picture(5472, 3648), photo, "tif", "bilateral-filter blur-radius=16"},
       {"4096^2 float, invert", picture(4096, 4096), straight, "npy", "invert-linear"},
       {"4096^2 float, blur", picture(4096, 4096), straight, "npy", "gaussian-blur std-dev=3"},
       {"8192^2 float, shrink, 63x63 kernel", picture(8192, 8192), straight, "npy",
@@ -52,7 +53,8 @@ std::vector<PlacedWork> placed_works() {
       {"64^3, 3^3 kernel", cube(64), scan, "nii", convolution(3, 3, 3)},
       {"256^3, 7^3 kernel", cube(256), scan, "nii", convolution(7, 7, 7)},
       {"512^3, blur", cube(512), scan, "nii", "gaussian-blur std-dev=2 std-dev-z=2"},
-      {"512^3, 17^3 kernel", cube(512), scan, "nii", convolution(17, 17, 17)}};
+      {"512^3, 17^3 kernel", cube(512), scan, "nii", convolution(17, 17, 17)},
+      {"512^3, 5^3 median", cube(512), scan, "nii", "median size=5"}};
 }
 
 std::vector<std::string> words_in(const std::string& text) {
