@@ -72,7 +72,7 @@ void hold_to_law(const OpDefinition& op, const std::vector<Setting>& given, cons
 }
 
 /// Four million pixels, at the examples if the op takes them, since many defaults do nothing.
-law::Accepted large_trial(const OpDefinition& op, const std::vector<Setting>& given) {
+law::Reference large_trial(const OpDefinition& op, const std::vector<Setting>& given) {
   const Region picture{0, 0, 0, 2048, 2048, 1}, volume{0, 0, 0, 256, 256, 64};
   const Format colour{.alpha = Alpha::straight}, data{.colours = 1, .light = Light::data};
   const law::Trial shapes[]{{picture, colour, picture, given},
@@ -81,15 +81,10 @@ law::Accepted large_trial(const OpDefinition& op, const std::vector<Setting>& gi
                             {volume, data, volume, given}};
   Engine engine{{.device = "cpu"}};
   for (const law::Trial& shape : shapes) {
-    for (const law::Trial& trial : {law::with_examples(op, shape), shape}) {
-      try {
-        return law::accept(engine, op, trial);
-      } catch (const Error&) {
-        continue;
-      }
-    }
+    const law::Response response = law::offer(engine, op, {law::with_examples(op, shape), shape});
+    if (!response.references.empty()) return response.references.back();
   }
-  return law::accept(engine, op, law::with_all_inputs(law::trials_for(op, given).front().front()));
+  return law::references_for(engine, op, given).front();
 }
 
 /// The least of a few runs, after one that builds kernels and touches memory.
@@ -106,28 +101,37 @@ double least_seconds(const std::function<void()>& run) {
   return std::chrono::duration<double>(least).count();
 }
 
-double seconds_on_device(const std::string& device, const law::Accepted& large) {
-  Engine engine{{.device = device}};
-  for (const auto& [name, source] : large.node.inputs()) {
-    const DeviceImage resident = engine.render_on_device(source, {.format = large.trial.format});
-    large.node.set({std::string{name}, large.node.graph().source(resident)});
+/// Gives a node its inputs in the memory of an engine's device.
+void move_inputs_to_device(const Node& node, Engine& engine) {
+  for (const auto& [name, source] : node.inputs()) {
+    const DeviceImage resident = engine.render_on_device(source, {.format = engine.describe(source).format});
+    node.set({std::string{name}, node.graph().source(resident)});
   }
-  return least_seconds([&] { engine.render_on_device(large.node, large.whole); });
 }
 
 void time_op(const OpDefinition& op, const std::vector<Setting>& given, const Call& call) {
-  const law::Accepted large = large_trial(op, given);
+  const law::Reference reference = large_trial(op, given);
+  const law::Accepted& large = reference.accepted;
   const auto pixels = static_cast<double>(std::max(large.whole.region.pixels(), large.trial.bounds.pixels()));
-  const auto print = [&](const std::string& device, double seconds) {
+  const auto time = [&](const std::string& device) {
+    Engine engine{{.device = device}};
+    const Node node = law::accept(engine, op, large.trial).node;
+    if (device != "cpu") move_inputs_to_device(node, engine);
+    const double seconds = least_seconds([&] {
+      // An op that saves only passes its image on.
+      if (op.info.saves) {
+        engine.values(node);
+      } else if (device == "cpu") {
+        engine.render(node, large.whole);
+      } else {
+        engine.render_on_device(node, large.whole);
+      }
+    });
     fmt::print("  {:<16}{:.3f} ms, {:.0f} megapixels a second\n", device, seconds * 1e3, pixels / seconds / 1e6);
   };
   fmt::print("Time with {}, from memory to memory on the device\n", to_string(large));
-  Engine cpu{{.device = "cpu"}};
-  print("cpu", least_seconds([&] { cpu.render(large.node, large.whole); }));
-  if (!op.info.opencl) return;
-  for (const std::string& device : devices_to_check(call)) {
-    print(device, seconds_on_device(device, law::accept(cpu, op, large.trial)));
-  }
+  time("cpu");
+  if (op.info.opencl) std::ranges::for_each(devices_to_check(call), time);
 }
 
 }  // namespace

@@ -10,8 +10,6 @@ namespace kiln::law {
 namespace {
 
 constexpr std::int64_t small_tile = 7;
-/// The most that is compared of a result that reaches from the origin to an input far from it.
-constexpr std::int64_t most_compared_pixels = 1 << 16;
 
 /// Calls `visit(x, y, z, channel)` for each sample of an image.
 template <class Visit>
@@ -36,18 +34,37 @@ struct Gap {
   std::string where;
 };
 
-/// Over the region of `part`. Two NaNs are equal.
-Gap widest_gap(const Image& part, const Image& whole, float unit = 1) {
+/// The size of the gap between two numbers. Two NaNs are equal.
+double gap_between(double found, double expected, double unit) {
+  if (found == expected || (std::isnan(found) && std::isnan(expected))) return 0;
+  const double relative = std::abs(found - expected) / std::max(unit, std::abs(expected));
+  return std::isnan(relative) ? HUGE_VAL : relative;
+}
+
+/// Over the region of `part`.
+Gap widest_gap(const Image& part, const Image& whole, double unit = 1) {
   const ConstPixels found = part.pixels(), expected = whole.pixels();
   Gap widest;
   visit_samples(part, [&](std::int64_t x, std::int64_t y, std::int64_t z, int channel) {
     const float a = sample_at(found, x, y, z, channel), b = sample_at(expected, x, y, z, channel);
-    if (a == b || (std::isnan(a) && std::isnan(b))) return;
-    const double relative = std::abs(double{a} - b) / std::max(unit, std::abs(b));
-    const double size = std::isnan(relative) ? HUGE_VAL : relative;
-    if (size > widest.size)
+    if (const double size = gap_between(a, b, unit); size > widest.size)
       widest = {size, fmt::format("channel {} at {},{},{} is {}, not {}", channel, x, y, z, a, b)};
   });
+  return widest;
+}
+
+Gap widest_gap(const ValueTable& found, const ValueTable& expected, double unit = 1) {
+  if (found.rows() != expected.rows())
+    return {HUGE_VAL, fmt::format("its table has {} rows, not {}", found.rows(), expected.rows())};
+  Gap widest;
+  for (const ValueTable::Column& column : expected.columns) {
+    const std::vector<double>& values = found[column.name];
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      const double a = values[row], b = column.values[row];
+      if (const double size = gap_between(a, b, unit); size > widest.size)
+        widest = {size, fmt::format("the value '{}' in row {} is {}, not {}", column.name, row, a, b)};
+    }
+  }
   return widest;
 }
 
@@ -81,9 +98,12 @@ void require_kernel(const Report& report) {
   }
 }
 
-/// Whether the op works in another light than its input has.
-bool is_converted(const Accepted& accepted) {
-  return !accepted.node.inputs().empty() && accepted.trial.format.light != accepted.whole.format->light;
+/// The values of a node, which must be the same in small tiles.
+ValueTable values_in_any_tiles(const Node& node, Engine& whole, Engine& tiled, Report& report) {
+  ValueTable values = whole.values(node, {.report = &report});
+  const Gap gap = widest_gap(tiled.values(node), values);
+  if (gap.size == 0) return values;
+  throw Error(fmt::format("in tiles of {}, {}: it depends on how the jobs are cut", small_tile, gap.where));
 }
 
 Region inner_part(const Region& all) {
@@ -109,9 +129,9 @@ std::vector<Backend> backends(const std::vector<std::string>& devices) {
 bool can_examine(const OpDefinition& op, const std::vector<Setting>& given) {
   const auto needs_file = [&](const Param& param) {
     const bool is_given = std::ranges::count(given, std::string{param.name}, &Setting::name) > 0;
-    return param.type == ParamType::path && ((param.required && !is_given) || op.inputs.empty());
+    return param.type == ParamType::path && ((param.required && (!is_given || op.info.saves)) || op.inputs.empty());
   };
-  return !op.info.saves && std::ranges::none_of(op.params, needs_file);
+  return std::ranges::none_of(op.params, needs_file);
 }
 
 Examiner::Examiner(const std::vector<Backend>& backends) {
@@ -125,70 +145,31 @@ Examiner::Examiner(const std::vector<Backend>& backends) {
 Verdict Examiner::examine(const OpDefinition& op, const std::vector<Setting>& given) {
   Verdict verdict;
   for (const Engines& engines : engines_) verdict.findings.push_back({engines.backend.name});
-  for (const Accepted& accepted : accepted_trials(op, given)) {
+  for (const Reference& reference : references_for(reference_, op, given)) {
     ++verdict.trials;
-    const Image reference = reference_.render(accepted.node, accepted.whole);
     for (std::size_t i = 0; i < engines_.size(); ++i) {
       Finding& finding = verdict.findings[i];
       if (!finding.breach.empty()) continue;
       try {
-        finding.largest_difference = std::max(finding.largest_difference, try_on(engines_[i], op, accepted, reference));
+        finding.largest_difference = std::max(finding.largest_difference, try_on(engines_[i], op, reference));
       } catch (const Error& error) {
-        finding.breach = fmt::format("with {}, {}", to_string(accepted), error.what());
+        finding.breach = fmt::format("with {}, {}", to_string(reference.accepted), error.what());
       }
     }
   }
   return verdict;
 }
 
-std::vector<Accepted> Examiner::accepted_trials(const OpDefinition& op, const std::vector<Setting>& given) {
-  std::vector<Accepted> accepted;
-  for (const Alternatives& alternatives : trials_for(op, given)) {
-    const std::size_t before = accepted.size();
-    std::optional<std::string> refusal;
-    for (const Trial& trial : alternatives) {
-      // Some ops do nothing until several of their parameters are set, and some settings need an optional input.
-      const auto reason = offer(op, {trial, with_examples(op, trial), with_all_inputs(trial)}, accepted);
-      if (!refusal) refusal = reason;
-    }
-    // The values that are given may rule out the example of another parameter.
-    const bool may_refuse = !given.empty() && before > 0;
-    if (accepted.size() > before || may_refuse) continue;
-    const std::vector<Setting>& settings = alternatives.front().settings;
-    throw Error(fmt::format("it refuses every input{}: {}",
-                            settings.empty() ? "" : " when '" + settings.front().name + "' is set", *refusal));
-  }
-  for (const Trial& trial : rounding_trials(op, given)) {
-    if (offer(op, {trial}, accepted)) continue;
-    Region& region = accepted.back().whole.region;
-    if (region.pixels() > most_compared_pixels) region = intersection(region, trial.bounds);
-    // A curve on the way in would round differently by itself, which is no fault of the op's.
-    if (region.empty() || is_converted(accepted.back())) accepted.pop_back();
-  }
-  return accepted;
-}
-
-std::optional<std::string> Examiner::offer(const OpDefinition& op, const std::vector<Trial>& trials,
-                                           std::vector<Accepted>& to) {
-  std::optional<std::string> refusal;
-  for (const Trial& trial : trials) {
-    try {
-      to.push_back(accept(reference_, op, trial));
-      return std::nullopt;
-    } catch (const Error& error) {
-      // What the engine has wrapped is a fault in the op's code, and no refusal.
-      if (dynamic_cast<const std::nested_exception*>(&error) != nullptr) throw;
-      if (!refusal) refusal = error.what();
-    }
-  }
-  return refusal;
-}
-
-double Examiner::try_on(Engines& engines, const OpDefinition& op, const Accepted& accepted, const Image& reference) {
+double Examiner::try_on(Engines& engines, const OpDefinition& op, const Reference& reference) {
+  const Accepted& accepted = reference.accepted;
   Report report;
   RenderOptions options = accepted.whole;
   options.report = &report;
   const Image whole = engines.whole.render(accepted.node, options);
+  // An op that only passes its image on does all its work for the values, so the report of those comes last.
+  const ValueTable values = reference.values.columns.empty()
+                                ? ValueTable{}
+                                : values_in_any_tiles(accepted.node, engines.whole, engines.tiled, report);
   if (engines.backend.options.device != "cpu" && op.info.opencl) require_kernel(report);
   require_written(whole);
   require_same(engines.tiled.render(accepted.node, options), whole, fmt::format("in tiles of {}", small_tile));
@@ -198,8 +179,9 @@ double Examiner::try_on(Engines& engines, const OpDefinition& op, const Accepted
   // An op's tolerance is for equal input, which it does not get where a curve is applied on the way in.
   const double tolerance = is_converted(accepted) ? std::max(op.info.tolerance, 1e-6) : op.info.tolerance;
   // A sum of large numbers is only as precise as they are, however small it comes out.
-  const float unit = accepted.trial.samples == Samples::counts ? largest_count : 1;
-  const Gap gap = widest_gap(premultiplied(whole), premultiplied(reference), unit);
+  const double unit = accepted.trial.samples == Samples::counts ? largest_count : 1;
+  const Gap gap = std::ranges::max(widest_gap(premultiplied(whole), premultiplied(reference.pixels), unit),
+                                   widest_gap(values, reference.values, unit), {}, &Gap::size);
   if (gap.size <= tolerance) return gap.size;
   const std::string_view cause =
       accepted.trial.samples == Samples::noise

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "cli/law/trials.hpp"
+#include "cli/law/references.hpp"
 
 // The law that every op obeys: a pixel depends on the graph and on its absolute coordinates alone. On one backend it
-// is the same for any region, tiling and number of threads, and backends agree within the op's tolerance.
+// is the same for any region, tiling and number of threads, and backends agree within the op's tolerance. The same
+// holds for the values that an op finds.
 
 namespace kiln::law {
 
@@ -16,7 +17,8 @@ struct Backend {
 /// Each SIMD level of this machine, and then each of these devices, such as "opencl:1", twice.
 std::vector<Backend> backends(const std::vector<std::string>& devices);
 
-/// False for an op that needs a file: a saver, a source with a path, or one whose required path is not given.
+/// False for an op that needs a file: a saver that must have one, a source with a path, or one whose required path is
+/// not given.
 bool can_examine(const OpDefinition& op, const std::vector<Setting>& given = {});
 
 struct Finding {
@@ -47,12 +49,8 @@ private:
     Engine whole, tiled;
   };
 
-  /// Every trial that the op accepts.
-  std::vector<Accepted> accepted_trials(const OpDefinition& op, const std::vector<Setting>& given);
-  /// Appends the first of these trials that the op accepts. Otherwise returns why it refused the first.
-  std::optional<std::string> offer(const OpDefinition& op, const std::vector<Trial>& trials, std::vector<Accepted>& to);
   /// Throws Error on a breach, and returns the difference from the reference.
-  static double try_on(Engines& engines, const OpDefinition& op, const Accepted& accepted, const Image& reference);
+  static double try_on(Engines& engines, const OpDefinition& op, const Reference& reference);
 
   Engine reference_{{.device = "cpu", .threads = 1}};
   std::vector<Engines> engines_;

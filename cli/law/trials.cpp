@@ -12,6 +12,9 @@
 namespace kiln::law {
 namespace {
 
+/// The most that is compared of a result that reaches from the origin to an input far from it.
+constexpr std::int64_t most_compared_pixels = 1 << 16;
+
 std::optional<Value> value_of(const Literal& literal) {
   if (const auto* number = std::get_if<double>(&literal.value)) return *number;
   if (const auto* text = std::get_if<std::string_view>(&literal.value)) return *text;
@@ -70,14 +73,32 @@ float random_sample(std::mt19937& random, Samples samples, std::int64_t row) {
   return static_cast<float>(static_cast<double>(random()) / std::mt19937::max());
 }
 
-Node noise_source(const Graph& graph, const Region& bounds, const Trial& trial, unsigned seed) {
-  const Format& format = trial.format;
+/// The number of the object at an offset from an image's corner, or 0. Objects are small boxes, of which many touch, so
+/// they form shapes with bends and holes. The box at the corner is filled, so that even one pixel has an object.
+float object_at(std::int64_t x, std::int64_t y, std::int64_t z, unsigned seed) {
+  constexpr unsigned numbers = 40, in_use = 18;
+  constexpr std::int64_t cells_a_side = 4096;
+  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+  const std::uint64_t cell = (z / 2 * cells_a_side + y / 2) * cells_a_side + x / 3;
+  std::uint64_t hash = cell * (2 * seed + 1) * golden_ratio;
+  hash = (hash ^ hash >> 32U) * golden_ratio >> 32U;
+  return hash % numbers < in_use ? static_cast<float>(1 + hash % numbers) : 0;
+}
+
+Node random_source(const Graph& graph, const Region& bounds, const Format& format, Samples samples, Contents contents,
+                   unsigned seed) {
   Image floats{{bounds, format.working(format.light, format.alpha)}};
   std::mt19937 random{seed};
-  const std::int64_t row_length = bounds.width * format.channels();
+  auto* sample = reinterpret_cast<float*>(floats.pixels().data);
   for (std::int64_t row = 0; row < bounds.height * bounds.depth; ++row) {
-    std::generate_n(reinterpret_cast<float*>(floats.pixels().data) + row * row_length, row_length,
-                    [&] { return random_sample(random, trial.samples, row); });
+    for (std::int64_t x = 0; x < bounds.width; ++x) {
+      sample = std::generate_n(sample, format.channels(), [&] {
+        if (contents == Contents::samples) return random_sample(random, samples, row);
+        if (contents == Contents::weights) return random_sample(random, Samples::noise, row);
+        const float object = object_at(x, row % bounds.height, row / bounds.height, seed);
+        return format.is_data() ? object : std::min(object, 1.0f);
+      });
+    }
   }
   Image image{{bounds, format, {.spacing = {{0.5, 1, 2}}}}};
   convert(floats.pixels(), image.pixels());
@@ -97,11 +118,16 @@ Node node_for(const OpDefinition& op, const Trial& trial) {
   }
   for (const auto& [name, value] : trial.settings) arguments.emplace_back(name, value);
   unsigned seed = 1;
-  if (op.info.input != Pad::absent) arguments.emplace_back("input", noise_source(graph, trial.bounds, trial, seed));
+  if (op.info.input != Pad::absent) {
+    arguments.emplace_back("input",
+                           random_source(graph, trial.bounds, trial.format, trial.samples, trial.contents, seed));
+  }
+  const Format aux_format =
+      trial.aux_contents == Contents::samples ? trial.format : Format{.colours = 1, .light = Light::data};
   for (const NamedInput& input : further_inputs(op)) {
     if (input.optional && trial.aux_bounds.empty()) continue;
-    arguments.emplace_back(std::string{input.name},
-                           noise_source(graph, with_all_inputs(trial).aux_bounds, trial, ++seed));
+    arguments.emplace_back(std::string{input.name}, random_source(graph, with_all_inputs(trial).aux_bounds, aux_format,
+                                                                  trial.samples, trial.aux_contents, ++seed));
   }
   return graph.add(op.info.name, arguments);
 }
@@ -177,6 +203,22 @@ std::vector<Trial> rounding_trials(const OpDefinition& op, const std::vector<Set
   return trials;
 }
 
+std::vector<Trial> stand_ins_for(const OpDefinition& op, const Trial& trial) {
+  const auto is_connected = [&](const NamedInput& input) { return !input.optional || !trial.aux_bounds.empty(); };
+  std::vector<Trial> stand_ins;
+  Trial on_one_grid = trial;
+  if (std::ranges::any_of(further_inputs(op), is_connected)) {
+    on_one_grid.aux_bounds = trial.bounds;
+    stand_ins.push_back(on_one_grid);
+    Trial& with_weights = stand_ins.emplace_back(trial);
+    with_weights.aux_contents = Contents::weights;
+    with_weights.aux_bounds = {0, 0, 0, 5, 3, trial.bounds.depth > 1 ? 3 : 1};
+    stand_ins.emplace_back(on_one_grid).aux_contents = Contents::objects;
+  }
+  if (op.info.input != Pad::absent) stand_ins.emplace_back(on_one_grid).contents = Contents::objects;
+  return stand_ins;
+}
+
 Trial with_all_inputs(Trial trial) {
   if (trial.aux_bounds.empty()) trial.aux_bounds = small_aux(trial.bounds);
   return trial;
@@ -195,8 +237,10 @@ Trial with_examples(const OpDefinition& op, Trial trial) {
 Accepted accept(Engine& engine, const OpDefinition& op, const Trial& trial) {
   const Node node = node_for(op, trial);
   const ImageInfo info = engine.describe(node);
-  if (info.bounds.empty()) throw Error("the result is empty");
-  const Region window = info.bounds.bounded() ? info.bounds : intersection(info.bounds, trial.bounds);
+  const bool is_vast =
+      !info.bounds.bounded() || (trial.samples != Samples::noise && info.bounds.pixels() > most_compared_pixels);
+  const Region window = is_vast ? intersection(info.bounds, trial.bounds) : info.bounds;
+  if (window.empty()) throw Error("the result is empty");
   return {trial, node, {.region = window, .format = info.format.working(info.format.light, info.format.alpha)}};
 }
 
@@ -213,10 +257,13 @@ std::string to_string(const Accepted& accepted) {
   text +=
       fmt::format("on {} {}", to_string(Region{0, 0, 0, trial.bounds.width, trial.bounds.height, trial.bounds.depth}),
                   to_string(trial.format));
+  if (trial.contents == Contents::objects) text += " of objects";
   if (trial.samples == Samples::fractions) text += " of round fractions";
   if (trial.samples == Samples::counts) text += fmt::format(" of whole numbers near {}", largest_count);
   for (std::size_t i = 1; i < inputs.size(); ++i)
     text += fmt::format(" {} {}", i == 1 ? "with" : "and", inputs[i].name);
+  if (trial.aux_contents != Contents::samples)
+    text += trial.aux_contents == Contents::objects ? " of objects" : " of weights";
   return text;
 }
 

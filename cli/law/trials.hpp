@@ -24,6 +24,16 @@ enum class Samples : std::uint8_t {
 /// The largest sample among `Samples::counts`.
 inline constexpr int largest_count = 4095;
 
+/// What an input of a trial shows.
+enum class Contents : std::uint8_t {
+  /// The trial's samples.
+  samples,
+  /// Small objects with whole numbers from 1, on a background of 0. They serve as labels, as markers and as a mask.
+  objects,
+  /// A few positive weights, as a kernel or a point spread function has.
+  weights
+};
+
 /// Random inputs, and the parameters that are off their defaults.
 struct Trial {
   Region bounds;
@@ -32,6 +42,8 @@ struct Trial {
   Region aux_bounds;
   std::vector<Setting> settings;
   Samples samples = Samples::noise;
+  /// Of the main input, and of the others. Those others are one channel of data, unless they hold the samples.
+  Contents contents = Contents::samples, aux_contents = Contents::samples;
 };
 
 /// An op may refuse some of these, but must accept one.
@@ -47,6 +59,10 @@ std::vector<Alternatives> trials_for(const OpDefinition& op, const std::vector<S
 /// Trials in which a difference of one rounding, as a fused multiply-add makes, grows large. Noise hides it: a random
 /// value never lies on the step of a `floor`, two never cancel, and small coordinates have digits to spare.
 std::vector<Trial> rounding_trials(const OpDefinition& op, const std::vector<Setting>& given = {});
+
+/// Variants of a trial, for an op that cannot use random samples on every input. In turn, the further inputs lie on the
+/// grid of the main one, hold weights, and hold objects. Last, the main input holds objects.
+std::vector<Trial> stand_ins_for(const OpDefinition& op, const Trial& trial);
 
 /// The same trial, with every input connected.
 Trial with_all_inputs(Trial trial);
