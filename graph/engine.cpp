@@ -177,7 +177,11 @@ void Engine::scan(const Node& node, const std::function<void(const ConstPixels&)
   }
 }
 
-ValueTable Engine::values(const Node&, const RenderOptions&) { return {}; }
+ValueTable Engine::values(const Node& node, const RenderOptions& options) {
+  Render render{state_->resources, NodeAccess::dag(node), options};
+  render.describe_result(NodeAccess::index(node));
+  return render.run_for_values(NodeAccess::index(node));
+}
 
 void Engine::save(const Node& node, const std::filesystem::path& file, const std::vector<Setting>& settings,
                   const RenderOptions& options) {

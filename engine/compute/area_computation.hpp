@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/compute/computation.hpp"
 #include "engine/compute/fused_program.hpp"
+#include "engine/compute/job_computation.hpp"
 
 #include <kiln/engine/area_op.hpp>
 
@@ -9,13 +9,6 @@
 #include <optional>
 
 namespace kiln {
-
-/// One input of an area op: its bounds, its format in memory, the format that the op wants, and its edge rule.
-struct AreaInput {
-  Region bounds;
-  Format stored, wanted;
-  Edge edge = Edge::none;
-};
 
 /// One output of an area op: its bounds, the format that the op computes, and its format in memory.
 struct AreaOutput {
@@ -26,14 +19,9 @@ struct AreaOutput {
 /// The description of an area stage: the op, the formats of its inputs and outputs, and any point ops fused after it.
 struct AreaWork {
   std::shared_ptr<const AreaOp> op;
+  JobLayout jobs;
   std::vector<AreaInput> inputs;
   std::vector<AreaOutput> outputs;
-  /// These six come from the op's AreaLayout.
-  bool volumetric = false;
-  double work = 1;
-  std::size_t device_scratch_bytes = 0, host_scratch_bytes = 0;
-  std::array<bool, 3> uncut{};
-  Extent block{};
   /// The point ops that the op's one output passes through as it is stored. Their first image is that output, and their
   /// other inputs follow the op's among the computation's inputs.
   std::optional<FusedProgram> points;

@@ -4,6 +4,7 @@
 
 #include <kiln/engine/simd.hpp>
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -37,6 +38,16 @@ struct WorkingMemory {
   double bytes_per_thread = 0;
 };
 
+/// How the jobs of an op may lie over its blocks.
+enum class BlockRule : std::uint8_t {
+  /// A forced tile cuts blocks, and so does a short budget, along z.
+  may_be_cut,
+  /// Only the side of a region cuts them.
+  kept_whole,
+  /// Each job is exactly one block, on a device too.
+  one_per_job,
+};
+
 /// Something that computes stored pixels from stored pixels, on either device: an area op with its conversions, fused
 /// point ops, a part of a reduction, or a repeat.
 class Computation {
@@ -51,12 +62,20 @@ public:
     std::array<bool, 3> uncut{};
     /// The first of the blocks that it computes whole, or empty if it has none: see `AreaLayout::block`.
     Region first_block{};
+    BlockRule block_rule = BlockRule::may_be_cut;
+    /// Whether each tile is one piece, and must wait for the tile before it.
+    bool in_order = false;
     /// The most channels that any input or output has.
     int channels = 1;
     /// Whether a pixel may depend on input pixels at other positions. Only then is `working_memory` called.
     bool reads_areas = false;
     /// For the first stage of a reduction: the 32-bit words of the one buffer that all its tiles write to.
     std::int64_t accumulator_words = 0;
+    /// The host memory that the result of `new_object` is expected to take.
+    std::size_t object_bytes = 0;
+
+    /// Whether no budget can make its pieces smaller than whole lines or whole blocks.
+    bool has_whole_jobs() const { return std::ranges::count(uncut, true) > 0 || block_rule != BlockRule::may_be_cut; }
   };
 
   virtual ~Computation() = default;
@@ -76,6 +95,10 @@ public:
   virtual WorkingMemory working_memory(const Region& /*tile*/, bool /*on_device*/, bool /*may_share*/) const {
     return {};
   }
+
+  /// For a computation whose output is an object on the host rather than pixels: makes that object, to be the `memory`
+  /// of its tile.
+  virtual std::shared_ptr<void> new_object() const { return nullptr; }
 
   /// Cuts the work into pieces, and runs them on all threads.
   virtual void run_on_cpu(const TileWork& work, const CpuSession& session) const = 0;

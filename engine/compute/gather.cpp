@@ -36,6 +36,20 @@ std::optional<ConstFloats> floats_in_place(const TiledImage& image, const Region
   return read_only(as_floats(tile->pixels.part(wanted)));
 }
 
+/// The distances between the rows of `scratch_floats`, and between its slices, in floats.
+std::pair<std::int64_t, std::int64_t> scratch_strides(const Region& region, int channels) {
+  constexpr std::int64_t line = 64 / sizeof(float);  // The floats in one cache line.
+  // Strides of an odd number of lines spread the rows and slices over all the cache's sets.
+  const std::int64_t row_lines = divide_up(region.width * channels, line) | 1;
+  const std::int64_t slice_lines = (row_lines * region.height) | 1;
+  // That padding multiplies the size of short rows. So very many of those are packed instead.
+  constexpr std::int64_t least_lines_of_long_row = 8, most_padded_lines = (16 << 20) / 64;
+  if (row_lines < least_lines_of_long_row && slice_lines * region.depth > most_padded_lines) {
+    return {region.width * channels, region.width * channels * region.height};
+  }
+  return {row_lines * line, slice_lines * line};
+}
+
 /// Fills `out` with its region of an image, converted and extended by the edge rule.
 void assemble(const TiledImage& image, Edge edge, const Conversion& conversion, const Floats& out, Simd simd,
               Scratch& scratch) {
@@ -150,17 +164,21 @@ Floats as_floats(const Pixels& pixels) {
 }
 
 Floats scratch_floats(const Region& region, int channels, Scratch& scratch) {
-  constexpr std::int64_t line = 64 / sizeof(float);  // The floats in one cache line.
-  // Strides of an odd number of lines spread the rows and slices over all the cache's sets.
-  const std::int64_t row_lines = divide_up(region.width * channels, line) | 1;
-  const std::int64_t slice_lines = (row_lines * region.height) | 1;
-  // That padding multiplies the size of short rows, and the budget does not count it. So very many are packed instead.
-  constexpr std::int64_t least_lines_of_long_row = 8, most_uncounted_lines = (16 << 20) / 64;
-  if (row_lines < least_lines_of_long_row && slice_lines * region.depth > most_uncounted_lines) {
-    const std::int64_t row = region.width * channels, slice = row * region.height;
-    return {scratch.floats(slice * region.depth), region, channels, row, slice};
-  }
-  return {scratch.floats(slice_lines * line * region.depth), region, channels, row_lines * line, slice_lines * line};
+  const auto [row, slice] = scratch_strides(region, channels);
+  return {scratch.floats(slice * region.depth), region, channels, row, slice};
+}
+
+double bytes_of_scratch_floats(const Region& region, int channels) {
+  // The strides of a larger region could overflow, and no budget has room for it anyway.
+  constexpr double most_pixels = 0x1p48;
+  if (region.empty() || volume_of(region) > most_pixels) return volume_of(region) * channels * sizeof(float);
+  return static_cast<double>(scratch_strides(region, channels).second * region.depth) * sizeof(float);
+}
+
+Grid bands_for_threads(const Region& region) {
+  constexpr std::int64_t pixels_per_band = 1 << 16;
+  const std::int64_t rows = divide_up(pixels_per_band, region.width);
+  return {region, {region.width, rows, std::max<std::int64_t>(rows / region.height, 1)}};
 }
 
 ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, const Conversion& conversion, Simd simd,
@@ -173,10 +191,9 @@ ConstFloats gather(const TiledImage& image, const Region& wanted, Edge edge, con
 
 ConstFloats gather_on_all_threads(const TiledImage& image, const Region& wanted, Edge edge,
                                   const Conversion& conversion, Simd simd, Scratch& scratch) {
-  constexpr std::int64_t pixels_per_band = 1 << 16;
   if (const auto view = floats_in_place(image, wanted, conversion)) return *view;
   const Floats out = scratch_floats(wanted, conversion.to().channels(), scratch);
-  const Grid bands{wanted, {wanted.width, divide_up(pixels_per_band, wanted.width), 1}};
+  const Grid bands = bands_for_threads(wanted);
   parallel_for(bands.size(), [&](std::size_t band) {
     Scratch own;
     assemble(image, edge, conversion, part_of(out, bands.tile(band)), simd, own);

@@ -70,6 +70,11 @@ BasicFloats<Float> part_of(const BasicFloats<Float>& all, const Region& part) {
 /// Uninitialised floats. Unless the rows are short and very many, they start on cache lines and do not all fall into
 /// the same cache sets.
 Floats scratch_floats(const Region& region, int channels, Scratch& scratch);
+/// The memory that those take, with their padding.
+double bytes_of_scratch_floats(const Region& region, int channels);
+
+/// Cuts a region, which must not be empty, into bands of whole rows that are each worth a thread's while.
+Grid bands_for_threads(const Region& region);
 
 /// Views pixels whose samples are `f32` as Floats, without copying them.
 Floats as_floats(const Pixels& pixels);

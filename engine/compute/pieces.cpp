@@ -80,6 +80,7 @@ Grid cpu_pieces(const Computation& computation, const Region& tile) {
   constexpr double most_work = 50e6;       // It takes a few milliseconds, so threads finish at nearly the same time.
 
   if (const Region& block = computation.traits().first_block; !block.empty()) return {tile, extent_of(block), block};
+  if (computation.traits().in_order) return {tile, extent_of(tile)};
 
   Extent size{tile.width, tile.height, computation.traits().volumetric ? tile.depth : 1};
   double floats = floats_touched(computation, tile, size);
@@ -102,6 +103,9 @@ Grid device_pieces(const Computation& computation, const Region& tile, const Dev
   constexpr std::int64_t most_rows = 32768;   // some drivers launch at most 65535 groups along y or z
   constexpr std::int64_t widest_aspect = 16;  // long rows suit a device, but a thin piece is mostly halo
 
+  if (computation.traits().in_order || computation.traits().block_rule == BlockRule::one_per_job) {
+    return cpu_pieces(computation, tile);
+  }
   const double most_work = device.kind == "cpu" ? most_core_work * device.compute_units : most_gpu_work;
   const std::array<bool, 3>& uncut = computation.traits().uncut;
   Extent size{tile.width, uncut[1] ? tile.height : std::min(tile.height, most_rows),

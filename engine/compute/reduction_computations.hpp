@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/compute/area_computation.hpp"
 #include "engine/compute/cells.hpp"
+#include "engine/compute/job_computation.hpp"
 
 #include <memory>
 

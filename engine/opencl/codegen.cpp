@@ -65,6 +65,11 @@ public:
     arguments_ += fmt::format("out{0}_, out{0}_held_, JOB{1}, ", i, index_suffix(i));
   }
 
+  void declare_job_region() {
+    parameters_ += "Box JOB, ";
+    arguments_ += "JOB, ";
+  }
+
   /// Appends constants, and returns the index of the first.
   std::size_t add_constants(std::span<const float> values) {
     constants_.insert(constants_.end(), values.begin(), values.end());
@@ -223,10 +228,12 @@ void write_store_function(CodeWriter& code, std::size_t i, const PixelProgram& p
 
 std::string index_suffix(std::size_t index) { return index == 0 ? "" : std::to_string(index); }
 
-GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs) {
+GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs,
+                           bool has_job_region) {
   CodeWriter code;
   for (const KernelInput& input : inputs) write_load_function(code, input);
   for (std::size_t i = 0; i < outputs.size(); ++i) write_store_function(code, i, outputs[i]);
+  if (has_job_region) code.declare_job_region();
   return std::move(code).finish();
 }
 

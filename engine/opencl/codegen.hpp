@@ -30,8 +30,9 @@ struct KernelInput {
 
 /// The code that goes before an area op's source: the macros and functions that ClLaunch describes.
 /// The first input of each output's program is what the kernel stores. If there is only one output, its program may
-/// read more images, which follow the kernel's inputs.
-GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs);
+/// read more images, which follow the kernel's inputs. With `has_job_region`, the job's Box stands in place of outputs.
+GeneratedCode area_prelude(std::span<const KernelInput> inputs, std::span<const PixelProgram> outputs,
+                           bool has_job_region);
 
 /// The function `compute_pixel` for fused point ops, which kernels/point_program.cl calls. It has an input for each of
 /// the program's, and one output.

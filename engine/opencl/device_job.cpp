@@ -1,6 +1,7 @@
 #include "engine/opencl/device_job.hpp"
 
 #include "engine/tiles/edges.hpp"
+#include "engine/tiles/summary_tile.hpp"
 #include "kernels/set_constants.hpp"
 
 #include <fmt/format.h>
@@ -75,6 +76,11 @@ void DeviceJob::bind_output(const Tile& tile, const Region& region) {
   regions_.push_back(region);
 }
 
+void DeviceJob::bind_region(const Region& region) {
+  images_.emplace_back(box_of(region));
+  regions_.push_back(region);
+}
+
 void DeviceJob::bind(const Tile& tile, const Region& region) {
   images_.emplace_back(ClBuffer{tile.memory.get()});
   images_.emplace_back(box_of(tile.pixels.region));
@@ -133,6 +139,12 @@ void DeviceJob::launch(const ClLaunch& launch, std::initializer_list<ClArgument>
   // cancelled render stop between them.
   if (session_.device.info().kind == "cpu" && !session_.running_ahead) session_.device.finish();
   throw_if_cancelled();
+}
+
+const std::any& DeviceJob::summary(std::size_t index) const {
+  if (session_.is_rehearsal) throw RehearsalEnded{};
+  for (const TiledImage& summary : summaries_) session_.summaries.insert(summary.tile(0).memory);
+  return summary_among(summaries_, index);
 }
 
 void DeviceJob::download(ClBuffer buffer, std::span<std::byte> bytes, std::size_t offset) {

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 namespace kiln {
 
@@ -21,6 +22,8 @@ struct DeviceSession {
   std::uint64_t launches = 0, table_bytes = 0, downloaded_bytes = 0;
   /// Whether the device is a stand-in, which has no data to give to an op.
   bool is_rehearsal = false;
+  /// The summaries that jobs have read. They last as long as `tables`, so that an op can make a table of one.
+  std::set<std::shared_ptr<void>> summaries{};
 };
 
 /// Ends an op's `cl_process()` where it asks a stand-in for data. It is no std::exception, so that the op lets it pass.
@@ -49,6 +52,10 @@ public:
   void bind_constants(const TiledImage& image, const Format& format, std::size_t first);
   /// Adds the next output, for the current piece.
   void bind_output(const Tile& tile, const Region& region);
+  /// Gives the current piece its region, for a job without outputs: see `KernelImages::has_job_region`.
+  void bind_region(const Region& region);
+  /// Sets the summaries, for all pieces.
+  void bind_summaries(std::span<const TiledImage> summaries) { summaries_ = summaries; }
 
   /// Calls `launch_kernels` for each piece, once the inputs are bound. It then waits for those kernels, and throws
   /// their failure, unless the session runs ahead.
@@ -60,7 +67,7 @@ public:
   ClBuffer upload(std::span<const std::byte> bytes) override;
   ClBuffer scratch(std::size_t bytes) override;
   void launch(const ClLaunch& launch, std::initializer_list<ClArgument> arguments) override;
-  const std::any& summary(std::size_t /*index*/) const override { throw Error("its layout has no summary"); }
+  const std::any& summary(std::size_t index) const override;
   void download(ClBuffer buffer, std::span<std::byte> bytes, std::size_t offset) override;
 
 private:
@@ -73,6 +80,7 @@ private:
   const GeneratedCode& code_;
   std::vector<ClArgument> images_;
   std::vector<Region> regions_;
+  std::span<const TiledImage> summaries_;
   std::vector<std::shared_ptr<void>> kept_;
   bool finished_ = false;
 };

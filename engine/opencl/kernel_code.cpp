@@ -15,7 +15,7 @@ GeneratedCode write_code(const KernelImages& images, const PixelProgram* program
     loads.push_back({PixelProgram::conversion(input.stored, input.computed), input.edge});
   for (const auto& output : images.outputs)
     stores.push_back(program != nullptr ? *program : PixelProgram::conversion(output.computed, output.stored));
-  return area_prelude(loads, stores);
+  return area_prelude(loads, stores, images.has_job_region);
 }
 
 /// Code with the right text. The constants of its program may be those of another program of the same shape.

@@ -19,6 +19,8 @@ struct KernelImages {
     friend bool operator==(const Image&, const Image&) = default;
   };
   std::vector<Image> inputs, outputs;
+  /// Whether a kernel without outputs is given `JOB` all the same.
+  bool has_job_region = false;
 
   friend bool operator==(const KernelImages&, const KernelImages&) = default;
 };

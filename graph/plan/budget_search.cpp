@@ -50,6 +50,13 @@ bool has_working_memory_on_host(const Stage& stage) {
          std::ranges::any_of(stage.working_memory, [](const WorkingMemory& memory) { return memory.bytes > 0; });
 }
 
+/// Whether a stage runs an op whose jobs no budget can make smaller than whole lines or blocks of its image.
+bool has_whole_jobs(const Stage& stage) {
+  return stage.computation && stage.computation->traits().reads_areas && stage.computation->traits().has_whole_jobs();
+}
+
+bool is_one_job(const Stage& stage) { return has_whole_jobs(stage) && stage.outputs.front().grid.size() == 1; }
+
 /// Marks the output that holds the most host memory at the schedule's peak, so that its tiles go to a temporary file.
 /// Returns false if no output is worth spilling.
 bool spill_largest_output(Plan& plan) {
@@ -61,10 +68,16 @@ bool spill_largest_output(Plan& plan) {
     std::size_t tiles = 0;
   };
 
+  HostPeak peak = host_peak_of(plan.schedule);
+  if (peak.task != nullptr && is_one_job(plan.stages[peak.task->stage])) {
+    // That job would read all of these back at once.
+    for (const std::size_t index : peak.task->reads) peak.tiles.erase(index);
+  }
   std::map<Port, Held> held;
-  for (const std::size_t index : tiles_held_at_host_peak(plan.schedule)) {
+  for (const std::size_t index : peak.tiles) {
     const StoredTile& tile = plan.schedule.tiles[index];
-    if (plan.stages[tile.port.owner].kind == StageKind::reduce) continue;
+    const Stage& stage = plan.stages[tile.port.owner];
+    if (stage.kind == StageKind::reduce || stage.outputs.front().is_object || is_one_job(stage)) continue;
     held[tile.port].bytes += tile.bytes.host;
     ++held[tile.port].tiles;
   }
@@ -76,10 +89,16 @@ bool spill_largest_output(Plan& plan) {
 
 }  // namespace
 
-BudgetSearch::BudgetSearch(const Machine& machine)
-    : machine_(machine), budget_{machine.host_budget}, sizing_{machine.tile_scale} {
+std::uint64_t budget_for_tiles(const DeviceProfile& device) { return device.budget - device.budget / table_share; }
+
+BudgetSearch::BudgetSearch(const Machine& machine, const PlanContext& context, bool holds_large_images)
+    : machine_(machine),
+      context_(context),
+      holds_large_images_(holds_large_images),
+      budget_{machine.host_budget},
+      sizing_{machine.tile_scale} {
   if (!machine.device) return;
-  budget_.device = machine.device->budget - machine.device->budget / table_share;
+  budget_.device = budget_for_tiles(*machine.device);
   max_allocation_ = machine.device->max_allocation;
 }
 
@@ -97,7 +116,7 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
   }
   const bool can_shrink =
       sizing_.scale > least_scale(plan.stages) && !shrinking_has_stalled(schedule) && !is_too_slow_to_refine(schedule);
-  if (can_shrink && (!fits || is_worth_shrinking(schedule.peak))) {
+  if (can_shrink && (!fits || is_worth_shrinking(plan))) {
     previous_ = {schedule.peak, schedule.tasks.size()};
     sizing_.scale /= 2;
     return true;
@@ -109,7 +128,7 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
     sizing_ = {.scale = machine_.tile_scale, .most_gathers = gathers_at_worst, .may_share_inputs = false};
     return true;
   }
-  if (!may_spill() || !spill_largest_output(plan)) refuse();
+  if (!may_spill() || !spill_largest_output(plan)) refuse(plan);
   ++spills_;
   sizing_ = {machine_.tile_scale};
   return true;
@@ -129,7 +148,7 @@ double BudgetSearch::least_scale(const Stages& stages) const {
   // Both come to a few KiB: a plan that is wholly on the device starts from tiles that are 4096 times as large.
   constexpr double least_when_streamed = 0x1p-12, least_when_on_device = 0x1p-24;
   if (machine_.tile > 0) return machine_.tile_scale;  // the user has fixed the size
-  return std::ranges::all_of(stages, &Stage::on_device) ? least_when_on_device : least_when_streamed;
+  return is_wholly_on_device(stages) ? least_when_on_device : least_when_streamed;
 }
 
 bool BudgetSearch::buffers_fit(const Schedule& schedule) const {
@@ -137,11 +156,14 @@ bool BudgetSearch::buffers_fit(const Schedule& schedule) const {
 }
 
 /// Whether tiles that already fit should shrink all the same, to leave room for tasks to run ahead.
-bool BudgetSearch::is_worth_shrinking(const MemoryUse& peak) const {
+bool BudgetSearch::is_worth_shrinking(const Plan& plan) const {
   // Memory beyond this buys little speed, but tiles below this scale lose some.
   constexpr std::uint64_t modest_peak = 128 * mebibyte;
   constexpr double least_efficient_scale = 0.25;
-  const bool leaves_room = peak.within({std::min(modest_peak, budget_.host / 2), budget_.device / 2});
+  // Smaller tiles cannot make a plan modest that has whole images in hand.
+  const bool can_be_modest = !holds_large_images_ && std::ranges::none_of(plan.stages, has_whole_jobs);
+  const std::uint64_t host = can_be_modest ? std::min(modest_peak, budget_.host / 2) : budget_.host / 2;
+  const bool leaves_room = plan.schedule.peak.within({host, budget_.device / 2});
   return !leaves_room && !machine_.caches_tiles && sizing_.scale > least_efficient_scale;
 }
 
@@ -164,15 +186,35 @@ bool BudgetSearch::may_spill() const {
   return least_needed_.host > budget_.host && spills_ < most_spills && reads_scheduled_ <= most_reads;
 }
 
-void BudgetSearch::refuse() const {
-  const auto message = [](const char* flag, std::uint64_t bytes) {
-    return fmt::format("this graph does not fit its budget: it needs --{} {}M", flag, divide_up(bytes, mebibyte));
+/// The start of an error's message, which names the op whose one job takes much of the budget. It is empty if none
+/// does.
+std::string BudgetSearch::culprit_in(const Plan& plan, bool on_device) const {
+  const Stage* culprit = nullptr;
+  std::uint64_t most = on_device ? std::min(budget_.device, max_allocation_) / 2 : budget_.host / 2;
+  for (const Task& task : plan.schedule.tasks) {
+    const Stage& stage = plan.stages[task.stage];
+    if (!has_whole_jobs(stage) || stage.on_device != on_device) continue;
+    MemoryUse bytes = task.output_bytes + task.temporary_bytes;
+    bytes.host += counted_bytes(stage.working_memory[task.tile].bytes_per_thread);
+    if (bytes.on(on_device) > most) std::tie(culprit, most) = std::pair{&stage, bytes.on(on_device)};
+  }
+  if (culprit == nullptr) return {};
+  return fmt::format("{}: it works on {} at once, so ", context_.label_of(culprit->nodes.front()),
+                     is_one_job(*culprit) ? "the whole image" : "large parts of the image");
+}
+
+void BudgetSearch::refuse(const Plan& plan) const {
+  const auto message = [&](bool on_device, std::uint64_t bytes) {
+    return fmt::format("{}this graph does not fit its budget: it needs --{} {}M", culprit_in(plan, on_device),
+                       on_device ? "device-memory" : "memory", divide_up(bytes, mebibyte));
   };
   const auto [host, device] = least_needed_;
-  if (host > budget_.host) throw OverBudgetFailure<Error>(message("memory", host));
-  if (device <= budget_.device) throw DeviceFailure("this graph needs a larger buffer than the device allows");
+  if (host > budget_.host) throw OverBudgetFailure<Error>(message(false, host));
+  if (device <= budget_.device) {
+    throw DeviceFailure(culprit_in(plan, true) + "this graph needs a larger buffer than the device allows");
+  }
   const std::uint64_t for_tables = device / (table_share - 1) + 1;
-  throw OverBudgetFailure<DeviceFailure>(message("device-memory", device + for_tables));
+  throw OverBudgetFailure<DeviceFailure>(message(true, device + for_tables));
 }
 
 }  // namespace kiln

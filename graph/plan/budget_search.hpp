@@ -4,6 +4,9 @@
 
 namespace kiln {
 
+/// The part of a device's budget that tiles and scratch memory may take.
+std::uint64_t budget_for_tiles(const DeviceProfile& device);
+
 /// The search for a plan that fits the memory budgets. It tries these remedies in order:
 /// 1. Tiles that were enlarged to gather their input less often go back towards their usual size.
 /// 2. All tiles are halved until they fit, or until halving no longer helps.
@@ -11,7 +14,8 @@ namespace kiln {
 /// 4. The largest intermediate image spills to a temporary file, and the search starts from the beginning.
 class BudgetSearch {
 public:
-  explicit BudgetSearch(const Machine& machine);
+  /// `holds_large_images` is the result of `order_reductions`.
+  BudgetSearch(const Machine& machine, const PlanContext& context, bool holds_large_images);
 
   /// What to give to `cut_into_tiles` for the next try.
   const TileSizing& sizing() const { return sizing_; }
@@ -33,12 +37,15 @@ private:
 
   double least_scale(const Stages& stages) const;
   bool buffers_fit(const Schedule& schedule) const;
-  bool is_worth_shrinking(const MemoryUse& peak) const;
+  bool is_worth_shrinking(const Plan& plan) const;
   bool shrinking_has_stalled(const Schedule& schedule) const;
   bool may_spill() const;
-  [[noreturn]] void refuse() const;
+  std::string culprit_in(const Plan& plan, bool on_device) const;
+  [[noreturn]] void refuse(const Plan& plan) const;
 
   const Machine& machine_;
+  const PlanContext& context_;
+  bool holds_large_images_;
   MemoryUse budget_;
   std::uint64_t max_allocation_ = 0;
 

@@ -1,5 +1,9 @@
 #include "graph/plan/cost.hpp"
 
+#include "engine/compute/fused_program.hpp"
+
+#include <kiln/engine/formula.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -66,6 +70,20 @@ double startup_seconds(const Stages& stages, const DeviceProfile& device) {
 }
 
 }  // namespace
+
+double step_operations(const Step& step) {
+  const StepOutput& first = step.outputs.front();
+  if (const auto* point = step.as<PointStep>()) {
+    const Formula* formula = point->formula;
+    const double calls =
+        volume_of(first.region) * (formula == nullptr || formula->per_channel ? first.format.channels() : 1);
+    return formula == nullptr ? calls : calls * operations_in(*formula, point->constants);
+  }
+  if (const auto* reduce = step.as<ReduceStep>()) return volume_of(reduce->shape.covered) * reduce->shape.work();
+  if (const JobLayout* jobs = step.jobs())
+    return volume_of(step.is_reduction() ? jobs->bounds : first.region) * jobs->work;
+  return 0;
+}
 
 double compute_seconds(double bytes, double operations, bool on_device, const Machine& machine) {
   const Rates& rates = on_device ? machine.device->rates : machine.cpu;

@@ -18,6 +18,10 @@ struct Cost {
   double startup = 0;
 };
 
+/// The arithmetic of a step that is needed, in the unit of `AreaLayout::work`. Files count for nothing, and a repeat is
+/// priced by the steps of its round.
+double step_operations(const Step& step);
+
 /// The time to touch some bytes and do some arithmetic, on the CPU or the device, with nothing else running.
 double compute_seconds(double bytes, double operations, bool on_device, const Machine& machine);
 

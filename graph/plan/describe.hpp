@@ -18,6 +18,8 @@ struct DescribeContext {
   std::function<void(Steps steps)> run_now;
   /// Null if the engine has no cache.
   ExpansionCache* expansions = nullptr;
+  /// See `Expansion::pixels_per_job`.
+  std::function<std::int64_t(std::size_t bytes_per_pixel)> pixels_per_job;
 };
 
 /// What `describe` has found out about one node of the graph.

@@ -1,6 +1,7 @@
 #include "engine/compute/area_computation.hpp"
 #include "engine/compute/point_computation.hpp"
 #include "engine/compute/repeat_computation.hpp"
+#include "engine/pixels/wide_samples.hpp"
 #include "graph/plan/fuse_points.hpp"
 #include "graph/plan/passes.hpp"
 #include "graph/plan/step_groups.hpp"
@@ -39,6 +40,13 @@ Round round_of(const RepeatStep& repeat) {
   return round;
 }
 
+/// The pixels that a step reduces. There are none unless it is a reduction.
+Region covered_by(const Step& step) {
+  if (const auto* reduce = step.as<ReduceStep>()) return reduce->shape.covered;
+  if (const auto* summary = step.as<SummaryStep>()) return summary->shape.jobs.bounds;
+  return {};
+}
+
 /// Makes a stage of each group of steps.
 class Fuser {
 public:
@@ -56,12 +64,13 @@ private:
     const Step& step = steps_.all[index];
     Stage stage{.on_device = step.on_device,
                 .nodes = nodes_of(group),
-                .is_conversion = step.is_conversion && group.steps.size() == 1};
+                .is_conversion = step.is_conversion && group.steps.size() == 1,
+                .sweep = step.sweep,
+                .waits_on_host = step.waits_on_host};
 
-    const auto* reduce = step.as<ReduceStep>();
-    if (reduce != nullptr && !reduce->shape.covered.empty()) {
-      stage.inputs.push_back({Port{stages_.size(), 0}, reduce->shape.covered});
-      stages_.push_back(accumulation_stage(step));
+    if (const Region covered = covered_by(step); !covered.empty()) {
+      stage.inputs.push_back({Port{stages_.size(), 0}, covered});
+      stages_.push_back(accumulation_stage(step, covered));
     }
     stage.outputs.reserve(step.outputs.size());
     for (std::size_t output = 0; output < step.outputs.size(); ++output) add_output(stage, {index, output});
@@ -78,8 +87,15 @@ private:
       stage.kind = StageKind::write;
       stage.write = *write;
       stage.inputs = inputs_of(step);
-    } else if (reduce != nullptr) {
+    } else if (const auto* values = step.as<ValuesStep>()) {
+      stage.kind = StageKind::values;
+      stage.values = *values;
+      stage.inputs = inputs_of(step);
+    } else if (const auto* reduce = step.as<ReduceStep>()) {
       stage.computation = reduction_result(reduce->shape);
+    } else if (const auto* summary = step.as<SummaryStep>()) {
+      stage.on_device = false;
+      stage.computation = summary_result(summary->shape);
     } else if (const auto* repeat = step.as<RepeatStep>()) {
       stage.inputs = inputs_of(step);
       stage.computation = repeat_computation(round_of(*repeat), repeat->most_rounds);
@@ -113,6 +129,7 @@ private:
         last = *copy;
         output.format = steps_.output({last, 0}).format;
         output.key = steps_.output({last, 0}).key;
+        stage.waits_on_host |= steps_.all[last].waits_on_host;
         stored_at_[{last, 0}] = here;
       }
     }
@@ -132,42 +149,39 @@ private:
     return inputs;
   }
 
-  std::vector<AreaInput> readings_of(const Step& step, const std::optional<Format>& moved_as = {}) const {
+  std::vector<AreaInput> readings_of(const Step& step) const {
     std::vector<AreaInput> inputs;
     for (const StepInput& input : step.inputs) {
+      if (input.is_summary) continue;
       const StepOutput& source = steps_.output(input.from);
-      inputs.push_back({source.bounds, moved_as.value_or(source.format), moved_as.value_or(input.wanted), input.edge});
+      const std::optional<Format> bits = input.as_bits ? bits_as_floats(source.format) : std::nullopt;
+      inputs.push_back({source.bounds, bits.value_or(source.format), bits.value_or(input.wanted), input.edge});
     }
     return inputs;
   }
 
-  Stage accumulation_stage(const Step& step) const {
-    const ReduceStep& reduce = *step.as<ReduceStep>();
-    const Region& covered = reduce.shape.covered;
+  Stage accumulation_stage(const Step& step, const Region& covered) const {
+    const auto* summary = step.as<SummaryStep>();
+    const StepOutput state{
+        .bounds = covered, .format = step.inputs.front().wanted, .region = covered, .is_object = summary != nullptr};
     return {.kind = StageKind::reduce,
             .inputs = inputs_of(step),
-            .outputs = {{{covered, step.inputs.front().wanted, covered}}},
+            .outputs = {{state}},
             .on_device = step.on_device,
             .nodes = {step.node},
-            .computation = accumulation(reduce.shape, readings_of(step)),
-            .sweep = reduce.sweep};
+            .computation = summary != nullptr ? summary_accumulation(summary->shape, readings_of(step))
+                                              : accumulation(step.as<ReduceStep>()->shape, readings_of(step)),
+            .sweep = step.sweep};
   }
 
   AreaWork area_work(const Step& step, const Stage& stage) const {
     const AreaStep& area = *step.as<AreaStep>();
-    AreaWork work{.op = area.op,
-                  .inputs = readings_of(step, area.moved_as),
-                  .volumetric = area.volumetric,
-                  .work = area.work,
-                  .device_scratch_bytes = area.device_scratch_bytes,
-                  .host_scratch_bytes = area.host_scratch_bytes,
-                  .uncut = step.uncut,
-                  .block = area.block};
+    AreaWork work{.op = area.op, .jobs = area.jobs, .inputs = readings_of(step)};
     for (std::size_t i = 0; i < step.outputs.size(); ++i) {
       const Format& declared = step.outputs[i].format;
-      work.outputs.push_back({step.outputs[i].bounds,
-                              area.moved_as.value_or(declared.working(declared.light, declared.alpha)),
-                              area.moved_as.value_or(stage.outputs[i].format)});
+      const std::optional<Format> bits = area.writes_bits[i] ? bits_as_floats(declared) : std::nullopt;
+      work.outputs.push_back({step.outputs[i].bounds, bits.value_or(declared.working(declared.light, declared.alpha)),
+                              bits.value_or(stage.outputs[i].format)});
     }
     return work;
   }

@@ -152,7 +152,7 @@ public:
   }
 
   void add_writer(const Wire& wire, const Format& format, OpenWriter open) override {
-    if (!std::ranges::binary_search(scope_.context.saves, scope_.node)) return;
+    if (!is_run_as_save()) return;
     builder_.write(wire, format, scope_.context.region, std::move(open));
   }
 
@@ -167,12 +167,26 @@ public:
     scope_.context.run_now(std::move(pass));
   }
 
-  Summary add_summary(std::shared_ptr<const ReductionOp>) override { throw Error("summaries are not built yet"); }
-  void add_values(const Summary&, OpenTableWriter) override {}
-  void add_values(const Wire&, std::vector<std::string>) override {}
-  std::int64_t pixels_per_job(std::size_t) const override { return 1 << 24; }
+  Summary add_summary(std::shared_ptr<const ReductionOp> op) override { return builder_.summarise(std::move(op)); }
+
+  void add_values(const Summary& table, OpenTableWriter open) override {
+    builder_.values(table, is_run_as_save(), std::move(open));
+  }
+
+  void add_values(const Wire& image, std::vector<std::string> column_names) override {
+    builder_.values(image, std::move(column_names));
+  }
+
+  std::int64_t pixels_per_job(std::size_t bytes_per_pixel) const override {
+    const std::int64_t pixels = scope_.context.pixels_per_job(bytes_per_pixel);
+    // A summary may depend on the size of the blocks, and the answer changes when a device is opened.
+    builder_.depend_on(pixels);
+    return pixels;
+  }
 
 private:
+  bool is_run_as_save() const { return std::ranges::binary_search(scope_.context.saves, scope_.node); }
+
   bool is_main(const std::optional<Wire>& input) const { return has_main_input(op_) && &input == inputs_.data(); }
 
   /// The place of the first input to which this image is connected, or the number of inputs if there is none.

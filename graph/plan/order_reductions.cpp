@@ -1,167 +1,173 @@
+#include "graph/plan/cost.hpp"
 #include "graph/plan/passes.hpp"
+#include "graph/plan/sweeps.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 #include <set>
 
 namespace kiln {
 namespace {
 
-bool is_reduction(const Step& step) { return step.as<ReduceStep>() != nullptr; }
+/// The numbers of some sweeps. The goals count as one more sweep, which is the last.
+using SweepSet = std::set<std::size_t>;
 
-/// Reductions that share some of the steps before them, and do not wait for each other. They go over their images
-/// together, so that those steps stream.
-struct Sweep {
-  std::vector<std::size_t> reductions;
-  /// The steps that make their images, back to sources and to the results of earlier reductions.
-  std::vector<std::size_t> feeding;
-  /// The images that steps outside the sweep read too. They stay in memory until it ends, unless they are made twice.
-  std::set<Port> held_on_host, held_on_device;
+/// Says whether a step that several sweeps read, from the given one on, is made once and held.
+using HoldingRule = std::function<bool(std::size_t step, std::size_t first_sweep)>;
+
+/// Goes backward from the goals, and finds the sweeps in which each step runs. It is none for a step that is not
+/// needed.
+std::vector<SweepSet> sweeps_that_run(const Steps& steps, std::size_t last_sweep, const HoldingRule& is_held) {
+  std::vector<SweepSet> runs_in(steps.all.size());
+  for (const std::size_t goal : steps.goals) runs_in[goal] = {last_sweep};
+  for (std::size_t index = steps.all.size(); index-- > 0;) {
+    const Step& step = steps.all[index];
+    SweepSet& sweeps = runs_in[index];
+    if (!step.is_needed()) {
+      sweeps.clear();
+    } else if (step.is_reduction()) {
+      sweeps = {step.sweep};
+    } else if (sweeps.size() > 1 && is_held(index, *sweeps.begin())) {
+      sweeps = {*sweeps.begin()};
+    }
+    for (const StepInput& input : step.inputs) runs_in[input.from.owner].insert(sweeps.begin(), sweeps.end());
+  }
+  return runs_in;
+}
+
+double output_bytes_of(const Step& step) {
+  double bytes = 0;
+  for (const StepOutput& output : step.outputs) bytes += output.needed_bytes();
+  return bytes;
+}
+
+/// For each step, whether making its result again would cost more than holding it, even in a temporary file.
+std::vector<bool> costly_steps(const Steps& steps) {
+  // About this much arithmetic takes as long as writing a byte to fresh memory or to a file, and reading it again.
+  constexpr double operations_per_held_byte = 32;
+
+  // Each step counts the costliest chain of steps that leads to it, from a source or from the result of a reduction.
+  std::vector<double> operations;
+  std::vector<bool> costly;
+  for (const Step& step : steps.all) {
+    double chain = 0;
+    if (step.is_needed() && !step.is_reduction()) {
+      for (const StepInput& input : step.inputs) chain = std::max(chain, operations[input.from.owner]);
+      // An op with an uncut axis has its input held, so nothing is gained by running it again.
+      chain += std::ranges::count(step.uncut, true) > 0 ? HUGE_VAL : step_operations(step);
+    }
+    operations.push_back(chain);
+    costly.push_back(chain > output_bytes_of(step) * operations_per_held_byte);
+  }
+  return costly;
+}
+
+/// The memory that images take while they are held from one sweep to another.
+struct HeldBytes {
+  double host = 0, device = 0;
 };
 
-/// For each step, the most reductions that lie on a path to it.
-std::vector<std::size_t> reductions_before(const Steps& steps) {
-  std::vector<std::size_t> counts;
-  for (const Step& step : steps.all) {
-    std::size_t most = 0;
-    for (const StepInput& input : step.inputs) {
-      most = std::max(most, counts[input.from.owner] + (is_reduction(steps.all[input.from.owner]) ? 1 : 0));
-    }
-    counts.push_back(most);
-  }
-  return counts;
-}
-
-/// Groups reductions that share a step, by union-find. For each step that is one of them or feeds one, it gives the
-/// reduction that represents its group.
-std::vector<std::optional<std::size_t>> sweep_of_each(const Steps& steps, std::span<const std::size_t> reductions) {
-  std::vector<std::optional<std::size_t>> sweep(steps.all.size());
-  for (const std::size_t reduction : reductions) sweep[reduction] = reduction;
-  // Each entry names a reduction of the same group. The group's representative names itself.
-  const auto leader = [&](std::size_t step) {
-    while (sweep[step] != step) step = *(sweep[step] = sweep[*sweep[step]]);
-    return step;
-  };
-  for (std::size_t index = steps.all.size(); index-- > 0;) {
-    if (!sweep[index]) continue;
-    for (const StepInput& input : steps.all[index].inputs) {
-      const std::size_t source = input.from.owner;
-      if (is_reduction(steps.all[source])) continue;
-      const std::size_t ours = leader(index), joined = sweep[source] ? leader(source) : source;
-      sweep[joined] = ours;
-    }
-  }
-  for (std::size_t index = 0; index < sweep.size(); ++index) {
-    if (sweep[index]) sweep[index] = leader(index);
-  }
-  return sweep;
-}
-
-/// Adds the sweeps of some reductions, none of which depends on another.
-void add_sweeps(std::vector<Sweep>& all, const Steps& steps, std::span<const std::size_t> reductions) {
-  const std::vector<std::optional<std::size_t>> sweep_of = sweep_of_each(steps, reductions);
-  std::map<std::size_t, Sweep> sweeps;
+/// For each step, what holding its result would take. An upload is held in the place of its image.
+std::vector<HeldBytes> bytes_to_hold(const Steps& steps) {
+  std::vector<HeldBytes> held(steps.all.size());
   for (std::size_t index = 0; index < steps.all.size(); ++index) {
     const Step& step = steps.all[index];
-    if (sweep_of[index]) {
-      Sweep& sweep = sweeps[*sweep_of[index]];
-      (is_reduction(step) ? sweep.reductions : sweep.feeding).push_back(index);
-      continue;
-    }
+    if (step.as<ExternalStep>() == nullptr)
+      (step.on_device ? held[index].device : held[index].host) = output_bytes_of(step);
     for (const StepInput& input : step.inputs) {
       const Step& source = steps.all[input.from.owner];
-      if (!step.is_needed() || !sweep_of[input.from.owner] || is_reduction(source)) continue;
-      Sweep& sweep = sweeps[*sweep_of[input.from.owner]];
-      const bool is_callers = source.as<ExternalStep>() != nullptr;
-      if (source.on_device ? !is_callers : step.on_device) sweep.held_on_device.insert(input.from);
-      if (!source.on_device && !is_callers) sweep.held_on_host.insert(input.from);
+      const bool is_uploaded = step.is_needed() && step.on_device && !source.on_device;
+      if (is_uploaded) held[input.from.owner].device = output_bytes_of(source);
     }
   }
-  for (auto& [leader, sweep] : sweeps) all.push_back(std::move(sweep));
+  return held;
 }
 
-/// The sweeps, each after those whose results it reads.
-std::vector<Sweep> sweeps_of(const Steps& steps) {
-  const std::vector<std::size_t> earlier = reductions_before(steps);
-  std::map<std::size_t, std::vector<std::size_t>> by_earlier;
-  for (std::size_t index = 0; index < steps.all.size(); ++index) {
-    if (is_reduction(steps.all[index]) && steps.all[index].is_needed()) by_earlier[earlier[index]].push_back(index);
-  }
-  std::vector<Sweep> sweeps;
-  for (const auto& [count, reductions] : by_earlier) add_sweeps(sweeps, steps, reductions);
-  return sweeps;
-}
-
-/// The memory that a plan has left for holding images between their reduction and their later use.
+/// The memory that a plan can spare for holding images, even though they would be cheap to make again.
 class HoldingBudget {
 public:
   explicit HoldingBudget(const Machine& machine) {
     constexpr double share_of_budget = 0.25;
     // Without a cache, a plan stays small where it can. Beyond this, fresh memory costs about as much as a second read.
     constexpr double modest_bytes = 96 << 20;
-    host_ = static_cast<double>(machine.host_budget) * share_of_budget;
-    if (!machine.caches_tiles) host_ = std::min(host_, modest_bytes);
-    if (machine.device) device_ = static_cast<double>(machine.device->budget) * share_of_budget * machine.tile_scale;
+    left_.host = static_cast<double>(machine.host_budget) * share_of_budget;
+    if (!machine.caches_tiles) left_.host = std::min(left_.host, modest_bytes);
+    if (machine.device)
+      left_.device = static_cast<double>(machine.device->budget) * share_of_budget * machine.tile_scale;
   }
 
-  /// Reserves memory for the images that a sweep holds. Returns false, and reserves none, if there is not enough.
-  bool try_reserve(const Steps& steps, const Sweep& sweep) {
-    const auto bytes_of = [&](const std::set<Port>& ports) {
-      return std::accumulate(ports.begin(), ports.end(), 0.0,
-                             [&](double sum, Port port) { return sum + steps.output(port).needed_bytes(); });
-    };
-    const double host = bytes_of(sweep.held_on_host), device = bytes_of(sweep.held_on_device);
-    if (host > host_ || device > device_) return false;
-    host_ -= host;
-    device_ -= device;
+  /// Returns false, and reserves nothing, if there is not enough.
+  bool try_reserve(const HeldBytes& bytes) {
+    if (bytes.host > left_.host || bytes.device > left_.device) return false;
+    left_ = {left_.host - bytes.host, left_.device - bytes.device};
     return true;
   }
 
 private:
-  double host_ = 0, device_ = 0;
+  HeldBytes left_;
 };
 
-/// Gives each of these sweeps its own copies of the steps that feed it. Each copy goes right after its original.
-void copy_feeding_steps(Steps& steps, std::span<const Sweep* const> sweeps) {
-  std::vector<std::vector<const Sweep*>> copied_for(steps.all.size());
-  std::vector<const Sweep*> reduces_for(steps.all.size());
-  for (const Sweep* sweep : sweeps) {
-    for (const std::size_t index : sweep->feeding) copied_for[index].push_back(sweep);
-    for (const std::size_t index : sweep->reductions) reduces_for[index] = sweep;
-  }
+/// For each sweep, whether the budget can spare the memory for all of its images that later sweeps read.
+std::vector<bool> sweeps_held_whole(const Steps& steps, std::size_t last_sweep, const std::vector<HeldBytes>& to_hold,
+                                    HoldingBudget& budget) {
+  std::vector<HeldBytes> of_sweep(last_sweep);
+  sweeps_that_run(steps, last_sweep, [&](std::size_t step, std::size_t sweep) {
+    of_sweep[sweep] = {of_sweep[sweep].host + to_hold[step].host, of_sweep[sweep].device + to_hold[step].device};
+    return true;
+  });
+  std::vector<bool> held;
+  held.reserve(of_sweep.size());
+  for (const HeldBytes& bytes : of_sweep) held.push_back(budget.try_reserve(bytes));
+  return held;
+}
 
+/// Gives each step a copy for each sweep in which it runs. The copies stand where the step stood.
+void copy_for_sweeps(Steps& steps, const std::vector<SweepSet>& runs_in) {
   std::vector<Step> all;
-  // By the sweep that a copy is for, or null for the original, and by the old index.
-  std::map<std::pair<const Sweep*, std::size_t>, std::size_t> new_index;
-  const auto append = [&](std::size_t index, const Sweep* known_to, const Sweep* reads_from) {
-    new_index[{known_to, index}] = all.size();
-    for (StepInput& input : all.emplace_back(steps.all[index]).inputs) {
-      std::size_t& owner = input.from.owner;
-      owner = new_index.at({is_reduction(steps.all[owner]) ? nullptr : reads_from, owner});
+  std::vector<std::size_t> first_copy;
+  const auto append = [&](std::size_t index, std::size_t sweep) {
+    Step& step = all.emplace_back(steps.all[index]);
+    step.sweep = sweep;
+    for (StepInput& input : step.inputs) {
+      // A step that has no copy for this sweep has just one, which is held.
+      const SweepSet& sweeps = runs_in[input.from.owner];
+      const auto own = sweeps.find(sweep);
+      input.from.owner = first_copy[input.from.owner] + (own != sweeps.end() ? std::distance(sweeps.begin(), own) : 0);
     }
   };
   for (std::size_t index = 0; index < steps.all.size(); ++index) {
-    append(index, nullptr, reduces_for[index]);
-    for (const Sweep* sweep : copied_for[index]) append(index, sweep, sweep);
+    first_copy.push_back(all.size());
+    if (runs_in[index].empty()) append(index, 0);
+    for (const std::size_t sweep : runs_in[index]) append(index, sweep);
   }
   steps.all = std::move(all);
-  for (std::size_t& goal : steps.goals) goal = new_index.at({nullptr, goal});
+  for (std::size_t& goal : steps.goals) goal = first_copy[goal];
 }
 
 }  // namespace
 
-void order_reductions(Steps& steps, const Machine& machine) {
-  const std::vector<Sweep> sweeps = sweeps_of(steps);
+bool order_reductions(Steps& steps, const Machine& machine) {
+  const std::size_t last_sweep = number_sweeps(steps);
+  if (last_sweep == 0) return false;
+
   HoldingBudget budget{machine};
-  std::vector<const Sweep*> streamed_twice;
-  for (std::size_t number = 0; number < sweeps.size(); ++number) {
-    for (const std::size_t index : sweeps[number].reductions)
-      std::get<ReduceStep>(steps.all[index].action).sweep = number;
-    if (!budget.try_reserve(steps, sweeps[number])) streamed_twice.push_back(&sweeps[number]);
-  }
-  if (streamed_twice.empty()) return;
-  copy_feeding_steps(steps, streamed_twice);
-  find_regions(steps);
+  const std::vector<HeldBytes> to_hold = bytes_to_hold(steps);
+  const std::vector<bool> held_whole = sweeps_held_whole(steps, last_sweep, to_hold, budget);
+  const std::vector<bool> costly = costly_steps(steps);
+  bool holds_large_images = false;
+  for (Step& step : steps.all) step.waits_on_host = false;
+  const std::vector<SweepSet> runs_in = sweeps_that_run(steps, last_sweep, [&](std::size_t step, std::size_t sweep) {
+    if (held_whole[sweep] || !costly[step]) return held_whole[sweep];
+    if (budget.try_reserve(to_hold[step])) return true;
+    holds_large_images = true;
+    steps.all[step].waits_on_host = !budget.try_reserve({.device = to_hold[step].device});
+    return true;
+  });
+
+  const std::size_t steps_before = steps.all.size();
+  copy_for_sweeps(steps, runs_in);
+  if (steps.all.size() > steps_before) find_regions(steps);
+  return holds_large_images;
 }
 
 }  // namespace kiln

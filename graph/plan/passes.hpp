@@ -6,19 +6,22 @@
 
 namespace kiln {
 
-/// Goes backward from the goals, and sets the region of each output to the part that they depend on.
+/// Goes backward from the goals, and sets the region of each output to the part that they depend on. Values whose
+/// summary or image is needed anyway become goals too.
 void find_regions(Steps& steps);
 
-/// Sorts the reductions into sweeps over their images. An image that is both reduced and used is held in between if it
-/// is small. Otherwise the sweep gets its own copy of the steps that make it, so that it streams twice.
-void order_reductions(Steps& steps, const Machine& machine);
+/// Sorts the reductions into sweeps over their images, and decides about each image that several sweeps read. It is
+/// held in between if it is small, or costly to make. Otherwise each sweep gets its own copy of the steps that make it,
+/// so that it streams again. Returns whether a large image is held.
+bool order_reductions(Steps& steps, const Machine& machine);
 
 /// Turns steps into stages. It joins neighbouring point steps, and folds them into the area steps before them.
 /// With `caches_tiles`, the result of an area step is stored as it is, and so is any result before it is converted for
 /// the caller.
 Stages fuse(const Steps& steps, bool caches_tiles);
 
-/// Adds an upload or a download wherever pixels change sides. All the readers of an output share one transfer.
+/// Adds an upload or a download wherever pixels change sides. All the readers of an output share one transfer, except
+/// that an image that waits on the host is uploaded for each sweep.
 Stages add_transfers(const Stages& stages);
 
 /// The ways in which a plan trades speed for memory.

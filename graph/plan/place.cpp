@@ -2,12 +2,11 @@
 
 #include "engine/compute/repeat_computation.hpp"
 #include "engine/hash.hpp"
-#include "engine/pixels/program.hpp"
+#include "graph/plan/budget_search.hpp"
 #include "graph/plan/min_cut.hpp"
 #include "graph/plan/passes.hpp"
 
 #include <fmt/format.h>
-#include <kiln/engine/formula.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -20,11 +19,40 @@ namespace {
 /// For each step, whether it is on the device.
 using Sides = std::vector<bool>;
 
+/// Whether even the least job of an op that works on whole lines or blocks would not fit the device.
+bool is_too_large_for(const DeviceProfile& device, const Steps& steps, const Step& step) {
+  const JobLayout* jobs = step.jobs();
+  if (jobs == nullptr || !device.is_open || !step.is_needed()) return false;
+  const Region job = jobs->least_job();
+  if (volume_of(job) <= 1) return false;
+
+  double total = 0, largest = 0;
+  const auto count = [&](double bytes, int copies) {
+    total += bytes * copies;
+    largest = std::max(largest, bytes);
+  };
+  const double share = volume_of(job) / volume_of(jobs->bounds);
+  for (const StepOutput& output : step.outputs)
+    count(volume_of(output.bounds) * output.format.pixel_bytes() * share, 1);
+  double scratch_pixels = volume_of(job);
+  for (std::size_t i = 0; i < step.inputs.size() - jobs->summaries; ++i) {
+    const StepOutput& source = steps.output(step.inputs[i].from);
+    const auto* summary = step.as<SummaryStep>();
+    const Region needed = summary != nullptr ? summary->shape.op->needs(i, job) : step.needs(i, job, source.bounds);
+    if (i == 0) scratch_pixels = volume_of(needed);
+    // An input is there as tiles, and once more as the buffer that they are gathered into.
+    count(volume_of(intersection(needed, source.bounds)) * source.format.pixel_bytes(), 2);
+  }
+  count(scratch_pixels * static_cast<double>(jobs->device_scratch_bytes), 1);
+  return total > static_cast<double>(budget_for_tiles(device)) || largest > static_cast<double>(device.max_allocation);
+}
+
 /// Whether a step must be on the device (true) or on the CPU (false). Nothing if the planner may choose.
-std::optional<bool> fixed_side(const Step& step, const Machine& machine) {
+std::optional<bool> fixed_side(const Steps& steps, const Step& step, const Machine& machine) {
   if (const auto* external = step.as<ExternalStep>()) return external->pixels.on_device;
   if (!step.has_kernel || !machine.device) return false;
   if (step.pin != Pin::none && !step.is_conversion) return step.pin == Pin::opencl;
+  if (!machine.prefers_device && is_too_large_for(*machine.device, steps, step)) return false;
   return std::nullopt;
 }
 
@@ -33,7 +61,7 @@ Sides all_on(bool device, const Steps& steps, const Machine& machine) {
   Sides sides;
   for (const Step& step : steps.all) {
     sides.push_back(
-        fixed_side(step, machine).value_or(step.is_conversion ? sides[step.inputs.front().from.owner] : device));
+        fixed_side(steps, step, machine).value_or(step.is_conversion ? sides[step.inputs.front().from.owner] : device));
   }
   return sides;
 }
@@ -47,27 +75,18 @@ double running_seconds(const Steps& steps, const Step& step, bool on_device, con
     }
     return seconds * expected_rounds(repeat->most_rounds);
   }
-  const StepOutput& first = step.outputs.front();
-  const double samples = first.needed_bytes() / size_of(first.format.type);
-  if (step.as<PointStep>() == nullptr) {
-    double bytes = 0;
-    for (const StepOutput& output : step.outputs) bytes += output.needed_bytes();
-    for (const StepInput& input : step.inputs) bytes += steps.output(input.from).needed_bytes();
-    const auto* reduce = step.as<ReduceStep>();
-    const double operations = reduce != nullptr ? volume_of(reduce->shape.covered) * reduce->shape.work()
-                                                : samples * step.as<AreaStep>()->work;
-    return compute_seconds(bytes, operations, on_device, machine);
-  }
   // A point step will most likely be fused, and then moves no bytes and needs no launch.
-  const Formula* formula = step.as<PointStep>()->formula;
-  const double work = formula == nullptr ? 1
-                                         : operations_in(*formula, step.as<PointStep>()->constants) /
-                                               (formula->per_channel ? 1 : first.format.channels());
-  return samples * work / (on_device ? machine.device->rates : machine.cpu).operations;
+  if (step.as<PointStep>() != nullptr || step.as<ValuesStep>() != nullptr) {
+    return step_operations(step) / (on_device ? machine.device->rates : machine.cpu).operations;
+  }
+  double bytes = 0;
+  for (const StepOutput& output : step.outputs) bytes += output.needed_bytes();
+  for (const StepInput& input : step.inputs) bytes += steps.output(input.from).needed_bytes();
+  return compute_seconds(bytes, step_operations(step), on_device, machine);
 }
 
 double step_seconds(const Steps& steps, const Step& step, bool on_device, const Machine& machine) {
-  const std::optional<bool> fixed = fixed_side(step, machine);
+  const std::optional<bool> fixed = fixed_side(steps, step, machine);
   if (fixed) return *fixed == on_device ? 0 : HUGE_VAL;
   return step.is_needed() ? running_seconds(steps, step, on_device, machine) : 0;
 }
@@ -83,7 +102,7 @@ Sides cheapest_cut(const Steps& steps, const Machine& machine) {
           transfer_seconds(step.outputs.front().needed_bytes(), machine);
     }
     for (const StepInput& input : step.inputs) {
-      if (step.is_needed()) readers[input.from].push_back(problem.items.size());
+      if (step.is_needed() && !input.is_summary) readers[input.from].push_back(problem.items.size());
     }
     problem.items.push_back(item);
   }
@@ -92,7 +111,7 @@ Sides cheapest_cut(const Steps& steps, const Machine& machine) {
     problem.ties.push_back({members, transfer_seconds(steps.output(port).needed_bytes(), machine)});
   }
   Sides sides = cheapest_split(problem);
-  for (std::size_t i = 0; i < sides.size(); ++i) sides[i] = fixed_side(steps.all[i], machine).value_or(sides[i]);
+  for (std::size_t i = 0; i < sides.size(); ++i) sides[i] = fixed_side(steps, steps.all[i], machine).value_or(sides[i]);
   return sides;
 }
 
@@ -196,10 +215,12 @@ Placement place(Steps& steps, const Machine& machine) {
   return placement;
 }
 
-std::string why_placed(const Step& step, const Placement& placement, const Machine& machine) {
+std::string why_placed(const Steps& steps, const Step& step, const Placement& placement, const Machine& machine) {
   if (step.as<ExternalStep>() != nullptr) return "its pixels are there";
   if (!step.has_kernel) return "it has no kernel";
-  return machine.device && step.pin != Pin::none ? "it is pinned" : placement.why;
+  if (machine.device && step.pin != Pin::none) return "it is pinned";
+  const bool was_kept_off = machine.device && !step.on_device && is_too_large_for(*machine.device, steps, step);
+  return was_kept_off ? "it is too large for the device" : placement.why;
 }
 
 }  // namespace kiln

@@ -28,6 +28,6 @@ struct Placement {
 Placement place(Steps& steps, const Machine& machine);
 
 /// The reason why a step is on its side, as `kiln explain` prints it.
-std::string why_placed(const Step& step, const Placement& placement, const Machine& machine);
+std::string why_placed(const Steps& steps, const Step& step, const Placement& placement, const Machine& machine);
 
 }  // namespace kiln

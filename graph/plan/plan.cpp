@@ -13,13 +13,13 @@ Plan make_plan(Steps& steps, const PlanContext& context) {
   plan.placement = place(steps, plan.machine);
   if (plan.awaits_device()) return plan;
 
-  order_reductions(steps, plan.machine);
+  const bool holds_large_images = order_reductions(steps, plan.machine);
   plan.stages = fuse(steps, plan.machine.caches_tiles);
   plan.stages = add_transfers(plan.stages);
 
   // Only a schedule tells how much memory the tiles take, so these passes repeat until one fits the budgets.
   const CacheLookup& cache = context.cache_lookup;
-  BudgetSearch search{plan.machine};
+  BudgetSearch search{plan.machine, context, holds_large_images};
   do {
     cut_into_tiles(plan.stages, plan.machine, search.sizing());
     plan.may_share_inputs = search.sizing().may_share_inputs;

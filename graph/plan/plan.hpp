@@ -39,6 +39,8 @@ struct PlanContext {
   std::function<Machine(const Steps& steps)> machine_for;
   /// Empty if the engine has no cache.
   CacheLookup cache_lookup;
+  /// What an error calls a node.
+  std::function<std::string(std::size_t node)> label_of;
 };
 
 /// Plans the goals of some steps, and leaves the steps with their regions and sides. It may be called on them again.

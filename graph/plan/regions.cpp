@@ -24,9 +24,7 @@ void align_outputs(Step& step) {
   for (StepOutput& output : outputs) output.region = in_proportion(first.region, first.bounds, output.bounds);
 }
 
-}  // namespace
-
-void find_regions(Steps& steps) {
+void find_regions_of_goals(Steps& steps) {
   for (Step& step : steps.all) {
     for (StepOutput& output : step.outputs) output.region = {};
   }
@@ -50,6 +48,20 @@ void find_regions(Steps& steps) {
       }
     }
   }
+}
+
+}  // namespace
+
+void find_regions(Steps& steps) {
+  find_regions_of_goals(steps);
+  const std::size_t goals_before = steps.goals.size();
+  for (std::size_t index = 0; index < steps.all.size(); ++index) {
+    const Step& step = steps.all[index];
+    const auto* values = step.as<ValuesStep>();
+    if (values == nullptr || !values->is_reported || step.is_needed()) continue;
+    if (!steps.output(step.inputs.front().from).region.empty()) steps.goals.push_back(index);
+  }
+  if (steps.goals.size() > goals_before) find_regions_of_goals(steps);
 }
 
 }  // namespace kiln

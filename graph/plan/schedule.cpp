@@ -20,13 +20,15 @@ struct TileRef {
   friend auto operator<=>(const TileRef&, const TileRef&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
-/// Names a queue whose tasks run one at a time and in order. Each file has one, unless it is read in tiles. The
-/// device has three: for uploads, kernels and downloads.
+/// Names a queue whose tasks run one at a time and in order. Each file has one, unless it is read in tiles, and so
+/// has each reduction that takes its jobs in order. The device has three: for uploads, kernels and downloads.
 using SerialQueue = std::pair<StageKind, const void*>;
 
 std::optional<SerialQueue> serial_queue_of(const Stage& stage) {
-  if (stage.computation)
-    return stage.on_device ? std::optional{SerialQueue{StageKind::compute, nullptr}} : std::nullopt;
+  if (stage.computation && stage.on_device) return SerialQueue{StageKind::compute, nullptr};
+  if (stage.computation && stage.computation->traits().in_order)
+    return SerialQueue{stage.kind, stage.computation.get()};
+  if (stage.computation || stage.kind == StageKind::values) return std::nullopt;
   if (stage.kind == StageKind::read && stage.read.stream->tile_size()) return std::nullopt;
   if (stage.kind == StageKind::read) return SerialQueue{stage.kind, stage.read.stream.get()};
   return SerialQueue{stage.kind, stage.write.sink.get()};
@@ -41,10 +43,9 @@ public:
 
   Schedule run() && {
     for (const auto& [sweep, results] : uncached_reductions()) {
-      std::vector<std::size_t> reducing;
-      reducing.reserve(results.size());
-      for (const std::size_t result : results) reducing.push_back(stages_[result].inputs.front().from->owner);
-      require_together(reducing);
+      std::vector<std::size_t> sweeping = downloads_to_wait_after(sweep);
+      for (const std::size_t result : results) sweeping.push_back(stages_[result].inputs.front().from->owner);
+      require_together(sweeping);
       require_together(results);
     }
     std::vector<std::size_t> goals;
@@ -76,6 +77,16 @@ private:
       if (source.kind == StageKind::reduce) results[source.sweep].push_back(index);
     }
     return results;
+  }
+
+  /// The stages that take an image off the device while a sweep makes it, so that it can wait on the host.
+  std::vector<std::size_t> downloads_to_wait_after(std::size_t sweep) const {
+    std::vector<std::size_t> downloads;
+    for (std::size_t index = 0; index < stages_.size(); ++index) {
+      const Stage& stage = stages_[index];
+      if (stage.kind == StageKind::download && stage.waits_on_host && stage.sweep == sweep) downloads.push_back(index);
+    }
+    return downloads;
   }
 
   /// Adds the tasks for all the tiles of some stages. The stage that is least far along goes next, so that stages that
@@ -189,8 +200,11 @@ private:
     for (std::size_t i = 0; i < stage.outputs.size(); ++i) {
       const StageOutput& output = stage.outputs[i];
       StoredTile& made = schedule_.tiles.emplace_back(StoredTile{{visit.stage, i}, visit.tile});
-      if (output.external || stage.kind == StageKind::write || stage.cached.contains(visit.tile)) continue;
-      if (stage.kind != StageKind::reduce) {
+      const bool stores_nothing = stage.kind == StageKind::write || stage.kind == StageKind::values;
+      if (output.external || stores_nothing || stage.cached.contains(visit.tile)) continue;
+      if (output.is_object) {
+        if (visit.tile == 0) made.bytes.host = stage.computation->traits().object_bytes;
+      } else if (stage.kind != StageKind::reduce) {
         add_buffer(output.spills ? task.temporary_bytes : made.bytes, stage.on_device, output.grid.tile(visit.tile),
                    output.format.pixel_bytes());
       } else if (visit.tile == 0) {
@@ -243,16 +257,17 @@ std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region
   return parts;
 }
 
-std::set<std::size_t> tiles_held_at_host_peak(const Schedule& schedule) {
+HostPeak host_peak_of(const Schedule& schedule) {
   MemoryTracker memory{schedule};
-  std::set<std::size_t> held;
+  HostPeak peak;
   for (const Task& task : schedule.tasks) {
     memory.reserve(task);
-    for (std::size_t i = 0; i < task.output_count; ++i) held.insert(task.first_output + i);
+    peak.task = &task;
+    for (std::size_t i = 0; i < task.output_count; ++i) peak.tiles.insert(task.first_output + i);
     if (memory.reserved().host == schedule.peak.host) break;
-    memory.release(task, [&](const StoredTile& tile) { held.erase(&tile - schedule.tiles.data()); });
+    memory.release(task, [&](const StoredTile& tile) { peak.tiles.erase(&tile - schedule.tiles.data()); });
   }
-  return held;
+  return peak;
 }
 
 Schedule schedule(const Stages& stages) { return Scheduler{stages}.run(); }

@@ -94,7 +94,14 @@ std::map<std::size_t, Region> parts_read(const StageOutput& source, const Region
 /// Before each it puts the tasks that make its inputs.
 Schedule schedule(const Stages& stages);
 
-/// The tiles that exist when the schedule holds the most host memory, as indices into `Schedule::tiles`.
-std::set<std::size_t> tiles_held_at_host_peak(const Schedule& schedule);
+/// The moment at which a schedule holds the most host memory.
+struct HostPeak {
+  /// The task that runs then. It is null only if there are no tasks.
+  const Task* task = nullptr;
+  /// The tiles that exist then, as indices into `Schedule::tiles`.
+  std::set<std::size_t> tiles;
+};
+
+HostPeak host_peak_of(const Schedule& schedule);
 
 }  // namespace kiln

@@ -16,9 +16,10 @@ inline constexpr double cpu_tile_bytes = 4 << 20;
 inline constexpr double streamed_device_tile_bytes = 16 << 20;
 
 /// What a stage does. An `external` stage does no work, and stands for pixels that the caller holds.
-/// A `reduce` stage folds tiles into one buffer, which the stage after it turns into a reduction's result. Its output
-/// describes the image that it reads. The first tile of that output holds the buffer, and the others hold nothing.
-enum class StageKind : std::uint8_t { external, read, compute, reduce, upload, download, write };
+/// A `reduce` stage folds tiles into one buffer or Accumulator, which the stage after it turns into a reduction's
+/// result. Its output describes the image that it reads. The first tile of that output holds the state, and the others
+/// nothing. A `values` stage has one tile, and gives a table to the report and perhaps to a writer.
+enum class StageKind : std::uint8_t { external, read, compute, reduce, upload, download, write, values };
 
 /// An image that a stage reads: the output that holds it, and its bounds.
 struct StageInput {
@@ -48,14 +49,16 @@ struct Stage {
   /// The nodes of the graph whose work it does, in order.
   std::vector<std::size_t> nodes;
 
-  /// At most one of these three is set, according to the kind. Compute and reduce stages have a computation.
+  /// At most one of these four is set, according to the kind. Compute and reduce stages have a computation.
   std::shared_ptr<const Computation> computation;
   ReadStep read;
   WriteStep write;
+  ValuesStep values;
   /// See `Step::is_conversion`.
   bool is_conversion = false;
-  /// For a reduce stage: see `ReduceStep::sweep`.
+  /// These two are as in Step. A download has them from the stage that it reads.
   std::size_t sweep = 0;
+  bool waits_on_host = false;
 
   /// Whether its tiles are larger than usual, so as to gather its inputs less often. Set by `cut_into_tiles`.
   bool has_grown_tiles = false;
@@ -80,7 +83,7 @@ struct Stage {
   /// Whether the stage runs for its own sake, rather than because another stage reads it.
   bool is_goal() const {
     const auto is_external = [](const StageOutput& output) { return output.external.has_value(); };
-    return kind == StageKind::write || reads_to_end ||
+    return kind == StageKind::write || kind == StageKind::values || reads_to_end ||
            (kind != StageKind::external && std::ranges::any_of(outputs, is_external));
   }
 
@@ -92,5 +95,12 @@ struct Stage {
 
 /// The stages of a plan. Each comes after those that it reads.
 using Stages = std::vector<Stage>;
+
+/// Whether a plan works on the device, and has no pixels on the host. Summaries and values are no pixels.
+inline bool is_wholly_on_device(const Stages& stages) {
+  return std::ranges::any_of(stages, &Stage::on_device) && std::ranges::all_of(stages, [](const Stage& stage) {
+           return stage.on_device || (stage.outputs.front().is_object && stage.kind != StageKind::reduce);
+         });
+}
 
 }  // namespace kiln

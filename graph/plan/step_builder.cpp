@@ -4,6 +4,7 @@
 #include "engine/hash.hpp"
 #include "engine/pixels/wide_samples.hpp"
 #include "engine/profile_tables.hpp"
+#include "engine/tiles/summary_tile.hpp"
 #include "graph/chunked_source.hpp"
 #include "graph/plan/round_steps.hpp"
 
@@ -44,13 +45,14 @@ Region enclosing_bounds(const std::vector<Reading>& inputs) {
   return all;
 }
 
-/// Data always has its full scale stated, and colour has none.
-void settle_full_scale(ImageInfo& image) {
+/// Data always has its full scale stated. Colour has none, and is never labels.
+void settle_metadata(ImageInfo& image) {
   if (image.format.is_data()) {
     image.metadata.full_scale = full_scale_of(image);
   } else {
     image.metadata.full_scale.reset();
     image.metadata.overshoot = 0;
+    image.metadata.labels = false;
   }
 }
 
@@ -79,6 +81,59 @@ ReductionShape shape_of(const Reduction& reduction) {
                     bin_count, channels, result.depth));
   }
   return {fold, bins.has_value(), per_slice, covered, result, channels};
+}
+
+/// Whether the smaller levels of a mip chain come from a file, rather than from the largest.
+bool has_loaded_levels(const Steps& steps, const Wire& chain) {
+  const Wire& last = chain.smaller_levels().back();
+  const std::size_t largest = WireAccess::port(chain).owner;
+  std::size_t step = WireAccess::port(last).owner;
+  while (step > largest && !steps.all[step].inputs.empty()) step = steps.all[step].inputs.front().from.owner;
+  return step != largest && !last.metadata().computed;
+}
+
+bool is_32_bit_integer(const Format& format) { return is_integer(format.type) && !is_exact_in_float(format.type); }
+
+StepInput bits_input(const Reading& reading) {
+  return {.from = WireAccess::port(reading.wire),
+          .wanted = reading.wire.format(),
+          .edge = edge_for(reading),
+          .as_bits = true};
+}
+
+/// Checks what an AreaLayout or a ReductionLayout says of its jobs, which cover an image with these bounds and
+/// channels.
+template <class Layout>
+JobLayout job_layout_of(const Layout& layout, const Region& bounds, int channels, BlockRule block_rule) {
+  if (!whole_along(layout.uncut, {0, 0, 0, 1, 1, 1}, bounds).bounded()) {
+    throw Error("it works on whole rows, columns or depths of an image that is unbounded: crop that first");
+  }
+  const bool has_blocks = std::ranges::max(layout.block) > 0;
+  if (has_blocks && std::ranges::min(layout.block) < 1) {
+    throw std::logic_error("a layout with blocks must give all three of their sides");
+  }
+  for (std::size_t axis = 0; axis < 3 && has_blocks; ++axis) {
+    if (layout.uncut.at(axis) && layout.block.at(axis) < extent_of(bounds).at(axis)) {
+      throw std::logic_error("the blocks of a layout must span its uncut axes");
+    }
+  }
+  return {.bounds = intersection(bounds, Region::everywhere()),
+          .volumetric = layout.volumetric || layout.uncut[2] || layout.block[2] > 1,
+          .work = layout.work * channels,
+          .device_scratch_bytes = layout.device_scratch_bytes,
+          .host_scratch_bytes = layout.host_scratch_bytes,
+          .uncut = layout.uncut,
+          .block = layout.block,
+          .block_rule = has_blocks ? block_rule : BlockRule::may_be_cut,
+          .summaries = layout.summaries.size()};
+}
+
+/// Later passes call an op's `needs` too, but if it threw there, the error could not name the node.
+template <class Op>
+void try_needs(const Op& op, std::size_t inputs, const Region& bounds) {
+  for (std::size_t i = 0; i < inputs && bounds.bounded() && !bounds.empty(); ++i) {
+    op.needs(i, {bounds.x, bounds.y, bounds.z, 1, 1, 1});
+  }
 }
 
 }  // namespace
@@ -130,9 +185,10 @@ Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
   // A photo over a generated background is still that photo, to be saved in its type.
   const auto described = std::ranges::find_if(
       layout.inputs, [&](const Reading& input) { return !steps_.all[WireAccess::port(input.wire).owner].generated; });
-  const Metadata metadata = described != layout.inputs.end() ? described->wire.metadata()
-                            : layout.inputs.empty()          ? Metadata{}
-                                                             : layout.inputs.front().wire.metadata();
+  Metadata metadata = described != layout.inputs.end() ? described->wire.metadata()
+                      : layout.inputs.empty()          ? Metadata{}
+                                                       : layout.inputs.front().wire.metadata();
+  metadata.labels = false;
   return append(std::move(step), {{layout.bounds.value_or(enclosing_bounds(layout.inputs)), layout.format, metadata}})
       .front();
 }
@@ -140,10 +196,8 @@ Wire StepBuilder::point(const Formula& formula, PointLayout layout) {
 Wire StepBuilder::copy(const Wire& original, const Format& format, const Region& bounds) {
   const Wire wire = readable_as(original, format);
   // Kernels compute in float, and need not have doubles at all.
-  const bool has_kernel = format == wire.format()
-                              ? is_exact_in_float(format.type)
-                              : format.type != SampleType::f64 && wire.format().type != SampleType::f64 &&
-                                    !needs_doubles(wire.format(), format);
+  const bool has_kernel = format.type != SampleType::f64 && wire.format().type != SampleType::f64 &&
+                          (format == wire.format() || !needs_doubles(wire.format(), format));
   Step step{.action = PointStep{}, .inputs = {{WireAccess::port(wire), format}}, .has_kernel = has_kernel};
   step.computed = step_of(step.inputs.front()).computed || format != wire.format();
   step.alpha_is_guessed = step_of(step.inputs.front()).alpha_is_guessed;
@@ -153,33 +207,53 @@ Wire StepBuilder::copy(const Wire& original, const Format& format, const Region&
 std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_kernel) {
   AreaLayout layout = op->layout();
   if (layout.outputs.empty()) throw Error("its layout has no output");
-  // Later passes call `needs` too, but if it threw there, the error could not name the node.
-  const Region& bounds = layout.outputs.front().bounds;
-  for (std::size_t i = 0; i < layout.inputs.size() && bounds.bounded() && !bounds.empty(); ++i) {
-    op->needs(i, {bounds.x, bounds.y, bounds.z, 1, 1, 1});
-  }
-  if (!whole_along(layout.uncut, {0, 0, 0, 1, 1, 1}, bounds).bounded()) {
-    throw Error("it works on whole rows, columns or depths of an image that is unbounded: crop that first");
-  }
-  layout.volumetric |= layout.uncut[2] || layout.block[2] > 1;
-  if (std::ranges::max(layout.block) > 0 && std::ranges::min(layout.block) < 1) {
-    throw std::logic_error("a layout with blocks must give all three of their sides");
-  }
-  for (const ImageInfo& output : layout.outputs) has_kernel &= output.format.type != SampleType::f64;
+  const ImageInfo& first = layout.outputs.front();
+  try_needs(*op, layout.inputs.size(), first.bounds);
+  const bool has_uncut_axis = std::ranges::count(layout.uncut, true) > 0;
+  AreaStep area{std::move(op), job_layout_of(layout, first.bounds, first.format.channels(),
+                                             has_uncut_axis ? BlockRule::kept_whole : BlockRule::may_be_cut)};
+
   const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&
-                          layout.inputs.front().wire.format() == layout.outputs.front().format;
-  const auto moved_as = only_moves ? bits_as_floats(layout.outputs.front().format) : std::nullopt;
-  Step step{.action = AreaStep{std::move(op), layout.volumetric, layout.work, layout.device_scratch_bytes, moved_as,
-                               layout.host_scratch_bytes, layout.block},
-            .has_kernel = has_kernel,
-            .uncut = layout.uncut};
-  for (const Reading& reading : layout.inputs) {
-    step.inputs.push_back(moved_as ? StepInput{WireAccess::port(reading.wire), *moved_as, edge_for(reading)}
-                                   : input_for(reading));
+                          layout.inputs.front().wire.format() == first.format;
+  const bool moves_bits = only_moves && bits_as_floats(first.format);
+  const bool reads_labels =
+      std::ranges::any_of(layout.inputs, [](const Reading& input) { return input.wire.metadata().labels; });
+  for (ImageInfo& output : layout.outputs) {
+    has_kernel &= output.format.type != SampleType::f64;
+    area.writes_bits.push_back(moves_bits || (layout.integers_as_bits && is_32_bit_integer(output.format)));
+    // Most ops hand on their input's metadata as it is, whatever they compute.
+    if (reads_labels && !only_moves && !area.writes_bits.back()) output.metadata.labels = false;
+  }
+  Step step{.action = std::move(area), .has_kernel = has_kernel, .uncut = layout.uncut};
+  if (moves_bits) {
+    step.inputs = job_inputs({}, layout.summaries, false);
+    step.inputs.insert(step.inputs.begin(), bits_input(layout.inputs.front()));
+  } else {
+    step.inputs = job_inputs(layout.inputs, layout.summaries, layout.integers_as_bits);
   }
   step.computed = !only_moves || step_of(step.inputs.front()).computed;
   step.alpha_is_guessed = only_moves && step_of(step.inputs.front()).alpha_is_guessed;
   return append(std::move(step), std::move(layout.outputs));
+}
+
+Summary StepBuilder::summarise(std::shared_ptr<const ReductionOp> op) {
+  const ReductionLayout layout = op->layout();
+  if (layout.inputs.empty()) throw std::logic_error("the layout of its ReductionOp has no input");
+  const Reading& first = layout.inputs.front();
+  for (const Reading& input : layout.inputs) {
+    if (&input == &first || input.wire.bounds().bounded()) require_whole(input.wire);
+  }
+  try_needs(*op, layout.inputs.size(), first.wire.bounds());
+  const JobLayout jobs = job_layout_of(layout, first.wire.bounds(), first.format.channels(), BlockRule::one_per_job);
+  const Format no_samples{.colours = 1, .light = Light::data, .type = SampleType::u8};
+  append({.action = SummaryStep{{std::move(op), jobs, layout.in_order, layout.state_bytes}},
+          .inputs = job_inputs(layout.inputs, layout.summaries, layout.integers_as_bits),
+          .has_kernel = layout.opencl,
+          .computed = true,
+          .uncut = {true, true, true}},
+         {{summary_bounds, no_samples}});
+  steps_.all.back().outputs.front().is_object = true;
+  return WireAccess::summary(steps_.all.size() - 1);
 }
 
 Wire StepBuilder::reduce(const Reduction& reduction) {
@@ -198,8 +272,9 @@ Wire StepBuilder::repeat(const Wire& start, std::int64_t most_rounds, const Expa
   require_whole(start);
   Wire first = as_plain_floats(start);
   if (first.bounds().empty()) return first;
-  const Wire state =
-      append({.action = StateStep{}, .computed = true, .round = Step::Round::open}, {first.info()}).front();
+  ImageInfo info = first.info();
+  info.metadata.labels = false;
+  const Wire state = append({.action = StateStep{}, .computed = true, .round = Step::Round::open}, {info}).front();
   const Wire next = round(state);
   if (next.bounds() != state.bounds()) {
     throw std::logic_error(fmt::format("a round of its repeat turns a state of {} into one of {}",
@@ -214,13 +289,15 @@ Wire StepBuilder::repeat(const Wire& start, std::int64_t most_rounds, const Expa
 void StepBuilder::require_whole(const Wire& wire) const {
   if (!wire.bounds().bounded()) throw Error("it looks at all of an input that is unbounded: crop that first");
   if (steps_.all[WireAccess::port(wire).owner].reads_gaps && !wire.bounds().empty()) {
-    throw Error("it looks at all of an input, and that is held in parts, of which only some are here");
+    throw Error(
+        "it looks at all of an input, and that is held in parts, as under Dask; it needs one machine with the whole "
+        "image");
   }
 }
 
 void StepBuilder::write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open) {
   const auto sink = std::make_shared<Sink>(Sink{std::move(open)});
-  for (const auto& [level, bounds] : levels_within(wire, region)) {
+  for (const auto& [level, bounds] : levels_within(steps_, wire, region)) {
     const Wire adapted = steps_.output(WireAccess::port(level)).format == format ? level : adapt(level, format, bounds);
     sink->levels.push_back({bounds, format, level.metadata()});
     append({WriteStep{sink, sink->levels.size() - 1}, {{WireAccess::port(adapted), format}}}, {sink->levels.back()});
@@ -232,6 +309,46 @@ void StepBuilder::deliver(const Wire& wire, const ExternalPixels& destination) {
   adapt(wire, destination.tile.pixels.format, destination.tile.pixels.region);
   steps_.all.back().destination = destination;
   steps_.goals.push_back(steps_.all.size() - 1);
+}
+
+void StepBuilder::values(const Summary& table, bool is_goal, OpenTableWriter open) {
+  const auto opens = is_goal && open ? std::make_shared<const OpenTableWriter>(std::move(open)) : nullptr;
+  append_values({.open = opens}, job_inputs({}, {table}, false).front());
+  if (is_goal) steps_.goals.push_back(steps_.all.size() - 1);
+}
+
+void StepBuilder::values(const Wire& image, std::vector<std::string> column_names) {
+  const Region& bounds = image.bounds();
+  if (std::ssize(column_names) != image.format().channels() || bounds.empty()) {
+    throw std::logic_error("an image of values needs a name for each channel, and at least one pixel");
+  }
+  require_whole(image);
+  const Format numbers{.colours = image.format().channels(), .light = Light::data};
+  const Wire data = image.format().is_data() ? image : adapt(as_plain_floats(image), numbers, bounds);
+  append_values({.column_names = std::move(column_names)}, {WireAccess::port(data), data.format()});
+}
+
+void StepBuilder::append_values(ValuesStep values, const StepInput& input) {
+  for (auto step = steps_.all.rbegin(); step != steps_.all.rend() && step->node == node_; ++step) {
+    if (auto* earlier = std::get_if<ValuesStep>(&step->action)) earlier->is_reported = false;
+  }
+  // On a device it fetches the image by itself, so that the plan needs no stage on the host.
+  const StepOutput source = steps_.output(input.from);
+  Step step{.action = std::move(values), .inputs = {input}, .has_kernel = !source.is_object, .is_conversion = true};
+  step.outputs.push_back({.bounds = source.bounds, .format = source.format, .is_object = source.is_object});
+  append(std::move(step), {});
+}
+
+std::vector<StepInput> StepBuilder::job_inputs(const std::vector<Reading>& images,
+                                               const std::vector<Summary>& summaries, bool integers_as_bits) {
+  std::vector<StepInput> inputs;
+  inputs.reserve(images.size() + summaries.size());
+  for (const Reading& image : images) {
+    const bool as_bits = integers_as_bits && is_32_bit_integer(image.format) && image.format == image.wire.format();
+    inputs.push_back(as_bits ? bits_input(image) : input_for(image));
+  }
+  for (const Summary& summary : summaries) inputs.push_back({.from = WireAccess::port(summary), .is_summary = true});
+  return inputs;
 }
 
 StepInput StepBuilder::input_for(const Reading& reading) {
@@ -294,6 +411,8 @@ Wire StepBuilder::described(const Wire& wire) const {
   Metadata metadata = wire.metadata();
   metadata.computed = step.computed;
   metadata.alpha_is_guessed = step.alpha_is_guessed;
+  // An op that computes floats may have put its input's metadata back on them.
+  if (step.computed && !is_integer(wire.format().type)) metadata.labels = false;
   return wire.with_metadata(std::move(metadata));
 }
 
@@ -306,8 +425,12 @@ void StepBuilder::inherit(Step& step) const {
     step.round = std::max(step.round, source.round);
   }
   refuse_closed_round(step);
-  if (step.round == Step::Round::open && (step.as<ReduceStep>() != nullptr || step.as<WriteStep>() != nullptr)) {
+  if (step.round != Step::Round::open) return;
+  if (step.is_reduction() || step.as<WriteStep>() != nullptr || step.as<ValuesStep>() != nullptr) {
     throw std::logic_error("the round of a repeat cannot reduce, scan or save its state");
+  }
+  if (std::ranges::any_of(step.inputs, &StepInput::is_summary)) {
+    throw std::logic_error("the round of a repeat cannot read a summary");
   }
 }
 
@@ -318,7 +441,7 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
   for (ImageInfo& info : outputs) {
     check_format(info.format);
     info.bounds = intersection(info.bounds, Region::everywhere());
-    settle_full_scale(info);
+    settle_metadata(info);
     info.metadata.computed = step.computed;
     info.metadata.alpha_is_guessed = step.alpha_is_guessed;
     depend_on(wires.size());
@@ -333,7 +456,7 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
   return wires;
 }
 
-std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Region& region) {
+std::vector<std::pair<Wire, Region>> levels_within(const Steps& steps, const Wire& wire, const Region& region) {
   constexpr double most_pixels = 0x1p42;
   const Region bounds = intersection(wire.bounds(), region);
   if (wire.bounds().empty()) throw Error("the result is empty");
@@ -346,7 +469,7 @@ std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Regio
   }
   if (!wire.smaller_levels().empty() && bounds != wire.bounds()) {
     // Smaller levels that were loaded from a file are dropped when only a part of the image is asked for.
-    if (!wire.smaller_levels().back().metadata().computed) return {{wire, bounds}};
+    if (has_loaded_levels(steps, wire)) return {{wire, bounds}};
     throw Error("a mip chain is computed whole: crop its input rather than ask for a region");
   }
   std::vector<std::pair<Wire, Region>> levels{{wire, bounds}};

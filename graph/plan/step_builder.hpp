@@ -23,6 +23,7 @@ public:
   Wire copy(const Wire& original, const Format& format, const Region& bounds);
   std::vector<Wire> area(std::shared_ptr<const AreaOp> op, bool has_kernel);
   Wire reduce(const Reduction& reduction);
+  Summary summarise(std::shared_ptr<const ReductionOp> op);
   Wire repeat(const Wire& start, std::int64_t most_rounds, const Expansion::Round& round);
 
   /// Throws Error unless all of an image can be computed, for an op that looks at the whole of it.
@@ -36,7 +37,15 @@ public:
   void write(const Wire& wire, const Format& format, const Region& region, Expansion::OpenWriter open);
   void deliver(const Wire& wire, const ExternalPixels& destination);
 
+  // These two make a summary or an image the node's values. `open` is used only if they are a goal.
+  void values(const Summary& table, bool is_goal, OpenTableWriter open);
+  void values(const Wire& image, std::vector<std::string> column_names);
+
 private:
+  /// The inputs of an op that is written by hand.
+  std::vector<StepInput> job_inputs(const std::vector<Reading>& images, const std::vector<Summary>& summaries,
+                                    bool integers_as_bits);
+  void append_values(ValuesStep values, const StepInput& input);
   StepInput input_for(const Reading& reading);
   /// An input whose samples are constants. `places` gets a zero for each, to hold its place.
   StepInput constants_input(const Wire& wire, std::vector<float>& places);
@@ -61,6 +70,6 @@ private:
 };
 
 /// An image and its smaller levels, each cut to a region. Throws Error unless that leaves something finite to compute.
-std::vector<std::pair<Wire, Region>> levels_within(const Wire& wire, const Region& region);
+std::vector<std::pair<Wire, Region>> levels_within(const Steps& steps, const Wire& wire, const Region& region);
 
 }  // namespace kiln

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/compute/reduction_computations.hpp"
+#include "engine/compute/summary_computations.hpp"
 #include "graph/external_pixels.hpp"
 #include "graph/plan/stream.hpp"
 
@@ -41,23 +42,29 @@ struct PointStep {
   const Formula* formula = nullptr;
   std::vector<float> constants;
 };
-/// Runs an AreaOp. The plain fields are those of its `AreaLayout`.
+/// Runs an AreaOp. Its inputs are the op's images, and then its summaries.
 struct AreaStep {
   std::shared_ptr<const AreaOp> op;
-  bool volumetric = false;
-  double work = 1;
-  std::size_t device_scratch_bytes = 0;
-  /// Set for an op that only moves samples which a float cannot hold. The op is given their bits in this float format.
-  std::optional<Format> moved_as;
-  std::size_t host_scratch_bytes = 0;
-  Extent block{};
+  JobLayout jobs;
+  /// For each output, whether the op writes the bits of its samples: see `StepInput::as_bits`.
+  std::vector<bool> writes_bits;
 };
 /// Folds an image into a small one. Its inputs are the values and then the bins, as far as it has them.
 struct ReduceStep {
   ReductionShape shape;
-  /// Reductions with the same number go over their images together, after those with lower numbers. Set by
-  /// `order_reductions`.
-  std::size_t sweep = 0;
+};
+/// Runs a ReductionOp, whose inputs are like an AreaStep's. Its output is the summary.
+struct SummaryStep {
+  SummaryShape shape;
+};
+/// Turns its input, a summary or a small image, into the values of its node.
+struct ValuesStep {
+  /// For an image, the name of each channel's column.
+  std::vector<std::string> column_names;
+  /// Null unless the values are written somewhere.
+  std::shared_ptr<const OpenTableWriter> open;
+  /// False if the node has added other values after these.
+  bool is_reported = true;
 };
 struct Steps;
 /// Runs some steps, called a round, again and again on an image, called the state, until they no longer change it. Its
@@ -85,6 +92,9 @@ struct StepInput {
   Edge edge = Edge::none;
   /// Set if a point step reads all its samples as constants: the index of the first in `PointStep::constants`.
   std::optional<std::size_t> first_constant;
+  /// Whether the op is given the bits of samples that a float cannot hold, in the memory of floats.
+  bool as_bits = false;
+  bool is_summary = false;
 };
 
 /// An image that a step makes.
@@ -96,14 +106,18 @@ struct StepOutput {
   /// Identifies its pixels in the cache, apart from changes to the caller's memory. It is 0 if they are not to be
   /// cached.
   std::uint64_t key = 0;
+  /// Whether it is a summary or an accumulator, and no image. Such an object is on the host, whichever side uses it.
+  bool is_object = false;
 
   double needed_bytes() const { return volume_of(region) * format.pixel_bytes(); }
 };
 
-/// One operation on whole images. A node of the graph expands into any number of steps. A write step has an output too,
-/// which describes what it writes.
+/// One operation on whole images. A node of the graph expands into any number of steps. A step that writes, or that
+/// makes values, has an output too, which describes what it reads.
 struct Step {
-  std::variant<ExternalStep, ReadStep, PointStep, AreaStep, ReduceStep, RepeatStep, StateStep, WriteStep> action;
+  std::variant<ExternalStep, ReadStep, PointStep, AreaStep, ReduceStep, SummaryStep, RepeatStep, StateStep, WriteStep,
+               ValuesStep>
+      action;
   std::vector<StepInput> inputs;
   std::vector<StepOutput> outputs;
   /// The node of the graph that it came from.
@@ -116,8 +130,8 @@ struct Step {
   bool computed = false;
   /// True if its alpha is still that of a source with `Metadata::alpha_is_guessed`.
   bool alpha_is_guessed = false;
-  /// True for a format conversion that the engine has added, as for a writer or the caller. It is no part of its node's
-  /// op.
+  /// True for a conversion that the engine has added, as for a writer or the caller, or into values. It is no part of
+  /// its node's op.
   bool is_conversion = false;
   /// The axes along which its first output is computed whole, or not at all.
   std::array<bool, 3> uncut{};
@@ -130,12 +144,19 @@ struct Step {
   std::optional<ExternalPixels> destination;
   /// Set by `place`.
   bool on_device = false;
+  /// The sweep in which it runs: see `number_sweeps`. The goals follow the last. Set by `order_reductions`.
+  std::size_t sweep = 0;
+  /// Whether its result waits on the host for later sweeps, because the device has no room. Set by `order_reductions`.
+  bool waits_on_host = false;
 
   template <class Action>
   const Action* as() const {
     return std::get_if<Action>(&action);
   }
   bool is_copy() const { return as<PointStep>() != nullptr && as<PointStep>()->formula == nullptr; }
+  bool is_reduction() const { return as<ReduceStep>() != nullptr || as<SummaryStep>() != nullptr; }
+  /// Null unless it runs an op that is written by hand.
+  const JobLayout* jobs() const;
   bool is_needed() const { return !outputs.front().region.empty(); }
   /// The region of an input with these bounds that a part of the first output depends on. It may reach outside them.
   Region needs(std::size_t input, const Region& part, const Region& input_bounds) const;
@@ -155,10 +176,12 @@ struct Steps {
   }
 };
 
-/// Gives the planner access to the private part of a Wire, which is the port that it names.
+/// Gives the planner access to the private part of a Wire or a Summary, which is the port that it names.
 struct WireAccess {
   static Wire wire(ImageInfo info, Port port) { return {std::move(info), port.owner, port.output}; }
   static Port port(const Wire& wire) { return {wire.step_, wire.output_}; }
+  static Summary summary(std::size_t step) { return Summary{step}; }
+  static Port port(const Summary& summary) { return {summary.step_, 0}; }
   static bool has_recipe(const Wire& wire) { return wire.recipe_.has_value(); }
 };
 

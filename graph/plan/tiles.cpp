@@ -28,10 +28,9 @@ TileTarget tile_target(const Stages& stages, double scale) {
   constexpr double least_rows = 128, least_slices = 8;
 
   TileTarget target{cpu_tile_bytes * scale, least_rows * scale, least_slices * scale};
-  const auto on_device = [](const Stage& stage) { return stage.on_device; };
-  if (std::ranges::any_of(stages, on_device)) target.bytes = streamed_device_tile_bytes * scale;
+  if (std::ranges::any_of(stages, &Stage::on_device)) target.bytes = streamed_device_tile_bytes * scale;
   target.share_of_block = std::min(scale, 1.0);
-  if (std::ranges::all_of(stages, on_device)) {
+  if (is_wholly_on_device(stages)) {
     target.bytes = all_on_device_tile_bytes * scale;
     target.share_of_block = std::min(target.bytes / streamed_device_tile_bytes, 1.0);
   }
@@ -166,13 +165,21 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& tar
     const bool whole_slices = size[1] >= region.height && region.height == output.bounds.height;
     if (!whole_slices) size[2] = 1;
   }
-  if (stage.computation && std::ranges::count(stage.computation->traits().uncut, true) > 0) {
-    const Region line = whole_along(stage.computation->traits().uncut, {region.x, region.y, region.z, 1, 1, 1}, region);
+  if (!stage.computation) return stage.kind == StageKind::values ? extent_of(region) : size;
+
+  const Computation::Traits& traits = stage.computation->traits();
+  // A tile of an op that takes its jobs in order is one job.
+  if (traits.in_order && has_blocks(stage)) return extent_of(traits.first_block);
+  if (traits.in_order && !traits.volumetric && !stage.on_device) size[2] = 1;
+  if (std::ranges::count(traits.uncut, true) > 0) {
+    const Region line = whole_along(traits.uncut, {region.x, region.y, region.z, 1, 1, 1}, region);
     size = in_multiples_of(extent_of(line), size, cut);
   }
-  if (has_blocks(stage) && machine.tile == 0) {
-    Extent block = extent_of(stage.computation->traits().first_block);
-    block[2] = static_cast<std::int64_t>(std::ceil(static_cast<double>(block[2]) * target.share_of_block));
+  const bool may_cut_blocks = traits.block_rule == BlockRule::may_be_cut;
+  if (has_blocks(stage) && (machine.tile == 0 || !may_cut_blocks)) {
+    Extent block = extent_of(traits.first_block);
+    if (may_cut_blocks)
+      block[2] = static_cast<std::int64_t>(std::ceil(static_cast<double>(block[2]) * target.share_of_block));
     if (size[1] >= region.height) size[1] = std::max(size[1], cut.height);
     size = in_multiples_of(block, size, cut);
   }
@@ -193,7 +200,8 @@ void cut_into_tiles(Stages& stages, const Machine& machine, const TileSizing& si
       continue;
     }
     const Extent usual = tile_size(stages, stage, target, machine);
-    const bool may_grow = machine.tile == 0 && !has_blocks(stage);
+    const bool may_grow =
+        machine.tile == 0 && !has_blocks(stage) && !(stage.computation && stage.computation->traits().in_order);
     const Extent size = may_grow ? grown_to_gather_less(stage, usual, sizing.most_gathers) : usual;
     stage.has_grown_tiles = size != usual;
     tiles += tile_count(first.region, size);

@@ -2,6 +2,7 @@
 
 #include "engine/opencl/device_job.hpp"
 #include "engine/threads.hpp"
+#include "engine/tiles/summary_tile.hpp"
 #include "graph/node_error.hpp"
 #include "graph/run/dispatcher.hpp"
 #include "graph/run/stage_reader.hpp"
@@ -10,8 +11,8 @@
 namespace kiln {
 namespace {
 
-/// Carries out the tasks of one plan: it reads, computes, reduces, uploads, downloads or writes a tile. It holds the
-/// tiles in between.
+/// Carries out the tasks of one plan: it reads, computes, reduces, uploads, downloads or writes a tile, or reports
+/// values. It holds the tiles in between.
 class Executor final : public TaskRunner {
 public:
   Executor(const Plan& plan, const Dag& dag, const RenderContext& context, Writers& writers, ExecutionStats& stats)
@@ -77,25 +78,38 @@ private:
       write(stage, inputs.images.front(), region);
       return 0;
     }
+    if (stage.kind == StageKind::values) {
+      report_values(stage, inputs.images.front());
+      return 0;
+    }
     if (stage.kind == StageKind::reduce) {
       accumulate(task, inputs.images, region);
       return 0;
     }
     std::vector<Tile> outputs;
     for (const StageOutput& output : stage.outputs) {
-      outputs.push_back(output.external ? output.external->tile
-                                        : allocate(stage.on_device, output.grid.tile(task.tile), output.format));
+      outputs.push_back(output.external ? output.external->tile : new_tile(stage, output, task.tile));
     }
     fill(task.stage, {inputs.images, outputs, region});
 
     std::uint64_t spilled = 0;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (context_.cache != nullptr && stage.is_cacheable()) {
-        context_.cache->keep(stage.outputs[i].key, stage.on_device, outputs[i], last_change_);
+        const std::uint64_t bytes =
+            outputs[i].bytes() + (stage.outputs[i].is_object ? summary_in(outputs[i]).bytes : 0);
+        context_.cache->keep(stage.outputs[i].key, stage.on_device, outputs[i], bytes, last_change_);
       }
       spilled += store_.put({task.stage, i}, task.tile, std::move(outputs[i]));
     }
     return spilled;
+  }
+
+  Tile new_tile(const Stage& stage, const StageOutput& output, std::size_t index) const {
+    const Region region = output.grid.tile(index);
+    if (output.is_object) return {Pixels::packed(nullptr, region, output.format), stage.computation->new_object()};
+    if (stage.kind != StageKind::reduce) return allocate(stage.on_device, region, output.format);
+    const Region words{.width = stage.computation->traits().accumulator_words, .height = 1};
+    return allocate(stage.on_device, words, {.colours = 1, .type = SampleType::u32});
   }
 
   Tile allocate(bool on_device, const Region& region, const Format& format) const {
@@ -125,13 +139,10 @@ private:
     stage.computation->run_on_cpu(work, cpu_);
   }
 
-  /// All the tasks of a reduce stage write to the buffer that its first task makes.
+  /// All the tasks of a reduce stage add to the state that its first task makes.
   void accumulate(const Task& task, std::span<const TiledImage> inputs, const Region& region) {
     const Stage& stage = stages_[task.stage];
-    if (task.tile == 0) {
-      const Region words{.width = stage.computation->traits().accumulator_words, .height = 1};
-      store_.put({task.stage, 0}, 0, allocate(stage.on_device, words, {.colours = 1, .type = SampleType::u32}));
-    }
+    if (task.tile == 0) store_.put({task.stage, 0}, 0, new_tile(stage, stage.outputs.front(), 0));
     compute(stage, {inputs, {&store_.get({task.stage, 0}, 0), 1}, region});
   }
 
@@ -148,12 +159,30 @@ private:
     writers_.write(stage.write, gathered.pixels);
   }
 
+  void report_values(const Stage& stage, const TiledImage& input) {
+    const SharedTable table =
+        stage.outputs.front().is_object ? table_in_summary(input.tile(0)) : table_of_image(stage, input);
+    if (stage.values.open) writers_.write(stage.values, *table);
+    const std::scoped_lock lock{stats_mutex_};
+    if (stage.values.is_reported) stats_.values[stage.nodes.front()] = table;
+  }
+
+  SharedTable table_of_image(const Stage& stage, const TiledImage& image) const {
+    const Tile whole = allocate(false, image.bounds, stage.outputs.front().format);
+    image.for_each_part(image.bounds, [&](const Tile& tile, const Region& part) {
+      if (stage.on_device) return context_.device->download(tile, whole.pixels.part(part));
+      copy_pixels(tile.pixels.part(part), whole.pixels.part(part));
+    });
+    return table_of_pixels(whole.pixels, stage.values.column_names);
+  }
+
   void count(const TaskTiming& timing, std::uint64_t spilled) {
     const Stage& stage = stages_[timing.stage];
     const std::uint64_t bytes = timing.region.pixels() * stage.outputs.front().format.pixel_bytes();
     const std::scoped_lock lock{stats_mutex_};
     if (stage.kind == StageKind::upload) stats_.uploaded_bytes += bytes;
-    if (stage.kind == StageKind::download) stats_.downloaded_bytes += bytes;
+    if (stage.kind == StageKind::download || (stage.kind == StageKind::values && stage.on_device))
+      stats_.downloaded_bytes += bytes;
     stats_.spilled_bytes += spilled;
     stats_.timings.push_back(timing);
   }
@@ -184,8 +213,7 @@ void execute(const Plan& plan, const Dag& dag, const RenderContext& context, Wri
   };
   // Running ahead is not for a render with progress or a timeline. They would show when work was queued, not when it
   // was done.
-  if (context.device != nullptr && !monitor.is_watched() && !stats.is_traced &&
-      std::ranges::all_of(plan.stages, &Stage::on_device)) {
+  if (context.device != nullptr && !monitor.is_watched() && !stats.is_traced && is_wholly_on_device(plan.stages)) {
     executor.run_ahead(dispatch_tasks);
   } else {
     dispatch_tasks();

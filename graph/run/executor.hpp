@@ -3,6 +3,7 @@
 #include "engine/opencl/device.hpp"
 #include "engine/progress_monitor.hpp"
 #include "graph/plan/plan.hpp"
+#include "graph/run/tables.hpp"
 #include "graph/run/tile_cache.hpp"
 #include "graph/run/writers.hpp"
 
@@ -38,6 +39,8 @@ struct ExecutionStats {
   std::uint64_t launches = 0, uploaded_bytes = 0, downloaded_bytes = 0, spilled_bytes = 0;
   /// One for each task whose tile did not come from the cache.
   std::vector<TaskTiming> timings;
+  /// The values of nodes, by their index.
+  std::map<std::size_t, SharedTable> values;
 };
 
 /// Runs a plan, and sends its writers their bands.

@@ -21,7 +21,7 @@ std::vector<Explanation::Entry> explain_nodes(const Description& description, co
       if (entry.elided) return "it has nothing to compute";
       if (computed_by != node) return "it is the same as " + reporter.id_of(computed_by);
       if (!deciding.contains(node)) return "it was computed while planning, for an op that looks at its pixels";
-      return why_placed(*deciding.at(node), placement, machine);
+      return why_placed(description.steps, *deciding.at(node), placement, machine);
     };
     entries.push_back({entry.id, entry.op, entry.device, why(index, described.computed_by)});
   }
@@ -47,7 +47,7 @@ Explanation::Stage explain_stage(const Stages& stages, const Stage& stage, const
 
 }  // namespace
 
-Explanation explanation_of(const Description& description, const Reporter& reporter, const Plan& plan) {
+Explanation explanation_of(const Description& description, Reporter& reporter, const Plan& plan) {
   const Machine& machine = plan.machine;
   const Report report = reporter.finish(description);
   const Cost cost = predict(plan.stages, machine);

@@ -7,6 +7,6 @@
 namespace kiln {
 
 /// Describes a plan for the user, in terms of the graph's nodes.
-Explanation explanation_of(const Description& description, const Reporter& reporter, const Plan& plan);
+Explanation explanation_of(const Description& description, Reporter& reporter, const Plan& plan);
 
 }  // namespace kiln

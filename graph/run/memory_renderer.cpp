@@ -96,7 +96,7 @@ private:
       return add_result(item, wire, {item.region, format});
     }
     const Wire wanted = request_.kind == OutputRequest::Kind::levels ? wire : wire.with_smaller_levels({});
-    for (const auto& [level, bounds] : levels_within(wanted, item.region)) {
+    for (const auto& [level, bounds] : levels_within(render_.steps(), wanted, item.region)) {
       add_result(item, level, {bounds, format, level.metadata()});
     }
   }

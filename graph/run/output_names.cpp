@@ -42,7 +42,9 @@ std::vector<OutputSet> output_sets(const Dag& dag, const Description& descriptio
   std::map<std::size_t, std::vector<const Step*>> writes_of_node;
   for (const std::size_t goal : description.steps.goals) {
     const Step& step = description.steps.all[goal];
-    if (step.as<WriteStep>() != nullptr) writes_of_node[step.node].push_back(&step);
+    const auto* values = step.as<ValuesStep>();
+    if (step.as<WriteStep>() != nullptr || (values != nullptr && values->open))
+      writes_of_node[step.node].push_back(&step);
   }
   std::vector<OutputSet> sets;
   for (const auto& [node, writes] : writes_of_node) {
@@ -51,7 +53,8 @@ std::vector<OutputSet> output_sets(const Dag& dag, const Description& descriptio
       OutputSet set{.node = &dag.nodes[node], .pattern = NamePattern{path}};
       set.is_part = set.pattern.has("z") && written.depth < whole.depth;
       for (const Step* write : writes) {
-        on_behalf_of(*set.node, [&] { add_level(set, write->as<WriteStep>()->level, write->outputs.front().bounds); });
+        const std::size_t level = write->as<WriteStep>() != nullptr ? write->as<WriteStep>()->level : 0;
+        on_behalf_of(*set.node, [&] { add_level(set, level, write->outputs.front().bounds); });
       }
       sets.push_back(std::move(set));
     }

@@ -71,6 +71,7 @@ void run_without_pixels(const Stages& stages, const Stage& stage, std::size_t ti
   outputs.reserve(stage.outputs.size());
   for (const StageOutput& output : stage.outputs) {
     outputs.push_back(session.device.allocate(output.grid.tile(tile), output.format));
+    if (output.is_object) outputs.back().memory = stage.computation->new_object();
   }
   try {
     stage.computation->run_on_device({inputs, outputs, stage.outputs.front().grid.tile(tile)}, session);

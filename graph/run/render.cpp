@@ -55,12 +55,14 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
     run_steps(std::move(steps));
     plan_.reset();
   };
-  const DescribeContext context{.region = options_->region,
-                                .saves = saves,
-                                .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
-                                .sandbox = resources_.settings.sandbox,
-                                .run_now = run_now,
-                                .expansions = resources_.settings.options.cache > 0 ? &resources_.expansions : nullptr};
+  const DescribeContext context{
+      .region = options_->region,
+      .saves = saves,
+      .warn = [this](std::string message) { reporter_.warn(std::move(message)); },
+      .sandbox = resources_.settings.sandbox,
+      .run_now = run_now,
+      .expansions = resources_.settings.options.cache > 0 ? &resources_.expansions : nullptr,
+      .pixels_per_job = [this](std::size_t bytes) { return resources_.pixels_per_job(bytes); }};
   inputs_ = WatchedFiles{dag_, nodes};
   monitored([&] { resources_.threads.run([&] { description_ = describe(dag_, nodes, context); }); });
   inputs_.add_other_files(description_.steps);
@@ -69,10 +71,33 @@ void Render::describe_nodes(std::span<const std::size_t> nodes, std::span<const 
 
 void Render::run(std::span<const Tile> destinations) {
   destinations_ = destinations;
+  run_goals();
+  fill_in_report();
+}
+
+ValueTable Render::run_for_values(std::size_t node) {
+  const std::size_t computed_by = description_.nodes.at(node).computed_by;
+  Steps& steps = description_.steps;
+  const auto step = std::ranges::find_if(steps.all, [&](const Step& step) {
+    return step.node == computed_by && step.as<ValuesStep>() != nullptr && step.as<ValuesStep>()->is_reported;
+  });
+  if (step != steps.all.end()) {
+    steps.goals.push_back(step - steps.all.begin());
+    run_goals();
+  }
+  SharedTable table = reporter_.values_of(computed_by);
+  fill_in_report();
+  return unshared(std::move(table));
+}
+
+void Render::run_goals() {
   monitored([&] { plan_ ? run_again() : run_steps(std::move(description_.steps)); });
   resources_.history.add_forgone(plan_->placement.choice.forgone_seconds);
+}
+
+void Render::fill_in_report() {
   Report* report = options_->report;
-  if (report == nullptr) return;
+  if (report == nullptr) return reporter_.forget_values();
   *report = reporter_.finish(description_);
   report->opencl_opened = resources_.starter.is_opening() || resources_.device.was_tried();
   report->allocated_bytes = resources_.allocated_bytes() - allocated_before_;
@@ -144,8 +169,9 @@ Plan Render::plan_for(Steps& steps, const RetrySettings& retry) {
     if (retry.avoids_device || (resources_.device.is_lost() && !requires_device(steps))) machine.device.reset();
     return machine;
   };
+  const auto label_of = [this](std::size_t node) { return dag_.nodes[node].label(); };
   Plan plan;
-  resources_.threads.run([&] { plan = make_plan(steps, {machine_for, resources_.cache_lookup()}); });
+  resources_.threads.run([&] { plan = make_plan(steps, {machine_for, resources_.cache_lookup(), label_of}); });
   return plan;
 }
 

@@ -29,6 +29,8 @@ public:
 
   /// Plans and runs the goals, and fills in the caller's report. The destinations are in the order of their numbers.
   void run(std::span<const Tile> destinations = {});
+  /// Computes the values of a node that has been described, and nothing else. It fills in the caller's report too.
+  ValueTable run_for_values(std::size_t node);
   /// Plans the goals without running them.
   Explanation explain();
 
@@ -47,6 +49,8 @@ private:
 
   /// Runs some work with this render's monitor in place, so that the work can be cancelled.
   void monitored(const std::function<void()>& work);
+  void run_goals();
+  void fill_in_report();
   void describe_nodes(std::span<const std::size_t> nodes, std::span<const std::size_t> saves);
   /// Plans the steps once, for the machine as it is. It opens the device only if they cannot do without it.
   Plan plan_for(Steps& steps, const RetrySettings& retry);

@@ -12,7 +12,7 @@ double seconds_in(std::chrono::steady_clock::duration time) { return std::chrono
 }  // namespace
 
 std::string to_string(StageKind kind) {
-  constexpr std::array names{"source", "read", "compute", "reduce", "upload", "download", "write"};
+  constexpr std::array names{"source", "read", "compute", "reduce", "upload", "download", "write", "values"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -69,6 +69,7 @@ void Reporter::add(const Plan& plan, const RenderContext& context, const Executi
   if (context.device != nullptr) {
     report_.peak_device_bytes = std::max<std::uint64_t>(report_.peak_device_bytes, context.device->pool().take_peak());
   }
+  for (const auto& [node, table] : stats.values) values_[node] = table;
   for (const TaskTiming& timing : stats.timings) {
     const Stage& stage = plan.stages[timing.stage];
     const bool is_work = stage.kind != StageKind::upload && stage.kind != StageKind::download && !stage.is_conversion;
@@ -102,7 +103,18 @@ std::string Reporter::id_of(std::size_t node) const {
   return data.id.empty() ? fmt::format("{}#{}", data.op_name(), node) : data.id;
 }
 
-Report Reporter::finish(const Description& description) const {
+SharedTable Reporter::values_of(std::size_t node) const {
+  const auto found = values_.find(node);
+  return found != values_.end() ? found->second : nullptr;
+}
+
+Report Reporter::finish(const Description& description) {
+  // Identical nodes share a table, which the last of them can take without a copy.
+  std::vector<SharedTable> tables;
+  tables.reserve(description.nodes.size());
+  for (const auto& [index, described] : description.nodes) tables.push_back(values_of(described.computed_by));
+  values_.clear();
+
   Report report = report_;
   for (const auto& [index, described] : description.nodes) {
     const DagNode& node = dag_.nodes[index];
@@ -115,7 +127,8 @@ Report Reporter::finish(const Description& description) const {
                             .op = std::string{node.op_name()},
                             .device = side_name(elided ? meant_for_device : placed->second),
                             .elided = elided,
-                            .pixels = pixels != pixels_.end() ? pixels->second : 0});
+                            .pixels = pixels != pixels_.end() ? pixels->second : 0,
+                            .values = unshared(std::move(tables[report.nodes.size()]))});
   }
   report.planning_seconds = seconds_in(Clock::now() - start_) - report.running_seconds;
   return report;

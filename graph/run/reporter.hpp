@@ -35,7 +35,12 @@ public:
   /// "cpu" or "opencl:N".
   std::string side_name(bool on_device) const { return on_device ? device_label_ : "cpu"; }
 
-  Report finish(const Description& description) const;
+  /// The values that a node has reported, or null.
+  SharedTable values_of(std::size_t node) const;
+  void forget_values() { values_.clear(); }
+
+  /// The values move into the report.
+  Report finish(const Description& description);
 
 private:
   using Clock = std::chrono::steady_clock;
@@ -54,6 +59,7 @@ private:
   std::map<std::size_t, bool> on_device_;
   /// How many pixels were computed for each node.
   std::map<std::size_t, std::uint64_t> pixels_;
+  std::map<std::size_t, SharedTable> values_;
   std::map<std::thread::id, int> thread_numbers_;
   std::string device_label_;
   bool has_device_ = false, prefers_device_ = false;

@@ -42,6 +42,26 @@ Machine Resources::machine() {
   return machine;
 }
 
+std::int64_t Resources::pixels_per_job(std::size_t bytes_per_pixel) {
+  // The rest of a budget is for the tiles of other stages, and for summaries.
+  constexpr std::uint64_t jobs_in_budget = 4;
+  // An op can then count the pixels of a job in 32 bits.
+  constexpr std::uint64_t most_pixels = 1 << 30;
+
+  const EngineOptions& options = settings.options;
+  std::uint64_t bytes = options.memory / jobs_in_budget;
+  if (const Device* used = settings.device.kind == DeviceChoice::Kind::opencl ? &device.open() : device.if_open()) {
+    bytes = std::min(
+        {bytes, (device.budget(*used) - device.cache_budget(*used)) / jobs_in_budget, used->info().max_allocation});
+  } else if (options.device_memory != 0 && !device.is_absent()) {
+    bytes = std::min(bytes, options.device_memory / jobs_in_budget);
+  }
+  std::uint64_t pixels = std::min(bytes / std::max<std::size_t>(bytes_per_pixel, 1), most_pixels);
+  if (const auto side = std::min<std::uint64_t>(options.tile, most_pixels); side > 0)
+    pixels = std::min(pixels, side * side);
+  return static_cast<std::int64_t>(std::max<std::uint64_t>(pixels, 1));
+}
+
 Workload Resources::workload() {
   return {.forgone_seconds = history.forgone_seconds(),
           .starting_seconds = starter.status().task_seconds,

@@ -17,6 +17,8 @@ struct Resources {
 
   /// Describes this machine to the planner. A device that is not open yet is described from what is remembered of it.
   Machine machine();
+  /// See `Expansion::pixels_per_job`. It opens the device if the engine must use that.
+  std::int64_t pixels_per_job(std::size_t bytes_per_pixel);
   /// The part of `machine` that changes from one render to the next.
   Workload workload();
   /// Measures again whichever of the CPU and the open device is due, and returns whether either was. The engine should

@@ -3,7 +3,7 @@
 namespace kiln {
 
 void TileCache::Side::remove(Entries::iterator entry) {
-  bytes -= entry->tile.bytes();
+  bytes -= entry->bytes;
   by_place.erase(place_of(entry->key, entry->tile.pixels.region));
   entries.erase(entry);
 }
@@ -19,14 +19,15 @@ void TileCache::set_limit(bool on_device, std::uint64_t bytes) {
   side.trim_to(bytes);
 }
 
-void TileCache::keep(std::uint64_t key, bool on_device, const Tile& tile, std::uint64_t made_after) {
+void TileCache::keep(std::uint64_t key, bool on_device, const Tile& tile, std::uint64_t bytes,
+                     std::uint64_t made_after) {
   const std::scoped_lock lock{mutex_};
   Side& side = sides_.at(on_device ? 1 : 0);
   const Place place = place_of(key, tile.pixels.region);
   if (const auto old = side.by_place.find(place); old != side.by_place.end()) side.remove(old->second);
-  side.entries.push_front({key, tile, made_after});
+  side.entries.push_front({key, tile, bytes, made_after});
   side.by_place.emplace(place, side.entries.begin());
-  side.bytes += tile.bytes();
+  side.bytes += bytes;
   side.trim_to(side.limit);
 }
 

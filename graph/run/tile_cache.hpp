@@ -14,9 +14,9 @@ class TileCache {
 public:
   void set_limit(bool on_device, std::uint64_t bytes);
 
-  /// Adds a tile. Changes to sources are numbered, and `made_after` is the number of the last change to any source
-  /// before the tile's render began.
-  void keep(std::uint64_t key, bool on_device, const Tile& tile, std::uint64_t made_after);
+  /// Adds a tile that takes this many bytes. Changes to sources are numbered, and `made_after` is the number of the
+  /// last change to any source before the tile's render began.
+  void keep(std::uint64_t key, bool on_device, const Tile& tile, std::uint64_t bytes, std::uint64_t made_after);
 
   /// Finds a tile that holds all of a region, and was made after the change with this number.
   std::optional<Tile> find(std::uint64_t key, bool on_device, const Region& region, std::uint64_t change);
@@ -28,7 +28,7 @@ private:
   struct Entry {
     std::uint64_t key = 0;
     Tile tile;
-    std::uint64_t made_after = 0;
+    std::uint64_t bytes = 0, made_after = 0;
   };
   /// Most recently used first.
   using Entries = std::list<Entry>;

@@ -2,17 +2,37 @@
 
 #include "graph/node_error.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace kiln {
 
 void Writers::open(const Stages& stages) {
   for (const Stage& stage : stages) {
-    const Sink* sink = stage.write.sink.get();
-    if (sink == nullptr || open_.contains(sink)) continue;
-    const std::size_t node = stage.nodes.back();
-    std::unique_ptr<Writer> writer = on_behalf_of(dag_.nodes[node], [&] { return sink->open(sink->levels); });
-    open_[sink] = {node, std::move(writer), std::vector<std::int64_t>(sink->levels.size())};
-    in_order_.push_back(&open_[sink]);
+    if (stage.write.sink) open_image(stage);
+    if (stage.values.open) open_table(stage);
   }
+}
+
+void Writers::open_image(const Stage& stage) {
+  const Sink* sink = stage.write.sink.get();
+  if (open_.contains(sink)) return;
+  const std::size_t node = stage.nodes.back();
+  std::unique_ptr<Writer> writer = on_behalf_of(dag_.nodes[node], [&] { return sink->open(sink->levels); });
+  open_[sink] = {node, std::move(writer), std::vector<std::int64_t>(sink->levels.size())};
+  in_order_.push_back(&open_[sink]);
+}
+
+void Writers::open_table(const Stage& stage) {
+  const OpenTableWriter* open = stage.values.open.get();
+  if (std::ranges::find(tables_, open, &OpenTable::opened_by) != tables_.end()) return;
+  const std::size_t node = stage.nodes.back();
+  tables_.push_back({node, open, on_behalf_of(dag_.nodes[node], *open)});
+}
+
+void Writers::write(const ValuesStep& target, const ValueTable& table) {
+  OpenTable& open = *std::ranges::find(tables_, target.open.get(), &OpenTable::opened_by);
+  if (!std::exchange(open.is_written, true)) open.writer->write(table);
 }
 
 void Writers::write(const WriteStep& target, const ConstPixels& band) {
@@ -35,6 +55,7 @@ void Writers::finish() {
 
 void Writers::publish() {
   for (Open* open : in_order_) on_behalf_of(dag_.nodes[open->node], [&] { open->writer->publish(); });
+  for (const OpenTable& open : tables_) on_behalf_of(dag_.nodes[open.node], [&] { open.writer->publish(); });
 }
 
 }  // namespace kiln

@@ -17,6 +17,8 @@ public:
 
   /// Passes the new rows of a packed band to their writer. Calls for different sinks may overlap.
   void write(const WriteStep& target, const ConstPixels& band);
+  /// Passes a table to its writer, unless an earlier attempt did.
+  void write(const ValuesStep& target, const ValueTable& table);
 
   /// Completes every file, still under its temporary name.
   void finish();
@@ -32,7 +34,19 @@ private:
     std::vector<std::int64_t> rows_written;
   };
 
+  /// The same for a table.
+  struct OpenTable {
+    std::size_t node = 0;
+    const OpenTableWriter* opened_by = nullptr;
+    std::unique_ptr<TableWriter> writer;
+    bool is_written = false;
+  };
+
+  void open_image(const Stage& stage);
+  void open_table(const Stage& stage);
+
   const Dag& dag_;
+  std::vector<OpenTable> tables_;
   std::map<const Sink*, Open> open_;
   std::vector<Open*> in_order_;
 };

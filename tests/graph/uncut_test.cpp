@@ -82,13 +82,14 @@ TEST_CASE("whole columns of a file stay within a budget that is smaller than the
 }
 
 TEST_CASE("the floats of an uncut job count against the budget until they are converted", "[uncut]") {
-  // The one row is 20 MiB as floats. The op needs that much for its input, and again for its output.
+  // The one row is 20 MiB as floats, and a little padding. The op needs that much for its input, and again for its
+  // output.
   const Format bytes{.colours = 1, .light = Light::data, .type = SampleType::u8};
   const Region row{0, 0, 0, 5 << 20, 1, 1};
   const std::vector<std::byte> zeros(row.pixels());
   const Node sums = running_sum(Graph{}.source(ConstPixels::packed(zeros.data(), row, bytes)), 0);
   CHECK_THROWS_WITH(Engine({.device = "cpu", .memory = 30 << 20}).render(sums, {.format = bytes}),
-                    Mentions("--memory 40M"));
+                    Mentions("--memory 41M"));
 }
 
 TEST_CASE("a long uncut column is gathered without padding", "[uncut]") {
