@@ -7,6 +7,7 @@ enum { BRIGHT, BRIGHT_REACH, NON_FINITE_REACH, ORDINARY };
 #define MOST_BRIGHT_FOR_EACH_DIM 32.0f
 #define CELL_HEIGHT 16
 #define NOISE_SHARE 1e-6f
+#define RAISED_SHARE 0.125f
 
 typedef struct {
   float sum, magnitude, largest;
@@ -14,7 +15,7 @@ typedef struct {
 
 typedef struct {
   float sum, sum_rest, non_zero;
-  int has_negative, is_whole;
+  int has_negative, is_whole, raises_faint;
 } FilterTotals;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
 } Survey;
 
 typedef struct {
-  float base, base_rest, flats[3], noise, least_count, spoilt;
+  float base, base_rest, flats[3], noise, least_ordinary, least_bright, least_count, spoilt;
   int is_whole;
 } Finish;
 
@@ -77,6 +78,7 @@ static inline Finish finish_of(FilterTotals totals, __global const SliceTotals* 
                    .least_count = fmax(0.5f, NOISE_SHARE * fmin(all.exceptions, totals.non_zero)),
                    .spoilt = totals.has_negative ? all.non_finite * 0.0f : all.non_finite,
                    .is_whole = totals.is_whole & all.is_whole};
+  float bright_noise = 0.0f;
   for (int z = 0; z < depth; ++z) {
     const Survey survey = surveys[z];
     const SliceTotals weights = slices[z];
@@ -85,6 +87,14 @@ static inline Finish finish_of(FilterTotals totals, __global const SliceTotals* 
     finish.base_rest += step * weights.sum;
     finish.noise += NOISE_SHARE * fabs(step) * weights.magnitude +
                     fmin(NOISE_SHARE * range * weights.magnitude, NOISE_SHARE * survey.magnitude * weights.largest);
+    const float peak = survey.limit < FLT_MAX ? survey.limit * MOST_CONTRAST : 0.0f;
+    bright_noise += NOISE_SHARE * peak * fmin(weights.magnitude, survey.exceptions * weights.largest);
+  }
+  finish.least_ordinary = finish.least_bright = -INFINITY;
+  if (totals.raises_faint) {
+    finish.least_ordinary = RAISED_SHARE * finish.noise;
+    finish.least_bright = RAISED_SHARE * bright_noise;
+    finish.noise = 0.0f;
   }
   return finish;
 }
@@ -98,11 +108,11 @@ static inline float split(int layer, float limit, float offset, float sample) {
 
 // The result of the layers up to this one, from its convolution and the result of those before.
 static inline float merge(int layer, const Finish* finish, float value, float earlier) {
-  if (layer == BRIGHT) return value;
+  if (layer == BRIGHT) return fmax(value, finish->least_bright);
   if (layer == BRIGHT_REACH) return value > finish->least_count ? earlier : 0.0f;
   if (layer == NON_FINITE_REACH) return value > finish->least_count ? finish->spoilt : earlier;
   const float sum = (value + finish->base_rest) + finish->base;
-  float result = sum;
+  float result = fmax(sum, finish->least_ordinary);
   UNROLLED for (int i = 0; i < 3; ++i) {
     if (fabs(sum - finish->flats[i]) <= finish->noise) result = finish->flats[i];
   }

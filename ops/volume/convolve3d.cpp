@@ -1,12 +1,10 @@
-#include "ops/volume/convolution.hpp"
-#include "ops/volume/fft/fft_kernel.hpp"
-#include "ops/volume/kernel.hpp"
+#include "ops/volume/convolver.hpp"
+#include "ops/volume/input_alpha.hpp"
+#include "ops/volume/kernel_image.hpp"
 
 #include <fmt/format.h>
-#include <kiln/engine/formula.hpp>
 #include <kiln/engine/op.hpp>
 
-#include <cfloat>
 #include <cmath>
 
 namespace kiln::volume {
@@ -23,43 +21,19 @@ Kernel typed_kernel(const Params& params) {
 }
 
 Kernel kernel_on_aux(Expansion& node) {
-  const Wire& aux = node.aux();
-  const Region& bounds = aux.bounds();
-  if (node.params().is_set("weights")) throw Error("there are two kernels; drop either weights or aux");
-  if (!bounds.bounded()) throw Error("the kernel on aux has no edges; crop it");
-  if (aux.format().channels() != 1) {
-    throw Error(fmt::format("the kernel on aux must have one channel, not {}; load a small .npy volume with axes=zyx",
-                            aux.format().channels()));
+  const Params& params = node.params();
+  if (params.is_set("weights")) throw Error("there are two kernels; drop either weights or aux");
+  Kernel kernel = read_kernel(node, node.aux(), "the kernel on aux");
+  if (params.is_set("size") && parse_size(params.text("size")) != kernel.size()) {
+    throw Error(
+        fmt::format("size is {}, but the kernel on aux is {}", params.text("size"), to_string(node.aux().bounds())));
   }
-  const Kernel::Size size = checked_size(bounds.width, bounds.height, bounds.depth);
-  if (node.params().is_set("size") && parse_size(node.params().text("size")) != size) {
-    throw Error(fmt::format("size is {}, but the kernel on aux is {}", node.params().text("size"), to_string(bounds)));
-  }
-  // A kernel is data, so a picture's samples count in ones, with no curve.
-  const Format& stored = aux.format();
-  const bool picture = !stored.is_data() && (stored.type == SampleType::u8 || stored.type == SampleType::u16);
-  const double white = stored.type == SampleType::u8 ? 255 : 65535;
-  std::vector<double> weights;
-  weights.reserve(bounds.pixels());
-  node.scan(aux, stored.working(stored.light, Alpha::none), [&](std::size_t, const ConstPixels& band) {
-    for (std::int64_t z = band.region.z; z < band.region.back(); ++z) {
-      for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) {
-        const auto* row = reinterpret_cast<const float*>(band.row(y, z));
-        weights.insert(weights.end(), row, row + band.region.width);
-      }
-    }
-  });
-  if (picture) {
-    for (double& weight : weights) weight = std::round(weight * white);
-  }
-  return {size, std::move(weights)};
+  return kernel;
 }
 
 Kernel kernel_of(Expansion& node) {
   Kernel kernel = node.optional_aux() ? kernel_on_aux(node) : typed_kernel(node.params());
-  if (std::isnan(kernel.totals().magnitude) || kernel.totals().largest > FLT_MAX) {
-    throw Error("the kernel has a weight that is infinite or not a number");
-  }
+  if (!kernel.totals().are_finite()) throw Error("the kernel has a weight that is infinite or not a number");
   if (node.params().boolean("normalize")) return std::move(kernel).normalised();
   return kernel;
 }
@@ -76,22 +50,6 @@ bool adds_up_to_zero(const Kernel& kernel) {
   constexpr double rounding_error = 1e-6;
   return std::abs(kernel.totals().sum) <= rounding_error * kernel.totals().magnitude;
 }
-
-/// Adds one pass of a kernel, by the method that is quicker for it.
-Wire add_pass(Expansion& node, const Reading& input, const Kernel& kernel, const Region& bounds) {
-  if (bounds.empty() || !FftKernel::suits(kernel)) return node.add_area<Convolution>(input, kernel, bounds);
-  return FftKernel{node, kernel, bounds}.convolve(node, input);
-}
-
-/// Gives the convolved colours, which are weighted by alpha already, the alpha of the input.
-struct WithInputAlpha {
-  static constexpr int inputs = 2;
-
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> convolved, Rgba<F> input) {
-    return {convolved.r, convolved.g, convolved.b, input.a};
-  }
-};
 
 struct Convolve3d {
   static constexpr OpInfo info{.name = "convolve3d",
@@ -122,27 +80,11 @@ struct Convolve3d {
 
   static Wire expand(Expansion& node) {
     const Kernel kernel = kernel_of(node);
-    const std::vector<Kernel> lines = separated(kernel);
-    const std::span<const Kernel> passes = lines.empty() ? std::span{&kernel, 1} : std::span{lines};
     const Format format = node.input().format().working(Light::linear, Alpha::premultiplied);
-    const auto edge = node.params().choice<Edge>("abyss-policy");
-
-    Wire wire = node.input();
-    for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
-      // A pass changes a constant surround, so it must compute as much of that as the later ones read.
-      Region bounds = node.input().bounds();
-      if (edge == Edge::black || edge == Edge::white) {
-        for (auto later = pass + 1; later != passes.end(); ++later) {
-          bounds = bounds.grown(later->size()[0] / 2, later->size()[1] / 2, later->size()[2] / 2);
-        }
-      }
-      wire = add_pass(node, {wire, format, edge}, *pass, intersection(bounds, Region::everywhere()));
-    }
+    const Convolver convolver{node, kernel, node.input().bounds(), node.params().choice<Edge>("abyss-policy")};
+    Wire wire = convolver.convolve(node, node.input(), format);
     // Such a kernel would make whatever is opaque transparent.
-    if (format.has_alpha() && adds_up_to_zero(kernel)) {
-      const Format straight = format.working(Light::linear, Alpha::straight);
-      wire = node.add_point(formula_of<WithInputAlpha>(), {{{wire, format}, {node.input(), format}}, straight});
-    }
+    if (adds_up_to_zero(kernel)) wire = with_input_alpha(node, wire);
     Metadata metadata = wire.metadata();
     metadata.overshoot += overshoot_of(kernel) * (1 + 2 * metadata.overshoot);
     return wire.with_metadata(std::move(metadata));

@@ -4,6 +4,7 @@
 #include <kiln/engine/error.hpp>
 
 #include <algorithm>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 
@@ -72,12 +73,25 @@ WeightTotals::WeightTotals(std::span<const double> weights) {
   }
 }
 
+bool WeightTotals::are_finite() const { return !std::isnan(magnitude) && largest <= FLT_MAX; }
+
 Kernel Kernel::normalised() && {
   if (std::abs(totals_.sum) <= weight_rounding * totals_.magnitude) {
     throw Error("normalize cannot scale weights that add up to zero; leave it false");
   }
   for (double& weight : weights_) weight /= totals_.sum;
   return {size_, std::move(weights_)};
+}
+
+Kernel Kernel::with_odd_sides() const {
+  const Size odd{size_[0] | 1, size_[1] | 1, size_[2] | 1};
+  std::vector<double> padded(std::size_t{1} * odd[0] * odd[1] * odd[2]);
+  for (int z = 0; z < size_[2]; ++z) {
+    for (int y = 0; y < size_[1]; ++y) {
+      std::copy_n(&slice(z)[y * size_[0]], size_[0], &padded[(z * odd[1] + y) * odd[0]]);
+    }
+  }
+  return {odd, std::move(padded)};
 }
 
 Region input_for(const Kernel::Size& size, const Region& results) {

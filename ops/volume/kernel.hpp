@@ -21,6 +21,8 @@ struct WeightTotals {
 
   /// The sum of the magnitudes of the negative weights.
   double negative() const { return (magnitude - sum) / 2; }
+  /// Whether a float can hold each weight, and none is NaN.
+  bool are_finite() const;
 };
 
 /// The weights of a convolution.
@@ -47,6 +49,10 @@ public:
 
   /// With the weights scaled so that they add up to 1. Throws Error when they add up to 0.
   Kernel normalised() &&;
+  /// The same convolution, with a zero after the weights along each even side. The middle weight is then its centre.
+  Kernel with_odd_sides() const;
+  /// With the weights in reverse order. If the sides are odd, its convolution is the correlation with this kernel.
+  Kernel flipped() const { return {size_, {weights_.rbegin(), weights_.rend()}}; }
 
 private:
   Size size_;

@@ -16,8 +16,9 @@ bool FftKernel::suits(const Kernel& kernel) {
          totals.magnitude >= 1 / most_magnitude;
 }
 
-FftKernel::FftKernel(Expansion& node, const Kernel& kernel, const Region& bounds)
-    : filter_(std::make_shared<const fft::Filter>(kernel, bounds)), spectrum_(node.add_area<fft::Spectrum>(filter_)) {}
+FftKernel::FftKernel(Expansion& node, const Kernel& kernel, const Region& bounds, FaintResults faint)
+    : filter_(std::make_shared<const fft::Filter>(kernel, bounds, faint)),
+      spectrum_(node.add_area<fft::Spectrum>(filter_)) {}
 
 Wire FftKernel::convolve(Expansion& node, const Reading& input) const {
   return node.add_area<fft::OverlapSave>(input, spectrum_, filter_);

@@ -11,7 +11,7 @@ float scale_for(double magnitude) { return std::ldexp(1.0f, -1 - std::ilogb(magn
 
 }  // namespace
 
-Filter::Filter(const Kernel& kernel, const Region& bounds)
+Filter::Filter(const Kernel& kernel, const Region& bounds, FaintResults faint)
     : blocks(kernel.size(), bounds),
       weight_scale(scale_for(kernel.totals().magnitude)),
       support_scale(scale_for(static_cast<double>(kernel.totals().non_zero))) {
@@ -22,7 +22,8 @@ Filter::Filter(const Kernel& kernel, const Region& bounds)
             .sum_rest = static_cast<float>(all.sum - sum),
             .non_zero = static_cast<float>(all.non_zero),
             .has_negative = all.negative() > 0 ? 1 : 0,
-            .is_whole = std::ranges::all_of(kernel.weights(), is_whole) ? 1 : 0};
+            .is_whole = std::ranges::all_of(kernel.weights(), is_whole) ? 1 : 0,
+            .raises_faint = faint == FaintResults::raised ? 1 : 0};
 
   weights.resize(kernel.weights().size());
   auto next = weights.begin();

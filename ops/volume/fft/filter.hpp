@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/volume/fft/blocks.hpp"
+#include "ops/volume/fft/faint_results.hpp"
 
 #include <vector>
 
@@ -19,11 +20,13 @@ struct FilterTotals {
   float non_zero;
   /// Whether any is negative, and whether all are whole numbers.
   int has_negative, is_whole;
+  /// Whether faint results are `FaintResults::raised`.
+  int raises_faint;
 };
 
 /// A kernel that is ready to be transformed, for images of some bounds. All the steps that use it share one.
 struct Filter {
-  Filter(const Kernel& kernel, const Region& bounds);
+  Filter(const Kernel& kernel, const Region& bounds, FaintResults faint);
 
   int depth() const { return blocks.kernel[2]; }
 

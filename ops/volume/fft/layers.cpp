@@ -20,6 +20,8 @@ constexpr float most_bright_for_each_dim = 32;
 constexpr int cell_height = 16;
 /// A bound on the rounding errors of a convolution, as a share of a bound on its results.
 constexpr float noise_share = 1e-6f;
+/// Faint results are raised to this share of that bound, which is about the size of the largest errors in practice.
+constexpr float raised_share = 0.125f;
 
 /// The nearest whole number to a magnitude below 2^23.
 template <class F>
@@ -93,7 +95,7 @@ void change_samples(const ConstFloats& from, const Floats& to, const Change& cha
 template <class F>
 F ordinary_result(const F& convolved, const F& earlier, const Finish& finish) {
   const F sum = (convolved + finish.base_rest) + finish.base;
-  F result = sum;
+  F result = max(sum, F{finish.least_ordinary});
   for (const float flat : finish.flats) result = where(abs(sum - flat) <= finish.noise, flat, result);
   result = result + earlier;
   if (finish.is_whole == 0) return result;
@@ -144,6 +146,7 @@ Finish finish_of(const Filter& filter, std::span<const Survey> surveys) {
   finish.flats[0] = least * totals.sum;
   finish.flats[1] = greatest * totals.sum;
   finish.flats[2] = finish.base;
+  float bright_noise = 0;
   for (std::size_t z = 0; z < surveys.size(); ++z) {
     const Survey& survey = surveys[z];
     const SliceTotals& weights = filter.slices[z];
@@ -154,6 +157,14 @@ Finish finish_of(const Filter& filter, std::span<const Survey> surveys) {
     finish.noise +=
         noise_share * std::abs(step) * weights.magnitude +
         std::fmin(noise_share * range * weights.magnitude, noise_share * survey.magnitude * weights.largest);
+    const float peak = survey.has(Layer::bright) ? survey.limit * most_contrast : 0;
+    bright_noise += noise_share * peak * std::min(weights.magnitude, survey.exceptions * weights.largest);
+  }
+  finish.least_ordinary = finish.least_bright = -HUGE_VALF;
+  if (totals.raises_faint != 0) {
+    finish.least_ordinary = raised_share * finish.noise;
+    finish.least_bright = raised_share * bright_noise;
+    finish.noise = 0;
   }
   return finish;
 }
@@ -186,7 +197,7 @@ void merge(Layer layer, bool is_first, const Filter& filter, const Finish& finis
       return combine([finish](const F& value, const F& earlier) { return ordinary_result(value, earlier, finish); });
     }
     combine([layer, finish](const F& value, const F& earlier) {
-      if (layer == Layer::bright) return value;
+      if (layer == Layer::bright) return max(value, F{finish.least_bright});
       const auto is_reached = value > finish.least_count;
       return layer == Layer::bright_reach ? where(is_reached, earlier, 0.0f)
                                           : where(is_reached, finish.spoilt, earlier);

@@ -58,6 +58,9 @@ struct Finish {
   /// The results of flat areas: at the least sample, at the greatest, and at the value between them that is nearest to
   /// zero. A result within `noise` of one of them is taken to be exactly that.
   float flats[3], noise;
+  /// What the results of the ordinary layer and of the bright one are raised to. Unless faint results are raised, these
+  /// are minus infinity.
+  float least_ordinary, least_bright;
   /// A smaller count is a rounding error.
   float least_count;
   /// What a result becomes in the reach of a sample that is not finite.
