@@ -1,5 +1,6 @@
 #include "ops/blur/filter_pass.hpp"
 #include "ops/blur/slice_pass.hpp"
+#include "ops/volume/volume_of_data.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/op.hpp>
@@ -16,15 +17,9 @@ using Sigmas = std::array<double, 3>;
 /// The filters of one pass along x, y and z. Either the last or the first two are identities.
 using AxisFilters = std::array<AxisFilter, 3>;
 
-/// Pages, layers and the frames of a film are separate pictures, and so are the slices of anything in colour.
-bool is_volume_of_data(const Wire& image) {
-  const Metadata& metadata = image.metadata();
-  return image.format().is_data() && image.bounds().depth > 1 && !metadata.paged && !metadata.layered;
-}
-
 double sigma_along_z(const Params& params, const Wire& image) {
   if (params.has("std-dev-z")) return params.number("std-dev-z");
-  return params.has("volume-std-dev-z") && is_volume_of_data(image) ? params.number("volume-std-dev-z") : 0;
+  return params.has("volume-std-dev-z") && volume::is_volume_of_data(image) ? params.number("volume-std-dev-z") : 0;
 }
 
 Sigmas sigmas_in_pixels(const Expansion& node) {
