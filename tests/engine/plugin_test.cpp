@@ -48,13 +48,15 @@ TEST_CASE("a plugin's area op gets its halo, edges and conversions from the engi
         }) == 0);
 }
 
-TEST_CASE("a plugin can add a source, a compound op and a file format", "[plugin]") {
+TEST_CASE("a plugin can add a source, a compound op, a summary and a file format", "[plugin]") {
   load_plugin(test_plugin("kinds"));
   const Backend backend = GENERATE(cpu(), backends().back());
   const Node ramp = Graph{}.add("kinds:ramp", {{"slope", 0.25}});
   const RenderOptions window{.region = {-2, 0, 0, 6, 2, 1}};
   CHECK(difference(backend.render(ramp, window), [](auto x, auto, auto, int) { return 0.25 * x; }) == 0);
   CHECK(difference(backend.render(ramp.then("kinds:high-pass"), window), [](auto...) { return 0; }) < 1e-5);
+  const Node counted = ramp.then("crop", {{"width", 6}, {"height", 2}}).then("kinds:count-bright");
+  CHECK(backend.engine().values(counted)["bright"] == std::vector{6.0});
 
   const TemporaryFolder folder;
   backend.engine().save(Graph{}.load(folder.write("in.png", "DOTS\2\1\12\377")).then("invert-gamma"),

@@ -1,4 +1,4 @@
-// A plugin with a source, a compound op and a file format. docs/plugins.md shows them.
+// A plugin with a source, a compound op, a summary and a file format. docs/plugins.md shows them.
 
 #include <kiln/formats/bytes.hpp>
 #include <kiln/formats/choices.hpp>
@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 namespace {
 
@@ -41,6 +42,43 @@ struct HighPass {
 };
 
 const RegisterOp<HighPass> high_pass;
+
+class BrightCounter final : public Accumulator {
+public:
+  void process(Job& job) override {
+    const ConstFloats& in = job.input();
+    for (std::int64_t y = in.region.y; y < in.region.bottom(); ++y) {
+      count_ += std::count_if(in.row(y), in.row(y) + in.row_floats(), [](float grey) { return grey > 0.5f; });
+    }
+  }
+  void cl_process(ClJob& /*job*/) override {}
+
+  std::size_t bytes() const override { return sizeof(ValueTable); }
+  std::any finish() override { return ValueTable{{{"bright", {static_cast<double>(count_)}, true}}}; }
+
+private:
+  std::atomic<std::int64_t> count_ = 0;
+};
+
+class CountBright final : public ReductionOp {
+public:
+  static constexpr OpInfo info{
+      .name = "kinds:count-bright", .summary = "Counts the bright pixels.", .opencl = false, .saves = true};
+
+  static Wire expand(Expansion& node) {
+    node.add_values(node.add_summary(std::make_shared<CountBright>(node.input())));
+    return node.input();
+  }
+
+  explicit CountBright(const Wire& input) : grey_{input, {.colours = 1}} {}
+  ReductionLayout layout() const override { return {.inputs = {grey_}, .opencl = false}; }
+  std::unique_ptr<Accumulator> start() const override { return std::make_unique<BrightCounter>(); }
+
+private:
+  Reading grey_;
+};
+
+const RegisterOp<CountBright> count_bright;
 
 // The format is "DOTS", the width and height in a byte each, and then a byte for each grey pixel.
 
