@@ -1,0 +1,72 @@
+#include "ops/measure/columns.hpp"
+
+#include <fmt/format.h>
+#include <kiln/engine/parallel.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiln::measure {
+namespace {
+
+/// The columns, with no values yet. `fill_row` follows their order.
+std::vector<ValueTable::Column> empty_columns(std::size_t channels) {
+  std::vector<ValueTable::Column> columns;
+  for (const char* name : {"label", "voxels"}) columns.push_back({.name = name, .integers = true});
+  for (const char* name : {"volume", "x", "y", "z"}) columns.push_back({.name = name});
+  for (const char* name : {"min_x", "min_y", "min_z", "max_x", "max_y", "max_z"})
+    columns.push_back({.name = name, .integers = true});
+  for (std::size_t channel = 0; channel < channels; ++channel) {
+    for (const char* name : {"mean", "min", "max", "sum"})
+      columns.push_back({.name = channels == 1 ? name : fmt::format("{}_{}", name, channel)});
+  }
+  return columns;
+}
+
+/// For a picture, and for slices with no known distance between them, it is a pixel's area.
+double voxel_volume(const ImageInfo& image) {
+  const Metadata& metadata = image.metadata;
+  const auto [x, y, z] = metadata.spacing.value_or(std::array{1.0, 1.0, 1.0});
+  return std::abs(image.bounds.depth > 1 && !metadata.paged && !metadata.layered ? x * y * z : x * y);
+}
+
+void fill_row(ValueTable& table, std::size_t to, const LabelRows& rows, std::size_t from, const ImageInfo& labels) {
+  auto column = table.columns.begin();
+  const auto put = [&](auto value) { (column++)->values[to] = static_cast<double>(value); };
+  const std::array corner{labels.bounds.x, labels.bounds.y, labels.bounds.z};
+  const Shape& shape = rows.shape(from);
+  const auto voxels = static_cast<double>(shape.voxels);
+
+  put(shape.label);
+  put(voxels);
+  put(voxels * voxel_volume(labels));
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    put(static_cast<double>(corner[axis]) + static_cast<double>(shape.sums[axis]) / voxels);
+  for (std::size_t axis = 0; axis < 3; ++axis) put(corner[axis] + ~shape.inverted_least[axis]);
+  for (std::size_t axis = 0; axis < 3; ++axis) put(corner[axis] + shape.greatest[axis]);
+  for (std::size_t channel = 0; channel < rows.channels(); ++channel) {
+    const Intensity& intensity = rows.intensity(from, channel);
+    const double sum = intensity.sum();
+    for (const double value : {sum / voxels, intensity.least(), intensity.greatest(), sum}) put(value);
+  }
+}
+
+}  // namespace
+
+ValueTable table_of(const LabelRows& rows, const ImageInfo& labels) {
+  constexpr std::size_t rows_per_task = 1 << 14;
+  const std::vector<std::uint32_t> order = rows.in_order();
+  ValueTable table{empty_columns(rows.channels())};
+  parallel_for(table.columns.size(), [&](std::size_t column) { table.columns[column].values.resize(order.size()); });
+  parallel_for((order.size() + rows_per_task - 1) / rows_per_task, [&](std::size_t task) {
+    for (std::size_t row = task * rows_per_task; row < std::min((task + 1) * rows_per_task, order.size()); ++row)
+      fill_row(table, row, rows, order[row], labels);
+  });
+  return table;
+}
+
+std::size_t table_bytes(const LabelRows& rows) {
+  return rows.size() * empty_columns(rows.channels()).size() * sizeof(double);
+}
+
+}  // namespace kiln::measure
