@@ -1,7 +1,9 @@
 #include "cli/batch_graph.hpp"
 
 #include "cli/batch_files.hpp"
+#include "cli/table_outputs.hpp"
 
+#include <fmt/format.h>
 #include <kiln/graph/files.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/name_pattern.hpp>
@@ -83,7 +85,10 @@ std::vector<std::string> output_patterns(const Call& call) {
   std::vector<std::string> patterns;
   for (const PathParam& output : outputs_of(job)) {
     const std::string& pattern = patterns.emplace_back(output.value);
-    if (!is_file_name(pattern)) throw UsageError("a batch writes files; name them as in -o 'out/{name}.png'");
+    if (!is_file_name(pattern)) {
+      throw UsageError(fmt::format("a batch writes files; name them as in {}",
+                                   saves_table(output.node) ? "measure path='{name}.csv'" : "-o 'out/{name}.png'"));
+    }
     if (call.skip_existing && NamePattern{pattern}.is_numbered()) {
       throw UsageError("--skip-existing cannot tell whether all the files of " + pattern + " are there");
     }

@@ -44,7 +44,8 @@ struct Call {
   int port = 0;
 
   std::filesystem::path output, report, trace;
-  /// Parameters of the op `save`.
+  /// The extension that `--format` gives, if any, and the other parameters of the op `save`.
+  std::string format;
   std::vector<Setting> save_settings;
 
   bool json = false, dot = false, as_chain = false, skip_existing = false;

@@ -17,9 +17,7 @@ constexpr Flag flag_table[]{
        call.output = text;
      }},
     {output_flags, "--format", "EXTENSION", "The output's format whatever its name, as jpg; for - the default is png",
-     [](Call& call, Text text) {
-       call.save_settings.push_back({"format", text});
-     }},
+     [](Call& call, Text text) { call.format = text; }},
     {output_flags, "--type", "TYPE", "The output's sample type: u8, i8, u16, i16, u32, i32, f16, f32 or f64",
      [](Call& call, Text text) {
        call.save_settings.push_back({"type", parse_choice(text, "u8 i8 u16 i16 u32 i32 f16 f32 f64")});

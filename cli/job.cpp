@@ -2,6 +2,7 @@
 
 #include <kiln/graph/text.hpp>
 
+#include "cli/table_outputs.hpp"
 #include "cli/terminal.hpp"
 
 #include <fmt/format.h>
@@ -56,6 +57,26 @@ bool declares(const Node& node, std::string_view name) {
   return std::ranges::find(declared, name, &Param::name) != declared.end();
 }
 
+/// The save nodes to which the flags for saving apply. If `-o` is given, that is the one which writes it.
+std::vector<Node> flagged_saves(const Job& job, const Call& call) {
+  if (call.output.empty()) return job.graph.save_nodes();
+  const std::optional<Node> table = table_for_output(job, call);
+  if (!table) return {job.result.then("save", {{"path", call.output}})};
+  table->set({"path", call.output});
+  return {*table};
+}
+
+/// Gives the value of a flag to each of the nodes that has a parameter of its name.
+void apply_save_flag(const std::vector<Node>& saves, const Setting& flag) {
+  bool taken = false;
+  for (const Node& save : saves) {
+    if (!declares(save, flag.name)) continue;
+    save.set({flag.name, flag.value});
+    taken = true;
+  }
+  if (!taken) throw UsageError(fmt::format("--{}: none of the graph's save nodes takes it", flag.name));
+}
+
 }  // namespace
 
 Job read_job(const Call& call, const std::function<Node(const Node&)>& adapt) {
@@ -106,18 +127,15 @@ std::vector<std::filesystem::path> program_files(const Call& call) {
 Sandbox sandbox_of(const Call& call) { return call.engine.sandbox.empty() ? Sandbox{} : Sandbox{call.engine.sandbox}; }
 
 void add_outputs(const Job& job, const Call& call) {
-  const auto saves =
-      call.output.empty() ? job.graph.save_nodes() : std::vector{job.result.then("save", {{"path", call.output}})};
+  std::vector<Node> saves = flagged_saves(job, call);
   if (saves.empty()) throw UsageError("nothing would be saved; name an output with -o FILE");
-  for (const auto& [name, value] : call.save_settings) {
-    bool taken = false;
-    for (const Node& save : saves) {
-      if (!declares(save, name)) continue;
-      save.set({name, value});
-      taken = true;
-    }
-    if (!taken) throw UsageError(fmt::format("--{}: none of the graph's save nodes takes it", name));
+  for (const Setting& flag : call.save_settings) apply_save_flag(saves, flag);
+  if (!call.format.empty()) {
+    // A format is either for tables or for images.
+    std::erase_if(saves, [&](const Node& save) { return saves_table(save) != is_table_format(call.format); });
+    apply_save_flag(saves, {"format", call.format.substr(call.format.starts_with('.') ? 1 : 0)});
   }
+  settle_tables(job, call);
 }
 
 void show_warnings(const Report& report) {

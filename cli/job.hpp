@@ -39,8 +39,8 @@ std::vector<std::filesystem::path> program_files(const Call& call);
 
 Sandbox sandbox_of(const Call& call);
 
-/// Adds a save node for `-o`. Without `-o`, the flags for saving go to the graph's own save nodes, and there must be
-/// one.
+/// Adds a save node for `-o`, or gives its name to a table. Without `-o`, the flags for saving go to the graph's own
+/// save nodes, and there must be one.
 void add_outputs(const Job& job, const Call& call);
 
 /// Prints a finished render's warnings on standard error.

@@ -3,12 +3,31 @@
 #include <fmt/format.h>
 
 namespace kiln::cli {
+namespace {
+
+/// A list with an object for each row, as in the JSON file of a table. A table that would swamp a report is null.
+Json rows_json(const ValueTable& table) {
+  constexpr std::size_t most_rows = 1000;
+  if (table.rows() > most_rows) return {};
+  auto rows = Json::array();
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    Json& object = rows.emplace_back();
+    for (const auto& [name, values, integers] : table.columns)
+      object[name] = integers ? Json(static_cast<std::int64_t>(values[row])) : Json(values[row]);
+  }
+  return rows;
+}
+
+}  // namespace
 
 Json report_json(const Report& report) {
   auto nodes = Json::array();
   for (const auto& node : report.nodes) {
     nodes.push_back(
         {{"id", node.id}, {"op", node.op}, {"device", node.device}, {"elided", node.elided}, {"pixels", node.pixels}});
+    if (node.values.columns.empty()) continue;
+    nodes.back()["rows"] = node.values.rows();
+    nodes.back()["values"] = rows_json(node.values);
   }
   return {
       {"nodes", nodes},

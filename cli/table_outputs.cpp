@@ -1,0 +1,51 @@
+#include "cli/table_outputs.hpp"
+
+#include <fmt/format.h>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
+
+#include <algorithm>
+
+namespace kiln::cli {
+namespace {
+
+bool is_table_without_path(const Node& node) { return saves_table(node) && paths_of(node).empty(); }
+
+bool output_is_table(const Job& job, const Call& call) {
+  if (!call.format.empty()) return is_table_format(call.format);
+  if (is_standard_stream(call.output.native())) return is_table_without_path(job.result);
+  return is_table_format(call.output.extension().native());
+}
+
+}  // namespace
+
+bool saves_table(const Node& node) { return node.op() == "measure"; }
+
+bool is_table_format(std::string_view extension) {
+  if (extension.starts_with('.')) extension.remove_prefix(1);
+  const std::string name = canonical_name(extension);
+  return name == "csv" || name == "json";
+}
+
+std::optional<Node> table_for_output(const Job& job, const Call& call) {
+  if (call.output.empty() || !output_is_table(job, call)) return std::nullopt;
+  const std::vector<Node> saves = job.graph.save_nodes();
+  const auto last = std::find_if(saves.rbegin(), saves.rend(), is_table_without_path);
+  if (last != saves.rend()) return *last;
+  throw UsageError(fmt::format("-o {} asks for a table, but {}", call.output.string(),
+                               std::ranges::any_of(saves, saves_table)
+                                   ? "`measure` has a path already; give only one of the two"
+                                   : "nothing makes one; end the chain with `label measure`"));
+}
+
+void settle_tables(const Job& job, const Call& call) {
+  const std::vector<Node> saves = job.graph.save_nodes();
+  if (call.region != Region::everywhere() && std::ranges::all_of(saves, saves_table)) {
+    throw UsageError("--roi: a table covers all of its image; to measure a part, put `crop` in the chain");
+  }
+  for (const Node& save : saves) {
+    if (is_table_without_path(save)) save.set({"path", "-"});
+  }
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/job.hpp"
+
+// Where a command line sends the tables of `measure` nodes.
+
+namespace kiln::cli {
+
+/// Whether it is a save node whose file is a table, and not an image.
+bool saves_table(const Node& node);
+
+/// Whether a value of `--format`, or a file's extension, stands for a table.
+bool is_table_format(std::string_view extension);
+
+/// If `-o` asks for a table, the node that is to write it: the last `measure` that has no path. Throws UsageError if
+/// there is none.
+std::optional<Node> table_for_output(const Job& job, const Call& call);
+
+/// Sends any table that still has no path to standard output. Throws UsageError if `--roi` would limit no output.
+void settle_tables(const Job& job, const Call& call);
+
+}  // namespace kiln::cli
