@@ -185,6 +185,18 @@ public:
     });
   }
 
+  /// Each column with its name and whether it holds integers; and the warnings.
+  py::tuple values(const Node& node) {
+    ValueTable table;
+    const py::list warnings = reported([&](const RenderOptions& options) { table = engine_->values(node, options); });
+    py::list columns;
+    for (ValueTable::Column& column : table.columns) {
+      const auto [name, integers] = std::pair{column.name, column.integers};
+      columns.append(py::make_tuple(name, integers, std::move(column)));
+    }
+    return py::make_tuple(columns, warnings);
+  }
+
 private:
   py::list reported(const std::function<void(const RenderOptions&)>& work) {
     Report report;
@@ -239,13 +251,17 @@ void bind_engines(py::module_& module) {
                           static_cast<int>(format.light), static_cast<int>(metadata.file_type), metadata.spacing,
                           metadata.full_scale, metadata.alpha_is_guessed);
   });
+  py::class_<ValueTable::Column>(module, "Column", py::buffer_protocol()).def_buffer([](ValueTable::Column& column) {
+    return py::buffer_info{column.values.data(), std::ssize(column.values)};
+  });
   py::class_<Renderer>(module, "Renderer")
       .def(py::init<std::string, int, std::int64_t, std::uint64_t, std::uint64_t, std::string>())
       .def("opened_opencl", &Renderer::opened_opencl)
       .def("describe", &Renderer::describe)
       .def("needs", &Renderer::needs)
       .def("render_into", &Renderer::render_into)
-      .def("run", &Renderer::run);
+      .def("run", &Renderer::run)
+      .def("values", &Renderer::values);
 }
 
 }  // namespace

@@ -80,6 +80,21 @@ class Node:
         layout = returned_layout(_dask.outline(step, engine).layout(), dtype, region)
         return _dask.lazy_array(step, layout, chunks, engine)
 
+    def values(self, *, engine: Engine | None = None) -> dict[str, Array]:
+        """Computes what this node's op finds, such as the table of `measure` or the value of `threshold`.
+
+        The result has an array for each column, of int64 or float64, and suits `pandas.DataFrame`. No file is written.
+        """
+        if lazy_sources(self._step):
+            raise Error(
+                f"{self._step.op}: its values depend on a whole image, which no Dask worker has; "
+                "compute the array and use from_array, or save it and use load"
+            )
+        columns = Built([self._step], engine).values()
+        if not columns:
+            raise Error(f"{self._step.op}: it finds no values; ask a node of `measure`, or of `threshold` with a method")
+        return columns
+
     def save(
         self,
         path: str | os.PathLike[str],
@@ -88,10 +103,13 @@ class Node:
         engine: Engine | None = None,
         **params: object,
     ) -> None:
-        """Writes a file in the format of its extension. `params` are those of the op `save`, such as `quality`."""
+        """Writes a file in the format of its extension. `params` are those of the op `save`, such as `quality`.
+
+        A node of `measure` writes its table if the format is .csv or .json.
+        """
         if "device" in params:
             raise TypeError("to choose a device, pass engine=kiln.Engine(device=...)")
-        ends = [checked_step("save", {"path": path, **params}, {"input": self._step}), *self._saves]
+        ends = [_saving_step(self._step, path, params), *self._saves]
         _built_for_saving(ends, engine).run_saves(None if region is None else parse_region(region))
 
     def _stored_layout(self) -> Layout:
@@ -136,6 +154,15 @@ def _node_for(op: str, arguments: Mapping[str, Any], inputs: dict[str, Node]) ->
         params["size"] = "x".join(map(str, [*reversed(np.asarray(weights).shape), 1][:3]))
     step = checked_step(op, params, {key: node._step for key, node in inputs.items()})
     return Node(step, [save for node in inputs.values() for save in node._saves])
+
+
+def _saving_step(step: Step, path: str | os.PathLike[str], params: Mapping[str, object]) -> Step:
+    extension = str(params.get("format") or os.path.splitext(os.fsdecode(path))[1]).lower().lstrip(".")
+    if extension not in ("csv", "json"):
+        return checked_step("save", {"path": path, **params}, {"input": step})
+    if step.op != "measure":
+        raise Error(f"{extension.upper()} holds a table, and {step.op} makes none; save a node of `measure`")
+    return checked_step(step.op, {**step.settings, **params, "path": path, "format": extension}, step.inputs)
 
 
 def _built_for_saving(ends: Sequence[Step], engine: Engine | None) -> Built:

@@ -72,5 +72,11 @@ class Built:
         warn_of(self._renderer.render_into(self._result, layout.bounds, format, self._described(), volume))
         return array
 
+    def values(self) -> dict[str, Array]:
+        """Those of the first of the ends, by column. A column of floats shares the memory of the library's."""
+        columns, warnings = self._renderer.values(self._result)
+        warn_of(warnings)
+        return {name: np.asarray(column, np.int64 if integers else np.float64) for name, integers, column in columns}
+
     def run_saves(self, region: Region | None) -> None:
         warn_of(self._renderer.run(self._graph, region))

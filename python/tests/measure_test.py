@@ -1,0 +1,68 @@
+"""The op `measure` against SciPy, and values as arrays."""
+
+import csv
+import json
+import math
+
+import dask.array as da
+import kiln
+import numpy as np
+import pytest
+from scipy import ndimage
+
+RANDOM = np.random.default_rng(1)
+SCAN = (RANDOM.normal(size=(9, 40, 53)) * 10.0 ** RANDOM.integers(-8, 8, (9, 40, 53))).astype(np.float32)
+LABELS, COUNT = ndimage.label(ndimage.gaussian_filter(RANDOM.normal(size=SCAN.shape), 1) > 0.15)
+INDEX = np.arange(1, COUNT + 1)
+
+
+def measured():
+    return kiln.from_array(LABELS, spacing=(0.5, 0.25, 3)).then("measure", aux=SCAN)
+
+
+@pytest.mark.parametrize("engine", [kiln.Engine(device="cpu"), kiln.Engine(device="opencl", tile=16)])
+def test_the_table_is_what_scipy_finds(engine):
+    table = measured().values(engine=engine)
+    voxels = ndimage.sum(np.ones(LABELS.shape), LABELS, INDEX)
+    sums = np.array([math.fsum(SCAN[LABELS == label].tolist()) for label in INDEX])
+    expected = {"label": INDEX, "voxels": voxels, "volume": voxels * 0.375, "sum": sums, "mean": sums / voxels}
+    expected |= {"min": ndimage.minimum(SCAN, LABELS, INDEX), "max": ndimage.maximum(SCAN, LABELS, INDEX)}
+    centres = np.array(ndimage.center_of_mass(LABELS > 0, LABELS, INDEX))
+    boxes = ndimage.find_objects(LABELS)
+    for axis, name in enumerate("zyx"):
+        expected[name] = centres[:, axis]
+        expected[f"min_{name}"] = [box[axis].start for box in boxes]
+        expected[f"max_{name}"] = [box[axis].stop - 1 for box in boxes]
+    assert table.keys() == expected.keys()
+    for name, column in table.items():
+        np.testing.assert_array_equal(column, expected[name], name)
+    np.testing.assert_allclose(table["mean"], ndimage.mean(SCAN, LABELS, INDEX), rtol=1e-9)
+
+
+def test_integer_columns_are_int64_even_without_rows():
+    for labels in ([[4_000_000_001, 0]], [[0, 0]]):
+        table = kiln.from_array(labels).then("measure").values()
+        assert table["label"].tolist() == [label for label in labels[0] if label]
+        assert [table[name].dtype for name in ("label", "min_x", "x")] == [np.int64, np.int64, np.float64]
+
+
+def test_files_read_back_exactly(tmp_path):
+    measured().save(tmp_path / "cells.csv")
+    kiln.run(kiln.from_array(LABELS, spacing=(0.5, 0.25, 3)).then("measure", aux=SCAN, path=tmp_path / "cells.json"))
+    with open(tmp_path / "cells.csv", newline="") as text:
+        tables = list(csv.DictReader(text)), json.loads((tmp_path / "cells.json").read_text())
+    for name, column in measured().values().items():
+        for rows in tables:
+            assert [float(row[name]) for row in rows] == column.tolist()
+
+
+def test_a_node_without_a_table_says_so(tmp_path):
+    with pytest.raises(kiln.Error, match="nop: it finds no values"):
+        measured().then("nop").values()
+    with pytest.raises(kiln.Error, match="nop makes none"):
+        measured().then("nop").save(tmp_path / "cells.csv")
+
+
+def test_values_of_a_dask_array_are_refused_by_name():
+    with pytest.raises(kiln.Error, match="^measure: .*Dask"):
+        kiln.from_array(LABELS).then("measure", aux=da.from_array(SCAN)).values()
