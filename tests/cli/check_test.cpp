@@ -26,6 +26,8 @@ TEST_CASE("check says how an op breaks the law", "[cli][check]") {
       {"unwritten --device cpu", "on baseline", "never written"},
       {"throws --device cpu", "faulty:throws", "lost the plot"},
       {"crash --device cpu", "faulty:crash", "crashed"},
+      {"count --device cpu", "in tiles of 7", "the value 'jobs' in row 0"},
+      {"holes --device cpu", "on 37x23 RGBA f32 linear of objects", "depends on its job"},
       {"kernel", "on opencl:0 plain", "disagrees with the CPU by 0.000"},
       {"syntax --device opencl", "on opencl plain", "misspelt"},
   }));
@@ -70,6 +72,7 @@ TEST_CASE("check needs an op that it can try, and a device that exists", "[cli][
   const Program kiln;
   CHECK(kiln("check").status == 2);
   CHECK_THAT(kiln("check load").err, Mentions("needs a file"));
+  CHECK_THAT(kiln("check save path=out.png").err, Mentions("needs a file"));
   CHECK_THAT(kiln("check crop --device opencl:99").err, Mentions("kiln: there is no device opencl:99"));
 }
 

@@ -150,6 +150,53 @@ private:
   int shape_;
 };
 
+/// Its value is the number of its jobs, which depends on the tiles.
+class CountJobs final : public ReductionOp {
+public:
+  static constexpr OpInfo info{.name = "faulty:count", .summary = "Counts its jobs.", .opencl = false};
+
+  static Wire expand(Expansion& node) {
+    node.add_values(node.add_summary(std::make_shared<CountJobs>(node.input())));
+    return node.input();
+  }
+
+  explicit CountJobs(const Wire& input) : input_{input, input.format().working(Light::linear, Alpha::none)} {}
+  ReductionLayout layout() const override { return {.inputs = {input_}, .in_order = true, .opencl = false}; }
+  std::unique_ptr<Accumulator> start() const override { return std::make_unique<Count>(); }
+
+private:
+  struct Count final : Accumulator {
+    void process(Job& /*job*/) override { ++jobs; }
+    void cl_process(ClJob& /*job*/) override {}
+    std::any finish() override { return ValueTable{{{"jobs", {jobs}}}}; }
+    std::size_t bytes() const override { return sizeof jobs; }
+
+    double jobs = 0;
+  };
+
+  Reading input_;
+};
+
+/// Where its input is 0, it gives the width of its job. Noise has no zeros, so the result of that is flat.
+class Holes final : public AreaOp {
+public:
+  static constexpr OpInfo info{.name = "faulty:holes", .summary = "Marks zeros."};
+
+  explicit Holes(const Expansion& node) : input_{node.input(), {.colours = 1}} {}
+  AreaLayout layout() const override { return {{input_}, {{input_.wire.bounds(), input_.format}}}; }
+
+  void process(Job& job) const override {
+    const Region part = job.region();
+    for (std::int64_t y = part.y; y < part.bottom(); ++y) {
+      for (std::int64_t i = 0; i < part.width; ++i)
+        job.output().row(y)[i] = job.input().row(y)[i] == 0 ? static_cast<float>(part.width) : 0;
+    }
+  }
+
+private:
+  Reading input_;
+};
+
 /// It loads and runs, but cannot be used as its author meant.
 struct Careless {
   static constexpr OpInfo info{.name = "faulty:careless"};
@@ -161,6 +208,8 @@ struct Careless {
 };
 
 const RegisterOp<Fused> fused;
+const RegisterOp<CountJobs> count_jobs;
+const RegisterOp<Holes> holes;
 const RegisterOp<Careless> careless;
 
 }  // namespace
