@@ -1,0 +1,32 @@
+#include "ops/watershed/markers.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace kiln::watershed {
+
+std::uint32_t MarkerCoding::label_of(float sample) const {
+  if (!is_marker(sample)) return 0;
+  if (samples != Samples::floats) return std::bit_cast<std::uint32_t>(sample);
+  const double largest = std::numeric_limits<std::uint32_t>::max();
+  return static_cast<std::uint32_t>(std::min<double>(std::rint(sample * scale), largest));
+}
+
+Markers markers_of(Expansion& node, const Wire& image) {
+  using Samples = MarkerCoding::Samples;
+  const Format& format = image.format();
+  const Reading floats{image, format.working(format.light, Alpha::none)};
+  if (!format.is_data()) {
+    const double white = natural_full_scale({.colours = 1, .light = Light::data, .type = format.type});
+    return {floats, {.scale = static_cast<float>(std::max(white, 1.0))}};
+  }
+  const bool is_scaled = format.scale != 1 || format.offset != 0;
+  if (format.type == SampleType::u32 && !is_scaled) return {{image, format}, {Samples::bits_of_u32}};
+  if (format.type == SampleType::i32 && !is_scaled) return {{image, format}, {Samples::bits_of_i32}};
+  if (format.type != SampleType::f64) return {floats, {}};
+  // Integers of 64 bits are loaded as doubles.
+  const Format words{.colours = 1, .light = Light::data, .type = SampleType::u32};
+  return {{node.add_copy(image, words, image.bounds()), words}, {Samples::bits_of_u32}};
+}
+
+}  // namespace kiln::watershed
