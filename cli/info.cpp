@@ -27,6 +27,7 @@ Json info_json(const ImageInfo& info) {
       {"scale", format.scale},
       {"offset", format.offset},
       {"full_scale", format.is_data() && full_scale_of(info) > 0 ? Json(full_scale_of(info)) : Json()},
+      {"labels", metadata.labels},
       {"profile", format.is_data() ? Json() : Json(format.colour_space().name)},
       {"resolution", json_or_null(metadata.resolution)},
       {"spacing", json_or_null(metadata.spacing)},
@@ -51,6 +52,7 @@ void print_info(const ImageInfo& info) {
   if (format.scale != 1 || format.offset != 0)
     line("values", fmt::format("sample * {:g} + {:g}", format.scale, format.offset));
   if (format.is_data() && full_scale_of(info) > 0) line("full scale", fmt::format("{:g}", full_scale_of(info)));
+  if (metadata.labels) line("samples", "labels");
   if (metadata.display_window) line("display", to_string(*metadata.display_window));
   if (!format.is_data()) line("profile", format.colour_space().name);
   if (metadata.resolution) line("resolution", fmt::format("{:g} ppi", fmt::join(*metadata.resolution, " x ")));

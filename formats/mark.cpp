@@ -31,10 +31,9 @@ std::string mark_for(const ImageInfo& image, bool reads_as_data) {
   if (!image.format.is_data()) return reads_as_data ? fmt::format("{}colour {}", mark_start, samples) : "";
   const double full_scale = full_scale_of(image);
   const bool is_repeated = image.metadata.file.repeats_channel;
-  if (reads_as_data && !is_repeated && full_scale == natural_full_scale(image.format) && !is_stretched(image))
-    return {};
-  return fmt::format("{}data {} {:.9g}{}{}", mark_start, samples, full_scale, is_stretched(image) ? " stretched" : "",
-                     is_repeated ? " repeated" : "");
+  const std::string_view meaning = is_stretched(image) ? " stretched" : image.metadata.labels ? " labels" : "";
+  if (reads_as_data && !is_repeated && full_scale == natural_full_scale(image.format) && meaning.empty()) return {};
+  return fmt::format("{}data {} {:.9g}{}{}", mark_start, samples, full_scale, meaning, is_repeated ? " repeated" : "");
 }
 
 bool is_mark(std::string_view text) {
@@ -58,6 +57,7 @@ void apply_mark(std::string_view mark, ImageInfo& image) {
   const double white = white_sample(image.format.type);
   if (mark.find(" stretched") != std::string_view::npos && white > 0 && *full_scale > 0)
     image.format.scale = *full_scale / white;
+  if (mark.find(" labels") != std::string_view::npos) image.metadata.labels = true;
   if (mark.ends_with(" repeated")) image.metadata.file.repeats_channel = true;
 }
 

@@ -187,7 +187,10 @@ public:
   explicit NiftiWriter(const SaveRequest& request) : encoder_(create_encoder(request.sink, wants_gzip(request))) {
     const ImageInfo& image = request.levels.front();
     const int planes = image.format.is_data() ? image.format.channels() : 1;
-    const std::string mark = mark_for(image, image.format.is_data() || image.format.channels() == 1);
+    // The header's intent says that the voxels are labels, so the mark need not.
+    ImageInfo marked = image;
+    marked.metadata.labels = false;
+    const std::string mark = mark_for(marked, image.format.is_data() || image.format.channels() == 1);
     encoder_->append(
         bytes_of(encode_nifti_header(nifti_header_for(request, planes), nifti_extensions_for(request, mark))));
     for (int plane = 1; plane < planes; ++plane) later_planes_.push_back(scratch_file(request.target));

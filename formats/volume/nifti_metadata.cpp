@@ -2,6 +2,7 @@
 
 #include "formats/extra.hpp"
 #include "formats/volume/affine.hpp"
+#include "formats/volume/nifti_space.hpp"
 
 #include <kiln/formats/bytes.hpp>
 #include <kiln/support/length_units.hpp>
@@ -15,6 +16,18 @@ namespace {
 
 /// Holds the header that a file had, encoded and without extensions.
 constexpr const char* nifti_header_key = "nifti:header";
+/// Holds the header of another file, on whose grid the image lies. It is empty if that grid came from no NIfTI file.
+constexpr const char* nifti_space_key = "nifti:space";
+
+/// The key of the header whose sform and qform the image's orientation continues.
+const char* key_of_space(const Metadata& metadata) {
+  return metadata.extra.contains(nifti_space_key) ? nifti_space_key : nifti_header_key;
+}
+
+NiftiHeader kept_header(const Metadata& metadata, const char* key) {
+  const std::string_view kept = extra_text(metadata, key);
+  return kept.empty() ? NiftiHeader{} : decode_nifti_header(bytes_of(kept));
+}
 
 struct NiftiUnit {
   std::string_view name;
@@ -112,11 +125,12 @@ void set_qform(nifti_2_header& fields, int code, const Affine& map, const nifti_
 }
 
 /// Without an orientation both codes stay 0, which is how NIfTI says so.
-void set_geometry(nifti_2_header& fields, const ImageInfo& image, const nifti_2_header& source) {
+void set_geometry(nifti_2_header& fields, const ImageInfo& image, const nifti_2_header& own) {
   const Metadata& metadata = image.metadata;
+  const nifti_2_header source = kept_header(metadata, key_of_space(metadata)).fields;
   const bool has_size = metadata.spacing || metadata.to_world;
   const auto [unit, factor] = nearest_nifti_unit(has_size ? metadata.unit : "");
-  fields.xyzt_units = SPACE_TIME_TO_XYZT(unit, XYZT_TO_TIME(source.xyzt_units));
+  fields.xyzt_units = SPACE_TIME_TO_XYZT(unit, XYZT_TO_TIME(own.xyzt_units));
   const Affine to_world = file_to_world(image), to_unit = scaling({factor, factor, factor});
   const Vector3 spacing = metadata.spacing.value_or(step_lengths(to_world));
   for (int i = 0; i < 8; ++i) fields.pixdim[i] = i >= 1 && i <= 3 ? spacing[i - 1] * factor : 1;
@@ -145,8 +159,15 @@ bool describes_channels(int intent) {
          intent == NIFTI_INTENT_RGB_VECTOR || intent == NIFTI_INTENT_RGBA_VECTOR;
 }
 
+bool states_labels(const nifti_2_header& fields) {
+  return (fields.intent_code == NIFTI_INTENT_LABEL || fields.intent_code == NIFTI_INTENT_NEURONAME) &&
+         channels_of(fields) == 1;
+}
+
 void set_intent(nifti_2_header& fields, const Metadata& metadata, const nifti_2_header& source) {
   fields.intent_code = channels_of(fields) > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
+  if (metadata.labels && channels_of(fields) == 1) fields.intent_code = NIFTI_INTENT_LABEL;
+  if (states_labels(fields) != states_labels(source)) return;
   if (source.intent_code == NIFTI_INTENT_NONE || channels_of(fields) != channels_of(source)) return;
   if (metadata.computed && !describes_channels(source.intent_code)) return;
   fields.intent_code = source.intent_code;
@@ -188,14 +209,19 @@ Metadata metadata_of(const NiftiHeader& header) {
     metadata.spacing = spacing_of(fields);
     metadata.paged = !metadata.to_world && (fields.dim[0] < 3 || !std::isnormal(fields.pixdim[3]));
   }
+  metadata.labels = states_labels(fields);
   metadata.extra[nifti_header_key] = encode_nifti_header(header, {});
   return metadata;
 }
 
+void take_nifti_space(const Metadata& from, Metadata& to) {
+  const std::string_view space = extra_text(from, key_of_space(from));
+  if (space != extra_text(to, key_of_space(to))) to.extra[nifti_space_key] = space;
+}
+
 void describe_in(NiftiHeader& header, const SaveRequest& request) {
   const ImageInfo& image = request.levels.front();
-  const std::string_view kept = extra_text(image.metadata, nifti_header_key);
-  const NiftiHeader source = kept.empty() ? NiftiHeader{} : decode_nifti_header(bytes_of(kept));
+  const NiftiHeader source = kept_header(image.metadata, nifti_header_key);
   nifti_2_header& fields = header.fields;
   header.version = std::max(header.version, source.version);
   set_geometry(fields, image, source.fields);

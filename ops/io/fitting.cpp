@@ -59,6 +59,8 @@ public:
         misfit_(misfit),
         limits_(stored_limits(stored_, image.format, misfit)),
         excess_(harmless_excess(stored_, image, limits_, misfit)),
+        way_to_show_(image.metadata.labels ? "choose colours for the labels with `label-colors`"
+                                           : "choose the range to show with `window`"),
         warn_(std::move(warn)) {}
 
   void write(std::size_t level, const ConstPixels& band) override {
@@ -116,15 +118,16 @@ private:
 
   [[noreturn]] void refuse(double value) const {
     throw Error(
-        fmt::format("the data holds {:.10g}, but as {} this file holds only {:.10g} to {:.10g}; choose the range to "
-                    "show with `window`, or a format and a --type that hold the numbers",
-                    value, to_string(stored_.type), limits_.low, limits_.high));
+        fmt::format("the data holds {:.10g}, but as {} this file holds only {:.10g} to {:.10g}; {}, or a format "
+                    "and a --type that hold the numbers",
+                    value, to_string(stored_.type), limits_.low, limits_.high, way_to_show_));
   }
 
   Format stored_;
   Misfit misfit_;
   ValueLimits limits_;
   double excess_;
+  std::string_view way_to_show_;
   Warn warn_;
   std::size_t clamped_count_ = 0;
   std::vector<std::byte> samples_;

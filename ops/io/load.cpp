@@ -9,6 +9,7 @@
 #include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 
+#include <fmt/format.h>
 #include <kiln/engine/op.hpp>
 #include <kiln/formats/layout.hpp>
 #include <kiln/formats/orientation.hpp>
@@ -29,7 +30,10 @@ public:
   }
 };
 
+bool asks_for_labels(const Params& load) { return load.has("labels") && load.boolean("labels"); }
+
 std::unique_ptr<Reader> open_image(const Source& source, LoadRequest request) {
+  if (asks_for_labels(request.params) && !request.params.has("data")) request.params.set("data", true);
   const bool is_stack = is_glob(request.path);
   if (!is_stack) request.source = naming(source.name(), [&] { return source.open(); });
   auto reader = is_stack ? open_stack(request) : open_file(request, source.name());
@@ -97,6 +101,22 @@ Wire with_given_spacing(const Wire& image, const Params& load) {
   return image.with_metadata(std::move(metadata));
 }
 
+/// Only one channel of data can be labels, whatever the file says.
+Wire with_given_labels(const Wire& image, const Params& load) {
+  const bool can_be_labels = image.format().is_data() && image.format().colours == 1;
+  if (asks_for_labels(load) && !can_be_labels) {
+    throw Error(fmt::format("labels are one channel of data, and the file is read as {}", to_string(image.format())));
+  }
+  Metadata metadata = image.metadata();
+  metadata.labels = load.has("labels") ? load.boolean("labels") : metadata.labels && can_be_labels;
+  return image.with_metadata(std::move(metadata));
+}
+
+/// The image with all that the user has said of it.
+Wire as_described(const Wire& image, const Params& load) {
+  return with_given_labels(with_given_spacing(image, load), load);
+}
+
 Params changed(Params load, const std::vector<Setting>& changes) {
   for (const Setting& change : changes) load.set(change.name, change.value);
   return load;
@@ -119,6 +139,10 @@ struct Load {
        .type = ParamType::boolean,
        .example = "true",
        .doc = "Whether the samples are plain numbers rather than colour. By default the file decides."},
+      {.name = "labels",
+       .type = ParamType::boolean,
+       .example = "true",
+       .doc = "Whether the samples are the numbers of objects, and so data. By default the file decides."},
       data_folder_param,
       axes_param,
       {.name = "spacing",
@@ -158,7 +182,7 @@ struct Load {
   };
 
   static Wire expand(Expansion& node) {
-    return with_given_spacing(add_source(node, Source{node.params()}), node.params());
+    return as_described(add_source(node, Source{node.params()}), node.params());
   }
 
   static Wire add_source(Expansion& node, const Source& source) {
@@ -186,7 +210,7 @@ struct Load {
         !params.is_set("level") && !params.has("spacing") && node.input_files()->size() > earlier_files;
     recipe.whole_copy = WholeCopy{image, format, offers_levels ? node.input_files()->back().contents.levels : 1,
                                   [again, params](Expansion& saver, const std::vector<Setting>& changes) {
-                                    return with_given_spacing(upright(saver, again(saver, changes)), params);
+                                    return as_described(upright(saver, again(saver, changes)), params);
                                   }};
     return image.with_recipe(std::move(recipe));
   }

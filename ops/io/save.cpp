@@ -179,6 +179,8 @@ void add_save(Expansion& node, const Wire& input, const Params& given, TypeMeani
     });
     for (ImageInfo& level : levels) {
       route.describe(level);
+      // What a lossy format gives back is no longer the numbers of objects.
+      if (file.is_lossy != nullptr && file.is_lossy(save)) level.metadata.labels = false;
       choose_metadata(level, save, replaced, named_warn);
     }
     Params params = save;

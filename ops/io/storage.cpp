@@ -101,6 +101,7 @@ private:
   /// that kiln saved as they are stay so.
   bool needs_stretching_to_show() const {
     const FileDetails& input = image_.metadata.file;
+    if (image_.metadata.labels) return false;
     if (!is_integer(format_.type) || full_scale_ >= natural_full_scale(format_) || input.was_marked) return false;
     return full_scale_ == 1 || (input.is_picture && !has_type(SampleType::f32));
   }
@@ -122,6 +123,8 @@ private:
       if (is_for_viewing && (is_stretched(image_) || needs_stretching_to_show())) return stretched(own);
       if (own.scale == format_.scale && own.offset == format_.offset) return own;
     }
+    // Labels keep their numbers, in the widest type that a format for pictures has.
+    if (image_.metadata.labels) return nearest(has_type(SampleType::f32) ? SampleType::f32 : SampleType::u16);
     if (!has_type(SampleType::f32)) return stretched(nearest(original_type()));
     const Format floats = nearest(SampleType::f32);
     return is_for_viewing && is_integer(format_.type) ? stretched(floats) : floats;
