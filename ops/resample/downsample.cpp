@@ -1,4 +1,5 @@
 #include "ops/resample/halving.hpp"
+#include "ops/resample/picking.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +8,7 @@ namespace {
 
 struct Downsample {
   static constexpr OpInfo info{.name = "downsample",
-                               .summary = "Halves an image or a volume one or more times, by area-weighted means."};
+                               .summary = "Halves an image or a volume one or more times, by means or by picking pixels."};
   static constexpr Param params[]{
       {.name = "level",
        .type = ParamType::integer,
@@ -16,6 +17,7 @@ struct Downsample {
        .example = 2,
        .doc = "How many times to halve. Each side is rounded down, and stops at one pixel."},
       axes_param,
+      level_filter_param,
   };
 
   static Wire expand(Expansion& node) {
@@ -28,8 +30,11 @@ struct Downsample {
       throw Error(fmt::format("level {} is past the last: a {} input has levels 0 to {}", level,
                               to_string(input.bounds()), last));
     }
-    const Reading image{input, input.format().working(Light::linear, Alpha::premultiplied)};
-    return add_level(node, image, static_cast<int>(std::min<std::int64_t>(level, last)), axes);
+    const auto halvings = static_cast<int>(std::min<std::int64_t>(level, last));
+    if (halvings == 0) return input;
+    const LevelFilter filter = level_filter_of(node);
+    if (filter != LevelFilter::mean) return add_picked_levels(node, input, halvings, axes, filter).back();
+    return add_level(node, {input, input.format().working(Light::linear, Alpha::premultiplied)}, halvings, axes);
   }
 };
 

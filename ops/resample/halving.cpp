@@ -172,7 +172,7 @@ std::vector<Wire> add_levels(Expansion& node, const Reading& image, int last, Ax
 }
 
 Wire add_level(Expansion& node, const Reading& image, int level, Axes axes) {
-  return level == 0 ? image.wire : add_stages(node, image, level, axes, Keep::last_level).back();
+  return add_stages(node, image, level, axes, Keep::last_level).back();
 }
 
 }  // namespace kiln::resample

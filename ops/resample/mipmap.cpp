@@ -1,5 +1,6 @@
 #include "ops/resample/alpha_coverage.hpp"
 #include "ops/resample/halving.hpp"
+#include "ops/resample/picking.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
@@ -71,6 +72,7 @@ struct Mipmap {
        .example = 2,
        .doc = "How many levels to make, counting the input. 0 goes all the way to one pixel."},
       axes_param,
+      level_filter_param,
       {.name = "alpha-cutoff",
        .initial = 0,
        .min = 0,
@@ -93,15 +95,23 @@ struct Mipmap {
     const Format& format = image.format();
     const auto axes = node.params().choice<Axes>("axes");
     const bool normals = holds_normals(node);
+    const auto cutoff = static_cast<float>(node.params().number("alpha-cutoff"));
+    const LevelFilter filter = level_filter_of(node);
+    if (filter != LevelFilter::mean && (normals || (cutoff > 0 && format.has_alpha()))) {
+      throw Error(fmt::format("{} corrects what averaging does, so it needs filter=mean",
+                              normals ? "renormalize" : "alpha-cutoff"));
+    }
 
     // Normals are averaged as they are stored, with neither a curve nor weights.
     const Format working =
         normals ? format.working(format.light, Alpha::straight) : format.working(Light::linear, Alpha::premultiplied);
-    std::vector<Wire> levels = add_levels(node, {image, working}, last_wanted_level(node, axes), axes);
+    const int last = last_wanted_level(node, axes);
+    std::vector<Wire> levels = filter == LevelFilter::mean ? add_levels(node, {image, working}, last, axes)
+                                                           : add_picked_levels(node, image, last, axes, filter);
     if (normals) renormalise(node, levels);
     for (Wire& level : levels) level = printed_as_large_as(image, level);
 
-    if (const auto cutoff = static_cast<float>(node.params().number("alpha-cutoff")); cutoff > 0) {
+    if (cutoff > 0) {
       if (format.has_alpha()) {
         keep_coverage(node, image, levels, axes, cutoff);
       } else {
