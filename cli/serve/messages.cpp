@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
 
+#include <cmath>
 #include <map>
 
 namespace kiln::cli::serve {
@@ -162,7 +163,8 @@ Response picture_response(Picture picture) {
       {"aspect", plane.aspect},
       {"slice", plane.slice},
       {"format", to_string(plane.format)},
-      {"isData", plane.format.is_data()},
+      {"isData", plane.format.is_data() && !plane.is_labels},
+      {"isLabels", plane.is_labels},
       {"hasAlpha", plane.format.has_alpha()},
       {"colours", plane.format.colours},
       {"level", picture.level},
@@ -188,8 +190,11 @@ Response picture_response(Picture picture) {
 Response sample_response(const Sample& sample) {
   // As text, since JSON has no NaN and no infinity.
   Json values = Json::array();
-  for (const float value : sample.values) values.push_back(fmt::format("{:.6g}", value));
-  return json_response({{"values", values}, {"bytes", sample.bytes}});
+  for (const double value : sample.values) {
+    // A whole number may be a label or a count, so it gets all the digits that a double is sure of.
+    values.push_back(fmt::format("{:.{}g}", value, value == std::trunc(value) && std::abs(value) < 1e15 ? 15 : 6));
+  }
+  return json_response({{"values", values}, {"isLabel", sample.is_label}, {"bytes", sample.bytes}});
 }
 
 Response error_response(int status, const Remark& remark) { return json_response(remark_json(remark), status); }

@@ -85,10 +85,10 @@ Picture render_picture(const RenderSession& session, const Cut& cut, const View&
   RenderOptions options = session.options;
   options.region = intersection(bounds, {bounds.x + across.first, bounds.y + down.first, 0, across.count, down.count});
   if (options.region.empty()) return picture;
-  if (!plane.format.is_data()) options.format = Format::rgba8();
+  if (!plane.format.is_data() || plane.is_labels) options.format = Format::rgba8();
   options.report = &picture.report;
   options.trace = true;
-  picture.image = session.engine.render(small, options);
+  picture.image = session.engine.render(plane.is_labels ? small.then("label-colors") : small, options);
   std::ranges::copy(plane.planning, std::back_inserter(picture.report.timeline));
   picture.warnings = session.graph.warnings_with(picture.report);
   picture.covers = {plane.bounds.x + across.first * across.pitch, plane.bounds.y + down.first * down.pitch,
@@ -101,12 +101,21 @@ Sample render_sample(const RenderSession& session, const Cut& cut, std::int64_t 
   RenderOptions options = session.options;
   options.region = {x, y, 0, 1, 1};
   if (!plane.bounds.contains(options.region)) return {};
-  const Image image = session.engine.render(plane.picture, options);
-  const auto* values = reinterpret_cast<const float*>(image.pixels().data);
-  Sample sample{{values, values + image.info().format.channels()}};
-  if (plane.format.is_data()) return sample;
+
+  // Data is read in its own type, since a float cannot hold every label.
+  RenderOptions exact = options;
+  if (plane.format.is_data()) exact.format = plane.format;
+  const Image image = session.engine.render(plane.picture, exact);
+  const Format& format = image.info().format;
+  Format doubles = format.working(format.light, format.alpha);
+  doubles.type = SampleType::f64;
+  Sample sample{std::vector<double>(format.channels()), plane.is_labels};
+  convert(image.pixels(), Pixels::picture(sample.values.data(), 1, 1, doubles));
+  if (format.is_data() && !plane.is_labels) return sample;
+
+  const Image shown = plane.is_labels ? session.engine.render(plane.picture.then("label-colors"), options) : image;
   std::array<std::uint8_t, 4> bytes{};
-  convert(image.pixels(), Pixels::picture(bytes.data(), 1, 1, Format::rgba8()));
+  convert(shown.pixels(), Pixels::picture(bytes.data(), 1, 1, Format::rgba8()));
   sample.bytes.assign(bytes.begin(), bytes.end());
   return sample;
 }

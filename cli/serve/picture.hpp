@@ -25,7 +25,7 @@ struct View {
   std::optional<std::size_t> draft_from;
 };
 
-/// What a view shows: sRGB bytes with alpha for colour, and floats for data.
+/// What a view shows: sRGB bytes with alpha for colour and labels, and floats for other data.
 struct Picture {
   Plane plane;
   /// How many times the plane was halved.
@@ -44,8 +44,9 @@ Picture render_picture(const RenderSession& session, const Cut& cut, const View&
 /// One pixel at full size. Both are empty outside the plane.
 struct Sample {
   /// Colour in linear light, or data in its own units.
-  std::vector<float> values;
-  /// For colour: red, green, blue and alpha as shown.
+  std::vector<double> values;
+  bool is_label = false;
+  /// For colour and labels: red, green, blue and alpha as shown.
   std::vector<int> bytes;
 };
 

@@ -60,6 +60,7 @@ Plane add_plane(const RenderSession& session, const Cut& cut) {
           .format = info.format,
           .whole = whole,
           .unbounded = unbounded,
+          .is_labels = info.metadata.labels,
           .planning = info.bounds.bounded() ? std::move(planning) : std::vector<Report::Event>{}};
 }
 

@@ -39,6 +39,8 @@ struct Plane {
   Format format;
   Region whole;
   bool unbounded = false;
+  /// The picture holds labels, which are shown in colours.
+  bool is_labels = false;
   /// The trace of planning the node, in which some ops look at pixels.
   std::vector<Report::Event> planning;
 };

@@ -244,7 +244,9 @@ void bind_graphs(py::module_& module) {
 }
 
 void bind_engines(py::module_& module) {
-  py::class_<ImageInfo>(module, "Info").def("fields", [](const ImageInfo& info) {
+  py::class_<ImageInfo> info_class{module, "Info"};
+  info_class.def("holds_labels", [](const ImageInfo& info) { return info.metadata.labels; });
+  info_class.def("fields", [](const ImageInfo& info) {
     const auto& [bounds, format, metadata] = info;
     const bool scaled = format.is_data() && (format.scale != 1 || format.offset != 0);
     return py::make_tuple(box_of(bounds), format.channels(), static_cast<int>(scaled ? SampleType::f32 : format.type),

@@ -15,9 +15,13 @@ SIDE_IF_UNBOUNDED = 256
 
 
 def preview_png(step: Step) -> bytes:
-    """A volume shows its middle slice, and data its whole range. Nothing that the graph saves is written."""
+    """A volume shows its middle slice, labels their colours, and other data its whole range.
+
+    Nothing that the graph saves is written.
+    """
     [step] = rewritten([step], lambda _, copy: copy.input if copy.input and copy.saves else copy)
-    layout = Built([step], None).layout()
+    built = Built([step], None)
+    layout = built.layout()
     bounds = layout.bounds
     if not is_bounded(bounds):
         step = checked_step("crop", {"width": SIDE_IF_UNBOUNDED, "height": SIDE_IF_UNBOUNDED}, {"input": step})
@@ -26,7 +30,9 @@ def preview_png(step: Step) -> bytes:
         step = checked_step("slice", {"axis": "z"}, {"input": step})
     if (side := max(bounds.width, bounds.height)) > LARGEST_SIDE:
         step = checked_step("downsample", {"level": math.ceil(math.log2(side / LARGEST_SIDE))}, {"input": step})
-    if layout.light == Light.DATA:
+    if built.holds_labels():
+        step = checked_step("label-colors", {}, {"input": step})
+    elif layout.light == Light.DATA:
         step = checked_step("window", {}, {"input": step})
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore", KilnWarning)

@@ -59,6 +59,10 @@ class Built:
         """Of the first of the ends, as the engine has it."""
         return layout_of_result(self._described(), self._first_input.layout if self._first_input else None)
 
+    def holds_labels(self) -> bool:
+        """Whether the samples of the first of the ends are the numbers of objects."""
+        return self._described().holds_labels()
+
     def needs(self, source: Source, regions: Sequence[Region]) -> list[list[Region]]:
         """For each region of the result, the boxes of a source that it depends on."""
         needed = self._renderer.needs(self._result, self._sources[source][0], regions)

@@ -153,6 +153,28 @@ test('a volume is browsed by slice and axis, through a display window', async (t
   assert.match(String(space.run(`info ${await download('Download result')}`)), /6x4x5/);
 });
 
+test('labels show in colours along any axis and zoomed out, with the exact number under the pointer', async (t) => {
+  const space = new Workspace(t);
+  // A float holds none of these numbers but the first and 0.
+  const labels = Uint32Array.from({ length: 4 * 2 * 2 }, (_, i) => (i === 1 ? 0 : 2 ** 31 + i));
+  const header = 'NRRD0004\ntype: uint32\nendian: little\ndimension: 3\nsizes: 4 2 2\nencoding: raw\n\n';
+  space.write('labels.nrrd', Buffer.concat([Buffer.from(header), Buffer.from(labels.buffer)]));
+  space.run('labels.nrrd --set input.labels=true -o labels.nii');
+  const { page, pixels, button, node } = await open(t, space, 'labels.nii -- slice resize scale=500 filter=nearest');
+  const colours = (bytes) => new Set(bytes.toString('hex').match(/.{6}/g));
+  assert.deepEqual(colours(await pixels()), colours(space.rendered('labels.nii', 'slice label-colors')));
+  assert.equal(colours(await pixels()).size, 8);
+
+  await node('load').click();
+  await page.locator('#facts', { hasText: '4 × 2 × 2 · 1-channel u32 data · labels' }).waitFor();
+  assert.ok(await page.locator('#window').isHidden());
+  await button('Across x').click();
+  assert.deepEqual(await pixels(), space.rendered('labels.nii', 'slice axis=x label-colors'));
+  const box = await page.locator('#after canvas').boundingBox();
+  await page.mouse.move(box.x + box.width - 3, box.y + box.height - 3);
+  await page.locator('#readout', { hasText: /^1, 1\s+label 2147483662$/ }).waitFor();
+});
+
 test('an error shows beside its node, and the last good picture stays', async (t) => {
   const space = withPhoto(t);
   const words = 'photo.png -- gaussian-blur exposure';

@@ -18,8 +18,9 @@ export class Downloads {
   }
 
   /** Until the user chooses, the format is one that holds the result. @param {Picture} result @param {string} op */
-  suit({ whole, isData }, op) {
-    if (!this.#isChosen) this.#formats.value = op === 'mipmap' ? 'ktx2' : whole.depth > 1 || isData ? 'tif' : 'png';
+  suit({ whole, isData, isLabels }, op) {
+    const isPicture = whole.depth === 1 && !isData && !isLabels;
+    if (!this.#isChosen) this.#formats.value = op === 'mipmap' ? 'ktx2' : isPicture ? 'png' : 'tif';
   }
 }
 

@@ -7,7 +7,7 @@ export function channelsOf(picture) {
 
 /** Whether it is shown through a display window. @param {Picture} picture */
 export function needsWindow(picture) {
-  return picture.isData || picture.whole.depth > 1;
+  return picture.isData || (picture.whole.depth > 1 && !picture.isLabels);
 }
 
 /**

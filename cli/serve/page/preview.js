@@ -158,6 +158,7 @@ export class Preview {
     this.#range = this.#window.follow(picture, this.#subject.key);
     after.paint(picture, this.#range);
     if (before.picture && (hadWindow || this.#range)) this.#paintBefore(before.picture);
+    byId('histogram-section').hidden = picture.isLabels;
     showHistogram(picture, this.#range);
   }
 
@@ -165,7 +166,8 @@ export class Preview {
   #paintBefore(picture) {
     const { after, before } = this.#viewer;
     const ownRange = () => (picture.isData ? rangeOf(picture) : undefined);
-    before.paint(picture, picture.isData === after.picture?.isData ? this.#range : ownRange());
+    const isAlike = picture.isData === after.picture?.isData && !picture.isLabels;
+    before.paint(picture, isAlike ? this.#range : ownRange());
     this.#viewer.place();
   }
 
@@ -196,7 +198,7 @@ function setState(state) {
 }
 
 /** @param {Picture} picture */
-function factsOf({ whole, unbounded, format }) {
+function factsOf({ whole, unbounded, format, isLabels }) {
   const size = [whole.width, whole.height, ...whole.depth > 1 ? [whole.depth] : []].join(' × ');
-  return `${unbounded ? 'Unbounded' : size} · ${format}`;
+  return `${unbounded ? 'Unbounded' : size} · ${format}${isLabels ? ' · labels' : ''}`;
 }

@@ -31,11 +31,12 @@ export class Readout {
 }
 
 /** @param {SampleQuery} query @param {Sample} sample */
-function describe({ x, y }, { values, bytes }) {
+function describe({ x, y }, { values, isLabel, bytes }) {
   const place = `${x}, ${y}     `;
   if (bytes.length === 0) return [place + values.join('  ')];
   const swatch = element('i');
   swatch.style.background = `rgb(${bytes.slice(0, 3).join(' ')} / ${bytes[3] / 255})`;
+  if (isLabel) return [place, swatch, `label ${values[0]}`];
   const hasAlpha = values.length % 2 === 0;
   const linear = values.map((value) => (Number.isFinite(Number(value)) ? spell(Number(value), 3) : value));
   return [place, swatch, `sRGB ${bytes.slice(0, hasAlpha ? 4 : 3).join(' ')}     linear ${linear.join(' ')}`];

@@ -58,6 +58,7 @@
  * @property {number} slice
  * @property {string} format
  * @property {boolean} isData
+ * @property {boolean} isLabels Labels come as colours, and so do not count as data.
  * @property {boolean} hasAlpha
  * @property {number} colours
  * @property {number} level How many times the plane was halved.
@@ -70,7 +71,7 @@
  * @property {Float32Array | Uint8ClampedArray<ArrayBuffer>} samples Data, or sRGB with alpha.
  */
 
-/** @typedef {{values: string[], bytes: number[]}} Sample */
+/** @typedef {{values: string[], isLabel: boolean, bytes: number[]}} Sample */
 
 /** @typedef {{low: number, high: number}} Range */
 
