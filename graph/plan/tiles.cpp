@@ -1,6 +1,7 @@
 #include "graph/chunked_source.hpp"
 #include "graph/plan/passes.hpp"
 #include "graph/plan/tile_growth.hpp"
+#include "graph/plan/tile_shape.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -199,9 +200,10 @@ void cut_into_tiles(Stages& stages, const Machine& machine, const TileSizing& si
       first.grid = chunks ? chunks->grid() : Grid{first.region, extent_of(first.region)};
       continue;
     }
-    const Extent usual = tile_size(stages, stage, target, machine);
+    Extent usual = tile_size(stages, stage, target, machine);
     const bool may_grow =
         machine.tile == 0 && !has_blocks(stage) && !(stage.computation && stage.computation->traits().in_order);
+    if (may_grow) usual = shaped_to_read_back_less(stages, stage, usual);
     const Extent size = may_grow ? grown_to_gather_less(stage, usual, sizing.most_gathers) : usual;
     stage.has_grown_tiles = size != usual;
     tiles += tile_count(first.region, size);

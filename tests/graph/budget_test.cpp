@@ -85,6 +85,18 @@ TEST_CASE("an input that is needed out of order spills when the budget demands i
   CHECK(tight.peak_host_bytes <= 400 << 10);
 }
 
+TEST_CASE("a spilled volume that is read at a slant is read in compact tiles", "[budget]") {
+  const TemporaryFolder folder;
+  cpu().engine().save(Graph{}.source(random_image({0, 0, 0, 160, 96, 96}, scalar_data)), folder / "scan.nii");
+  const Node tilted =
+      Graph{}.load(folder / "scan.nii").then("resample", {{"transform", ".6 .6 -.3 20  -.3 .6 .6 20  .6 -.3 .6 -10"}});
+
+  Report report;
+  const Image found = Engine{{.device = "cpu", .memory = 1 << 20}}.render(tilted, {.report = &report});
+  CHECK(difference(found, cpu().render(tilted)) == 0);
+  CHECK(report.peak_host_bytes <= 1 << 20);
+}
+
 TEST_CASE("the device's budget holds, and one that cannot names what would do", "[budget]") {
   const Node blur = Graph{}.source(random_image({0, 0, 0, 500, 1500, 1}, rgba)).then("gaussian-blur");
   Report report;
