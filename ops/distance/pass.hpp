@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ops/distance/metric.hpp"
+
+#include <kiln/engine/area_op.hpp>
+
+namespace kiln::distance {
+
+/// Extends the search for the nearest zero along one more axis. Each voxel gets the least, over its whole line, of
+/// another voxel's square plus the square of the way there.
+///
+/// Between passes, squares are stored as `Metric::words` channels of u32, with the low word first.
+class Pass final : public AreaOp {
+public:
+  /// The first pass reads the mask, where a voxel is zero if all its colours are, or if its alpha is. The last pass
+  /// writes distances.
+  struct Place {
+    bool is_first = false, is_last = false;
+  };
+
+  Pass(Reading input, std::size_t axis, const Metric& metric, Place place)
+      : input_(std::move(input)), axis_(axis), metric_(metric), place_(place) {}
+
+  AreaLayout layout() const override;
+  void process(Job& job) const override;
+  void cl_process(ClJob& job) const override;
+
+private:
+  /// Of a line.
+  std::int64_t length() const;
+  /// A device cuts each line into cells of this many voxels, and keeps a note of each.
+  std::int64_t noted_length() const;
+  /// A job's region, with one voxel in the place of each cell of this length.
+  Region cells_of(const Region& job, std::int64_t cell_length) const;
+
+  Reading input_;
+  std::size_t axis_;
+  Metric metric_;
+  Place place_;
+};
+
+}  // namespace kiln::distance
