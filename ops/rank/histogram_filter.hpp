@@ -34,6 +34,7 @@ public:
   /// As in AreaLayout.
   double work() const;
   std::size_t device_scratch_bytes() const;
+  std::size_t host_scratch_bytes() const;
 
   void process(Job& job) const;
   void launch_unless(ClJob& job, ClBuffer skip) const;

@@ -21,10 +21,15 @@ struct Entry {
   int line() const { return static_cast<int>(position >> column_bits); }
 };
 
+std::span<Entry> scratch_entries(Job& job, std::size_t count) {
+  if (count == 0) return {};
+  return {reinterpret_cast<Entry*>(job.scratch(count * sizeof(Entry) / sizeof(float)).data()), count};
+}
+
 /// By radix, which is three times as quick as comparing.
-void sort_by_key(std::vector<Entry>& entries, std::vector<Entry>& spare) {
-  spare.resize(entries.size());
-  for (int shift = 0; shift < 32; shift += 8, entries.swap(spare)) {
+void sort_by_key(std::span<Entry> entries, std::span<Entry> spare) {
+  // The rounds are even in number, so the last one fills the caller's `entries`.
+  for (int shift = 0; shift < 32; shift += 8, std::swap(entries, spare)) {
     throw_if_cancelled();
     const auto digit = [&](const Entry& entry) { return ((entry.key ^ 0x80000000U) >> shift) % 256; };
     std::array<std::uint32_t, 256> starts{};
@@ -44,7 +49,8 @@ public:
         spans_(std::move(spans)),
         faces_(std::move(faces)),
         cells_(reinterpret_cast<Cell*>(job.scratch(blocks.samples + lanes).data())),
-        entries_(sorts ? blocks.samples : 0) {
+        entries_(scratch_entries(job, sorts ? blocks.samples : 0)),
+        spare_(scratch_entries(job, entries_.size())) {
     // The last lanes of a strip may lie past the end of a line, and so of the block.
     std::fill_n(cells_ + blocks.samples, lanes, Cell{});
   }
@@ -159,10 +165,12 @@ private:
   std::array<Faces, 2> faces_;
   Cell* cells_;
   /// Empty for bytes.
-  std::vector<Entry> entries_, spare_;
+  std::span<Entry> entries_, spare_;
 };
 
 }  // namespace
+
+std::size_t HistogramFilter::host_scratch_bytes() const { return sizeof(Cell) + (sorts() ? 2 * sizeof(Entry) : 0); }
 
 void HistogramFilter::process(Job& job) const {
   const Floats& out = job.output();

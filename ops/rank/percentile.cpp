@@ -18,7 +18,8 @@ AreaLayout Percentile::layout() const {
           .outputs = {{bounds_, input_.format, input_.wire.metadata()}},
           .volumetric = window_.size()[2] > 1,
           .work = network_ ? network_->work() : histogram_.work(),
-          .device_scratch_bytes = histogram_.device_scratch_bytes()};
+          .device_scratch_bytes = histogram_.device_scratch_bytes(),
+          .host_scratch_bytes = network_ ? 0 : histogram_.host_scratch_bytes()};
 }
 
 void Percentile::process(Job& job) const {

@@ -40,6 +40,7 @@ RoundedPercentile::RoundedPercentile(const Reading& input, const Neighbourhood& 
 AreaLayout RoundedPercentile::layout() const {
   AreaLayout layout = of_bytes_.layout();
   layout.device_scratch_bytes += of_floats_.layout().device_scratch_bytes;
+  layout.host_scratch_bytes = of_floats_.layout().host_scratch_bytes;
   return layout;
 }
 
