@@ -1,6 +1,6 @@
 #include "ops/rank/extremum.hpp"
+#include "ops/rank/rank_filter.hpp"
 #include "ops/rank/rounded_percentile.hpp"
-#include "ops/volume/kernel.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/op.hpp>
@@ -44,7 +44,7 @@ struct MedianBlur {
     const Reading reading{input, input.format().working(light, Alpha::straight), edge};
     if (!selection.in_bytes && selection.opaque_weight == 0 && (selection.share == 0 || selection.share == 1)) {
       const Extreme extreme = selection.share == 0 ? Extreme::least : Extreme::greatest;
-      return add_extremum(node, reading, extreme, shape, size, bounds);
+      return add_extremum(node, reading, {extreme, shape, size}, bounds, reading.format);
     }
     const Neighbourhood window{shape, size};
     const bool ends_at_white = input.format().type == SampleType::u8 || input.format().type == SampleType::u16;
@@ -64,54 +64,7 @@ struct MedianBlur {
   }
 };
 
-/// What the ops over neighbourhoods in three dimensions share.
-struct Morphology {
-  // clang-format off
-  static constexpr Param params[]{
-      {.name = "size", .type = ParamType::text, .initial = "3x3x3", .example = "19x8x2",
-       .doc = "The neighbourhood's sides along x, y and z. One number is a cube, and a picture ignores the third."},
-      {.name = "shape", .type = ParamType::choice, .initial = "box", .choices = "box ball diamond",
-       .doc = "The whole box, or the pixels whose centres lie in an ellipsoid or an octahedron that touches its faces."},
-      {.name = "abyss-policy", .type = ParamType::choice, .initial = "clamp", .choices = edge_choices,
-       .doc = "What lies outside the input."}};
-  // clang-format on
-
-  static Reading reading_of(const Expansion& node) {
-    return {node.input(), node.input().format().working(Light::linear, Alpha::premultiplied),
-            node.params().choice<Edge>("abyss-policy")};
-  }
-
-  static Triple size_of(const Expansion& node) {
-    constexpr Triple largest = HistogramFilter::largest_size;
-    auto [x, y, z] = volume::parse_sides(node.params().text("size"));
-    if (node.input().bounds().depth <= 1) z = std::min<std::int64_t>(z, 1);
-    if (std::min({x, y, z}) < 1 || x > largest[0] || y > largest[1] || z > largest[2]) {
-      throw Error(fmt::format("size must be from 1x1x1 to {}, not {}x{}x{}", fmt::join(largest, "x"), x, y, z));
-    }
-    return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
-  }
-
-  static Wire extremum(Expansion& node, Extreme extreme) {
-    return add_extremum(node, reading_of(node), extreme, node.params().choice<Shape>("shape"), size_of(node),
-                        node.input().bounds());
-  }
-};
-
-struct Erode : Morphology {
-  static constexpr OpInfo info{.name = "erode",
-                               .summary = "Gives each voxel the least value around it, which shrinks what is bright."};
-
-  static Wire expand(Expansion& node) { return extremum(node, Extreme::least); }
-};
-
-struct Dilate : Morphology {
-  static constexpr OpInfo info{.name = "dilate",
-                               .summary = "Gives each voxel the greatest value around it, which grows what is bright."};
-
-  static Wire expand(Expansion& node) { return extremum(node, Extreme::greatest); }
-};
-
-struct Median : Morphology {
+struct Median : RankFilter {
   static constexpr OpInfo info{.name = "median",
                                .summary = "Gives each voxel the middle value around it, which removes specks."};
 
@@ -129,8 +82,6 @@ struct Median : Morphology {
 };
 
 const RegisterOp<MedianBlur> median_blur;
-const RegisterOp<Erode> erode;
-const RegisterOp<Dilate> dilate;
 const RegisterOp<Median> median;
 
 }  // namespace
