@@ -48,6 +48,13 @@ struct Call {
   std::string format;
   std::vector<Setting> save_settings;
 
+  /// For `stats`: how many bins the histogram has, or 0 for none, and which percentiles to show.
+  std::size_t histogram_bins = 0;
+  std::vector<double> percentiles;
+  /// For `compare`.
+  double tolerance = 0;
+  std::optional<double> data_range;
+
   bool json = false, dot = false, as_chain = false, skip_existing = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "cli/call.hpp"
 
+#include <exception>
 #include <string_view>
 
 namespace kiln::cli {
@@ -19,13 +20,22 @@ enum Flags : unsigned {
   port_flag = 1U << 8U,
   batch_flag = 1U << 9U,
   trace_flag = 1U << 10U,
+  stats_flags = 1U << 11U,    ///< `--histogram` and `--percentiles`.
+  compare_flags = 1U << 12U,  ///< `--tolerance` and `--data-range`.
 };
+
+inline constexpr int status_of_failure = 1, status_of_wrong_call = 2;
+
+/// Thrown by a command that has done its work, and whose answer is no. The exit status is then 1, without a message.
+class AnswerIsNo : public std::exception {};
 
 struct Command {
   std::string_view name, usage, summary;
   unsigned flags = 0;
   std::size_t most_operands = 1;
   void (*run)(const Call& call) = nullptr;
+  /// The exit status after an error. A command that can answer no needs another than 1.
+  int error_status = status_of_failure;
 
   bool takes(unsigned group) const { return (flags & group) == group; }
 };
@@ -38,6 +48,7 @@ void list_ops(const Call& call);
 void list_devices(const Call& call);
 void show_info(const Call& call);
 void show_stats(const Call& call);
+void compare_images(const Call& call);
 void print_graph(const Call& call);
 void check_op(const Call& call);
 void list_op_names(const Call& call);
@@ -59,7 +70,9 @@ inline constexpr Command commands[]{
     {"info", "FILE", "Show the size, format, profile and spacing of an image or result", graph_flags | json_flag, 1,
      show_info},
     {"stats", "[FILE] [-- CHAIN]", "Show the minimum, maximum, mean and deviation of each channel of the result",
-     graph_flags | engine_flags | json_flag, 1, show_stats},
+     graph_flags | engine_flags | json_flag | stats_flags, 1, show_stats},
+    {"compare", "FILE FILE [-- CHAIN]", "Show the errors, PSNR and SSIM between two images; exit with 1 if they differ",
+     graph_flags | engine_flags | json_flag | compare_flags, 2, compare_images, status_of_wrong_call},
     {"print", "[FILE] [-- CHAIN]", "Write the graph as XML, or as a chain", graph_flags | syntax_flag, 1, print_graph},
     {"check", "OP [NAME=VALUE]...", "Check that an op gives the same pixels on every device, and time it", device_flag,
      SIZE_MAX, check_op},

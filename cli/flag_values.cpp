@@ -17,6 +17,21 @@ std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t
   throw UsageError(fmt::format("{} is not a whole number from {} to {}", in_quotes(text), least, most));
 }
 
+double parse_amount(std::string_view text) {
+  const auto number = read_number(text);
+  if (!number || *number < 0) throw UsageError(in_quotes(text) + " is not a number of 0 or more");
+  return *number;
+}
+
+std::vector<double> parse_percents(std::string_view text) {
+  std::vector<double> percents;
+  for (const std::string_view word : words_of(text, ", ")) percents.push_back(read_number(word).value_or(-1));
+  if (percents.empty() || std::ranges::min(percents) < 0 || std::ranges::max(percents) > 100) {
+    throw UsageError(in_quotes(text) + " is not a list of numbers from 0 to 100, such as 1,50,99");
+  }
+  return percents;
+}
+
 std::string parse_choice(std::string_view text, std::string_view choices) {
   const auto names = words_of(choices);
   auto name = canonical_name(text);

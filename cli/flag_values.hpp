@@ -5,12 +5,19 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // The syntax of the flags' values. Each function throws UsageError, saying what would do.
 
 namespace kiln::cli {
 
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
+
+/// A number that is not negative.
+double parse_amount(std::string_view text);
+
+/// Numbers from 0 to 100, separated by commas.
+std::vector<double> parse_percents(std::string_view text);
 
 /// One of some names that are separated by spaces.
 std::string parse_choice(std::string_view text, std::string_view choices);

@@ -12,15 +12,21 @@
 namespace kiln::cli {
 namespace {
 
-void perform(const Call& call) {
-  if (call.answer.empty()) {
-    load_plugin_path();
-    for (const auto& plugin : call.plugins) load_plugin(plugin);
-    call.command->run(call);
-  } else {
-    fmt::print("{}", call.answer);
-  }
+/// Returns the exit status.
+int run_command(const Call& call) try {
+  load_plugin_path();
+  for (const auto& plugin : call.plugins) load_plugin(plugin);
+  call.command->run(call);
+  return 0;
+} catch (const AnswerIsNo&) {
+  return status_of_failure;
+}
+
+int perform(const Call& call) {
+  fmt::print("{}", call.answer);
+  const int status = call.answer.empty() ? run_command(call) : 0;
   if (std::fflush(stdout) != 0) throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  return status;
 }
 
 int fail(int status, const char* message) {
@@ -35,14 +41,16 @@ int main(int argc, char** argv) {
   using namespace kiln::cli;
   // A limit on file sizes then fails a write, which is cleaned up, instead of killing the program.
   std::signal(SIGXFSZ, SIG_IGN);
+  int error_status = status_of_failure;
   try {
-    perform(parse_call({argv + 1, argv + argc}));
-    return 0;
+    const Call call = parse_call({argv + 1, argv + argc});
+    error_status = call.command->error_status;
+    return perform(call);
   } catch (const UsageError& error) {
-    return fail(2, error.what());
+    return fail(status_of_wrong_call, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(1, "out of memory; try a smaller --memory, --tile or --roi");
+    return fail(error_status, "out of memory; try a smaller --memory, --tile or --roi");
   } catch (const std::exception& error) {
-    return fail(1, error.what());
+    return fail(error_status, error.what());
   }
 }

@@ -46,6 +46,7 @@ The default is kiln under \$XDG_CACHE_HOME or ~/.cache.
 Where tiles wait that do not fit the memory budget.
 .SH EXIT STATUS
 0 when every output is whole, 2 for a wrong call, and 1 for any other failure.
+\fBkiln compare\fR exits with 0 if the images are the same, 1 if they differ, and 2 for any failure.
 .SH EXAMPLES
 .EX
 $(section Examples | escaped)

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/distribution.hpp"
 #include "cli/job.hpp"
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
@@ -52,68 +53,125 @@ private:
 
 struct Channel {
   std::string name;
-  Statistics statistics;
+  Statistics statistics{};
+  /// These are there if they were asked for.
+  std::optional<Percentiles> percentiles{};
+  std::optional<Histogram> histogram{};
 };
 
-std::vector<Channel> channels_of(const Format& format) {
+std::vector<Channel> channels_of(const Format& format, const Call& call) {
   const std::string_view names = format.is_data() ? "0123" : format.colours == 1 ? "YA" : "RGBA";
   std::vector<Channel> channels;
-  for (const char name : names.substr(0, format.channels())) channels.push_back({{name}, {}});
+  for (const char name : names.substr(0, format.channels())) {
+    channels.push_back({{name}});
+    if (!call.percentiles.empty()) channels.back().percentiles.emplace();
+  }
   return channels;
 }
 
-void add_band(std::vector<Channel>& channels, const ConstPixels& band) {
-  if (channels.empty()) channels = channels_of(band.format);
+/// Calls `take(channel, samples)` for each channel in each row. Of the samples, each `channels.size()`th is its own.
+template <class Take>
+void for_each_row(std::vector<Channel>& channels, const ConstPixels& band, const Take& take) {
   for (std::int64_t z = band.region.z; z < band.region.back(); ++z) {
     for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) {
       const std::span row{reinterpret_cast<const float*>(band.row(y, z)), band.region.width * channels.size()};
-      for (std::size_t c = 0; c < channels.size(); ++c) channels[c].statistics.add(row.subspan(c), channels.size());
+      for (std::size_t c = 0; c < channels.size(); ++c) take(channels[c], row.subspan(c));
     }
   }
 }
 
-Json stats_json(const std::vector<Channel>& channels) {
+/// Goes over the result once, and for a histogram or percentiles once more.
+std::vector<Channel> measure(const Node& result, const Call& call, Report& report) {
+  Progress progress;
+  const RenderOptions options = progress.options(call.region, report);
+  Engine engine{call.engine};
+  std::vector<Channel> channels;
+  const auto first_look = [&](const ConstPixels& band) {
+    if (channels.empty()) channels = channels_of(band.format, call);
+    for_each_row(channels, band, [&](Channel& channel, std::span<const float> samples) {
+      channel.statistics.add(samples, channels.size());
+      if (channel.percentiles) channel.percentiles->survey(samples, channels.size());
+    });
+  };
+  engine.scan(result, first_look, options);
+  if (call.histogram_bins == 0 && call.percentiles.empty()) return channels;
+
+  const Format format = engine.describe(result, options).format;
+  for (auto& [name, statistics, percentiles, histogram] : channels) {
+    if (percentiles) percentiles->choose(call.percentiles);
+    if (call.histogram_bins == 0) continue;
+    histogram.emplace(statistics.minimum(), statistics.maximum(), call.histogram_bins,
+                      format.is_data() && is_integer(format.type));
+  }
+  const auto second_look = [&](const ConstPixels& band) {
+    for_each_row(channels, band, [&](Channel& channel, std::span<const float> samples) {
+      if (channel.percentiles) channel.percentiles->refine(samples, channels.size());
+      if (channel.histogram) channel.histogram->add(samples, channels.size());
+    });
+  };
+  engine.scan(result, second_look, options);
+  return channels;
+}
+
+Json stats_json(const std::vector<Channel>& channels, const std::vector<double>& percents) {
   Json list = Json::array();
-  for (const auto& [name, statistics] : channels) {
-    list.push_back({{"channel", name},
-                    {"minimum", statistics.minimum()},
-                    {"maximum", statistics.maximum()},
-                    {"mean", statistics.mean()},
-                    {"deviation", statistics.deviation()},
-                    {"count", statistics.count()},
-                    {"not_finite", statistics.not_finite()}});
+  for (const auto& [name, statistics, percentiles, histogram] : channels) {
+    Json entry{{"channel", name},
+               {"minimum", statistics.minimum()},
+               {"maximum", statistics.maximum()},
+               {"mean", statistics.mean()},
+               {"deviation", statistics.deviation()},
+               {"count", statistics.count()},
+               {"not_finite", statistics.not_finite()}};
+    for (const double percent : percents) entry["percentiles"][fmt::format("{}", percent)] = percentiles->at(percent);
+    if (histogram) entry["histogram"] = {{"edges", histogram->edges()}, {"counts", histogram->counts()}};
+    list.push_back(std::move(entry));
   }
   return list;
 }
 
 void print_stats(const std::vector<Channel>& channels) {
   fmt::print("{:<7}{:>15}{:>15}{:>15}{:>15}\n", "channel", "minimum", "maximum", "mean", "deviation");
-  for (const auto& [name, statistics] : channels) {
-    fmt::print("{:<7}{:>15.7g}{:>15.7g}{:>15.7g}{:>15.7g}", name, statistics.minimum(), statistics.maximum(),
+  for (const Channel& channel : channels) {
+    const Statistics& statistics = channel.statistics;
+    fmt::print("{:<7}{:>15.7g}{:>15.7g}{:>15.7g}{:>15.7g}", channel.name, statistics.minimum(), statistics.maximum(),
                statistics.mean(), statistics.deviation());
     if (statistics.not_finite() > 0) fmt::print("   without {} that are NaN or infinite", statistics.not_finite());
     fmt::print("\n");
   }
 }
 
+void print_percentiles(const std::vector<Channel>& channels, const std::vector<double>& percents) {
+  fmt::print("\n{:<7}{:>15}{:>15}\n", "channel", "percentile", "value");
+  for (const Channel& channel : channels) {
+    for (const double percent : percents) {
+      fmt::print("{:<7}{:>15}{:>15.7g}\n", channel.name, percent, channel.percentiles->at(percent));
+    }
+  }
+}
+
+void print_histograms(const std::vector<Channel>& channels) {
+  fmt::print("\n{:<7}{:>15}{:>15}{:>15}\n", "channel", "from", "to", "count");
+  for (const Channel& channel : channels) {
+    const std::vector<double>& edges = channel.histogram->edges();
+    const std::vector<std::uint64_t>& counts = channel.histogram->counts();
+    for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+      fmt::print("{:<7}{:>15.7g}{:>15.7g}{:>15}\n", channel.name, edges[bin], edges[bin + 1], counts[bin]);
+    }
+  }
+}
+
 }  // namespace
 
 void show_stats(const Call& call) {
-  const Job job = read_job(call);
-  std::vector<Channel> channels;
   Report report;
-  {
-    Progress progress;
-    Engine{call.engine}.scan(
-        job.result, [&](const ConstPixels& band) { add_band(channels, band); }, progress.options(call.region, report));
-  }
+  const std::vector<Channel> channels = measure(read_job(call).result, call, report);
   show_warnings(report);
   if (channels.empty()) throw Error("the result is empty, so it has no statistics");
-  if (call.json) {
-    fmt::print("{}", json_text(stats_json(channels)));
-  } else {
-    print_stats(channels);
-  }
+  if (call.json) return fmt::print("{}", json_text(stats_json(channels, call.percentiles)));
+  print_stats(channels);
+  if (!call.percentiles.empty()) print_percentiles(channels, call.percentiles);
+  if (call.histogram_bins > 0) print_histograms(channels);
 }
 
 }  // namespace kiln::cli
