@@ -60,7 +60,25 @@ HistogramFilter::HistogramFilter(const Neighbourhood& window, const Selection& s
       rears_{window.rear(0), window.rear(1)} {}
 
 double HistogramFilter::work() const {
-  return 200 + 4.0 * static_cast<double>(std::max(rears_[0].size(), rears_[1].size()));
+  // A histogram is updated a sample at a time, which takes as long as many operations on vectors.
+  constexpr double work_of_search = 200, work_of_sorting = 800, work_of_exchange = 20;
+  return work_of_search + (sorts() ? work_of_sorting : 0) +
+         work_of_exchange * static_cast<double>(std::max(rears_[0].size(), rears_[1].size()));
+}
+
+/// A job starts by sorting or counting all that its neighbourhoods cover. So it should not be much smaller than one of
+/// them, even if it then takes longer than the jobs that the engine would cut.
+std::array<std::int64_t, 3> HistogramFilter::block() const {
+  // Below the first of these, the engine's own jobs hold several blocks. The second takes about a tenth of a second.
+  constexpr double least_work = 16e6, most_work = 1e9;
+  std::array<std::int64_t, 3> block{sorted_side(0), sorted_side(1), sorted_side(2)};
+  const auto work_of_block = [&] { return work() * channels_ * static_cast<double>(block[0] * block[1] * block[2]); };
+  if (work_of_block() < least_work) return {};
+  while (work_of_block() > most_work) {
+    std::int64_t& longest = *std::max_element(block.rbegin(), block.rend());
+    longest = divide_up(longest, 2);
+  }
+  return block;
 }
 
 std::size_t HistogramFilter::device_scratch_bytes() const {

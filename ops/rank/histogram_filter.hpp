@@ -33,6 +33,7 @@ public:
 
   /// As in AreaLayout.
   double work() const;
+  std::array<std::int64_t, 3> block() const;
   std::size_t device_scratch_bytes() const;
   std::size_t host_scratch_bytes() const;
 

@@ -1,6 +1,8 @@
 #include "ops/rank/extremum.hpp"
 #include "ops/rank/rank_filter.hpp"
 
+#include <kiln/engine/formula.hpp>
+
 namespace kiln::rank {
 namespace {
 
@@ -60,11 +62,18 @@ struct TopHat : Morphology {
   static constexpr OpInfo info{
       .name = "top-hat",
       .summary = "Subtracts the opening, which leaves the bright things that are smaller than the neighbourhood."};
+  static constexpr int inputs = 2;
+
+  template <class F>
+  static F channel(F in, F opening) {
+    return in - opening;
+  }
 
   static Wire expand(Expansion& node) {
     const Reading input = reading_of(node);
     const Wire opening = in_turn(node, Extreme::least, Extreme::greatest, input.format);
-    Wire difference = node.add("subtract", {input.wire, opening});
+    const PointLayout layout{{input, {opening, input.format}}, input.format};
+    Wire difference = node.add_point(formula_of<TopHat>(), layout);
 
     // The difference fits an unsigned type if the opening is nowhere above the input. Two edge rules can make it so.
     const Format narrow = format_of_extremum(input);

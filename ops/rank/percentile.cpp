@@ -19,6 +19,7 @@ AreaLayout Percentile::layout() const {
           .volumetric = window_.size()[2] > 1,
           .work = network_ ? network_->work() : histogram_.work(),
           .device_scratch_bytes = histogram_.device_scratch_bytes(),
+          .block = network_ ? decltype(AreaLayout::block){} : histogram_.block(),
           .host_scratch_bytes = network_ ? 0 : histogram_.host_scratch_bytes()};
 }
 

@@ -58,6 +58,13 @@ TEST_CASE("open removes narrow peaks, close fills narrow gaps, and top-hat keeps
   CHECK(result_of(backend, row, "top-hat") == std::vector<float>{0, 0, 7, 0, 0, 4, 4, 0, 0, 0, 0});
 }
 
+TEST_CASE("top-hat subtracts premultiplied colours, and keeps alpha", "[rank]") {
+  const std::vector<std::array<double, 2>> pixels{{1, 0.25}, {0.75, 1}, {1, 0.25}};
+  const Image picture =
+      make_image({0, 0, 0, 3, 1, 1}, grey_alpha, [&](auto x, auto, auto, int c) { return pixels[x][c]; });
+  CHECK(values(filtered(cpu(), picture, "top-hat")) == std::vector<float>{0, 0.25, 0.5, 1, 0, 0.25});
+}
+
 TEST_CASE("open, close and top-hat keep the input's type where it holds the result", "[rank]") {
   const auto type_after = [](SampleType type, const std::string& op, const std::string& edge = "clamp") {
     const Image row = row_of({1, 0}, {.colours = 1, .light = Light::data, .type = type});

@@ -174,6 +174,12 @@ TEST_CASE("a neighbourhood that is empty or too large is refused", "[rank]") {
   CHECK_THROWS_WITH(described(volume, "median", {{"size", "2"}, {"shape", "diamond"}}), Mentions("no pixel"));
 }
 
+TEST_CASE("a large median counts its sorted samples against the budget", "[rank]") {
+  // One voxel needs 4 MiB of input, and 20 MiB to sort it.
+  const Node node = Graph{}.source(flat_image({0, 0, 0, 2, 2, 2}, scalar_data, {0})).then("median", {{"size", "101"}});
+  CHECK_THROWS_WITH(Engine({.device = "cpu", .memory = 16 << 20}).render(node), Mentions("--memory"));
+}
+
 TEST_CASE("median-blur takes percentiles that are weighted by alpha", "[rank]") {
   const BlurCase test = GENERATE(BlurCase{"circle", 0}, BlurCase{"circle", 3}, BlurCase{"square", 2, 28, 28},
                                  BlurCase{"diamond", -4, 100, 10}, BlurCase{"circle", 9, 70, 0},
