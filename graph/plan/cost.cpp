@@ -16,8 +16,8 @@ namespace {
 // figures are enough: a raw file comes from the page cache, and any other through a codec on one thread.
 constexpr double raw_file_bytes_per_second = 3e9, codec_bytes_per_second = 700e6;
 
-/// A transfer goes through a pinned buffer, so the host reads each byte once and writes it once.
-constexpr double host_accesses_per_transfer = 2;
+/// A transfer goes through a pinned buffer. So each byte is read and written by the host, and once more by the bus.
+constexpr double host_accesses_per_transfer = 3;
 
 /// The parts of a machine that can work at the same time.
 enum HardwareUnit : std::uint8_t {
