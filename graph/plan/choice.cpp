@@ -35,11 +35,13 @@ double startup_left(const Cost& cost, const Workload& workload) {
   return std::max(cost.startup - workload.starting_seconds, cost.startup * least_share_left);
 }
 
-/// Whether later renders are likely to gain more than a start-up beside this one costs.
-bool is_worth_starting(double forgone_seconds, const Alternatives& alternatives, const Workload& workload) {
-  const double renders = static_cast<double>(std::max<std::int64_t>(workload.renders_left, workload.side_by_side));
-  if (forgone_seconds * renders > std::max(alternatives.opening_seconds, least_gain_seconds)) return true;
-  // If nobody has said how many will follow, a second render that would gain is taken as the sign of a loop.
+/// The renders that are known to be under way or still to come, counting this one.
+double known_renders(const Workload& workload) {
+  return static_cast<double>(std::max<std::int64_t>(workload.renders_left, workload.side_by_side));
+}
+
+/// If nobody has said how many renders will follow, a second one that would gain is taken as the sign of a loop.
+bool looks_like_loop(double forgone_seconds, const Workload& workload) {
   return workload.renders_left == 0 && workload.forgone_seconds > 0 && forgone_seconds > 0 &&
          workload.forgone_seconds + forgone_seconds > least_gain_seconds;
 }
@@ -73,7 +75,15 @@ Choice choose(const Alternatives& alternatives, const Workload& workload) {
   }
   Choice choice{.taken = index_of_least(total), .fastest = index_of_least(running)};
   choice.forgone_seconds = (running[choice.taken] - running[choice.fastest]) / workload.side_by_side;
-  choice.starts_ahead = is_worth_starting(choice.forgone_seconds, alternatives, workload);
+
+  const double renders = known_renders(workload);
+  const bool repays_opening =
+      choice.forgone_seconds * renders > std::max(alternatives.opening_seconds, least_gain_seconds);
+  // A lone job gains nothing from the build, and its process must wait for it. So it builds only if it has come before.
+  const bool will_recur =
+      repays_opening && (renders > 1 || (workload.were_wanted && workload.were_wanted(alternatives.kernels)));
+  choice.starts_ahead = will_recur || looks_like_loop(choice.forgone_seconds, workload);
+  choice.wants_kernels = repays_opening && !choice.starts_ahead;
   return choice;
 }
 

@@ -8,8 +8,8 @@ namespace kiln {
 
 /// The placements of one job that are compared, with their predicted costs.
 struct Alternatives {
-  /// A hash that is equal for jobs of the same kernels and size.
-  std::uint64_t job = 0;
+  /// Hashes that are equal for jobs of the same kernels, and for those of the same size too.
+  std::uint64_t kernels = 0, job = 0;
   /// On the CPU, on the device and, if there is a third, split between them.
   std::vector<Cost> costs;
   /// The part of a start-up that opens the driver. Every process pays it, whereas a kernel is built only once.
@@ -26,6 +26,8 @@ struct Choice {
   double forgone_seconds = 0;
   /// Whether to start the device for `fastest` while this render runs, for the sake of later ones.
   bool starts_ahead = false;
+  /// Whether the job would have gained from its kernels, had they been built, and is the first that would.
+  bool wants_kernels = false;
 };
 
 /// How long a render takes under each alternative, start-up aside. A timing of earlier runs counts before a prediction.

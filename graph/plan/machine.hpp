@@ -59,6 +59,8 @@ struct Workload {
   double starting_seconds = 0;
   /// Finds the timings of an `Alternatives::job`. If it is empty, there are none.
   std::function<Timings(std::uint64_t job)> timings_of;
+  /// Tells whether an earlier job, of any process, wanted these `Alternatives::kernels`. If it is empty, none did.
+  std::function<bool(std::uint64_t kernels)> were_wanted;
 };
 
 /// The planner's view of the hardware and the user's options. It is plain data, so tests can describe any machine.

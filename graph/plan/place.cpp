@@ -151,13 +151,13 @@ std::string why_not_by_cost(const Machine& machine) {
 
 /// The candidates are in the order of `Alternatives::costs`.
 Alternatives alternatives_among(const std::vector<Candidate>& candidates, const DeviceProfile& device) {
-  // The predicted time stands for the job's size.
-  Alternatives alternatives{.job = std::bit_cast<std::uint64_t>(candidates.front().cost.running),
-                            .opening_seconds = device.opening_seconds};
+  Alternatives alternatives{.opening_seconds = device.opening_seconds};
   for (const Candidate& candidate : candidates) alternatives.costs.push_back(candidate.cost);
   for (const std::uint64_t signature : device_signatures(candidates.at(1).stages)) {
-    alternatives.job = hashed(alternatives.job, signature);
+    alternatives.kernels = hashed(alternatives.kernels, signature);
   }
+  // The predicted time stands for the job's size.
+  alternatives.job = hashed(alternatives.kernels, std::bit_cast<std::uint64_t>(candidates.front().cost.running));
   return alternatives;
 }
 

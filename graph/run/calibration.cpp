@@ -60,6 +60,10 @@ bool proves_no_accelerator(const std::vector<DeviceInfo>& devices) {
 
 std::string cpu_key(Simd simd, int threads) { return fmt::format("cpu {} {}", static_cast<int>(simd), threads); }
 
+std::string kernels_key(std::uint64_t kernels) { return fmt::format("{} {}", drivers_key(), kernels); }
+
+const char* name_of(KernelNote note) { return note == KernelNote::built ? "built" : "wanted"; }
+
 std::string today_key() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::to_string(std::chrono::duration_cast<std::chrono::days>(now).count());
@@ -146,10 +150,12 @@ void note_devices(const std::vector<DeviceInfo>& devices) {
   if (read_cached("no-accelerator", key).value_or("") != absent_on) write_cached("no-accelerator", key, absent_on);
 }
 
-bool was_built(std::uint64_t signature) {
-  return read_cached("built", fmt::format("{} {}", drivers_key(), signature)).has_value();
+bool has_kernel_note(KernelNote note, std::uint64_t kernels) {
+  return read_cached(name_of(note), kernels_key(kernels)).has_value();
 }
 
-void note_built(std::uint64_t signature) { write_cached("built", fmt::format("{} {}", drivers_key(), signature), ""); }
+void write_kernel_note(KernelNote note, std::uint64_t kernels) {
+  if (!has_kernel_note(note, kernels)) write_cached(name_of(note), kernels_key(kernels), "");
+}
 
 }  // namespace kiln

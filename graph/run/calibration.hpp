@@ -38,9 +38,16 @@ double cost_of_opening(double seconds);
 /// the day ends, so that large jobs need not load a CPU driver to find it out again.
 void note_devices(const std::vector<DeviceInfo>& devices);
 
-/// Whether kernels with this `Computation::signature` have run on this machine's accelerator, and so are in the cache.
-bool was_built(std::uint64_t signature);
-/// Records in the cache folder that they have.
-void note_built(std::uint64_t signature);
+/// What processes tell later ones about kernels, which they name by a hash.
+enum class KernelNote : std::uint8_t {
+  /// A job would have gained from them, had they been built.
+  wanted,
+  /// They have been built for this machine's accelerator, and so are in the cache.
+  built,
+};
+
+/// These two read and write such a note in the cache folder.
+bool has_kernel_note(KernelNote note, std::uint64_t kernels);
+void write_kernel_note(KernelNote note, std::uint64_t kernels);
 
 }  // namespace kiln

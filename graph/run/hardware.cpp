@@ -48,11 +48,8 @@ public:
     return start_ + std::chrono::duration_cast<TimePoint::duration>(std::chrono::steady_clock::now() - steady_start_);
   }
 
-  bool has_built(std::uint64_t signature) override { return was_built(signature); }
-
-  void remember_built(std::uint64_t signature) override {
-    if (!was_built(signature)) note_built(signature);
-  }
+  bool has_note(KernelNote note, std::uint64_t kernels) override { return has_kernel_note(note, kernels); }
+  void leave_note(KernelNote note, std::uint64_t kernels) override { write_kernel_note(note, kernels); }
 
 private:
   DeviceChoice choice_;

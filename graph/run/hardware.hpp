@@ -25,9 +25,9 @@ public:
   /// The clock by which renders are timed and calibrations expire.
   virtual TimePoint now() = 0;
 
-  /// Whether any process has built the kernels of this `Computation::signature`, so that they need no build again.
-  virtual bool has_built(std::uint64_t signature) = 0;
-  virtual void remember_built(std::uint64_t signature) = 0;
+  /// Whether any process has left this note about some kernels.
+  virtual bool has_note(KernelNote note, std::uint64_t kernels) = 0;
+  virtual void leave_note(KernelNote note, std::uint64_t kernels) = 0;
 };
 
 /// The machine that the process runs on.

@@ -7,10 +7,13 @@ double PlacementHistory::forgone_seconds() {
   return forgone_seconds_;
 }
 
-void PlacementHistory::add_forgone(double seconds) {
+void PlacementHistory::note_forgone(const Placement& placement) {
+  if (placement.choice.wants_kernels) hardware_.leave_note(KernelNote::wanted, placement.alternatives.kernels);
   const std::scoped_lock lock{mutex_};
-  forgone_seconds_ += seconds;
+  forgone_seconds_ += placement.choice.forgone_seconds;
 }
+
+bool PlacementHistory::were_wanted(std::uint64_t kernels) { return hardware_.has_note(KernelNote::wanted, kernels); }
 
 void PlacementHistory::clear_forgone() {
   const std::scoped_lock lock{mutex_};
@@ -19,14 +22,14 @@ void PlacementHistory::clear_forgone() {
 
 bool PlacementHistory::is_built(std::uint64_t signature) {
   const std::scoped_lock lock{mutex_};
-  if (!built_.contains(signature) && hardware_.has_built(signature)) built_.insert(signature);
+  if (!built_.contains(signature) && hardware_.has_note(KernelNote::built, signature)) built_.insert(signature);
   return built_.contains(signature);
 }
 
 void PlacementHistory::note_built(const std::set<std::uint64_t>& signatures) {
   const std::scoped_lock lock{mutex_};
   for (const std::uint64_t signature : signatures) {
-    if (built_.insert(signature).second) hardware_.remember_built(signature);
+    if (built_.insert(signature).second) hardware_.leave_note(KernelNote::built, signature);
   }
 }
 

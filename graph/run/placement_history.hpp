@@ -17,7 +17,10 @@ public:
 
   /// See `Workload::forgone_seconds`.
   double forgone_seconds();
-  void add_forgone(double seconds);
+  /// Records what a finished render lost by not starting the device.
+  void note_forgone(const Placement& placement);
+  /// See `Workload::were_wanted`.
+  bool were_wanted(std::uint64_t kernels);
   /// Starts the sum again from zero, when a start-up has begun.
   void clear_forgone();
 

@@ -92,7 +92,7 @@ ValueTable Render::run_for_values(std::size_t node) {
 
 void Render::run_goals() {
   monitored([&] { plan_ ? run_again() : run_steps(std::move(description_.steps)); });
-  resources_.history.add_forgone(plan_->placement.choice.forgone_seconds);
+  resources_.history.note_forgone(plan_->placement);
 }
 
 void Render::fill_in_report() {

@@ -65,7 +65,8 @@ std::int64_t Resources::pixels_per_job(std::size_t bytes_per_pixel) {
 Workload Resources::workload() {
   return {.forgone_seconds = history.forgone_seconds(),
           .starting_seconds = starter.status().task_seconds,
-          .timings_of = [this](std::uint64_t job) { return history.timings_of(job); }};
+          .timings_of = [this](std::uint64_t job) { return history.timings_of(job); },
+          .were_wanted = [this](std::uint64_t kernels) { return history.were_wanted(kernels); }};
 }
 
 bool Resources::refresh_calibration() {

@@ -40,8 +40,8 @@ public:
   void measure_cpu(Calibration& calibration) override { real_->measure_cpu(calibration); }
   void measure_device(Device& device, Calibration& calibration) override { real_->measure_device(device, calibration); }
   TimePoint now() override { return real_->now(); }
-  bool has_built(std::uint64_t signature) override { return real_->has_built(signature); }
-  void remember_built(std::uint64_t signature) override { real_->remember_built(signature); }
+  bool has_note(KernelNote note, std::uint64_t kernels) override { return real_->has_note(note, kernels); }
+  void leave_note(KernelNote note, std::uint64_t kernels) override { real_->leave_note(note, kernels); }
 
 private:
   std::shared_ptr<Hardware> real_;

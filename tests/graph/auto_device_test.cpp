@@ -101,17 +101,22 @@ TEST_CASE("a batch that says how long it is starts the GPU at once, or never", "
   CHECK(!job.ran_on_gpu());
 }
 
-TEST_CASE("a job that would gain from a built kernel builds it for the next process", "[auto-device]") {
+TEST_CASE("a job that would gain from a built kernel builds it when it comes a second time", "[auto-device]") {
   BlurJob job;
   // Opening alone is quicker than the CPU. Opening and building are not.
   const SimulatedGpu gpu{{.startup_seconds = 0.75 * job.cpu_seconds()}};
   Engine first = gpu.engine();
   job.render(first);
-  CHECK(!job.ran_on_gpu());
-  REQUIRE(job.play_until_on_gpu(first));
+  CHECK(!job.report.opencl_opened);
 
-  Engine next = gpu.engine();
-  job.render(next);
+  Engine second = gpu.engine();
+  job.render(second);
+  CHECK(job.report.opencl_opened);
+  CHECK(!job.ran_on_gpu());
+  REQUIRE(job.play_until_on_gpu(second));
+
+  Engine third = gpu.engine();
+  job.render(third);
   CHECK(job.ran_on_gpu());
 }
 

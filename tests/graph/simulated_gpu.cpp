@@ -49,7 +49,7 @@ struct SimulatedGpu::State {
 
   // These stand for the cache folder.
   std::optional<Calibration> measured;
-  std::set<std::uint64_t> built_signatures;
+  std::set<std::pair<KernelNote, std::uint64_t>> kernel_notes;
 };
 
 /// Passes every call on to a real device, unless the simulation says that it fails.
@@ -171,14 +171,14 @@ public:
     return state_->clock;
   }
 
-  bool has_built(std::uint64_t signature) override {
+  bool has_note(KernelNote note, std::uint64_t kernels) override {
     const std::scoped_lock lock{state_->mutex};
-    return state_->built_signatures.contains(signature);
+    return state_->kernel_notes.contains({note, kernels});
   }
 
-  void remember_built(std::uint64_t signature) override {
+  void leave_note(KernelNote note, std::uint64_t kernels) override {
     const std::scoped_lock lock{state_->mutex};
-    state_->built_signatures.insert(signature);
+    state_->kernel_notes.emplace(note, kernels);
   }
 
 private:
