@@ -54,11 +54,6 @@ INLINED void add_words(volatile __global uint* words, int count, long amount) {
   }
 }
 
-// Most values are no new maximum, and reading is much quicker than an atomic on which many wait.
-INLINED void raise_word(volatile __global uint* word, uint value) {
-  if (*word < value) atomic_max(word, value);
-}
-
 // A sample that is no label is noted in the status, and gives 0. Small floats are told by their bits, since a device
 // may take them for 0.
 INLINED uint label_of(const Table* table, uint bits, int samples) {
@@ -69,7 +64,7 @@ INLINED uint label_of(const Table* table, uint bits, int samples) {
   } else if (samples != BITS_OF_I32 || bits >> 31 == 0) {
     return bits;
   }
-  raise_word(&table->status->bad_sample, bits);
+  atomic_max(&table->status->bad_sample, bits);
   return 0;
 }
 
@@ -77,16 +72,15 @@ INLINED uint label_of(const Table* table, uint bits, int samples) {
 INLINED uint slot_for(const Table* table, uint label) {
   const uint most_labels = table->slots / 2, golden_ratio = 0x9e3779b9u;
   for (uint slot = mul_hi(label * golden_ratio, table->slots);; slot = (slot + 1) & (table->slots - 1)) {
-    volatile __global uint* owner = &table->shapes[slot].label;
-    uint seen = *owner;
-    if (seen == label) return slot;
-    if (table->status->labels > most_labels) return table->slots;
-    if (seen == 0) seen = atomic_cmpxchg(owner, 0, label);
-    if (seen == 0) {
-      const uint index = atomic_inc(&table->status->labels);
-      if (index < most_labels) table->used_slots[index] = slot;
+    const uint owner = atomic_cmpxchg(&table->shapes[slot].label, 0, label);
+    if (owner == label) return slot;
+    // This counts a new label. Otherwise it only reads the count, so that the search in a full table ends.
+    const uint labels = atomic_add(&table->status->labels, owner == 0 ? 1 : 0);
+    if (owner == 0 && labels < most_labels) {
+      table->used_slots[labels] = slot;
+      return slot;
     }
-    if (seen == 0 || seen == label) return slot;
+    if (owner == 0 || labels > most_labels) return table->slots;
   }
 }
 
@@ -151,18 +145,18 @@ INLINED void flush_run(const Table* table, const Run* run, uint x) {
   add_words(shape->sums[0], 2, (long)x * run->voxels);
   add_words(shape->sums[1], 2, run->sum_y);
   add_words(shape->sums[2], 2, run->sum_z);
-  raise_word(&shape->inverted_least[0], ~x);
-  raise_word(&shape->inverted_least[1], ~run->least_y);
-  raise_word(&shape->inverted_least[2], ~run->least_z);
-  raise_word(&shape->greatest[0], x);
-  raise_word(&shape->greatest[1], run->greatest_y);
-  raise_word(&shape->greatest[2], run->greatest_z);
+  atomic_max(&shape->inverted_least[0], ~x);
+  atomic_max(&shape->inverted_least[1], ~run->least_y);
+  atomic_max(&shape->inverted_least[2], ~run->least_z);
+  atomic_max(&shape->greatest[0], x);
+  atomic_max(&shape->greatest[1], run->greatest_y);
+  atomic_max(&shape->greatest[2], run->greatest_z);
 #if INTENSITIES > 0
 #pragma unroll
   for (int c = 0; c < INTENSITIES; ++c) {
     volatile __global Intensity* intensity = table->intensities + run->slot * INTENSITIES + c;
-    raise_word(&intensity->inverted_least, run->inverted_least[c]);
-    raise_word(&intensity->greatest, run->greatest[c]);
+    atomic_max(&intensity->inverted_least, run->inverted_least[c]);
+    atomic_max(&intensity->greatest, run->greatest[c]);
     flush_amount(table, run, c);
   }
 #endif

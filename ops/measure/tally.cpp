@@ -32,6 +32,11 @@ void tally_row(const Tally& tally, const Job& job, std::int64_t y, std::int64_t 
     const std::size_t row = rows.row_of(label);
     const std::int64_t x = labels.region.x + static_cast<std::int64_t>(start);
     rows.shape(row).add_run(x - tally.bounds.x, y - tally.bounds.y, z - tally.bounds.z, length);
+    // Only the intensities under labels are read, which the processor cannot foresee. The next row is much like this.
+    if (tally.channels > 0 && y + 1 < labels.region.bottom()) {
+      __builtin_prefetch(job.input(1).at(x, y + 1, z));
+      __builtin_prefetch(job.input(1).at(x + static_cast<std::int64_t>(length) - 1, y + 1, z));
+    }
     for (std::size_t channel = 0; channel < tally.channels; ++channel) {
       const std::span pixels{job.input(1).at(x, y, z), length * tally.channels};
       rows.intensity(row, channel).add(pixels.subspan(channel), tally.channels);
