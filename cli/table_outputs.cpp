@@ -40,8 +40,10 @@ std::optional<Node> table_for_output(const Job& job, const Call& call) {
 
 void settle_tables(const Job& job, const Call& call) {
   const std::vector<Node> saves = job.graph.save_nodes();
-  if (call.region != Region::everywhere() && std::ranges::all_of(saves, saves_table)) {
-    throw UsageError("--roi: a table covers all of its image; to measure a part, put `crop` in the chain");
+  if (std::ranges::all_of(saves, saves_table)) {
+    if (call.region != Region::everywhere())
+      throw UsageError("--roi: a table covers all of its image; to measure a part, put `crop` in the chain");
+    if (call.scale) throw UsageError("--scale: it does not apply to a table, and no image is saved");
   }
   for (const Node& save : saves) {
     if (is_table_without_path(save)) save.set({"path", "-"});

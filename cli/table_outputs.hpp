@@ -16,7 +16,8 @@ bool is_table_format(std::string_view extension);
 /// there is none.
 std::optional<Node> table_for_output(const Job& job, const Call& call);
 
-/// Sends any table that still has no path to standard output. Throws UsageError if `--roi` would limit no output.
+/// Sends any table that still has no path to standard output. Throws UsageError if `--roi` or `--scale`
+/// would change no output.
 void settle_tables(const Job& job, const Call& call);
 
 }  // namespace kiln::cli

@@ -100,6 +100,7 @@ TEST_CASE("a table that cannot be written leaves every file as it was", "[cli][m
       {"a.nii -o old.csv", "`label measure`"},
       {"a.nii -o old.csv -- measure path=other.csv", "has a path already"},
       {"a.nii -o old.csv --roi 0,0,1,1 -- measure", "`crop`"},
+      {"a.nii -o old.csv -s 0.5 -- measure", "--scale"},
       {"a.nii -o old.csv --type u8 -- measure", "--type"},
       {"batch a.nii none.nii -- measure", "path='{name}.csv'"},
       {"batch a.nii none.nii -- measure path=old.csv", "would both write"},
