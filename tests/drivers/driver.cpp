@@ -3,6 +3,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace kiln::test {
@@ -22,12 +23,15 @@ bool has_small_groups() { return std::getenv("POCL_MAX_WORK_GROUP_SIZE") != null
 LaunchLog check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance) {
   const std::vector<Image> expected = cpu().engine().render_levels(node, options);
   const char* tile = std::getenv("KILN_TEST_TILE");
+  const EngineOptions on_driver{
+      .device = "opencl", .threads = 1, .tile = tile != nullptr ? std::stoi(tile) : 0, .kernels = kernels};
   const Complaints complaints;
   LaunchLog log;
-  // A new engine, because Oclgrind takes a buffer that is used again for one that is initialised.
-  const std::vector<Image> found =
-      log.engine({.device = "opencl", .threads = 1, .tile = tile != nullptr ? std::stoi(tile) : 0, .kernels = kernels})
-          .render_levels(node, options);
+  // A new engine each time, because Oclgrind takes a buffer that is used again for one that is initialised.
+  const std::vector<Image> found = log.engine(on_driver).render_levels(node, options);
+  // The kernels of a save node run only for its values.
+  if (std::ranges::count(node.graph().save_nodes(), node) > 0)
+    CHECK(log.engine(on_driver).values(node) == cpu().engine().values(node));
   CHECK_THAT(complaints.text(), Catch::Matchers::Equals(""));
   REQUIRE(found.size() == expected.size());
   for (std::size_t level = 0; level < found.size(); ++level) {

@@ -16,22 +16,22 @@ std::vector<const OpDefinition*> ops_with_kernels() {
   return ops;
 }
 
-/// The trial on images that an interpreter gets through, or nothing if the op refuses it.
-std::optional<law::Accepted> accept_tiny(const OpDefinition& op, law::Trial trial) {
-  trial.bounds = intersection(trial.bounds, {-5, -1, 0, 10, 7, 3});
-  if (trial.bounds.depth > 1) trial.bounds.height = 2;
-  if (!trial.aux_bounds.empty()) trial.aux_bounds = {trial.bounds.x - 1, trial.bounds.y + 1, 0, 3, 3, 1};
-  try {
-    law::Accepted accepted = law::accept(cpu().engine(), op, trial);
-    // A part of a looped image is put together by copies that Oclgrind does not follow.
-    if (law::to_string(accepted).find("=loop") != std::string::npos) return accepted;
-    Region& region = accepted.whole.region;
-    region.width = std::min<std::int64_t>(region.width, 10);
-    region.height = std::min<std::int64_t>(region.height, 4);
-    return accepted;
-  } catch (const Error&) {
-    return std::nullopt;
+/// The first of the trials that the op accepts, if any, on images that an interpreter gets through.
+std::optional<law::Accepted> accept_tiny(const OpDefinition& op, std::vector<law::Trial> trials) {
+  for (law::Trial& trial : trials) {
+    trial.bounds = intersection(trial.bounds, {-5, -1, 0, 10, 7, 3});
+    if (trial.bounds.depth > 1) trial.bounds.height = 2;
+    if (!trial.aux_bounds.empty()) trial.aux_bounds = {trial.bounds.x - 1, trial.bounds.y + 1, 0, 3, 3, 1};
   }
+  const law::Response response = law::offer(cpu().engine(), op, trials);
+  if (response.references.empty()) return std::nullopt;
+  law::Accepted accepted = response.references.back().accepted;
+  // A part of a looped image is put together by copies that Oclgrind does not follow.
+  if (law::to_string(accepted).find("=loop") != std::string::npos) return accepted;
+  Region& region = accepted.whole.region;
+  region.width = std::min<std::int64_t>(region.width, 10);
+  region.height = std::min<std::int64_t>(region.height, 4);
+  return accepted;
 }
 
 void check_trial(const OpDefinition& op, const law::Accepted& accepted) {
@@ -47,8 +47,7 @@ TEST_CASE("every op runs clean with its examples", "[.][examples]") {
       std::optional<law::Accepted> accepted;
       const law::Alternatives shapes = law::trials_for(*op).at(op->info.aux == Pad::optional ? 1 : 0);
       for (const law::Trial& shape : shapes) {
-        if (!accepted) accepted = accept_tiny(*op, law::with_examples(*op, shape));
-        if (!accepted) accepted = accept_tiny(*op, shape);
+        if (!accepted) accepted = accept_tiny(*op, {law::with_examples(*op, shape), shape});
       }
       REQUIRE(accepted);
       check_trial(*op, *accepted);
@@ -61,8 +60,7 @@ TEST_CASE("every op runs clean in each of the law's trials", "[.][trials]") {
     DYNAMIC_SECTION(op->info.name) {
       for (const law::Alternatives& alternatives : law::trials_for(*op)) {
         for (const law::Trial& trial : alternatives) {
-          auto accepted = accept_tiny(*op, trial);
-          if (!accepted) accepted = accept_tiny(*op, law::with_examples(*op, trial));
+          const auto accepted = accept_tiny(*op, {trial, law::with_examples(*op, trial)});
           if (accepted) check_trial(*op, *accepted);
         }
       }
