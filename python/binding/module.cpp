@@ -171,6 +171,13 @@ public:
     return all;
   }
 
+  std::optional<Node> first_whole_image_node(const Node& node, const Node& source) {
+    std::optional<Node> found;
+    run_interruptibly([&](const RenderOptions& /*options*/) { found = engine_->first_whole_image_node(node, source); },
+                      {});
+    return found;
+  }
+
   py::list render_into(const Node& node, const Box& box, Format format, const ImageInfo& info,
                        const py::buffer& array) {
     format.space = info.format.space;
@@ -260,6 +267,7 @@ void bind_engines(py::module_& module) {
       .def(py::init<std::string, int, std::int64_t, std::uint64_t, std::uint64_t, std::string>())
       .def("opened_opencl", &Renderer::opened_opencl)
       .def("describe", &Renderer::describe)
+      .def("first_whole_image_node", &Renderer::first_whole_image_node)
       .def("needs", &Renderer::needs)
       .def("render_into", &Renderer::render_into)
       .def("run", &Renderer::run)

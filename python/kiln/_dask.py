@@ -14,6 +14,7 @@ import dask.array as da
 import numpy as np
 from dask.highlevelgraph import HighLevelGraph
 
+from ._core import Error
 from ._engine import Engine
 from ._extremes import needs_extremes, through_extremes
 from ._layout import Array, Layout, Region, overlap, region_spanning, spans_of
@@ -148,6 +149,9 @@ def lazy_array(step: Step, layout: Layout, asked_chunks: Any, engine: Engine | N
     regions = [region_spanning(*extent) for extent in extents.values()]
 
     sources, planner = lazy_sources(step), outline(step, engine)
+    for source in sources:
+        if op := planner.first_whole_image_op(source):
+            raise Error(f"{op}: it works on whole lines of its input, so Dask cannot divide it; it needs one machine")
     bare = {source: replace(source, array=None) for source in sources}
     [bare_step] = rewritten([step], lambda _, copy: source_step(bare[copy.source]) if copy.source in bare else copy)
     tasks: dict[Any, Any] = {recipe_key: _Recipe(bare_step, list(bare.values()), layout, engine)}
@@ -185,10 +189,16 @@ def without_whole_image_ops(step: Step, engine: Engine | None) -> Step:
 def gathered_for_saving(ends: Sequence[Step], engine: Engine | None) -> list[Step]:
     """Has Dask compute what is to be saved, since a file is written by one process."""
 
+    @functools.cache
+    def gathered(step: Step) -> Step:
+        if not lazy_sources(step):
+            return step
+        lazy = _as_source(without_whole_image_ops(step, engine), engine)
+        return source_step(Source(np.asarray(lazy.array), lazy.layout))
+
     def gather(_: Step, copy: Step) -> Step:
-        if not (copy.saves and copy.input and lazy_sources(copy.input)):
+        if not copy.saves:
             return copy
-        lazy = _as_source(without_whole_image_ops(copy.input, engine), engine)
-        return copy.reading(source_step(Source(np.asarray(lazy.array), lazy.layout)))
+        return replace(copy, inputs={name: gathered(input) for name, input in copy.inputs.items()})
 
     return rewritten(ends, gather)

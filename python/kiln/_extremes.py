@@ -26,7 +26,11 @@ FAN_IN = 64
 
 
 def needs_extremes(step: Step) -> bool:
-    return step.op == "stretch-contrast" or (step.op == "window" and not {"low", "high"} <= step.settings.keys())
+    """Whether the extremes are all that a step takes from the rest of its image. A percentile depends on every pixel."""
+    if step.op != "window":
+        return step.op == "stretch-contrast"
+    given = step.settings.keys()
+    return not {"low", "high"} <= given and given.isdisjoint({"low-percentile", "high-percentile"})
 
 
 def _extreme_pixels(has_alpha: bool, *chunks: Array) -> Array:

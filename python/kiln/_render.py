@@ -63,6 +63,11 @@ class Built:
         """Whether the samples of the first of the ends are the numbers of objects."""
         return self._described().holds_labels()
 
+    def first_whole_image_op(self, source: Source) -> str | None:
+        """The first op between a source and the result that needs all of its input, or all of it along an axis."""
+        node = self._renderer.first_whole_image_node(self._result, self._sources[source][0])
+        return node.op() if node else None
+
     def needs(self, source: Source, regions: Sequence[Region]) -> list[list[Region]]:
         """For each region of the result, the boxes of a source that it depends on."""
         needed = self._renderer.needs(self._result, self._sources[source][0], regions)

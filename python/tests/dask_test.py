@@ -4,7 +4,7 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
-from graphs import GRAPHS, VOLUME
+from graphs import GRAPHS, KERNEL, VOLUME
 
 import kiln
 
@@ -70,6 +70,58 @@ def test_another_op_that_needs_the_whole_is_refused():
     lazy = kiln.from_dask(da.ones((5, 5, 5), chunks=2))
     with pytest.raises(kiln.Error, match="convolve3d: it looks at all"):
         kiln.from_array(VOLUME).then("convolve3d", aux=lazy).to_dask()
+
+
+@pytest.mark.parametrize(
+    ("op", "params"),
+    [
+        ("threshold", {"method": "otsu"}),
+        ("window", {"low_percentile": 1}),
+        ("window", {"low": 0, "high_percentile": 99}),
+        ("clahe", {}),
+        ("label", {}),
+        ("fill-holes", {}),
+        ("distance", {}),
+        ("watershed", {"aux": (VOLUME > 0.99).astype("u1")}),
+    ],
+)
+def test_ops_that_look_at_a_whole_image_are_refused_by_name(op, params):
+    for chunks in (16, -1):
+        lazy = kiln.from_dask(da.from_array(VOLUME, chunks)).then("gaussian-blur")
+        with pytest.raises(kiln.Error, match=f"{op}: .* one machine"):
+            lazy.then(op, **params).then("gaussian-blur").to_dask()
+
+
+@pytest.mark.parametrize(
+    ("op", "params"),
+    [
+        ("deconvolve", {"aux": KERNEL.astype("f4"), "iterations": 2}),
+        ("local-maxima", {"size": 5}),
+        ("open", {}),
+        ("close", {}),
+        ("top-hat", {}),
+        ("gradient-magnitude", {}),
+        ("laplacian", {}),
+        ("ridges", {}),
+        ("resample", {"spacing": [0.7, 1.5, 2], "sampler": "cubic"}),
+        ("downsample", {"filter": "mode", "axes": "xyz"}),
+    ],
+)
+def test_ops_that_look_at_a_neighbourhood_equal_one_machine(op, params):
+    check(lambda node: node.then(op, **params), VOLUME, 16, spacing=1)
+
+
+def test_a_whole_image_op_may_read_an_image_that_is_not_lazy():
+    mask = kiln.from_array(VOLUME).then("threshold", method="otsu").then("distance")
+    check(lambda node: node.then("multiply", aux=mask), VOLUME, 16)
+
+
+def test_a_table_of_lazy_images_can_be_saved(tmp_path):
+    labels = (VOLUME * 5).astype("u4")
+    kiln.from_array(labels).then("measure", aux=VOLUME).save(tmp_path / "expected.csv")
+    lazy = kiln.from_dask(da.from_array(labels, 16)).then("measure", aux=da.from_array(VOLUME, 9))
+    lazy.save(tmp_path / "found.csv")
+    assert (tmp_path / "found.csv").read_text() == (tmp_path / "expected.csv").read_text()
 
 
 def test_two_lazy_inputs_with_other_chunks():
