@@ -9,17 +9,35 @@
 namespace kiln {
 namespace {
 
-/// The numbers of some sweeps. The goals count as one more sweep, which is the last.
+/// The numbers of some sweeps. The goals that wait for all reductions count as one more sweep, which is the last.
 using SweepSet = std::set<std::size_t>;
 
 /// Says whether a step that several sweeps read, from the given one on, is made once and held.
 using HoldingRule = std::function<bool(std::size_t step, std::size_t first_sweep)>;
 
+/// The sweep in which images are written or delivered. If none of them waits for the last sweep of reductions, they are
+/// made together with it, as labels are saved while they are measured.
+std::size_t sweep_of_outputs(const Steps& steps, std::size_t last_sweep) {
+  std::vector<bool> waits;
+  for (const Step& step : steps.all) {
+    const auto input_waits = [&](const StepInput& input) { return waits[input.from.owner]; };
+    waits.push_back(step.is_needed() && ((step.is_reduction() && step.sweep + 1 == last_sweep) ||
+                                         std::ranges::any_of(step.inputs, input_waits)));
+  }
+  const auto is_waiting_image = [&](std::size_t goal) {
+    return waits[goal] && steps.all[goal].as<ValuesStep>() == nullptr;
+  };
+  return std::ranges::any_of(steps.goals, is_waiting_image) ? last_sweep : last_sweep - 1;
+}
+
 /// Goes backward from the goals, and finds the sweeps in which each step runs. It is none for a step that is not
 /// needed.
 std::vector<SweepSet> sweeps_that_run(const Steps& steps, std::size_t last_sweep, const HoldingRule& is_held) {
   std::vector<SweepSet> runs_in(steps.all.size());
-  for (const std::size_t goal : steps.goals) runs_in[goal] = {last_sweep};
+  const std::size_t for_outputs = sweep_of_outputs(steps, last_sweep);
+  for (const std::size_t goal : steps.goals) {
+    runs_in[goal] = {steps.all[goal].as<ValuesStep>() != nullptr ? last_sweep : for_outputs};
+  }
   for (std::size_t index = steps.all.size(); index-- > 0;) {
     const Step& step = steps.all[index];
     SweepSet& sweeps = runs_in[index];

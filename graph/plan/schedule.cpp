@@ -43,7 +43,7 @@ public:
 
   Schedule run() && {
     for (const auto& [sweep, results] : uncached_reductions()) {
-      std::vector<std::size_t> sweeping = downloads_to_wait_after(sweep);
+      std::vector<std::size_t> sweeping = stages_beside(sweep);
       for (const std::size_t result : results) sweeping.push_back(stages_[result].inputs.front().from->owner);
       require_together(sweeping);
       require_together(results);
@@ -79,14 +79,16 @@ private:
     return results;
   }
 
-  /// The stages that take an image off the device while a sweep makes it, so that it can wait on the host.
-  std::vector<std::size_t> downloads_to_wait_after(std::size_t sweep) const {
-    std::vector<std::size_t> downloads;
+  /// The stages that go down the image beside a sweep's reductions: goals that need not wait for them, and downloads
+  /// that take an image off the device, so that it can wait on the host.
+  std::vector<std::size_t> stages_beside(std::size_t sweep) const {
+    std::vector<std::size_t> beside;
     for (std::size_t index = 0; index < stages_.size(); ++index) {
       const Stage& stage = stages_[index];
-      if (stage.kind == StageKind::download && stage.waits_on_host && stage.sweep == sweep) downloads.push_back(index);
+      const bool makes_room = stage.kind == StageKind::download && stage.waits_on_host;
+      if (stage.sweep == sweep && (makes_room || stage.is_goal())) beside.push_back(index);
     }
-    return downloads;
+    return beside;
   }
 
   /// Adds the tasks for all the tiles of some stages. The stage that is least far along goes next, so that stages that

@@ -144,7 +144,7 @@ struct Step {
   std::optional<ExternalPixels> destination;
   /// Set by `place`.
   bool on_device = false;
-  /// The sweep in which it runs: see `number_sweeps`. The goals follow the last. Set by `order_reductions`.
+  /// The sweep in which it runs: see `number_sweeps`. Set by `order_reductions`.
   std::size_t sweep = 0;
   /// Whether its result waits on the host for later sweeps, because the device has no room. Set by `order_reductions`.
   bool waits_on_host = false;

@@ -55,6 +55,29 @@ TEST_CASE("among many sweeps a costly image is made once, and a cheap one again"
   CHECK(report.peak_device_bytes <= budget);
 }
 
+TEST_CASE("an output that does not wait for the last sweep is made together with it", "[sweeps]") {
+  const TemporaryFolder folder;
+  const Image image = awkward_integers(job_bounds);
+  const Node costly = plus_sum_with<5>(Graph{}.source(image), {.work = 1e3});
+  const Node measured = then_test_op(costly, [](Expansion& node) {
+    node.add_values(node.add_summary(std::make_shared<IntegerSum>(node.input(), ReductionLayout{})));
+    return node.input();
+  });
+  OpDefinition saving = *NodeAccess::data(measured).op;
+  saving.info.saves = true;
+  NodeAccess::data(measured).op = &saving;
+  measured.then("save", {{"path", folder / "out.npy"}});
+
+  Report report;
+  Engine{{.device = GENERATE("cpu", "opencl"), .memory = 512 << 10, .device_memory = 512 << 10}}.run(
+      measured.graph(), {.report = &report, .trace = true});
+  const std::vector expected = with_sum_added(integers_of(image));
+  CHECK(integers_of(cpu().render(Graph{}.load(folder / "out.npy"), {.format = whole_numbers})) == expected);
+  CHECK(report.nodes.at(2).values["sum"] == std::vector{static_cast<double>(sum_of(expected))});
+  CHECK(passes_of(report, 1, "compute") == 1);
+  CHECK(report.spilled_bytes == 0);
+}
+
 TEST_CASE("an op that needs the whole image is refused by name, with a budget that is enough", "[sweeps]") {
   const Image image = awkward_integers(job_bounds);
   const AreaLayout whole{.device_scratch_bytes = 80, .uncut = {true, true, true}, .host_scratch_bytes = 80};
