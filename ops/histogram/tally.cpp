@@ -53,11 +53,11 @@ SlotRange find_slots(const ConstFloats& input, const Region& part, std::optional
 }
 
 /// Leaves the counts in the first set of counters, which begins with that of the least slot.
-void count_slots(std::span<const float> slots, const SlotRange& range, std::uint32_t* counters) {
-  const std::size_t used = range.greatest - range.least + 1;
+void count_slots(std::span<const float> slots, SlotRange range, std::uint32_t* counters) {
+  const std::size_t least = range.least, used = range.greatest - least + 1;
   std::fill_n(counters, counter_sets * used, 0);
   const auto count = [&](std::size_t i, std::size_t set) {
-    ++counters[set * used - range.least + std::bit_cast<std::uint32_t>(slots[i])];
+    ++counters[set * used - least + std::bit_cast<std::uint32_t>(slots[i])];
   };
   std::size_t i = 0;
   for (; i + counter_sets <= slots.size(); i += counter_sets) {

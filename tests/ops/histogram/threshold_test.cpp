@@ -70,6 +70,15 @@ TEST_CASE("threshold finds nothing in a flat image, or in one without numbers", 
   const Node blank = by_method(row_of({NAN, INFINITY}, scalar_data), method);
   CHECK(std::isnan(thresholds(blank).at(0)));
   CHECK(values(cpu().render(blank)) == std::vector<float>{0, 0});
+  CHECK(std::isnan(thresholds(by_method(row_of({}, scalar_data), method)).at(0)));
+}
+
+TEST_CASE("threshold splits floats of any size", "[histogram][threshold]") {
+  const char* method = GENERATE("otsu", "li", "triangle");
+  const double size = GENERATE(3e38, 1e-30);
+  CAPTURE(method, size);
+  const Node mask = by_method(row_of({-size, -size, -size, size}, scalar_data), method);
+  CHECK(values(cpu().render(mask)) == std::vector<float>{0, 0, 0, 1});
 }
 
 TEST_CASE("threshold splits a picture between its codes, and does not count clear pixels", "[histogram][threshold]") {
