@@ -81,8 +81,13 @@ void time_in_warm_engines(Bench& bench, const PlacedWork& work) {
   // A pinned pixel opens the driver, as the earlier work of a long-lived engine would have.
   automatic.render(Graph{}.add("color", {{"device", "opencl"}}), {.region = {.width = 1, .height = 1}});
   const auto in = [&](Engine& engine) { return [&] { engine.render(node, {.format = work.format}); }; };
-  bench.time_in_turn("placement, warm: " + work.name,
-                     {{"cpu", in(cpu)}, {"opencl", in(opencl)}, {"kiln", in(automatic)}});
+  const std::map<std::string, std::function<void()>> ways{
+      {"cpu", in(cpu)}, {"opencl", in(opencl)}, {"kiln", in(automatic)}};
+  bench.time_in_turn("placement, warm: " + work.name, ways);
+  // After this many more, the engine has tried the other placements, and goes by its timings instead of predictions.
+  constexpr int renders_to_settle = 8;
+  for (int i = 0; i < renders_to_settle; ++i) in(automatic)();
+  bench.time_in_turn("placement, warm: " + work.name + ", settled", ways);
 }
 
 void time_as_commands(Bench& bench, const PlacedWork& work, const std::filesystem::path& folder) {
