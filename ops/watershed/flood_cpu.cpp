@@ -3,13 +3,16 @@
 
 #include <array>
 #include <atomic>
-#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <utility>
 
 namespace kiln::watershed {
 namespace {
 
 using Word = std::uint32_t;
 using RunOfWords = std::array<Word, Run::longest>;
+constexpr std::size_t widest_vector = 16;
 constexpr auto relaxed = std::memory_order_relaxed;
 
 /// The level of a cell that water never reaches.
@@ -20,11 +23,11 @@ constexpr Word sea = 0;
 constexpr Word at_marker = 0, at_inlet = 1, unreached = ~Word{0};
 
 /// An integer that orders as the height does.
-Word level_of(float height) {
+template <class F>
+typename F::Uint level_of(const F& height) {
   constexpr Word sign = Word{1} << 31, infinity = 0x7f800000;
-  const auto bits = std::bit_cast<Word>(height);
-  const Word magnitude = bits & ~sign;
-  return magnitude > infinity ? dry : bits == magnitude ? sign + magnitude : sign - magnitude;
+  const auto bits = bits_of(height), magnitude = bits & ~sign;
+  return where(magnitude > infinity, dry, where(bits == magnitude, sign + magnitude, sign - magnitude));
 }
 
 /// A way out of a lake. Passes order by their level, and then by the root of what lies beyond them. With that order,
@@ -34,16 +37,38 @@ constexpr Pass pass_of(Word level, Word beyond) { return Pass{level} << 32 | bey
 constexpr Word level_at(Pass pass) { return static_cast<Word>(pass >> 32); }
 constexpr Word root_beyond(Pass pass) { return static_cast<Word>(pass); }
 
-/// For each cell of a run, the least of the pairs of words that it is offered.
-struct LeastPairs {
-  RunOfWords major, minor;
+/// A whole vector of words, which may reach past the end of a run.
+template <class F>
+typename F::Uint load_words(const Word* from) {
+  return bits_of(F::load(reinterpret_cast<const float*>(from)));
+}
 
-  /// Says whether the pair is less than all before it. It has no branch, so that loops vectorise.
-  bool offer(std::size_t i, Word new_major, Word new_minor) {
-    const bool is_less = new_minor < minor[i] ? new_major <= major[i] : new_major < major[i];
-    major[i] = std::min(major[i], new_major);
-    minor[i] = is_less ? new_minor : minor[i];
-    return is_less;
+template <class Words>
+void store_words(const Words& words, Word* to, std::size_t count) {
+  std::array<float, widest_vector> lanes;
+  from_bits(words).store(lanes.data());
+  std::memcpy(to, lanes.data(), count * sizeof(Word));
+}
+
+/// The numbers of the cells in a vector.
+template <class F>
+typename F::Uint cells_from(std::size_t first) {
+  return typename F::Uint{to_int_in_range(F::indices())} + first;
+}
+
+/// In each lane, the least of the pairs of words that it has been offered.
+template <class Words>
+struct LeastPair {
+  Words major, minor;
+
+  /// `yes` where a pair is less than this one, and else `no`.
+  Words where_less(const Words& other_major, const Words& other_minor, const Words& yes, const Words& no) const {
+    return where(other_major == major, where(other_minor < minor, yes, no), where(other_major < major, yes, no));
+  }
+
+  void offer(const Words& other_major, const Words& other_minor) {
+    minor = where_less(other_major, other_minor, other_minor, minor);
+    major = min(major, other_major);
   }
 };
 
@@ -68,14 +93,17 @@ private:
 class CpuFlood {
 public:
   CpuFlood(Job& job, const Cells& cells, MarkerCoding coding)
-      : job_(job),
+      : heights_(job.input(0)),
+        markers_(job.input(1)),
+        labels_(job.output()),
         cells_(cells),
+        offsets_(cells.offsets()),
         coding_(coding),
         runs_(cells, job.simd()),
         contents_(runs_.count()),
-        levels_(scratch_words()),
-        parents_(scratch_words()),
-        spare_(scratch_words()) {}
+        levels_(scratch_words(job)),
+        parents_(scratch_words(job)),
+        spare_(scratch_words(job)) {}
 
   void run() {
     load_levels();
@@ -95,28 +123,36 @@ private:
   /// What a run holds. Steps skip the runs in which they have nothing to do, and of a dry run only the levels count.
   enum class Content : std::uint8_t { only_dry, only_sea, some_lake };
 
-  Word* scratch_words() { return reinterpret_cast<Word*>(job_.scratch(cells_.count() + 1).data()); }
+  Word* scratch_words(Job& job) const {
+    return reinterpret_cast<Word*>(job.scratch(cells_.count() + widest_vector).data());
+  }
 
   /// The spare words hold first the lakes' passes, and later the steps. Two cells side by side cannot both be roots of
   /// lakes, as one would drain to the other. So each pair of words serves one root.
   Pass& lowest_pass(Word root) { return reinterpret_cast<Pass*>(spare_)[root / 2]; }
   Word* steps() { return spare_; }
 
-  const float* markers_of(const Run& run) const { return job_.input(1).at(run.x, run.y, run.z); }
+  const float* markers_of(const Run& run) const { return markers_.at(run.x, run.y, run.z); }
 
   template <class Visit>
   void for_each_run_with(Content least, const Visit& visit) {
-    runs_.for_each([&](const Run run) {
-      if (contents_[run.index] >= least) visit(run);
+    runs_.for_each([&]<class F>(const Run run) {
+      if (contents_[run.index] >= least) visit.template operator()<F>(run);
     });
   }
 
   /// Follows the parents, and points the cells on the way to the root. Other threads may do the same meanwhile.
   Word root_of(Word cell) {
-    const auto parent = [&](Word child) { return std::atomic_ref{parents_[child]}; };
-    Word root = parent(cell).load(relaxed);
-    for (Word above = 0; (above = parent(root).load(relaxed)) != root;) root = above;
-    for (Word above = 0; (above = parent(cell).load(relaxed)) != root; cell = above) parent(cell).store(root, relaxed);
+    const auto parent_of = [&](Word child) { return std::atomic_ref{parents_[child]}.load(relaxed); };
+    const auto point = [&](Word child, Word root) { std::atomic_ref{parents_[child]}.store(root, relaxed); };
+    // Most paths are short, and a few steps too many cost less than a branch that is hard to predict.
+    const Word parent = parent_of(cell);
+    Word root = parent_of(parent_of(parent));
+    if (parent_of(root) != root) {
+      while (parent_of(root) != root) root = parent_of(root);
+      for (Word on_path = parent; on_path != root;) point(std::exchange(on_path, parent_of(on_path)), root);
+    }
+    point(cell, root);
     return root;
   }
 
@@ -127,47 +163,38 @@ private:
       std::fill_n(levels_ + first, std::min(cells_per_task, cells_.count() - first), dry);
     });
     parents_[sea] = sea;
-    runs_.for_each([&](const Run run) {
-      const float* heights = job_.input().at(run.x, run.y, run.z);
+    runs_.for_each([&]<class F>(const Run run) {
+      const float* heights = heights_.at(run.x, run.y, run.z);
       Word* levels = levels_ + run.first;
-      Word lowest = dry;
-      for (std::size_t i = 0; i < run.length; ++i) {
-        levels[i] = level_of(heights[i]);
-        lowest = std::min(lowest, levels[i]);
-      }
-      contents_[run.index] = lowest == dry ? Content::only_dry : Content::some_lake;
+      for_each_vector<F>(run.length, [&](std::size_t i, std::size_t n) {
+        store_words(level_of(F::load(heights + i, n)), levels + i, n);
+      });
+      const bool is_dry = std::accumulate(levels, levels + run.length, dry, std::bit_and{}) == dry;
+      contents_[run.index] = is_dry ? Content::only_dry : Content::some_lake;
     });
   }
 
   /// Points each cell to the lowest among itself and its neighbours, and of those to the first.
   void drain() {
-    for_each_run_with(Content::only_sea, [&](const Run run) {
+    for_each_run_with(Content::only_sea, [&]<class F>(const Run run) {
       const Word* levels = levels_ + run.first;
-      LeastPairs lowest;
-      for (std::size_t i = 0; i < run.length; ++i) {
-        lowest.major[i] = levels[i];
-        lowest.minor[i] = run.first + static_cast<Word>(i);
-      }
-      for (const std::int32_t offset : cells_.offsets()) {
-        const Word* beside = levels + offset;
-        for (std::size_t i = 0; i < run.length; ++i)
-          lowest.offer(i, beside[i], run.first + offset + static_cast<Word>(i));
-      }
       const float* markers = markers_of(run);
-      const MarkerCoding coding = coding_;
-      Word* parents = parents_ + run.first;
-      for (std::size_t i = 0; i < run.length; ++i) {
-        const Word parent = lowest.minor[i], unless_marked = coding.is_marker(markers[i]) ? sea : parent;
-        parents[i] = levels[i] == dry ? sea : unless_marked;
-      }
+      for_each_vector<F>(run.length, [&](std::size_t i, std::size_t n) {
+        const auto level = load_words<F>(levels + i), cell = cells_from<F>(run.first + i);
+        LeastPair<typename F::Uint> lowest{level, cell};
+        for (const std::int32_t offset : offsets_) lowest.offer(load_words<F>(levels + i + offset), cell + offset);
+        const auto parent = coding_.where_marked(F::load(markers + i, n), sea, lowest.minor);
+        store_words(where(level == dry, sea, parent), parents_ + run.first + i, n);
+      });
     });
   }
 
   /// Points each cell straight to its root, and says whether any lake is left.
   bool gather_lakes() {
-    for_each_run_with(Content::some_lake, [&](const Run run) {
+    for_each_run_with(Content::some_lake, [&]<class>(const Run run) {
       Word roots = sea;
       for (Word cell = run.first; cell < run.first + run.length; ++cell) {
+        if (std::atomic_ref{parents_[cell]}.load(relaxed) == sea) continue;
         const Word root = root_of(cell);
         if (root == cell) lowest_pass(root) = pass_of(dry, sea);
         roots |= root;
@@ -178,21 +205,22 @@ private:
   }
 
   void find_passes() {
-    for_each_run_with(Content::some_lake, [&](const Run run) {
+    for_each_run_with(Content::some_lake, [&]<class F>(const Run run) {
       const Word *levels = levels_ + run.first, *roots = parents_ + run.first;
-      LeastPairs lowest;
-      lowest.major.fill(dry);
-      lowest.minor.fill(sea);
-      for (const std::int32_t offset : cells_.offsets()) {
-        const Word *levels_beside = levels + offset, *roots_beside = roots + offset;
-        for (std::size_t i = 0; i < run.length; ++i) {
-          const Word level = std::max(levels[i], levels_beside[i]);
-          lowest.offer(i, roots_beside[i] == roots[i] ? dry : level, roots_beside[i]);
+      RunOfWords pass_levels, pass_roots;
+      for (std::size_t i = 0; i < run.length; i += F::count) {
+        const auto level = load_words<F>(levels + i), root = load_words<F>(roots + i);
+        LeastPair<typename F::Uint> lowest{dry, sea};
+        for (const std::int32_t offset : offsets_) {
+          const auto beyond = load_words<F>(roots + i + offset);
+          lowest.offer(where(beyond == root, dry, max(level, load_words<F>(levels + i + offset))), beyond);
         }
+        store_words(where(root == sea, dry, lowest.major), &pass_levels[i], F::count);
+        store_words(lowest.minor, &pass_roots[i], F::count);
       }
       for (std::size_t i = 0; i < run.length; ++i) {
-        if (roots[i] == sea) continue;
-        const Pass pass = pass_of(lowest.major[i], lowest.minor[i]);
+        if (pass_levels[i] == dry) continue;
+        const Pass pass = pass_of(pass_levels[i], pass_roots[i]);
         const std::atomic_ref known{lowest_pass(roots[i])};
         Pass old = known.load(relaxed);
         while (pass < old && !known.compare_exchange_weak(old, pass, relaxed)) continue;
@@ -202,7 +230,7 @@ private:
 
   /// Fills each lake to its lowest pass, and joins it to what lies beyond. A lake without a pass is left dry.
   void overflow() {
-    for_each_run_with(Content::some_lake, [&](const Run run) {
+    for_each_run_with(Content::some_lake, [&]<class>(const Run run) {
       for (Word cell = run.first; cell < run.first + run.length; ++cell) {
         const Word root = parents_[cell];
         if (root == sea) continue;
@@ -218,30 +246,29 @@ private:
 
   /// Sets the steps of markers and inlets, and queues those that have a neighbour on their level.
   void find_inlets(CellQueue& queue) {
-    for_each_run_with(Content::only_sea, [&](const Run run) {
+    for_each_run_with(Content::only_sea, [&]<class F>(const Run run) {
+      using Words = typename F::Uint;
       const Word* levels = levels_ + run.first;
-      RunOfWords lowest, on_plateau{};
-      lowest.fill(dry);
-      for (const std::int32_t offset : cells_.offsets()) {
-        const Word* beside = levels + offset;
-        for (std::size_t i = 0; i < run.length; ++i) {
-          lowest[i] = std::min(lowest[i], beside[i]);
-          on_plateau[i] |= beside[i] == levels[i] ? 1 : 0;
-        }
-      }
       const float* markers = markers_of(run);
-      const MarkerCoding coding = coding_;
-      Word* own_steps = steps() + run.first;
-      for (std::size_t i = 0; i < run.length; ++i) {
-        const Word unless_marked = lowest[i] < levels[i] ? at_inlet : unreached;
-        own_steps[i] = coding.is_marker(markers[i]) ? at_marker : unless_marked;
-        on_plateau[i] &= (own_steps[i] != unreached ? 1 : 0) & (levels[i] != dry ? 1 : 0);
-      }
+      RunOfWords to_queue;
+      for_each_vector<F>(run.length, [&](std::size_t i, std::size_t n) {
+        const Words level = load_words<F>(levels + i);
+        Words lowest = dry, on_plateau = 0;
+        for (const std::int32_t offset : offsets_) {
+          const Words beside = load_words<F>(levels + i + offset);
+          lowest = min(lowest, beside);
+          on_plateau = where(beside == level, 1, on_plateau);
+        }
+        const Words own_steps =
+            coding_.where_marked(F::load(markers + i, n), at_marker, where(lowest < level, Words{at_inlet}, unreached));
+        store_words(own_steps, steps() + run.first + i, n);
+        store_words(where(level == dry, 0, where(own_steps == unreached, 0, on_plateau)), &to_queue[i], F::count);
+      });
       RunOfWords found;
       std::size_t count = 0;
       for (Word i = 0; i < run.length; ++i) {
         found[count] = run.first + i;
-        count += on_plateau[i];
+        count += to_queue[i];
       }
       queue.append(found.data(), count);
     });
@@ -264,45 +291,40 @@ private:
     std::size_t count = 0;
     for (std::size_t i = begin; i < end; ++i) {
       const Word cell = queue[i], level = levels_[cell];
-      for (const std::int32_t offset : cells_.offsets()) {
+      for (const std::int32_t offset : offsets_) {
         const Word beside = cell + offset;
         const std::atomic_ref known{steps()[beside]};
         if (known.load(relaxed) != unreached || levels_[beside] != level) continue;
         if (known.exchange(step, relaxed) == unreached) found[count++] = beside;
       }
-      if (count + cells_.offsets().size() > found.size()) queue.append(found.data(), std::exchange(count, 0));
+      if (count + offsets_.size() > found.size()) queue.append(found.data(), std::exchange(count, 0));
     }
     queue.append(found.data(), count);
   }
 
   /// Points each cell to the neighbour that the water reaches first. Markers are roots.
   void point_upstream() {
-    for_each_run_with(Content::only_sea, [&](const Run run) {
+    for_each_run_with(Content::only_sea, [&]<class F>(const Run run) {
+      using Words = typename F::Uint;
       const Word *levels = levels_ + run.first, *own_steps = steps() + run.first;
-      LeastPairs earliest;
-      earliest.major.fill(dry);
-      earliest.minor.fill(at_marker);
-      RunOfWords offsets{};
-      for (const std::int32_t offset : cells_.offsets()) {
-        const Word *levels_beside = levels + offset, *steps_beside = own_steps + offset;
-        for (std::size_t i = 0; i < run.length; ++i) {
-          const Word before = offsets[i];
-          offsets[i] = earliest.offer(i, levels_beside[i], steps_beside[i]) ? offset : before;
+      for_each_vector<F>(run.length, [&](std::size_t i, std::size_t n) {
+        LeastPair<Words> earliest{dry, at_marker};
+        Words upstream = 0;
+        for (const std::int32_t offset : offsets_) {
+          const Words level = load_words<F>(levels + i + offset), step = load_words<F>(own_steps + i + offset);
+          upstream = earliest.where_less(level, step, offset, upstream);
+          earliest.offer(level, step);
         }
-      }
-      Word* parents = parents_ + run.first;
-      for (std::size_t i = 0; i < run.length; ++i) {
-        const Word offset = offsets[i];
-        const Word parent = run.first + static_cast<Word>(i) + (own_steps[i] == at_marker ? 0 : offset);
-        parents[i] = levels[i] == dry ? sea : parent;
-      }
+        const Words parent =
+            cells_from<F>(run.first + i) + where(load_words<F>(own_steps + i) == at_marker, 0, upstream);
+        store_words(where(load_words<F>(levels + i) == dry, sea, parent), parents_ + run.first + i, n);
+      });
     });
-    parents_[sea] = sea;
   }
 
   void store_labels() {
-    runs_.for_each([&](const Run run) {
-      float* labels = job_.output().at(run.x, run.y, run.z);
+    runs_.for_each([&]<class>(const Run run) {
+      float* labels = labels_.at(run.x, run.y, run.z);
       std::fill_n(labels, run.length, 0.0f);
       if (contents_[run.index] == Content::only_dry) return;
       Word last_root = sea, label = 0;
@@ -310,15 +332,17 @@ private:
         if (levels_[run.first + i] == dry) continue;
         if (const Word root = root_of(run.first + i); root != std::exchange(last_root, root)) {
           const Region marker = cells_.voxel_of(root);
-          label = coding_.label_of(*job_.input(1).at(marker.x, marker.y, marker.z));
+          label = coding_.label_of(*markers_.at(marker.x, marker.y, marker.z));
         }
         labels[i] = std::bit_cast<float>(label);
       }
     });
   }
 
-  Job& job_;
+  ConstFloats heights_, markers_;
+  Floats labels_;
   const Cells& cells_;
+  std::span<const std::int32_t> offsets_;
   MarkerCoding coding_;
   Runs runs_;
   std::vector<Content> contents_;

@@ -1,13 +1,15 @@
 #include "ops/watershed/markers.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
 namespace kiln::watershed {
 
 std::uint32_t MarkerCoding::label_of(float sample) const {
-  if (!is_marker(sample)) return 0;
-  if (samples != Samples::floats) return std::bit_cast<std::uint32_t>(sample);
+  if (samples == Samples::bits_of_u32) return std::bit_cast<std::uint32_t>(sample);
+  if (samples == Samples::bits_of_i32) return std::max(std::bit_cast<std::int32_t>(sample), 0);
+  if (!(sample > 0)) return 0;
   const double largest = std::numeric_limits<std::uint32_t>::max();
   return static_cast<std::uint32_t>(std::min<double>(std::rint(sample * scale), largest));
 }

@@ -2,7 +2,6 @@
 
 #include <kiln/engine/op.hpp>
 
-#include <bit>
 #include <cstdint>
 
 namespace kiln::watershed {
@@ -18,11 +17,12 @@ struct MarkerCoding {
   /// It is 0, for no marker, if the sample is negative or NaN.
   std::uint32_t label_of(float sample) const;
 
-  /// Whether that is not 0. A loop over this vectorises.
-  bool is_marker(float sample) const {
-    if (samples == Samples::floats) return sample * scale > 0.5f;
-    return samples == Samples::bits_of_i32 ? std::bit_cast<std::int32_t>(sample) > 0
-                                           : std::bit_cast<std::uint32_t>(sample) > 0;
+  /// For a vector of samples: `yes` where that is not 0, and else `no`.
+  template <class F>
+  typename F::Uint where_marked(const F& sample, const typename F::Uint& yes, const typename F::Uint& no) const {
+    if (samples == Samples::floats) return where(sample * scale > 0.5f, yes, no);
+    if (samples == Samples::bits_of_i32) return where(typename F::Int{bits_of(sample)} > 0, yes, no);
+    return where(bits_of(sample) == 0, no, yes);
   }
 };
 

@@ -30,15 +30,17 @@ public:
 
   std::int64_t count() const { return per_row_ * cells_.voxels().height * cells_.voxels().depth; }
 
-  /// Calls `visit(run)` for each, on all threads, and with the vector instructions in use.
+  /// Calls `visit<F>(run)` for each, on all threads. `F` is as in `vectorised`.
   template <class Visit>
   void for_each(const Visit& visit) const {
     constexpr std::int64_t runs_per_task = 1024;
     parallel_for(divide_up(count(), runs_per_task), [&](std::size_t task) {
       const std::int64_t first = static_cast<std::int64_t>(task) * runs_per_task,
                          end = std::min(first + runs_per_task, count());
-      vectorised(simd_, [&]<class>() {
-        for (Run run = run_at(first); static_cast<std::int64_t>(run.index) < end; run = run_after(run)) visit(run);
+      vectorised(simd_, [&]<class F>() {
+        for (Run run = run_at(first); static_cast<std::int64_t>(run.index) < end; run = run_after(run)) {
+          visit.template operator()<F>(run);
+        }
       });
     });
   }
