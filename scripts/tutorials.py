@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Follows each page of docs/tutorials/ as a reader would, and redraws the pictures that have changed.
 
-It installs a build into a temporary prefix, and works in a temporary copy of examples/tutorials/.
+It installs a build into a temporary prefix, and works in a temporary copy of examples/.
 
 - It runs each `sh` block, which must succeed without a warning.
 - A `text` block right after that shows what the commands print, with `...` for any text. After `text failure` they
   must fail.
-- The code in each `xml`, `cpp` or `cmake` block must stand in a file of examples/tutorials/PAGE/.
+- The code in each `xml`, `cpp` or `cmake` block must stand in a file of examples/tutorials/PAGE/ or examples/PAGE/.
 - The picture images/PAGE/FILE must look like the file FILE that the commands have made by then.
 """
 
@@ -23,7 +23,7 @@ from pathlib import Path
 from manual_code import ROOT, missing_paragraphs, unindented
 
 PAGES = ROOT / "docs/tutorials"
-EXAMPLES = Path("examples/tutorials")
+EXAMPLES = Path("examples")
 
 # The most that any sample may differ, in 8-bit levels. It leaves room for another processor's rounding.
 TOLERANCE = 2
@@ -78,6 +78,11 @@ def check_output(shown: str, printed: str) -> None:
         raise Mistake(f"the page shows this:\n{shown}\nbut the commands print this:\n{printed}")
 
 
+def examples_of(page: Path) -> Path:
+    folder = ROOT / EXAMPLES / page.stem
+    return folder if folder.exists() else ROOT / EXAMPLES / "tutorials" / page.stem
+
+
 def check_code(code: str, folder: Path) -> None:
     sources = [unindented(file.read_text()) for kind in ("*.xml", "*.cpp", "*.txt") for file in folder.glob(kind)]
     if missing := missing_paragraphs(code, sources):
@@ -106,7 +111,7 @@ def follow(page: Path, terminal: Terminal, only_check: bool) -> set[Path]:
             if part["output"]:
                 check_output(part["output"], printed)
         elif part["code"]:
-            check_code(part["code"], ROOT / EXAMPLES / page.stem)
+            check_code(part["code"], examples_of(page))
         else:
             kept = page.parent / part["picture"]
             fresh = terminal.folder / kept.relative_to(PAGES / "images" / page.stem)
@@ -129,7 +134,8 @@ def follow_all(build: Path, only_check: bool) -> None:
         prefix, checkout = Path(temporary, "prefix"), Path(temporary, "checkout")
         subprocess.run(["cmake", "--install", build, "--prefix", prefix], stdout=subprocess.DEVNULL, check=True)
         # What a reader has left in the real checkout must not stand in for a result.
-        shutil.copytree(ROOT / EXAMPLES, checkout / EXAMPLES, ignore=shutil.ignore_patterns("*.png", "build"))
+        results = shutil.ignore_patterns("*.png", "*.nrrd", "*.csv", "build")
+        shutil.copytree(ROOT / EXAMPLES, checkout / EXAMPLES, ignore=results)
         for page in sorted(PAGES.glob("*.md")):
             try:
                 shown |= follow(page, Terminal(prefix, checkout), only_check)

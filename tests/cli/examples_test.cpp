@@ -37,4 +37,21 @@ TEST_CASE("the vessels example finds a bright voxel in a flat scan", "[cli][volu
   CHECK(sample(kiln.image("out.png"), 4, 9, 0, 0) == 0);
 }
 
+TEST_CASE("the nuclei example finds as many nuclei as were drawn, on both devices", "[cli][volume]") {
+  Program kiln;
+  copy(std::filesystem::path{KILN_EXAMPLES} / "nuclei", kiln.folder.path());
+  // The shell draws the stack, and then becomes the program.
+  kiln.launcher = {"sh", "-c", "./phantom.py && exec \"$@\"", "sh"};
+  REQUIRE(kiln("--version").out.starts_with("Drew 60 nuclei"));
+  kiln.launcher.clear();
+  for (const std::string_view device : {"cpu", "opencl"}) {
+    CAPTURE(device);
+    const Outcome outcome = kiln(fmt::format("nuclei.xml --device {0} --set table.path={0}.csv", device));
+    CHECK(outcome.err.empty());
+    REQUIRE(outcome.status == 0);
+    // The first line is the header.
+    CHECK(std::ranges::count(read_file(kiln.folder / fmt::format("{}.csv", device)), '\n') == 1 + 60);
+  }
+}
+
 }  // namespace kiln::test
