@@ -13,7 +13,8 @@ def time_measurements(who: str, arrays: Any, ndimage: Any, wait: Callable[[], ob
     if not wanted(WORK):
         return
     scan = arrays.asarray(blobs())
-    mask = scan > THRESHOLD
+    # CuPy sums floats much faster than booleans.
+    mask = (scan > THRESHOLD).astype(arrays.float32)
     labels, count = ndimage.label(mask)
     index = arrays.arange(1, count + 1)
 

@@ -78,7 +78,7 @@ Format labels_as(SampleType type) { return {.colours = 1, .light = Light::data, 
 
 /// The input as data. The labels of a grey picture are the numbers that it stores.
 Wire labels_of(Expansion& node) {
-  const Wire input = node.input().with_smaller_levels({});
+  Wire input = node.input().with_smaller_levels({});
   const Format& format = input.format();
   const Region& bounds = input.bounds();
   if (format.channels() != 1) {
@@ -92,7 +92,7 @@ Wire labels_of(Expansion& node) {
     throw Error("the input is so large that the sums of its coordinates would not fit in 64 bits");
 
   if (format.is_data()) return input;
-  const Wire shares = node.add_copy(input, labels_as(SampleType::f32), bounds);
+  Wire shares = node.add_copy(input, labels_as(SampleType::f32), bounds);
   if (!is_integer(format.type)) return shares;
   const Wire codes = node.add("multiply", {shares}, {{"value", natural_full_scale(labels_as(format.type))}});
   return node.add_copy(codes, labels_as(SampleType::u16), bounds);
