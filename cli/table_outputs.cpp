@@ -1,6 +1,7 @@
 #include "cli/table_outputs.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/file_format.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
 
@@ -22,9 +23,11 @@ bool output_is_table(const Job& job, const Call& call) {
 bool saves_table(const Node& node) { return node.op() == "measure"; }
 
 bool is_table_format(std::string_view extension) {
-  if (extension.starts_with('.')) extension.remove_prefix(1);
-  const std::string name = canonical_name(extension);
-  return name == "csv" || name == "json";
+  const std::string name = (extension.starts_with('.') ? "" : ".") + canonical_name(extension);
+  const auto has_it = [&](const FileFormat& format) {
+    return format.create != nullptr && std::ranges::count(words_of(format.extensions), name) > 0;
+  };
+  return (name == ".csv" || name == ".json") && std::ranges::none_of(all_file_formats(), has_it);
 }
 
 std::optional<Node> table_for_output(const Job& job, const Call& call) {

@@ -9,7 +9,8 @@ namespace kiln::cli {
 /// Whether it is a save node whose file is a table, and not an image.
 bool saves_table(const Node& node);
 
-/// Whether a value of `--format`, or a file's extension, stands for a table.
+/// Whether a value of `--format`, or a file's extension, stands for a table. It does not if a plugin saves images
+/// under it.
 bool is_table_format(std::string_view extension);
 
 /// If `-o` asks for a table, the node that is to write it: the last `measure` that has no path. Throws UsageError if

@@ -158,10 +158,8 @@ def _node_for(op: str, arguments: Mapping[str, Any], inputs: dict[str, Node]) ->
 
 def _saving_step(step: Step, path: str | os.PathLike[str], params: Mapping[str, object]) -> Step:
     extension = str(params.get("format") or os.path.splitext(os.fsdecode(path))[1]).lower().lstrip(".")
-    if extension not in ("csv", "json"):
+    if step.op != "measure" or extension not in ("csv", "json"):
         return checked_step("save", {"path": path, **params}, {"input": step})
-    if step.op != "measure":
-        raise Error(f"{extension.upper()} holds a table, and {step.op} makes none; save a node of `measure`")
     return checked_step(step.op, {**step.settings, **params, "path": path, "format": extension}, step.inputs)
 
 

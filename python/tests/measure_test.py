@@ -56,11 +56,9 @@ def test_files_read_back_exactly(tmp_path):
             assert [float(row[name]) for row in rows] == column.tolist()
 
 
-def test_a_node_without_a_table_says_so(tmp_path):
+def test_a_node_without_a_table_says_so():
     with pytest.raises(kiln.Error, match="nop: it finds no values"):
         measured().then("nop").values()
-    with pytest.raises(kiln.Error, match="nop makes none"):
-        measured().then("nop").save(tmp_path / "cells.csv")
 
 
 def test_values_of_a_dask_array_are_refused_by_name():
