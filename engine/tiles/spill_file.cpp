@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 namespace kiln {
 namespace {
@@ -31,10 +32,7 @@ void move_all(Move move, int descriptor, Byte* bytes, std::int64_t count, std::i
 
 }  // namespace
 
-SpillFile::SpillFile(const Grid& grid, const Format& format) : grid_(grid), offsets_{0} {
-  for (std::size_t tile = 0; tile < grid.size(); ++tile) {
-    offsets_.push_back(offsets_.back() + grid.tile(tile).pixels() * static_cast<std::int64_t>(format.pixel_bytes()));
-  }
+SpillFile::SpillFile() {
   std::error_code no_folder;
   std::string name = std::filesystem::temp_directory_path(no_folder) / "kiln-XXXXXX";
   if (no_folder) throw_spill_failure(no_folder.value());
@@ -45,12 +43,24 @@ SpillFile::SpillFile(const Grid& grid, const Format& format) : grid_(grid), offs
 
 SpillFile::~SpillFile() { close(descriptor_); }
 
-void SpillFile::write(std::size_t tile, const ConstPixels& pixels) const {
-  move_all(pwrite, descriptor_, pixels.data, offsets_[tile + 1] - offsets_[tile], offsets_[tile]);
+SpillFile::Place SpillFile::take_place(std::int64_t bytes) {
+  const std::scoped_lock lock{mutex_};
+  if (const auto place = free_.extract(bytes)) return {place.mapped(), bytes};
+  return {std::exchange(end_, end_ + bytes), bytes};
 }
 
-void SpillFile::read(std::size_t tile, const Pixels& part) const {
-  const Region whole = grid_.tile(tile);
+void SpillFile::drop(const Place& place) {
+  const std::scoped_lock lock{mutex_};
+  free_.emplace(place.bytes, place.offset);
+}
+
+SpillFile::Place SpillFile::write(const ConstPixels& pixels) {
+  const Place place = take_place(pixels.region.pixels() * static_cast<std::int64_t>(pixels.format.pixel_bytes()));
+  move_all(pwrite, descriptor_, pixels.data, place.bytes, place.offset);
+  return place;
+}
+
+void SpillFile::read(const Place& place, const Region& whole, const Pixels& part) const {
   const Region& box = part.region;
   const auto pixel_bytes = static_cast<std::int64_t>(part.format.pixel_bytes());
   const std::int64_t rows_at_once = box.width == whole.width ? box.height : 1;
@@ -58,7 +68,7 @@ void SpillFile::read(std::size_t tile, const Pixels& part) const {
     for (std::int64_t y = box.y; y < box.bottom(); y += rows_at_once) {
       const std::int64_t pixel = ((z - whole.z) * whole.height + y - whole.y) * whole.width + box.x - whole.x;
       move_all(pread, descriptor_, part.row(y, z), rows_at_once * box.width * pixel_bytes,
-               offsets_[tile] + pixel * pixel_bytes);
+               place.offset + pixel * pixel_bytes);
     }
   }
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace kiln {
 namespace {
@@ -21,6 +22,9 @@ constexpr std::uint64_t table_share = 16;
 /// However tight the budget, an op gathers its input at most this many times over. Smaller tiles would save little
 /// memory, and make the time grow with the square of the image.
 constexpr double gathers_at_worst = 64;
+
+/// Tiles below this scale lose speed.
+constexpr double least_efficient_scale = 0.25;
 
 /// Twice the schedule's peak lets each stage work a band ahead of the next.
 std::uint64_t memory_limit_for(std::uint64_t peak, std::uint64_t budget) {
@@ -57,6 +61,12 @@ bool has_whole_jobs(const Stage& stage) {
 
 bool is_one_job(const Stage& stage) { return has_whole_jobs(stage) && stage.outputs.front().grid.size() == 1; }
 
+bool can_spill(const Stages& stages, const StoredTile& tile) {
+  const Stage& stage = stages[tile.port.owner];
+  return tile.bytes.host > 0 && stage.kind != StageKind::reduce && !stage.outputs.front().is_object &&
+         !is_one_job(stage);
+}
+
 /// Marks the output that holds the most host memory at the schedule's peak, so that its tiles go to a temporary file.
 /// Returns false if no output is worth spilling.
 bool spill_largest_output(Plan& plan) {
@@ -76,15 +86,33 @@ bool spill_largest_output(Plan& plan) {
   std::map<Port, Held> held;
   for (const std::size_t index : peak.tiles) {
     const StoredTile& tile = plan.schedule.tiles[index];
-    const Stage& stage = plan.stages[tile.port.owner];
-    if (stage.kind == StageKind::reduce || stage.outputs.front().is_object || is_one_job(stage)) continue;
+    if (!can_spill(plan.stages, tile)) continue;
     held[tile.port].bytes += tile.bytes.host;
     ++held[tile.port].tiles;
   }
   const auto largest = std::ranges::max_element(held, {}, [](const auto& output) { return output.second.bytes; });
-  if (largest == held.end() || largest->second.bytes == 0 || largest->second.tiles < least_tiles_to_spill) return false;
+  if (largest == held.end() || largest->second.tiles < least_tiles_to_spill) return false;
   plan.stages[largest->first.owner].outputs[largest->first.output].spills = true;
   return true;
+}
+
+/// Marks every output that can spill, for a long chain in which each stage holds the margin that the next one reads.
+/// Returns false if there are only a few, which `spill_largest_output` serves better.
+bool spill_all_outputs(Plan& plan) {
+  constexpr std::size_t few_outputs = 4;
+  std::set<Port> ports;
+  for (const StoredTile& tile : plan.schedule.tiles) {
+    if (can_spill(plan.stages, tile)) ports.insert(tile.port);
+  }
+  if (ports.size() <= few_outputs) return false;
+  for (const Port& port : ports) plan.stages[port.owner].outputs[port.output].spills = true;
+  return true;
+}
+
+bool has_blocks_to_cut(const Stage& stage) {
+  if (!stage.computation) return false;
+  const Computation::Traits& traits = stage.computation->traits();
+  return !traits.first_block.empty() && traits.block_rule == BlockRule::may_be_cut;
 }
 
 }  // namespace
@@ -116,6 +144,10 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
   }
   const bool can_shrink =
       sizing_.scale > least_scale(plan.stages) && !shrinking_has_stalled(schedule) && !is_too_slow_to_refine(schedule);
+  // Blocks that are cut any thinner are mostly margin, which is slower than spilling.
+  const bool has_thin_blocks =
+      (!can_shrink || sizing_.scale <= least_efficient_scale) && std::ranges::any_of(plan.stages, has_blocks_to_cut);
+  if (needed.host > budget_.host && has_thin_blocks && spill_all_outputs(plan)) return start_again();
   if (can_shrink && (!fits || is_worth_shrinking(plan))) {
     previous_ = {schedule.peak, schedule.tasks.size()};
     sizing_.scale /= 2;
@@ -128,9 +160,24 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
     sizing_ = {.scale = machine_.tile_scale, .most_gathers = gathers_at_worst, .may_share_inputs = false};
     return true;
   }
-  if (!may_spill() || !spill_largest_output(plan)) refuse(plan);
+  // Spilling frees only the host's memory.
+  if (least_needed_.host <= budget_.host) refuse(plan);
+  const bool has_spilled = (may_spill_singly() && spill_largest_output(plan)) || spill_all_outputs(plan);
+  if (!has_spilled) refuse(plan);
+  return start_again();
+}
+
+bool BudgetSearch::start_again() {
   ++spills_;
+  previous_ = {};
   sizing_ = {machine_.tile_scale};
+  return true;
+}
+
+bool BudgetSearch::undo_halving() {
+  if (previous_.tasks == 0) return false;
+  sizing_.scale *= 2;
+  least_plannable_scale_ = sizing_.scale;
   return true;
 }
 
@@ -148,7 +195,7 @@ double BudgetSearch::least_scale(const Stages& stages) const {
   // Both come to a few KiB: a plan that is wholly on the device starts from tiles that are 4096 times as large.
   constexpr double least_when_streamed = 0x1p-12, least_when_on_device = 0x1p-24;
   if (machine_.tile > 0) return machine_.tile_scale;  // the user has fixed the size
-  return is_wholly_on_device(stages) ? least_when_on_device : least_when_streamed;
+  return std::max(least_plannable_scale_, is_wholly_on_device(stages) ? least_when_on_device : least_when_streamed);
 }
 
 bool BudgetSearch::buffers_fit(const Schedule& schedule) const {
@@ -157,9 +204,8 @@ bool BudgetSearch::buffers_fit(const Schedule& schedule) const {
 
 /// Whether tiles that already fit should shrink all the same, to leave room for tasks to run ahead.
 bool BudgetSearch::is_worth_shrinking(const Plan& plan) const {
-  // Memory beyond this buys little speed, but tiles below this scale lose some.
+  // Memory beyond this buys little speed.
   constexpr std::uint64_t modest_peak = 128 * mebibyte;
-  constexpr double least_efficient_scale = 0.25;
   // Smaller tiles cannot make a plan modest that has whole images in hand.
   const bool can_be_modest = !holds_large_images_ && std::ranges::none_of(plan.stages, has_whole_jobs);
   const std::uint64_t host = can_be_modest ? std::min(modest_peak, budget_.host / 2) : budget_.host / 2;
@@ -179,11 +225,11 @@ bool BudgetSearch::shrinking_has_stalled(const Schedule& schedule) const {
   return buffers_fit(schedule) && tasks_multiplied && !helped_host && !helped_device;
 }
 
-/// Spilling frees only the host's memory, and each spill starts the search again.
-bool BudgetSearch::may_spill() const {
-  constexpr int most_spills = 8;
+/// Each output that spills on its own starts the search again, so only a few can.
+bool BudgetSearch::may_spill_singly() const {
+  constexpr std::size_t most_spills = 8;
   constexpr std::size_t most_reads = 6'000'000;  // a few seconds of searching
-  return least_needed_.host > budget_.host && spills_ < most_spills && reads_scheduled_ <= most_reads;
+  return spills_ < most_spills && reads_scheduled_ <= most_reads;
 }
 
 /// The start of an error's message, which names the op whose one job takes much of the budget. It is empty if none
@@ -193,7 +239,7 @@ std::string BudgetSearch::culprit_in(const Plan& plan, bool on_device) const {
   std::uint64_t most = on_device ? std::min(budget_.device, max_allocation_) / 2 : budget_.host / 2;
   for (const Task& task : plan.schedule.tasks) {
     const Stage& stage = plan.stages[task.stage];
-    if (!has_whole_jobs(stage) || stage.on_device != on_device) continue;
+    if (!has_whole_jobs(stage) || stage.inputs.empty() || stage.on_device != on_device) continue;
     MemoryUse bytes = task.output_bytes + task.temporary_bytes;
     bytes.host += counted_bytes(stage.working_memory[task.tile].bytes_per_thread);
     if (bytes.on(on_device) > most) std::tie(culprit, most) = std::pair{&stage, bytes.on(on_device)};

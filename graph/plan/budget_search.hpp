@@ -12,6 +12,7 @@ std::uint64_t budget_for_tiles(const DeviceProfile& device);
 /// 2. All tiles are halved until they fit, or until halving no longer helps.
 /// 3. The pieces of a tile stop sharing a copy of their input, and the halving starts again.
 /// 4. The largest intermediate image spills to a temporary file, and the search starts from the beginning.
+/// 5. All intermediate images spill, as those of a long iteration must. This comes before 2 would cut blocks thin.
 class BudgetSearch {
 public:
   /// `holds_large_images` is the result of `order_reductions`.
@@ -23,6 +24,9 @@ public:
   /// Judges a plan that was scheduled with `sizing()`, and returns false if it is good enough. Otherwise it changes
   /// the sizing or marks one of the plan's outputs to spill. It throws as `make_plan` does if neither would help.
   bool prepare_another_try(Plan& plan);
+
+  /// Goes back to the tiles of the try before, and halves them no more. Returns false if they had not been halved.
+  bool undo_halving();
 
   /// Sets the threads and the memory limit of the final plan. Memory that the schedule does not need goes first to more
   /// threads, and then to letting tasks run ahead.
@@ -39,7 +43,9 @@ private:
   bool buffers_fit(const Schedule& schedule) const;
   bool is_worth_shrinking(const Plan& plan) const;
   bool shrinking_has_stalled(const Schedule& schedule) const;
-  bool may_spill() const;
+  bool may_spill_singly() const;
+  /// Goes back to the largest tiles after a spill, and returns true.
+  bool start_again();
   std::string culprit_in(const Plan& plan, bool on_device) const;
   [[noreturn]] void refuse(const Plan& plan) const;
 
@@ -51,9 +57,10 @@ private:
 
   TileSizing sizing_;
   PreviousTry previous_;
+  double least_plannable_scale_ = 0;
   /// The least that any try needed on each side. An error names it as the budget that would do.
   MemoryUse least_needed_{UINT64_MAX, UINT64_MAX};
-  int spills_ = 0;
+  std::size_t spills_ = 0;
   std::size_t reads_scheduled_ = 0;
 };
 

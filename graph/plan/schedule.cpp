@@ -1,6 +1,7 @@
 #include "graph/plan/schedule.hpp"
 
 #include "engine/tiles/edges.hpp"
+#include "graph/plan/too_many_tiles.hpp"
 
 #include <kiln/engine/cancellation.hpp>
 
@@ -155,7 +156,8 @@ private:
     constexpr std::size_t most_reads = 1 << 24;
     reads_ += more;
     if (reads_ > most_reads) {
-      throw Error("this graph's tiles would read others more than 2^24 times: allow larger tiles, or ask for less");
+      throw TooManyTiles(
+          "this graph's tiles would read others more than 2^24 times: allow larger tiles, or ask for less");
     }
   }
 

@@ -2,6 +2,7 @@
 #include "graph/plan/passes.hpp"
 #include "graph/plan/tile_growth.hpp"
 #include "graph/plan/tile_shape.hpp"
+#include "graph/plan/too_many_tiles.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -208,7 +209,8 @@ void cut_into_tiles(Stages& stages, const Machine& machine, const TileSizing& si
     stage.has_grown_tiles = size != usual;
     tiles += tile_count(first.region, size);
     if (tiles > most_tiles) {
-      throw Error("this graph would take more than 2^22 tiles: allow larger tiles or more memory, or ask for less");
+      throw TooManyTiles(
+          "this graph would take more than 2^22 tiles: allow larger tiles or more memory, or ask for less");
     }
     first.grid = Grid{first.region, size, anchor_of(stage, machine)};
     for (StageOutput& output : std::span{stage.outputs}.subspan(1)) {

@@ -8,22 +8,28 @@ TileStore::TileStore(const Stages& stages, Pool& host_pool) : stages_(stages), h
   for (const Stage& stage : stages) {
     auto& outputs = tiles_.emplace_back();
     for (const StageOutput& output : stage.outputs) {
-      if (output.spills) spills_.try_emplace({tiles_.size() - 1, outputs.size()}, output.grid, output.format);
+      if (output.spills) spills_.try_emplace({tiles_.size() - 1, outputs.size()}, output.grid.size());
       outputs.emplace_back(output.grid.size());
     }
     if (stage.kind != StageKind::external) continue;
     const ExternalPixels& external = *stage.outputs.front().external;
     outputs.front() = external.chunks ? external.chunks->tiles() : std::vector{external.tile};
   }
+  if (!spills_.empty()) spill_file_.emplace();
 }
 
 std::uint64_t TileStore::put(Port port, std::size_t index, Tile tile) {
   if (const auto spill = spills_.find(port); spill != spills_.end()) {
-    spill->second.write(index, tile.pixels);
+    spill->second[index] = spill_file_->write(tile.pixels);
     return tile.bytes();
   }
   tiles_[port.owner][port.output][index] = std::move(tile);
   return 0;
+}
+
+void TileStore::drop(const StoredTile& tile) {
+  if (const auto spill = spills_.find(tile.port); spill != spills_.end()) spill_file_->drop(spill->second[tile.index]);
+  tiles_[tile.port.owner][tile.port.output][tile.index] = {};
 }
 
 TaskInputs TileStore::inputs_for(const Stage& stage, const Region& region) const {
@@ -50,7 +56,7 @@ void TileStore::read_back(Port from, const Region& footprint, TiledImage& image,
   for (const auto& [index, part] : parts) {
     Tile& tile = tiles[index - image.first_tile];
     tile = host_tile(host_pool_, part, source.format);
-    spills_.at(from).read(index, tile.pixels);
+    spill_file_->read(spills_.at(from)[index], source.grid.tile(index), tile.pixels);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 
 namespace kiln {
 
@@ -25,7 +26,7 @@ public:
   std::uint64_t put(Port port, std::size_t index, Tile tile);
   /// A tile that is held in memory.
   const Tile& get(Port port, std::size_t index) const { return tiles_[port.owner][port.output][index]; }
-  void drop(const StoredTile& tile) { tiles_[tile.port.owner][tile.port.output][tile.index] = {}; }
+  void drop(const StoredTile& tile);
 
   TaskInputs inputs_for(const Stage& stage, const Region& region) const;
 
@@ -37,7 +38,9 @@ private:
   Pool& host_pool_;
   /// Indexed by stage, then by output, then by place in the grid.
   std::vector<std::vector<std::vector<Tile>>> tiles_;
-  std::map<Port, SpillFile> spills_;
+  /// The file, if any output spills, and for each such output the places of its tiles.
+  std::optional<SpillFile> spill_file_;
+  std::map<Port, std::vector<SpillFile::Place>> spills_;
 };
 
 }  // namespace kiln

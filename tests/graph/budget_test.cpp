@@ -97,6 +97,17 @@ TEST_CASE("a spilled volume that is read at a slant is read in compact tiles", "
   CHECK(report.peak_host_bytes <= 1 << 20);
 }
 
+TEST_CASE("a long chain whose margins exceed the budget spills all its stages", "[budget]") {
+  Node node = Graph{}.source(random_image({0, 0, 0, 64, 64, 60}, scalar_data));
+  for (int i = 0; i < 30; ++i) node = node.then("gaussian-blur", {{"std-dev", 0}, {"std-dev-z", 1.5}});
+  constexpr std::uint64_t budget = 400 << 10;  // It holds 25 slices, and each stage reads 11.
+  Report report;
+  const Image found = Engine{{.device = "cpu", .memory = budget}}.render(node, {.report = &report});
+  CHECK(difference(found, cpu().render(node)) == 0);
+  CHECK(report.peak_host_bytes <= budget);
+  CHECK(report.spilled_bytes == std::size_t{29} * 64 * 64 * 60 * sizeof(float));
+}
+
 TEST_CASE("the device's budget holds, and one that cannot names what would do", "[budget]") {
   const Node blur = Graph{}.source(random_image({0, 0, 0, 500, 1500, 1}, rgba)).then("gaussian-blur");
   Report report;
