@@ -245,8 +245,9 @@ std::string BudgetSearch::culprit_in(const Plan& plan, bool on_device) const {
     if (bytes.on(on_device) > most) std::tie(culprit, most) = std::pair{&stage, bytes.on(on_device)};
   }
   if (culprit == nullptr) return {};
+  const bool is_whole = std::ranges::count(culprit->computation->traits().uncut, false) == 0;
   return fmt::format("{}: it works on {} at once, so ", context_.label_of(culprit->nodes.front()),
-                     is_one_job(*culprit) ? "the whole image" : "large parts of the image");
+                     is_whole ? "the whole image" : "large parts of the image");
 }
 
 void BudgetSearch::refuse(const Plan& plan) const {

@@ -15,7 +15,7 @@ std::uint64_t budget_for_tiles(const DeviceProfile& device);
 /// 5. All intermediate images spill, as those of a long iteration must. This comes before 2 would cut blocks thin.
 class BudgetSearch {
 public:
-  /// `holds_large_images` is the result of `order_reductions`.
+  /// `holds_large_images` is `Holding::large_images`.
   BudgetSearch(const Machine& machine, const PlanContext& context, bool holds_large_images);
 
   /// What to give to `cut_into_tiles` for the next try.

@@ -104,6 +104,7 @@ std::vector<HeldBytes> bytes_to_hold(const Steps& steps) {
 /// The memory that a plan can spare for holding images, even though they would be cheap to make again.
 class HoldingBudget {
 public:
+  HoldingBudget() = default;
   explicit HoldingBudget(const Machine& machine) {
     constexpr double share_of_budget = 0.25;
     // Without a cache, a plan stays small where it can. Beyond this, fresh memory costs about as much as a second read.
@@ -118,11 +119,15 @@ public:
   bool try_reserve(const HeldBytes& bytes) {
     if (bytes.host > left_.host || bytes.device > left_.device) return false;
     left_ = {left_.host - bytes.host, left_.device - bytes.device};
+    is_used_ |= bytes.host > 0 || bytes.device > 0;
     return true;
   }
 
+  bool is_used() const { return is_used_; }
+
 private:
   HeldBytes left_;
+  bool is_used_ = false;
 };
 
 /// For each sweep, whether the budget can spare the memory for all of its images that later sweeps read.
@@ -164,11 +169,11 @@ void copy_for_sweeps(Steps& steps, const std::vector<SweepSet>& runs_in) {
 
 }  // namespace
 
-bool order_reductions(Steps& steps, const Machine& machine) {
+Holding order_reductions(Steps& steps, const Machine& machine, SpareMemory spare) {
   const std::size_t last_sweep = number_sweeps(steps);
-  if (last_sweep == 0) return false;
+  if (last_sweep == 0) return {};
 
-  HoldingBudget budget{machine};
+  HoldingBudget budget = spare == SpareMemory::some ? HoldingBudget{machine} : HoldingBudget{};
   const std::vector<HeldBytes> to_hold = bytes_to_hold(steps);
   const std::vector<bool> held_whole = sweeps_held_whole(steps, last_sweep, to_hold, budget);
   const std::vector<bool> costly = costly_steps(steps);
@@ -185,7 +190,7 @@ bool order_reductions(Steps& steps, const Machine& machine) {
   const std::size_t steps_before = steps.all.size();
   copy_for_sweeps(steps, runs_in);
   if (steps.all.size() > steps_before) find_regions(steps);
-  return holds_large_images;
+  return {budget.is_used(), holds_large_images};
 }
 
 }  // namespace kiln

@@ -10,10 +10,20 @@ namespace kiln {
 /// summary or image is needed anyway become goals too.
 void find_regions(Steps& steps);
 
+/// Whether a share of the budgets may be used to hold small images, rather than make them again.
+enum class SpareMemory : std::uint8_t { none, some };
+
+/// What a plan holds from one sweep to another.
+struct Holding {
+  bool takes_spare_memory = false;
+  /// Whether it holds costly images beyond the spare memory.
+  bool large_images = false;
+};
+
 /// Sorts the reductions into sweeps over their images, and decides about each image that several sweeps read. It is
 /// held in between if it is small, or costly to make. Otherwise each sweep gets its own copy of the steps that make it,
-/// so that it streams again. Returns whether a large image is held.
-bool order_reductions(Steps& steps, const Machine& machine);
+/// so that it streams again.
+Holding order_reductions(Steps& steps, const Machine& machine, SpareMemory spare);
 
 /// Turns steps into stages. It joins neighbouring point steps, and folds them into the area steps before them.
 /// With `caches_tiles`, the result of an area step is stored as it is, and so is any result before it is converted for

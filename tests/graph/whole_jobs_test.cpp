@@ -94,6 +94,17 @@ TEST_CASE("an op that needs the whole image is refused by name, with a budget th
   CHECK(render_within(on_device ? 24 : 23) == with_sum_added(with_sum_added(integers_of(image))));
 }
 
+TEST_CASE("a small image is not held where that would leave no room for a whole image", "[sweeps]") {
+  const Node source = Graph{}.source(awkward_integers(job_bounds));
+  const Node large = plus_sum_with<6>(source, {.device_scratch_bytes = 80, .uncut = {true, true, true}});
+  const Node cheap = plus_sum(source);
+  const Node both = plus_sum(cheap).then("add", {{"aux", plus_sum(plus_sum(large))}});
+  const Explanation plan = Engine{{.device = "opencl", .device_memory = 24 << 20}}.explain(both);
+  CHECK(plan.least_device_bytes <= 24 << 20);
+  const Explanation roomy = Engine{{.device = "opencl", .device_memory = 64 << 20}}.explain(both);
+  CHECK(roomy.least_device_bytes > plan.least_device_bytes);
+}
+
 TEST_CASE("under auto, only the op that is too large for the device goes to the CPU", "[sweeps]") {
   const Image image = awkward_integers(job_bounds);
   const Node heavy = plus_sum_with<2>(Graph{}.source(image), {.work = 1e4});
