@@ -20,11 +20,11 @@ Image premultiplied_floats(const Image& image) {
 
 bool has_small_groups() { return std::getenv("POCL_MAX_WORK_GROUP_SIZE") != nullptr; }
 
-LaunchLog check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance) {
+LaunchLog check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance,
+                          std::int64_t tile) {
   const std::vector<Image> expected = cpu().engine().render_levels(node, options);
-  const char* tile = std::getenv("KILN_TEST_TILE");
-  const EngineOptions on_driver{
-      .device = "opencl", .threads = 1, .tile = tile != nullptr ? std::stoi(tile) : 0, .kernels = kernels};
+  if (const char* forced = std::getenv("KILN_TEST_TILE"); forced != nullptr && tile == 0) tile = std::stoi(forced);
+  const EngineOptions on_driver{.device = "opencl", .threads = 1, .tile = tile, .kernels = kernels};
   const Complaints complaints;
   LaunchLog log;
   // A new engine each time, because Oclgrind takes a buffer that is used again for one that is initialised.

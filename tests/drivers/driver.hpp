@@ -30,7 +30,8 @@ private:
 bool has_small_groups();
 
 /// Checks that the driver reports nothing as it renders every level of a node, and that it agrees with the CPU.
-/// Returns what it launched.
-LaunchLog check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance);
+/// Returns what it launched. A `tile` other than 0 forces that size.
+LaunchLog check_on_driver(const Node& node, const RenderOptions& options, Kernels kernels, double tolerance,
+                          std::int64_t tile = 0);
 
 }  // namespace kiln::test
