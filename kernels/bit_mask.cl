@@ -6,7 +6,10 @@ static inline uint is_not_zero(pixel value) {
   const float* channels = (const float*)&value;
   uint bits = 0;
   for (int c = 0; c < COLOURS; ++c) bits |= as_uint(channels[c]);
-  return bits << 1 != 0 && (CHANNELS == COLOURS || as_uint(channels[CHANNELS - 1]) << 1 != 0);
+#if CHANNELS > COLOURS
+  if (as_uint(channels[COLOURS]) << 1 == 0) return 0;
+#endif
+  return bits << 1 != 0;
 }
 
 static inline void store_word(IMAGES, int word, int y, int z, int width, uint bits) {

@@ -5,7 +5,7 @@
 
 #define ITEMS_ACROSS 64
 #define ITEMS_DOWN 4
-#define COUNTS_PER_GROUP 2048
+#define COUNTS_PER_ITEM 8
 #define MOST_SUMMING_ITEMS 256
 #define WORDS_PER_PAINTER 8
 
@@ -42,11 +42,11 @@ static inline int3 place_of(uint index, int4 slab) {
 // Prefix sums
 
 // Replaces each count with the sum of those before it in its group, and gives each group's total. A group may have any
-// power of two of work-items, up to the most.
+// number of work-items up to the most.
 __kernel void sum_in_groups(IMAGES, __global uint* counts, uint size, __global uint* totals) {
   __local uint sums[MOST_SUMMING_ITEMS];
-  const uint item = get_local_id(0), items = get_local_size(0), each = COUNTS_PER_GROUP / items;
-  const uint first = get_global_id(0) * each, end = min(first + each, size);
+  const uint item = get_local_id(0), items = get_local_size(0);
+  const uint first = get_global_id(0) * COUNTS_PER_ITEM, end = min(first + COUNTS_PER_ITEM, size);
   uint own = 0;
   for (uint i = first; i < end; ++i) own += counts[i];
   uint sum = own;
@@ -65,9 +65,10 @@ __kernel void sum_in_groups(IMAGES, __global uint* counts, uint size, __global u
   }
 }
 
-__kernel void add_earlier_groups(IMAGES, __global uint* counts, uint size, __global const uint* groups_before) {
+__kernel void add_earlier_groups(IMAGES, __global uint* counts, uint size, uint counts_per_group,
+                                 __global const uint* groups_before) {
   const uint i = item_index();
-  if (i < size) counts[i] += groups_before[i / COUNTS_PER_GROUP];
+  if (i < size) counts[i] += groups_before[i / counts_per_group];
 }
 
 // Runs
@@ -110,18 +111,27 @@ __kernel void start_runs(IMAGES, uint words, __global const uint* runs_before, _
 
 // Union-find
 //
-// A run points to an earlier run of its piece, or to itself. Only an atomic exchange gives a root a parent. Whatever
-// value a work-item reads, however stale, leads to an earlier run of the same piece. So every loop here ends, whether
-// or not other work-items move on.
+// A run points to an earlier run of its piece, or to itself. Only an exchange gives a root a parent, and a parent only
+// ever moves to an earlier run. Each turn of a loop here does so too, so it ends whatever other work-items do.
+
+// Reads a number that other work-items may be changing. OpenCL 1.2 has no atomic load, but NVIDIA defines a volatile
+// load to be one.
+static inline uint shared_value(volatile __global uint* number) {
+#ifdef NVIDIA_COMPILER_
+  return *number;
+#else
+  return atomic_or(number, 0);
+#endif
+}
 
 // It halves the path that it follows.
 static inline uint root_of(volatile __global uint* parents, uint run) {
   while (true) {
-    const uint next = parents[run];
+    const uint next = shared_value(parents + run);
     if (next == run) return run;
-    const uint above = parents[next];
+    const uint above = shared_value(parents + next);
     if (above == next) return next;
-    parents[run] = above;
+    atomic_min(parents + run, above);
     run = above;
   }
 }
@@ -141,9 +151,13 @@ static inline void join(volatile __global uint* parents, uint a, uint b) {
 // Makes a run point to its root, once all runs are joined. It stores each step, so that work-items which follow one
 // long path together double their strides.
 static inline uint flatten(volatile __global uint* parents, uint run) {
-  uint root = parents[run];
-  for (uint above = parents[root]; above != root; above = parents[root]) parents[run] = root = above;
-  return root;
+  uint root = shared_value(parents + run);
+  while (true) {
+    const uint above = shared_value(parents + root);
+    if (above == root) return root;
+    atomic_min(parents + run, above);
+    root = above;
+  }
 }
 
 __kernel void join_runs(IMAGES, int4 slab, uint words, Rule rule, __global const uint2* voxels,
@@ -191,7 +205,7 @@ __kernel void weigh_pieces(IMAGES, int4 slab, uint words, Rule rule, __global co
     const uint later = rest & (rest + lowest_bit(rest));
     const uint root = flatten(parents, run), more = popcount((rest ^ later) & weighing);
     // The work-items would otherwise take turns at the weight of a large piece.
-    if (more > 0 && weights[root] < rule.least_weight) atomic_add(weights + root, more);
+    if (more > 0 && shared_value(weights + root) < rule.least_weight) atomic_add(weights + root, more);
     rest = later;
   }
 }

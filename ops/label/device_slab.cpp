@@ -9,7 +9,7 @@ namespace kiln::label {
 namespace {
 
 /// These are in kernels/components.cl too.
-constexpr std::int64_t items_across = 64, items_down = 4, counts_per_group = 2048, items_per_summing_group = 256,
+constexpr std::int64_t items_across = 64, items_down = 4, counts_per_item = 8, items_per_summing_group = 256,
                        words_per_painter = 8;
 
 std::array<std::int32_t, 4> as_int4(std::int64_t x, std::int64_t y, std::int64_t z, std::int64_t w = 0) {
@@ -80,27 +80,31 @@ void DeviceSlab::paint(const Region& layers, const Region& bounds, const Numberi
   launch("number_pieces", words_, {words_, numbering.labels_before, runs_before_, kept_, kept_before_, values_});
   launch("set_crossings", count, {crossings, count, 0U, values_});
 
-  const auto first = static_cast<std::uint32_t>(first_word_of(layers, slab_));
-  launch("paint_pieces", divide_up(layers.pixels(), words_per_painter) * voxels_per_word,
-         {shape_of(slab_), first, first + static_cast<std::uint32_t>(layers.pixels()),
-          as_int4(bounds.x, bounds.y, bounds.z), painting, voxels_, runs_before_, parents_, values_});
+  // This is the slowest step on a driver that runs on the CPU, and a render can stop only between launches.
+  constexpr std::uint32_t words_per_launch = 1 << 20;
+  const auto start = static_cast<std::uint32_t>(first_word_of(layers, slab_));
+  const auto end = static_cast<std::uint32_t>(start + layers.pixels());
+  for (std::uint32_t first = start; first < end; first += words_per_launch) {
+    const std::uint32_t words = std::min(end - first, words_per_launch);
+    launch("paint_pieces", divide_up(words, words_per_painter) * voxels_per_word,
+           {shape_of(slab_), first, first + words, as_int4(bounds.x, bounds.y, bounds.z), painting, voxels_,
+            runs_before_, parents_, values_});
+  }
 }
 
 void DeviceSlab::sum_counts_before(ClBuffer counts, std::int64_t size) {
-  const std::int64_t groups = divide_up(size, counts_per_group);
+  ClLaunch summing{.source = kernels::components,
+                   .kernel = "sum_in_groups",
+                   .items = {divide_up(size, counts_per_item), 1, 1},
+                   .group = {items_per_summing_group, 1, 1}};
+  if (!job_.suits(summing, items_per_summing_group * sizeof(std::uint32_t))) summing.group[0] = 1;
+  const std::int64_t counts_per_group = summing.group[0] * counts_per_item, groups = divide_up(size, counts_per_group);
   const ClBuffer totals = numbers(groups);
-  const auto in_groups_of = [&](std::int64_t items) {
-    return ClLaunch{.source = kernels::components,
-                    .kernel = "sum_in_groups",
-                    .items = {groups * items, 1, 1},
-                    .group = {items, 1, 1}};
-  };
-  const ClLaunch tuned = in_groups_of(items_per_summing_group);
-  job_.launch(job_.suits(tuned, items_per_summing_group * sizeof(std::uint32_t)) ? tuned : in_groups_of(1),
-              {counts, static_cast<std::uint32_t>(size), totals});
+  job_.launch(summing, {counts, static_cast<std::uint32_t>(size), totals});
   if (groups == 1) return;
   sum_counts_before(totals, groups);
-  launch("add_earlier_groups", size, {counts, static_cast<std::uint32_t>(size), totals});
+  launch("add_earlier_groups", size,
+         {counts, static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(counts_per_group), totals});
 }
 
 void DeviceSlab::launch(std::string_view kernel, std::int64_t items, std::initializer_list<ClArgument> arguments) {

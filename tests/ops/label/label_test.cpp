@@ -19,7 +19,8 @@ Image drawn(const std::vector<std::string>& rows) {
 
 Image speckled(const Region& bounds, double share) {
   std::mt19937 random{7};
-  return make_image(bounds, mask_bytes, [&](auto, auto, auto, int) { return random() < share * random.max() ? 1 : 0; });
+  return make_image(bounds, mask_bytes,
+                    [&](auto, auto, auto, int) { return random() < share * std::mt19937::max() ? 1 : 0; });
 }
 
 /// A line one pixel wide that winds inwards from the corner of a square, with a gap of one pixel between its turns.
@@ -132,7 +133,7 @@ TEST_CASE("label agrees with a flood on noise, in any slabs and for any region",
 
 TEST_CASE("label counts more runs than one work-group sums", "[label]") {
   const Backend backend = GENERATE(from_range(backends()));
-  const Image mask = speckled({0, 0, 0, 161, 900, 1}, 0.5);
+  const Image mask = speckled({0, 0, 0, 161, 400, 1}, 0.5);
   CHECK(values(rendered(backend, applied(mask, "label"))) == flooded(mask, 1));
 }
 
