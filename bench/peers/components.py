@@ -17,7 +17,7 @@ NOISE, HOLES = "measuring: label, noise", "measuring: fill-holes, blobs"
 def speckles() -> NDArray[numpy.uint8]:
     hashes = numpy.arange(numpy.prod(SHAPE), dtype=numpy.uint32) * numpy.uint32(0x9E3779B1)
     for shift, factor in ((15, 0x85EBCA77), (13, 0xC2B2AE3D)):
-        hashes ^= hashes >> shift
+        hashes ^= hashes >> numpy.uint32(shift)
         hashes *= numpy.uint32(factor)
     return (hashes >> 24 < SPECKLES_IN_256).astype(numpy.uint8).reshape(SHAPE)
 
