@@ -8,7 +8,8 @@ import numpy
 from blobs import blobs
 from timing import report, wanted
 
-TURN = [[0.96, -0.2688, 0.0784, 69.0176], [0.28, 0.9216, -0.2688, -17.2032], [0, 0.28, 0.96, -66.56], [0, 0, 0, 1]]
+TURN = numpy.array(
+    [[0.96, -0.2688, 0.0784, 69.0176], [0.28, 0.9216, -0.2688, -17.2032], [0, 0.28, 0.96, -66.56], [0, 0, 0, 1]])
 
 
 def time_regridding(who: str, arrays: ModuleType, ndimage: ModuleType, wait: Callable[[], object]) -> None:
