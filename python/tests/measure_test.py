@@ -64,3 +64,8 @@ def test_a_node_without_a_table_says_so():
 def test_values_of_a_dask_array_are_refused_by_name():
     with pytest.raises(kiln.Error, match="^measure: .*Dask"):
         kiln.from_array(LABELS).then("measure", aux=da.from_array(SCAN)).values()
+
+
+def test_a_found_threshold_is_a_table_of_one_row():
+    mask = kiln.from_array(np.array([[1, 2, 2, 90, 91]], np.uint8)).then("threshold", method="otsu")
+    assert {name: column.tolist() for name, column in mask.values().items()} == {"threshold": [2]}
