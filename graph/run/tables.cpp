@@ -28,7 +28,8 @@ SharedTable table_of_pixels(const ConstPixels& pixels, const std::vector<std::st
   return table;
 }
 
-ValueTable unshared(SharedTable table) {
+ValueTable unshared(SharedTable&& shared) {
+  const SharedTable table = std::move(shared);
   if (!table) return {};
   if (table.use_count() > 1) return *table;
   return std::move(*table);

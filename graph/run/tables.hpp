@@ -18,6 +18,6 @@ SharedTable table_in_summary(const Tile& summary);
 SharedTable table_of_pixels(const ConstPixels& pixels, const std::vector<std::string>& column_names);
 
 /// The table itself, which is moved unless something else holds it. Null gives a table without columns.
-ValueTable unshared(SharedTable table);
+ValueTable unshared(SharedTable&& shared);
 
 }  // namespace kiln
