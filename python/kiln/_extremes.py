@@ -26,7 +26,7 @@ FAN_IN = 64
 
 
 def needs_extremes(step: Step) -> bool:
-    """Whether the extremes are all that a step takes from the rest of its image. A percentile depends on every pixel."""
+    """Whether a step takes only the extremes from the rest of its image. A percentile depends on every pixel."""
     if step.op != "window":
         return step.op == "stretch-contrast"
     given = step.settings.keys()
