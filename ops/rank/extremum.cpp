@@ -25,8 +25,8 @@ Wire add_extremum(Expansion& node, Reading input, const Extremum& filter, const 
     line.size = {1, 1, 1};
     line.size[axis] = size[axis];
     const ImageInfo output{bounds, axis == last_axis ? format : format_of_extremum(input), input.wire.metadata()};
-    input.wire = axis == 0 || size[axis] <= TableExtremum::fan_in ? node.add_area<TableExtremum>(input, line, output)
-                                                                  : node.add_area<RunningExtremum>(input, line, output);
+    input.wire = axis == 0 ? node.add_area<TableExtremum>(input, line, output)
+                           : node.add_area<RunningExtremum>(input, line, output);
   }
   return input.wire;
 }

@@ -5,7 +5,6 @@
 
 #include <kiln/engine/vectorised.hpp>
 
-#include <limits>
 #include <utility>
 
 namespace kiln::rank {
@@ -30,22 +29,21 @@ F extremum_of(const F& a, const F& b) {
 template <Extreme Wanted, class F>
 void sweep_rows(RowSequence<const float> in, RowSequence<float> out, std::int64_t count, std::int64_t side,
                 std::size_t floats, float* running) {
-  const auto restart = [&] { std::fill_n(running, floats, std::numeric_limits<float>::quiet_NaN()); };
   const auto fold_row = [&](const float* a, const float* b, float* to) {
     for_each_vector<F>(floats, [&](std::size_t i, std::size_t n) {
       // Which of 0 and -0 wins depends on where the job starts. Adding 0 turns both into 0.
       (extremum_of<Wanted>(F::load(a + i, n), F::load(b + i, n)) + 0.0f).store(to + i, n);
     });
+    return to;
   };
   for (std::int64_t first = 0; first < count; first += side) {
     const std::int64_t pivot = first + side - 1, last = std::min(pivot, count - 1);
-    restart();
-    for (std::int64_t i = pivot; i > last; --i) fold_row(running, in[i], running);
-    for (std::int64_t i = last; i >= first; --i) fold_row(i == last ? running : out[i + 1], in[i], out[i]);
-    restart();
+    const float* behind = in[pivot];
+    for (std::int64_t i = pivot; i >= first; --i) behind = fold_row(behind, in[i], i > last ? running : out[i]);
+    const float* ahead = in[pivot];
     for (std::int64_t i = first + 1; i <= last; ++i) {
-      fold_row(running, in[i + side - 1], running);
-      fold_row(running, out[i], out[i]);
+      ahead = fold_row(ahead, in[i + side - 1], running);
+      fold_row(ahead, out[i], out[i]);
     }
   }
 }

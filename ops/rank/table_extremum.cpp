@@ -143,7 +143,7 @@ bool TableExtremum::launch_in_local_memory(ClJob& job) const {
   // These are the kernel's ROW_GROUP and ROW_ENTRIES. At least half of a table's entries should become results.
   constexpr int group = 128, entries = 1024;
   const int side = filter_.size[0];
-  if (filter_.size[1] * filter_.size[2] > 1 || stages_.size() == 1 || side > entries / 2) return false;
+  if (filter_.size[1] * filter_.size[2] > 1 || side > entries / 2) return false;
   const Region out = job.region();
   const ClLaunch launch{.source = kernels::extremum,
                         .kernel = "fold_row",

@@ -8,9 +8,6 @@ namespace kiln::rank {
 /// their extrema in tables. The input itself is the first table, and each further one is for longer runs.
 class TableExtremum final : public AreaOp {
 public:
-  /// How many entries of one table make an entry of the next.
-  static constexpr int fan_in = 4;
-
   TableExtremum(Reading input, const Extremum& filter, ImageInfo output);
 
   AreaLayout layout() const override;
@@ -19,6 +16,9 @@ public:
   void cl_process(ClJob& job) const override;
 
 private:
+  /// How many entries of one table make an entry of the next.
+  static constexpr int fan_in = 4;
+
   /// A pass over one table.
   struct Stage {
     /// The entries that count towards the result, from the neighbourhood's corner.
