@@ -1,13 +1,14 @@
-// The passes of ops/distance/pass.cpp. Each works along whole lines of one axis.
+// The passes of ops/distance/pass.cpp. Each works along whole lines of AXIS, and keeps some notes for each line.
 //
-// The first pass scans for zeros. It cuts each line into cells and notes the first and the last zero of each, so that a
-// work-item can fill its cell without reading the voxels of any other.
+// The first pass looks for zeros. Its notes are a tree of words. The lowest level has a bit for each voxel, which is set
+// if that is zero. Each further level has a bit for each word below, which is set if any bit of that word is. A voxel
+// climbs the tree until it sees a zero, and then descends to it.
 //
 // The other passes search each line for the voxel that offers the least square. A voxel that lies between two others
 // finds its answer between theirs. So a first round searches the whole line for a few voxels and notes their answers,
 // and each further round serves FAN_OUT times as many. No round reads a line more than about FAN_OUT times.
 //
-// All kernels take the same arguments. `unit` is 0 unless the pass is the last, which stores distances.
+// `unit` is 0 unless the pass is the last, which stores distances in the place of squares.
 
 #if WORDS == 1
 typedef uint Square;
@@ -16,15 +17,18 @@ typedef ulong Square;
 #endif
 #define UNREACHED ((Square)1 << (32 * WORDS - 2))
 
-// A launch has a work-item for each cell. A cell has `length` voxels along `axis`, and one along the others.
+#define STEP ((int3)(AXIS == 0, AXIS == 1, AXIS == 2))
+#define ALONG(vector) (AXIS == 0 ? (vector).x : AXIS == 1 ? (vector).y : (vector).z)
+
+// A launch cuts each line into cells of `length` voxels, and has a work-item for each.
 typedef struct {
-  int axis, length, width, height, depth;
+  int length, width, height, depth, notes_of_line;
 } Cells;
 
 // The line of a work-item.
 typedef struct {
-  // Its first voxel, and the step to the next.
-  int3 start, step;
+  // Its first voxel.
+  int3 start;
   int length;
   // The work-item's cell, and the first voxel of that, both counted along the line.
   int cell, at;
@@ -36,25 +40,19 @@ static inline bool has_cell(Cells cells) {
   return get_global_id(0) < cells.width && get_global_id(1) < cells.height && get_global_id(2) < cells.depth;
 }
 
-static inline int part_along(int3 step, int3 vector) {
-  return step.x * vector.x + step.y * vector.y + step.z * vector.z;
-}
-
-// The notes lie like the voxels, but there is only one for each `noted_length` of those along the line.
-static inline Line line_of(IMAGES, Cells cells, int noted_length) {
+// The notes are laid out like an image whose lines are shorter, so that neighbouring work-items read neighbours.
+static inline Line line_of(IMAGES, Cells cells) {
   const int3 id = (int3)(get_global_id(0), get_global_id(1), get_global_id(2));
   const int3 size = (int3)(JOB.width, JOB.height, JOB.depth);
-  Line line;
-  line.step = (int3)(cells.axis == 0, cells.axis == 1, cells.axis == 2);
-  line.length = part_along(line.step, size);
-  line.cell = part_along(line.step, id);
-  line.at = line.cell * cells.length;
-  const int3 across = id - line.step * line.cell;
-  line.start = (int3)(JOB.x, JOB.y, JOB.z) + across;
-  const int3 counts = size + line.step * ((line.length - 1) / noted_length + 1 - line.length);
+  const int3 across = id * (1 - STEP), counts = size * (1 - STEP) + cells.notes_of_line * STEP;
   const Box notes = {0, 0, 0, counts.x, counts.y, counts.z};
+  Line line;
+  line.start = (int3)(JOB.x, JOB.y, JOB.z) + across;
+  line.length = ALONG(size);
+  line.cell = ALONG(id);
+  line.at = line.cell * cells.length;
   line.first_note = box_index(notes, across.x, across.y, across.z);
-  line.note_step = box_index(notes, line.step.x, line.step.y, line.step.z);
+  line.note_step = box_index(notes, AXIS == 0, AXIS == 1, AXIS == 2);
   return line;
 }
 
@@ -67,7 +65,7 @@ typedef union {
 } Voxel;
 
 static inline Voxel load_voxel(IMAGES, Line line, int i) {
-  const int3 at = line.start + line.step * i;
+  const int3 at = line.start + STEP * i;
   const Voxel voxel = {load(at.x, at.y, at.z)};
   return voxel;
 }
@@ -84,7 +82,7 @@ static inline Square load_square(IMAGES, Line line, int i) {
   return upsample(WORDS == 2 ? voxel.words[CHANNELS - 1] : 0u, voxel.words[0]);
 }
 
-static inline Square square_of(Square weight, int voxels) { return weight * abs(voxels) * abs(voxels); }
+static inline Square square_of(Square weight, int voxels) { return weight * ((Square)voxels * (Square)voxels); }
 
 // ops/distance/metric.hpp explains this.
 static inline float rounded_root(Square square) {
@@ -100,7 +98,7 @@ static inline float rounded_root(Square square) {
 }
 
 static inline void store_square(IMAGES, Line line, int i, Square square, float unit) {
-  const int3 at = line.start + line.step * i;
+  const int3 at = line.start + STEP * i;
 #if OUT_CHANNELS == 2
   const float2 value = as_float2((uint2)((uint)square, (uint)(square >> 32)));
 #else
@@ -110,42 +108,65 @@ static inline void store_square(IMAGES, Line line, int i, Square square, float u
   store_inside(at.x, at.y, at.z, value);
 }
 
-// These stand for the place of a zero where there is none.
-#define NONE_BEFORE (-1)
-#define NONE_AFTER INT_MAX
+// A word has 2^5 bits.
+#define WORD_SHIFT 5
+#define WORD_BITS (1 << WORD_SHIFT)
 
-__kernel void note_zeros(IMAGES, Cells cells, __global int2* notes, ulong weight, float unit) {
-  if (!has_cell(cells)) return;
-  const Line line = line_of(PASS_IMAGES, cells, cells.length);
-  const int end = line.at + min(cells.length, line.length - line.at);
-  int first = NONE_AFTER, last = NONE_BEFORE;
-  for (int i = line.at; i < end; ++i) {
-    const bool found = is_zero(PASS_IMAGES, line, i);
-    first = found ? min(first, i) : first;
-    last = found ? i : last;
-  }
-  notes[note_index(line, line.cell)] = (int2)(first, last);
+static inline int words_in_level(Line line, int level) {
+  return ((line.length - 1) >> WORD_SHIFT >> (WORD_SHIFT * level)) + 1;
 }
 
-__kernel void scan_for_zeros(IMAGES, Cells cells, __global const int2* notes, ulong weight, float unit) {
+__kernel void note_zeros(IMAGES, Cells cells, __global uint* notes) {
   if (!has_cell(cells)) return;
-  const Line line = line_of(PASS_IMAGES, cells, cells.length);
-  const int end = line.at + min(cells.length, line.length - line.at), last_cell = (line.length - 1) / cells.length;
-  int before = NONE_BEFORE, beyond = NONE_AFTER;
-  for (int cell = line.cell; cell > 0 && before == NONE_BEFORE;) before = notes[note_index(line, --cell)].y;
-  for (int cell = line.cell; cell < last_cell && beyond == NONE_AFTER;) beyond = notes[note_index(line, ++cell)].x;
+  const Line line = line_of(PASS_IMAGES, cells);
+  const int count = min(WORD_BITS, line.length - line.at);
+  uint word = 0;
+  for (int i = 0; i < count; ++i) word |= (uint)is_zero(PASS_IMAGES, line, line.at + i) << i;
+  notes[note_index(line, line.cell)] = word;
+}
 
-  const int2 own = notes[note_index(line, line.cell)];
-  int after = min(own.x, beyond);
+// Makes the level above the `count` words that start at the note `first`.
+__kernel void note_words(IMAGES, Cells cells, __global uint* notes, int first, int count) {
+  if (!has_cell(cells)) return;
+  const Line line = line_of(PASS_IMAGES, cells);
+  const int below = line.cell * WORD_BITS;
+  uint word = 0;
+  for (int i = 0; i < min(WORD_BITS, count - below); ++i) {
+    word |= (uint)(notes[note_index(line, first + below + i)] != 0) << i;
+  }
+  notes[note_index(line, first + count + line.cell)] = word;
+}
+
+// The square of the way from a voxel to the nearest zero on one side of it.
+static inline Square square_to_zero(Line line, __global const uint* notes, int voxel, bool ahead, Square weight) {
+  int level = 0, first = 0, index = voxel >> WORD_SHIFT, bit = voxel & (WORD_BITS - 1);
+  uint word;
+  for (;; ++level) {
+    word = notes[note_index(line, first + index)] & (ahead ? ~0u << bit : ~0u >> (WORD_BITS - 1 - bit));
+    if (word != 0) break;
+    const int next = ahead ? index + 1 : index - 1;
+    if (next < 0 || next == words_in_level(line, level)) return UNREACHED;
+    first += words_in_level(line, level);
+    index = next >> WORD_SHIFT;
+    bit = next & (WORD_BITS - 1);
+  }
+  for (;;) {
+    // Ahead, the nearest bit is the lowest, and behind it is the highest.
+    index = index * WORD_BITS + WORD_BITS - 1 - clz(ahead ? word & -word : word);
+    if (level == 0) return square_of(weight, index - voxel);
+    first -= words_in_level(line, --level);
+    word = notes[note_index(line, first + index)];
+  }
+}
+
+__kernel void find_zeros(IMAGES, Cells cells, __global const uint* notes, ulong weight, float unit) {
+  if (!has_cell(cells)) return;
+  const Line line = line_of(PASS_IMAGES, cells);
+  const int end = line.at + min(cells.length, line.length - line.at);
   for (int i = line.at; i < end; ++i) {
-    if (after < i) {
-      before = after;
-      after = i > own.y ? beyond : i;
-      while (after < own.y && !is_zero(PASS_IMAGES, line, after)) ++after;
-    }
-    const Square behind = before == NONE_BEFORE ? UNREACHED : square_of(weight, i - before);
-    const Square ahead = after == NONE_AFTER ? UNREACHED : square_of(weight, after - i);
-    store_square(PASS_IMAGES, line, i, min(behind, ahead), unit);
+    Square square = square_to_zero(line, notes, i, false, weight);
+    if (square > 0) square = min(square, square_to_zero(line, notes, i, true, weight));
+    store_square(PASS_IMAGES, line, i, square, unit);
   }
 }
 
@@ -155,45 +176,38 @@ typedef struct {
   int from;
 } Offer;
 
-static inline Offer better_offer(IMAGES, Line line, Offer best, int from, Square way) {
-  const Offer offer = {load_square(PASS_IMAGES, line, from) + way, from};
-  return offer.square < best.square ? offer : best;
-}
-
 // The best offer to a work-item's voxel. Earlier rounds have noted where each voxel at a multiple of `noted` got its own.
 static inline Offer best_offer(IMAGES, Line line, __global const int* notes, int noted, Square weight) {
   Offer best = {load_square(PASS_IMAGES, line, line.at), line.at};
   if (best.square == 0) return best;
 
-  int low = 0, high = line.length - 1;
+  // Beyond this reach, the way alone is longer than the voxel's own offer. The margin covers the rounding of floats.
+  const float margin = 1.001f;
+  const int reach = fmin(sqrt((float)best.square / (float)weight) * margin, (float)line.length);
+  int low = max(line.at - reach, 0), high = min(line.at + reach, line.length - 1);
   if (noted < line.length) {
     const int before = line.at & -noted, after = before + noted;
-    low = notes[note_index(line, before / FAN_OUT)];
-    if (after < line.length) high = notes[note_index(line, after / FAN_OUT)];
+    low = max(low, notes[note_index(line, before / FAN_OUT)]);
+    if (after < line.length) high = min(high, notes[note_index(line, after / FAN_OUT)]);
   }
-  // The search spreads to both sides, and ends on each where the way alone is as long as the best offer.
-  int left = min(line.at - 1, high), right = max(line.at + 1, low);
-  for (bool goes_on = true; goes_on; --left, ++right) {
-    const Square way_left = square_of(weight, line.at - left), way_right = square_of(weight, right - line.at);
-    const bool tries_left = left >= low && way_left < best.square;
-    const bool tries_right = right <= high && way_right < best.square;
-    if (tries_left) best = better_offer(PASS_IMAGES, line, best, left, way_left);
-    if (tries_right) best = better_offer(PASS_IMAGES, line, best, right, way_right);
-    goes_on = tries_left || tries_right;
+  for (int from = low; from <= high; ++from) {
+    const Square square = load_square(PASS_IMAGES, line, from) + square_of(weight, from - line.at);
+    best.from = square < best.square ? from : best.from;
+    best.square = min(square, best.square);
   }
   return best;
 }
 
-__kernel void note_nearest(IMAGES, Cells cells, __global int* notes, ulong weight, float unit) {
+__kernel void note_nearest(IMAGES, Cells cells, __global int* notes, ulong weight) {
   if (!has_cell(cells)) return;
-  const Line line = line_of(PASS_IMAGES, cells, FAN_OUT);
+  const Line line = line_of(PASS_IMAGES, cells);
   const int noted = cells.length * FAN_OUT;
   if (noted < line.length && line.cell % FAN_OUT == 0) return;
   notes[note_index(line, line.at / FAN_OUT)] = best_offer(PASS_IMAGES, line, notes, noted, weight).from;
 }
 
-__kernel void search_for_nearest(IMAGES, Cells cells, __global const int* notes, ulong weight, float unit) {
+__kernel void find_nearest(IMAGES, Cells cells, __global const int* notes, ulong weight, float unit) {
   if (!has_cell(cells)) return;
-  const Line line = line_of(PASS_IMAGES, cells, FAN_OUT);
+  const Line line = line_of(PASS_IMAGES, cells);
   store_square(PASS_IMAGES, line, line.at, best_offer(PASS_IMAGES, line, notes, FAN_OUT, weight).square, unit);
 }

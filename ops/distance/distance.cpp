@@ -7,14 +7,18 @@
 namespace kiln::distance {
 namespace {
 
-/// The axes that have more than one voxel, or at least one axis. The longest comes first, because on a device only the
-/// first pass shares the work of a line evenly among many work-items.
+/// The axes that have more than one voxel, or at least one axis.
+///
+/// On a device, only the first pass shares the work of a line evenly among its voxels. That matters most for x, where
+/// neighbouring work-items have the same line, unless another axis is far longer.
 std::vector<std::size_t> axes_in_order(const Region& bounds) {
+  constexpr std::int64_t far_longer = 8;
   const auto length_of = [axes = axes_of(bounds)](std::size_t axis) { return axes.at(axis).length; };
-  std::vector<std::size_t> order{2, 1, 0};
+  std::vector<std::size_t> order{0, 1, 2};
   const auto longest = std::ranges::max_element(order, {}, length_of);
-  std::rotate(order.begin(), longest, longest + 1);
-  std::erase_if(order, [&, first = order.front()](std::size_t axis) { return axis != first && length_of(axis) == 1; });
+  if (length_of(*longest) > far_longer * bounds.width) std::rotate(order.begin(), longest, longest + 1);
+  std::erase_if(order, [&](std::size_t axis) { return length_of(axis) == 1; });
+  if (order.empty()) order.push_back(0);
   return order;
 }
 

@@ -7,18 +7,25 @@
 
 #include <kiln/engine/interval.hpp>
 
+#include <numeric>
+
 namespace kiln::distance {
 namespace {
 
 /// Each round of the search serves this many times as many voxels as the round before.
 constexpr std::int64_t fan_out = 8;
-/// A note holds one or two positions.
-constexpr std::int64_t position_bytes = sizeof(std::int32_t);
+/// Each level of the tree of zeros has a word for this many entries of the level below.
+constexpr std::int64_t word_bits = 32;
 
-/// The Cells of kernels/distance.cl.
-struct Cells {
-  std::int32_t axis, length, width, height, depth;
-};
+/// The number of words in each level of a line's tree, from the lowest up.
+std::vector<std::int32_t> tree_levels(std::int64_t length) {
+  std::vector<std::int32_t> levels;
+  do {
+    length = divide_up(length, word_bits);
+    levels.push_back(static_cast<std::int32_t>(length));
+  } while (length > 1);
+  return levels;
+}
 
 Metadata metadata_of_distances(Metadata metadata) {
   metadata.full_scale = 0;
@@ -30,10 +37,10 @@ Metadata metadata_of_distances(Metadata metadata) {
 
 std::int64_t Pass::length() const { return axes_of(input_.wire.bounds()).at(axis_).length; }
 
-std::int64_t Pass::noted_length() const {
-  // With the root of the line's length, a scan's work-item reads about as many notes as voxels at worst.
-  constexpr std::int64_t least_scanned = 32;
-  return place_.is_first ? std::max(static_cast<std::int64_t>(std::sqrt(length())), least_scanned) : fan_out;
+std::int64_t Pass::notes_of_line() const {
+  if (!place_.is_first) return divide_up(length(), fan_out);
+  const std::vector<std::int32_t> levels = tree_levels(length());
+  return std::reduce(levels.begin(), levels.end());
 }
 
 Region Pass::cells_of(const Region& job, std::int64_t cell_length) const {
@@ -46,42 +53,55 @@ AreaLayout Pass::layout() const {
   constexpr double work = 60;
   const Format squares{.colours = metric_.words, .light = Light::data, .type = SampleType::u32};
   const Format distances{.colours = 1, .light = Light::data};
-  const std::int64_t note_bytes = (place_.is_first ? 2 : 1) * position_bytes;
-  const std::int64_t notes_of_line = divide_up(length(), noted_length());
+  const std::int64_t note_bytes = notes_of_line() * std::int64_t{sizeof(std::int32_t)};
   return {.inputs = {input_},
           .outputs = {{input_.wire.bounds(), place_.is_last ? distances : squares,
                        metadata_of_distances(input_.wire.metadata())}},
           .work = work,
-          .device_scratch_bytes = static_cast<std::size_t>(divide_up(notes_of_line * note_bytes, length())),
+          .device_scratch_bytes = static_cast<std::size_t>(divide_up(note_bytes, length())),
           .uncut = {axis_ == 0, axis_ == 1, axis_ == 2},
           .host_scratch_bytes = sizeof(std::int64_t) + sizeof(Parabola),
           .integers_as_bits = true};
 }
 
-void Pass::cl_process(ClJob& job) const {
-  const std::int64_t note_count = cells_of(job.region(), noted_length()).pixels();
-  const ClBuffer notes = job.scratch(note_count * (place_.is_first ? 2 : 1) * position_bytes);
-  const auto launch = [&](std::string_view kernel, std::int64_t cell_length) {
-    const Region grid = cells_of(job.region(), cell_length);
-    const Cells cells{static_cast<std::int32_t>(axis_), static_cast<std::int32_t>(cell_length),
-                      static_cast<std::int32_t>(grid.width), static_cast<std::int32_t>(grid.height),
-                      static_cast<std::int32_t>(grid.depth)};
-    job.launch({.source = kernels::distance,
-                .kernel = kernel,
-                .defines = {{"WORDS", metric_.words}, {"FAN_OUT", fan_out}, {"COLOURS", input_.format.colours}},
-                .items = {grid.width, grid.height, grid.depth}},
-               {cells, notes, metric_.weights.at(axis_), place_.is_last ? metric_.unit : 0.0f});
-  };
+template <class... Arguments>
+void Pass::launch(ClJob& job, std::string_view kernel, std::int64_t cell_length, const Arguments&... arguments) const {
+  const Region grid = cells_of(job.region(), cell_length);
+  std::array<std::int32_t, 5> cells{};
+  std::ranges::copy(std::array{std::min(cell_length, length()), grid.width, grid.height, grid.depth, notes_of_line()},
+                    cells.begin());
+  job.launch({.source = kernels::distance,
+              .kernel = kernel,
+              .defines = {{"AXIS", static_cast<std::int64_t>(axis_)},
+                          {"WORDS", metric_.words},
+                          {"COLOURS", input_.format.colours},
+                          {"FAN_OUT", fan_out}},
+              .items = {grid.width, grid.height, grid.depth}},
+             {cells, arguments...});
+}
 
-  if (place_.is_first) {
-    launch("note_zeros", noted_length());
-    launch("scan_for_zeros", noted_length());
-    return;
+void Pass::cl_process(ClJob& job) const {
+  const std::int64_t lines = job.region().pixels() / length(), weight = metric_.weights.at(axis_);
+  const ClBuffer notes = job.scratch(lines * notes_of_line() * sizeof(std::int32_t));
+  const float unit = place_.is_last ? metric_.unit : 0;
+
+  if (!place_.is_first) {
+    std::int64_t stride = 1;
+    while (stride * fan_out < length()) stride *= fan_out;
+    for (; stride > 1; stride /= fan_out) launch(job, "note_nearest", stride, notes, weight);
+    return launch(job, "find_nearest", 1, notes, weight, unit);
   }
-  std::int64_t stride = 1;
-  while (stride * fan_out < length()) stride *= fan_out;
-  for (; stride > 1; stride /= fan_out) launch("note_nearest", stride);
-  launch("search_for_nearest", 1);
+
+  std::int64_t voxels_of_word = word_bits;
+  launch(job, "note_zeros", voxels_of_word, notes);
+  std::int32_t first = 0;
+  for (const std::int32_t words : tree_levels(length())) {
+    if (words > 1) launch(job, "note_words", voxels_of_word *= word_bits, notes, first, words);
+    first += words;
+  }
+  // Some drivers launch at most 65535 groups along y or z.
+  constexpr std::int64_t most_cells = 32768;
+  launch(job, "find_zeros", axis_ == 0 ? 1 : divide_up(length(), most_cells), notes, weight, unit);
 }
 
 }  // namespace kiln::distance

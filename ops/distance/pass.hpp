@@ -28,10 +28,14 @@ public:
 private:
   /// Of a line.
   std::int64_t length() const;
-  /// A device cuts each line into cells of this many voxels, and keeps a note of each.
-  std::int64_t noted_length() const;
-  /// A job's region, with one voxel in the place of each cell of this length.
+  /// A job's region, with one voxel in the place of each cell of this length along the line.
   Region cells_of(const Region& job, std::int64_t cell_length) const;
+
+  /// How many 32-bit notes the kernels keep for each line.
+  std::int64_t notes_of_line() const;
+  /// Launches a kernel with a work-item for each cell. `arguments` are those that follow its Cells.
+  template <class... Arguments>
+  void launch(ClJob& job, std::string_view kernel, std::int64_t cell_length, const Arguments&... arguments) const;
 
   Reading input_;
   std::size_t axis_;

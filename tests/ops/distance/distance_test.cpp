@@ -50,10 +50,10 @@ Node physical_distance(const Image& mask, const Metadata& metadata) {
 }  // namespace
 
 TEST_CASE("distance is the rounded root of the least square, in any tiles", "[distance]") {
-  // Each axis is the longest once. Lines of over 64 voxels take three rounds of a device's search.
+  // Each axis comes first once. Lines of over 64 voxels take three rounds of a device's search.
   const auto [bounds, share] = GENERATE(table<Region, double>({{{-3, 2, 1, 70, 9, 11}, 0.002},
                                                                {{0, -40, 0, 67, 75, 1}, 0.001},
-                                                               {{5, 0, -9, 10, 8, 37}, 0.01},
+                                                               {{5, 0, -9, 9, 1, 80}, 0.01},
                                                                {{0, 0, 0, 13, 12, 7}, 0.4},
                                                                {{4, 4, 0, 1, 100, 1}, 0.03}}));
   CAPTURE(to_string(bounds));
@@ -71,9 +71,10 @@ TEST_CASE("distance is the rounded root of the least square, in any tiles", "[di
 }
 
 TEST_CASE("distance stays exact where squares outgrow a float, and one word", "[distance]") {
-  const Region bounds = GENERATE(Region{0, 0, 0, 9000, 5, 1}, Region{0, 0, 0, 3, 70000, 1});
-  const Node node = Graph{}.source(mask_with(bounds, {{0, 0, 0}})).then("distance");
-  const Image expected = make_image(bounds, scalar_data, distance_to({{0, 0, 0}}));
+  const Region bounds = GENERATE(Region{0, 0, 0, 12000, 5, 1}, Region{0, 0, 0, 3, 40000, 1});
+  const std::vector<Point> zeros{{0, 0, 0}, {bounds.width * 9 / 10, bounds.height * 9 / 10, 0}};
+  const Node node = Graph{}.source(mask_with(bounds, zeros)).then("distance");
+  const Image expected = make_image(bounds, scalar_data, distance_to(zeros));
   for (const Backend& backend : {cpu(), backends().back()}) {
     CAPTURE(to_string(bounds), backend);
     CHECK(difference(backend.render(node), expected) == 0);
