@@ -75,6 +75,19 @@ constexpr Flag flag_table[]{
      [](Call& call, Text /*text*/) { call.skip_existing = true; }},
     {port_flag, "--port", "N", "The port to serve on; by default a free one",
      [](Call& call, Text text) { call.port = static_cast<int>(parse_count(text, 0, 65535)); }},
+    {stats_flags, "--histogram", "BINS",
+     "Also count the samples in this many equal bins, from the minimum to the maximum",
+     [](Call& call, Text text) { call.histogram_bins = parse_count(text, 1, 1 << 20); }},
+    {stats_flags, "--percentiles", "LIST", "Also show these percentiles, as 1,50,99",
+     [](Call& call, Text text) { call.percentiles = parse_percents(text); }},
+    {compare_flags, "--tolerance", "ERROR",
+     "The largest error that counts as no difference, in the first image's units",
+     [](Call& call, Text text) { call.tolerance = parse_amount(text); }},
+    {compare_flags, "--data-range", "RANGE", "The range for PSNR and SSIM; by default that of the first image",
+     [](Call& call, Text text) {
+       call.data_range = parse_amount(text);
+       if (call.data_range == 0) throw UsageError("it must be above 0");
+     }},
     {dot_flag, "--dot", nullptr, "Print a diagram for Graphviz", [](Call& call, Text /*text*/) { call.dot = true; }},
     {json_flag, "--json", nullptr, "Print JSON", [](Call& call, Text /*text*/) { call.json = true; }},
     {syntax_flag, "--chain", nullptr, "Print a chain instead of XML",

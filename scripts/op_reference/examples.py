@@ -29,7 +29,7 @@ class Example:
 
     @property
     def saves(self) -> bool:
-        return any(word.endswith("save") for word in self.chain.split())
+        return any(word.endswith("save") or word == "measure" for word in self.chain.split())
 
     @property
     def command(self) -> str:

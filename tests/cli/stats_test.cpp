@@ -27,6 +27,22 @@ TEST_CASE("stats keeps a small deviation about a large mean, and leaves out NaN"
              Mentions("\"mean\": 16000000.0") && Mentions("\"deviation\": 1.0") && Mentions("\"not_finite\": 4"));
 }
 
+TEST_CASE("stats adds percentiles and a histogram of the finite samples", "[volume][stats]") {
+  const Program kiln;
+  kiln.folder.write("in.nrrd", volume_of("9 -1 nan 4 4 inf 0.5 1e-30"));
+  CHECK_THAT(kiln("stats in.nrrd --percentiles 20,50,100 --histogram 2").out,
+             Mentions("infinite\n\n"
+                      "channel     percentile          value\n"
+                      "0                   20          1e-30\n"
+                      "0                   50           2.25\n"
+                      "0                  100              9\n\n"
+                      "channel           from             to          count\n"
+                      "0                   -1              4              3\n"
+                      "0                    4              9              3\n"));
+  CHECK(kiln("stats in.nrrd --percentiles 1,101").status == 2);
+  CHECK(kiln("stats in.nrrd --histogram 0").status == 2);
+}
+
 TEST_CASE("stats names the channels of colour, which it gives in linear light", "[volume][stats]") {
   const Program kiln;
   const Outcome outcome = kiln("stats -- color value=rgba(0.25,0.5,1,0.5) crop width=3 height=2");

@@ -92,6 +92,18 @@ std::vector<Route> routes() {
        {5, 3, 1},
        "clear_cells, accumulate FOLD=0 LOCAL_WORDS=0, finish_reduction, set_constants, point_program",
        "accumulate FOLD=0 64x4"},
+      {"threshold method=otsu",
+       {.colours = 2, .light = Light::data},
+       {66, 5, 1},
+       "copy_ranges, clear_counts, count_samples SLOTS=0, store_values",
+       "count_samples SLOTS=4096 64x4"},
+      {"clahe size=3", scalar_data, {7, 5, 6}, "count_samples, apply_curves RGB=0", "count_samples SLOTS=4096"},
+      {"clahe size=3", encoded_rgba, {7, 5, 1}, "apply_curves RGB=1"},
+
+      {"nop id=scan threshold value=0.5 measure aux=[ ref=scan ]",
+       scalar_data,
+       {5, 3, 2},
+       "clear_rows, tally_labels INTENSITIES=1, gather_rows"},
 
       {"resize width=4 height=7",
        rgba,
