@@ -25,7 +25,9 @@ F windowed(F value, const WindowEnds<F>& ends) {
   // The exact quotient would slow a GPU by a third. The quick one may fall just short of 1, so white is found without
   // it.
   const F offset = value - low, width = high - low, share = quick_quotient(offset, width);
-  return where(share > 0 && (abs(width) > 0 || !has_high), where(abs(offset) < abs(width), min(share, 1), 1), 0);
+  // No two tests are joined by && or ||, which GCC 12 would work out lane by lane under AVX-512.
+  const F beyond = where(abs(width) > 0, F{1}, 1 - ends.has_high);
+  return where(share > 0, where(abs(offset) < abs(width), min(share, 1), beyond), 0);
 }
 
 /// One end of the window, as the parameters describe it.
