@@ -44,6 +44,10 @@ typedef struct {
 
 static inline uint item_index(void) { return get_global_id(1) * get_global_size(0) + get_global_id(0); }
 
+static inline uint item_count(void) { return get_global_size(0) * get_global_size(1); }
+
+#define FOR_EACH_CELL(cell) for (uint cell = setup.begin + item_index(); cell < setup.end; cell += item_count())
+
 static inline int3 voxel_of(Setup setup, uint cell) {
   const uint z = cell / setup.slice, rest = cell - z * setup.slice, y = rest / setup.row;
   return (int3)(setup.x + (int)(rest - y * setup.row), setup.y + (int)y, setup.z + (int)z);
@@ -64,53 +68,54 @@ static inline uint level_of(float height) {
 }
 
 __kernel void load_levels(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end) return;
-  const int3 at = voxel_of(setup, cell);
-  levels[cell] = box_holds(JOB, at.x, at.y, at.z) ? level_of(load(at.x, at.y, at.z)) : DRY;
+  FOR_EACH_CELL(cell) {
+    const int3 at = voxel_of(setup, cell);
+    levels[cell] = box_holds(JOB, at.x, at.y, at.z) ? level_of(load(at.x, at.y, at.z)) : DRY;
+  }
 }
 
 // Points each cell to the lowest among itself and its neighbours, and of those to the first.
 __kernel void drain(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end) return;
-  const uint level = levels[cell];
-  uint parent = SEA;
-  if (level != DRY) {
-    ulong lowest = upsample(level, cell);
-    FOR_EACH_NEIGHBOUR(k) {
-      const uint beside = cell + offsets[k];
-      lowest = min(lowest, upsample(levels[beside], beside));
+  FOR_EACH_CELL(cell) {
+    const uint level = levels[cell];
+    uint parent = SEA;
+    if (level != DRY) {
+      ulong lowest = upsample(level, cell);
+      FOR_EACH_NEIGHBOUR(k) {
+        const uint beside = cell + offsets[k];
+        lowest = min(lowest, upsample(levels[beside], beside));
+      }
+      if (label_at(PASS_IMAGES, setup, cell) == 0) parent = (uint)lowest;
     }
-    if (label_at(PASS_IMAGES, setup, cell) == 0) parent = (uint)lowest;
+    parents[cell] = parent;
   }
-  parents[cell] = parent;
 }
 
 // Follows each cell's parents for some steps, and writes where it got to in the spare word.
 #define STEPS_PER_JUMP 32
 __kernel void jump(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end) return;
-  uint reached = parents[cell];
-  if (reached == cell && cell != SEA) progress->rooted_sweep = setup.sweep;
-  for (int step = 1; reached != SEA; ++step) {
-    const uint above = parents[reached];
-    if (above == reached) break;
-    if (step == STEPS_PER_JUMP) {
-      progress->short_sweep = setup.sweep;
-      break;
+  FOR_EACH_CELL(cell) {
+    uint reached = parents[cell];
+    if (reached == cell && cell != SEA) progress->rooted_sweep = setup.sweep;
+    for (int step = 1; reached != SEA; ++step) {
+      const uint above = parents[reached];
+      if (above == reached) break;
+      if (step == STEPS_PER_JUMP) {
+        progress->short_sweep = setup.sweep;
+        break;
+      }
+      reached = above;
     }
-    reached = above;
+    spare[cell] = reached;
   }
-  spare[cell] = reached;
 }
 
 __kernel void clear_passes(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end || cell == SEA || parents[cell] != cell) return;
-  PASS_LEVEL(cell) = DRY;
-  PASS_ROOT(cell) = ~0u;
+  FOR_EACH_CELL(cell) {
+    if (cell == SEA || parents[cell] != cell) continue;
+    PASS_LEVEL(cell) = DRY;
+    PASS_ROOT(cell) = ~0u;
+  }
 }
 
 // The lowest pass from a cell out of its lake, with its level in the high word and the root beyond it in the low one.
@@ -128,53 +133,56 @@ static inline ulong lowest_pass(Setup setup, __constant int* offsets, __global c
 
 // Atomic operations on 64 bits are optional, so the two halves of a lake's lowest pass are found in turn.
 __kernel void find_pass_levels(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end || parents[cell] == SEA) return;
-  const uint level = lowest_pass(setup, offsets, levels, parents, cell) >> 32;
-  if (level != DRY) atomic_min(&PASS_LEVEL(parents[cell]), level);
+  FOR_EACH_CELL(cell) {
+    if (parents[cell] == SEA) continue;
+    const uint level = lowest_pass(setup, offsets, levels, parents, cell) >> 32;
+    if (level != DRY) atomic_min(&PASS_LEVEL(parents[cell]), level);
+  }
 }
 
 __kernel void find_pass_roots(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end || parents[cell] == SEA) return;
-  const uint root = parents[cell], level = PASS_LEVEL(root);
-  if (level == DRY || levels[cell] > level) return;
-  const ulong pass = lowest_pass(setup, offsets, levels, parents, cell);
-  if (pass >> 32 == level) atomic_min(&PASS_ROOT(root), (uint)pass);
+  FOR_EACH_CELL(cell) {
+    if (parents[cell] == SEA) continue;
+    const uint root = parents[cell], level = PASS_LEVEL(root);
+    if (level == DRY || levels[cell] > level) continue;
+    const ulong pass = lowest_pass(setup, offsets, levels, parents, cell);
+    if (pass >> 32 == level) atomic_min(&PASS_ROOT(root), (uint)pass);
+  }
 }
 
 // Fills each lake to its lowest pass, and joins it to what lies beyond. A lake without a pass is left dry.
 __kernel void overflow(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end || parents[cell] == SEA) return;
-  const uint root = parents[cell], level = PASS_LEVEL(root);
-  if (levels[cell] < level) levels[cell] = level;
-  if (root != cell) return;
-  // Of two lakes that choose each other, the first stays a root.
-  const uint beyond = level == DRY ? SEA : PASS_ROOT(root);
-  if (beyond < root || PASS_ROOT(beyond) != root) parents[cell] = beyond;
+  FOR_EACH_CELL(cell) {
+    if (parents[cell] == SEA) continue;
+    const uint root = parents[cell], level = PASS_LEVEL(root);
+    if (levels[cell] < level) levels[cell] = level;
+    if (root != cell) continue;
+    // Of two lakes that choose each other, the first stays a root.
+    const uint beyond = level == DRY ? SEA : PASS_ROOT(root);
+    if (beyond < root || PASS_ROOT(beyond) != root) parents[cell] = beyond;
+  }
 }
 
 // From here on the spare words are the steps. Until `point_upstream`, the room of the parents holds the queue.
 
 // Sets the steps of markers and inlets, and queues those that have a neighbour on their level.
 __kernel void find_inlets(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end) return;
-  const uint level = levels[cell];
-  uint steps = UNREACHED;
-  if (level != DRY) {
-    uint lowest = DRY;
-    bool on_plateau = false;
-    FOR_EACH_NEIGHBOUR(k) {
-      const uint beside = levels[cell + offsets[k]];
-      lowest = min(lowest, beside);
-      on_plateau |= beside == level;
+  FOR_EACH_CELL(cell) {
+    const uint level = levels[cell];
+    uint steps = UNREACHED;
+    if (level != DRY) {
+      uint lowest = DRY;
+      bool on_plateau = false;
+      FOR_EACH_NEIGHBOUR(k) {
+        const uint beside = levels[cell + offsets[k]];
+        lowest = min(lowest, beside);
+        on_plateau |= beside == level;
+      }
+      steps = label_at(PASS_IMAGES, setup, cell) != 0 ? AT_MARKER : lowest < level ? AT_INLET : UNREACHED;
+      if (on_plateau && steps != UNREACHED) parents[atomic_inc(&progress->tail)] = cell;
     }
-    steps = label_at(PASS_IMAGES, setup, cell) != 0 ? AT_MARKER : lowest < level ? AT_INLET : UNREACHED;
-    if (on_plateau && steps != UNREACHED) parents[atomic_inc(&progress->tail)] = cell;
+    spare[cell] = steps;
   }
-  spare[cell] = steps;
 }
 
 // Says whether this call is the first to reach a neighbour on a cell's level, and if so gives it its steps.
@@ -188,7 +196,7 @@ static inline bool reaches(__global const uint* levels, __global uint* steps, ui
 #define MOST_TURNS 8192
 __kernel void cross_narrow_fronts(IMAGES, FLOOD) {
   __local uint tail;
-  const uint item = item_index(), items = get_global_size(0) * get_global_size(1);
+  const uint item = item_index(), items = item_count();
   const uint widest = max(MOST_TURNS_PER_FRONT * items / setup.neighbours, 1u);
   uint begin = progress->end, end = progress->tail, fronts = progress->fronts + 1;
   if (item == 0) tail = end;
@@ -213,8 +221,8 @@ __kernel void cross_narrow_fronts(IMAGES, FLOOD) {
 }
 
 __kernel void cross_wide_front(IMAGES, FLOOD) {
-  const uint end = progress->end, fronts = progress->fronts, items = get_global_size(0) * get_global_size(1);
-  for (uint i = progress->begin + item_index(); i < end; i += items) {
+  const uint end = progress->end, fronts = progress->fronts;
+  for (uint i = progress->begin + item_index(); i < end; i += item_count()) {
     const uint cell = parents[i];
     // The queue grows once for each cell, and not for each neighbour.
     uint reached = 0;
@@ -229,25 +237,25 @@ __kernel void cross_wide_front(IMAGES, FLOOD) {
 
 // Points each cell to the neighbour that the water reaches first. Markers are roots.
 __kernel void point_upstream(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end) return;
-  uint parent = levels[cell] == DRY ? SEA : cell;
-  if (parent != SEA && spare[cell] != AT_MARKER) {
-    ulong earliest = ULONG_MAX;
-    FOR_EACH_NEIGHBOUR(k) {
-      const uint beside = cell + offsets[k];
-      const ulong time = upsample(levels[beside], spare[beside]);
-      if (time < earliest) parent = beside;
-      earliest = min(earliest, time);
+  FOR_EACH_CELL(cell) {
+    uint parent = levels[cell] == DRY ? SEA : cell;
+    if (parent != SEA && spare[cell] != AT_MARKER) {
+      ulong earliest = ULONG_MAX;
+      FOR_EACH_NEIGHBOUR(k) {
+        const uint beside = cell + offsets[k];
+        const ulong time = upsample(levels[beside], spare[beside]);
+        if (time < earliest) parent = beside;
+        earliest = min(earliest, time);
+      }
     }
+    parents[cell] = parent;
   }
-  parents[cell] = parent;
 }
 
 __kernel void store_labels(IMAGES, FLOOD) {
-  const uint cell = setup.begin + item_index();
-  if (cell >= setup.end) return;
-  const uint root = parents[cell];
-  const int3 at = voxel_of(setup, cell);
-  store(at.x, at.y, at.z, as_float(root == SEA ? 0 : label_at(PASS_IMAGES, setup, root)));
+  FOR_EACH_CELL(cell) {
+    const uint root = parents[cell];
+    const int3 at = voxel_of(setup, cell);
+    store(at.x, at.y, at.z, as_float(root == SEA ? 0 : label_at(PASS_IMAGES, setup, root)));
+  }
 }

@@ -96,10 +96,12 @@ private:
   void for_each_cell(std::string_view kernel) {
     // It keeps a launch short on a slow device.
     constexpr std::int64_t cells_per_launch = 1 << 24;
+    // Most cells take so little work that starting a work-item for each would cost more.
+    constexpr std::int64_t cells_per_item = 16;
     for (std::int64_t begin = 0; begin < count_; begin += cells_per_launch) {
       setup_.begin = static_cast<std::uint32_t>(begin);
       setup_.end = static_cast<std::uint32_t>(std::min(begin + cells_per_launch, count_));
-      launch(kernel, setup_.end - setup_.begin);
+      launch(kernel, divide_up(setup_.end - setup_.begin, cells_per_item));
     }
   }
 
