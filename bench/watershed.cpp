@@ -24,7 +24,7 @@ void time_watershed(Bench& bench) {
   for (const std::string& name : {within_blobs, everywhere}) {
     Work work = chain_of(name, input, [&](const Node& in) {
       const auto computed = [&](const std::string& formula) { return in.then("expression", {{"formula", formula}}); };
-      const Node labels = computed("-in[0]").then("watershed", {{"aux", computed("in[1]")}});
+      Node labels = computed("-in[0]").then("watershed", {{"aux", computed("in[1]")}});
       if (name == within_blobs) labels.set({"mask", computed(fmt::format("in[0] > {}", blobs_threshold))});
       return labels;
     });

@@ -27,7 +27,7 @@ typedef struct {
   uint short_sweep, rooted_sweep, begin, end, tail, fronts;
 } Progress;
 
-#define FLOOD                                                                                          \
+#define FLOOD \
   Setup setup, __constant int *offsets, __global uint *levels, __global uint *parents, \
       __global uint *spare, __global Progress *progress
 

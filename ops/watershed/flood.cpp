@@ -1,6 +1,6 @@
 #include "ops/watershed/flood.hpp"
 
-#include <kiln/engine/interval.hpp>
+#include <cmath>
 
 namespace kiln::watershed {
 
@@ -12,10 +12,10 @@ Flood::Flood(Reading heights, Markers markers, ImageInfo labels, int connectivit
 
 AreaLayout Flood::layout() const {
   // Either device keeps three words for each cell, and passes over them a few dozen times.
-  constexpr std::int64_t bytes_per_cell = 3 * sizeof(std::uint32_t);
+  constexpr double bytes_per_cell = 3 * sizeof(std::uint32_t);
   constexpr double work_per_neighbour = 40;
-  const auto scratch_bytes =
-      static_cast<std::size_t>(divide_up(bytes_per_cell * cells_.box().pixels(), cells_.voxels().pixels()));
+  const double cells_per_voxel = static_cast<double>(cells_.count()) / static_cast<double>(cells_.voxels().pixels());
+  const auto scratch_bytes = static_cast<std::size_t>(std::ceil(bytes_per_cell * cells_per_voxel));
   return {.inputs = {heights_, markers_.reading},
           .outputs = {labels_},
           .work = work_per_neighbour * static_cast<double>(cells_.offsets().size()),
