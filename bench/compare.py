@@ -24,6 +24,7 @@ PREVIEW = Path(__file__).parent / "preview.js"
 # These run only when --only starts with their name.
 SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
 CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES = "catalogue", "batch", "cluster", "codecs", "devices"
+MEASURING = "measuring"
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -88,7 +89,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
-                             + ", ".join((CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES, *SUITES_WITHOUT_PEERS)))
+                             + ", ".join((CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES, MEASURING, *SUITES_WITHOUT_PEERS)))
     parser.add_argument("--photo", type=Path, help="a JPEG for the commands and the preview; by default one is made")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")
