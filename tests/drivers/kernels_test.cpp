@@ -84,6 +84,11 @@ std::vector<Route> routes() {
        "spectrum_columns GROUP=1, spectrum_rows, survey_windows, plan_finishes, forward_columns, forward_rows, "
        "convolve_depth, inverse_rows, inverse_columns GROUP=1"},
       {convolution_by("14x31x1", 14 * 31, "1"), grey_alpha, {2, 1, 1}, "convolve_rows", "convolve_rows GROUP=256"},
+      {"nop id=heights watershed aux=[ ref=heights threshold value=0.9 ]",
+       scalar_data,
+       {6, 4, 2},
+       "load_levels, drain, jump, clear_passes, find_pass_levels, find_pass_roots, overflow, find_inlets, "
+       "cross_narrow_fronts, cross_wide_front, point_upstream, store_labels"},
       {"slice axis=x", scalar_data, {3, 4, 2}, "turn"},
       {"project mode=mean", scalar_data, {3, 2, 4}, "project SAMPLES=0"},
       {"project", {.colours = 1, .light = Light::data, .type = SampleType::u32}, {3, 2, 4}, "project SAMPLES=2"},
