@@ -1,6 +1,5 @@
 """The work of components.cpp, for any library with SciPy's interface."""
 
-import sys
 from types import ModuleType
 from typing import Callable
 
@@ -23,8 +22,7 @@ def speckles() -> NDArray[numpy.uint8]:
 
 
 def time_components(who: str, arrays: ModuleType, ndimage: ModuleType, wait: Callable[[], object]) -> None:
-    asked_for = len(sys.argv) > 2 and sys.argv[2].startswith("measuring")
-    if not asked_for or not any(map(wanted, (BLOBS, CORNERS, NOISE, HOLES))):
+    if not any(map(wanted, (BLOBS, CORNERS, NOISE, HOLES))):
         return
     mask, labels = arrays.asarray(blobs_mask()), arrays.empty(SHAPE, arrays.int32)
     report(BLOBS, who, lambda: (ndimage.label(mask, output=labels), wait()))

@@ -1,6 +1,5 @@
 """The work of histograms.cpp, for any library with NumPy's interface."""
 
-import sys
 from functools import cache, partial
 from types import ModuleType
 from typing import Any, Callable
@@ -23,7 +22,7 @@ def time_on_scans(name: str, who: str, arrays: ModuleType, run: Callable[[Any], 
     """`run` must wait for its result."""
     for sample_type in ("u16", "f32"):
         work = f"measuring: {name}, {sample_type}"
-        if sys.argv[-1].startswith("measuring") and wanted(work):
+        if wanted(work):
             report(work, who, partial(run, scan(arrays, sample_type)))
 
 

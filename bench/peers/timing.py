@@ -9,10 +9,13 @@ from typing import Callable
 ON_CPU = sys.argv[1] == "cpu"
 PICTURE_SIDE = 4096 if ON_CPU else 8192
 VOLUME_SIDE = 256 if ON_CPU else 512
+LONG_SUITE = "measuring"
 
 
 def wanted(work: str) -> bool:
-    return len(sys.argv) < 3 or sys.argv[2] in work
+    """The long suite of measuring runs only when TEXT starts with its name."""
+    only = sys.argv[2] if len(sys.argv) > 2 else ""
+    return only in work and only.startswith(LONG_SUITE) == work.startswith(LONG_SUITE)
 
 
 def seconds_of(run: Callable[[], object]) -> float:
