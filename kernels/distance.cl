@@ -1,8 +1,8 @@
 // The passes of ops/distance/pass.cpp. Each works along whole lines of AXIS, and keeps some notes for each line.
 //
-// The first pass looks for zeros. Its notes are a tree of words. The lowest level has a bit for each voxel, which is set
-// if that is zero. Each further level has a bit for each word below, which is set if any bit of that word is. A voxel
-// climbs the tree until it sees a zero, and then descends to it.
+// The first pass looks for zeros. Its notes are a tree of words. The lowest level has a bit for each voxel, which is
+// set if that is zero. Each further level has a bit for each word below, which is set if any bit of that word is. A
+// voxel climbs the tree until it sees a zero, and then descends to it.
 //
 // The other passes search each line for the voxel that offers the least square. A voxel that lies between two others
 // finds its answer between theirs. So a first round searches the whole line for a few voxels and notes their answers,
@@ -170,44 +170,55 @@ __kernel void find_zeros(IMAGES, Cells cells, __global const uint* notes, ulong 
   }
 }
 
-// The square that one voxel of a line offers to another.
-typedef struct {
-  Square square;
-  int from;
-} Offer;
-
-// The best offer to a work-item's voxel. Earlier rounds have noted where each voxel at a multiple of `noted` got its own.
-static inline Offer best_offer(IMAGES, Line line, __global const int* notes, int noted, Square weight) {
-  Offer best = {load_square(PASS_IMAGES, line, line.at), line.at};
-  if (best.square == 0) return best;
-
-  // Beyond this reach, the way alone is longer than the voxel's own offer. The margin covers the rounding of floats.
-  const float margin = 1.001f;
-  const int reach = fmin(sqrt((float)best.square / (float)weight) * margin, (float)line.length);
-  int low = max(line.at - reach, 0), high = min(line.at + reach, line.length - 1);
-  if (noted < line.length) {
-    const int before = line.at & -noted, after = before + noted;
-    low = max(low, notes[note_index(line, before / FAN_OUT)]);
-    if (after < line.length) high = min(high, notes[note_index(line, after / FAN_OUT)]);
-  }
-  for (int from = low; from <= high; ++from) {
-    const Square square = load_square(PASS_IMAGES, line, from) + square_of(weight, from - line.at);
-    best.from = square < best.square ? from : best.from;
-    best.square = min(square, best.square);
-  }
-  return best;
+// The first and the last voxel that can offer the least square to `at`, if earlier rounds have served the multiples of
+// `noted`.
+static inline int2 candidates_for(Line line, __global const int* notes, int at, int noted) {
+  int2 ends = (int2)(0, line.length - 1);
+  if (noted >= line.length) return ends;
+  const int before = at & -noted, after = before + noted;
+  ends.x = notes[note_index(line, before / FAN_OUT)];
+  if (after < line.length) ends.y = notes[note_index(line, after / FAN_OUT)];
+  return ends;
 }
 
+// One round but the last. It notes the answer for the first voxel of each cell.
 __kernel void note_nearest(IMAGES, Cells cells, __global int* notes, ulong weight) {
   if (!has_cell(cells)) return;
   const Line line = line_of(PASS_IMAGES, cells);
   const int noted = cells.length * FAN_OUT;
   if (noted < line.length && line.cell % FAN_OUT == 0) return;
-  notes[note_index(line, line.at / FAN_OUT)] = best_offer(PASS_IMAGES, line, notes, noted, weight).from;
+
+  Square least = load_square(PASS_IMAGES, line, line.at);
+  int nearest = line.at;
+  if (least > 0) {
+    // Beyond this reach, the way alone is longer than the voxel's own offer. The margin covers the rounding of floats.
+    const float margin = 1.001f;
+    const int reach = fmin(sqrt((float)least / (float)weight) * margin, (float)line.length);
+    const int2 ends = candidates_for(line, notes, line.at, noted);
+    for (int from = max(ends.x, line.at - reach); from <= min(ends.y, line.at + reach); ++from) {
+      const Square offer = load_square(PASS_IMAGES, line, from) + square_of(weight, from - line.at);
+      nearest = offer < least ? from : nearest;
+      least = min(offer, least);
+    }
+  }
+  notes[note_index(line, line.at / FAN_OUT)] = nearest;
 }
 
+// The last round. The FAN_OUT voxels of a cell have the same candidates, so each of those is read once for all.
 __kernel void find_nearest(IMAGES, Cells cells, __global const int* notes, ulong weight, float unit) {
   if (!has_cell(cells)) return;
   const Line line = line_of(PASS_IMAGES, cells);
-  store_square(PASS_IMAGES, line, line.at, best_offer(PASS_IMAGES, line, notes, FAN_OUT, weight).square, unit);
+  const int2 ends = candidates_for(line, notes, line.at, FAN_OUT);
+  Square least[FAN_OUT];
+#pragma unroll
+  for (int i = 0; i < FAN_OUT; ++i) least[i] = UNREACHED;
+  for (int from = ends.x; from <= ends.y; ++from) {
+    const Square square = load_square(PASS_IMAGES, line, from);
+#pragma unroll
+    for (int i = 0; i < FAN_OUT; ++i) least[i] = min(least[i], square + square_of(weight, from - line.at - i));
+  }
+#pragma unroll
+  for (int i = 0; i < FAN_OUT; ++i) {
+    if (line.at + i < line.length) store_square(PASS_IMAGES, line, line.at + i, least[i], unit);
+  }
 }

@@ -38,7 +38,9 @@ __kernel void fold_row(IMAGES, int greatest, Box held, int side) {
   const int item = get_local_id(0), y = get_global_id(1), z = get_global_id(2);
   const int stretch = ROW_ENTRIES - side + 1, x = get_group_id(0) * stretch, results = min(stretch, JOB.width - x);
 
-  for (int i = item; i < results + side - 1; i += ROW_GROUP) tables[0][i] = load(held.x + x + i, held.y + y, held.z + z);
+  for (int i = item; i < results + side - 1; i += ROW_GROUP) {
+    tables[0][i] = load(held.x + x + i, held.y + y, held.z + z);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   int run = 1, table = 0;
   for (; 4 * run < side; run *= 4, table = 1 - table) {

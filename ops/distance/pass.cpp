@@ -89,7 +89,7 @@ void Pass::cl_process(ClJob& job) const {
     std::int64_t stride = 1;
     while (stride * fan_out < length()) stride *= fan_out;
     for (; stride > 1; stride /= fan_out) launch(job, "note_nearest", stride, notes, weight);
-    return launch(job, "find_nearest", 1, notes, weight, unit);
+    return launch(job, "find_nearest", fan_out, notes, weight, unit);
   }
 
   std::int64_t voxels_of_word = word_bits;
