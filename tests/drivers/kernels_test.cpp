@@ -64,6 +64,11 @@ std::vector<Route> routes() {
       {"noise-spread", rgba, {5, 3, 1}, "noise_spread"},
 
       {"erode size=7x7x3 shape=ball", scalar_data, {5, 4, 2}, "fold"},
+      {"erode size=18x5x1", scalar_data, {5, 7, 1}, "sweep_block, fold", "fold_row"},
+      {"threshold value=0.1 distance",
+       scalar_data,
+       {34, 9, 1},
+       "note_zeros, note_words, find_zeros, note_nearest, find_nearest"},
       {"median size=3", scalar_data, {4, 3, 2}, "gather, merge_runs, slide, interleave", "select_by_network COUNT=27"},
       {"median size=19x19x1", scalar_data, {17, 2, 1}, "", "merge_runs, slide TEAM=8"},
       {"median-blur radius=1",
