@@ -59,6 +59,9 @@ double output_bytes_of(const Step& step) {
   return bytes;
 }
 
+/// Whether a step is uncut along the axis that tiles advance along, so that its first tile needs all of its input.
+bool cannot_stream(const Step& step) { return step.uncut.at(step.outputs.front().bounds.depth > 1 ? 2 : 1); }
+
 /// For each step, whether making its result again would cost more than holding it, even in a temporary file.
 std::vector<bool> costly_steps(const Steps& steps) {
   // About this much arithmetic takes as long as writing a byte to fresh memory or to a file, and reading it again.
@@ -71,8 +74,8 @@ std::vector<bool> costly_steps(const Steps& steps) {
     double chain = 0;
     if (step.is_needed() && !step.is_reduction()) {
       for (const StepInput& input : step.inputs) chain = std::max(chain, operations[input.from.owner]);
-      // An op with an uncut axis has its input held, so nothing is gained by running it again.
-      chain += std::ranges::count(step.uncut, true) > 0 ? HUGE_VAL : step_operations(step);
+      // An op that cannot stream has its input held, so no memory is saved by running it again.
+      chain += cannot_stream(step) ? HUGE_VAL : step_operations(step);
     }
     operations.push_back(chain);
     costly.push_back(chain > output_bytes_of(step) * operations_per_held_byte);
@@ -180,17 +183,20 @@ Holding order_reductions(Steps& steps, const Machine& machine, SpareMemory spare
   bool holds_large_images = false;
   for (Step& step : steps.all) step.waits_on_host = false;
   const std::vector<SweepSet> runs_in = sweeps_that_run(steps, last_sweep, [&](std::size_t step, std::size_t sweep) {
-    if (held_whole[sweep] || !costly[step]) return held_whole[sweep];
-    if (budget.try_reserve(to_hold[step])) return true;
-    holds_large_images = true;
-    steps.all[step].waits_on_host = !budget.try_reserve({.device = to_hold[step].device});
+    if (held_whole[sweep]) return true;
+    if (!costly[step]) return false;
+    // A costly image is held even without spare memory. The host can spill it, and the device cannot.
+    if (!budget.try_reserve(to_hold[step])) {
+      holds_large_images = true;
+      steps.all[step].waits_on_host = !budget.try_reserve({.device = to_hold[step].device});
+    }
     return true;
   });
 
   const std::size_t steps_before = steps.all.size();
   copy_for_sweeps(steps, runs_in);
   if (steps.all.size() > steps_before) find_regions(steps);
-  return {budget.is_used(), holds_large_images};
+  return {.takes_spare_memory = budget.is_used(), .large_images = holds_large_images};
 }
 
 }  // namespace kiln

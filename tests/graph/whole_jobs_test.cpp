@@ -55,6 +55,16 @@ TEST_CASE("among many sweeps a costly image is made once, and a cheap one again"
   CHECK(report.peak_device_bytes <= budget);
 }
 
+TEST_CASE("a cheap op with uncut axes is run again, unless it cannot stream", "[sweeps]") {
+  const bool needs_whole_depth = GENERATE(false, true);
+  const Node lines = plus_sum_with<7>(Graph{}.source(awkward_integers(job_bounds)),
+                                      {.uncut = {true, !needs_whole_depth, needs_whole_depth}});
+  Report report;
+  Engine{{.device = "cpu", .memory = 512 << 10}}.render(plus_sum(lines), {.report = &report, .trace = true});
+  CHECK(passes_of(report, 1, "compute") == (needs_whole_depth ? 1 : 2));
+  CHECK((report.spilled_bytes > 0) == needs_whole_depth);
+}
+
 TEST_CASE("an output that does not wait for the last sweep is made together with it", "[sweeps]") {
   const TemporaryFolder folder;
   const Image image = awkward_integers(job_bounds);
