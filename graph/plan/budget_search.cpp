@@ -32,6 +32,10 @@ std::uint64_t memory_limit_for(std::uint64_t peak, std::uint64_t budget) {
   return std::min(budget, std::max(2 * peak, peak + least_headroom));
 }
 
+/// The part of the host's budget that is not spent on speed alone. It is left for what no plan counts: the program
+/// itself, codecs, the scratch memory that threads keep, and tables that grow with what an op finds.
+std::uint64_t host_reserve_of(std::uint64_t budget) { return std::min(budget / 4, 128 * mebibyte); }
+
 /// How many times a task reads a tile. The time that it takes to make a schedule is in proportion to this.
 std::size_t reads_in(const Schedule& schedule) {
   std::size_t reads = 0;
@@ -142,36 +146,42 @@ bool BudgetSearch::prepare_another_try(Plan& plan) {
     sizing_.most_gathers *= more_gathers_each_try;
     return true;
   }
+
   const bool can_shrink =
       sizing_.scale > least_scale(plan.stages) && !shrinking_has_stalled(schedule) && !is_too_slow_to_refine(schedule);
   // Blocks that are cut any thinner are mostly margin, which is slower than spilling.
   const bool has_thin_blocks =
       (!can_shrink || sizing_.scale <= least_efficient_scale) && std::ranges::any_of(plan.stages, has_blocks_to_cut);
-  if (needed.host > budget_.host && has_thin_blocks && spill_all_outputs(plan)) return start_again();
+  if (needed.host > budget_.host && has_thin_blocks && spill_all_outputs(plan)) {
+    start_again();
+    return true;
+  }
   if (can_shrink && (!fits || is_worth_shrinking(plan))) {
     previous_ = {schedule.peak, schedule.tasks.size()};
     sizing_.scale /= 2;
     return true;
   }
-  if (fits) return false;
+  if (!fits) give_up_speed_for_memory(plan);
+  return !fits;
+}
 
-  previous_ = {};
+void BudgetSearch::give_up_speed_for_memory(Plan& plan) {
   if (sizing_.may_share_inputs && std::ranges::any_of(plan.stages, has_working_memory_on_host)) {
+    previous_ = {};
     sizing_ = {.scale = machine_.tile_scale, .most_gathers = gathers_at_worst, .may_share_inputs = false};
-    return true;
+    return;
   }
   // Spilling frees only the host's memory.
   if (least_needed_.host <= budget_.host) refuse(plan);
   const bool has_spilled = (may_spill_singly() && spill_largest_output(plan)) || spill_all_outputs(plan);
   if (!has_spilled) refuse(plan);
-  return start_again();
+  start_again();
 }
 
-bool BudgetSearch::start_again() {
+void BudgetSearch::start_again() {
   ++spills_;
   previous_ = {};
   sizing_ = {machine_.tile_scale};
-  return true;
 }
 
 bool BudgetSearch::undo_halving() {
@@ -187,7 +197,10 @@ void BudgetSearch::share_out_spare_memory(Plan& plan) const {
   std::uint64_t threads = machine_.threads;
   if (per_thread > 0) threads = std::min(threads, (budget_.host - peak.host) / per_thread);
   plan.threads = static_cast<int>(threads);
-  plan.memory_limit = {memory_limit_for(peak.host, budget_.host - threads * per_thread),
+
+  const std::uint64_t spare = budget_.host - peak.host - threads * per_thread;
+  plan.host_pool_limit = peak.host + spare - std::min(spare, host_reserve_of(budget_.host));
+  plan.memory_limit = {memory_limit_for(peak.host, plan.host_pool_limit),
                        memory_limit_for(peak.device, budget_.device)};
 }
 

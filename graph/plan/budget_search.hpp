@@ -28,8 +28,8 @@ public:
   /// Goes back to the tiles of the try before, and halves them no more. Returns false if they had not been halved.
   bool undo_halving();
 
-  /// Sets the threads and the memory limit of the final plan. Memory that the schedule does not need goes first to more
-  /// threads, and then to letting tasks run ahead.
+  /// Sets the threads and the memory limits of the final plan. Memory that the schedule does not need goes first to
+  /// more threads, then to a reserve for what no plan counts, and then to letting tasks run ahead.
   void share_out_spare_memory(Plan& plan) const;
 
 private:
@@ -44,8 +44,10 @@ private:
   bool is_worth_shrinking(const Plan& plan) const;
   bool shrinking_has_stalled(const Schedule& schedule) const;
   bool may_spill_singly() const;
-  /// Goes back to the largest tiles after a spill, and returns true.
-  bool start_again();
+  /// Applies the first of remedies 3 to 5 that is left, once smaller tiles no longer help. It throws if there is none.
+  void give_up_speed_for_memory(Plan& plan);
+  /// Goes back to the largest tiles after a spill.
+  void start_again();
   std::string culprit_in(const Plan& plan, bool on_device) const;
   [[noreturn]] void refuse(const Plan& plan) const;
 

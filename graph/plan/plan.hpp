@@ -17,6 +17,8 @@ struct Plan {
   Schedule schedule;
   /// The most memory that tiles may hold. What exceeds the schedule's peak lets tasks run ahead of their order.
   MemoryUse memory_limit;
+  /// The most host memory that tiles and idle buffers may take together. It is at least `memory_limit.host`.
+  std::uint64_t host_pool_limit = 0;
   /// The host memory that each thread may use besides tiles: see `count_working_memory`.
   std::uint64_t gather_bytes_per_thread = 0;
   /// Whether the pieces of a tile may share one copy of an input, which takes more memory than gathering their own.

@@ -4,11 +4,11 @@
 
 namespace kiln {
 
-Pool& HostPools::for_tiles(std::uint64_t memory_limit) {
+Pool& HostPools::for_tiles(std::uint64_t memory_limit, std::uint64_t pool_limit) {
   // Keeping idle buffers up to this size spares the next render its page faults.
   constexpr std::uint64_t kept_bytes = 256 << 20;
-  tiles_.set_limit(std::min(budget_, std::max(memory_limit, kept_bytes)) + cache_bytes_);
-  tiles_.limit_surplus(budget_ - memory_limit);
+  tiles_.set_limit(std::min(pool_limit, std::max(memory_limit, kept_bytes)) + cache_bytes_);
+  tiles_.limit_surplus(pool_limit - memory_limit);
   return tiles_;
 }
 

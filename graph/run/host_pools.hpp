@@ -11,10 +11,10 @@ namespace kiln {
 /// Only the first counts against the memory budget. It may be used from many threads.
 class HostPools {
 public:
-  HostPools(std::uint64_t budget, std::uint64_t cache_bytes) : budget_(budget), cache_bytes_(cache_bytes) {}
+  explicit HostPools(std::uint64_t cache_bytes) : cache_bytes_(cache_bytes) {}
 
-  /// The pool for tiles, with its limit set for a plan that may take this many bytes.
-  Pool& for_tiles(std::uint64_t memory_limit);
+  /// The pool for tiles, set up for a plan with this `Plan::memory_limit` and `Plan::host_pool_limit`.
+  Pool& for_tiles(std::uint64_t memory_limit, std::uint64_t pool_limit);
 
   Pool& for_results() { return results_; }
   /// Lets the pool keep enough idle buffers that results of this total size reuse the memory of earlier ones.
@@ -26,7 +26,7 @@ public:
 private:
   Pool::Allocate counted_allocation();
 
-  std::uint64_t budget_, cache_bytes_;
+  std::uint64_t cache_bytes_;
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
   Pool tiles_{counted_allocation()}, results_{counted_allocation()};
 };

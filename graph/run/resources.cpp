@@ -8,7 +8,7 @@ Resources::Resources(EngineOptions options, std::shared_ptr<Hardware> other_hard
     : settings(std::move(options)),
       hardware(other_hardware ? std::move(other_hardware) : real_hardware(settings)),
       threads(settings.options.threads),
-      host_pools(settings.options.memory, settings.options.cache),
+      host_pools(settings.options.cache),
       device(settings, *hardware),
       calibrator(settings, *hardware),
       history(*hardware),
@@ -84,7 +84,7 @@ RenderContext Resources::context_for(const Plan& plan) {
     // Transfers have queues of their own, so they would overtake the commands that the application has queued.
     if (device.shares_queue()) used->finish();
   }
-  return {.host_pool = host_pools.for_tiles(plan.memory_limit.host),
+  return {.host_pool = host_pools.for_tiles(plan.memory_limit.host, plan.host_pool_limit),
           .device = used,
           .cache = options.cache > 0 ? &cache : nullptr,
           .tuned_kernels = used != nullptr && settings.uses_tuned_kernels(used->info()),

@@ -65,6 +65,16 @@ TEST_CASE("a cheap op with uncut axes is run again, unless it cannot stream", "[
   CHECK((report.spilled_bytes > 0) == needs_whole_depth);
 }
 
+TEST_CASE("working ahead leaves a part of the budget to the rest of the process", "[sweeps]") {
+  const Format voxels{.colours = 1, .light = Light::data, .type = SampleType::u16};
+  const Node scan = Graph{}.source(ConstPixels::packed(nullptr, {0, 0, 0, 1024, 1024, 1024}, voxels));
+  const Node labels = scan.then("threshold", {{"method", "otsu"}}).then("label");
+  labels.then("measure");
+  const Explanation plan = Engine{{.device = "cpu", .memory = 512 << 20}}.explain(labels.graph());
+  CHECK(plan.least_host_bytes > 192 << 20);
+  CHECK(plan.most_host_bytes == 384 << 20);
+}
+
 TEST_CASE("an output that does not wait for the last sweep is made together with it", "[sweeps]") {
   const TemporaryFolder folder;
   const Image image = awkward_integers(job_bounds);
