@@ -19,6 +19,15 @@
 // Shares the indices below `count` among the items of a group.
 #define FOR_GROUP(i, count) for (uint i = get_local_id(0); i < (count); i += GROUP)
 
+// The same for a constant count, unrolled so that all of an item's loads from global memory are under way at once.
+#if GROUP > 1
+#define FOR_STRIP(i, count)                                                                          \
+  UNROLLED for (uint first_ = 0, i = get_local_id(0); first_ < (count); first_ += GROUP, i += GROUP) \
+    if (first_ + GROUP <= (count) || i < (count))
+#else
+#define FOR_STRIP FOR_GROUP
+#endif
+
 #define WINDOW_POINTS (WIDTH * HEIGHT)
 #define MOST_RADIX 8
 #define MOST_STAGES 5
@@ -144,7 +153,7 @@ INLINED void write_columns(__local const float2* strip, __global float2* to) {
 }
 
 INLINED void read_columns(__global const float2* from, __local float2* strip) {
-  FOR_GROUP(i, COLUMNS * HEIGHT) strip[i % HEIGHT * COLUMN_PITCH + i / HEIGHT] = from[i];
+  FOR_STRIP(i, COLUMNS * HEIGHT) strip[i % HEIGHT * COLUMN_PITCH + i / HEIGHT] = from[i];
 }
 
 INLINED void write_rows(__local const float2* strip, __global float2* to) {
@@ -152,7 +161,7 @@ INLINED void write_rows(__local const float2* strip, __global float2* to) {
 }
 
 INLINED void read_rows(__global const float2* from, __local float2* strip) {
-  FOR_GROUP(i, ROWS * WIDTH) strip[i] = from[i / ROWS * HEIGHT + i % ROWS];
+  FOR_STRIP(i, ROWS * WIDTH) strip[i] = from[i / ROWS * HEIGHT + i % ROWS];
 }
 
 // The column and the row of the image of spectra that hold the real part of a frequency. The imaginary part lies

@@ -89,7 +89,8 @@ INLINED void join_surveys(__local Survey* parts, __local float* darkest) {
 }
 
 // A group takes one window. Those of one slice run together, since they overlap.
-__kernel GROUPED void survey_windows(IMAGES, JobBlocks blocks, __global Survey* surveys) {
+__kernel GROUPED void survey_windows(IMAGES, JobBlocks blocks, float most_bright_for_each_dim,
+                                     __global Survey* surveys) {
   __local Survey parts[GROUP];
   __local float darkest[GROUP];
   const uint count = get_num_groups(0) / blocks.slices, stack = get_group_id(0) % count, z = get_group_id(0) / count;
@@ -110,7 +111,7 @@ __kernel GROUPED void survey_windows(IMAGES, JobBlocks blocks, __global Survey* 
 
   if (get_local_id(0) == 0) {
     Survey survey = parts[0];
-    if (all.non_zero - survey.non_zero > MOST_BRIGHT_FOR_EACH_DIM * survey.non_zero) survey = all;
+    if (all.non_zero - survey.non_zero > most_bright_for_each_dim * survey.non_zero) survey = all;
     if (survey.least > survey.greatest) survey.least = survey.greatest = 0.0f;
     survey.is_whole = all.is_whole;
     surveys[stack * blocks.slices + z] = survey;
@@ -248,6 +249,15 @@ __kernel GROUPED void convolve_depth(IMAGES, LAYER) {
   }
 }
 
+// A sample of a strip of columns that has been transformed back. The row is one of the real window.
+INLINED float unfolded(__local const float2* strip, Rotations rotations, uint column, uint row) {
+  const bool is_lower = row >= HEIGHT;
+  const uint y = is_lower ? row - HEIGHT : row;
+  const float2 twist = TWIST(rotations)[y];
+  const float2 folded = times(strip[y * COLUMN_PITCH + column], (float2)(twist.x, -twist.y));
+  return is_lower ? folded.y : folded.x;
+}
+
 // `results` holds the job's samples, channel by channel, until the last layer has made the last channel of a pixel.
 __kernel GROUPED void inverse_columns(IMAGES, LAYER, Rotations restrict rotations,
                                       __global const Finish* restrict finishes, float gain, __global float* results) {
@@ -260,6 +270,9 @@ __kernel GROUPED void inverse_columns(IMAGES, LAYER, Rotations restrict rotation
   const int2 least = max(start, (int2)(JOB.x, JOB.y)), end = (int2)(JOB.x + JOB.width, JOB.y + JOB.height);
   const int x = corner.x + column;
   const bool is_wanted = corner.x + COLUMNS > least.x && corner.x < end.x;
+  // An item takes some rows of one column, or none if that column is not wanted.
+  const int top = least.y + get_local_id(0) / COLUMNS, row_step = GROUP / COLUMNS;
+  const int bottom = x >= least.x && x < end.x ? min(end.y, corner.y + 2 * HEIGHT) : least.y;
   const bool is_first = (layers[block] & ((1 << layer) - 1)) == 0;
   const size_t job_pixels = (size_t)JOB.width * JOB.height * JOB.depth;
 
@@ -269,18 +282,19 @@ __kernel GROUPED void inverse_columns(IMAGES, LAYER, Rotations restrict rotation
       const Finish finish = finishes[stack * JOB.depth + z];
       read_columns(stacks + (size_t)(stack * blocks.slices + z) * WINDOW_POINTS + left * HEIGHT, strip);
       transform_columns(strip, rotations, true);
-      FOR_GROUP(i, COLUMNS * HEIGHT) {
-        const int row = i / COLUMNS;
-        const float2 twist = TWIST(rotations)[row];
-        const float2 folded = times(strip[row * COLUMN_PITCH + column], (float2)(twist.x, -twist.y)) * gain;
-        UNROLLED for (int part = 0; part < 2; ++part) {
-          const int y = corner.y + row + part * HEIGHT;
-          if (x < least.x || x >= end.x || y < least.y || y >= end.y) continue;
+      if (CHANNELS == 1 && layer == ORDINARY && is_first) {
+        // The usual case has a loop of its own, which has no branch and does not touch `results`.
+        for (int y = top; y < bottom; y += row_step) {
+          const float value = unfolded(strip, rotations, column, y - corner.y) * gain;
+          store_inside(x, y, JOB.z + z, (pixel)merge(ORDINARY, &finish, value, 0.0f));
+        }
+      } else {
+        for (int y = top; y < bottom; y += row_step) {
           __global float* samples = results + box_index(JOB, x - JOB.x, y - JOB.y, z);
           const float earlier = is_first ? 0.0f : samples[channel * job_pixels];
-          const float result = merge(layer, &finish, part == 0 ? folded.x : folded.y, earlier);
+          const float result = merge(layer, &finish, unfolded(strip, rotations, column, y - corner.y) * gain, earlier);
           if (layer == ORDINARY && channel == CHANNELS - 1) {
-            store(x, y, JOB.z + z, pixel_from(samples, job_pixels, result));
+            store_inside(x, y, JOB.z + z, pixel_from(samples, job_pixels, result));
           } else {
             samples[channel * job_pixels] = result;
           }

@@ -17,14 +17,14 @@ Region bounds_before(std::span<const Kernel> later_passes, Region bounds, Edge e
 
 }  // namespace
 
-Convolver::Convolver(Expansion& node, const Kernel& kernel, const Region& bounds, Edge edge, FaintResults faint)
+Convolver::Convolver(Expansion& node, const Kernel& kernel, const Region& bounds, Edge edge, Purpose purpose)
     : edge_(edge) {
   const std::vector<Kernel> lines = separated(kernel);
   const std::span<const Kernel> passes = lines.empty() ? std::span{&kernel, 1} : std::span{lines};
   for (std::size_t i = 0; i < passes.size(); ++i) {
     const Region covered = bounds_before(passes.subspan(i + 1), bounds, edge);
     if (!covered.empty() && FftKernel::suits(passes[i])) {
-      passes_.emplace_back(FftKernel{node, passes[i], covered, faint});
+      passes_.emplace_back(FftKernel{node, passes[i], covered, purpose});
     } else {
       passes_.emplace_back(DirectSum{passes[i], covered});
     }

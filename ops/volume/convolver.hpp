@@ -17,8 +17,7 @@ namespace kiln::volume {
 class Convolver {
 public:
   /// Every image will have these bounds, and be extended by this edge rule.
-  Convolver(Expansion& node, const Kernel& kernel, const Region& bounds, Edge edge,
-            FaintResults faint = FaintResults::zero);
+  Convolver(Expansion& node, const Kernel& kernel, const Region& bounds, Edge edge, Purpose purpose = Purpose::filter);
 
   /// Adds the steps that convolve an image, which they read in this format.
   Wire convolve(Expansion& node, Wire image, const Format& format) const;

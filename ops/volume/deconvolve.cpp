@@ -67,7 +67,7 @@ struct QuotientOrProduct {
   template <class F>
   static F channel(F image, F convolved, F divides) {
     // Where the blurred estimate is zero, the quotient only ever multiplies zeros. It must merely be finite.
-    const F quotient = where(convolved > 0, image / convolved, 0);
+    const F quotient = where(convolved > 0, quick_quotient(image, convolved), 0);
     const F result = where(divides != 0, quotient, image * convolved);
     // Dark parts of the estimate keep falling, and a processor is very slow at subnormal numbers.
     constexpr float negligible = 1e-30f;
@@ -101,9 +101,9 @@ struct Deconvolve {
     const Kernel psf = checked_psf(node), flipped = psf.flipped();
     const Region& bounds = node.input().bounds();
     const auto edge = node.params().choice<Edge>("abyss-policy");
-    const Convolver blur{node, psf, bounds, edge, FaintResults::raised};
+    const Convolver blur{node, psf, bounds, edge, Purpose::deconvolution};
     const bool is_symmetric = std::ranges::equal(psf.weights(), flipped.weights());
-    const Convolver correlation = is_symmetric ? blur : Convolver{node, flipped, bounds, edge, FaintResults::raised};
+    const Convolver correlation = is_symmetric ? blur : Convolver{node, flipped, bounds, edge, Purpose::deconvolution};
 
     // Each formula passes on the alpha of its first image, so the result has the input's.
     const Format format = node.input().format().working(Light::linear, Alpha::premultiplied);

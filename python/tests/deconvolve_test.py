@@ -22,7 +22,8 @@ def richardson_lucy(image, psf, iterations, mode="reflect"):
 
 def deconvolve(image, psf, **params):
     axes = "zyx"[-image.ndim:]
-    return kiln.from_array(image, axes=axes).then("deconvolve", aux=kiln.from_array(psf, axes=axes), **params).to_array()
+    source, aux = (kiln.from_array(array, axes=axes) for array in (image, psf))
+    return source.then("deconvolve", aux=aux, **params).to_array()
 
 
 def psf_of(kind, shape, random):

@@ -13,6 +13,10 @@ constexpr std::array transform_lengths{16,  32,  48,  64,  80,   96,   128,  160
                                        384, 512, 640, 768, 1024, 1280, 1536, 2048, 2560, 3072};
 static_assert(transform_lengths.back() == Transform::longest);
 
+/// These leave room for a kernel around the blocks of an image whose sides are powers of two, but make few and long
+/// jobs. A single convolution would end with idle threads. In a deconvolution, they go on to the next.
+constexpr std::array deconvolution_lengths{144, 288, 576};
+
 /// The radix of the stage that splits a transform of this length.
 int radix_for(int length) {
   if (length % 5 == 0) return 5;
@@ -60,11 +64,15 @@ bool Blocks::can_hold(const Kernel::Size& kernel) {
   return kernel[0] <= widest && kernel[1] <= 2 * widest;
 }
 
-Blocks::Window Blocks::best_window(const Kernel::Size& kernel, const Region& bounds) {
+Blocks::Window Blocks::best_window(const Kernel::Size& kernel, const Region& bounds, Purpose purpose) {
+  std::vector lengths(transform_lengths.begin(), transform_lengths.end());
+  if (purpose == Purpose::deconvolution) {
+    lengths.insert(lengths.end(), deconvolution_lengths.begin(), deconvolution_lengths.end());
+  }
   Window best{};
   double least_cost = HUGE_VAL;
-  for (const int width : transform_lengths) {
-    for (const int folded_height : transform_lengths) {
+  for (const int width : lengths) {
+    for (const int folded_height : lengths) {
       const int height = 2 * folded_height;
       if (width < kernel[0] || height < kernel[1]) continue;
       if (const double cost = cost_of_window(width, height, kernel, bounds); cost < least_cost) {

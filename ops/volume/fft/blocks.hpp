@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/volume/fft/purpose.hpp"
 #include "ops/volume/kernel.hpp"
 
 #include <kiln/engine/region.hpp>
@@ -39,7 +40,8 @@ public:
   static bool can_hold(const Kernel::Size& kernel);
 
   /// Chooses the window that covers an image with the least work.
-  Blocks(const Kernel::Size& kernel, const Region& bounds) : Blocks(kernel, bounds, best_window(kernel, bounds)) {}
+  Blocks(const Kernel::Size& kernel, const Region& bounds, Purpose purpose)
+      : Blocks(kernel, bounds, best_window(kernel, bounds, purpose)) {}
 
   int window_width() const { return rows.length; }
   int window_height() const { return 2 * columns.length; }
@@ -62,7 +64,7 @@ public:
 private:
   using Window = std::array<int, 2>;
 
-  static Window best_window(const Kernel::Size& kernel, const Region& bounds);
+  static Window best_window(const Kernel::Size& kernel, const Region& bounds, Purpose purpose);
   Blocks(const Kernel::Size& kernel, const Region& bounds, const Window& window);
 };
 

@@ -16,8 +16,8 @@ bool FftKernel::suits(const Kernel& kernel) {
          totals.magnitude >= 1 / most_magnitude;
 }
 
-FftKernel::FftKernel(Expansion& node, const Kernel& kernel, const Region& bounds, FaintResults faint)
-    : filter_(std::make_shared<const fft::Filter>(kernel, bounds, faint)),
+FftKernel::FftKernel(Expansion& node, const Kernel& kernel, const Region& bounds, Purpose purpose)
+    : filter_(std::make_shared<const fft::Filter>(kernel, bounds, purpose)),
       spectrum_(node.add_area<fft::Spectrum>(filter_)) {}
 
 Wire FftKernel::convolve(Expansion& node, const Reading& input) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/volume/fft/faint_results.hpp"
+#include "ops/volume/fft/purpose.hpp"
 #include "ops/volume/kernel.hpp"
 
 #include <kiln/engine/op.hpp>
@@ -26,7 +26,7 @@ public:
   static bool suits(const Kernel& kernel);
 
   /// Adds the step that transforms a kernel, which must suit. Every result will have these bounds.
-  FftKernel(Expansion& node, const Kernel& kernel, const Region& bounds, FaintResults faint = FaintResults::zero);
+  FftKernel(Expansion& node, const Kernel& kernel, const Region& bounds, Purpose purpose = Purpose::filter);
 
   /// Adds a step that computes the same as a Convolution.
   Wire convolve(Expansion& node, const Reading& input) const;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ops/volume/fft/blocks.hpp"
-#include "ops/volume/fft/faint_results.hpp"
+#include "ops/volume/fft/purpose.hpp"
 
 #include <vector>
 
@@ -20,13 +20,13 @@ struct FilterTotals {
   float non_zero;
   /// Whether any is negative, and whether all are whole numbers.
   int has_negative, is_whole;
-  /// Whether faint results are `FaintResults::raised`.
+  /// Whether faint results are raised: see Purpose.
   int raises_faint;
 };
 
 /// A kernel that is ready to be transformed, for images of some bounds. All the steps that use it share one.
 struct Filter {
-  Filter(const Kernel& kernel, const Region& bounds, FaintResults faint);
+  Filter(const Kernel& kernel, const Region& bounds, Purpose purpose);
 
   int depth() const { return blocks.kernel[2]; }
 
@@ -46,6 +46,9 @@ struct Filter {
   /// What the weights and the support are multiplied by, so that no transform of finite samples can overflow. They are
   /// powers of two. Undoing them is then exact, whether or not a compiler fuses that with an addition.
   float weight_scale, support_scale;
+  /// The bright samples of a window get a layer of their own only if they are at most this many for each dim one that
+  /// is not zero.
+  float most_bright_for_each_dim;
   /// The weights, times `weight_scale`. Their slices are in reverse order, which is that of the input slices that they
   /// apply to.
   std::vector<float> weights;

@@ -13,9 +13,6 @@ namespace {
 /// A window has bright samples if its greatest magnitude is this many times that of its darkest cell. No 8-bit picture
 /// has such a contrast, even in linear light. Cells of nothing but zeros do not count.
 constexpr float most_contrast = 0x1p14f;
-/// They must not be more than this many for each dim sample that is not zero. In noise, a few samples are dim by
-/// chance.
-constexpr float most_bright_for_each_dim = 32;
 /// A cell is this many samples below each other.
 constexpr int cell_height = 16;
 /// A bound on the rounding errors of a convolution, as a share of a bound on its results.
@@ -110,7 +107,7 @@ bool Survey::has(Layer layer) const {
   return layer == Layer::ordinary || limit < FLT_MAX;
 }
 
-Survey survey_of(const ConstFloats& window, Simd simd) {
+Survey survey_of(const ConstFloats& window, float most_bright_for_each_dim, Simd simd) {
   const auto within = [&](float limit) {
     std::pair<Survey, float> result;
     vectorised(simd, [&]<class F>() { result = survey_within<F>(window, limit); });

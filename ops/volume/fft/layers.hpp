@@ -69,8 +69,8 @@ struct Finish {
   int is_whole;
 };
 
-/// Surveys a window, which is one slice of one channel.
-Survey survey_of(const ConstFloats& window, Simd simd);
+/// Surveys a window, which is one slice of one channel. Filter explains the number.
+Survey survey_of(const ConstFloats& window, float most_bright_for_each_dim, Simd simd);
 
 /// `surveys` has one entry for each slice of the filter.
 Finish finish_of(const Filter& filter, std::span<const Survey> surveys);

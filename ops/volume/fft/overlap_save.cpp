@@ -53,7 +53,7 @@ void convolve_block(const Filter& filter, const ConstFloats& spectra, const Cons
   };
   // The ordinary layer is nearly always the only one, so it is transformed while its window is still in the cache.
   for (int z = 0; z < slices; ++z) {
-    surveys[z] = survey_of(slice_of(windows, z), simd);
+    surveys[z] = survey_of(slice_of(windows, z), filter.most_bright_for_each_dim, simd);
     put(Layer::ordinary, z);
   }
   std::vector<Finish> finishes(results);

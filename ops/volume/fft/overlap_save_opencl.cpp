@@ -27,7 +27,7 @@ struct JobBlocks {
 void OverlapSave::cl_process(ClJob& job) const {
   // Few windows have any layer but the ordinary one, and only the device knows which. The others are launched all the
   // same, but with about this many groups, which each take many slices. That many start and end in microseconds.
-  constexpr std::int64_t groups_of_rare_layer = 8192;
+  constexpr std::int64_t groups_of_rare_layer = 2048;
   constexpr std::int64_t most_groups = 65535;  // along y, on some drivers
   static const std::string source = std::string{kernels::fft}.append(kernels::fft_layers).append(kernels::fft_convolve);
 
@@ -58,7 +58,8 @@ void OverlapSave::cl_process(ClJob& job) const {
   const ClBuffer stacks = job.scratch(count * channels * slices * blocks.window_samples() * sizeof(float));
   const ClBuffer results = job.scratch(region.pixels() * channels * sizeof(float));
 
-  job.launch(program.groups("survey_windows", count * channels * slices), {grid, surveys});
+  job.launch(program.groups("survey_windows", count * channels * slices),
+             {grid, filter.most_bright_for_each_dim, surveys});
   job.launch(program.groups("plan_finishes", count),
              {grid, surveys, job.table(std::as_bytes(std::span{filter.slices})), filter.totals, finishes, layers});
 

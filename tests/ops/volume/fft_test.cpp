@@ -123,7 +123,7 @@ TEST_CASE("a window is split into layers for a dim area, but not for a few dim s
     });
     const std::vector<float> samples = values(window);
     const ConstFloats floats{samples.data(), window.info().bounds, 1, 64};
-    return volume::fft::survey_of(floats, best_simd()).has(volume::fft::Layer::bright);
+    return volume::fft::survey_of(floats, 32, best_simd()).has(volume::fft::Layer::bright);
   };
   CHECK(has_bright_layer(8));
   // The edge rule `clamp` makes such a column of any dim sample in the first or the last row.
