@@ -225,8 +225,9 @@ void refuse_clashes(const Call& call, std::span<const std::string> inputs, std::
   for (const path& file : files_read) refuse_changing_shared_file(outputs, file);
   if (call.report.empty()) return;
   files_read.insert(files_read.end(), inputs.begin(), inputs.end());
-  refuse_report_among(call.report, outputs, files_read);
-  refuse_report_over_other_file(call.report);
+  const path report = side_file_target(call.report);
+  refuse_report_among(report, outputs, files_read);
+  refuse_report_over_other_file(report);
 }
 
 }  // namespace kiln::cli

@@ -67,12 +67,7 @@ Job job_over_stand_in(const Call& call, const std::filesystem::path& folder) {
 
 /// The nodes with a path among those that the save nodes depend on.
 std::vector<Node> loaders_of(const Job& job) {
-  std::vector<Node> reached = job.graph.save_nodes();
-  for (std::size_t i = 0; i < reached.size(); ++i) {
-    for (const NamedNode& input : reached[i].inputs()) {
-      if (std::ranges::find(reached, input.node) == reached.end()) reached.push_back(input.node);
-    }
-  }
+  std::vector<Node> reached = with_all_inputs(job.graph.save_nodes());
   std::erase_if(reached, [](const Node& node) { return paths_of(node).empty(); });
   return reached;
 }

@@ -67,7 +67,7 @@ constexpr Flag flag_table[]{
      [](Call& call, Text text) { call.engine.memory = parse_size(text); }},
     {engine_flags, "--device-memory", "SIZE", "The budget for pixels on the OpenCL device",
      [](Call& call, Text text) { call.engine.device_memory = parse_size(text); }},
-    {report_flag, "--report", "FILE", "Write what really ran, as JSON",
+    {report_flag, "--report", "FILE", "Write what really ran, as JSON; - is standard output",
      [](Call& call, Text text) { call.report = text; }},
     {trace_flag, "--trace", "FILE", "Write a timeline in Chrome's trace format",
      [](Call& call, Text text) { call.trace = text; }},

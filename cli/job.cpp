@@ -102,6 +102,15 @@ bool is_graph_file(const std::filesystem::path& file) {
 
 bool has_save_nodes(const Job& job) { return !job.graph.save_nodes().empty(); }
 
+std::vector<Node> with_all_inputs(std::vector<Node> nodes) {
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (const NamedNode& input : nodes[i].inputs()) {
+      if (std::ranges::find(nodes, input.node) == nodes.end()) nodes.push_back(input.node);
+    }
+  }
+  return nodes;
+}
+
 std::vector<PathParam> paths_of(const Node& node) {
   std::vector<PathParam> paths;
   const Params params = node.params();

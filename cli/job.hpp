@@ -24,6 +24,9 @@ ImageInfo describe(const Node& node, const Call& call);
 
 bool has_save_nodes(const Job& job);
 
+/// These nodes, and each node that they depend on.
+std::vector<Node> with_all_inputs(std::vector<Node> nodes);
+
 /// A parameter that names a file.
 struct PathParam {
   Node node;

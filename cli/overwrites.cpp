@@ -1,5 +1,7 @@
 #include "cli/overwrites.hpp"
 
+#include "cli/side_file.hpp"
+
 #include <fmt/format.h>
 #include <kiln/graph/files.hpp>
 #include <kiln/support/file_identity.hpp>
@@ -71,10 +73,12 @@ void refuse_overwriting_files_of(const Job& job, const Call& call) {
       throw UsageError(fmt::format("an output would replace {}; give it another name", file.string()));
   }
 
-  const bool are_one_file =
-      !call.report.empty() && !call.trace.empty() && file_identity(call.report) == file_identity(call.trace);
-  for (const auto& [flag, file] : {std::pair{"--report", call.report}, std::pair{"--trace", call.trace}}) {
+  const std::filesystem::path report = side_file_target(call.report), trace = side_file_target(call.trace);
+  const bool are_one_file = !report.empty() && !trace.empty() && file_identity(report) == file_identity(trace);
+  for (const auto& [flag, file] : {std::pair{"--report", report}, std::pair{"--trace", trace}}) {
     if (file.empty() || !(are_one_file || is_written(file) || is_read(file, job, call))) continue;
+    if (file == side_file_target("-"))
+      throw UsageError(fmt::format("{}: standard output is also used for something else; name a file for one", flag));
     throw UsageError(fmt::format("{}: {} is also the input or the output; give it another name", flag, file.string()));
   }
 }

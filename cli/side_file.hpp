@@ -12,11 +12,14 @@ namespace kiln::cli {
 /// open, even where that leads to a plain file.
 bool is_stream(const std::filesystem::path& path);
 
+/// The file that a side file's path stands for, to compare it with others. For `-`, that is /dev/stdout.
+std::filesystem::path side_file_target(const std::filesystem::path& path);
+
 /// A text file that is written after a render, such as a report. It is tried before, so that a bad name cannot fail
 /// a run whose images are already saved. Unless the whole text arrives, a plain file is left as it was.
 class SideFile {
 public:
-  /// An empty path stands for no file. Throws Error when the file cannot be written.
+  /// An empty path stands for no file, and `-` for standard output. Throws Error when the file cannot be written.
   explicit SideFile(std::filesystem::path path);
 
   bool wanted() const { return !path_.empty(); }

@@ -33,12 +33,11 @@ bool is_table_format(std::string_view extension) {
 std::optional<Node> table_for_output(const Job& job, const Call& call) {
   if (call.output.empty() || !output_is_table(job, call)) return std::nullopt;
   const std::vector<Node> saves = job.graph.save_nodes();
-  const auto last = std::find_if(saves.rbegin(), saves.rend(), is_table_without_path);
+  auto last = std::find_if(saves.rbegin(), saves.rend(), is_table_without_path);
+  if (last == saves.rend()) last = std::find_if(saves.rbegin(), saves.rend(), saves_table);
   if (last != saves.rend()) return *last;
-  throw UsageError(fmt::format("-o {} asks for a table, but {}", call.output.string(),
-                               std::ranges::any_of(saves, saves_table)
-                                   ? "`measure` has a path already; give only one of the two"
-                                   : "nothing makes one; end the chain with `label measure`"));
+  throw UsageError(fmt::format("-o {} asks for a table, but nothing makes one; end the chain with `label measure`",
+                               call.output.string()));
 }
 
 void settle_tables(const Job& job, const Call& call) {
@@ -48,7 +47,7 @@ void settle_tables(const Job& job, const Call& call) {
       throw UsageError("--roi: a table covers all of its image; to measure a part, put `crop` in the chain");
     if (call.scale) throw UsageError("--scale: it does not apply to a table, and no image is saved");
   }
-  for (const Node& save : saves) {
+  for (const Node& save : call.output.empty() ? saves : with_all_inputs({job.result})) {
     if (is_table_without_path(save)) save.set({"path", "-"});
   }
 }

@@ -13,12 +13,12 @@ bool saves_table(const Node& node);
 /// under it.
 bool is_table_format(std::string_view extension);
 
-/// If `-o` asks for a table, the node that is to write it: the last `measure` that has no path. Throws UsageError if
-/// there is none.
+/// If `-o` asks for a table, the node that is to write it: the last `measure` that has no path, or else the last
+/// of all. Throws UsageError if there is none.
 std::optional<Node> table_for_output(const Job& job, const Call& call);
 
-/// Sends any table that still has no path to standard output. Throws UsageError if `--roi` or `--scale`
-/// would change no output.
+/// Sends any table that still has no path to standard output, unless `-o` asks for another branch of the graph. Throws
+/// UsageError if `--roi` or `--scale` would change no output.
 void settle_tables(const Job& job, const Call& call);
 
 }  // namespace kiln::cli

@@ -45,6 +45,40 @@ TEST_CASE("a table goes to its path, to -o, or else to standard output", "[cli][
   CHECK(kiln("none.nii -- measure").out == table_header);
 }
 
+TEST_CASE("-o replaces the path of a table, in a batch too", "[cli][measure]") {
+  const LabelFiles kiln;
+  kiln.folder.write("g.xml", "<kiln><measure path='own.csv'/><load path='a.nii'/></kiln>");
+  CHECK(kiln("g.xml -o other.csv").status == 0);
+  CHECK(kiln.text("other.csv") == table_of_a);
+  CHECK(kiln("batch g.xml -o {name}.csv a.nii none.nii").status == 0);
+  CHECK(kiln.text("none.csv") == table_header);
+  CHECK_FALSE(exists(kiln.folder / "own.csv"));
+}
+
+TEST_CASE("a table is not printed when -o asks for another branch", "[cli][measure]") {
+  const LabelFiles kiln;
+  CHECK(kiln("a.nii -o copy.nii -- measure nop").out == table_of_a);
+  const Outcome outcome = kiln("a.nii -o stage.nii -- measure ref=input");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out.empty());
+  CHECK(values(kiln.image("stage.nii")) == std::vector<float>{1, 1, 5});
+}
+
+TEST_CASE("a report named - goes to standard output", "[cli][measure]") {
+  const LabelFiles kiln;
+  const Outcome single = kiln("a.nii -o a.csv --report - -- measure");
+  CHECK(nlohmann::json::parse(single.out).at("nodes").back().at("rows") == 2);
+  const Outcome batch = kiln("batch a.nii -o {name}.csv --report - -- measure");
+  CHECK(nlohmann::json::parse(batch.out).at("files")[0].at("status") == "done");
+  CHECK_FALSE(exists(kiln.folder / "-"));
+}
+
+TEST_CASE("a volume shows no error from rounding the spacing to binary", "[cli][measure]") {
+  const LabelFiles kiln;
+  CHECK_THAT(kiln("-o spaced.nii -- load path=a.nii spacing=0.4,0.4,1 measure").out, Mentions("\n1,2,0.32,"));
+  CHECK_THAT(kiln("spaced.nii -- measure").out, Mentions("\n1,2,0.32,"));
+}
+
 TEST_CASE("a table in JSON is a list of rows, in a file as in the report", "[cli][measure]") {
   const LabelFiles kiln;
   REQUIRE(kiln("a.nii --report report.json -- measure path=cells.json").status == 0);
@@ -98,7 +132,8 @@ TEST_CASE("a table that cannot be written leaves every file as it was", "[cli][m
       {"a.nii -- measure path=cells.xlsx", ".csv or .json"},
       {"a.nii -- measure path={z}.csv", "one file"},
       {"a.nii -o old.csv", "`label measure`"},
-      {"a.nii -o old.csv -- measure path=other.csv", "has a path already"},
+      {"a.nii --report - -- measure", "standard output is also used"},
+      {"a.nii -o old.csv --report - --trace - -- measure", "standard output is also used"},
       {"a.nii -o old.csv --roi 0,0,1,1 -- measure", "`crop`"},
       {"a.nii -o old.csv -s 0.5 -- measure", "--scale"},
       {"a.nii -o old.csv --type u8 -- measure", "--type"},
