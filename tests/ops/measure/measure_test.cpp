@@ -168,6 +168,8 @@ TEST_CASE("measure refuses inputs that do not fit together", "[measure]") {
   CHECK_THROWS_WITH(describe(measuring(labels, float_samples(bounds, {1, 2}, {.spacing = {{2, 1, 1}}}))),
                     Mentions("spacing") && Mentions("aux"));
   CHECK_THROWS_WITH(describe(measuring(labels, float_samples({1, 0, 0, 2, 1, 1}, {1, 2}))), Mentions("does not cover"));
+  CHECK_THROWS_WITH(describe(measuring(labels, float_samples({0, 0, 0, 2, 1, 2}, {1, 2, 3, 4}))),
+                    Mentions("aux is a volume"));
   CHECK_THROWS_WITH(describe(measuring(random_image(bounds, rgb))), Mentions("one channel"));
   CHECK_THROWS_WITH(describe(Graph{}.source(labels).then("tile").then("measure")), Mentions("unbounded"));
 }
