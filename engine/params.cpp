@@ -101,13 +101,23 @@ Colour as_colour(const Param& param, const Held& held, const Warn& warn) {
   return colour;
 }
 
+/// The numbers in a word that is written as a size, such as 0.4x0.4x1. Any other word stays whole.
+std::vector<std::string_view> sides_in(std::string_view word) {
+  std::vector<std::string_view> sides = words_of(word, "x");
+  const bool is_size = std::ssize(sides) == std::ranges::count(word, 'x') + 1 &&
+                       std::ranges::all_of(sides, [](std::string_view side) { return read_number(side).has_value(); });
+  return is_size ? sides : std::vector{word};
+}
+
 std::vector<double> as_numbers(const Param& param, const Held& held) {
   std::vector<double> numbers;
   if (const auto* list = std::get_if<std::vector<double>>(&held)) {
     numbers = *list;
   } else {
     const auto text = spelling_of(held);
-    for (const auto word : words_of(text, " \t\r\n,[]")) numbers.push_back(number_from_text(word));
+    for (const auto word : words_of(text, " \t\r\n,;[]")) {
+      for (const auto side : sides_in(word)) numbers.push_back(number_from_text(side));
+    }
   }
   for (const double number : numbers) in_range(param, number);
   return numbers;

@@ -43,6 +43,8 @@ TEST_CASE("values are read as people type them", "[params]") {
   CHECK(sample_with("space", "cie lab").text("space") == "CIE-Lab");
   CHECK(sample_with("space", "cie_lab").choice<int>("space") == 1);
   CHECK(sample_with("weights", "1, 0\r\n-1 2e1").numbers("weights") == std::vector<double>{1, 0, -1, 20});
+  CHECK(sample_with("weights", "1 0; 0,2").numbers("weights") == std::vector<double>{1, 0, 0, 2});
+  CHECK(sample_with("weights", "0.5x0.5x2").numbers("weights") == std::vector<double>{0.5, 0.5, 2});
   CHECK(sample_with("ink", std::vector{0.25, 0.5, 1.0}).colour("ink") == Colour{0.25f, 0.5f, 1, 1});
 }
 
