@@ -30,8 +30,9 @@ void require_complete(const DagNode& node) {
     if (input.name == "input") {
       throw Error(fmt::format("{}: it has no input; start from a file or from a source op", node.label()));
     }
-    throw Error(fmt::format("{}: it needs {} input; connect one to '{}'", node.label(),
-                            input.name == "aux" ? "a second" : "another", input.name));
+    throw Error(fmt::format("{}: it needs {} input; connect one to '{}'{}{}", node.label(),
+                            input.name == "aux" ? "a second" : "another", input.name, input.doc.empty() ? "" : ". ",
+                            input.doc));
   }
   for (const Param& param : node.params.declared()) {
     if (param.required && !node.params.is_set(param.name)) {
