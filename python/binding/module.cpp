@@ -58,15 +58,17 @@ Node add_op(const Graph& graph, const std::string& op, const std::vector<NamedVa
 }
 
 Node add_source(const Graph& graph, const Box& bounds, const Format& format, int saved_type, const Spacing& spacing,
-                std::optional<double> full_scale, bool alpha_is_guessed,
+                std::optional<double> full_scale, bool alpha_is_guessed, bool were_integers, bool labels,
                 const std::vector<std::pair<Box, py::buffer>>& parts) {
   std::vector<ConstPixels> views;
   views.reserve(parts.size());
   for (const auto& [box, array] : parts) views.push_back(pixels_of(array, region_of(box), format, false));
-  const Metadata metadata{.file_type = static_cast<SampleType>(saved_type),
-                          .spacing = spacing,
-                          .full_scale = full_scale,
-                          .alpha_is_guessed = alpha_is_guessed};
+  Metadata metadata{.file_type = static_cast<SampleType>(saved_type),
+                    .spacing = spacing,
+                    .full_scale = full_scale,
+                    .alpha_is_guessed = alpha_is_guessed,
+                    .labels = labels};
+  metadata.file.widened_integers = were_integers;
   return graph.source({region_of(bounds), format, metadata}, views);
 }
 

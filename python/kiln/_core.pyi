@@ -39,6 +39,8 @@ class Graph:
         spacing: _Spacing,
         full_scale: float | None,
         alpha_is_guessed: bool,
+        were_integers: bool,
+        labels: bool,
         parts: Sequence[tuple[_Box, NDArray[Any]]],
         /,
     ) -> Node: ...

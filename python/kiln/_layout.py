@@ -79,6 +79,10 @@ class Layout:
     full_scale: float | None = None
     # The last channel counts as alpha only because of the array's shape, so it is checked before it weights anything.
     alpha_is_guessed: bool = False
+    # The doubles stand for 64-bit integers.
+    were_integers: bool = False
+    # The samples are the numbers of objects.
+    labels: bool = False
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -160,11 +164,15 @@ def _sample_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return native if native in SAMPLE_TYPES else np.dtype("f8")
 
 
+def _is_wide_integer(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind in "iu" and dtype.itemsize == 8
+
+
 def _full_scale(dtype: np.dtype[Any]) -> float | None:
     """For the types that the engine is given as another: booleans and 64-bit integers."""
     if dtype.kind == "b":
         return 1.0
-    return 0.0 if dtype.kind in "iu" and dtype.itemsize == 8 else None
+    return 0.0 if _is_wide_integer(dtype) else None
 
 
 def _checked_spacing(spacing: float | Sequence[float] | None) -> tuple[float, float, float] | None:
@@ -177,7 +185,9 @@ def _checked_spacing(spacing: float | Sequence[float] | None) -> tuple[float, fl
     return x, y, z
 
 
-def layout_of_array(array: Any, axes: str | None, data: bool | None, spacing: float | Sequence[float] | None) -> Layout:
+def layout_of_array(
+    array: Any, axes: str | None, data: bool | None, spacing: float | Sequence[float] | None, labels: bool = False
+) -> Layout:
     """By the rules for a .npy file."""
     axes = _checked_axes(array.shape, axes)
     sides = dict(zip(axes, map(int, array.shape), strict=True))
@@ -186,10 +196,12 @@ def layout_of_array(array: Any, axes: str | None, data: bool | None, spacing: fl
     alpha_is_guessed = data is None and is_float_picture and channels == MOST_CHANNELS
     if data is None:
         data = channels < 3 or not (is_float_picture or array.dtype == np.uint8)
+    if labels and (channels > 1 or not data):
+        raise Error('labels are one channel of data; for a volume that is at most 4 wide, pass axes="zyx"')
     bounds = Region(0, 0, 0, sides["x"], sides["y"], sides.get("z", 1))
     light = Light.DATA if data else _colour_light(dtype)
-    full_scale = _full_scale(array.dtype)
-    return Layout(bounds, axes, channels, dtype, light, dtype, _checked_spacing(spacing), full_scale, alpha_is_guessed)
+    meaning = _checked_spacing(spacing), _full_scale(array.dtype), alpha_is_guessed, _is_wide_integer(array.dtype)
+    return Layout(bounds, axes, channels, dtype, light, dtype, *meaning, labels=labels)
 
 
 def layout_of_result(info: _core.Info, first_input: Layout | None) -> Layout:
@@ -204,8 +216,8 @@ def layout_of_result(info: _core.Info, first_input: Layout | None) -> Layout:
         has_c |= "c" in first_input.axes and first_input.channels == 1
     axes = "z" * has_z + "yx" + "c" * has_c
     dtype, original_dtype = SAMPLE_TYPES[stored_type], SAMPLE_TYPES[original_type]
-    sizes = _checked_spacing(_sizes(spacing))
-    return Layout(bounds, axes, channels, dtype, Light(light), original_dtype, sizes, full_scale, alpha_is_guessed)
+    meaning = _checked_spacing(_sizes(spacing)), full_scale, alpha_is_guessed
+    return Layout(bounds, axes, channels, dtype, Light(light), original_dtype, *meaning, labels=info.holds_labels())
 
 
 def _sizes(spacing: list[float] | None) -> list[float] | None:

@@ -11,13 +11,16 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ._core import Error, input_keys
 from ._engine import Engine
-from ._layout import Array, Layout, Region, layout_of_array, parse_region, returned_layout
+from ._layout import MOST_CHANNELS, Array, Layout, Region, layout_of_array, parse_region, returned_layout
 from ._preview import preview_png
 from ._render import Built
 from ._steps import Source, Step, checked_step, inputs_first, lazy_sources, read_graph, source_step, with_input
 
 if TYPE_CHECKING:
     import dask.array
+
+# If the main input of one of these ops is a volume, its other inputs cannot be pictures with several channels.
+_OPS_OVER_VOLUMES = frozenset({"deconvolve", "measure", "resample", "watershed"})
 
 
 class Node:
@@ -128,12 +131,20 @@ class Node:
         return None if lazy_sources(self._step) else preview_png(self._step)
 
 
-def _as_node(image: Node | Array) -> Node:
+def _as_node(image: Node | Array, axes: str | None = None) -> Node:
     if isinstance(image, (str, os.PathLike)):
         raise TypeError(f"an input is a node or an array; for a file, use kiln.load({os.fspath(image)!r})")
     if isinstance(image, Node):
         return image
-    return from_dask(image) if hasattr(image, "__dask_graph__") else from_array(image)
+    return from_dask(image, axes=axes) if hasattr(image, "__dask_graph__") else from_array(image, axes=axes)
+
+
+def _is_narrow_volume(image: Any, op: str, main_input: Node | None) -> bool:
+    """Whether an array for a further input is a volume, such as a 3x3x3 PSF, although its shape suggests channels."""
+    if op not in _OPS_OVER_VOLUMES or main_input is None or isinstance(image, Node):
+        return False
+    shape = np.shape(image)
+    return len(shape) == 3 and shape[-1] <= MOST_CHANNELS and main_input.bounds.depth > 1
 
 
 def _node_for(op: str, arguments: Mapping[str, Any], inputs: dict[str, Node]) -> Node:
@@ -148,7 +159,7 @@ def _node_for(op: str, arguments: Mapping[str, Any], inputs: dict[str, Node]) ->
         elif key in inputs:
             raise TypeError(f"{op}: the input {name!r} is given twice; then() feeds the main input itself")
         else:
-            inputs[key] = _as_node(value)
+            inputs[key] = _as_node(value, "zyx" if _is_narrow_volume(value, op, inputs.get("input")) else None)
     weights = params.get("weights")
     if weights is not None and "size" not in params and np.ndim(np.asarray(weights)) in (2, 3):
         params["size"] = "x".join(map(str, [*reversed(np.asarray(weights).shape), 1][:3]))
@@ -187,28 +198,34 @@ def from_array(
     axes: str | None = None,
     data: bool | None = None,
     spacing: float | Sequence[float] | None = None,
+    labels: bool = False,
 ) -> Node:
     """An array, which is read by each render and not copied unless its strides or type demand it.
 
     `axes` is "yx", "yxc", "zyx" or "zyxc"; by default a last axis of up to 4 holds channels. Float pictures are linear
     colour and uint8 with 3 or 4 channels is sRGB; all else is data, unless `data` says otherwise. `spacing` is the
-    size of a voxel along x, y and z.
+    size of a voxel along x, y and z. `labels` says that the samples are the numbers of objects.
     """
     if hasattr(array, "__dask_graph__"):
         raise Error("from_array would compute all of a Dask array in this process; use from_dask")
     pixels = np.asarray(array)
-    return Node(source_step(Source(pixels, layout_of_array(pixels, axes, data, spacing))))
+    return Node(source_step(Source(pixels, layout_of_array(pixels, axes, data, spacing, labels))))
 
 
 def from_dask(
-    array: Any, *, axes: str | None = None, data: bool | None = None, spacing: float | Sequence[float] | None = None
+    array: Any,
+    *,
+    axes: str | None = None,
+    data: bool | None = None,
+    spacing: float | Sequence[float] | None = None,
+    labels: bool = False,
 ) -> Node:
     """A Dask array, or a chunked one such as Zarr's. The keywords are those of `from_array`, and go by the whole."""
     from . import _dask
 
     if not hasattr(array, "shape"):
         raise TypeError(f"from_dask takes an array, not {type(array).__name__}; open a Zarr store with zarr.open")
-    return Node(source_step(_dask.lazy_source(array, layout_of_array(array, axes, data, spacing))))
+    return Node(source_step(_dask.lazy_source(array, layout_of_array(array, axes, data, spacing, labels))))
 
 
 def from_xml(

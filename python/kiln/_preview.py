@@ -20,8 +20,7 @@ def preview_png(step: Step) -> bytes:
     Nothing that the graph saves is written.
     """
     [step] = rewritten([step], lambda _, copy: copy.input if copy.input and copy.saves else copy)
-    built = Built([step], None)
-    layout = built.layout()
+    layout = Built([step], None).layout()
     bounds = layout.bounds
     if not is_bounded(bounds):
         step = checked_step("crop", {"width": SIDE_IF_UNBOUNDED, "height": SIDE_IF_UNBOUNDED}, {"input": step})
@@ -30,7 +29,7 @@ def preview_png(step: Step) -> bytes:
         step = checked_step("slice", {"axis": "z"}, {"input": step})
     if (side := max(bounds.width, bounds.height)) > LARGEST_SIDE:
         step = checked_step("downsample", {"level": math.ceil(math.log2(side / LARGEST_SIDE))}, {"input": step})
-    if built.holds_labels():
+    if layout.labels:
         step = checked_step("label-colors", {}, {"input": step})
     elif layout.light == Light.DATA:
         step = checked_step("window", {}, {"input": step})

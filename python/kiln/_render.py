@@ -47,7 +47,8 @@ class Built:
             volumes = [(region, layout.as_volume(array)) for region, array in held]
             original_type = SAMPLE_TYPES.index(layout.original_dtype)
             meaning = original_type, layout.spacing, layout.full_scale, layout.alpha_is_guessed
-            node = self._graph.source(layout.bounds, layout.native_format(), *meaning, volumes)
+            kind = layout.were_integers, layout.labels
+            node = self._graph.source(layout.bounds, layout.native_format(), *meaning, *kind, volumes)
             self._sources[source] = node, volumes
         return self._sources[source][0]
 
@@ -58,10 +59,6 @@ class Built:
     def layout(self) -> Layout:
         """Of the first of the ends, as the engine has it."""
         return layout_of_result(self._described(), self._first_input.layout if self._first_input else None)
-
-    def holds_labels(self) -> bool:
-        """Whether the samples of the first of the ends are the numbers of objects."""
-        return self._described().holds_labels()
 
     def first_whole_image_op(self, source: Source) -> str | None:
         """The first op between a source and the result that needs all of its input, or all of it along an axis."""

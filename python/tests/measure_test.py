@@ -69,3 +69,29 @@ def test_values_of_a_dask_array_are_refused_by_name():
 def test_a_found_threshold_is_a_table_of_one_row():
     mask = kiln.from_array(np.array([[1, 2, 2, 90, 91]], np.uint8)).then("threshold", method="otsu")
     assert {name: column.tolist() for name, column in mask.values().items()} == {"threshold": [2]}
+
+
+def test_int64_is_thresholded_as_integers():
+    mask = kiln.from_array(np.array([[1, 2, 2, 900, 1001]], np.int64)).then("threshold", method="otsu")
+    assert mask.values()["threshold"].tolist() == [2]
+
+
+def test_a_narrow_array_beside_a_volume_is_a_volume():
+    labels, scan = LABELS[..., :3], SCAN[..., :3]
+    table = kiln.from_array(labels, axes="zyx").then("measure", aux=scan).values()
+    np.testing.assert_array_equal(table["max"], ndimage.maximum(scan, labels, table["label"]))
+
+    stack, point = LABELS + np.float32(1), np.pad([[[1.0]]], 1)
+    unchanged = kiln.from_array(stack).then("deconvolve", aux=point, iterations=1)
+    np.testing.assert_allclose(unchanged.to_array(engine=kiln.Engine(device="cpu")), stack, rtol=1e-4)
+    with pytest.raises(kiln.Error, match="one channel"):
+        kiln.from_array(stack[0]).then("deconvolve", aux=point).to_array()
+
+
+def test_an_array_can_be_marked_as_labels(tmp_path):
+    commonest = kiln.from_array(LABELS).then("downsample", filter="mode").to_array()
+    np.testing.assert_array_equal(kiln.from_array(LABELS, labels=True).then("downsample").to_array(), commonest)
+    kiln.from_dask(da.from_array(LABELS), labels=True).save(tmp_path / "labels.nrrd")
+    np.testing.assert_array_equal(kiln.load(tmp_path / "labels.nrrd").then("downsample").to_array(), commonest)
+    with pytest.raises(kiln.Error, match="one channel"):
+        kiln.from_array(LABELS[..., :3], labels=True)
