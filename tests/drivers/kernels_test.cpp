@@ -22,6 +22,8 @@ struct Route {
   /// It is not run with those of which it expects nothing.
   std::string plain, tuned;
   double tolerance = 1e-5;
+  /// Forces a size of tiles, for kernels that run only when the image is cut.
+  std::int64_t tile = 0;
 };
 
 std::string convolution_by(const std::string& size, int weights, const char* first_weight) {
@@ -115,6 +117,15 @@ std::vector<Route> routes() {
        {5, 3, 2},
        "clear_rows, tally_labels INTENSITIES=1, gather_rows"},
 
+      {"threshold label connectivity=3 min-size=2",
+       scalar_data,
+       {34, 3, 2},
+       "pack_words, count_runs, sum_in_groups, add_earlier_groups, start_runs, join_runs, weigh_pieces, "
+       "find_kept_roots, number_pieces, paint_pieces",
+       "pack_columns, sum_in_groups",
+       0},
+      {"threshold fill-holes", scalar_data, {5, 10, 1}, "describe_face, set_crossings", "", 0, 5},
+
       {"resize width=4 height=7",
        rgba,
        {7, 5, 1},
@@ -180,7 +191,7 @@ void check_route(const Route& route, Kernels kernels, const std::string& launche
   if (launches.empty()) return;
   CAPTURE(launches);
   const TemporaryFolder folder;
-  const LaunchLog log = check_on_driver(follow(route, folder), {}, kernels, route.tolerance);
+  const LaunchLog log = check_on_driver(follow(route, folder), {}, kernels, route.tolerance, route.tile);
   for (const std::string_view launch : words_of(launches, ",")) {
     CAPTURE(launch);
     const std::vector<std::string_view> words = words_of(launch);
