@@ -26,7 +26,8 @@ Scratch::~Scratch() {
 }
 
 std::byte* Scratch::bytes(std::size_t count) {
-  if (spare_blocks.empty()) spare_blocks.emplace_front();
+  // A block that will not be kept must not take the place of one that is.
+  if (spare_blocks.empty() || count > largest_kept) spare_blocks.emplace_front();
   move_first(spare_blocks, taken_);
   Block& block = taken_.front();
   if (!block.memory || block.size < count) {
