@@ -3,6 +3,8 @@
 
 #include <kiln/engine/formula.hpp>
 
+#include <limits>
+
 namespace kiln::rank {
 namespace {
 
@@ -39,9 +41,9 @@ struct LocalMaxima {
   static constexpr Param params[]{
       RankFilter::size_param,
       {.name = "above",
-       .initial = 0,
        .example = 0.99,
-       .doc = "A maximum must be greater than this: in encoded luminance for colour, and in its own units for data."}};
+       .doc = "A maximum must be greater than this: in encoded luminance for colour, and in its own units for data. "
+              "Without it, a flat background is a maximum too."}};
 
   static Wire expand(Expansion& node) {
     const Wire heights = as_heights(node, node.input());
@@ -49,7 +51,9 @@ struct LocalMaxima {
     const Reading input{heights, format, Edge::clamp};
     const Extremum filter{.extreme = Extreme::greatest, .size = RankFilter::size_of(node)};
     const Wire greatest = add_extremum(node, input, filter, input.wire.bounds(), format);
-    const PointLayout layout{{input, {greatest, format}}, format, constants_of(node.params().number("above"))};
+    const double above =
+        node.params().has("above") ? node.params().number("above") : -std::numeric_limits<double>::infinity();
+    const PointLayout layout{{input, {greatest, format}}, format, constants_of(above)};
     const Wire mask = node.add_point(formula_of<IsPeak>(), layout);
     Metadata metadata = mask.metadata();
     metadata.full_scale = 1;

@@ -48,3 +48,10 @@ def test_a_ball_on_integers_gives_what_scipy_gives(op, side):
     result = kiln.from_array(words).then(op, size=side, shape="ball").to_array()
     assert result.dtype == np.uint16
     np.testing.assert_array_equal(result, FILTERS[op](words, footprint=ball, mode="nearest"))
+
+
+@pytest.mark.parametrize("device", ["cpu", "opencl"])
+def test_maxima_have_no_lower_limit_unless_one_is_given(device):
+    image = np.random.default_rng(1).normal(-500, 10, (6, 9, 11)).astype(np.float32)
+    maxima = kiln.from_array(image).then("local-maxima").to_array(engine=kiln.Engine(device=device))
+    np.testing.assert_array_equal(maxima, image == ndimage.maximum_filter(image, 3, mode="nearest"))

@@ -83,7 +83,7 @@ TEST_CASE("local-maxima marks whole plateaus that are above a level", "[rank]") 
   const Backend backend = GENERATE(from_range(backends()));
   CAPTURE(backend);
   const Image row = row_of({0, 0, 0, 3, 1, 5, 5, NAN, 2, 1});
-  CHECK(result_of(backend, row, "local-maxima") == std::vector<float>{0, 0, 0, 1, 0, 1, 1, 0, 1, 0});
+  CHECK(result_of(backend, row, "local-maxima", {{"above", 0}}) == std::vector<float>{0, 0, 0, 1, 0, 1, 1, 0, 1, 0});
   CHECK(result_of(backend, row, "local-maxima", {{"above", 3}}) == std::vector<float>{0, 0, 0, 0, 0, 1, 1, 0, 0, 0});
   // A window of 2 holds the voxel and the one before it.
   CHECK(result_of(backend, row, "local-maxima", {{"size", "2"}, {"above", -1}}) ==
@@ -95,7 +95,7 @@ TEST_CASE("local-maxima makes a mask of a picture's luminance and alpha", "[rank
   const std::vector<std::array<double, 4>> pixels{
       {0, 0, 1, 1}, {0, 1, 0, 0.9}, {1, 0, 0, 1}, {1, 1, 1, 0}, {1, 1, 1, 0}};
   const Image picture = make_image({0, 0, 0, 5, 1, 1}, rgba, [&](auto x, auto, auto, int c) { return pixels[x][c]; });
-  CHECK(result_of(cpu(), picture, "local-maxima") == std::vector<float>{0, 1, 0, 0, 0});
+  CHECK(result_of(cpu(), picture, "local-maxima", {{"above", 0}}) == std::vector<float>{0, 1, 0, 0, 0});
   CHECK(described(picture, "local-maxima").format == scalar_data);
   const Image words = row_of({1}, {.colours = 1, .light = Light::data, .type = SampleType::u16});
   CHECK(full_scale_of(described(words, "local-maxima")) == 1);
