@@ -73,6 +73,12 @@ void require_same_placement(const Metadata& input, const Metadata& other, std::s
       fmt::join(ours, ", "), fmt::join(theirs, ", "), name));
 }
 
+void require_cover(const Region& input, const Region& other, std::string_view name) {
+  if (other.contains(input)) return;
+  throw Error(fmt::format("{} ({}) does not cover the input ({}); `crop` the input to the part that both have", name,
+                          to_string(other), to_string(input)));
+}
+
 bool is_volume(const ImageInfo& image) { return image.bounds.depth > 1 && !image.bounds.empty(); }
 
 }  // namespace
@@ -84,9 +90,16 @@ void require_same_grid(const ImageInfo& input, const ImageInfo& other, std::stri
   const std::size_t axes = are_volumes ? 3 : 2;
   require_same_spacing(input.metadata, other.metadata, name, axes);
   require_same_placement(input.metadata, other.metadata, name, axes);
-  if (are_volumes && are_data && !other.bounds.contains(input.bounds)) {
-    throw Error(fmt::format("{} ({}) does not cover the input ({}); `crop` the input to the part that both have", name,
-                            to_string(other.bounds), to_string(input.bounds)));
+  if (are_volumes && are_data) require_cover(input.bounds, other.bounds, name);
+}
+
+void require_matching_voxels(const ImageInfo& input, const ImageInfo& other, std::string_view name) {
+  require_same_grid(input, other, name);
+  require_cover(input.bounds, other.bounds, name);
+  if (input.bounds.depth == 1 && input.bounds.z == 0 && is_volume(other)) {
+    throw Error(
+        fmt::format("the input is a picture, but {0} is a volume ({1}); give {0} the same `slice`, `project` or `crop`",
+                    name, to_string(other.bounds)));
   }
 }
 

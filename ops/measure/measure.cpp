@@ -100,17 +100,7 @@ Wire labels_of(Expansion& node) {
 
 void check_intensities(const Expansion& node, const Wire& labels) {
   const Wire& aux = node.aux();
-  require_same_grid(labels.info(), aux.info(), "aux");
-  if (!aux.bounds().contains(labels.bounds())) {
-    throw Error(fmt::format("aux ({}) does not cover the input ({}); `crop` the input to the part that both have",
-                            to_string(aux.bounds()), to_string(labels.bounds())));
-  }
-  // `slice` and `project` put their picture at z = 0, wherever it came from.
-  if (labels.bounds().depth == 1 && labels.bounds().z == 0 && aux.bounds().depth > 1) {
-    throw Error(
-        fmt::format("the input is a picture, but aux is a volume ({}); give aux the same `slice`, `project` or `crop`",
-                    to_string(aux.bounds())));
-  }
+  require_matching_voxels(labels.info(), aux.info(), "aux");
   if (!aux.format().is_data() && is_integer(aux.format().type)) {
     node.warn()(
         "aux is colour, so its intensities are linear light from 0 to 1; to measure the numbers that it "

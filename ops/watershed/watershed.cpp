@@ -23,14 +23,6 @@ Reading as_one_channel(const Wire& image, std::string_view name, Alpha alpha) {
   return {image, format};
 }
 
-/// Unlike arithmetic, a flood does not repeat a picture along z, or take a picture for zero outside its bounds.
-void require_on_grid(const Wire& input, const Wire& other, std::string_view name) {
-  require_same_grid(input.info(), other.info(), name);
-  if (other.bounds().contains(input.bounds())) return;
-  throw Error(fmt::format("{} ({}) does not cover the input ({}); `crop` the input to the part that both have", name,
-                          to_string(other.bounds()), to_string(input.bounds())));
-}
-
 ImageInfo labels_for(const Wire& input) {
   Metadata metadata = input.metadata();
   metadata.file_type = SampleType::u32;
@@ -73,7 +65,7 @@ struct Watershed {
     Reading surface = as_one_channel(node.input(), "the input", Alpha::none);
     const std::optional<Wire>& mask = node.optional_input("mask");
     if (!mask) return surface;
-    require_on_grid(node.input(), *mask, "mask");
+    require_matching_voxels(node.input().info(), mask->info(), "mask");
     const Format floats{.colours = 1, .light = Light::data};
     const PointLayout layout{.inputs = {surface, as_one_channel(*mask, "mask", Alpha::premultiplied)},
                              .format = floats,
@@ -86,7 +78,7 @@ struct Watershed {
     const ImageInfo labels = labels_for(node.input());
     if (labels.bounds.empty()) return node.add_copy(node.input(), labels.format, {}).with_metadata(labels.metadata);
     if (!labels.bounds.bounded()) throw Error("the input has no edges; crop it first");
-    require_on_grid(node.input(), node.aux(), "aux");
+    require_matching_voxels(node.input().info(), node.aux().info(), "aux");
     if (const int channels = node.aux().format().colours; channels > 1) {
       throw Error(
           fmt::format("the markers on aux have {} channels, and must have one; `label` makes such markers", channels));

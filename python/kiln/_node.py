@@ -95,7 +95,7 @@ class Node:
             )
         columns = Built([self._step], engine).values()
         if not columns:
-            raise Error(f"{self._step.op}: it finds no values; ask a node of `measure`, or of `threshold` with a method")
+            raise Error(f"{self._step.op}: it finds no values; ask a `measure` node, or a `threshold` with a method")
         return columns
 
     def save(

@@ -220,6 +220,7 @@ TEST_CASE("watershed makes labels on the grid of its input, and refuses other gr
 
   CHECK_THROWS_WITH(describe(watershed_of(ones(box, 2), ones(box, 3))), Mentions("spacing"));
   CHECK_THROWS_WITH(describe(watershed_of(ones(box, 2), ones({0, 0, 0, 2, 2, 1}, 2))), Mentions("does not cover"));
+  CHECK_THROWS_WITH(describe(watershed_of(ones({0, 0, 0, 2, 2, 1}, 2), ones(box, 2))), Mentions("aux is a volume"));
   CHECK_THROWS_WITH(describe(watershed_of(ones(box, 2), random_image(box, rgb))), Mentions("3 channels"));
   CHECK_THROWS_WITH(describe(watershed_of(random_image(box, {.colours = 2, .light = Light::data}), ones(box, 2))),
                     Mentions("2 channels"));
