@@ -108,11 +108,11 @@ class Node:
     ) -> None:
         """Writes a file in the format of its extension. `params` are those of the op `save`, such as `quality`.
 
-        A node of `measure` writes its table if the format is .csv or .json.
+        A node of `measure` writes its table if the format is .csv or .json, and then not to its own `path`.
         """
         if "device" in params:
             raise TypeError("to choose a device, pass engine=kiln.Engine(device=...)")
-        ends = [_saving_step(self._step, path, params), *self._saves]
+        ends = [_saving_step(self._step, path, params), *(save for save in self._saves if save is not self._step)]
         _built_for_saving(ends, engine).run_saves(None if region is None else parse_region(region))
 
     def _stored_layout(self) -> Layout:

@@ -95,3 +95,9 @@ def test_an_array_can_be_marked_as_labels(tmp_path):
     np.testing.assert_array_equal(kiln.load(tmp_path / "labels.nrrd").then("downsample").to_array(), commonest)
     with pytest.raises(kiln.Error, match="one channel"):
         kiln.from_array(LABELS[..., :3], labels=True)
+
+
+def test_saving_a_table_replaces_the_path_in_its_graph_file(tmp_path):
+    (tmp_path / "graph.xml").write_text('<kiln><measure path="own.csv"/><load path="labels.nii"/></kiln>')
+    kiln.from_xml(tmp_path / "graph.xml", input=LABELS).save(tmp_path / "other.csv")
+    assert [file.name for file in tmp_path.glob("*.csv")] == ["other.csv"]
