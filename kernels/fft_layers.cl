@@ -68,6 +68,7 @@ static inline int layers_of(Survey survey) {
 static inline Finish finish_of(FilterTotals totals, __global const SliceTotals* slices, __global const Survey* surveys,
                                int depth) {
   Survey all = empty_survey(FLT_MAX);
+#pragma unroll 8
   for (int z = 0; z < depth; ++z) all = joined(all, surveys[z]);
   const float offset = nearest_to_zero(all.least, all.greatest), base = offset * totals.sum;
   Finish finish = {.base = base,
@@ -78,6 +79,7 @@ static inline Finish finish_of(FilterTotals totals, __global const SliceTotals* 
                    .spoilt = totals.has_negative ? all.non_finite * 0.0f : all.non_finite,
                    .is_whole = totals.is_whole & all.is_whole};
   float bright_noise = 0.0f;
+#pragma unroll 8
   for (int z = 0; z < depth; ++z) {
     const Survey survey = surveys[z];
     const SliceTotals weights = slices[z];

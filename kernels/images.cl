@@ -60,6 +60,12 @@ static inline int wrapped(int offset, int size) {
   return rest < 0 ? rest + size : rest;
 }
 
+// The offset must be from -2 * size to 2 * size - 1.
+static inline int mirrored_once(int offset, int size) {
+  const uint phase = offset ^ (offset >> 31);  // -1 - offset, if that is the greater
+  return min(phase, 2u * size - 1 - phase);
+}
+
 static inline int mirrored(int offset, int size) {
   if ((uint)offset < (uint)size) return offset;
   const uint phase = (uint)(offset < 0 ? -1 - offset : offset) % (2u * size);
@@ -81,4 +87,10 @@ static inline uint mirror_index(Box held, Box bounds, int x, int y, int z) {
   return nearest_index(held, mirrored(x - bounds.x, bounds.width) + bounds.x - held.x,
                        mirrored(y - bounds.y, bounds.height) + bounds.y - held.y,
                        mirrored(z - bounds.z, bounds.depth) + bounds.z - held.z);
+}
+
+static inline uint mirror_once_index(Box held, Box bounds, int x, int y, int z) {
+  return nearest_index(held, mirrored_once(x - bounds.x, bounds.width) + bounds.x - held.x,
+                       mirrored_once(y - bounds.y, bounds.height) + bounds.y - held.y,
+                       mirrored_once(z - bounds.z, bounds.depth) + bounds.z - held.z);
 }

@@ -61,7 +61,8 @@ WorkingMemory JobComputation::working_memory(const Region& tile, bool on_device,
 std::vector<KernelImages::Image> JobComputation::kernel_inputs() const {
   std::vector<KernelImages::Image> images;
   images.reserve(inputs_.size());
-  for (const AreaInput& input : inputs_) images.push_back({input.stored, input.wanted, input.edge});
+  for (const AreaInput& input : inputs_)
+    images.push_back({input.stored, input.wanted, input.edge, input.is_mirrored_once});
   return images;
 }
 

@@ -21,6 +21,8 @@ struct AreaInput {
   Region bounds;
   Format stored, wanted;
   Edge edge = Edge::none;
+  /// See `KernelInput::is_mirrored_once`.
+  bool is_mirrored_once = false;
 };
 
 /// What an AreaLayout and a ReductionLayout both say about an op's jobs.

@@ -36,9 +36,11 @@ std::string variables(const std::vector<Plane>& planes) {
   return list;
 }
 
-std::string_view index_function(Edge edge) {
-  if (edge == Edge::loop) return "loop_index";
-  return edge == Edge::mirror ? "mirror_index" : "clamp_index";
+/// The function of kernels/images.cl that applies an input's edge rule.
+std::string_view index_function(const KernelInput& input) {
+  if (input.is_mirrored_once) return "mirror_once_index";
+  if (input.edge == Edge::loop) return "loop_index";
+  return input.edge == Edge::mirror ? "mirror_index" : "clamp_index";
 }
 
 /// Collects the OpenCL C and the constants for some pixel programs. The names that it declares end in an underscore, so
@@ -85,15 +87,15 @@ public:
   void read_images(const PixelProgram& program, std::size_t first, std::size_t first_constant) {
     for (const PixelProgram::Input& input : std::span{program.inputs()}.subspan(first)) {
       // Clamping repeats a picture along z. Past its other sides the program masks it.
-      read(input, declare_input(input.format), Edge::clamp, first_constant);
+      read(input, declare_input(input.format), "clamp_index", first_constant);
     }
   }
 
-  /// Defines the planes of a program's input from buffer `i`, at x, y, z.
-  void read(const PixelProgram::Input& input, std::size_t i, Edge edge, std::size_t first_constant) {
+  /// Defines the planes of a program's input from buffer `i`, where the function `index_of` finds x, y, z.
+  void read(const PixelProgram::Input& input, std::size_t i, std::string_view index_of, std::size_t first_constant) {
     const std::size_t channels = input.planes.size();
     const std::string n = width_suffix(channels), type{scalar_type(input.format.type)}, raw = fmt::format("raw{}", i);
-    line("  const uint at{0} = {1}(in{0}_held_, in{0}_bounds_, x, y, z);", i, index_function(edge));
+    line("  const uint at{0} = {1}(in{0}_held_, in{0}_bounds_, x, y, z);", i, index_of);
     if (input.format.type == SampleType::f16) {
       line("  const float{1} {2} = vload_half{1}(at{0}, in{0}_);", i, n, raw);
     } else if (channels == 3) {
@@ -191,7 +193,7 @@ void write_load_function(CodeWriter& code, const KernelInput& input) {
   code.line("#define load{0}(x, y, z) load{0}_(PASS_IMAGES, x, y, z)", name);
   code.line("static inline pixel{0} load{0}_(IMAGES, int x, int y, int z) {{", name);
   const std::size_t k = code.add_constants(program.constants());
-  code.read(program.inputs().front(), i, input.edge, k);
+  code.read(program.inputs().front(), i, index_function(input), k);
   code.compute(program, k);
   code.line("  const pixel{0} inside = (pixel{0})({1});", name, variables(program.output_planes()));
   if (is_constant(input.edge)) {

@@ -26,6 +26,9 @@ struct GeneratedCode {
 struct KernelInput {
   PixelProgram conversion;
   Edge edge;
+  /// The edge rule is `mirror`, and the op reads no further out than the image's first reflections. A load then needs
+  /// no branch and no division, so a GPU can have many under way at once.
+  bool is_mirrored_once = false;
 };
 
 /// The code that goes before an area op's source: the macros and functions that ClLaunch describes.

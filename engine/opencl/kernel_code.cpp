@@ -12,7 +12,7 @@ GeneratedCode write_code(const KernelImages& images, const PixelProgram* program
   std::vector<KernelInput> loads;
   std::vector<PixelProgram> stores;
   for (const auto& input : images.inputs)
-    loads.push_back({PixelProgram::conversion(input.stored, input.computed), input.edge});
+    loads.push_back({PixelProgram::conversion(input.stored, input.computed), input.edge, input.is_mirrored_once});
   for (const auto& output : images.outputs)
     stores.push_back(program != nullptr ? *program : PixelProgram::conversion(output.computed, output.stored));
   return area_prelude(loads, stores, images.has_job_region);

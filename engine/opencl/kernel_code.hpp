@@ -13,8 +13,9 @@ struct KernelImages {
   /// The format of one image in memory, and the format in which the kernel sees it.
   struct Image {
     Format stored, computed;
-    /// It is used only for an input.
+    /// These two are used only for an input. KernelInput explains them.
     Edge edge = Edge::none;
+    bool is_mirrored_once = false;
 
     friend bool operator==(const Image&, const Image&) = default;
   };

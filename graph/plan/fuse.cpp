@@ -149,13 +149,21 @@ private:
     return inputs;
   }
 
+  /// It goes by the whole output, so that every region and tile uses the same kernel.
+  static bool is_mirrored_once(const Step& step, std::size_t input, const Region& bounds) {
+    if (step.inputs[input].edge != Edge::mirror || step.as<AreaStep>() == nullptr) return false;
+    const Region with_reflections = bounds.grown(bounds.width, bounds.height, bounds.depth);
+    return with_reflections.contains(step.needs(input, step.outputs.front().bounds, bounds));
+  }
+
   std::vector<AreaInput> readings_of(const Step& step) const {
     std::vector<AreaInput> inputs;
     for (const StepInput& input : step.inputs) {
       if (input.is_summary) continue;
       const StepOutput& source = steps_.output(input.from);
       const std::optional<Format> bits = input.as_bits ? bits_as_floats(source.format) : std::nullopt;
-      inputs.push_back({source.bounds, bits.value_or(source.format), bits.value_or(input.wanted), input.edge});
+      inputs.push_back({source.bounds, bits.value_or(source.format), bits.value_or(input.wanted), input.edge,
+                        is_mirrored_once(step, inputs.size(), source.bounds)});
     }
     return inputs;
   }
