@@ -196,7 +196,10 @@ std::vector<Trial> rounding_trials(const OpDefinition& op, const std::vector<Set
     for (const Param& param : op.params) {
       if (!shape.format.is_data() || !is_switch(param) || is_decided(op, param, given)) continue;
       for (const Value& value : other_values(param)) {
-        trials.emplace_back(typical).settings.push_back({std::string{param.name}, value});
+        Trial& trial = trials.emplace_back(typical);
+        trial.settings.push_back({std::string{param.name}, value});
+        // Where `aux` is a kernel, a large one would cost a build of the FFT for each edge rule.
+        if (param.choices == std::string_view{edge_choices}) trial.aux_bounds = small_aux(trial.bounds);
       }
     }
   }
