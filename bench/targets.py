@@ -86,6 +86,16 @@ class NearWork:
         return words, own.ms <= self.times * others[0].ms if others else None
 
 
+# The rows of the suite `measuring` that have a peer, apart from the watershed.
+MEASURING = (
+    "deconvolve, 10 iterations of 31^3", "gradient-magnitude, sigma 2", "laplacian, sigma 2", "ridges, sigmas 1 2 3",
+    *(f"{op}, {samples}" for samples in ("u16", "f32")
+      for op in ("threshold otsu", "threshold li", "threshold triangle", "window of percentiles", "clahe")),
+    "label, blobs", "label, blobs, 26 neighbours", "label, noise", "fill-holes, blobs", "measure",
+    "distance, blobs", "distance, one zero", "local-maxima, 9^3", "open, 5^3", "close, 5^3", "top-hat, 25^3", "top-hat, 51^3",
+    "resample, oblique, nearest", "resample, oblique, linear", "resample, oblique, cubic", "resample, along z, linear",
+)
+
 GPU: dict[str, list[Target]] = {
     "blur, sigma 2": [Faster(2, "NPP")],
     "blur, sigma 8": [Faster(3.5, "NPP")],
@@ -115,6 +125,13 @@ GPU: dict[str, list[Target]] = {
     "mip chain, 8-bit sRGB": [NearLimit(2)],
     "host to host, invert, pinned": [NearPeer(1.15, "the bus")],
     **{f"devices: {job}, {use}": [NearPeer(1.15)] for job in devices.JOBS for use in ("first use", "later")},
+    **{f"measuring: {work}": [Faster(1, "CuPy")] for work in MEASURING},
+    "measuring: deconvolve, 10 iterations of 31^3": [Faster(1.5, "CuPy")],
+    "measuring: label, blobs": [Faster(2, "CuPy")],
+    "measuring: label, blobs, 26 neighbours": [Faster(2, "CuPy")],
+    "measuring: label, noise": [Faster(2, "CuPy")],
+    "measuring: distance, blobs": [Faster(2, "CuPy")],
+    "measuring: distance, one zero": [Faster(2, "CuPy")],
 }
 
 CPU: dict[str, list[Target]] = {
@@ -158,6 +175,9 @@ CPU: dict[str, list[Target]] = {
     "codecs: blur, 512^3 .nii.gz to the same": [Within(900)],
     "preview: a new sigma at 100%": [Within(60)],
     "preview: a new sigma, fitted, first picture": [Within(60)],
+    **{f"measuring: {work}": [Faster(3)] for work in MEASURING},
+    "measuring: watershed, within the blobs": [Faster(1, "scikit-image")],
+    "measuring: watershed, no mask": [Faster(1, "scikit-image")],
     "batch: blur 200 photos": [Faster(1.5, "libvips")],
     "batch: shrink 200 photos": [Faster(1.5, "libvips")],
     "cluster: 3-D Gaussian, decoded already": [Faster(5, "SciPy")],
