@@ -61,7 +61,7 @@ struct Stronger {
 
   template <class F>
   static F channel(F a, F b) {
-    return where(isnan(b), b, max(a, b));
+    return max(where(isnan(b), b, a), b);
   }
 };
 

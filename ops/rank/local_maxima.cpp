@@ -30,7 +30,9 @@ struct IsPeak {
 
   template <class F>
   static F channel(F in, F greatest, F above) {
-    return where(in == greatest && in > above, F{1}, 0);
+    // With the tests joined by &&, GCC 12 would compare lane by lane under AVX-512.
+    const F peak = where(in == greatest, in, above);
+    return where(peak > above, F{1}, 0);
   }
 };
 

@@ -22,7 +22,9 @@ struct RowSequence {
 /// The extremum of two values, or the one that is not NaN.
 template <Extreme Wanted, class F>
 F extremum_of(const F& a, const F& b) {
-  return where(isnan(a), b, Wanted == Extreme::least ? min(a, b) : max(a, b));
+  // With the choices nested, GCC 12 would compare lane by lane under AVX-512.
+  const F first = where(isnan(a), b, a);
+  return Wanted == Extreme::least ? min(first, b) : max(first, b);
 }
 
 /// Fills `count` rows of `floats` each, from the `count + side - 1` rows of `in`. `running` has room for one row.

@@ -55,7 +55,7 @@ Kernel checked_psf(Expansion& node) {
 struct ObservedLight {
   template <class F>
   static F channel(F in) {
-    return where(in > 0 && in <= FLT_MAX, in, 0);
+    return max(F{0}, where(in <= FLT_MAX, in, 0));
   }
 };
 
