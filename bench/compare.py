@@ -89,7 +89,8 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
-                             + ", ".join((CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES, MEASURING, *SUITES_WITHOUT_PEERS)))
+                             + ", ".join((CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES, MEASURING,
+                                          *SUITES_WITHOUT_PEERS)))
     parser.add_argument("--photo", type=Path, help="a JPEG for the commands and the preview; by default one is made")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of kiln and kiln-bench")

@@ -92,7 +92,8 @@ MEASURING = (
     *(f"{op}, {samples}" for samples in ("u16", "f32")
       for op in ("threshold otsu", "threshold li", "threshold triangle", "window of percentiles", "clahe")),
     "label, blobs", "label, blobs, 26 neighbours", "label, noise", "fill-holes, blobs", "measure",
-    "distance, blobs", "distance, one zero", "local-maxima, 9^3", "open, 5^3", "close, 5^3", "top-hat, 25^3", "top-hat, 51^3",
+    "distance, blobs", "distance, one zero", "local-maxima, 9^3", "open, 5^3", "close, 5^3",
+    "top-hat, 25^3", "top-hat, 51^3",
     "resample, oblique, nearest", "resample, oblique, linear", "resample, oblique, cubic", "resample, along z, linear",
 )
 

@@ -181,9 +181,7 @@ struct Load {
       shrink_param,
   };
 
-  static Wire expand(Expansion& node) {
-    return as_described(add_source(node, Source{node.params()}), node.params());
-  }
+  static Wire expand(Expansion& node) { return as_described(add_source(node, Source{node.params()}), node.params()); }
 
   static Wire add_source(Expansion& node, const Source& source) {
     const Params& params = node.params();

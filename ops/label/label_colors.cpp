@@ -12,8 +12,8 @@ namespace {
 /// The colours of labels. Hue, brightness and paleness each go round their range by an irrational share of it from one
 /// label to the next. So labels with close numbers, which tend to be neighbours, are far apart in colour.
 struct LabelPalette {
-  /// The fractions of the golden ratio, of the root of 2 and of the root of 3, times 2^32. They are odd, so every bit of
-  /// a label counts. The fourth only fills a kernel's `uint4`.
+  /// The fractions of the golden ratio, of the root of 2 and of the root of 3, times 2^32. They are odd, so every bit
+  /// of a label counts. The fourth only fills a kernel's `uint4`.
   static constexpr std::array<std::uint32_t, 4> factors{0x9e3779b9, 0x6a09e667, 0xbb67ae85, 0};
   /// The least byte of a colour's strongest channel, and the most 256ths of that which its weakest has.
   static constexpr int darkest = 140, palest = 150;
@@ -39,11 +39,12 @@ class LabelColors final : public AreaOp {
 public:
   static constexpr OpInfo info{
       .name = "label-colors", .summary = "Gives each label a colour of its own, for viewing.", .discontinuous = true};
-  static constexpr Param params[]{{.name = "background",
-                                   .type = ParamType::colour,
-                                   .initial = "black",
-                                   .example = "transparent",
-                                   .doc = "The colour of label 0. With transparent, the result can lie over an image."}};
+  static constexpr Param params[]{
+      {.name = "background",
+       .type = ParamType::colour,
+       .initial = "black",
+       .example = "transparent",
+       .doc = "The colour of label 0. With transparent, the result can lie over an image."}};
 
   static Wire expand(Expansion& node) {
     Wire labels = node.input();

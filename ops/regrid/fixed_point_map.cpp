@@ -79,7 +79,8 @@ FixedPointMap::FixedPointMap(const io::Affine& to_source, const Region& result, 
 FixedPointMap::Place FixedPointMap::at(std::int64_t x, std::int64_t y, std::int64_t z) const {
   Place place = start;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    place[axis] += (x - corner[0]) * steps[0][axis] + (y - corner[1]) * steps[1][axis] + (z - corner[2]) * steps[2][axis];
+    place[axis] +=
+        (x - corner[0]) * steps[0][axis] + (y - corner[1]) * steps[1][axis] + (z - corner[2]) * steps[2][axis];
   }
   return place;
 }

@@ -125,7 +125,8 @@ Grid grid_of(const ImageInfo& input, const ImageInfo& aux, const Affine& motion,
   const std::optional<Affine> from_world = io::inverse(io::compose(motion, from_corners(ours)));
   if (!from_world) throw Error("the transform overflows");
   const Metadata metadata = with_place_of(aux.metadata, input.metadata);
-  if (input.metadata.to_map && !metadata.to_map) warn("the GeoTIFF tags do not fit the grid of aux, so they are dropped");
+  if (input.metadata.to_map && !metadata.to_map)
+    warn("the GeoTIFF tags do not fit the grid of aux, so they are dropped");
   return {aux.bounds, metadata, io::compose(*from_world, from_corners(theirs))};
 }
 

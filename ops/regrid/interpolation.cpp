@@ -117,7 +117,8 @@ public:
     // A group that is nearly a cube reads whole cache lines at any angle.
     ClLaunch compact = plain;
     compact.group = {32, 2, 4};
-    const std::array corner{static_cast<int>(corner_[0]), static_cast<int>(corner_[1]), static_cast<int>(corner_[2]), 0};
+    const std::array corner{static_cast<int>(corner_[0]), static_cast<int>(corner_[1]), static_cast<int>(corner_[2]),
+                            0};
     job.launch(output_.bounds.depth > 1 && job.suits(compact, 0) ? compact : plain,
                {map_.at(part.x, part.y, part.z), map_.steps[0], map_.steps[1], map_.steps[2], map_.least, map_.span,
                 corner, map_.fraction_bits, map_.is_between_slices ? 1 : 0});
@@ -185,9 +186,9 @@ Wire add_interpolation(Expansion& node, const Wire& image, const Grid& grid, Sam
     node.warn()("the result lies wholly outside the input, so it is all zero");
   }
 
-  Reading input{image,
-                picks ? stored.working(stored.light, stored.alpha) : stored.working(Light::linear, Alpha::premultiplied),
-                Edge::clamp};
+  Reading input{
+      image, picks ? stored.working(stored.light, stored.alpha) : stored.working(Light::linear, Alpha::premultiplied),
+      Edge::clamp};
   ImageInfo output{grid.bounds, picks ? stored : input.format, grid.metadata};
   output.metadata.labels = output.metadata.labels && picks;
   if (sampler == Sampler::cubic) {

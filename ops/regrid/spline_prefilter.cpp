@@ -92,7 +92,9 @@ private:
 }  // namespace
 
 Wire add_spline_coefficients(Expansion& node, const Reading& image, bool along_z) {
-  const auto grown = [&](int across, int deep) { return image.wire.bounds().grown(across, across, along_z ? deep : 0); };
+  const auto grown = [&](int across, int deep) {
+    return image.wire.bounds().grown(across, across, along_z ? deep : 0);
+  };
   const auto reading = [&](const Wire& wire) { return Reading{wire, image.format, Edge::clamp}; };
   constexpr int margin = spline_radius + prefilter_radius;
 

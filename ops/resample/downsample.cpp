@@ -7,8 +7,8 @@ namespace kiln::resample {
 namespace {
 
 struct Downsample {
-  static constexpr OpInfo info{.name = "downsample",
-                               .summary = "Halves an image or a volume one or more times, by means or by picking pixels."};
+  static constexpr OpInfo info{
+      .name = "downsample", .summary = "Halves an image or a volume one or more times, by means or by picking pixels."};
   static constexpr Param params[]{
       {.name = "level",
        .type = ParamType::integer,

@@ -12,8 +12,8 @@
 namespace kiln::resample {
 namespace {
 
-/// Where the block of an index starts, along a side that shrinks from `larger` to `smaller`. Blocks are two pixels long,
-/// but for the middle one of an odd side, which has three.
+/// Where the block of an index starts, along a side that shrinks from `larger` to `smaller`. Blocks are two pixels
+/// long, but for the middle one of an odd side, which has three.
 std::int64_t block_start(std::int64_t index, std::int64_t larger, std::int64_t smaller) {
   if (larger == smaller) return index;
   return 2 * index + (2 * index > smaller ? larger - 2 * smaller : 0);

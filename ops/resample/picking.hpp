@@ -18,8 +18,9 @@ inline constexpr Param level_filter_param{
     .initial = "auto",
     .choices = "mean nearest mode auto",
     .example = "mode",
-    .doc = "Whether a pixel is the mean, the middle one or the commonest of those that it covers. auto is mode for "
-           "labels, and otherwise mean."};
+    .doc =
+        "Whether a pixel is the mean, the middle one or the commonest of those that it covers. auto is mode for "
+        "labels, and otherwise mean."};
 
 /// The filter that a node with that parameter uses on its input.
 LevelFilter level_filter_of(const Expansion& node);

@@ -76,7 +76,8 @@ def test_the_channels_of_a_picture(channels, sampler):
 @pytest.mark.parametrize("dtype", [np.uint32, np.int64])
 def test_levels_of_random_labels(dtype):
     labels = np.random.default_rng(3).integers(2**31, 2**31 + 4, (9, 12, 15)).astype(dtype)
-    halved = {f: kiln.from_array(labels).then("downsample", filter=f, axes="xyz").to_array() for f in ("nearest", "mode")}
+    halved = {f: kiln.from_array(labels).then("downsample", filter=f, axes="xyz").to_array()
+              for f in ("nearest", "mode")}
     np.testing.assert_array_equal(halved["nearest"], labels[1::2, 1::2, 1::2])
 
     holders = [(2 * np.arange(side) + 1) * (side // 2) // (2 * side) for side in labels.shape]

@@ -96,7 +96,10 @@ std::vector<Route> routes() {
        {6, 4, 2},
        "load_levels, drain, jump, clear_passes, find_pass_levels, find_pass_roots, overflow, find_inlets, "
        "cross_narrow_fronts, cross_wide_front, point_upstream, store_labels"},
-      {"gradient-magnitude std-dev=1", scalar_data, {3, 9, 9}, "derive_slices, derive_columns DIMENSIONS=3, derive_rows"},
+      {"gradient-magnitude std-dev=1",
+       scalar_data,
+       {3, 9, 9},
+       "derive_slices, derive_columns DIMENSIONS=3, derive_rows"},
       {"laplacian std-dev=1", rgb, {5, 3, 1}, "derive_columns DIMENSIONS=2, derive_rows"},
       {"slice axis=x", scalar_data, {3, 4, 2}, "turn"},
       {"project mode=mean", scalar_data, {3, 2, 4}, "project SAMPLES=0"},
