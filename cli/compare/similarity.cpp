@@ -32,7 +32,9 @@ void sum_windows(const double* terms, std::size_t stride, std::size_t count, dou
 template <std::size_t Depth, class Sample>
 void sum_moments(const Sample* first, const Sample* second, std::size_t stride, std::size_t length,
                  double* __restrict sums) {
-#pragma GCC ivdep
+#ifndef __clang__
+#pragma GCC ivdep  // the four rows of sums do not overlap
+#endif
   for (std::size_t i = 0; i < length; ++i) {
     double sum_a = 0, sum_b = 0, squares = 0, products = 0;
     for (std::size_t k = 0; k < Depth; ++k) {
