@@ -1,5 +1,5 @@
 <!-- Counts and measures touching nuclei in a fluorescence stack. Read it from the bottom up.
-     Run phantom.py first, or name files of your own by setting input.path and psf.path. -->
+     Run draw_stack.py first, or name files of your own by setting input.path and psf.path. -->
 <kiln>
   <measure id="table" path="nuclei.csv">
     <clone ref="signal"/>

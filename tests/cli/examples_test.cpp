@@ -41,7 +41,7 @@ TEST_CASE("the nuclei example finds as many nuclei as were drawn, on both device
   Program kiln;
   copy(std::filesystem::path{KILN_EXAMPLES} / "nuclei", kiln.folder.path());
   // The shell draws the stack, and then becomes the program.
-  kiln.launcher = {"sh", "-c", "./phantom.py && exec \"$@\"", "sh"};
+  kiln.launcher = {"sh", "-c", "./draw_stack.py && exec \"$@\"", "sh"};
   REQUIRE(kiln("--version").out.starts_with("Drew 60 nuclei"));
   kiln.launcher.clear();
   for (const std::string_view device : {"cpu", "opencl"}) {
