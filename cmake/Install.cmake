@@ -22,9 +22,9 @@ foreach(path IN LISTS manual_files)
   install(FILES ${path} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${parent})
 endforeach()
 foreach(path IN LISTS manual_folders)
-  # One example has a script that must stay executable. What running the examples leaves behind is left out.
+  # The examples' scripts must stay executable. What running the examples leaves behind is left out.
   install(DIRECTORY ${path}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/${path}
-    PATTERN .gitignore EXCLUDE PATTERN phantom.nrrd EXCLUDE REGEX "/examples/.*(/build|\\.png)$" EXCLUDE
+    PATTERN .gitignore EXCLUDE REGEX "/examples/.*(/build|\\.(png|nrrd|csv|tif))$" EXCLUDE
     PATTERN *.py PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 endforeach()
 # Debian looks for the licence under this name.

@@ -29,7 +29,7 @@ Image float_samples(const Region& bounds, const std::vector<float>& samples, con
 
 Node measuring(const Image& labels, const std::optional<Image>& intensities = {}) {
   const Graph graph;
-  const Node node = graph.source(labels).then("measure");
+  Node node = graph.source(labels).then("measure");
   if (intensities) node.set({"aux", graph.source(*intensities)});
   return node;
 }

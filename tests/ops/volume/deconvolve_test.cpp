@@ -44,7 +44,7 @@ TEST_CASE("deconvolve by FFT gathers a spot, and leaves the dark around it dark"
   // far below the rounding errors of its peak.
   const Region bounds{0, 0, 0, 37, 24, 1};
   const auto spot = [](std::int64_t x, std::int64_t y, std::int64_t /*z*/, int /*channel*/) {
-    const double dx = static_cast<double>(x - 18), dy = static_cast<double>(y - 12);
+    const auto dx = static_cast<double>(x - 18), dy = static_cast<double>(y - 12);
     return std::exp(-(dx * dx + dx * dy + dy * dy) / 4);
   };
   const Image psf = make_image(bounds, scalar_data, spot);
