@@ -57,6 +57,7 @@ TEST_CASE("the methods of threshold follow their definitions", "[histogram][thre
   const std::vector<double> peak_and_tail{0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 3, 4, 5, 6};
   CHECK(thresholds(by_method(row_of(peak_and_tail, data_of(type)), "triangle")) == std::vector{2.0});
   std::vector<double> mirrored;
+  mirrored.reserve(peak_and_tail.size());
   for (const double sample : peak_and_tail) mirrored.push_back(100 - sample);
   CHECK(thresholds(by_method(row_of(mirrored, data_of(type)), "triangle")) == std::vector{98.0});
   CHECK(thresholds(by_method(row_of({1, 2, 3, 9, 10, 11, 12}, data_of(type)))) == std::vector{3.0});
