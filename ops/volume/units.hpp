@@ -27,7 +27,7 @@ inline std::array<double, 3> voxel_steps(const Expansion& node, bool across_slic
   };
   const Metadata& metadata = node.input().metadata();
   if (!metadata.spacing) throw missing("the size of a voxel");
-  if (across_slices && metadata.paged) throw missing("the distance between slices");
+  if (across_slices && (metadata.paged || metadata.layered)) throw missing("the distance between slices");
   for (std::size_t axis = 0; axis < (across_slices ? 3 : 2); ++axis) {
     steps.at(axis) = std::abs(metadata.spacing->at(axis));
     if (!std::isnormal(steps.at(axis))) throw missing(std::string{"a finite size of a voxel along "} + "xyz"[axis]);

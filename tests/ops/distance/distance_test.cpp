@@ -124,6 +124,8 @@ TEST_CASE("distance says what its input lacks", "[distance]") {
   const Metadata pages{.spacing = {{2, 2, 1}}, .paged = true};
   CHECK_THROWS_WITH(described(physical_distance(volume, {.resolution = {{72, 72}}})), Mentions("size of a voxel"));
   CHECK_THROWS_WITH(described(physical_distance(volume, pages)), Mentions("distance between slices"));
+  const Metadata layers{.spacing = {{2, 2, 7}}, .layered = true};
+  CHECK_THROWS_WITH(described(physical_distance(volume, layers)), Mentions("distance between slices"));
   CHECK(described(physical_distance(picture, pages)).bounds == picture.info().bounds);
   CHECK_THROWS_WITH(described(physical_distance(volume, {.spacing = {{1e-9, 1, 1e3}}})), Mentions("to be exact"));
   CHECK_THROWS_WITH(described(Graph{}.add("color").then("distance")), Mentions("crop it first"));
