@@ -1,6 +1,7 @@
 #include "ops/arithmetic/operands.hpp"
 #include "ops/histogram/found_values.hpp"
 #include "ops/histogram/thresholds.hpp"
+#include "ops/label/label_image.hpp"
 
 namespace kiln::arithmetic {
 namespace {
@@ -64,11 +65,7 @@ struct Threshold {
 
   static Wire mask_of_data(Expansion& node, const Format& format) {
     const Wire mask = add_mask(node, format);
-    Metadata metadata = mask.metadata();
-    metadata.full_scale = 1;
-    metadata.overshoot = 0;
-    metadata.file_type = SampleType::u8;
-    return mask.with_metadata(std::move(metadata));
+    return mask.with_metadata(label::mask_metadata(mask.metadata()));
   }
 
   static Wire expand(Expansion& node) {

@@ -5,6 +5,7 @@
 
 #include "ops/label/cpu_slab.hpp"
 #include "ops/label/device_slab.hpp"
+#include "ops/label/label_image.hpp"
 #include "ops/label/seams.hpp"
 
 #include <kiln/engine/interval.hpp>
@@ -183,15 +184,8 @@ private:
 };
 
 ImageInfo painted_image(const Wire& image, Painting painting) {
-  const bool labels = painting == Painting::labels;
-  ImageInfo painted{image.bounds(),
-                    {.colours = 1, .light = Light::data, .type = labels ? SampleType::u32 : SampleType::f32},
-                    image.metadata()};
-  painted.metadata.labels = labels;
-  painted.metadata.file_type = labels ? SampleType::u32 : SampleType::u8;
-  painted.metadata.full_scale = labels ? 0 : 1;
-  painted.metadata.overshoot = 0;
-  return painted;
+  if (painting == Painting::labels) return labels_for(image.info());
+  return {image.bounds(), {.colours = 1, .light = Light::data}, mask_metadata(image.metadata())};
 }
 
 }  // namespace

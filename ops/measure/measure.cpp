@@ -40,18 +40,12 @@ class MeasureLabels final : public ReductionOp {
 public:
   /// `labels` is one channel of data. The table waits for `checks`, and does not read them.
   MeasureLabels(const Wire& labels, const std::optional<Wire>& intensities, std::vector<Summary> checks = {})
-      : tally_{labels.bounds(), samples_of(labels.format())}, checks_(std::move(checks)) {
+      : tally_{labels.bounds(), label::label_samples_of(labels.format())}, checks_(std::move(checks)) {
     const bool as_bits = tally_.samples != LabelSamples::floats;
     inputs_.push_back({labels, as_bits ? labels.format() : labels.format().working(Light::data, Alpha::none)});
     if (!intensities) return;
     inputs_.push_back({*intensities, intensities->format().working(Light::linear, Alpha::straight)});
     tally_.channels = inputs_.back().format.channels();
-  }
-
-  static LabelSamples samples_of(const Format& format) {
-    if (format.scale != 1 || format.offset != 0) return LabelSamples::floats;
-    if (format.type == SampleType::i32) return LabelSamples::bits_of_i32;
-    return format.type == SampleType::u32 ? LabelSamples::bits_of_u32 : LabelSamples::floats;
   }
 
   ReductionLayout layout() const override {

@@ -1,3 +1,4 @@
+#include "ops/label/label_image.hpp"
 #include "ops/rank/extremum.hpp"
 #include "ops/rank/rank_filter.hpp"
 
@@ -57,11 +58,7 @@ struct LocalMaxima {
         node.params().has("above") ? node.params().number("above") : -std::numeric_limits<double>::infinity();
     const PointLayout layout{{input, {greatest, format}}, format, constants_of(above)};
     const Wire mask = node.add_point(formula_of<IsPeak>(), layout);
-    Metadata metadata = mask.metadata();
-    metadata.full_scale = 1;
-    metadata.overshoot = 0;
-    metadata.file_type = SampleType::u8;
-    return mask.with_metadata(std::move(metadata));
+    return mask.with_metadata(label::mask_metadata(mask.metadata()));
   }
 };
 

@@ -22,9 +22,9 @@ Markers markers_of(Expansion& node, const Wire& image) {
     const double white = natural_full_scale({.colours = 1, .light = Light::data, .type = format.type});
     return {floats, {.scale = static_cast<float>(std::max(white, 1.0))}};
   }
-  const bool is_scaled = format.scale != 1 || format.offset != 0;
-  if (format.type == SampleType::u32 && !is_scaled) return {{image, format}, {Samples::bits_of_u32}};
-  if (format.type == SampleType::i32 && !is_scaled) return {{image, format}, {Samples::bits_of_i32}};
+  if (const Samples samples = label::label_samples_of(format); samples != Samples::floats) {
+    return {{image, format}, {samples}};
+  }
   if (format.type != SampleType::f64) return {floats, {}};
   // Integers of 64 bits are loaded as doubles.
   const Format words{.colours = 1, .light = Light::data, .type = SampleType::u32};

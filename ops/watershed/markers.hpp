@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ops/label/label_image.hpp"
+
 #include <kiln/engine/op.hpp>
 
 #include <cstdint>
@@ -8,7 +10,7 @@ namespace kiln::watershed {
 
 /// How to get the label from a sample of the markers. kernels/watershed.cl has the same.
 struct MarkerCoding {
-  enum class Samples : std::int32_t { floats, bits_of_i32, bits_of_u32 };
+  using Samples = label::LabelSamples;
 
   Samples samples = Samples::floats;
   /// What a float is multiplied by, before it is rounded.

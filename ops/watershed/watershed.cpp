@@ -1,3 +1,4 @@
+#include "ops/label/label_image.hpp"
 #include "ops/watershed/flood.hpp"
 
 #include <fmt/format.h>
@@ -21,15 +22,6 @@ Reading as_one_channel(const Wire& image, std::string_view name, Alpha alpha) {
   Format format = stored.working(stored.light, alpha);
   format.colours = 1;
   return {image, format};
-}
-
-ImageInfo labels_for(const Wire& input) {
-  Metadata metadata = input.metadata();
-  metadata.file_type = SampleType::u32;
-  metadata.full_scale = 0;
-  metadata.overshoot = 0;
-  metadata.labels = true;
-  return {input.bounds(), {.colours = 1, .light = Light::data, .type = SampleType::u32}, std::move(metadata)};
 }
 
 /// Gives the voxels outside a mask another height.
@@ -75,7 +67,7 @@ struct Watershed {
   }
 
   static Wire expand(Expansion& node) {
-    const ImageInfo labels = labels_for(node.input());
+    const ImageInfo labels = label::labels_for(node.input().info());
     if (labels.bounds.empty()) return node.add_copy(node.input(), labels.format, {}).with_metadata(labels.metadata);
     if (!labels.bounds.bounded()) throw Error("the input has no edges; crop it first");
     require_matching_voxels(node.input().info(), node.aux().info(), "aux");
