@@ -75,7 +75,7 @@ public:
     std::size_t object_bytes = 0;
 
     /// Whether no budget can make its pieces smaller than whole lines or whole blocks.
-    bool has_whole_jobs() const { return std::ranges::count(uncut, true) > 0 || block_rule != BlockRule::may_be_cut; }
+    bool has_whole_jobs() const { return has_uncut_axis(uncut) || block_rule != BlockRule::may_be_cut; }
   };
 
   virtual ~Computation() = default;

@@ -136,7 +136,8 @@ WorkingMemory JobComputation::host_memory(const Region& tile, bool may_share) co
   if (is_lone_job(plan)) return {.bytes = as_one_job};
   double of_a_job = 0;
   for (std::size_t i = 0; i < plan.pieces().size(); ++i) {
-    of_a_job = std::max(of_a_job, unconverted_bytes(plan.pieces().tile(i)) + host_scratch(plan.pieces().tile(i)));
+    const Region job = plan.pieces().tile(i);
+    of_a_job = std::max(of_a_job, unconverted_bytes(job) + host_scratch(job));
   }
   return {.bytes = counted_if_large(bytes_of(plan.shared_pixels())),
           .bytes_per_thread = counted_if_large(bytes_of(plan.most_pixels_of_a_piece()) + of_a_job)};

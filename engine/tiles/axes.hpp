@@ -12,6 +12,8 @@ using Extent = std::array<std::int64_t, 3>;
 
 inline Extent extent_of(const Region& region) { return {region.width, region.height, region.depth}; }
 
+inline bool has_uncut_axis(const std::array<bool, 3>& uncut) { return uncut[0] || uncut[1] || uncut[2]; }
+
 /// A region, grown to cover all of `bounds` along the axes that are set.
 inline Region whole_along(const std::array<bool, 3>& along, const Region& region, const Region& bounds) {
   if (region.empty()) return region;

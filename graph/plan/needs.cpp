@@ -68,7 +68,7 @@ const Step* first_uncut_step(const Steps& steps, Port source, Port result) {
     const Step& step = steps.all[index];
     for (const StepInput& input : step.inputs)
       reads_source[index] = reads_source[index] || reads_source[input.from.owner];
-    if (reads_source[index] && std::ranges::count(step.uncut, true) > 0) return &step;
+    if (reads_source[index] && has_uncut_axis(step.uncut)) return &step;
   }
   return nullptr;
 }

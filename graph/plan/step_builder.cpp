@@ -209,9 +209,9 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   if (layout.outputs.empty()) throw Error("its layout has no output");
   const ImageInfo& first = layout.outputs.front();
   try_needs(*op, layout.inputs.size(), first.bounds);
-  const bool has_uncut_axis = std::ranges::count(layout.uncut, true) > 0;
-  AreaStep area{std::move(op), job_layout_of(layout, first.bounds, first.format.channels(),
-                                             has_uncut_axis ? BlockRule::kept_whole : BlockRule::may_be_cut)};
+  AreaStep area{std::move(op),
+                job_layout_of(layout, first.bounds, first.format.channels(),
+                              has_uncut_axis(layout.uncut) ? BlockRule::kept_whole : BlockRule::may_be_cut)};
 
   const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&
                           layout.inputs.front().wire.format() == first.format;

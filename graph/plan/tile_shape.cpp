@@ -36,7 +36,7 @@ Extent shaped_to_read_back_less(const Stages& stages, const Stage& stage, const 
   // Compact tiles make the next stage wait for many more rows, so they must save this factor.
   constexpr double least_saving = 2;
 
-  if (!stage.computation || std::ranges::count(stage.computation->traits().uncut, true) > 0) return size;
+  if (!stage.computation || has_uncut_axis(stage.computation->traits().uncut)) return size;
   const Extent whole = extent_of(stage.outputs.front().region);
   Extent best{std::min(size[0], whole[0]), std::min(size[1], whole[1]), std::min(size[2], whole[2])};
   const double usual_cost = read_back_per_pixel(stages, stage, best);

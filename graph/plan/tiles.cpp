@@ -173,7 +173,7 @@ Extent tile_size(const Stages& stages, const Stage& stage, const TileTarget& tar
   // A tile of an op that takes its jobs in order is one job.
   if (traits.in_order && has_blocks(stage)) return extent_of(traits.first_block);
   if (traits.in_order && !traits.volumetric && !stage.on_device) size[2] = 1;
-  if (std::ranges::count(traits.uncut, true) > 0) {
+  if (has_uncut_axis(traits.uncut)) {
     const Region line = whole_along(traits.uncut, {region.x, region.y, region.z, 1, 1, 1}, region);
     size = in_multiples_of(extent_of(line), size, cut);
   }

@@ -152,11 +152,7 @@ private:
       const Pixels part = tile->pixels.part(band);
       if (is_packed(part)) return writers_.write(stage.write, Pixels::packed(part.data, band, format));
     }
-    const Tile gathered = allocate(false, band, format);
-    image.for_each_part(band, [&](const Tile& tile, const Region& part) {
-      copy_pixels(tile.pixels.part(part), gathered.pixels.part(part));
-    });
-    writers_.write(stage.write, gathered.pixels);
+    writers_.write(stage.write, copy_to_host(stage, image, band).pixels);
   }
 
   void report_values(const Stage& stage, const TiledImage& input) {
@@ -168,12 +164,17 @@ private:
   }
 
   SharedTable table_of_image(const Stage& stage, const TiledImage& image) const {
-    const Tile whole = allocate(false, image.bounds, stage.outputs.front().format);
-    image.for_each_part(image.bounds, [&](const Tile& tile, const Region& part) {
-      if (stage.on_device) return context_.device->download(tile, whole.pixels.part(part));
-      copy_pixels(tile.pixels.part(part), whole.pixels.part(part));
+    return table_of_pixels(copy_to_host(stage, image, image.bounds).pixels, stage.values.column_names);
+  }
+
+  /// Gathers a region of a stage's input into one packed tile on the host.
+  Tile copy_to_host(const Stage& stage, const TiledImage& image, const Region& region) const {
+    Tile gathered = allocate(false, region, stage.outputs.front().format);
+    image.for_each_part(region, [&](const Tile& tile, const Region& part) {
+      if (stage.on_device) return context_.device->download(tile, gathered.pixels.part(part));
+      copy_pixels(tile.pixels.part(part), gathered.pixels.part(part));
     });
-    return table_of_pixels(whole.pixels, stage.values.column_names);
+    return gathered;
   }
 
   void count(const TaskTiming& timing, std::uint64_t spilled) {

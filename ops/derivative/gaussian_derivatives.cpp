@@ -34,10 +34,9 @@ struct GaussianDerivatives {
       volume::units_param("With physical, std-dev and the derivatives are in the unit of the input's spacing.")};
 
   static Wire expand(Expansion& node) {
-    constexpr double largest_sigma = 256;
     const Wire& input = node.input();
     if (input.bounds().empty()) return input;
-    const Scale scale{node, "std-dev", node.params().number("std-dev"), largest_sigma};
+    const Scale scale{node, "std-dev", node.params().number("std-dev")};
     warn_if_too_narrow(node, scale);
     const auto along = [&](std::size_t axis) {
       return AxisFilters{scale.sigmas.at(axis), scale.steps.at(axis), order};

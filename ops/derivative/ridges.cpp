@@ -91,7 +91,6 @@ struct Ridges {
 
   static Wire expand(Expansion& node) {
     constexpr std::size_t most_scales = 64;
-    constexpr double largest_sigma = 256;
     const std::vector<double>& std_devs = node.params().numbers("std-devs");
     if (std_devs.empty() || std_devs.size() > most_scales) {
       throw Error(fmt::format("std-devs must have from 1 to {} numbers, not {}", most_scales, std_devs.size()));
@@ -99,9 +98,7 @@ struct Ridges {
     if (node.input().bounds().empty()) return node.input();
 
     const Format format = node.input().format().working(Light::linear, Alpha::premultiplied);
-    const auto strength = [&](double std_dev) {
-      return strength_at(node, {node, "one of std-devs", std_dev, largest_sigma}, format);
-    };
+    const auto strength = [&](double std_dev) { return strength_at(node, {node, "one of std-devs", std_dev}, format); };
     Wire strongest = strength(std_devs.front());
     for (const double std_dev : std::span{std_devs}.subspan(1)) {
       strongest = node.add_point(formula_of<Stronger>(), {{{strongest, format}, {strength(std_dev), format}}, format});

@@ -9,8 +9,8 @@ namespace kiln::derivative {
 
 /// A standard deviation in a node's `units`, as it falls on the voxels of the node's input.
 struct Scale {
-  /// Throws an Error that names `param` if along some axis it comes to nearly nothing, or to over `most_pixels`.
-  Scale(const Expansion& node, std::string_view param, double std_dev, double most_pixels);
+  /// Throws an Error that names `param` if along some axis it comes to nearly nothing, or to over 256 pixels.
+  Scale(const Expansion& node, std::string_view param, double std_dev);
 
   /// It is 3 for a volume of data, and else 2.
   std::size_t dimensions;

@@ -3,6 +3,7 @@
 
 #include "ops/histogram/cell_curves.hpp"
 #include "ops/volume/kernel.hpp"
+#include "ops/volume/volume_of_data.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
@@ -18,11 +19,6 @@ constexpr std::int64_t usual_cells = 8, least_usual_side = 8;
 /// With more, a kernel could not number their levels in an int.
 constexpr std::int64_t most_curves = 1 << 22;
 
-/// Pages, layers and the slices of anything in colour are separate pictures.
-bool has_separate_slices(const Wire& image) {
-  return !image.format().is_data() || image.metadata().paged || image.metadata().layered;
-}
-
 /// How many cells lie along x, y and z.
 std::array<std::int64_t, 3> cell_counts(const Params& params, const Wire& image) {
   const Axes axes = axes_of(image.bounds());
@@ -31,7 +27,7 @@ std::array<std::int64_t, 3> cell_counts(const Params& params, const Wire& image)
   if (params.has("size")) {
     const std::array<std::int64_t, 3> sides = volume::parse_sides(params.text("size"));
     if (std::ranges::min(sides) < 1) throw Error("each side of size must be at least 1");
-    gives_z = words_of(params.text("size"), "xX×*, \t\r\n").size() == 3;
+    gives_z = words_of(params.text("size"), volume::side_separators).size() == 3;
     std::ranges::transform(axes, sides, counts.begin(), [](const Interval& axis, std::int64_t side) {
       return std::max<std::int64_t>(std::llround(static_cast<double>(axis.length) / static_cast<double>(side)), 1);
     });
@@ -40,7 +36,7 @@ std::array<std::int64_t, 3> cell_counts(const Params& params, const Wire& image)
       return std::clamp<std::int64_t>(axis.length / least_usual_side, 1, usual_cells);
     });
   }
-  if (!gives_z && has_separate_slices(image)) counts[2] = axes[2].length;
+  if (!gives_z && !volume::is_volume_of_data(image)) counts[2] = axes[2].length;
   return counts;
 }
 

@@ -1,6 +1,7 @@
 #include "ops/measure/columns.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/interval.hpp>
 #include <kiln/engine/parallel.hpp>
 
 #include <algorithm>
@@ -86,7 +87,7 @@ ValueTable table_of(const LabelRows& rows, const ImageInfo& labels) {
   const double volume_of_one = voxel_volume(labels);
   ValueTable table{empty_columns(rows.channels())};
   parallel_for(table.columns.size(), [&](std::size_t column) { table.columns[column].values.resize(order.size()); });
-  parallel_for((order.size() + rows_per_task - 1) / rows_per_task, [&](std::size_t task) {
+  parallel_for(divide_up(std::ssize(order), rows_per_task), [&](std::size_t task) {
     for (std::size_t row = task * rows_per_task; row < std::min((task + 1) * rows_per_task, order.size()); ++row)
       fill_row(table, row, rows, order[row], labels.bounds, volume_of_one);
   });

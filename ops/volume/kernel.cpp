@@ -109,13 +109,12 @@ Kernel::Size checked_size(std::int64_t x, std::int64_t y, std::int64_t z) {
 }
 
 std::array<std::int64_t, 3> parse_sides(std::string_view text) {
-  constexpr std::string_view separators = "xX×*, \t\r\n";
   std::vector<std::int64_t> sides;
-  auto at = text.find_first_not_of(separators);
+  auto at = text.find_first_not_of(side_separators);
   while (at != std::string_view::npos) {
     const auto [end, failure] = std::from_chars(&text[at], text.data() + text.size(), sides.emplace_back());
     if (failure != std::errc{}) break;
-    at = text.find_first_not_of(separators, end - text.data());
+    at = text.find_first_not_of(side_separators, end - text.data());
   }
   if (at != std::string_view::npos || sides.empty() || sides.size() > 3) {
     throw Error(fmt::format("size '{}' should give the kernel's sides along x, y and z, as in 3x3x3", text));

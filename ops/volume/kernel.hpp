@@ -66,6 +66,9 @@ Region input_for(const Kernel::Size& size, const Region& results);
 /// Throws Error when a kernel of these sides would be empty or too large.
 Kernel::Size checked_size(std::int64_t x, std::int64_t y, std::int64_t z);
 
+/// What may stand between the sides of a size.
+inline constexpr std::string_view side_separators = "xX×*, \t\r\n";
+
 /// Reads "5x5x3"; "5x5" has one slice, and "5" is a cube.
 std::array<std::int64_t, 3> parse_sides(std::string_view text);
 
