@@ -151,7 +151,7 @@ def lazy_array(step: Step, layout: Layout, asked_chunks: Any, engine: Engine | N
     sources, planner = lazy_sources(step), outline(step, engine)
     for source in sources:
         if op := planner.first_whole_image_op(source):
-            raise Error(f"{op}: it works on whole lines of its input, so Dask cannot divide it; it needs one machine")
+            raise Error(f"{op}: it needs whole lines or all of its input, which Dask cannot divide; use one machine")
     bare = {source: replace(source, array=None) for source in sources}
     [bare_step] = rewritten([step], lambda _, copy: source_step(bare[copy.source]) if copy.source in bare else copy)
     tasks: dict[Any, Any] = {recipe_key: _Recipe(bare_step, list(bare.values()), layout, engine)}
