@@ -33,12 +33,21 @@ struct Lab {
 /// Where CIE's cube root gives way to a line, and that line.
 inline constexpr float lab_knee = 6.0f / 29, lab_slope = 3 * lab_knee * lab_knee, lab_foot = 4.0f / 29;
 
+template <class F>
+F lab_curve(const F& t) {
+  return where(t > lab_knee * lab_knee * lab_knee, pow(t, 1.0f / 3), t * (1 / lab_slope) + lab_foot);
+}
+
+/// CIE's lightness, on which white is 100.
+template <class F>
+F lightness_of(const F& luminance) {
+  return 116 * lab_curve(luminance) - 16;
+}
+
 /// From a pixel of `relative_xyz`.
 template <class F>
 Lab<F> lab_of(const Rgba<F>& xyz) {
-  const Rgba<F> f = map_rgb(xyz, [](const F& t) {
-    return where(t > lab_knee * lab_knee * lab_knee, pow(t, 1.0f / 3), t * (1 / lab_slope) + lab_foot);
-  });
+  const Rgba<F> f = map_rgb(xyz, [](const F& t) { return lab_curve(t); });
   return {116 * f.g - 16, 500 * (f.r - f.g), 200 * (f.g - f.b)};
 }
 
@@ -60,6 +69,65 @@ F chroma_of(const Lab<F>& lab) {
 template <class F>
 F greatest_channel(const Rgba<F>& in) {
   return max(max(in.r, in.g), in.b);
+}
+
+template <class F>
+F least_channel(const Rgba<F>& in) {
+  return min(min(in.r, in.g), in.b);
+}
+
+// The hexagonal models. A hue is in turns from red towards yellow, and that of a grey is 0. Their RGB is usually
+// encoded, as `with_srgb_curve` gives it.
+
+template <class F>
+struct Hsv {
+  F hue, saturation, value;
+};
+
+template <class F>
+struct Hsl {
+  F hue, saturation, lightness;
+};
+
+template <class F>
+F hue_of(const Rgba<F>& in) {
+  const F high = greatest_channel(in), range = high - least_channel(in);
+  const F offset = where(in.r == high, in.g - in.b, where(in.g == high, in.b - in.r, in.r - in.g));
+  const F sixths = where(in.r == high, where(offset < 0, F{6}, 0), where(in.g == high, F{2}, 4)) + offset / range;
+  return where(range > 0, sixths * (1.0f / 6), 0);
+}
+
+/// The colour of a hue at full saturation and value. The hue may lie outside 0 to 1.
+template <class F>
+Rgba<F> pure_colour(const F& hue, const F& alpha) {
+  const F sixths = (hue - floor(hue)) * 6;
+  return {clamp(abs(sixths - 3) - 1, 0, 1), clamp(2 - abs(sixths - 2), 0, 1), clamp(2 - abs(sixths - 4), 0, 1), alpha};
+}
+
+template <class F>
+Hsv<F> hsv_of(const Rgba<F>& in) {
+  const F high = greatest_channel(in), range = high - least_channel(in);
+  const auto tinted = range > 0 && high > 0;
+  return {where(tinted, hue_of(in), 0), where(tinted, range / high, 0), high};
+}
+
+template <class F>
+Rgba<F> rgb_of(const Hsv<F>& hsv, const F& alpha) {
+  return map_rgb(pure_colour(hsv.hue, alpha), [&](const F& c) { return hsv.value * (1 - hsv.saturation * (1 - c)); });
+}
+
+template <class F>
+Hsl<F> hsl_of(const Rgba<F>& in) {
+  const F high = greatest_channel(in), low = least_channel(in), range = high - low;
+  // This is 1 - |high + low - 1|, without losing the digits of dark colours.
+  const F room = min(high + low, (1 - high) + (1 - low));
+  return {hue_of(in), where(range > 0 && room != 0, range / room, 0), (high + low) * 0.5f};
+}
+
+template <class F>
+Rgba<F> rgb_of(const Hsl<F>& hsl, const F& alpha) {
+  const F range = 2 * min(hsl.lightness, 1 - hsl.lightness) * hsl.saturation;
+  return map_rgb(pure_colour(hsl.hue, alpha), [&](const F& c) { return hsl.lightness + range * (c - 0.5f); });
 }
 
 }  // namespace kiln::colour
