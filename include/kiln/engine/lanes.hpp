@@ -22,6 +22,31 @@ struct Vectors {
   // NOLINTEND(modernize-use-using)
 };
 
+// clang-format off
+#define KILN_COMPARISONS(...)                                                                               \
+  __VA_ARGS__ static Result less(const auto& a, const auto& b) { return Result{a < b}; }                    \
+  __VA_ARGS__ static Result at_most(const auto& a, const auto& b) { return Result{a <= b}; }                \
+  __VA_ARGS__ static Result equal(const auto& a, const auto& b) { return Result{a == b}; }                  \
+  __VA_ARGS__ static Result pick(const auto& test, const auto& a, const auto& b) { return Result{test ? a : b}; }
+// clang-format on
+
+/// Compares vectors of `Count` lanes, and picks lanes by such a comparison. `Result` wraps the vector that comes out.
+template <int Count, class Result>
+struct Comparisons {
+  KILN_COMPARISONS()
+};
+
+#if defined(__x86_64__) && !defined(__clang__)
+/// GCC 12 chooses the type of a comparison's result before it inlines. Unless it knows by then that AVX-512 is meant,
+/// it compares lane by lane wherever two comparisons are combined.
+template <class Result>
+struct Comparisons<16, Result> {
+  KILN_COMPARISONS([[gnu::target("avx512f,avx512dq")]])
+};
+#endif
+
+#undef KILN_COMPARISONS
+
 /// The number type of a formula on the CPU, with one float of each of `Count` pixels, and of `vectorised` loops.
 ///
 /// Raw vectors are never passed by value, and the copy constructors are written out so that these classes travel in
@@ -49,12 +74,14 @@ public:
 
     template <class Number>
     Number pick(const Number& yes, const Number& no) const {
-      return Number{lanes_ ? yes.lanes_ : no.lanes_};
+      return Comparisons<Count, Number>::pick(lanes_, yes.lanes_, no.lanes_);
     }
 
   private:
     Ints lanes_;
   };
+
+  using Compare = Comparisons<Count, Mask>;
 
   /// 32-bit integers, which wrap round when they overflow.
   template <bool Signed>
@@ -104,9 +131,9 @@ public:
       return Integers{high};
     }
 
-    friend Mask operator==(const Integers& a, const Integers& b) { return Mask{a.lanes_ == b.lanes_}; }
+    friend Mask operator==(const Integers& a, const Integers& b) { return Compare::equal(a.lanes_, b.lanes_); }
     friend Mask operator<(const Integers& a, const Integers& b) {
-      return Mask{reinterpret_cast<Values>(a.lanes_) < reinterpret_cast<Values>(b.lanes_)};
+      return Compare::less(reinterpret_cast<Values>(a.lanes_), reinterpret_cast<Values>(b.lanes_));
     }
     friend Integers where(const Mask& test, const Integers& yes, const Integers& no) { return test.pick(yes, no); }
 
@@ -185,10 +212,10 @@ public:
   friend Lanes operator/(const Lanes& a, const Lanes& b) { return Lanes{a.lanes_ / b.lanes_}; }
   friend Lanes operator-(const Lanes& a) { return Lanes{-a.lanes_}; }
 
-  friend Mask operator<(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ < b.lanes_}; }
-  friend Mask operator<=(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ <= b.lanes_}; }
-  friend Mask operator==(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ == b.lanes_}; }
-  friend Mask operator!=(const Lanes& a, const Lanes& b) { return Mask{a.lanes_ != b.lanes_}; }
+  friend Mask operator<(const Lanes& a, const Lanes& b) { return Compare::less(a.lanes_, b.lanes_); }
+  friend Mask operator<=(const Lanes& a, const Lanes& b) { return Compare::at_most(a.lanes_, b.lanes_); }
+  friend Mask operator==(const Lanes& a, const Lanes& b) { return Compare::equal(a.lanes_, b.lanes_); }
+  friend Mask operator!=(const Lanes& a, const Lanes& b) { return !(a == b); }
 
   friend Lanes abs(const Lanes& a) { return from_bits(bits_of(a) & 0x7fffffff); }
 
