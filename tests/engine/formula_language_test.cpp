@@ -42,6 +42,14 @@ struct Roundings {
   }
 };
 
+struct Remainders {
+  static constexpr const char* name = "test:remainders";
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> in) {
+    return {fract(in.r), mod(in.r, in.g), mod(in.r, 360), radians(in.r)};
+  }
+};
+
 struct Growth {
   static constexpr const char* name = "test:growth";
   template <class F>
@@ -172,6 +180,7 @@ const RegisterOp<OnData<Sharing<0>>> first_static;
 const RegisterOp<OnData<Sharing<1>>> second_static;
 const RegisterOp<OnData<Angles>> angles;
 const RegisterOp<OnData<Roundings>> roundings;
+const RegisterOp<OnData<Remainders>> remainders;
 const RegisterOp<OnData<Growth>> growth;
 const RegisterOp<OnData<WholeNumbers>> whole_numbers;
 const RegisterOp<OnData<Loops>> loops;
@@ -237,6 +246,16 @@ TEST_CASE("a formula's roundings and exponentials agree with the C library's", "
   CHECK(error_of(backend, "test:growth", sweep, [](double a, double b, double c, double d) {
           return std::array{std::exp(a), std::log(b), std::tan(c), std::isnan(d) ? 1.0 : 0.0};
         }) < 5e-7);
+}
+
+TEST_CASE("a formula's remainders are never negative", "[formula]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image numbers = row_of({{7.25f, 2}, {-7.25f, 2}, {-6, 3}, {-450, 0.75f}, {0, 1}});
+  CHECK(error_of(backend, "test:remainders", numbers, [](double x, double period, double, double) {
+          const auto rest = [x](double divisor) { return std::fmod(std::fmod(x, divisor) + divisor, divisor); };
+          return std::array{rest(1), rest(period), rest(360), x * std::numbers::pi / 180};
+        }) < 2e-7);
 }
 
 TEST_CASE("a formula that works in place changes each pixel once, however long the row is", "[formula]") {

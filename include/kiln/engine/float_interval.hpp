@@ -14,7 +14,7 @@ namespace kiln::detail {
 /// The number type with which the engine finds out what a formula reads. It holds the least and the greatest value that
 /// a float can have over a whole region, and computes by interval arithmetic. So one call bounds all of the region's
 /// pixels. The bounds may be wider than the truth, but are never narrower.
-struct FloatInterval : DerivedOperators<FloatInterval> {
+struct FloatInterval : DerivedFunctions<FloatInterval> {
   using F = FloatInterval;
 
   /// The answers that a comparison can have.
@@ -88,11 +88,6 @@ struct FloatInterval : DerivedOperators<FloatInterval> {
   friend F operator-(const F& a) { return {-a.high, -a.low, a.may_be_nan}; }
   friend F operator-(const F& a, const F& b) { return a + -b; }
   friend F max(const F& a, const F& b) { return -min(-a, -b); }
-  friend F clamp(const F& a, const F& least, const F& greatest) { return min(max(a, least), greatest); }
-  friend F mix(const F& a, const F& b, const F& share_of_b) { return a + (b - a) * share_of_b; }
-  friend F ceil(const F& x) { return -floor(-x); }
-  friend F tan(const F& x) { return sin(x) / cos(x); }
-  friend F atan(const F& x) { return atan2(x, F{1}); }
   friend F quick_quotient(const F& a, const F& b) { return a / b; }
   friend F quick_sqrt(const F& x) { return sqrt(x); }
   friend F quick_min(const F& a, const F& b) { return either(min(a, b), min(b, a)); }

@@ -72,8 +72,8 @@ struct Formula : detail::FormulaCode {
 /// F stands for the floats of many pixels, so it cannot steer an `if` or a loop. It has:
 ///
 ///     + - * /   < <= > >= == !=   && || !   where(test, yes, no)   isnan
-///     min max clamp mix abs   floor ceil round trunc   to_int
-///     sqrt pow exp exp2 log log2   sin cos tan asin acos atan atan2
+///     min max clamp mix abs   floor ceil round trunc fract mod   to_int
+///     sqrt pow exp exp2 log log2   sin cos tan asin acos atan atan2 radians
 ///
 /// formula_values.hpp has integers and loops. Each operation rounds in the same way on every device.
 template <class Op>

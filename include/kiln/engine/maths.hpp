@@ -4,6 +4,13 @@
 #include <limits>
 #include <numbers>
 
+namespace kiln {
+
+/// An angle in radians, from degrees. A formula's numbers have the same function.
+constexpr double radians(double degrees) { return degrees * (std::numbers::pi / 180); }
+
+}  // namespace kiln
+
 namespace kiln::detail {
 
 /// The base of a comparison's result. It turns a common mistake into a clear message.
@@ -26,6 +33,27 @@ struct DerivedOperators {
   friend Number& operator/=(Number& a, const Number& b) { return a = a / b; }
   friend auto operator>(const Number& a, const Number& b) { return b < a; }
   friend auto operator>=(const Number& a, const Number& b) { return b <= a; }
+};
+
+/// The functions that every floating-point type of a formula derives from its others.
+template <class F>
+struct DerivedFunctions : DerivedOperators<F> {
+  friend F mix(const F& a, const F& b, const F& share_of_b) { return a + (b - a) * share_of_b; }
+  friend F ceil(const F& x) { return -floor(-x); }
+  friend F radians(const F& degrees) { return degrees * static_cast<float>(std::numbers::pi / 180); }
+
+  // The next two clamp their results, so that interval arithmetic sees their range too.
+
+  /// How far x lies above the whole number below it: from 0 to 1.
+  friend F fract(const F& x) { return clamp(x - floor(x), 0, 1); }
+  /// How far x lies above the multiple of a positive `period` below it: from 0 to `period`.
+  friend F mod(const F& x, const F& period) { return clamp(x - floor(x / period) * period, 0, period); }
+
+  friend F tan(const F& x) { return sin(x) / cos(x); }
+  friend F atan(const F& x) { return atan2(x, F{1}); }
+
+  /// It keeps a NaN in its first argument.
+  friend F clamp(const F& a, const F& low, const F& high) { return min(max(a, low), high); }
 };
 
 /// The functions of a formula's integers, written once over the primitives that each device has.
@@ -61,17 +89,13 @@ struct IntegerMaths : DerivedOperators<I> {
 /// therefore does the same operations, and rounds alike.
 /// They are found by argument-dependent lookup, so a formula calls `pow(c, 2.2f)` and never `std::pow`.
 template <class F>
-struct Maths : DerivedOperators<F> {
-  /// These three keep a NaN in their first argument, on every device.
+struct Maths : DerivedFunctions<F> {
+  /// These two keep a NaN in their first argument, on every device.
   friend F min(const F& a, const F& b) { return where(b < a, b, a); }
   friend F max(const F& a, const F& b) { return where(b > a, b, a); }
-  friend F clamp(const F& a, const F& low, const F& high) { return min(max(a, low), high); }
-
-  friend F mix(const F& a, const F& b, const F& share_of_b) { return a + (b - a) * share_of_b; }
 
   friend auto isnan(const F& x) { return !(x <= infinity); }
 
-  friend F ceil(const F& x) { return -floor(-x); }
   friend F trunc(const F& x) { return with_sign_of(floor(abs(x)), x); }
   /// A tie goes to the even number.
   friend F round(const F& x) {
@@ -88,7 +112,6 @@ struct Maths : DerivedOperators<F> {
   /// Within 3e-7 for angles up to 2e7 radians. Beyond that, floats lie too far apart for the result to mean anything.
   friend F sin(const F& x) { return sine_after_quarter_turns(x, 0); }
   friend F cos(const F& x) { return sine_after_quarter_turns(x, 1); }
-  friend F tan(const F& x) { return sin(x) / cos(x); }
 
   /// As in C, and within 4e-7.
   friend F atan2(const F& y, const F& x) {
@@ -103,7 +126,6 @@ struct Maths : DerivedOperators<F> {
     const F acute = where(is_steep, pi / 2 - from_axis, from_axis);
     return with_sign_of(where((bits_of(x) & sign_bit) == 0, acute, pi - acute), y);
   }
-  friend F atan(const F& x) { return atan2(x, F{1}); }
   friend F asin(const F& x) { return atan2(x, sqrt((1 - x) * (1 + x))); }
   friend F acos(const F& x) { return atan2(sqrt((1 - x) * (1 + x)), x); }
 
