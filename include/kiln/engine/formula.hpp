@@ -78,9 +78,9 @@ struct Formula : detail::FormulaCode {
 /// formula_values.hpp has integers and loops. Each operation rounds in the same way on every device.
 template <class Op>
 const Formula& formula_of() {
-  static_assert(!detail::Signature<Op, detail::Traced>::is_stencil && !detail::HasSource<Op>,
+  static_assert(!detail::Signature<Op, detail::Traced>::is_stencil && !detail::Signature<Op, detail::Traced>::is_remap,
                 "This is no point formula. One that takes a Window needs RegisterStencilOp or stencil_of, and `source` "
-                "needs RegisterRemapOp or remap_of.");
+                "or a Texture needs RegisterRemapOp or remap_of.");
   static const Formula formula{detail::traced_code<Op>(), detail::AtEachLevel<detail::RowLoop<Op>, Formula::Span>::all};
   return formula;
 }

@@ -19,6 +19,8 @@ template <class Pixel>
 class Window;
 template <class F>
 class Random;
+template <class F>
+class Texture;
 
 namespace detail {
 
@@ -85,7 +87,7 @@ struct Field {
 /// Spreads a formula's arguments over a row of floats: the planes that vary by pixel, and then the constants.
 ///
 /// A row has `number(at)` and `index(at)` for one float, `table` for the constants' memory, and, for a stencil,
-/// `window<Pixel>(at)`.
+/// `window<Pixel>(at)`. A remap's Texture takes no floats, and is made from the row itself.
 template <class Op, class F, class Function = decltype(formula_function<Op, F>())>
 struct Signature {
   static_assert(std::is_void_v<Function>, "A formula must be `static`.");
@@ -99,10 +101,13 @@ struct Signature<Op, F, Result (*)(Arguments...) noexcept(Noexcept)> {
   template <class Wanted>
   static constexpr bool has = (std::is_same_v<std::remove_cvref_t<Arguments>, Wanted> || ...);
 
+  static constexpr bool has_texture = is<Texture<F>>[0];
+  static constexpr bool is_remap = HasSource<Op> || has_texture;
+
   static_assert(
-      ((width_of<std::remove_cvref_t<Arguments>, F>() > 0) && ...),
+      (0 + ... + (width_of<std::remove_cvref_t<Arguments>, F>() == 0)) == (has_texture ? 1 : 0),
       "An argument of the formula has a wrong type. Write F for float, double or bool, Index<F> for a count, and "
-      "Rgba<F> for a colour. A struct of constants must be a template over F.");
+      "Rgba<F> for a colour. A struct of constants must be a template over F, and a Texture comes first.");
 
   /// Where each argument starts in the row, and where the row ends.
   static constexpr std::array<std::size_t, sizeof...(Arguments) + 1> starts = [] {
@@ -116,8 +121,11 @@ struct Signature<Op, F, Result (*)(Arguments...) noexcept(Noexcept)> {
   static constexpr bool is_stencil = has<Window<Pixel>>;
 
   static constexpr std::size_t inputs = [] {
-    const auto leading = [](const auto& matches) { return std::ranges::find(matches, false) - matches.begin(); };
-    if constexpr (is_stencil || HasSource<Op>) {
+    const auto leading = [](const auto& matches) {
+      const auto first = matches.begin() + (has_texture ? 1 : 0);
+      return std::ranges::find(first, matches.end(), false) - first;
+    };
+    if constexpr (is_stencil || is_remap) {
       return static_cast<std::size_t>(leading(is<std::conditional_t<is_stencil, Window<Pixel>, Pixel>>));
     } else if constexpr (requires { std::size(Op::inputs); }) {
       return std::size(Op::inputs);
@@ -127,24 +135,26 @@ struct Signature<Op, F, Result (*)(Arguments...) noexcept(Noexcept)> {
       return std::size_t{is<Position<F>>[0] ? 0U : 1U};
     }
   }();
+  /// The first argument that is no image.
+  static constexpr std::size_t after_inputs = inputs + (has_texture ? 1 : 0);
   static_assert(
-      inputs <= sizeof...(Arguments) && starts[inputs] == inputs * width_of<Pixel, F>() &&
+      after_inputs <= sizeof...(Arguments) && starts[after_inputs] == inputs * width_of<Pixel, F>() &&
           (inputs == 0 || !is<Position<F>>[0]),
       "A formula's inputs come first: each an F in `channel` and an Rgba<F> in `pixel`, or a Window of those. "
       "A point formula with more than one needs `inputs` in its op.");
 
   /// A Position further on is a constant.
-  static constexpr bool has_position = is<Position<F>>[inputs];
+  static constexpr bool has_position = is<Position<F>>[after_inputs];
   static constexpr bool has_frame = has<Frame<F>>;
   static constexpr bool has_random = has<Random<F>>;
   static constexpr bool has_table = has<Table<F>> || has_random;
   static_assert(!has_table || (std::ranges::count(is<Table<F>>, true) + std::ranges::count(is<Random<F>>, true) == 1 &&
                                (is<Table<F>>[sizeof...(Arguments) - 1] || is<Random<F>>[sizeof...(Arguments) - 1])),
                 "A formula has at most one Table or Random, and that is its last argument.");
-  static_assert(!HasSource<Op> || (has_position && (!has_frame || is<Frame<F>>[inputs + 1])),
-                "The formula `source` takes an Rgba<F> for each map, then a Position<F>, and then perhaps a Frame<F>.");
+  static_assert(!is_remap || (has_position && (!has_frame || is<Frame<F>>[after_inputs + 1])),
+                "A remap's formula takes an Rgba<F> for each map, then a Position<F>, and then perhaps a Frame<F>.");
 
-  static constexpr std::size_t planes = starts[inputs + (has_position ? 1 : 0)];
+  static constexpr std::size_t planes = starts[after_inputs + (has_position ? 1 : 0)];
   /// The last of them is a table's size, which its entries follow.
   static constexpr std::size_t constants = starts.back() - planes;
 
@@ -179,6 +189,8 @@ private:
       return row.index(at);
     } else if constexpr (std::is_same_v<Argument, Window<Pixel>>) {
       return row.template window<Pixel>(at);
+    } else if constexpr (std::is_same_v<Argument, Texture<F>>) {
+      return Argument{row};
     } else if constexpr (std::is_same_v<Argument, Table<F>> || std::is_same_v<Argument, Random<F>>) {
       return Argument{Table<F>{row.number(at), row.table, constants}};
     } else {
