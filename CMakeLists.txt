@@ -23,7 +23,7 @@ include(cmake/EmbedKernels.cmake)
 
 add_library(kiln SHARED)
 add_library(kiln::kiln ALIAS kiln)
-kiln_sources(kiln engine formats graph ops EXCLUDE "/formats/[^/]+/module/[^/]+$")
+kiln_sources(kiln engine formats graph ops EXCLUDE "/(formats|ops)/[^/]+/module/[^/]+$")
 kiln_embed_kernels(kiln)
 set_target_properties(kiln PROPERTIES
   VERSION ${kiln_abi}.${PROJECT_VERSION} SOVERSION ${kiln_abi} CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -36,7 +36,7 @@ target_compile_options(kiln PRIVATE $<$<CONFIG:>:-O3>)
 target_link_options(kiln PRIVATE LINKER:--as-needed,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_libraries(kiln PRIVATE kiln_dependencies)
 target_precompile_headers(kiln PRIVATE <fmt/format.h> <kiln/engine/op.hpp>)
-include(cmake/FormatModules.cmake)
+include(cmake/Modules.cmake)
 
 if(KILN_BUILD_CLI OR KILN_BUILD_TESTS)
   add_subdirectory(cli)

@@ -1,6 +1,6 @@
 #include "formats/exr/params.hpp"
 
-#include <kiln/engine/format_module.hpp>
+#include <kiln/engine/module.hpp>
 #include <kiln/formats/bytes.hpp>
 #include <kiln/formats/params.hpp>
 
@@ -15,16 +15,17 @@ Format exr_format(const Format& wanted, const Params& /*save*/) {
   return stored;
 }
 
-constexpr FormatModule exr_module{.format = "OpenEXR", .name = "exr", .package = "libopenexr-dev"};
+const FileFormat& exr_codec() { return format_in({.name = "exr", .package = "libopenexr-dev"}, "OpenEXR"); }
+
 constexpr Param exr_save_params[]{compression_param("none deflate packbits piz", "deflate"), tile_param};
 
 const RegisterFileFormat exr{{
-    .name = exr_module.format,
+    .name = "OpenEXR",
     .extensions = ".exr",
     .recognises = [](std::span<const std::byte> start) { return text_of(start).starts_with("v/1\x01"); },
-    .open = [](const LoadRequest& request) { return load_format_module(exr_module).open(request); },
+    .open = [](const LoadRequest& request) { return exr_codec().open(request); },
     .stored_format = exr_format,
-    .create = [](const SaveRequest& request) { return load_format_module(exr_module).create(request); },
+    .create = [](const SaveRequest& request) { return exr_codec().create(request); },
     .holds_levels = true,
     .holds_display_window = true,
     .holds_metadata = {.text = true},

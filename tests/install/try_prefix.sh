@@ -38,12 +38,14 @@ done
 prints 'frame 2: the same plan' embed/build/glow
 prints '320x240' "$kiln" info glow.png
 
-echo "== OpenEXR comes from the module of this prefix, which only such a file loads"
+echo "== OpenEXR and text come from the modules of this prefix, which nothing else loads"
+LD_DEBUG=files "$kiln" -o text.png -- text 2>loaded
+[[ $(realpath "$(sed -n 's/.*calling init: \(.*libkiln-text.*\)/\1/p' loaded)") == "$libdir"/* ]]
 LD_DEBUG=files "$kiln" glow.png -o glow.exr 2>loaded
 [[ $(realpath "$(sed -n 's/.*calling init: \(.*libkiln-exr.*\)/\1/p' loaded)") == "$libdir"/* ]]
 prints '320x240' "$kiln" info glow.exr
 LD_DEBUG=files "$kiln" glow.png -o glow.jpg 2>loaded
-[[ $(grep -ci exr loaded) == 0 ]]
+[[ $(grep -ciE 'exr|pango' loaded) == 0 ]]
 
 echo "== The plugin runs on both devices"
 for device in cpu opencl; do

@@ -3,7 +3,7 @@
 #include "tests/ops/io/format_calls.hpp"
 #include "tests/support/plugins.hpp"
 
-#include <kiln/engine/format_module.hpp>
+#include <kiln/engine/module.hpp>
 
 namespace kiln::test {
 
@@ -60,7 +60,7 @@ TEST_CASE("the parameters of a plugin's format are checked as it loads", "[io][p
 }
 
 TEST_CASE("a module that is missing names its package", "[io]") {
-  CHECK_THROWS_WITH(load_format_module({.format = "Rare", .name = "rare", .package = "librare-dev"}),
+  CHECK_THROWS_WITH(format_in({.name = "rare", .package = "librare-dev"}, "Rare"),
                     Mentions("no support for Rare") && Mentions("lib/libkiln-rare.so") && Mentions("librare-dev"));
 }
 

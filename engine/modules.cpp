@@ -1,4 +1,4 @@
-#include <kiln/engine/format_module.hpp>
+#include <kiln/engine/module.hpp>
 
 #include "engine/plugins.hpp"
 
@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <map>
@@ -28,33 +29,48 @@ std::filesystem::path library_folder() {
   return folder.data();
 }
 
-FileFormat open_format_module(const FormatModule& module) {
+/// `wanted` names the format or the op that it is needed for.
+const Registrations& open_module(const Module& module, std::string_view wanted) {
   const auto file = library_folder() / fmt::format("libkiln-{}.so.{}", module.name, KILN_ABI_VERSION);
   if (std::error_code missing; !exists(file, missing)) {
     throw Error(
         fmt::format("this kiln has no support for {}, since it lacks {}; install the package {} and build "
                     "kiln again",
-                    module.format, file.lexically_normal().string(), module.package));
+                    wanted, file.lexically_normal().string(), module.package));
   }
   try {
-    for (const FileFormat& format : open_shared_object(file).formats) {
-      if (format.name == module.format) return format;
-    }
-    throw Error("it does not register that format");
+    return open_shared_object(file);
   } catch (const Error& error) {
     throw Error(fmt::format("the module for {}, which needs the libraries of the package {}, cannot be used: {}",
-                            module.format, module.package, error.what()));
+                            wanted, module.package, error.what()));
   }
+}
+
+/// Opening a module reads its whole file, so that is done only once.
+const Registrations& contents_of(const Module& module, std::string_view wanted) {
+  static std::mutex mutex;
+  static std::map<std::string, const Registrations*> opened;
+  const std::scoped_lock lock{mutex};
+  const Registrations*& contents = opened[std::string{module.name}];
+  if (contents == nullptr) contents = &open_module(module, wanted);
+  return *contents;
+}
+
+template <class Entry, class NameOf>
+const Entry& entry_named(std::string_view name, const std::vector<Entry>& entries, NameOf name_of) {
+  const auto found = std::ranges::find(entries, name, name_of);
+  if (found == entries.end()) throw Error(fmt::format("the module for {} does not register it", name));
+  return *found;
 }
 
 }  // namespace
 
-const FileFormat& load_format_module(const FormatModule& module) {
-  static std::mutex mutex;
-  static std::map<std::string, FileFormat, std::less<>> loaded;
-  const std::scoped_lock lock{mutex};
-  if (const auto found = loaded.find(module.name); found != loaded.end()) return found->second;
-  return loaded.emplace(module.name, open_format_module(module)).first->second;
+const FileFormat& format_in(const Module& module, std::string_view name) {
+  return entry_named(name, contents_of(module, name).formats, &FileFormat::name);
+}
+
+const OpDefinition& op_in(const Module& module, std::string_view name) {
+  return entry_named(name, contents_of(module, name).ops, [](const OpDefinition& op) { return op.info.name; });
 }
 
 }  // namespace kiln

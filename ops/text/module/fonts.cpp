@@ -1,0 +1,81 @@
+#include "ops/text/module/fonts.hpp"
+
+#include <fmt/format.h>
+#include <pango/pangofc-font.h>
+#include <pango/pangofc-fontmap.h>
+#include <pango/pangoft2.h>
+#include <kiln/support/words.hpp>
+
+#include <algorithm>
+
+namespace kiln::lettering {
+namespace {
+
+/// Only outlines can be drawn, and they are drawn as they were designed.
+void prefer_plain_outlines(FcPattern* pattern, gpointer /*data*/) {
+  for (const auto& [property, wanted] : {std::pair{FC_OUTLINE, FcTrue}, {FC_COLOR, FcFalse}, {FC_HINTING, FcFalse}}) {
+    FcPatternDel(pattern, property);
+    FcPatternAddBool(pattern, property, wanted);
+  }
+}
+
+/// Fontconfig ignores letter case and spaces in the name of a family.
+std::string family_key(std::string_view family) {
+  std::string key = canonical_name(family);
+  std::erase(key, '-');
+  return key;
+}
+
+/// A font may have several names, such as one in each language.
+std::vector<std::string_view> families_of(PangoFont* font) {
+  const FcPattern* pattern = pango_fc_font_get_pattern(reinterpret_cast<PangoFcFont*>(font));
+  std::vector<std::string_view> families;
+  for (FcChar8* name = nullptr;
+       FcPatternGetString(pattern, FC_FAMILY, static_cast<int>(families.size()), &name) == FcResultMatch;) {
+    families.emplace_back(reinterpret_cast<const char*>(name));
+  }
+  return families;
+}
+
+/// `wanted` lists families between commas.
+void warn_of_stand_in(std::string_view wanted, PangoFont* found, const Warn& warn) {
+  const std::vector<std::string_view> families = families_of(found);
+  std::vector<std::string_view> served =
+      words_of("sans sans-serif serif mono monospace cursive fantasy system-ui emoji math");
+  served.insert(served.end(), families.begin(), families.end());
+  const std::vector<std::string_view> names = words_of(wanted, ",");
+  if (names.empty() || families.empty()) return;
+  if (std::ranges::find_first_of(names, served, {}, family_key, family_key) != names.end()) return;
+  warn(fmt::format("the font {} is not installed, so {} is used", in_quotes(wanted), in_quotes(families.front())));
+}
+
+}  // namespace
+
+Owned<PangoContext> context_for(const std::string& font, int size, const Warn& warn) {
+  const FcFontSet* installed = FcConfigGetFonts(nullptr, FcSetSystem);
+  if (installed == nullptr || installed->nfont == 0) {
+    throw Error("Fontconfig finds no font; install some, such as the package fonts-dejavu-core");
+  }
+  const Owned<PangoFontMap> font_map{pango_ft2_font_map_new()};
+  PangoFontMap* map = font_map;
+  pango_fc_font_map_set_default_substitute(reinterpret_cast<PangoFcFontMap*>(map), prefer_plain_outlines, nullptr,
+                                           nullptr);
+  Owned<PangoContext> context{pango_font_map_create_context(font_map)};
+
+  const Owned<PangoFontDescription, pango_font_description_free> description{
+      pango_font_description_from_string(font.c_str())};
+  const char* stated_family = pango_font_description_get_family(description);
+  const std::string family = stated_family != nullptr ? stated_family : "Sans";
+  pango_font_description_set_family(description, family.c_str());
+  pango_font_description_set_absolute_size(description, size);
+  // Lines are always level.
+  pango_font_description_unset_fields(description, PANGO_FONT_MASK_GRAVITY);
+  pango_context_set_font_description(context, description);
+
+  const Owned<PangoFont> found{pango_context_load_font(context, description)};
+  if (found == nullptr) throw Error("none of the installed fonts is a TrueType or OpenType font");
+  warn_of_stand_in(family, found, warn);
+  return context;
+}
+
+}  // namespace kiln::lettering
