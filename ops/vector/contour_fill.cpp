@@ -45,8 +45,11 @@ struct ContourFill {
                       .transform = parse_transform(given.text("transform")),
                       .interior = {given.choice<FillRule>("fill-rule"), given.boolean("invert")}};
     const Region extent = pixels_touched(shape.path->bounds(shape.transform));
-    const Region bounds = node.optional_input() ? node.input().bounds() : extent;
-    return add_painting(node, shape, shape.interior.inverted ? Region::plane() : extent, bounds, Light::linear);
+    return add_painting(node, {.shape = shape,
+                               .colour = given.colour("color"),
+                               .opacity = given.number("opacity"),
+                               .painted = shape.interior.inverted ? Region::plane() : extent,
+                               .bounds = node.optional_input() ? node.input().bounds() : extent});
   }
 };
 

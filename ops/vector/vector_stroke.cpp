@@ -4,14 +4,6 @@
 namespace kiln::contour {
 namespace {
 
-/// GEGL's bounds for a stroke: they are truncated, and have half a width to spare at the right and the bottom.
-Region gegl_bounds(const Box& path, double width) {
-  if (path.empty()) return {};
-  const Point corner{std::trunc(path.low.x - width / 2), std::trunc(path.low.y - width / 2)};
-  return pixels_touched(
-      {corner, corner + Point{std::trunc(path.size().x + 1.5 * width), std::trunc(path.size().y + 1.5 * width)}});
-}
-
 struct VectorStroke {
   static constexpr OpInfo info{.name = "vector-stroke",
                                .summary = "Draws along a path with a round pen, mixing encoded values.",
@@ -29,7 +21,6 @@ struct VectorStroke {
   // clang-format on
 
   static Wire expand(Expansion& node) {
-    constexpr double finest_pen = 0.1;
     const Params& given = node.params();
     const double width = given.number("width");
     const Pen pen{.width = width, .cap = Cap::round, .join = Join::round, .scales = false};
@@ -38,13 +29,13 @@ struct VectorStroke {
                       .pen = std::make_shared<const Pen>(pen)};
     const Box path = shape.path->bounds(shape.transform);
     const Region painted = width > finest_pen ? pixels_touched(path.grown(width / 2)) : Region{};
-
-    Region bounds = enclosing(gegl_bounds(path, width), painted);
-    if (const auto& input = node.optional_input(); input && !input->bounds().empty()) {
-      bounds.z = input->bounds().z;
-      bounds = enclosing(bounds, input->bounds());
-    }
-    return add_painting(node, shape, painted, bounds, Light::encoded);
+    return add_painting(node,
+                        {.shape = shape,
+                         .colour = given.colour("color"),
+                         .opacity = given.number("opacity"),
+                         .painted = painted,
+                         .bounds = joined_with_input(node, enclosing(gegl_bounds(path, width, width / 2), painted)),
+                         .light = Light::encoded});
   }
 };
 
