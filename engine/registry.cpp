@@ -29,6 +29,9 @@ std::string registry_key(std::string_view name) {
   return key;
 }
 
+/// GIMP's ops keep their prefix, so they are the only built-in ones whose names a plugin may have too.
+bool has_gimp_prefix(std::string_view key) { return key.starts_with("gimp:"); }
+
 std::vector<std::string_view> names_of(const OpDefinition& op) {
   auto names = words_of(op.info.aliases);
   names.insert(names.begin(), op.info.name);
@@ -48,6 +51,8 @@ struct Registry {
   /// An entry is null if two ops of the program itself claim its name. They register before `main`, where no error can
   /// be reported.
   std::map<std::string, const OpDefinition*> by_name;
+  /// The names of the ops that plugins have brought.
+  std::set<std::string> names_from_plugins;
   /// In the order in which their parameters are merged: those of the program by name, and then those of plugins.
   std::vector<FileFormat> formats;
   bool formats_are_merged = false;
@@ -61,6 +66,15 @@ struct Registry {
       const OpDefinition*& entry = by_name.try_emplace(registry_key(name), kept).first->second;
       if (entry != kept) entry = nullptr;
     }
+  }
+
+  /// The op takes the place of any built-in one of its name.
+  void add_from_plugin(const OpDefinition& op) {
+    for (const auto name : names_of(op)) {
+      if (const auto built_in = by_name.extract(registry_key(name))) std::erase(ops, built_in.mapped());
+      names_from_plugins.insert(registry_key(name));
+    }
+    add(op);
   }
 
   /// `load` or `save` as it was registered, without the parameters of formats.
@@ -159,13 +173,15 @@ void divert_registrations(Registrations* held) noexcept { held_back = held; }
 void register_plugin(const Registrations& plugin) {
   if (plugin.ops.empty() && plugin.formats.empty()) throw Error("it is no plugin: it registers no op or file format");
   const std::scoped_lock lock{registry().mutex};
-  std::set<std::string> names;
-  for (const auto& entry : registry().by_name) names.insert(entry.first);
+  std::set<std::string> names = registry().names_from_plugins;
+  for (const auto& entry : registry().by_name) {
+    if (!has_gimp_prefix(entry.first)) names.insert(entry.first);
+  }
   std::vector<FileFormat> formats = registry().formats;
   for (const OpDefinition& op : plugin.ops) check_plugin_op(op, names);
   for (const FileFormat& format : plugin.formats) check_plugin_format(format, formats);
 
-  for (const OpDefinition& op : plugin.ops) registry().add(op);
+  for (const OpDefinition& op : plugin.ops) registry().add_from_plugin(op);
   registry().formats = std::move(formats);
   if (!plugin.formats.empty()) registry().formats_are_merged = false;
 }
@@ -192,8 +208,9 @@ const OpDefinition& find_op(std::string_view name) {
   }
   std::vector<std::string_view> names;
   for (const auto& entry : registry().by_name) names.emplace_back(entry.first);
-  const bool has_vendor = key.find(':') != std::string::npos;
-  const char* advice = has_vendor ? "load its plugin, with --plugin or KILN_PLUGIN_PATH" : "'kiln ops' lists them all";
+  const char* advice = "'kiln ops' lists them all";
+  if (key.find(':') != std::string::npos) advice = "load its plugin, with --plugin or KILN_PLUGIN_PATH";
+  if (has_gimp_prefix(key)) advice = "kiln has only some of GIMP's ops, which 'kiln ops' lists";
   throw Error(fmt::format("unknown op {}{}", in_quotes(name), did_you_mean(key, names, advice)));
 }
 

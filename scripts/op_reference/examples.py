@@ -28,6 +28,11 @@ class Example:
         return str(self.op["name"])
 
     @property
+    def slug(self) -> str:
+        """The name as it stands in a file's name, where some systems allow no colon."""
+        return self.name.replace(":", "-")
+
+    @property
     def saves(self) -> bool:
         return any(word.endswith("save") or word == "measure" for word in self.chain.split())
 
@@ -52,9 +57,9 @@ class Family:
 
 
 def read_families(registry: list[Op]) -> list[Family]:
-    sections = ConfigParser(interpolation=None)
+    sections = ConfigParser(interpolation=None, delimiters=["="])
     sections.read(FILE)
-    unlisted = {op["name"]: op for op in registry if ":" not in op["name"]}
+    unlisted = {op["name"]: op for op in registry}
 
     def example(name: str, arguments: str) -> Example:
         if name not in unlisted:

@@ -80,7 +80,8 @@ def entry(example: Example) -> Iterator[str]:
 
 
 def link_to(family: Family, example: Example) -> str:
-    return f"[{example.name}]({family.page}#{example.name})"
+    anchor = example.name.replace(":", "")
+    return f"[{example.name}]({family.page}#{anchor})"
 
 
 def gallery(cells: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Draws the examples and their inputs."""
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -20,7 +21,7 @@ def picture_of_input(file: str) -> str:
 
 
 def picture_of(example: Example) -> str:
-    return f"images/{example.name}.jpg"
+    return f"images/{example.slug}.jpg"
 
 
 class Studio:
@@ -33,7 +34,10 @@ class Studio:
             self.run(graph.name, "-o", graph.stem, "--device", "cpu")
 
     def run(self, *arguments: str | Path) -> str:
-        run = subprocess.run([self.program, *arguments], cwd=self.folder, capture_output=True, text=True)
+        without_plugins = os.environ | {"KILN_PLUGIN_PATH": ""}
+        run = subprocess.run(
+            [self.program, *arguments], cwd=self.folder, env=without_plugins, capture_output=True, text=True
+        )
         if run.returncode != 0:
             raise Mistake(f"kiln {shlex.join(map(str, arguments))}\n{run.stderr.strip()}")
         return run.stdout

@@ -2,6 +2,7 @@
 #include <kiln/engine/registry.hpp>
 
 #include "tests/cli/program.hpp"
+#include "tests/support/built_in.hpp"
 #include "tests/support/catch.hpp"
 
 #include <nlohmann/json.hpp>
@@ -27,8 +28,8 @@ TEST_CASE("ops lists the catalogue and an op's parameters", "[cli]") {
   const Program kiln;
   CHECK_THAT(kiln("ops").out, Mentions("noise-hurl"));
   CHECK_THAT(kiln("ops gegl:gaussian_blur").out, Mentions("std-dev-x (number, 0 to 1500") && Mentions("default 1.5"));
-  const auto is_built_in = [](const OpDefinition* op) { return op->info.name.find(':') == std::string_view::npos; };
-  CHECK(std::ssize(printed_json(kiln("ops --json"))) == std::ranges::count_if(all_ops(), is_built_in));
+  CHECK(std::ssize(printed_json(kiln("ops --json"))) ==
+        std::ranges::count_if(all_ops(), [](const OpDefinition* op) { return is_built_in(*op); }));
 
   CHECK_THAT(kiln("ops expression").out, Mentions("aux2 (input, optional)"));
   const auto inputs = printed_json(kiln("ops place --json")).at(0)["inputs"];

@@ -1,4 +1,5 @@
 #include "cli/law/law.hpp"
+#include "tests/support/built_in.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -220,7 +221,7 @@ std::vector<Spelled> followed_by(std::vector<Spelled> settings, Spelled last) {
 template <class Test>
 void for_each_op(const Test& test) {
   for (const OpDefinition* op : all_ops()) {
-    if (!law::can_examine(*op) || op->info.name.find(':') != std::string_view::npos) continue;
+    if (!law::can_examine(*op) || !is_built_in(*op)) continue;
     DYNAMIC_SECTION(op->info.name) {
       Prober prober{*op};
       test(*op, prober);

@@ -1,4 +1,5 @@
 #include "cli/law/law.hpp"
+#include "tests/support/built_in.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -15,7 +16,7 @@ std::vector<std::string> ops_to_examine() {
   std::vector<std::string> names;
   for (const OpDefinition* op : all_ops()) {
     // The ops that need a file are held to the law where their files are made.
-    if (!law::can_examine(*op) || op->info.name.find(':') != std::string_view::npos) continue;
+    if (!law::can_examine(*op) || !is_built_in(*op)) continue;
     if (place++ % shares + 1 == share) names.emplace_back(op->info.name);
   }
   return names;
