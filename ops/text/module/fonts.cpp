@@ -4,9 +4,11 @@
 #include <pango/pangofc-font.h>
 #include <pango/pangofc-fontmap.h>
 #include <pango/pangoft2.h>
+#include <unistd.h>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace kiln::lettering {
 namespace {
@@ -49,19 +51,45 @@ void warn_of_stand_in(std::string_view wanted, PangoFont* found, const Warn& war
   warn(fmt::format("the font {} is not installed, so {} is used", in_quotes(wanted), in_quotes(families.front())));
 }
 
-}  // namespace
-
-Owned<PangoContext> context_for(const std::string& font, int size, const Warn& warn) {
+PangoFontMap* new_font_map() {
   const FcFontSet* installed = FcConfigGetFonts(nullptr, FcSetSystem);
   if (installed == nullptr || installed->nfont == 0) {
     throw Error("Fontconfig finds no font; install some, such as the package fonts-dejavu-core");
   }
-  const Owned<PangoFontMap> font_map{pango_ft2_font_map_new()};
-  PangoFontMap* map = font_map;
+  PangoFontMap* map = pango_ft2_font_map_new();
   pango_fc_font_map_set_default_substitute(reinterpret_cast<PangoFcFontMap*>(map), prefer_plain_outlines, nullptr,
                                            nullptr);
-  Owned<PangoContext> context{pango_font_map_create_context(font_map)};
+  return map;
+}
 
+struct SharedFontMap {
+  std::mutex mutex;
+  PangoFontMap* map = nullptr;
+  pid_t process = 0;
+  int uses_left = 0;
+};
+
+}  // namespace
+
+InstalledFonts::InstalledFonts() {
+  // A font map remembers every font and size that it was asked for, so it is replaced now and then.
+  constexpr int uses_per_map = 256;
+  static SharedFontMap shared;
+  lock_ = std::unique_lock{shared.mutex};
+  // A forked child lacks the threads that its parent's map would wait for, and so must abandon it.
+  const bool is_ours = shared.process == getpid();
+  if (!is_ours || shared.uses_left == 0) {
+    PangoFontMap* const old = std::exchange(shared.map, new_font_map());
+    if (is_ours) g_object_unref(old);
+    shared.process = getpid();
+    shared.uses_left = uses_per_map;
+  }
+  --shared.uses_left;
+  map_ = shared.map;
+}
+
+Owned<PangoContext> InstalledFonts::context_for(const std::string& font, int size, const Warn& warn) const {
+  Owned<PangoContext> context{pango_font_map_create_context(map_)};
   const Owned<PangoFontDescription, pango_font_description_free> description{
       pango_font_description_from_string(font.c_str())};
   const char* stated_family = pango_font_description_get_family(description);

@@ -23,16 +23,40 @@ std::string unescaped(std::string text) {
   return {plain};
 }
 
+/// Pango cannot be interrupted. Its time can grow with the square of the length of a line, and more so of a heap of
+/// marks.
+void require_modest_length(const std::string& text) {
+  constexpr int most_characters = 1 << 14, most_marks = 256;
+  int characters = 0, marks = 0;
+  for (const char* at = text.c_str(); *at != '\0'; at = g_utf8_next_char(at)) {
+    const gunichar character = g_utf8_get_char(at);
+    marks = g_unichar_ismark(character) != 0 || g_unichar_iszerowidth(character) != 0 ? marks + 1 : 0;
+    if (++characters > most_characters) throw Error(fmt::format("string has more than {} characters", most_characters));
+    if (marks > most_marks) throw Error(fmt::format("string has more than {} combining marks in a row", most_marks));
+  }
+}
+
 std::string string_of(const Params& given) {
-  // Pango cannot be interrupted, and its time grows faster than the length of a paragraph.
-  constexpr long most_characters = 1 << 16;
   require_utf8(given.text("string"), "string");
   std::string text = unescaped(given.text("string"));
   require_utf8(text, "string");
-  if (g_utf8_strlen(text.c_str(), -1) > most_characters) {
-    throw Error(fmt::format("string has more than {} characters", most_characters));
-  }
+  require_modest_length(text);
   return text;
+}
+
+LayoutPath typeset(const Params& given, const Warn& warn) {
+  const std::string text = string_of(given);
+  require_utf8(given.text("font"), "font");
+  const int size = pango_units_from_double(given.number("size"));
+  if (size == 0) return {};
+
+  const InstalledFonts fonts;
+  const Owned<PangoLayout> layout{pango_layout_new(fonts.context_for(given.text("font"), size, warn))};
+  pango_layout_set_text(layout, text.c_str(), -1);
+  pango_layout_set_alignment(layout, static_cast<PangoAlignment>(given.integer("alignment")));
+  const auto wrap = static_cast<int>(given.integer("wrap"));
+  if (wrap >= 0) pango_layout_set_width(layout, wrap * PANGO_SCALE);
+  return path_of_layout(layout, warn);
 }
 
 /// How far text of this height moves down, in pixels.
@@ -46,20 +70,8 @@ struct TypesetText {
 
   static Wire expand(Expansion& node) {
     const Params& given = node.params();
-    const auto nothing = [&] { return node.add("rectangle", {}, {{"width", 0}, {"height", 0}}); };
-    const std::string text = string_of(given);
-    require_utf8(given.text("font"), "font");
-    const int size = pango_units_from_double(given.number("size"));
-    if (size == 0) return nothing();
-
-    const Owned<PangoLayout> layout{pango_layout_new(context_for(given.text("font"), size, node.warn()))};
-    pango_layout_set_text(layout, text.c_str(), -1);
-    pango_layout_set_alignment(layout, static_cast<PangoAlignment>(given.integer("alignment")));
-    const auto wrap = static_cast<int>(given.integer("wrap"));
-    if (wrap >= 0) pango_layout_set_width(layout, wrap * PANGO_SCALE);
-
-    LayoutPath path = path_of_layout(layout, node.warn());
-    if (path.data.empty()) return nothing();
+    LayoutPath path = typeset(given, node.warn());
+    if (path.data.empty()) return node.add("rectangle", {}, {{"width", 0}, {"height", 0}});
     const std::string transform =
         fmt::format("translate(0 {}) scale({})", drop_of(path.height, given), 1.0 / PANGO_SCALE);
     return node.add("contour-fill", {},

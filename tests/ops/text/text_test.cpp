@@ -106,7 +106,10 @@ TEST_CASE("text refuses what is not UTF-8, or too much", "[text]") {
   CHECK_THROWS_WITH(ink_of("caf\xe9"), Mentions("string is not text in UTF-8, from byte 4"));
   CHECK_THROWS_WITH(ink_of("caf\\351"), Mentions("UTF-8"));
   CHECK_THROWS_WITH(ink_of("H", {{"font", "\xff"}}), Mentions("font is not text in UTF-8"));
-  CHECK_THROWS_WITH(ink_of(std::string(65537, 'H')), Mentions("65536 characters"));
+  CHECK_THROWS_WITH(ink_of(std::string(16385, 'H')), Mentions("16384 characters"));
+  std::string heaped = "H";
+  for (int mark = 0; mark < 257; ++mark) heaped += "\u0301";
+  CHECK_THROWS_WITH(ink_of(heaped), Mentions("256 combining marks"));
   CHECK_THROWS_WITH(ink_of(std::string(3000, 'H'), {{"size", 2048}}), Mentions("1000000 pixels"));
   CHECK_THROWS_WITH(ink_of("H" + std::string(3000, '\n') + "H", {{"size", 2048}}), Mentions("1000000 pixels"));
 }
