@@ -10,6 +10,11 @@
 //
 // `unit` is 0 unless the pass is the last, which stores distances in the place of squares.
 
+// The values of NORM, as in ops/distance/metric.hpp.
+#define EUCLIDEAN 0
+#define MANHATTAN 1
+#define CHEBYSHEV 2
+
 #if WORDS == 1
 typedef uint Square;
 #else
@@ -82,7 +87,11 @@ static inline Square load_square(IMAGES, Line line, int i) {
   return upsample(WORDS == 2 ? voxel.words[CHANNELS - 1] : 0u, voxel.words[0]);
 }
 
-static inline Square square_of(Square weight, int voxels) { return weight * ((Square)voxels * (Square)voxels); }
+// What a voxel that has this square offers to another of its line, which lies `voxels` away.
+static inline Square offer_of(Square square, Square weight, int voxels) {
+  if (NORM == EUCLIDEAN) return square + weight * ((Square)voxels * (Square)voxels);
+  return NORM == MANHATTAN ? square + abs(voxels) : max(square, (Square)abs(voxels));
+}
 
 // ops/distance/metric.hpp explains this.
 static inline float rounded_root(Square square) {
@@ -103,7 +112,9 @@ static inline void store_square(IMAGES, Line line, int i, Square square, float u
   const float2 value = as_float2((uint2)((uint)square, (uint)(square >> 32)));
 #else
   float value = as_float((uint)square);
-  if (unit > 0) value = square == 0 ? 0 : square == UNREACHED ? INFINITY : rounded_root(square) * unit;
+  if (unit > 0 && square > 0) {
+    value = square == UNREACHED ? INFINITY : (NORM == EUCLIDEAN ? rounded_root(square) : (float)square) * unit;
+  }
 #endif
   store_inside(at.x, at.y, at.z, value);
 }
@@ -153,7 +164,7 @@ static inline Square square_to_zero(Line line, __global const uint* notes, int v
   for (;;) {
     // Ahead, the nearest bit is the lowest, and behind it is the highest.
     index = index * WORD_BITS + WORD_BITS - 1 - clz(ahead ? word & -word : word);
-    if (level == 0) return square_of(weight, index - voxel);
+    if (level == 0) return offer_of(0, weight, index - voxel);
     first -= words_in_level(line, --level);
     word = notes[note_index(line, first + index)];
   }
@@ -178,7 +189,8 @@ static inline int2 candidates_for(Line line, __global const int* notes, int at, 
   const int before = at & -noted, after = before + noted;
   ends.x = notes[note_index(line, before / FAN_OUT)];
   if (after < line.length) ends.y = notes[note_index(line, after / FAN_OUT)];
-  return ends;
+  // Under the other norms many offers are equal, so two answers may lie in the wrong order.
+  return (int2)(min(ends.x, ends.y), max(ends.x, ends.y));
 }
 
 // One round but the last. It notes the answer for the first voxel of each cell.
@@ -193,10 +205,11 @@ __kernel void note_nearest(IMAGES, Cells cells, __global int* notes, ulong weigh
   if (least > 0) {
     // Beyond this reach, the way alone is longer than the voxel's own offer. The margin covers the rounding of floats.
     const float margin = 1.001f;
-    const int reach = fmin(sqrt((float)least / (float)weight) * margin, (float)line.length);
+    const float voxels = NORM == EUCLIDEAN ? sqrt((float)least / (float)weight) : (float)least;
+    const int reach = fmin(voxels * margin, (float)line.length);
     const int2 ends = candidates_for(line, notes, line.at, noted);
     for (int from = max(ends.x, line.at - reach); from <= min(ends.y, line.at + reach); ++from) {
-      const Square offer = load_square(PASS_IMAGES, line, from) + square_of(weight, from - line.at);
+      const Square offer = offer_of(load_square(PASS_IMAGES, line, from), weight, from - line.at);
       nearest = offer < least ? from : nearest;
       least = min(offer, least);
     }
@@ -215,7 +228,7 @@ __kernel void find_nearest(IMAGES, Cells cells, __global const int* notes, ulong
   for (int from = ends.x; from <= ends.y; ++from) {
     const Square square = load_square(PASS_IMAGES, line, from);
 #pragma unroll
-    for (int i = 0; i < FAN_OUT; ++i) least[i] = min(least[i], square + square_of(weight, from - line.at - i));
+    for (int i = 0; i < FAN_OUT; ++i) least[i] = min(least[i], offer_of(square, weight, from - line.at - i));
   }
 #pragma unroll
   for (int i = 0; i < FAN_OUT; ++i) {

@@ -9,14 +9,23 @@
 
 namespace kiln::distance {
 
+/// How the steps along the axes make a distance: as the root of the sum of their squares, as their sum, or as the
+/// greatest of them.
+enum class Norm : std::uint8_t { euclidean, manhattan, chebyshev };
+
 /// Measures squared distances in whole numbers, so that every device finds the same nearest zero. An offset of dx, dy
 /// and dz voxels has the square `weights[0] dx² + weights[1] dy² + weights[2] dz²`.
+///
+/// The other norms give whole numbers without squaring. Under them, each "square" of the passes is the distance itself,
+/// and each weight is 1 or 0.
 struct Metric {
+  /// An axis whose weight is 0 is not searched.
   std::array<std::int64_t, 3> weights{};
   /// The distance whose square is 1.
   float unit = 1;
   /// How many 32-bit words hold a square: 1 or 2.
   int words = 1;
+  Norm norm = Norm::euclidean;
 
   /// Stands for the square of a voxel that has found no zero yet. It is greater than any real square, and the sum of
   /// the two still fits a signed integer of `words`.

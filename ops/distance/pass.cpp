@@ -27,6 +27,21 @@ std::vector<std::int32_t> tree_levels(std::int64_t length) {
   return levels;
 }
 
+/// The axes that the metric searches, or at least one axis.
+///
+/// On a device, only the first pass shares the work of a line evenly among its voxels. That matters most for x, where
+/// neighbouring work-items have the same line, unless another axis is far longer.
+std::vector<std::size_t> axes_in_order(const Region& bounds, const Metric& metric) {
+  constexpr std::int64_t far_longer = 8;
+  const auto length_of = [axes = axes_of(bounds)](std::size_t axis) { return axes.at(axis).length; };
+  std::vector<std::size_t> order{0, 1, 2};
+  const auto longest = std::ranges::max_element(order, {}, length_of);
+  if (length_of(*longest) > far_longer * bounds.width) std::rotate(order.begin(), longest, longest + 1);
+  std::erase_if(order, [&](std::size_t axis) { return metric.weights.at(axis) == 0; });
+  if (order.empty()) order.push_back(0);
+  return order;
+}
+
 Metadata metadata_of_distances(Metadata metadata) {
   metadata.full_scale = 0;
   metadata.overshoot = 0;
@@ -60,7 +75,7 @@ AreaLayout Pass::layout() const {
           .work = work,
           .device_scratch_bytes = static_cast<std::size_t>(divide_up(note_bytes, length())),
           .uncut = {axis_ == 0, axis_ == 1, axis_ == 2},
-          .host_scratch_bytes = sizeof(std::int64_t) + sizeof(Parabola),
+          .host_scratch_bytes = sizeof(std::int64_t) + sizeof(Curve),
           .integers_as_bits = true};
 }
 
@@ -73,6 +88,7 @@ void Pass::launch(ClJob& job, std::string_view kernel, std::int64_t cell_length,
   job.launch({.source = kernels::distance,
               .kernel = kernel,
               .defines = {{"AXIS", static_cast<std::int64_t>(axis_)},
+                          {"NORM", static_cast<std::int64_t>(metric_.norm)},
                           {"WORDS", metric_.words},
                           {"COLOURS", input_.format.colours},
                           {"FAN_OUT", fan_out}},
@@ -102,6 +118,16 @@ void Pass::cl_process(ClJob& job) const {
   // Some drivers launch at most 65535 groups along y or z.
   constexpr std::int64_t most_cells = 32768;
   launch(job, "find_zeros", axis_ == 0 ? 1 : divide_up(length(), most_cells), notes, weight, unit);
+}
+
+Wire add_distances(Expansion& node, Reading mask, const Metric& metric) {
+  Reading image{std::move(mask.wire), std::move(mask.format), Edge::clamp};
+  const std::vector<std::size_t> order = axes_in_order(image.wire.bounds(), metric);
+  for (const std::size_t axis : order) {
+    image.wire = node.add_area<Pass>(image, axis, metric, Pass::Place{axis == order.front(), axis == order.back()});
+    image.format = image.wire.format();
+  }
+  return image.wire;
 }
 
 }  // namespace kiln::distance

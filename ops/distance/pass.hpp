@@ -2,12 +2,12 @@
 
 #include "ops/distance/metric.hpp"
 
-#include <kiln/engine/area_op.hpp>
+#include <kiln/engine/op.hpp>
 
 namespace kiln::distance {
 
 /// Extends the search for the nearest zero along one more axis. Each voxel gets the least, over its whole line, of
-/// another voxel's square plus the square of the way there.
+/// another voxel's square joined with the way there.
 ///
 /// Between passes, squares are stored as `Metric::words` channels of u32, with the low word first.
 class Pass final : public AreaOp {
@@ -42,5 +42,9 @@ private:
   Metric metric_;
   Place place_;
 };
+
+/// Adds the passes that give each voxel of a bounded mask its distance to the nearest zero, as one channel of data.
+/// It is infinite where there is no zero.
+Wire add_distances(Expansion& node, Reading mask, const Metric& metric);
 
 }  // namespace kiln::distance

@@ -72,10 +72,10 @@ void read_squares(const Bundle& bundle, const ConstFloats& in, const Region& sta
 }
 
 void write_distances(const Bundle& bundle, const Floats& out, const Region& starts, const Metric& metric) {
-  bundle.pair_with(
-      out, starts, [unreached = metric.unreached(), unit = metric.unit](float* pixel, std::int64_t square) {
-        *pixel = square == unreached ? std::numeric_limits<float>::infinity() : rounded_root(square) * unit;
-      });
+  bundle.pair_with(out, starts, [metric](float* pixel, std::int64_t square) {
+    const float units = metric.norm == Norm::euclidean ? rounded_root(square) : static_cast<float>(square);
+    *pixel = square == metric.unreached() ? std::numeric_limits<float>::infinity() : units * metric.unit;
+  });
 }
 
 void write_squares(const Bundle& bundle, const Floats& out, const Region& starts) {
@@ -90,7 +90,7 @@ void write_squares(const Bundle& bundle, const Floats& out, const Region& starts
 void Pass::process(Job& job) const {
   const Floats& out = job.output();
   const Bundle bundle{job, axis_, length()};
-  auto* stack = reinterpret_cast<Parabola*>(job.scratch(length() * sizeof(Parabola) / sizeof(float)).data());
+  auto* stack = reinterpret_cast<Curve*>(job.scratch(length() * sizeof(Curve) / sizeof(float)).data());
   const Region face = cells_of(out.region, length());
 
   CancellationCheck check;
@@ -101,7 +101,7 @@ void Pass::process(Job& job) const {
         place_.is_first ? read_mask(bundle, job.input(), starts, metric_, input_.format.colours)
                         : read_squares(bundle, job.input(), starts);
         for (std::int64_t line = 0; line < starts.width; ++line) {
-          take_lower_envelope(bundle.line(line), metric_.weights.at(axis_), metric_.unreached(), stack);
+          take_lower_envelope(bundle.line(line), metric_, axis_, stack);
           check.after(length());
         }
         place_.is_last ? write_distances(bundle, out, starts, metric_) : write_squares(bundle, out, starts);
