@@ -8,8 +8,4 @@ namespace kiln {
 
 bool is_gegl_op(std::string_view name);
 
-inline bool is_gegl_sampler(std::string_view name) {
-  return name == "nearest" || name == "linear" || name == "cubic" || name == "nohalo" || name == "lohalo";
-}
-
 }  // namespace kiln

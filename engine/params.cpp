@@ -1,7 +1,5 @@
 #include <kiln/engine/params.hpp>
 
-#include "engine/gegl_names.hpp"
-
 #include <fmt/format.h>
 #include <kiln/support/words.hpp>
 
@@ -73,10 +71,6 @@ std::string_view as_choice(const Param& param, const std::string& text) {
   if (choices.empty()) throw Error("the op declares no `choices` for it; list their names there, separated by spaces");
   const auto found = std::ranges::find(choices, canonical_name(text), canonical_name);
   if (found != choices.end()) return *found;
-  if (param.name == "sampler" && is_gegl_sampler(canonical_name(text))) {
-    throw Error(
-        fmt::format("{} is a GEGL sampler that kiln does not have; use {}", in_quotes(text), alternatives(choices)));
-  }
   throw Error(
       fmt::format("{} is not one of {}{}", in_quotes(text), alternatives(choices), did_you_mean(text, choices)));
 }

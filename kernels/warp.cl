@@ -1,5 +1,5 @@
 // Samples an image through a matrix. TAPS is 1, 2 or 4, for the nearest, linear and cubic samplers. A pixel averages
-// at most MOST_SAMPLES along each axis.
+// at most MOST_SAMPLES along each axis. For any other sampler TAPS is 0, and the engine's `sample` precedes this file.
 
 // A float cannot place a sample well in a large image, and doubles are optional. So a place is the sum of two floats,
 // which has 48 bits (Dekker, 1971). Every product is an fma(), so that no compiler can fuse one with a sum.
@@ -74,6 +74,7 @@ static inline pixel cubic_row(IMAGES, int x, int y, int z, float4 weights) {
 }
 #endif
 
+#if TAPS > 0
 // The image at `s` and `t` past the pixel x, y.
 static inline pixel interpolate(IMAGES, int x, int y, int z, float s, float t) {
 #if TAPS == 1
@@ -88,6 +89,7 @@ static inline pixel interpolate(IMAGES, int x, int y, int z, float s, float t) {
                    cubic_row(PASS_IMAGES, x, y + 1, z, a), cubic_row(PASS_IMAGES, x, y + 2, z, a), cubic_weights(t));
 #endif
 }
+#endif
 
 // How far one step in the output goes in the input at a place (u, v), and how many samples that calls for.
 static inline float2 stride_at(Triple place, Triple step, int* samples) {
@@ -118,7 +120,9 @@ static inline pixel warped(IMAGES, Row row, int i, int z, Steps steps, int2 inpu
 
   float s, t;
   const int2 from = input_middle + (int2)(split(place.u, &s), split(place.v, &t));
-#if MOST_SAMPLES == 1
+#if TAPS == 0
+  return sample(PASS_IMAGES, (int4)(from, z, 0), (float4)(s, t, 0, 0), across, down, (float4)0, (float4)1);
+#elif MOST_SAMPLES == 1
   return interpolate(PASS_IMAGES, from.x, from.y, z, s, t);
 #else
   const float share_across = 1.0f / columns, share_down = 1.0f / lines;

@@ -1,41 +1,22 @@
 #pragma once
 
-// The samplers of a remap. They are written once, in the language of formulas, and serve both devices.
+// The arithmetic of the samplers. It is written once, in the language of formulas, and serves both devices.
 //
 // An `Image` has the types `F` and `Pixel`, which is an F or an Rgba<F> of stored channels. Its `around(position)`, for
 // a whole position, gives a function of (dx, dy, dz) that reads the pixels near that one. The `mirrored(x_sign,
 // y_sign)` of that function is one of (dx, dy), which multiplies the offsets by the signs.
 
+#include "engine/shapes/lohalo.hpp"
 #include "engine/shapes/nohalo.hpp"
 
 #include <kiln/engine/cubic.hpp>
-#include <kiln/engine/remap_op.hpp>
+#include <kiln/engine/texture.hpp>
 
 #include <array>
 #include <functional>
-#include <tuple>
+#include <limits>
 
 namespace kiln {
-
-/// The choices that decide which code samples an image.
-struct Sampling {
-  /// How far an average reaches from its middle pixel.
-  static constexpr int averaging_reach = 13;
-
-  Sampler sampler = Sampler::linear;
-  bool averages = false, volumetric = false;
-  /// `loop` or `mirror` if the edge rule repeats the image, and otherwise `clamp`.
-  Edge folding = Edge::clamp;
-
-  /// How far the sampler reads from the pixel at or before a place.
-  int interpolating_reach() const { return sampler == Sampler::nearest ? 0 : sampler == Sampler::linear ? 1 : 2; }
-  int reach() const { return averages ? averaging_reach : interpolating_reach(); }
-
-  friend bool operator<(const Sampling& a, const Sampling& b) {
-    return std::tie(a.sampler, a.averages, a.volumetric, a.folding) <
-           std::tie(b.sampler, b.averages, b.volumetric, b.folding);
-  }
-};
 
 /// The places that are sampled as they are. Beyond them the image is all edge, or repeats. They reach equally far past
 /// both of its ends.
@@ -66,6 +47,14 @@ F within_limits(const F& place, const F& low, const F& high, Edge folding) {
   return quick_min(quick_max(at, low), high);
 }
 
+template <class F>
+Position<F> within_limits(const Position<F>& place, const SamplingLimits<F>& limits, const Sampling& how) {
+  Position<F> at{within_limits(place.x, limits.low.x, limits.high.x, how.folding),
+                 within_limits(place.y, limits.low.y, limits.high.y, how.folding)};
+  if (how.volumetric) at.z = within_limits(place.z, limits.low.z, limits.high.z, how.folding);
+  return at;
+}
+
 /// Interpolates along one axis, `t` past pixel 0 of a line that `at(i)` reads.
 template <class F, class Line>
 auto along_line(Sampler sampler, const F& t, const Line& at) {
@@ -75,7 +64,6 @@ auto along_line(Sampler sampler, const F& t, const Line& at) {
   return cubic_sum(line, catmull_rom_cubic.weights(t));
 }
 
-/// The sampler is a template argument, so that each has code of its own without branches.
 template <Sampler Kind, class Image, class F>
 auto separable(const Image& image, const Position<F>& at, bool volumetric) {
   const Position<F> before{floor(at.x), floor(at.y), floor(at.z)}, past = at - before;
@@ -102,8 +90,22 @@ Position<F> nearest_pixel(const Position<F>& at) {
   return {nearest(at.x), nearest(at.y), nearest(at.z)};
 }
 
+/// Makes a pixel from `value(channel, index)`, where invoking `channel` picks that channel of another pixel.
+template <class F, class Pixel, class Value>
+Pixel channel_by_channel(int count, const Value& value) {
+  if constexpr (std::is_same_v<Pixel, F>) {
+    return value(std::identity{}, 0);
+  } else {
+    constexpr std::array channels{&Rgba<F>::r, &Rgba<F>::g, &Rgba<F>::b, &Rgba<F>::a};
+    Rgba<F> result;
+#pragma GCC unroll 1
+    for (int c = 0; c < count; ++c) result.*channels[c] = value(channels[c], c);
+    return result;
+  }
+}
+
 template <class Image, class F>
-auto by_nohalo(const Image& image, const Position<F>& at) {
+auto by_nohalo(const Image& image, const Position<F>& at, const Sampling& how) {
   // The scheme is symmetric, so the pixels are mirrored until the place lies to the right of and below the nearest.
   const Position<F> nearest = nearest_pixel(at), past = at - nearest;
   const auto sign = [](const F& offset) { return where(offset < 0, Int<F>{-1}, 1); };
@@ -112,20 +114,57 @@ auto by_nohalo(const Image& image, const Position<F>& at) {
     const bool is_corner = i % 4 == 0 && j % 4 == 0;
     return is_corner ? typename Image::Pixel{} : taps(i - 2, j - 2);
   });
-  const auto interpolated = [&](const auto& channel) {
+  return channel_by_channel<F, typename Image::Pixel>(how.channels, [&](const auto& channel, int /*index*/) {
     const auto pixel = [&](int dx, int dy) -> const F& { return std::invoke(channel, pixels[dy + 2][dx + 2]); };
     return nohalo::interpolated(pixel, abs(past.x), abs(past.y));
-  };
-  if constexpr (std::is_same_v<typename Image::Pixel, F>) {
-    return interpolated(std::identity{});
+  });
+}
+
+template <class Image, class F>
+auto by_lohalo(const Image& image, const Position<F>& at, const Sampling& how) {
+  const Position<F> before{floor(at.x), floor(at.y)};
+  const auto taps = image.around(before);
+  const auto pixels = nohalo::square_of<4>([&](int i, int j) { return taps(i - 1, j - 1, 0); });
+  const std::array across = lohalo::mitchell.weights(at.x - before.x), down = lohalo::mitchell.weights(at.y - before.y);
+  return channel_by_channel<F, typename Image::Pixel>(how.channels, [&](const auto& channel, int index) {
+    const auto value = [&](int i, int j) -> F { return std::invoke(channel, pixels[j][i]); };
+    return lohalo::interpolated(nohalo::square_of<4>(value), across, down, index < how.colours);
+  });
+}
+
+template <Sampler Kind, class Image, class F>
+typename Image::Pixel interpolated(const Image& image, const Position<F>& at, const Sampling& how) {
+  if constexpr (Kind == Sampler::nearest) {
+    return image.around(nearest_pixel(at))(0, 0, 0);
+  } else if constexpr (Kind == Sampler::nohalo) {
+    return by_nohalo(image, at, how);
+  } else if constexpr (Kind == Sampler::lohalo) {
+    return by_lohalo(image, at, how);
   } else {
-    constexpr std::array channels{&Rgba<F>::r, &Rgba<F>::g, &Rgba<F>::b, &Rgba<F>::a};
-    const int count = image.channels();
-    Rgba<F> result;
-#pragma GCC unroll 1
-    for (int c = 0; c < count; ++c) result.*channels[c] = interpolated(channels[c]);
-    return result;
+    return separable<Kind>(image, at, how.volumetric);
   }
+}
+
+/// The mean of a grid of samples in the footprint. Along each side it has one for each whole pixel, up to a limit.
+template <Sampler Kind, class Image, class F>
+typename Image::Pixel mean_of_grid(const Image& image, const Sampling& how, const SamplePlace<F>& place,
+                                   const SamplingLimits<F>& limits) {
+  constexpr int most = most_samples(Kind);
+  const F width = length(place.across), height = length(place.down);
+  const auto is_finite = width + height < std::numeric_limits<float>::infinity();
+  const F columns = where(is_finite, clamp(floor(width), 1, most), 1);
+  const F rows = where(is_finite, clamp(floor(height), 1, most), 1);
+  const Position<F> across = where(is_finite, place.across * (1 / columns), 0);
+  const Position<F> down = where(is_finite, place.down * (1 / rows), 0);
+  typename Image::Pixel sum{};
+  for (const F row : varying_range(rows, most)) {
+    for (const F column : varying_range(columns, most)) {
+      const Position<F> at = place.at + (across * (column - (columns - 1) * 0.5f) + down * (row - (rows - 1) * 0.5f));
+      const auto pixel = separable<Kind>(image, within_limits(at, limits, how), false);
+      sum = where(row < rows && column < columns, sum + pixel, sum);
+    }
+  }
+  return sum * (1 / (columns * rows));
 }
 
 /// The ellipse that an output pixel covers in the input, with each half-axis raised to at least one pixel.
@@ -148,9 +187,21 @@ Ellipse<F> ellipse_of(const Position<F>& across, const Position<F>& down) {
           sqrt(max(mean - spread, 1))};
 }
 
+/// The weight of a pixel in the mean over an ellipse, whose outline is at a distance of 1.
+template <Sampler Kind, class F>
+F radial_weight(const F& distance) {
+  if constexpr (Kind == Sampler::lohalo) {
+    const Cubic& cubic = lohalo::radial_cubic;
+    return where(distance < 1, cubic.weights(distance)[1], cubic.weights(distance - 1)[0]);
+  } else {
+    return 1 - distance;
+  }
+}
+
 /// Blends an interpolated pixel into the mean over its ellipse, the more so the larger that is.
-template <class Image, class F, class Pixel>
-Pixel averaged(const Image& image, const Position<F>& at, const Ellipse<F>& ellipse, const Pixel& interpolated) {
+template <Sampler Kind, class Image, class F, class Pixel>
+Pixel blended_with_mean(const Image& image, const Position<F>& at, const Ellipse<F>& ellipse, const Pixel& sharp) {
+  constexpr float radius = Kind == Sampler::lohalo ? 2 : 1;
   // Past this the ellipse's squares overflow, as they do where the formula has a pole.
   constexpr float largest_area = 1e15f;
   const F area = ellipse.longer * ellipse.shorter;
@@ -159,7 +210,8 @@ Pixel averaged(const Image& image, const Position<F>& at, const Ellipse<F>& elli
   // 0.
   const auto reach_along = [&](const F& of_longer, const F& of_shorter) {
     const F a = ellipse.longer * of_longer, b = ellipse.shorter * of_shorter;
-    return Index<F>{where(shrinks, min(sqrt(a * a + b * b) + 0.5f, Sampling::averaging_reach), -1).greatest_whole()};
+    const F reach = min(sqrt(a * a + b * b) * radius + 0.5f, Sampling::ellipse_reach);
+    return Index<F>{where(shrinks, reach, -1).greatest_whole()};
   };
   const Index<F> reach_x = reach_along(ellipse.x, ellipse.y), reach_y = reach_along(ellipse.y, ellipse.x);
   const F per_longer = 1 / ellipse.longer, per_shorter = 1 / ellipse.shorter;
@@ -174,43 +226,40 @@ Pixel averaged(const Image& image, const Position<F>& at, const Ellipse<F>& elli
     const F y = middle.y + dy;
     for (const Index<F> dx : offsets(reach_x)) {
       const F x = middle.x + dx, along = x * along_x + y * along_y, beside = x * beside_x + y * beside_y;
-      // A weight that rounding could leave just outside the reach must be too small to count.
-      constexpr float least_weight = 1e-4f;
-      const F weight = 1 - sqrt(along * along + beside * beside);
-      sum = where(weight > least_weight, sum + taps(dx, dy, 0) * weight, sum);
-      weights = where(weight > least_weight, weights + weight, weights);
+      // A pixel that rounding could leave just outside the reach must not count.
+      const F distance = sqrt(along * along + beside * beside), weight = radial_weight<Kind>(distance);
+      const auto counts = distance < radius * 0.9999f;
+      sum = where(counts, sum + taps(dx, dy, 0) * weight, sum);
+      weights = where(counts, weights + weight, weights);
     }
   }
   const Pixel mean = sum * (1 / weights);
-  return where(shrinks, mean + (interpolated - mean) * (1 / area), interpolated);
+  return where(shrinks, mean + (sharp - mean) * (1 / area), sharp);
+}
+
+template <Sampler Kind, class Image, class F>
+typename Image::Pixel sampled(const Image& image, const Sampling& how, const SamplePlace<F>& place,
+                              const SamplingLimits<F>& limits) {
+  if constexpr (most_samples(Kind) > 1) {
+    if (how.averages) return mean_of_grid<Kind>(image, how, place, limits);
+  }
+  const Position<F> at = within_limits(place.at, limits, how);
+  const typename Image::Pixel pixel = interpolated<Kind>(image, at, how);
+  if constexpr (most_samples(Kind) == 1 && Kind != Sampler::nearest) {
+    if (how.averages) return blended_with_mean<Kind>(image, at, ellipse_of(place.across, place.down), pixel);
+  }
+  return pixel;
 }
 
 }  // namespace sampling
 
-template <class Image, class F>
+/// `Kind` is `how.sampler`. It is a template argument so that each sampler has short code of its own.
+template <Sampler Kind, class Image, class F>
 typename Image::Pixel sample_at(const Image& image, const Sampling& how, const SamplePlace<F>& place,
                                 const SamplingLimits<F>& limits) {
-  using namespace sampling;
-  Position<F> at{within_limits(place.at.x, limits.low.x, limits.high.x, how.folding),
-                 within_limits(place.at.y, limits.low.y, limits.high.y, how.folding)};
   auto is_nowhere = isnan(place.at.x) || isnan(place.at.y);
-  if (how.volumetric) {
-    at.z = within_limits(place.at.z, limits.low.z, limits.high.z, how.folding);
-    is_nowhere = is_nowhere || isnan(place.at.z);
-  }
-
-  typename Image::Pixel pixel{};
-  // clang-format off
-  switch (how.sampler) {
-    case Sampler::nearest:     pixel = image.around(nearest_pixel(at))(0, 0, 0); break;
-    case Sampler::linear:      pixel = separable<Sampler::linear>(image, at, how.volumetric); break;
-    case Sampler::cubic:       pixel = separable<Sampler::cubic>(image, at, how.volumetric); break;
-    case Sampler::catmull_rom: pixel = separable<Sampler::catmull_rom>(image, at, how.volumetric); break;
-    case Sampler::nohalo:      pixel = by_nohalo(image, at); break;
-  }
-  // clang-format on
-  if (how.averages) pixel = averaged(image, at, ellipse_of(place.across, place.down), pixel);
-  return where(!is_nowhere, pixel, 0);
+  if (how.volumetric) is_nowhere = is_nowhere || isnan(place.at.z);
+  return where(!is_nowhere, sampling::sampled<Kind>(image, how, place, limits), 0);
 }
 
 }  // namespace kiln

@@ -21,13 +21,6 @@ struct Lens {
   }
 };
 
-struct LensMap {
-  template <class F>
-  static Position<F> source(Position<F> to, Lens<F> lens, F zoom) {
-    return lens.axis + (to - lens.axis) * (zoom * (1 + lens.magnification(to)));
-  }
-};
-
 // A remap samples zero outside its input. To put a colour there instead, it is taken off before, and added back after.
 
 struct LessBackground {
@@ -37,12 +30,13 @@ struct LessBackground {
   }
 };
 
-struct Shading {
+struct ThroughLens {
   template <class F>
-  static Rgba<F> pixel(Rgba<F> in, Position<F> at, Position<F> corner, Lens<F> lens, F brighten, Rgba<F> background,
-                       F least, F most_alpha) {
-    const Rgba<F> whole = in + background;
-    const F gain = pow(1 - lens.magnification(at - corner) * brighten, 2.4f);
+  static Rgba<F> pixel(Texture<F> in, Position<F> to, Lens<F> lens, F zoom, F brighten, Rgba<F> background, F least,
+                       F most_alpha) {
+    const F magnification = lens.magnification(to);
+    const Rgba<F> whole = in(lens.axis + (to - lens.axis) * (zoom * (1 + magnification))) + background;
+    const F gain = pow(1 - magnification * brighten, 2.4f);
     Rgba<F> out = max(map_rgb(whole, [&](const F& c) { return c * gain; }), least);
     out.a = min(out.a, most_alpha);
     return out;
@@ -90,22 +84,17 @@ struct LensDistortion {
       image.format.space = nullptr;  // A grey profile cannot describe colours.
     }
     const Rgba<Constant> background = colour.a > 0 ? colour_constant(colour, image.format) : Rgba<Constant>{};
-    const auto add_point = [&](const Formula& formula, std::vector<float> constants) {
-      image.wire =
-          node.add_point(formula, {.inputs = {image}, .format = image.format, .constants = std::move(constants)});
-    };
-
-    const Lens<Constant> lens = lens_of(params, bounds);
-    if (colour.a > 0) add_point(formula_of<LessBackground>(), constants_of(background));
-    image.wire = add_remap(node, remap_of<LensMap>(),
-                           {.image = image,
-                            .constants = constants_of(lens, std::exp2(-params.number("zoom") / 100)),
-                            .sampler = Sampler::catmull_rom});
+    if (colour.a > 0) {
+      image.wire = node.add_point(formula_of<LessBackground>(),
+                                  {.inputs = {image}, .format = image.format, .constants = constants_of(background)});
+    }
     // The sampler's overshoot must make no negative light or impossible alpha. Data may hold any number.
     const double beyond = image.format.is_data() ? std::numeric_limits<double>::infinity() : 0;
-    add_point(formula_of<Shading>(), constants_of(Position<Constant>{bounds.x, bounds.y}, lens,
-                                                  params.number("brighten") / 10, background, -beyond, 1 + beyond));
-    return image.wire;
+    return add_remap(node, remap_of<ThroughLens>(),
+                     {.image = image,
+                      .constants = constants_of(lens_of(params, bounds), std::exp2(-params.number("zoom") / 100),
+                                                params.number("brighten") / 10, background, -beyond, 1 + beyond),
+                      .sampler = Sampler::catmull_rom});
   }
 };
 

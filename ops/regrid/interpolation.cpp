@@ -3,6 +3,7 @@
 #include "kernels/interpolate.hpp"
 #include "ops/regrid/fixed_point_map.hpp"
 #include "ops/regrid/spline_prefilter.hpp"
+#include "ops/transform/sampling.hpp"
 
 #include <kiln/engine/cubic.hpp>
 #include <kiln/engine/vectorised.hpp>
@@ -125,7 +126,9 @@ public:
   }
 
 private:
-  int taps_along(std::size_t axis) const { return axis == 2 && !map_.is_between_slices ? 1 : taps_of(sampler_); }
+  int taps_along(std::size_t axis) const {
+    return axis == 2 && !map_.is_between_slices ? 1 : transform::taps_of(sampler_);
+  }
 
   template <Sampler Kind>
   void fill_with(const ConstFloats& in, const Floats& out) const {

@@ -1,13 +1,11 @@
 #pragma once
 
 #include "ops/regrid/grid.hpp"
-#include "ops/transform/sampling.hpp"
 
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/sampler.hpp>
 
 namespace kiln::regrid {
-
-using transform::Sampler;
 
 /// Adds the values that a bounded image has at the voxels of a grid. They are zero beyond the centres of its outermost
 /// voxels, and a warning says if all are. `nearest` keeps the image's format and its samples, and takes the later of

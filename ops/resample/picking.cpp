@@ -11,7 +11,7 @@ namespace {
 Wire add_nearest_level(Expansion& node, const Wire& image, const Region& bounds) {
   const io::Affine to_source = transform::stretching(bounds, image.bounds());
   const regrid::Grid grid{bounds, transform::moved_metadata(image.info(), to_source, bounds), to_source};
-  return regrid::add_interpolation(node, image, grid, regrid::Sampler::nearest);
+  return regrid::add_interpolation(node, image, grid, Sampler::nearest);
 }
 
 }  // namespace

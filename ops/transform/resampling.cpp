@@ -58,37 +58,38 @@ Wire add_warp_in_two_steps(Expansion& node, const Reading& input, const ImageInf
   const Matrix to_finer = Matrix::scaling(across, down);
   ImageInfo finer = output;
   finer.bounds = bounds_through(output.bounds, to_finer, 0);
-  const Wire samples = node.add_area<Warp>(
-      input, finer, Warp::Rule{rule.inverse * Matrix::scaling(1.0 / across, 1.0 / down), rule.sampler});
+  const Wire samples =
+      node.add_area<Warp>(input, finer, Warp::Rule{rule.inverse * Matrix::scaling(1.0 / across, 1.0 / down), rule.how});
   rule.inverse = to_finer;
-  rule.sampler = Sampler::linear;
+  rule.how.sampler = Sampler::linear;
   return node.add_area<Warp>(Reading{samples, samples.format()}, output, rule);
 }
 
 Wire add_warp(Expansion& node, const Wire& source, const Matrix& inverse, ImageInfo output, const Resampling& how) {
   const Sampler sampler = how.sampler;
-  if (sampler == Sampler::cubic) {
-    double& overshoot = output.metadata.overshoot;
-    overshoot += (1 + 2 * overshoot) * cubic_overshoot;
-  }
   const Reading input{source, output.format.working(output.format.light, output.format.alpha), how.edge};
-  const int reach = taps_of(sampler) / 2;
-  const Warp::Rule rule{inverse, sampler, samples_for(inverse, sampler),
+  const Sampling sampling{sampler, input.format, may_reduce(inverse)};
+  double& overshoot = output.metadata.overshoot;
+  overshoot = sampler == Sampler::cubic ? overshoot + (1 + 2 * overshoot) * cubic_overshoot
+                                        : sampling.overshoot_after(overshoot);
+  const int reach = sampling.reach();
+  const Warp::Rule rule{inverse, sampling, samples_for(inverse, sampler),
                         Coverage{inverse, rectangle_of(source.bounds().grown(reach, reach)), how.near_z}};
 
   constexpr double great_reduction = 32;
   const double stride = std::max(std::hypot(inverse.u.x, inverse.v.x), std::hypot(inverse.u.y, inverse.v.y));
-  if (inverse.is_affine() && sampler != Sampler::nearest && stride > great_reduction) {
+  if (inverse.is_affine() && sampling.averages_grid() && stride > great_reduction) {
     return add_warp_in_two_steps(node, input, output, rule);
   }
   return node.add_area<Warp>(input, output, rule);
 }
 
-/// Whether the result's pixels are the source's own, in other places. As in GEGL, the cubic sampler softens a picture
-/// even where it falls on the centres of pixels, unless the picture is only shifted.
+/// Whether the result's pixels are the source's own, in other places. As in GEGL, `cubic` and `lohalo` soften a picture
+/// even where they fall on the centres of pixels, unless the picture is only shifted.
 bool only_moves_pixels(const Matrix& matrix, const Format& format, Sampler sampler) {
+  const bool softens = sampler == Sampler::cubic || sampler == Sampler::lohalo;
   return matrix.keeps_grid() && matrix.largest() <= 2 * Region::limit &&
-         (sampler != Sampler::cubic || matrix.is_translation() || format.is_data());
+         (!softens || matrix.is_translation() || format.is_data());
 }
 
 Wire add_steps(Expansion& node, const Wire& source, Matrix matrix, Resampling how) {

@@ -27,6 +27,13 @@ std::array<int, 2> samples_for(const Matrix& inverse, Sampler sampler) {
   return {count(inverse.u.x, inverse.v.x), count(inverse.u.y, inverse.v.y)};
 }
 
+bool may_reduce(const Matrix& inverse) {
+  constexpr double rounding = 1e-9;
+  const Linear &u = inverse.u, &v = inverse.v;
+  const double largest_singular_value = (std::hypot(u.x + v.y, u.y - v.x) + std::hypot(u.x - v.y, u.y + v.x)) / 2;
+  return !inverse.is_affine() || largest_singular_value > 1 + rounding;
+}
+
 Rectangle rectangle_of(const Region& region) {
   return {static_cast<double>(region.x), static_cast<double>(region.y), static_cast<double>(region.right()),
           static_cast<double>(region.bottom())};

@@ -4,27 +4,24 @@
 
 #include <kiln/engine/interval.hpp>
 #include <kiln/engine/region.hpp>
+#include <kiln/engine/sampler.hpp>
 
 #include <cstdint>
 
 namespace kiln::transform {
 
-enum class Sampler : std::uint8_t { nearest, linear, cubic };
-
-/// The pixels along each axis that one sample reads.
+/// The pixels along each axis that one sample of `nearest`, `linear` or `cubic` reads.
 constexpr int taps_of(Sampler sampler) { return 1 << static_cast<int>(sampler); }
 
 /// How far the cubic sampler can rise above a range of values, as a share of it. Along each axis its negative weights
 /// add up to at most 1/24. It never falls below the least pixel that it reads, which would draw a dark ring.
 inline constexpr double cubic_overshoot = (25.0 / 24) * (25.0 / 24) - 1;
 
-/// A reduction averages up to this many samples along each axis.
-constexpr int most_samples(Sampler sampler) {
-  return sampler == Sampler::nearest ? 1 : sampler == Sampler::linear ? 4 : 5;
-}
-
 /// How many samples along x and y an output pixel averages, given an affine map from output to input.
 std::array<int, 2> samples_for(const Matrix& inverse, Sampler sampler);
+
+/// Whether a map from output to input may take a step of one pixel to a longer one.
+bool may_reduce(const Matrix& inverse);
 
 Rectangle rectangle_of(const Region& region);
 

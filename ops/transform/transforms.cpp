@@ -16,7 +16,7 @@ constexpr Param origin_y{.name = "origin-y", .initial = 0, .unit = "pixels", .ex
 constexpr Param near_z{.name = "near-z", .initial = 0, .min = 0, .max = 1, .example = 0.9,
                        .doc = "Under perspective, leaves out the points whose w is less than this."};
 constexpr Param sampler{.name = "sampler", .type = ParamType::choice, .initial = "linear",
-                        .choices = "nearest linear cubic", .example = "cubic",
+                        .choices = sampler_choices, .example = "cubic",
                         .doc = "How to read between pixels."};
 constexpr Param abyss_policy{.name = "abyss-policy", .type = ParamType::choice, .initial = "none",
                              .choices = edge_choices, .example = "clamp", .doc = "What lies outside the input."};
@@ -114,10 +114,15 @@ struct Reflect {
       sampler};
 
   static Wire expand(Expansion& node) {
-    const double length = std::hypot(node.params().number("x"), node.params().number("y"));
-    if (length == 0) return add_about_origin(node, {});
-    const double x = node.params().number("x") / length, y = node.params().number("y") / length;
-    return add_about_origin(node, {{2 * x * x - 1, 2 * x * y, 0}, {2 * x * y, 2 * y * y - 1, 0}});
+    double x = node.params().number("x"), y = node.params().number("y");
+    if (x == 0 && y == 0) return add_about_origin(node, {});
+    // A power of two keeps the squares finite, and changes no rounding.
+    const int exponent = std::ilogb(std::max(std::abs(x), std::abs(y)));
+    x = std::scalbn(x, -exponent);
+    y = std::scalbn(y, -exponent);
+    // Where a corner lands on a whole number, rounding decides the bounds. This order of operations gives GEGL's.
+    const double scale = 2 / (x * x + y * y), across = x * y * scale;
+    return add_about_origin(node, {{x * x * scale - 1, across, 0}, {across, y * y * scale - 1, 0}});
   }
 };
 

@@ -128,7 +128,7 @@ Warp::Warp(Reading input, ImageInfo output, const Rule& rule)
     return Matrix::translation(sign * static_cast<double>(middle[0]) + more,
                                sign * static_cast<double>(middle[1]) + more);
   };
-  const double shift = rule.sampler == Sampler::nearest ? tie_breaker : -0.5;
+  const double shift = rule.how.sampler == Sampler::nearest ? tie_breaker : -0.5;
   place_ =
       Matrix::translation(shift, shift) * (past(input_middle_, -1, 0) * rule.inverse * past(output_middle_, 1, 0.5));
   // The scale of a matrix with perspective is arbitrary, and a kernel's floats must hold squares of its entries.
@@ -138,13 +138,13 @@ Warp::Warp(Reading input, ImageInfo output, const Rule& rule)
 
 AreaLayout Warp::layout() const {
   constexpr double for_places = 6;
-  const int taps = taps_of(rule_.sampler);
+  const int taps = taps_of(rule_.how.sampler);
   const int samples = rule_.inverse.is_affine() ? rule_.samples[0] * rule_.samples[1] : 4;
   const bool paints_edge = input_.edge == Edge::white || (input_.edge == Edge::black && input_.format.has_alpha());
   return {.inputs = {input_},
           .outputs = {output_},
-          .work = samples * (taps * taps + for_places),
-          .only_moves_samples = rule_.sampler == Sampler::nearest && !paints_edge};
+          .work = has_own_sampler() ? samples * (taps * taps + for_places) : rule_.how.work() + for_places,
+          .only_moves_samples = rule_.how.sampler == Sampler::nearest && !paints_edge};
 }
 
 Region Warp::needs(std::size_t /*input*/, const Region& output) const {
@@ -158,7 +158,7 @@ Region Warp::needs(std::size_t /*input*/, const Region& output) const {
 
   // The engine sizes all pieces by what one needs, so an affine map does not let those outside the image look cheap,
   // nor those outside the plane.
-  constexpr std::int64_t clear_of_image = 4;
+  const std::int64_t reach = rule_.how.reach() + 1, clear_of_image = std::max<std::int64_t>(reach + 1, 4);
   const Rectangle within =
       rectangle_of(affine ? Region::plane() : input_.wire.bounds().grown(clear_of_image, clear_of_image));
   const auto kept_within = [&](double low, double high, double least, double most) {
@@ -167,7 +167,6 @@ Region Warp::needs(std::size_t /*input*/, const Region& output) const {
   };
   const auto [first_u, last_u] = kept_within(places->left, places->right, within.left, within.right);
   const auto [first_v, last_v] = kept_within(places->top, places->bottom, within.top, within.bottom);
-  const std::int64_t reach = taps_of(rule_.sampler) / 2 + 1;
   Region needed = pixels_around({first_u, first_v, last_u, last_v}, output).grown(reach, reach);
   needed.width += Pixel::count - 1;
   return needed;
@@ -183,7 +182,7 @@ void Warp::warp_rows(const ConstFloats& in, const Floats& out) const {
   const Interpolator<Taps> sample{in, input_middle_};
   const Linear u = place_.u, v = place_.v, w = place_.w;
   const Spread across{rule_.samples[0], u.x, v.x}, down{rule_.samples[1], u.y, v.y};
-  const int most = most_samples(rule_.sampler);
+  const int most = most_samples(rule_.how.sampler);
 
   for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
     const Interval columns = sampled_columns(out.region, y);
@@ -213,13 +212,42 @@ void Warp::warp_rows(const ConstFloats& in, const Floats& out) const {
   }
 }
 
+void Warp::warp_runs(Job& job) const {
+  const Floats out = job.output();
+  SampleRun samples{job, rule_.how};
+  const auto& [u, v, w] = place_;
+  const auto fill_run = [&](std::int64_t x, std::int64_t y, std::int64_t count) {
+    const auto j = static_cast<double>(y - output_middle_[1]);
+    for (std::int64_t n = 0; n < count; ++n) {
+      const auto i = static_cast<double>(x + n - output_middle_[0]);
+      const double near = 1 / w(i, j);
+      for (std::size_t axis = 0; axis < 2; ++axis) {
+        const Linear& row = axis == 0 ? u : v;
+        const double at = row(i, j) * near;
+        samples.set_place(n, axis, at + static_cast<double>(input_middle_[axis]));
+        samples.across[axis][n] = static_cast<float>((row.x - at * w.x) * near);
+        samples.down[axis][n] = static_cast<float>((row.y - at * w.y) * near);
+      }
+    }
+    samples.sample_into(out.at(x, y), count);
+  };
+  for (std::int64_t y = out.region.y; y < out.region.bottom(); ++y) {
+    const Interval columns = sampled_columns(out.region, y);
+    std::fill_n(out.row(y), out.row_floats(), 0.0f);
+    for (std::int64_t x = columns.start; x < columns.end(); x += SampleRun::longest) {
+      fill_run(x, y, std::min(SampleRun::longest, columns.end() - x));
+    }
+  }
+}
+
 void Warp::process(Job& job) const {
+  if (!has_own_sampler()) return warp_runs(job);
   const ConstFloats in = job.input();
   const Floats out = job.output();
   vectorised(job.simd(), [&]<class F>() {
-    if (rule_.sampler == Sampler::nearest) warp_rows<1>(in, out);
-    if (rule_.sampler == Sampler::linear) warp_rows<2>(in, out);
-    if (rule_.sampler == Sampler::cubic) warp_rows<4>(in, out);
+    if (rule_.how.sampler == Sampler::nearest) warp_rows<1>(in, out);
+    if (rule_.how.sampler == Sampler::linear) warp_rows<2>(in, out);
+    if (rule_.how.sampler == Sampler::cubic) warp_rows<4>(in, out);
   });
 }
 
@@ -242,10 +270,11 @@ void Warp::cl_process(ClJob& job) const {
   const std::array middle{static_cast<int>(input_middle_[0]), static_cast<int>(input_middle_[1])};
 
   const bool averages = !rule_.inverse.is_affine() || rule_.samples[0] * rule_.samples[1] > 1;
-  const ClLaunch plain{.source = kernels::warp,
+  const std::string source = (has_own_sampler() ? "" : sampler_source(rule_.how)) + std::string{kernels::warp};
+  const ClLaunch plain{.source = source,
                        .kernel = "warp",
-                       .defines = {{"TAPS", taps_of(rule_.sampler)},
-                                   {"MOST_SAMPLES", averages ? most_samples(rule_.sampler) : 1},
+                       .defines = {{"TAPS", has_own_sampler() ? taps_of(rule_.how.sampler) : 0},
+                                   {"MOST_SAMPLES", averages ? most_samples(rule_.how.sampler) : 1},
                                    {"PERSPECTIVE", rule_.inverse.is_affine() ? 0 : 1}},
                        .items = {region.width, region.height, region.depth}};
   // A group that is nearly square reads whole cache lines at any angle.

@@ -8,13 +8,15 @@ namespace kiln::transform {
 
 /// Samples each slice of an image through a matrix. Places are worked out in doubles on the CPU and in pairs of floats
 /// on a device, and counted from the middles of the two images, so the devices agree however far out those lie.
+///
+/// It has quick code of its own for `nearest`, `linear` and `cubic`, and hands its places to the engine for the rest.
 class Warp final : public AreaOp {
 public:
   struct Rule {
     /// From output to input.
     Matrix inverse;
-    Sampler sampler = Sampler::linear;
-    /// How many samples a pixel averages along x and y. Under perspective each pixel works out its own.
+    Sampling how;
+    /// How many samples a pixel's grid has along x and y. Under perspective each pixel works out its own.
     std::array<int, 2> samples{1, 1};
     /// Without one, every pixel is sampled; that is for affine maps only.
     std::optional<Coverage> coverage;
@@ -28,10 +30,12 @@ public:
   void cl_process(ClJob& job) const override;
 
 private:
+  bool has_own_sampler() const { return rule_.how.sampler <= Sampler::cubic; }
   Interval sampled_columns(const Region& part, std::int64_t y) const;
 
   template <int Taps>
   void warp_rows(const ConstFloats& in, const Floats& out) const;
+  void warp_runs(Job& job) const;
 
   Reading input_;
   ImageInfo output_;

@@ -76,6 +76,39 @@ struct TurnedOver {
   }
 };
 
+/// The source's x is the map's value.
+struct ColumnOfMap {
+  static constexpr OpInfo info{.name = "test:columns", .summary = "Moves columns by a map.", .aux = Pad::required};
+  static constexpr Param params[]{
+      Slant::params[0], {.name = "has-seam", .type = ParamType::boolean, .initial = false, .doc = "As in the layout."}};
+
+  template <class F>
+  static Position<F> source(Rgba<F> map, Position<F> to) {
+    return {map.r, to.y};
+  }
+
+  static Wire expand(Expansion& node) {
+    return add_remap(node, remap_of<ColumnOfMap>(),
+                     {.image = as_it_is(node.input(), Edge::loop),
+                      .maps = {as_it_is(node.aux())},
+                      .sampler = node.params().choice<Sampler>("sampler"),
+                      .averages = true,
+                      .copies_unmoved = true,
+                      .has_seam = node.params().boolean("has-seam")});
+  }
+};
+
+/// Remaps a row by a function of the column, which reaches the formula as a map.
+Image by_columns(const Backend& backend, const Image& row, double (*column)(double x), const char* sampler,
+                 bool has_seam = false) {
+  const Graph graph;
+  const Image map = make_image(row.info().bounds.grown(1, 1), scalar_data,
+                               [&](auto x, auto...) { return column(static_cast<double>(x)); });
+  return backend.render(graph.source(row).then(
+      "test:columns", {{"aux", graph.source(map)}, {"sampler", sampler}, {"has-seam", has_seam}}));
+}
+
+const RegisterOp<ColumnOfMap> column_of_map;
 const RegisterOp<Slant> slant;
 const RegisterRemapOp<Wild> wild;
 
@@ -171,10 +204,46 @@ TEST_CASE("a remap that averages shrinks fine stripes to grey", "[remap]") {
   const bool averages = GENERATE(false, true);
   CAPTURE(backend, averages);
   const Image stripes = make_image({0, 0, 0, 24, 24, 1}, scalar_data, [](auto x, auto, auto, int) { return x % 2; });
-  const Node node =
-      Graph{}.source(stripes).then("test:slant", {{"edge", "loop"}, {"scale", 6}, {"averages", averages}});
+  const Node node = Graph{}.source(stripes).then(
+      "test:slant", {{"sampler", "catmull-rom"}, {"edge", "loop"}, {"scale", 6}, {"averages", averages}});
   const double moire = difference(backend.render(node), [](auto, auto, auto, int) { return 0.5; });
   CHECK((averages ? moire < 0.03 : moire == 0.5));
+}
+
+TEST_CASE("a linear remap averages a grid of up to four samples, spread by the steps of its map", "[remap]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image row = random_image({0, 0, 0, 400, 1, 1}, scalar_data);
+  const Pattern in = extended(row, "loop");
+  const auto mean_at = [&](std::vector<int> offsets, int step) {
+    return [=](auto x, auto y, auto z, int c) {
+      double sum = 0;
+      for (const int offset : offsets) sum += in(step * x + offset, y, z, c);
+      return sum / static_cast<double>(offsets.size());
+    };
+  };
+  CHECK(difference(by_columns(
+                       backend, row, [](double x) { return 3 * x; }, "linear"),
+                   mean_at({-1, 0, 1}, 3)) < 1e-6);
+  CHECK(difference(by_columns(
+                       backend, row, [](double x) { return 80 * x; }, "linear"),
+                   mean_at({-30, -10, 10, 30}, 80)) < 1e-6);
+  // Where this map jumps back by the width, it does not reduce.
+  const auto wrapping = [](double x) { return std::fmod(x + 100, 400); };
+  CHECK(difference(by_columns(backend, row, wrapping, "linear", true), mean_at({100}, 1)) < 1e-6);
+}
+
+TEST_CASE("a remap can copy the pixels that it does not move", "[remap]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image row = random_image({0, 0, 0, 20, 1, 1}, scalar_data);
+  const Image result = by_columns(
+      backend, row, [](double x) { return x < 10 ? x : x + 1; }, "cubic");
+  // At a whole position the soft cubic has the weights 1, 10 and 1 twelfths. Pixel 9 stays, but not at its own size.
+  CHECK(difference(result, [in = extended(row, "loop")](auto x, auto y, auto z, int c) {
+          const auto from = x < 10 ? x : x + 1;
+          return x < 9 ? in(x, y, z, c) : (in(from - 1, y, z, c) + 10 * in(from, y, z, c) + in(from + 1, y, z, c)) / 12;
+        }) < 1e-6);
 }
 
 TEST_CASE("each tile of a remap gets all that its formula reaches", "[remap]") {

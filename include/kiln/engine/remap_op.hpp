@@ -1,76 +1,110 @@
 #pragma once
 
 #include <kiln/engine/point_op.hpp>
+#include <kiln/engine/texture.hpp>
 
-#include <cstdint>
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 namespace kiln {
 
-/// How an image is read between its pixels.
-enum class Sampler : std::uint8_t {
-  /// The nearest pixel, unchanged.
-  nearest,
-  linear,
-  /// A soft cubic, as in the transforms.
-  cubic,
-  /// A sharp curve that passes through the pixels and never overshoots them. It cannot mix slices.
-  nohalo,
-  /// A sharp cubic that passes through the pixels, and may overshoot.
-  catmull_rom
+namespace detail {
+
+/// Runs a remap's formula along a row of planes.
+template <class Op>
+struct RemapLoop {
+  static constexpr bool has_texture = Signature<Op, Traced>::has_texture;
+  static constexpr std::size_t together = has_texture ? 1 : RowLoop<Op>::together;
+
+  template <class F>
+  static void run(const float* const* in, float* const* out, const float* constants, std::size_t count,
+                  const TexturePlanes* texture) {
+    if constexpr (has_texture) {
+      using Shape = Signature<Op, F>;
+      std::array<const float*, Shape::planes + 1> from{};
+      std::array<float, Shape::constants + 1> k{};
+      std::copy_n(in, Shape::planes, from.begin());
+      std::copy_n(constants, Shape::constants, k.begin());
+      using Row = TextureRow<VectorRow<F, Shape::planes, Shape::constants>, const TexturePlanes>;
+      for (std::size_t x = 0; x < count; x += F::count) {
+        const std::array result = Shape::call(Row{{from, k, constants, {}, x}, texture});
+        for (std::size_t i = 0; i < result.size(); ++i) result[i].store(out[i] + x);
+      }
+    } else {
+      RowLoop<Op>::template run<F>(in, out, constants, count);
+    }
+  }
 };
 
-/// The `choices` of a parameter that picks a Sampler.
-inline constexpr const char* sampler_choices = "nearest linear cubic nohalo catmull-rom";
+/// Runs a remap's formula on intervals, and notes where it samples.
+template <class Op>
+Sources find_sources(const Sources::Box& positions, const float* constants) {
+  using Shape = Signature<Op, FloatInterval>;
+  Sources sources;
+  [[maybe_unused]] const auto result = Shape::call(TextureRow<IntervalRow, Sources>{
+      {Shape::planes, constants, Shape::starts[Shape::after_inputs], positions}, &sources});
+  if constexpr (!Shape::has_texture) sources.add(result);
+  return sources;
+}
+
+}  // namespace detail
 
 /// A remap's arithmetic. Only `remap_of` makes one, and only the engine reads its fields.
-struct RemapFormula : Formula {
-  using Box = std::array<detail::FloatInterval, 3>;
+struct RemapFormula : detail::FormulaCode {
+  using Span = void (*)(const float* const* in, float* const* out, const float* constants, std::size_t count,
+                        const detail::TexturePlanes* texture);
 
-  bool has_frame = false;
-  /// A box that holds the sources of all the positions in another.
-  Box (*sources_of)(const Box& positions, const float* constants) = nullptr;
+  std::array<Span, simd_levels> spans{};
+  bool has_frame = false, has_texture = false;
+  detail::Sources (*find_sources)(const detail::Sources::Box& positions, const float* constants) = nullptr;
 };
 
-/// Compiles the remap formula of `Op`, which says where in the input each pixel of the output comes from:
+/// Compiles the remap formula of `Op`. It either says where in the input each pixel of the output comes from, or reads
+/// the input wherever it likes and returns the pixel:
 ///
 ///     template <class F> static Position<F> source(Position<F> to, Frame<F> frame, ...);
+///     template <class F> static Rgba<F> pixel(Texture<F> in, Position<F> to, Frame<F> frame, ...);
 ///
-/// Both positions count from the input's first pixel, and pixels lie at whole numbers. So returning `to` copies the
-/// image. A source that is NaN gives zero. The Frame may be left out, and the rest is as `formula_of` describes.
+/// Positions count from the input's first pixel, and pixels lie at whole numbers. So returning `to` or `in(to)` copies
+/// the image. A position that is NaN gives zero. The Frame may be left out, and the rest is as `formula_of` describes.
 /// An Rgba<F> before `to` is the pixel of a map: another image, which is read at the output's own position.
 ///
-/// The engine works out which part of the input a tile can need. It knows nothing of the values of maps, tables and
+/// The engine works out which part of the input a tile can need. It knows nothing of the values of pixels, tables and
 /// integers, so it holds all of the input in memory unless the formula puts them through `clamp`.
 template <class Op>
 const RemapFormula& remap_of() {
-  static_assert(detail::HasSource<Op>, "A remap's formula is `template <class F> static Position<F> source(...)`.");
-  using Shape = detail::Signature<Op, detail::FloatInterval>;
-  static const RemapFormula formula{
-      {detail::traced_code<Op>(), detail::AtEachLevel<detail::RowLoop<Op>, Formula::Span>::all},
-      Shape::has_frame,
-      [](const RemapFormula::Box& positions, const float* constants) {
-        return Shape::call(detail::IntervalRow{Shape::planes, constants, Shape::starts[Shape::inputs], positions});
-      }};
+  using Shape = detail::Signature<Op, detail::Traced>;
+  static_assert(Shape::is_remap,
+                "A remap's formula is `template <class F> static Position<F> source(...)`, or a `pixel` whose first "
+                "argument is a Texture<F>.");
+  static const RemapFormula formula{detail::traced_code<Op>(),
+                                    detail::AtEachLevel<detail::RemapLoop<Op>, RemapFormula::Span>::all,
+                                    Shape::has_frame, Shape::has_texture, &detail::find_sources<Op>};
   return formula;
 }
 
 /// What a remap formula is applied to.
 struct RemapLayout {
-  /// The image that is sampled. The result has the format in which it is read.
+  /// The image that is sampled.
   Reading image;
   std::vector<Reading> maps{};
   /// As in PointLayout, but without the Frame, which the engine supplies.
   std::vector<float> constants{}, table{};
   Sampler sampler = Sampler::linear;
-  /// Where the remap shrinks the image, each pixel averages all that it covers, up to 27 pixels across. That avoids
-  /// moire, and takes five calls of the formula for each pixel.
+  /// For `source`: where it shrinks the image, each pixel averages what it covers. That avoids moire, and takes five
+  /// calls of the formula for each pixel. With maps, those read one pixel to each side.
   bool averages = false;
   /// Whether the formula moves along z too. Otherwise each slice is remapped on its own.
   bool volumetric = false;
   /// By default those of the image.
   std::optional<Region> bounds{};
+  /// For `source`: a pixel that stays where it is, at its own size, is copied, so that no sampler softens it.
+  bool copies_unmoved = false;
+  /// For `averages`: the source's x jumps by the image's width along some line, and that is no reduction.
+  bool has_seam = false;
+  /// For `pixel`: the channels, light and alpha of its result. By default they are those in which the image is read.
+  std::optional<Format> format{};
 };
 
 /// Adds a remap to a node.

@@ -196,7 +196,6 @@ TEST_CASE("a matrix that flattens the image leaves it clear", "[transform]") {
 
 TEST_CASE("what GEGL has and kiln lacks is named as such", "[transform]") {
   const Graph graph;
-  CHECK_THROWS_WITH(graph.add("rotate", {{"sampler", "NoHalo"}}), Mentions("GEGL sampler that kiln does not have"));
   CHECK_THROWS_WITH(graph.add("gegl:seamless_clone"), Mentions("GEGL op that kiln does not have"));
   CHECK_THROWS_WITH(graph.add("gegl:rotat"), Mentions("did you mean 'rotate'"));
 }

@@ -1,4 +1,9 @@
-#include "engine/shapes/sampler_code.hpp"
+// The samplers of sampling.hpp, compiled for each SIMD level and traced for OpenCL.
+
+#include "engine/shapes/arguments.hpp"
+#include "engine/shapes/sampling.hpp"
+
+#include <fmt/format.h>
 
 #include <map>
 #include <mutex>
@@ -94,42 +99,36 @@ template <class F, class PixelType>
 struct GatheredImage {
   using Pixel = PixelType;
 
-  int channels() const { return floats.channels; }
-
   /// Lanes past the end of a run hold any place, so each is kept within the floats that are there.
   GatheredTaps<F, Pixel> around(const Position<F>& at) const {
-    const auto inside = [](const F& place, std::int64_t first, std::int64_t length, int margin) {
-      return clamp(to_int_in_range(place) - first, margin, length - 1 - margin);
+    const auto inside = [](const Int<F>& pixel, std::int64_t first, std::int64_t length, int margin) {
+      return clamp(pixel - first, margin, length - 1 - margin);
     };
-    const Region& held = floats.region;
-    return {floats, inside(at.x, held.x, held.width - 1, how.reach()), inside(at.y, held.y, held.height, how.reach()),
-            inside(at.z, held.z, held.depth, how.volumetric ? how.reach() : 0)};
+    const Region& held = run.image.region;
+    const int reach = run.how.reach();
+    return {run.image, inside(origin_x + to_int_in_range(at.x), held.x, held.width - 1, reach),
+            inside(origin_y + to_int_in_range(at.y), held.y, held.height, reach),
+            inside(to_int_in_range(at.z), held.z, held.depth, run.how.volumetric ? reach : 0)};
   }
 
-  ConstFloats floats;
-  Sampling how;
+  const SampleRun& run;
+  Int<F> origin_x, origin_y;
 };
 
 /// Samples a run on the CPU.
-template <bool OneChannel>
+template <Sampler Kind, bool OneChannel>
 struct SampleLoop {
   template <class F>
-  static void run(const SampleRun& given) {
-    // A local copy cannot alias the results.
-    const SampleRun run = given;
-    const GatheredImage<F, std::conditional_t<OneChannel, F, Rgba<F>>> image{run.image, run.how};
-    const float* limit = run.limits;
-    const SamplingLimits<F> limits{{limit[0], limit[1], limit[2]}, {limit[3], limit[4], limit[5]}};
-    for (std::size_t x = 0; x < run.count; x += F::count) {
-      const auto position = [&](const std::array<float*, 3>& planes) {
-        return Position<F>{F::load(planes[0] + x), F::load(planes[1] + x), F::load(planes[2] + x)};
-      };
-      SamplePlace<F> place{position(run.at)};
-      if (run.how.averages) {
-        place.across = position(run.sides[0]) - position(run.sides[1]);
-        place.down = position(run.sides[2]) - position(run.sides[3]);
-      }
-      const auto pixel = sample_at(image, run.how, place, limits);
+  static void run(const SampleRun& run, std::size_t count) {
+    const SamplingLimits<F> limits{{run.low[0], run.low[1], run.low[2]}, {run.high[0], run.high[1], run.high[2]}};
+    for (std::size_t x = 0; x < count; x += F::count) {
+      const auto entry = [x](const float* plane) { return F::load(plane + x); };
+      const GatheredImage<F, std::conditional_t<OneChannel, F, Rgba<F>>> image{
+          run, Int<F>{bits_of(entry(run.origins[0]))}, Int<F>{bits_of(entry(run.origins[1]))}};
+      const SamplePlace<F> place{{entry(run.at[0]), entry(run.at[1]), entry(run.at[2])},
+                                 {entry(run.across[0]), entry(run.across[1])},
+                                 {entry(run.down[0]), entry(run.down[1])}};
+      const auto pixel = sample_at<Kind>(image, run.how, place, limits);
       if constexpr (OneChannel) {
         pixel.store(run.results[0] + x);
       } else {
@@ -165,31 +164,81 @@ struct TracedTaps {
 struct TracedImage {
   using Pixel = Rgba<Traced>;
 
-  static int channels() { return 4; }
   static TracedTaps around(const Position<Traced>& at) {
     return {to_int_in_range(at.x), to_int_in_range(at.y), to_int_in_range(at.z)};
   }
 };
 
+/// The body of a function that returns a float4.
+template <Sampler Kind>
 std::string traced_sampler(const Sampling& how) {
   detail::start_trace();
-  const auto position = [](const std::string& name) {
-    const auto component = [&](const char* axis) { return Traced{detail::trace_operand("float", name + axis)}; };
-    return Position<Traced>{component(".x"), component(".y"), component(".z")};
+  const auto named = [](const std::string& name) { return Traced{detail::trace_operand("float", name)}; };
+  const auto in_slice = [&](const std::string& name) {
+    return Position<Traced>{named(name + ".x"), named(name + ".y")};
+  };
+  const auto position = [&](const std::string& name) {
+    return Position<Traced>{named(name + ".x"), named(name + ".y"), named(name + ".z")};
   };
   const Rgba<Traced> pixel =
-      sample_at(TracedImage{}, how, SamplePlace<Traced>{position("at"), position("across"), position("down")},
-                SamplingLimits<Traced>{position("low"), position("high")});
+      sample_at<Kind>(TracedImage{}, how, SamplePlace<Traced>{position("at"), in_slice("across"), in_slice("down")},
+                      SamplingLimits<Traced>{position("low"), position("high")});
   return detail::finish_trace({pixel.r.term(), pixel.g.term(), pixel.b.term(), pixel.a.term()}).body;
+}
+
+/// All that the engine has of one Sampler.
+struct SamplerCode {
+  using Loop = void (*)(const SampleRun& run, std::size_t count);
+
+  std::array<Loop, simd_levels> for_one_channel, for_several;
+  std::string (*trace)(const Sampling& how);
+  /// Roughly how many operations one channel takes.
+  double work;
+  /// The greatest sum of the magnitudes of its weights along one axis.
+  double gain;
+};
+
+template <Sampler Kind>
+constexpr SamplerCode code_for(double work, double gain) {
+  return {detail::AtEachLevel<SampleLoop<Kind, true>, SamplerCode::Loop>::all,
+          detail::AtEachLevel<SampleLoop<Kind, false>, SamplerCode::Loop>::all, &traced_sampler<Kind>, work, gain};
+}
+
+const SamplerCode& code_of(Sampler sampler) {
+  static constexpr std::array all{code_for<Sampler::nearest>(4, 1),          code_for<Sampler::linear>(12, 1),
+                                  code_for<Sampler::cubic>(60, 13.0 / 12),   code_for<Sampler::nohalo>(450, 1),
+                                  code_for<Sampler::lohalo>(450, 41.0 / 36), code_for<Sampler::catmull_rom>(40, 1.25)};
+  return all.at(static_cast<std::size_t>(sampler));
 }
 
 }  // namespace
 
-void sample_run(const SampleRun& run, Simd simd) {
-  using Function = void (*)(const SampleRun&);
-  const auto& levels = run.image.channels == 1 ? detail::AtEachLevel<SampleLoop<true>, Function>::all
-                                               : detail::AtEachLevel<SampleLoop<false>, Function>::all;
-  levels.at(static_cast<std::size_t>(simd))(run);
+double Sampling::work() const {
+  // How much an average takes depends on the places, so these are typical figures.
+  constexpr double samples_in_grid = 4, work_of_ellipse = 200;
+  return code_of(sampler).work * (volumetric ? 3 : 1) * (averages_grid() ? samples_in_grid : 1) +
+         (averages_ellipse() ? work_of_ellipse : 0);
+}
+
+double Sampling::overshoot_after(double before) const {
+  const double gain = std::pow(code_of(sampler).gain, volumetric ? 3 : 2);
+  return before * gain + (gain - 1) / 2;
+}
+
+SampleRun::SampleRun(Job& job, const Sampling& sampling)
+    : how(sampling),
+      image(job.input()),
+      simd_(job.simd()),
+      loop_((how.channels == 1 ? code_of(how.sampler).for_one_channel : code_of(how.sampler).for_several)
+                .at(static_cast<std::size_t>(simd_))) {
+  for (const std::span<float*> planes : std::initializer_list<std::span<float*>>{at, origins, across, down, results}) {
+    for (float*& plane : planes) std::fill_n(plane = plane_of(longest, job), longest, 0.0f);
+  }
+}
+
+void SampleRun::sample_into(float* pixels, std::size_t count) const {
+  sample(count);
+  sample_loops(simd_).interleave(results.data(), pixels, how.channels, count);
 }
 
 const std::string& sampler_source(const Sampling& how) {
@@ -197,8 +246,21 @@ const std::string& sampler_source(const Sampling& how) {
   static std::map<Sampling, std::string> sources;
   const std::scoped_lock lock{mutex};
   std::string& source = sources[how];
-  if (source.empty()) source = traced_sampler(how);
-  return source;
+  if (!source.empty()) return source;
+  constexpr const char* pattern = R"(#pragma OPENCL FP_CONTRACT OFF
+#define tap(dx, dy, dz) (float4)(load(origin.x + (dx), origin.y + (dy), origin.z + (dz)){padding})
+static inline float4 padded_sample({parameters}) {{
+{body}}}
+static inline pixel sample({parameters}) {{
+  return padded_sample(PASS_IMAGES, origin, at, across, down, low, high).s{channels};
+}}
+)";
+  return source = fmt::format(
+             pattern, fmt::arg("padding", std::string_view{", 0, 0, 0"}.substr(3 * (how.channels - 1UL))),
+             fmt::arg("parameters",
+                      "IMAGES, int4 origin, float4 at, float2 across, float2 down, float4 low, float4 high"),
+             fmt::arg("body", code_of(how.sampler).trace(how)),
+             fmt::arg("channels", std::string_view{"0123"}.substr(0, how.channels)));
 }
 
 }  // namespace kiln
