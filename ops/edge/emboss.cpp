@@ -1,35 +1,19 @@
+#include "ops/edge/shading.hpp"
+
 #include <kiln/engine/stencil_op.hpp>
 
-#include <cmath>
-#include <numbers>
 #include <utility>
 
 namespace kiln::edge {
 namespace {
 
-template <class F>
-struct Relief {
-  /// The direction to the light, as a unit vector.
-  Position<F> light;
-  /// The z of a surface's normal, beside the sums of height differences in x and y.
-  F flatness;
-};
-
-/// How brightly the light falls on a pixel, if `height_of` gives the height of the ground.
-template <class F, class Height>
-F shade_of(const Window<Rgba<F>>& in, const Relief<F>& relief, const Height& height_of) {
-  const auto h = [&](int dx, int dy) { return height_of(in(dx, dy)); };
-  const F falling = h(-1, -1) - h(1, 1), rising = h(-1, 1) - h(1, -1);
-  const Position<F> normal{(falling + rising) + (h(-1, 0) - h(1, 0)), (rising - falling) + (h(0, 1) - h(0, -1)),
-                           relief.flatness};
-  const Position<F> products = normal * relief.light;
-  return max((products.x + products.y + products.z) / length(normal), 0);
-}
-
 struct GreyRelief {
   template <class F>
   static Rgba<F> pixel(Window<Rgba<F>> in, Relief<F> relief) {
-    const F shade = shade_of(in, relief, [](const Rgba<F>& grey) { return grey.r * grey.a; });
+    const F shade = shade_of(relief, [&](int dx, int dy) {
+      const Rgba<F> grey = in(dx, dy);
+      return grey.r * grey.a;
+    });
     return {shade, shade, shade, in(0, 0).a};
   }
 };
@@ -37,7 +21,10 @@ struct GreyRelief {
 struct ShadedColours {
   template <class F>
   static Rgba<F> pixel(Window<Rgba<F>> in, Relief<F> relief) {
-    const F shade = shade_of(in, relief, [](const Rgba<F>& c) { return (c.r + c.g + c.b) * c.a; });
+    const F shade = shade_of(relief, [&](int dx, int dy) {
+      const Rgba<F> c = in(dx, dy);
+      return (c.r + c.g + c.b) * c.a;
+    });
     return map_rgb(in(0, 0), [&](const F& c) { return c * shade; });
   }
 };
@@ -68,11 +55,8 @@ struct Emboss {
     Reading reading = working_reading(input, Light::linear, Alpha::straight, Edge::none);
     if (is_grey && std::exchange(reading.format.colours, 1) == 3) reading.format.space = nullptr;
 
-    const double azimuth = params.number("azimuth") * std::numbers::pi / 180;
-    const double elevation = params.number("elevation") * std::numbers::pi / 180;
-    const Relief<Constant> relief{.light = {std::cos(azimuth) * std::cos(elevation),
-                                            std::sin(azimuth) * std::cos(elevation), std::sin(elevation)},
-                                  .flatness = 1.0 / static_cast<double>(params.integer("depth"))};
+    const Relief<Constant> relief = relief_of(params.number("azimuth"), params.number("elevation"),
+                                              1.0 / static_cast<double>(params.integer("depth")));
     return add_stencil(node, is_grey ? stencil_of<GreyRelief>() : stencil_of<ShadedColours>(),
                        {.inputs = {reading},
                         .format = reading.format,
