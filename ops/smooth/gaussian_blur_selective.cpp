@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace kiln::smooth {
 namespace {
@@ -11,28 +12,40 @@ namespace {
 /// The table holds the Gaussian as whole numbers, which a formula reads fastest. This is its peak.
 constexpr double gaussian_peak = 1 << 24;
 
-/// A float is at most the result exactly when it is at most `limit`, which must not be negative.
-float float_at_most(double limit) {
-  const auto nearest = static_cast<float>(limit);
-  return nearest > limit ? std::nextafter(nearest, 0.0f) : nearest;
+/// The weights along an axis of this length, with the same number on each side of the middle.
+std::vector<float> gaussian_taps(double radius, std::int64_t length) {
+  // Farther out, the weights would be rounded to 0.
+  const auto reach = static_cast<int>(std::min(radius, std::sqrt(2 * radius * std::log(gaussian_peak))));
+  // All taps that lie farther off than the axis is long read its end, so one stands for them.
+  const auto kept = static_cast<int>(std::min<std::int64_t>(reach, length));
+  std::vector<double> weights(2 * kept + 1);
+  for (int offset = -reach; offset <= reach; ++offset) {
+    weights[kept + std::clamp(offset, -kept, kept)] += std::exp(-offset * offset / (2 * radius));
+  }
+  const double scale = gaussian_peak / std::ranges::max(weights);
+  std::vector<float> taps(weights.size());
+  std::ranges::transform(weights, taps.begin(), [&](double weight) { return std::round(weight * scale); });
+  return taps;
 }
 
+/// The table has the taps along x, and then those along y.
 struct GuidedMean {
   template <class F>
-  static Rgba<F> pixel(Window<Rgba<F>> in, Window<Rgba<F>> guide, Index<F> reach, F max_delta, Table<F> gaussian) {
+  static Rgba<F> pixel(Window<Rgba<F>> in, Window<Rgba<F>> guide, Index<F> reach_x, Index<F> reach_y, F max_delta,
+                       Table<F> gaussian) {
     const Rgba<F> centre = in(0, 0), wanted = guide(0, 0);
     Rgba<F> sum{}, total{};
-    for (const Index<F> dy : offsets(reach)) {
+    for (const Index<F> dy : offsets(reach_y)) {
       Rgba<F> row_sum{}, row_total{};
-      for (const Index<F> dx : offsets(reach)) {
+      for (const Index<F> dx : offsets(reach_x)) {
         const Rgba<F> neighbour = in(dx, dy);
-        const F weight = neighbour.a * gaussian.index_at(dx + reach);
+        const F weight = neighbour.a * gaussian.index_at(dx + reach_x);
         const Rgba<F> weights =
             map_rgb(guide(dx, dy) - wanted, [&](const F& delta) { return where(abs(delta) <= max_delta, weight, 0); });
         row_sum += weights * neighbour;
         row_total += weights;
       }
-      const F row_weight = F{gaussian.index_at(dy + reach)} * static_cast<float>(1 / gaussian_peak);
+      const F row_weight = F{gaussian.index_at(2 * reach_x + 1 + dy + reach_y)} * static_cast<float>(1 / gaussian_peak);
       sum += row_sum * row_weight;
       total += row_total * row_weight;
     }
@@ -43,8 +56,8 @@ struct GuidedMean {
 
 struct SelfGuidedMean {
   template <class F>
-  static Rgba<F> pixel(Window<Rgba<F>> in, Index<F> reach, F max_delta, Table<F> gaussian) {
-    return GuidedMean::pixel(in, in, reach, max_delta, gaussian);
+  static Rgba<F> pixel(Window<Rgba<F>> in, Index<F> reach_x, Index<F> reach_y, F max_delta, Table<F> gaussian) {
+    return GuidedMean::pixel(in, in, reach_x, reach_y, max_delta, gaussian);
   }
 };
 
@@ -67,28 +80,28 @@ struct GaussianBlurSelective {
     const Wire& input = node.input();
     if (input.bounds().empty()) return input;
     require_colour(input);
-    const double radius = node.params().number("blur-radius");
-    // Farther out, the table's entries would be 0.
-    const auto reach = static_cast<int>(std::min(radius, std::sqrt(2 * radius * std::log(gaussian_peak))));
     const Reading picture = working_reading(input, Light::encoded, Alpha::straight, Edge::clamp);
-    PointLayout layout{
-        {picture}, picture.format, constants_of(reach, float_at_most(node.params().number("max-delta")))};
-    for (int offset = -reach; offset <= reach; ++offset) {
-      layout.table.push_back(static_cast<float>(std::round(gaussian_peak * std::exp(-offset * offset / (2 * radius)))));
-    }
-    if (!node.optional_aux() || node.aux().bounds().empty()) {
-      return add_stencil(node, stencil_of<SelfGuidedMean>(), std::move(layout));
+    PointLayout layout{.inputs = {picture}, .format = picture.format};
+    Region bounds = input.bounds();
+    const bool is_guided = node.optional_aux() && !node.aux().bounds().empty();
+    if (is_guided) {
+      require_colour(node.aux());
+      layout.inputs.push_back(working_reading(node.aux(), Light::encoded, Alpha::straight, Edge::clamp));
+      // Each channel of a coloured guide selects other neighbours, even in a grey picture.
+      layout.format.colours = std::max(layout.format.colours, node.aux().format().colours);
+      const Region both = enclosing(bounds, node.aux().bounds());
+      bounds = {both.x, both.y, bounds.z, both.width, both.height, bounds.depth};
     }
 
-    require_colour(node.aux());
-    layout.inputs.push_back(working_reading(node.aux(), Light::encoded, Alpha::straight, Edge::clamp));
-    // Each channel of a coloured guide selects other neighbours, even in a grey picture.
-    layout.format.colours = std::max(layout.format.colours, node.aux().format().colours);
-    Region bounds = enclosing(input.bounds(), node.aux().bounds());
-    bounds.z = input.bounds().z;
-    bounds.depth = input.bounds().depth;
+    // The default is exactly 51 levels of 8 bits. This keeps rounding errors from deciding such a difference.
+    constexpr double slack = 2e-6;
+    const double radius = node.params().number("blur-radius");
+    const std::vector<float> across = gaussian_taps(radius, bounds.width), down = gaussian_taps(radius, bounds.height);
+    layout.constants = constants_of(across.size() / 2, down.size() / 2, node.params().number("max-delta") + slack);
+    layout.table = across;
+    layout.table.insert(layout.table.end(), down.begin(), down.end());
     layout.bounds = bounds;
-    return add_stencil(node, stencil_of<GuidedMean>(), std::move(layout));
+    return add_stencil(node, is_guided ? stencil_of<GuidedMean>() : stencil_of<SelfGuidedMean>(), std::move(layout));
   }
 };
 

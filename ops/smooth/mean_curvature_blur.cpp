@@ -39,7 +39,7 @@ struct MeanCurvatureBlur {
     const std::int64_t passes = node.params().integer("iterations");
     // The edge is repeated once, and that margin then flows with the rest. Changes spread as in diffusion, so nothing
     // comes back from farther out than this.
-    const auto felt = static_cast<std::int64_t>(3 * std::sqrt(passes));
+    const auto felt = static_cast<std::int64_t>(2 * std::sqrt(passes)) + 2;
     for (std::int64_t pass = 1; pass <= passes; ++pass) {
       const std::int64_t margin = std::min({pass + 1, passes - pass, felt});
       image = add_stencil(
