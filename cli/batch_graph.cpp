@@ -14,62 +14,23 @@
 namespace kiln::cli {
 namespace {
 
-void read_instead(const Node& old, const Node& replacement) {
-  for (const Node& reader : old.graph().nodes()) {
-    for (const auto& [name, source] : reader.inputs()) {
-      if (source == old) reader.set({std::string{name}, replacement});
-    }
-  }
-}
-
-/// Makes a file the input of a graph. Returns the graph's result and the file's loader.
-std::pair<Node, Node> with_input_file(const Node& result, const std::filesystem::path& file) {
-  const std::optional<Node> named = result.graph().find("input");
-  Node old = named.value_or(result);
-  while (const auto earlier = named ? std::nullopt : old.input()) old = *earlier;
-  if (old.op().ends_with("load")) {
-    // It keeps its other parameters, such as `data`.
-    const Params params = old.params();
-    if (std::ranges::count(params.declared(), "uri", &Param::name) > 0) old.set({"uri", ""});
-    old.set({"path", file});
-    return {result, old};
-  }
-  if (!named) {
-    throw Error("the graph has no input to replace: end its main chain with a load node, or give one id=\"input\"");
-  }
-  const Node loader = result.graph().add("load", {{"path", file}, {"id", "input"}});
-  read_instead(old, loader);
-  return {result == old ? loader : result, loader};
-}
-
 /// A file that is called `-` or `data:1.png` stays a file.
 std::filesystem::path as_file_name(const std::filesystem::path& file) {
   return is_file_name(file.native()) ? file : "." / file;
 }
 
-/// Reads the job as a single run would for an image in this folder, beside which a chain's files are looked for.
-Job read_job_in(const std::filesystem::path& folder, Call call, const std::function<Node(const Node&)>& adapt) {
-  if (call.operands.empty() && call.xml.empty()) call.operands.push_back(folder / "input");
-  Job job = read_job(call, adapt);
+/// Reads the job as a single run would for this image, beside which a chain's files are looked for.
+Job read_job_for(const std::filesystem::path& image, Call call, Picture picture) {
+  if (call.operands.empty() && call.xml.empty()) call.operands.push_back(image.parent_path() / "input");
+  call.image = image;
+  Job job = read_job(call, picture);
   add_outputs(job, call);
   return job;
 }
 
 /// The job for any file of a folder, with a generated picture in the file's place.
 Job job_over_stand_in(const Call& call, const std::filesystem::path& folder) {
-  return read_job_in(folder, call, [](const Node& read) {
-    const auto [result, loader] = with_input_file(read, "input");
-    const Node stand_in = read.graph().add("color").then("crop", {{"width", 1000}, {"height", 1000}});
-    read_instead(loader, stand_in);
-    return result == loader ? stand_in : result;
-  });
-}
-
-/// The nodes with a path among those that the save nodes depend on.
-std::vector<Node> loaders_of(const Job& job) {
-  std::vector<Node> reached = with_all_inputs(job.graph.save_nodes());
-  std::erase_if(reached, [](const Node& node) { return paths_of(node).empty(); });
-  return reached;
+  return read_job_for(folder / "input", call, Picture::stand_in);
 }
 
 }  // namespace
@@ -100,18 +61,19 @@ std::vector<std::filesystem::path> shared_inputs(const Call& call, std::span<con
   std::set<std::string> opened;
   std::vector<std::filesystem::path> files;
   for (const auto& folder : folders) {
-    for (const Node& loader : loaders_of(job_over_stand_in(call, folder))) {
-      std::string key{loader.op()};
-      for (const PathParam& path : paths_of(loader)) key += '\0' + path.value;
-      if (opened.insert(key).second) std::ranges::move(files_loaded_by(loader, sandbox), std::back_inserter(files));
+    for (const Node& node : with_all_inputs(job_over_stand_in(call, folder).graph.save_nodes())) {
+      std::string key;
+      for (const PathParam& path : paths_of(node)) key += fmt::format("{}{}{}", node.op(), '\0', path.value);
+      // A node without a path of its own may still name files, in a chain.
+      if (!key.empty() && !opened.insert(key).second) continue;
+      std::ranges::move(files_loaded_by(node, sandbox), std::back_inserter(files));
     }
   }
   return files;
 }
 
 Job job_for_file(const Call& call, const std::filesystem::path& input) {
-  const std::filesystem::path file = as_file_name(input);
-  Job job = read_job_in(file.parent_path(), call, [&](const Node& read) { return with_input_file(read, file).first; });
+  Job job = read_job_for(as_file_name(input), call, Picture::from_file);
   for (const auto& [save, name, pattern] : outputs_of(job)) save.set({name, as_file_name(output_for(pattern, input))});
   return job;
 }

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/help.hpp"
+#include "cli/job.hpp"
 #include "cli/overwrites.hpp"
 
 #include <fmt/format.h>
@@ -79,6 +80,16 @@ void read_flags(const CLI::App& app, Call& call) {
   }
 }
 
+/// A command that takes one graph file may also be given the image to run it on, before or after it.
+void take_image(Call& call) {
+  std::vector<std::string>& files = call.operands;
+  const bool takes_one_graph = call.command->takes(graph_flags) && call.command->most_operands == 1;
+  if (!takes_one_graph || files.size() != 2 || is_graph_file(files[0]) == is_graph_file(files[1])) return;
+  if (is_graph_file(files[1])) std::swap(files[0], files[1]);
+  call.image = files.back();
+  files.pop_back();
+}
+
 void check_operands(const Call& call) {
   const Command& command = *call.command;
   const auto usage = fmt::format("the usage is '{}'", trimmed(fmt::format("{} {}", title_of(command), command.usage)));
@@ -123,6 +134,7 @@ Call parse_call(std::span<char* const> arguments) {
     call.answer = fmt::format("kiln {}\n", version());
   } else {
     read_flags(app, call);
+    take_image(call);
     check_operands(call);
     if (call.command->name.empty()) refuse_wildcard_as_output(call, {arguments.begin(), dashes});
   }

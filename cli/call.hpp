@@ -32,6 +32,8 @@ struct Call {
 
   /// The words that are neither flags nor the command's name, and those after `--`.
   std::vector<std::string> operands, chain;
+  /// The image that goes through the graph file or `xml`, if one was named beside it.
+  std::filesystem::path image;
   /// A graph given as text, in place of a file.
   std::string xml;
   std::optional<double> scale;

@@ -57,7 +57,8 @@ void describe_op(const Call& call);
 
 /// The first has no name: it is what runs when no other is named. One that looks like a flag may stand anywhere.
 inline constexpr Command commands[]{
-    {"", "[FILE] [-o OUTPUT] [-- CHAIN]", "Run a graph file, or an image through a chain of ops",
+    {"", "[GRAPH] [IMAGE] [-o OUTPUT] [-- CHAIN]",
+     "Run a graph file, or an image through one or through a chain of ops",
      graph_flags | engine_flags | output_flags | report_flag | trace_flag, 1, run_graph},
     {"batch", "[GRAPH] -o PATTERN FILE...", "Run a graph or a chain over many files, as with -o 'out/{name}.png'",
      graph_flags | engine_flags | output_flags | report_flag | batch_flag, SIZE_MAX, run_batch},

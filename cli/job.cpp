@@ -2,6 +2,7 @@
 
 #include <kiln/graph/text.hpp>
 
+#include "cli/graph_input.hpp"
 #include "cli/table_outputs.hpp"
 #include "cli/terminal.hpp"
 
@@ -15,21 +16,58 @@
 namespace kiln::cli {
 namespace {
 
-Node read_operand(const Graph& graph, const std::filesystem::path& file) {
-  if (is_graph_file(file)) return read_graph_file(graph, file);
-  return graph.add("load", {{"path", file}, {"id", "input"}});
+constexpr std::int64_t stand_in_side = 1000;
+
+std::string missing_image(const std::filesystem::path& file) {
+  return fmt::format("{0}: the graph loads no image; name one after it, as in 'kiln {0} photo.png'", file.string());
 }
 
-ChainStart chain_start(const Graph& graph, const Call& call, const std::function<Node(const Node&)>& adapt) {
+std::int64_t height_of(const Node& node, const std::filesystem::path& file, const Call& call) {
+  const Region bounds = describe(node, call).bounds;
+  if (!bounds.bounded()) throw Error(file.string() + ": the result has no height for 'rel' to be a fraction of");
+  return bounds.height;
+}
+
+/// What `rel` refers to in a graph file that is being read into `graph`: the call's image, or else the first that the
+/// file loads.
+std::int64_t height_for_file(const Graph& graph, const std::filesystem::path& file, const Call& call) {
+  if (!call.image.empty()) return height_of(Graph{}.load(call.image), call.image, call);
+  const std::vector<Node> nodes = graph.nodes();
+  const auto loader = std::ranges::find_if(nodes, is_loader);
+  if (loader == nodes.end()) throw Error(missing_image(file));
+  for (const auto& [id, setting] : call.overrides) {
+    if (graph.find(trimmed(id)) == *loader) loader->set({setting.name, setting.value});
+  }
+  return height_of(*loader, file, call);
+}
+
+/// Reads the graph file, the text of `--xml` or the image, whichever `file` stands for.
+Node read_operand(const Graph& graph, const std::filesystem::path& file, const Call& call, Picture picture) {
+  if (call.operands.empty()) return read_graph(graph, call.xml, file);
+  if (!is_graph_file(file)) return graph.add("load", {{"path", file}, {"id", "input"}});
+  const auto height = [&] { return picture == Picture::stand_in ? stand_in_side : height_for_file(graph, file, call); };
+  return read_graph_file(graph, file, {.height = height});
+}
+
+/// The result of a graph once the call's image, or its stand-in, is the graph's input.
+Node with_picture(const Node& read, const std::filesystem::path& file, const Call& call, Picture picture) {
+  if (call.image.empty()) {
+    if (!call.operands.empty() && open_start_of(read)) throw Error(missing_image(file));
+    return read;
+  }
+  const auto [result, loader] = with_input_file(read, call.image);
+  if (picture == Picture::from_file) return result;
+  const Node stand_in = read.graph().add("color").then("crop", {{"width", stand_in_side}, {"height", stand_in_side}});
+  read_instead(loader, stand_in);
+  return result == loader ? stand_in : result;
+}
+
+ChainStart chain_start(const Graph& graph, const Call& call, Picture picture) {
   if (call.operands.empty() && call.xml.empty()) return {};
   const std::filesystem::path file = call.operands.empty() ? "--xml" : call.operands.front();
-  const Node input = adapt(call.operands.empty() ? read_graph(graph, call.xml, file) : read_operand(graph, file));
-  const auto height = [input, file, &call] {
-    const Region bounds = describe(input, call).bounds;
-    if (!bounds.bounded()) throw Error(file.string() + ": the result has no height for 'rel' to be a fraction of");
-    return bounds.height;
-  };
-  return {input, local_file(file.native()).value_or("").parent_path(), height};
+  const Node input = with_picture(read_operand(graph, file, call, picture), file, call, picture);
+  return {input, local_file(file.native()).value_or("").parent_path(),
+          [input, file, &call] { return height_of(input, file, call); }};
 }
 
 /// As in GEGL the size is rounded down, and what does not fill a pixel of the result is dropped.
@@ -79,12 +117,12 @@ void apply_save_flag(const std::vector<Node>& saves, const Setting& flag) {
 
 }  // namespace
 
-Job read_job(const Call& call, const std::function<Node(const Node&)>& adapt) {
+Job read_job(const Call& call, Picture picture) {
   if (call.operands.empty() && call.xml.empty() && call.chain.empty()) {
     throw UsageError("give a graph file, an image, or a chain after '--'; see 'kiln --help'");
   }
   const Graph graph;
-  const Node result = read_chain(graph, call.chain, chain_start(graph, call, adapt));
+  const Node result = read_chain(graph, call.chain, chain_start(graph, call, picture));
   for (const Override& change : call.overrides) apply_override(graph, change);
   if (!call.scale) return {graph, result};
   const ImageInfo image = describe(result, call);

@@ -12,9 +12,11 @@ struct Job {
   Node result;
 };
 
+/// Whether a job reads the call's image, or a generated picture in its place.
+enum class Picture : std::uint8_t { from_file, stand_in };
+
 /// Reads the graph file or image, appends the chain, and applies `--set` and `-s`. An image has the id `input`.
-/// `adapt` may change what was read before the chain follows it, and returns the node to follow.
-Job read_job(const Call& call, const std::function<Node(const Node& read)>& adapt = std::identity{});
+Job read_job(const Call& call, Picture picture = Picture::from_file);
 
 /// Whether an operand names a graph rather than an image.
 bool is_graph_file(const std::filesystem::path& file);

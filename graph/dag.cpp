@@ -1,6 +1,7 @@
 #include "graph/dag.hpp"
 
 #include "engine/inputs.hpp"
+#include "graph/text/chain_op.hpp"
 
 #include <fmt/format.h>
 #include <boost/graph/adjacency_list.hpp>
@@ -118,6 +119,9 @@ std::vector<std::filesystem::path> files_named_by(const Params& params) {
   for (const Param& param : params.declared()) {
     if (param.type != ParamType::path || !params.has(param.name)) continue;
     if (const auto file = local_file(params.text(param.name)); file && !file->empty()) files.push_back(*file);
+  }
+  for (const Node& link : nodes_in_string(params)) {
+    std::ranges::move(files_named_by(NodeAccess::data(link).params), std::back_inserter(files));
   }
   return files;
 }

@@ -79,6 +79,11 @@ struct DagNode {
 
 inline bool is_save(const DagNode& node) { return node.op != nullptr && node.op->info.saves; }
 
+/// The warning about one of `DagNode::unread`.
+inline std::string unread_warning(const DagNode& node) {
+  return node.label() + ": nothing reads its output, so it does not run";
+}
+
 /// Throws Error, starting with `what`, unless a view keeps the rules of BasicPixels. Its pointer may be null.
 void check_view(std::string_view what, const ConstPixels& pixels);
 
@@ -98,7 +103,8 @@ struct Dag {
 /// Ranks a node below another that is about to read it. Throws Error, and changes nothing, if that would be a cycle.
 void rank_below(Dag& dag, std::size_t source, const DagNode& reader);
 
-/// The files on this machine that a node's parameters name. They need not exist, and may be patterns.
+/// The files on this machine that a node's parameters name, also within a chain in a string. They need not exist, and
+/// may be patterns.
 std::vector<std::filesystem::path> files_named_by(const Params& params);
 
 /// The nodes that these results depend on, each after its inputs.

@@ -28,9 +28,9 @@ std::vector<std::filesystem::path> files_read_by(const Node& node) {
 /// Other mistakes can be mended while the page is open, but not a wrong name on the command line.
 void require_image(const Job& job, const Call& call) {
   const auto input = job.graph.find("input");
-  if (input && !call.operands.empty() &&
-      files_read_by(*input) == std::vector{local_file(call.operands[0]).value_or("")})
-    describe(*input, call);
+  if (!input || call.operands.empty()) return;
+  const std::string& image = call.image.empty() ? call.operands[0] : call.image.native();
+  if (files_read_by(*input) == std::vector{local_file(image).value_or("")}) describe(*input, call);
 }
 
 }  // namespace

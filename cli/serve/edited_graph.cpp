@@ -48,6 +48,7 @@ void EditedGraph::change(const Edits::Change& edit) const {
     throw BadRequest(fmt::format("{} has no such parameter", node.op()));
   }
   if (param->type == ParamType::path) throw BadRequest("a path cannot be changed from the page");
+  if (node.op() == "gegl") throw BadRequest("a chain can name files, so it cannot be changed from the page");
   try {
     params.set(edit.param, edit.value);  // for a message without the node's label
   } catch (const Error& error) {

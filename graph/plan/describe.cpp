@@ -7,7 +7,6 @@
 #include "graph/plan/node_expansion.hpp"
 
 #include <fmt/format.h>
-#include <kiln/support/locations.hpp>
 
 #include <algorithm>
 #include <unordered_map>
@@ -30,8 +29,8 @@ std::string settings_of(const DagNode& node) {
     if (!param.sets.empty() || !node.params.is_set(param.name)) continue;
     const std::string value = fingerprint_of(node.params, param);
     settings += fmt::format(" {} {}:{}", param.name, value.size(), value);
-    if (param.type == ParamType::path) settings += fmt::format(" {}", file_version(local_file(value).value_or("")));
   }
+  for (const auto& file : files_named_by(node.params)) settings += fmt::format(" {}", file_version(file));
   return settings;
 }
 
@@ -114,6 +113,13 @@ private:
     return index ? &description_.nodes.at(*index) : nullptr;
   }
 
+  /// See `NodeScope::input_bounds`.
+  Region input_bounds() const {
+    const auto named = dag_.ids.find("input");
+    const auto found = named != dag_.ids.end() ? description_.nodes.find(named->second) : description_.nodes.end();
+    return found != description_.nodes.end() ? found->second.result.bounds() : Region{};
+  }
+
   void add_source(const DagNode& node, std::size_t index) {
     StepBuilder builder{description_.steps, index, node.pin, node.source_number};
     const Wire wire = on_behalf_of(node, [&] { return builder.external(node); });
@@ -135,15 +141,14 @@ private:
     if (reads_unabsorbable_node(node)) wires.front() = input->result.with_recipe({});
     for (const std::string& warning : node.warnings) context_.warn(warning);
     for (const std::size_t unread : node.unread) {
-      if (description_.nodes.contains(unread)) continue;
-      context_.warn(dag_.nodes[unread].label() + ": nothing reads its output, so it does not run");
+      if (!description_.nodes.contains(unread)) context_.warn(unread_warning(dag_.nodes[unread]));
     }
 
     const Region source_bounds = input != nullptr ? input->source_bounds : Region{};
     const Warn warn = [&node, tell = context_.warn](const std::string& message) {
       tell(node.label() + ": " + message);
     };
-    NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn};
+    NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn, input_bounds()};
     // A save node adds its writers in some renders and not in others, so its steps suit only this one.
     const bool may_reuse = context_.expansions != nullptr && !is_save(node);
     const auto [result, key] =

@@ -153,7 +153,7 @@ public:
 
   void add_writer(const Wire& wire, const Format& format, OpenWriter open) override {
     if (!is_run_as_save()) return;
-    builder_.write(wire, format, scope_.context.region, std::move(open));
+    builder_.write(wire, format, region_to_save(wire), std::move(open));
   }
 
   void scan(const Wire& wire, const Format& format, const Look& look) override {
@@ -186,6 +186,14 @@ public:
 
 private:
   bool is_run_as_save() const { return std::ranges::binary_search(scope_.context.saves, scope_.node); }
+
+  /// GIMP cuts a chain's result to the layer, so a chain from there may end without edges. It is cut to its input.
+  Region region_to_save(const Wire& image) const {
+    const Region &asked = scope_.context.region, &frame = scope_.input_bounds;
+    if (intersection(image.bounds(), asked).bounded() || frame.empty() || !frame.bounded()) return asked;
+    scope_.warn("the result is unbounded, so it is cut to the input; end the chain with 'crop aux=[ ref=input ]'");
+    return intersection(asked, {frame.x, frame.y, image.bounds().z, frame.width, frame.height, image.bounds().depth});
+  }
 
   bool is_main(const std::optional<Wire>& input) const { return has_main_input(op_) && &input == inputs_.data(); }
 

@@ -18,6 +18,8 @@ struct NodeScope {
   Region source_bounds;
   std::uint64_t last_change;
   Warn warn;
+  /// The bounds of the node with the id `input`. They are empty if no such node comes before this one.
+  Region input_bounds;
   /// Whether one of the ops has scanned an image.
   bool has_scanned = false;
 };

@@ -1,5 +1,7 @@
+#include "engine/gegl_names.hpp"
 #include "graph/text/chain_words.hpp"
 #include "graph/text/reading.hpp"
+#include "graph/text/unknown_ops.hpp"
 
 #include <fmt/format.h>
 #include <kiln/support/locations.hpp>
@@ -7,21 +9,59 @@
 
 #include <algorithm>
 #include <cmath>
+#include <locale>
 
 namespace kiln {
 namespace {
+
+/// Whether the first word of a command line is a whole chain that was pasted between quotes, although it starts as a
+/// single word could.
+bool is_pasted_chain(std::string_view word, bool is_only_word) {
+  const bool holds_more = word.find('\n') != std::string_view::npos || std::ranges::count(word, '=') > 1;
+  return (trimmed(word).starts_with("id=") || trimmed(word).starts_with('#')) && (is_only_word || holds_more);
+}
+
+/// The words that stand for ops, as far as their form tells.
+std::vector<OpMention> mentioned_ops(const std::vector<ChainWord>& words) {
+  std::vector<OpMention> mentions;
+  for (const ChainWord& whole : words) {
+    const bool is_text = whole.origin.empty() && words_of(whole.text.substr(0, whole.text.find('='))).size() > 1;
+    for (const ChainWord& word : is_text ? split_chain(whole.text, nullptr) : std::vector{whole}) {
+      std::string_view name = word.text;
+      if (const auto opening = name.rfind("=["); opening != std::string_view::npos) name.remove_prefix(opening + 2);
+      name = name.substr(0, name.find_last_not_of(']') + 1);
+      const bool is_name = !name.empty() && name.find('=') == std::string_view::npos &&
+                           std::isalpha(name.front(), std::locale::classic());
+      if (is_name) mentions.push_back({std::string{name}, word.origin});
+    }
+  }
+  return mentions;
+}
+
+/// Whether GEGL would complain of this setting and carry on without it. A published chain may well hold such a one.
+bool gegl_would_skip(const Node& node, const std::string& name, std::string_view text) {
+  if (!is_gegl_op(node.op()) || name == "id" || name == "device") return false;
+  const Param* param = declared_param(node, name);
+  if (param == nullptr) return true;
+  const std::optional<double> number = read_number(text);
+  return number && (*number < param->min || *number > param->max);
+}
 
 /// Builds a graph from the words of a chain. A chain runs from source to output. The name of an input and a bracket, as
 /// in `aux=[`, open an inner chain, whose end feeds that input.
 class ChainReader {
 public:
   /// `file` is null for a command line.
-  ChainReader(Graph graph, ChainStart start, const std::filesystem::path* file)
-      : graph_(std::move(graph)), start_(std::move(start)), file_(file), levels_{{.current = start_.input}} {}
+  ChainReader(Graph graph, std::vector<ChainWord> words, ChainStart start, const std::filesystem::path* file)
+      : graph_(std::move(graph)),
+        words_(std::move(words)),
+        start_(std::move(start)),
+        file_(file),
+        levels_{{.current = start_.input}} {}
 
-  Node read(const std::vector<ChainWord>& words) {
+  Node read() {
     const std::size_t first = NodeAccess::dag(graph_).nodes.size();
-    for (const ChainWord& word : words) {
+    for (const ChainWord& word : words_) {
       if (file_ != nullptr || !holds_several_words(word.text)) {
         read_word(word);
       } else {
@@ -31,6 +71,10 @@ public:
     while (levels_.size() > 1) close();
     const auto result = levels_.front().current;
     if (!result) refuse_at(file_ != nullptr ? file_->string() : "", "the graph has no nodes");
+    if (spare_bracket_) {
+      NodeAccess::data(*result).warnings.push_back(message_at(*spare_bracket_, "a ']' closes nothing, and is ignored"));
+    }
+    connect_frames(graph_, first);
     warn_of_unused(*result, first, start_.input);
     return *result;
   }
@@ -98,7 +142,10 @@ private:
   }
 
   void close() {
-    if (levels_.size() == 1) refuse_at(origin_, "']' closes nothing; a second input starts with 'aux=['");
+    if (levels_.size() == 1) {
+      if (!spare_bracket_) spare_bracket_ = origin_;
+      return;
+    }
     const Level inner = std::move(levels_.back());
     levels_.pop_back();
     if (!inner.current) refuse_at(origin_, fmt::format("'{}=[ ]' is empty", inner.input));
@@ -114,6 +161,9 @@ private:
     auto& last = levels_.back().current;
     if (read_number(op)) refuse_at(origin_, in_quotes(op) + " is not an op; a value is written NAME=VALUE");
     if (op.starts_with('-')) refuse_at(origin_, in_quotes(op) + " is not an op; flags go before the chain's '--'");
+    if (op.starts_with('#')) {
+      refuse_at(origin_, "a shell has lost the end of a comment; put the whole chain in quotes, or in a .gegl file");
+    }
     const Node node = add_op(op);
     if (last && takes_input(node)) node.set({"input", *last});
     last = node;
@@ -124,12 +174,20 @@ private:
       return add_at(origin_, graph_, op);
     } catch (const Error&) {
       const auto& last = levels_.back().current;
-      if (!last || declared_param(*last, op) == nullptr) throw;
-      refuse_at(origin_, fmt::format("{} needs a value; write {}=VALUE, without spaces", in_quotes(op), op));
+      if (last && declared_param(*last, op) != nullptr) {
+        refuse_at(origin_, fmt::format("{} needs a value; write {}=VALUE, without spaces", in_quotes(op), op));
+      }
+      refuse_several_unknown_ops(mentioned_ops(words_));
+      throw;
     }
   }
 
   void assign(const std::string& name, std::string_view text) {
+    // An id before any op names the picture that the chain is yet to be given.
+    if (name == "id" && levels_.size() == 1 && !levels_.back().current) {
+      append("nop");
+      current(name).set({"id", "input"});
+    }
     if (name == "ref") {
       levels_.back().current = find_at(origin_, graph_, text);
     } else if (means_no_input(name, text)) {
@@ -137,24 +195,40 @@ private:
     } else if (is_input_name(name)) {
       refuse_at(origin_, fmt::format("'{0}' takes a chain, as in {0}=[ load path=FILE ] or {0}=[ ref=ID ]", name));
     } else {
-      const Node& node = current(name);
-      set_at(origin_, node, {name, value_for(node, declared_param(node, name), text)});
+      set_parameter(current(name), name, text);
     }
   }
 
-  Value value_for(const Node& node, const Param* param, std::string_view text) const {
-    if (param == nullptr || text.empty()) return text;
-    if (param->type == ParamType::path) return located(node, text);
-    const bool is_integer = param->type == ParamType::integer;
+  void set_parameter(const Node& node, const std::string& name, std::string_view text) {
+    const Param* param = declared_param(node, name);
+    if (param != nullptr && param->type == ParamType::path && !text.empty()) {
+      return set_at(origin_, node, {name, located(node, text)});
+    }
+    if (const std::optional<double> pixels = relative_value(param, text)) return set_at(origin_, node, {name, *pixels});
+    try {
+      set_written(origin_, node, name, text);
+    } catch (const Error& error) {
+      // A message that ends in a question has a better remedy.
+      if (!gegl_would_skip(node, name, text) || std::string_view{error.what()}.ends_with('?')) throw;
+      throw Error(fmt::format("{}. GEGL skips such a setting, so take it out to get GEGL's picture", error.what()));
+    }
+  }
+
+  /// What a number such as `0.5rel` comes to. It is empty for any other value.
+  std::optional<double> relative_value(const Param* param, std::string_view text) {
+    if (param == nullptr || (param->type != ParamType::integer && param->type != ParamType::number)) return {};
     const auto spelling = canonical_name(text);
-    if ((!is_integer && param->type != ParamType::number) || !spelling.ends_with("rel")) return text;
-    const auto fraction = read_number(trimmed(text).substr(0, spelling.size() - 3));
-    if (!fraction) return text;
+    const auto fraction =
+        spelling.ends_with("rel") ? read_number(trimmed(text).substr(0, spelling.size() - 3)) : std::nullopt;
+    if (!fraction) return {};
     if (!start_.height) {
       refuse_at(origin_, in_quotes(text) + " is a fraction of the input file's height, but there is no input file");
     }
-    const double pixels = *fraction * static_cast<double>(start_.height());
-    return is_integer ? std::trunc(pixels) : pixels;
+    if (!height_) height_ = start_.height();
+    // Without a picture to measure, the value need only be valid.
+    const double pixels =
+        *height_ == 0 ? std::clamp(0.0, param->min, param->max) : *fraction * static_cast<double>(*height_);
+    return param->type == ParamType::integer ? std::trunc(pixels) : pixels;
   }
 
   std::filesystem::path located(const Node& node, std::string_view location) const {
@@ -166,23 +240,34 @@ private:
   }
 
   Graph graph_;
+  std::vector<ChainWord> words_;
   ChainStart start_;
   const std::filesystem::path* file_;
   std::vector<Level> levels_;
   std::string origin_;
+  /// The answer of `start_.height`, once it has been asked.
+  std::optional<std::int64_t> height_;
+  /// The origin of the first `]` that closed nothing.
+  std::optional<std::string> spare_bracket_;
 };
 
 }  // namespace
 
-Node read_chain_text(const Graph& graph, std::string_view text, const std::filesystem::path& file) {
-  return ChainReader{graph, {}, &file}.read(split_chain(text, &file));
+Node read_chain_text(const Graph& graph, std::string_view text, const std::filesystem::path& file,
+                     const ChainStart& start) {
+  return ChainReader{graph, split_chain(text, &file), start, &file}.read();
 }
 
 Node read_chain(const Graph& graph, const std::vector<std::string>& words, const ChainStart& start) {
   std::vector<ChainWord> chain;
-  chain.reserve(words.size());
-  for (const std::string& word : words) chain.push_back({word});
-  return ChainReader{graph, start, nullptr}.read(chain);
+  for (const std::string& word : words) {
+    if (&word == words.data() && is_pasted_chain(word, words.size() == 1)) {
+      chain = split_chain(word, nullptr);
+    } else {
+      chain.push_back({word});
+    }
+  }
+  return ChainReader{graph, std::move(chain), start, nullptr}.read();
 }
 
 }  // namespace kiln

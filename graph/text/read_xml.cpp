@@ -1,6 +1,7 @@
 #include "engine/inputs.hpp"
 #include "graph/text/curve.hpp"
 #include "graph/text/reading.hpp"
+#include "graph/text/unknown_ops.hpp"
 
 #include <fmt/format.h>
 #include <kiln/support/words.hpp>
@@ -25,6 +26,18 @@ bool is_annotation(const std::string& name) {
   return name == "name" || name == "opi" || name == "version" || name.starts_with("xml") || name.starts_with("xsi:");
 }
 
+/// The attribute that names an element's op. It is empty if the tag itself does.
+std::string_view op_attribute_of(const std::string& tag) {
+  return tag == "node" ? "operation" : tag == "filter" ? "type" : "";
+}
+
+/// The name of an element's op, or nothing if the attribute for that is missing.
+std::string_view op_of(pugi::xml_node element, const std::string& tag) {
+  if (op_attribute_of(tag).empty()) return element.name();
+  const auto names_op = [&](pugi::xml_attribute each) { return canonical_name(each.name()) == op_attribute_of(tag); };
+  return element.find_attribute(names_op).value();
+}
+
 /// Builds a graph from GEGL's XML. Siblings form a chain from output to source, and an element's children are the chain
 /// that feeds its aux. A child `<input name="NAME">` holds the chain that feeds any other input.
 class XmlReader {
@@ -44,6 +57,7 @@ public:
     // A clone may come before the node that it refers to.
     for (const Clone& clone : clones_) plug(clone.target, find_at(clone.origin, graph_, clone.ref), clone.origin);
     if (!result_) refuse_at(origin(root), "the graph has no nodes");
+    connect_frames(graph_, first);
     warn_of_unused(*result_, first);
     return *result_;
   }
@@ -159,14 +173,10 @@ private:
 
   /// The node, and whether the next sibling is its input.
   std::pair<Node, bool> read_op(pugi::xml_node element, const std::string& tag) {
-    const std::string_view op_attribute = tag == "node" ? "operation" : tag == "filter" ? "type" : "";
-    std::string_view op = op_attribute.empty() ? element.name() : "";
-    for_attributes(element, [&](pugi::xml_attribute attribute, const std::string& name) {
-      if (name == op_attribute) op = attribute.value();
-    });
+    const std::string_view op_attribute = op_attribute_of(tag), op = op_of(element, tag);
     if (op.empty()) refuse_missing(element, op_attribute);
 
-    const Node node = add_at(origin(element), graph_, op);
+    const Node node = add_op(element, op);
     bool continues = takes_input(node);
     for_attributes(element, [&](pugi::xml_attribute attribute, const std::string& name) {
       if (name == op_attribute || (is_annotation(name) && declared_param(node, name) == nullptr)) return;
@@ -177,6 +187,28 @@ private:
       }
     });
     return {node, continues};
+  }
+
+  Node add_op(pugi::xml_node element, std::string_view op) const {
+    try {
+      return add_at(origin(element), graph_, op);
+    } catch (const Error&) {
+      refuse_several_unknown_ops(mentioned_ops());
+      throw;
+    }
+  }
+
+  std::vector<OpMention> mentioned_ops() const {
+    std::vector<OpMention> mentions;
+    // This search goes through the whole document in order, and without recursion.
+    document_.find_node([&](pugi::xml_node item) {
+      const std::string tag = canonical_name(item.name());
+      const bool is_syntax = is_group_tag(tag) || is_param_tag(tag) || tag == "input" || tag.starts_with("curve");
+      if (const auto op = op_of(item, tag); !is_syntax && !op.empty())
+        mentions.push_back({std::string{op}, origin(item)});
+      return false;
+    });
+    return mentions;
   }
 
   /// Returns whether an <input> among the children feeds the node's main input.
@@ -273,8 +305,8 @@ private:
       return clones_.push_back({input, std::string{text}, where});
     }
     const Param* param = declared_param(node, name);
-    const bool is_path = param != nullptr && param->type == ParamType::path && !text.empty();
-    set_at(where, node, {name, is_path ? Value{located_beside(file_, node, text)} : Value{text}});
+    if (param == nullptr || param->type != ParamType::path || text.empty()) return set_written(where, node, name, text);
+    set_at(where, node, {name, located_beside(file_, node, text)});
   }
 
   Graph graph_;

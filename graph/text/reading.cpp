@@ -8,6 +8,8 @@
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace kiln {
@@ -16,9 +18,11 @@ std::string origin_of(const std::filesystem::path& file, std::size_t line) {
   return file.empty() ? fmt::format("line {}", line) : fmt::format("{}:{}", file.string(), line);
 }
 
-void refuse_at(const std::string& origin, std::string_view message) {
-  throw Error(origin.empty() ? std::string{message} : fmt::format("{}: {}", origin, message));
+std::string message_at(const std::string& origin, std::string_view message) {
+  return origin.empty() ? std::string{message} : fmt::format("{}: {}", origin, message);
 }
+
+void refuse_at(const std::string& origin, std::string_view message) { throw Error(message_at(origin, message)); }
 
 void require_nesting(const std::string& origin, std::size_t depth) {
   if (depth > nesting_limit) refuse_at(origin, fmt::format("the graph nests more than {} levels deep", nesting_limit));
@@ -37,6 +41,19 @@ void set_at(const std::string& origin, const Node& node, const Argument& argumen
   auto node_origin = std::exchange(NodeAccess::data(node).origin, origin);
   node.set(argument);
   NodeAccess::data(node).origin = std::move(node_origin);
+}
+
+void set_written(const std::string& origin, const Node& node, const std::string& name, std::string_view text) {
+  const Param* param = declared_param(node, name);
+  const bool is_integer = param != nullptr && param->type == ParamType::integer;
+  const double number = is_integer ? read_number(text).value_or(0) : 0, whole = std::trunc(number) + 0.0;
+  if (number == whole || whole < param->min || whole > param->max) return set_at(origin, node, {name, text});
+
+  set_at(origin, node, {name, whole});
+  DagNode& data = NodeAccess::data(node);
+  const std::string cause =
+      fmt::format("{}: {}: {} is not a whole number, so {} is used", node.op(), param->name, trimmed(text), whole);
+  data.warnings.push_back(data.warning_about[canonical_name(name)] = message_at(origin, cause));
 }
 
 Node find_at(const std::string& origin, const Graph& graph, std::string_view id) try {
@@ -71,6 +88,25 @@ bool takes_input(const Node& node) {
 
 bool means_no_input(std::string_view name, std::string_view value) {
   return canonical_name(name) == "input" && canonical_name(value) == "none";
+}
+
+void connect_frames(const Graph& graph, std::size_t first) {
+  const auto& nodes = NodeAccess::dag(graph).nodes;
+  // For each node, the input of the first node downstream that takes it as aux. Lower ranks lie upstream.
+  std::vector<std::optional<std::size_t>> backdrops(nodes.size());
+  std::vector<std::size_t> readers_first(nodes.size() - first);
+  std::iota(readers_first.begin(), readers_first.end(), first);
+  std::ranges::sort(readers_first, std::greater{}, [&](std::size_t i) { return nodes[i].rank; });
+  for (const std::size_t i : readers_first) {
+    const std::optional<std::size_t> input = nodes[i].input(), aux = nodes[i].input("aux");
+    if (aux) backdrops[*aux] = input;
+    if (input && backdrops[i]) backdrops[*input] = backdrops[i];
+  }
+  for (const std::size_t i : readers_first) {
+    const std::optional<std::size_t>& backdrop = backdrops[i];
+    if (nodes[i].op_name() != "border-align" || nodes[i].input("aux") || !backdrop) continue;
+    NodeAccess::node(graph, i).set({"aux", NodeAccess::node(graph, *backdrop)});
+  }
 }
 
 void warn_of_unused(const Node& result, std::size_t first, const std::optional<Node>& input) {

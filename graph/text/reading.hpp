@@ -15,7 +15,8 @@ namespace kiln {
 inline constexpr std::size_t nesting_limit = 500;
 
 Node read_xml_text(const Graph& graph, std::string_view text, const std::filesystem::path& file);
-Node read_chain_text(const Graph& graph, std::string_view text, const std::filesystem::path& file);
+Node read_chain_text(const Graph& graph, std::string_view text, const std::filesystem::path& file,
+                     const ChainStart& start);
 
 /// Whether a line ends with this byte, under the convention of any system.
 inline bool ends_line(std::string_view text, std::size_t i) {
@@ -24,6 +25,7 @@ inline bool ends_line(std::string_view text, std::size_t i) {
 
 std::string origin_of(const std::filesystem::path& file, std::size_t line);
 
+std::string message_at(const std::string& origin, std::string_view message);
 [[noreturn]] void refuse_at(const std::string& origin, std::string_view message);
 void require_nesting(const std::string& origin, std::size_t depth);
 
@@ -31,6 +33,10 @@ void require_nesting(const std::string& origin, std::size_t depth);
 Node add_at(const std::string& origin, const Graph& graph, std::string_view op);
 void set_at(const std::string& origin, const Node& node, const Argument& argument);
 Node find_at(const std::string& origin, const Graph& graph, std::string_view id);
+
+/// Sets a parameter, or a setting such as `id`, to a value as it was written. As in GEGL, an integer loses its
+/// fraction. That leaves a warning.
+void set_written(const std::string& origin, const Node& node, const std::string& name, std::string_view text);
 
 /// The place of an input among those of the node's op. Throws Error, starting with the origin, if there is none.
 std::size_t input_index_at(const std::string& origin, const Node& node, std::string_view name);
@@ -47,6 +53,9 @@ bool takes_input(const Node& node);
 
 /// Whether this is `input=none`, which makes an op whose input is optional start a new chain.
 bool means_no_input(std::string_view name, std::string_view value);
+
+/// Gives each `border-align` from index `first` on that has no aux the image that it is laid over, as GEGL does.
+void connect_frames(const Graph& graph, std::size_t first);
 
 /// Leaves a warning on `result` about each node whose output nothing reads. It looks at `input`, and at the nodes from
 /// index `first` on.

@@ -16,7 +16,15 @@ struct Clone {
   static Wire expand(Expansion& node) { return node.input(); }
 };
 
+struct Cache {
+  static constexpr OpInfo info{.name = "cache",
+                               .summary = "Passes its input on. The engine decides by itself which results to keep."};
+
+  static Wire expand(Expansion& node) { return node.input(); }
+};
+
 const RegisterOp<Nop> nop;
+const RegisterOp<Cache> cache;
 const RegisterOp<Clone> clone;
 
 }  // namespace

@@ -49,6 +49,39 @@ TEST_CASE("an input that a chain ignores gets a warning", "[text]") {
   CHECK(NodeAccess::dag(result).nodes[NodeAccess::data(result).unread.front()].label() == "load");
 }
 
+TEST_CASE("a chain that starts with an id names the input, or a place for one", "[text]") {
+  const std::string text = "id=a # it's the layer\ninvert over aux=[ ref=a ]";
+  CHECK(shape_of_text(text) == "over(invert-linear(nop), aux nop)");
+  for (const std::string& pasted : {text, "# A style\n" + text}) {
+    const Graph graph;
+    CHECK(shape_of(read_chain(graph, {pasted, "gray"}, {graph.add("color")})) ==
+          "gray(over(invert-linear(color), aux color))");
+  }
+  CHECK_THROWS_WITH(read_chain(Graph{}, {"color", "#", "invert"}), Mentions("put the whole chain in quotes"));
+}
+
+TEST_CASE("a slip with one meaning is accepted in text, with a warning", "[text]") {
+  const auto [text, warning] = GENERATE(table<std::string, std::string>({
+      {"color median-blur radius=2\n] ]", "g:2: a ']' closes nothing, and is ignored"},
+      {"color median-blur\nradius=2.6", "g:2: median-blur: radius: 2.6 is not a whole number, so 2 is used"},
+      {"<gegl><median-blur radius='2.6'/><color/></gegl>",
+       "g:1: median-blur: radius: 2.6 is not a whole number, so 2 is used"},
+  }));
+  const Node result = read_graph(Graph{}, text, "g");
+  CHECK(shape_of(result) == "median-blur[radius=2](color)");
+  CHECK(NodeAccess::data(result).warnings == std::vector{warning});
+  CHECK_THROWS_WITH(result.set({"radius", 2.6}), Mentions("use 2 or 3"));
+}
+
+TEST_CASE("several unknown ops are named at once", "[text]") {
+  const std::string text =
+      GENERATE("color\ncrpo x=1 over aux=[v4l]\ngimp:curves crpo",
+               "<gegl>\n<crpo><params/></crpo><over><node operation='v4l'/></over>\n<gimp:curves/><crpo/></gegl>");
+  CHECK_THROWS_WITH(shape_of_text(text, "g"),
+                    Mentions("the graph has 3 unknown ops:\n  g:2: unknown op 'crpo'; did you mean 'crop'?\n") &&
+                        Mentions("g:2: 'v4l' is a GEGL op") && Mentions("g:3: unknown op 'gimp:curves'"));
+}
+
 TEST_CASE("a mistake in a chain is refused with its line", "[text]") {
   const auto [rest, message] = GENERATE(table<std::string, std::string>({
       {"crpo", "g.gegl:2: unknown op 'crpo'; did you mean 'crop'?"},
@@ -61,7 +94,8 @@ TEST_CASE("a mistake in a chain is refused with its line", "[text]") {
       {"over aux=[ value=1 ]", "'value' must follow the op"},
       {"over aux=a.png", "'aux' takes a chain"},
       {"nop aux=[ color ]", "nop: it takes no second input"},
-      {"nop ]", "']' closes nothing"},
+      {"opacity value=12", "from -10 to 10. GEGL skips such a setting, so take it out"},
+      {"box-blur size=3", "unknown parameter 'size'; use radius. GEGL skips"},
       {"value='red\n", "g.gegl:2: a quote is never closed"},
   }));
   CHECK_THROWS_WITH(shape_of_text("color\n" + rest, "g.gegl"), Mentions(message));

@@ -19,7 +19,7 @@ KILN_API Node read_graph_file(const Graph& graph, const std::filesystem::path& f
 /// The same for UTF-8 text. Messages name `file`, and relative paths start from its folder.
 KILN_API Node read_graph(const Graph& graph, std::string_view text, const std::filesystem::path& file = {});
 
-/// What a chain on a command line follows.
+/// What a chain follows.
 struct ChainStart {
   /// The input of its first op.
   std::optional<Node> input{};
@@ -28,6 +28,10 @@ struct ChainStart {
   /// What a value such as `0.5rel` is a fraction of. Called only when there is such a value.
   std::function<std::int64_t()> height{};
 };
+
+/// Adds a graph file whose chain follows `start`, as one that was written for GIMP does. Its paths still start from the
+/// file's folder. XML takes nothing from `start`.
+KILN_API Node read_graph_file(const Graph& graph, const std::filesystem::path& file, const ChainStart& start);
 
 /// Adds a chain that a shell has split into words, and returns its result.
 KILN_API Node read_chain(const Graph& graph, const std::vector<std::string>& words, const ChainStart& start = {});
