@@ -76,7 +76,7 @@ struct Composite {
 
   template <class F>
   static Rgba<F> pixel(Rgba<F> below, Rgba<F> above, Rgba<F> blend, Rgba<F> mask, Compositing<F> how) {
-    const F opacity = how.opacity * mask.r, cover = above.a * opacity;
+    const F opacity = how.opacity * clamp(mask.r, 0, 1), cover = above.a * opacity;
     const F legacy_cover = min(below.a, above.a) * opacity, legacy_alpha = below.a + (1 - below.a) * legacy_cover;
     const F overlap = where(how.is_legacy > 0, where(legacy_alpha > 0, below.a * legacy_cover / legacy_alpha, 0),
                             where(how.splits > 0, min(below.a, cover), below.a * cover));
