@@ -3,6 +3,8 @@
 #include "ops/histogram/thresholds.hpp"
 #include "ops/label/label_image.hpp"
 
+#include <limits>
+
 namespace kiln::arithmetic {
 namespace {
 
@@ -22,10 +24,40 @@ struct AboveLevels {
   }
 };
 
+struct BetweenLevels {
+  template <class F>
+  static F channel(F in, F low, F high) {
+    return where(in >= low && in <= high, F{1}, 0);
+  }
+};
+
+/// The levels count from black at 0, through aux at 0.5, to white at 1.
+struct BetweenLevelsOfAux {
+  static constexpr int inputs = 2;
+
+  template <class F>
+  static F channel(F in, F aux, F low, F high) {
+    const auto level = [&](const F& share) { return aux + (2 * share - 1) * where(share > 0.5f, 1 - aux, aux); };
+    return BetweenLevels::channel(in, level(low), where(high > std::numeric_limits<float>::max(), high, level(high)));
+  }
+};
+
+/// The mask of what lies from `value` to `high`.
+Wire mask_of_range(Expansion& node, const Format& format) {
+  const double low = node.params().number("value"), given = node.params().number("high");
+  // White may come out a rounding error above 1, and light above white must not turn black.
+  const double high = given == 1 && !format.is_data() ? std::numeric_limits<double>::infinity() : given;
+  PointLayout layout{{{node.input(), format}}, format, constants_of(low, high)};
+  if (!node.optional_aux()) return node.add_point(formula_of<BetweenLevels>(), layout);
+  if (format.is_data()) throw Error("high works with aux only on pictures; for data, subtract aux first");
+  layout.inputs.push_back({node.aux(), format.working(format.light, Alpha::none)});
+  return node.add_point(formula_of<BetweenLevelsOfAux>(), layout);
+}
+
 /// The mask of what lies above the level that `method` finds.
 Wire mask_by_method(Expansion& node, const Format& format) {
-  if (node.params().is_set("value") || node.optional_aux()) {
-    throw Error("method finds the level by itself, so it takes neither value nor aux");
+  if (node.params().is_set("value") || node.params().has("high") || node.optional_aux()) {
+    throw Error("method finds the level by itself, so it takes neither value nor aux nor high");
   }
   if (!node.input().bounds().bounded()) throw Error("the input has no edges; crop it, or give a value and no method");
   const Reading input{node.input(), format};
@@ -52,6 +84,10 @@ struct Threshold {
        .choices = histogram::method_choices,
        .example = "otsu",
        .doc = "Finds the level in the histogram of the whole input, and reports it. Only what lies above it gives 1."},
+      {.name = "high",
+       .example = 0.8,
+       .doc = "Above this the result is 0 again; for colour, 1 sets no limit. Given aux too, value and high count from "
+              "black at 0, through aux at 0.5, to white at 1."},
   };
 
   template <class F>
@@ -60,7 +96,8 @@ struct Threshold {
   }
 
   static Wire add_mask(Expansion& node, const Format& format) {
-    return node.params().has("method") ? mask_by_method(node, format) : combine<Threshold>(node, format);
+    if (node.params().has("method")) return mask_by_method(node, format);
+    return node.params().has("high") ? mask_of_range(node, format) : combine<Threshold>(node, format);
   }
 
   static Wire mask_of_data(Expansion& node, const Format& format) {
