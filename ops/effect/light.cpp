@@ -1,5 +1,7 @@
 // The ops that add a glow or a shadow.
 
+#include "ops/effect/silhouette.hpp"
+
 #include <kiln/engine/point_op.hpp>
 
 #include <utility>
@@ -48,13 +50,6 @@ struct Bloom {
   }
 };
 
-struct Silhouette {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> in) {
-    return {in.a, in.a, in.a, 1};
-  }
-};
-
 struct Dropshadow {
   static constexpr OpInfo info{.name = "dropshadow", .summary = "Lays the input over a blurred shadow of its shape."};
   // clang-format off
@@ -63,10 +58,10 @@ struct Dropshadow {
       {.name = "y", .initial = 20, .unit = "pixels", .example = 6, .doc = "How far down the shadow falls."},
       {.name = "radius", .initial = 10, .min = 0, .max = 1500, .unit = "pixels", .example = 2,
        .doc = "The standard deviation of the shadow's blur."},
-      {.name = "grow-shape", .type = ParamType::choice, .initial = "circle", .choices = "square circle diamond",
+      {.name = "grow-shape", .type = ParamType::choice, .initial = "circle", .choices = grow_shapes,
        .doc = "The shape by which the shadow grows."},
       {.name = "grow-radius", .initial = 0, .min = -100, .max = 100, .unit = "pixels", .example = 3,
-       .doc = "How far the shadow grows before it is blurred."},
+       .doc = "How far the shadow grows before it is blurred. A negative radius shrinks it."},
       {.name = "color", .type = ParamType::colour, .initial = "black", .example = "#3060c0",
        .doc = "The colour of the shadow."},
       {.name = "opacity", .initial = 0.5, .min = 0, .max = 2, .example = 0.9, .doc = "Multiplies the shadow's alpha."}};
@@ -86,7 +81,7 @@ struct Dropshadow {
     if (input.bounds().empty()) return input;
     Format format = input.format().working(Light::linear, Alpha::premultiplied);
     format.alpha = Alpha::premultiplied;
-    const Wire shadow = shadow_of(node, format);
+    const Wire shadow = shadow_of(node);
 
     Colour colour = node.params().colour("color");
     colour.a *= static_cast<float>(node.params().number("opacity"));
@@ -97,24 +92,11 @@ struct Dropshadow {
                           {{{input, format}, {shadow, shadow.format()}}, format, {samples.begin(), samples.end()}});
   }
 
-  /// Its coverage alone, as one channel of data, which is a quarter of the work.
-  static Wire shadow_of(Expansion& node, const Format& format) {
+  static Wire shadow_of(Expansion& node) {
     const Params& params = node.params();
-    Wire shadow =
-        node.add_point(formula_of<Silhouette>(), {{{node.input(), format}}, {.colours = 1, .light = Light::data}});
-    if (const auto grow = static_cast<int>(params.number("grow-radius")); grow > 0) {
-      shadow = node.add("median-blur", {shadow},
-                        {{"neighborhood", params.text("grow-shape")},
-                         {"radius", grow},
-                         {"percentile", 100},
-                         {"abyss-policy", "none"}});
-    }
-    shadow = node.add(
-        "gaussian-blur", {shadow},
-        {{"std-dev", params.number("radius")}, {"std-dev-z", 0}, {"abyss-policy", "none"}, {"clip-extent", false}});
-    // The shadow moves within the picture, which stays where it is in the world.
-    return node.add("translate", {shadow}, {{"x", params.number("x")}, {"y", params.number("y")}})
-        .with_metadata(shadow.metadata());
+    const Wire shape =
+        grown(node, silhouette_of(node, node.input()), params.number("grow-radius"), params.text("grow-shape"));
+    return softened_and_moved(node, shape, params.number("radius"), params.number("x"), params.number("y"));
   }
 };
 
