@@ -1,7 +1,6 @@
 // Small ops that each work in a colour model of their own.
 
-#include "ops/colour/models.hpp"
-#include "ops/source/named_format.hpp"
+#include "ops/colour/components.hpp"
 
 #include <kiln/engine/point_op.hpp>
 
@@ -42,7 +41,8 @@ struct HueChroma {
     const auto given = [&](const char* name) { return static_cast<float>(node.params().number(name)); };
     const float turn = given("hue") * std::numbers::pi_v<float> / 180;
     return apply_in(node, relative_xyz(colour_input(node, Light::linear)), formula_of<HueChroma>(),
-                    {std::cos(turn), std::sin(turn), given("chroma"), given("lightness")});
+                    {std::cos(turn), std::sin(turn), given("chroma"), given("lightness")})
+        .with_recipe(HeldInLab{});
   }
 };
 
@@ -188,29 +188,12 @@ struct ColourToAlpha {
   }
 };
 
-struct ConvertFormat {
-  static constexpr OpInfo info{.name = "convert-format",
-                               .summary = "Stores the same colours in another pixel format, with sRGB's primaries.",
-                               .discontinuous = true};
-  static constexpr Param params[]{{.name = "format",
-                                   .type = ParamType::text,
-                                   .example = "Y'A float",
-                                   .doc = "The format, by its name in GEGL. Integer types clamp and round."}};
-
-  static Wire expand(Expansion& node) {
-    if (!node.params().has("format")) return node.input();
-    require_colour(node.input());
-    return node.add_copy(node.input(), format_named(node.params().text("format")), node.input().bounds());
-  }
-};
-
 const RegisterOp<HueChroma> hue_chroma;
 const RegisterPointOp<ValueInvert> value_invert;
 const RegisterOp<Posterize> posterize;
 const RegisterOp<RgbClip> rgb_clip;
 const RegisterOp<ColourOverlay> colour_overlay;
 const RegisterOp<ColourToAlpha> colour_to_alpha;
-const RegisterOp<ConvertFormat> convert_format;
 
 }  // namespace
 }  // namespace kiln::colour

@@ -1,35 +1,12 @@
-#include "ops/colour/models.hpp"
+#include "ops/colour/components.hpp"
 
 #include <limits>
-#include <numbers>
+#include <variant>
 
 namespace kiln::colour {
 namespace {
 
-// Each of these formulas gives up to four components of a model, in the place of red, green, blue and alpha.
-
-/// Hue in turns, the saturations of HSV and HSL, and the value.
-struct Hexcone {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> in) {
-    const F high = greatest_channel(in), low = min(min(in.r, in.g), in.b), range = high - low;
-    const F offset = where(in.r == high, in.g - in.b, where(in.g == high, in.b - in.r, in.r - in.g));
-    const F sixths = where(in.r == high, where(offset < 0, F{6}, 0), where(in.g == high, F{2}, 4)) + offset / range;
-    // 1 - |high + low - 1|, without losing the digits of dark colours.
-    const F room = min(high + low, (1 - high) + (1 - low));
-    const auto tinted = range > 0 && high > 0;
-    return {where(tinted, sixths * (1.0f / 6), 0), where(tinted, range / high, 0),
-            where(range > 0 && room != 0, range / room, 0), high};
-  }
-};
-
-struct HslLightness {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> in) {
-    return {(greatest_channel(in) + min(min(in.r, in.g), in.b)) * 0.5f, F{0}, F{0}, F{0}};
-  }
-};
-
+/// Cyan, magenta, yellow and black, in the place of red, green, blue and alpha.
 struct Inks {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in) {
@@ -38,39 +15,11 @@ struct Inks {
   }
 };
 
-struct LabAndChroma {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> xyz) {
-    const Lab<F> lab = lab_of(xyz);
-    return {lab.lightness, lab.a, lab.b, chroma_of(lab)};
-  }
-};
+enum class Axes : std::uint8_t { own_curve, srgb_curve, inks };
 
-/// The direction of (x, y), from 0 up to 1. Two halvings of the angle leave so little that Taylor's series is short.
-template <class F>
-F turns_to(const F& x, const F& y) {
-  const auto tangent_of_half = [](const F& tangent) { return tangent / (1 + sqrt(1 + tangent * tangent)); };
-  const F t = tangent_of_half(tangent_of_half(min(abs(x), abs(y)) / max(abs(x), abs(y)))), s = t * t;
-  const F in_octant = t * (1 - s * (1.0f / 3 - s * (1.0f / 5 - s * (1.0f / 7)))) * (2 * std::numbers::inv_pi_v<float>);
-  const F in_quadrant = where(abs(y) > abs(x), 0.25f - in_octant, in_octant);
-  const F in_half = where(x < 0, 0.5f - in_quadrant, in_quadrant);
-  return where(y < 0, 1 - in_half, in_half);
-}
-
-struct LabHue {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> xyz) {
-    const Lab<F> lab = lab_of(xyz);
-    return {where(chroma_of(lab) < least_chroma, 0, turns_to(lab.a, lab.b)), F{0}, F{0}, F{0}};
-  }
-};
-
-enum class Axes : std::uint8_t { own_curve, srgb_curve, linear, xyz };
-
-/// A weighted sum of the four channels that a model's formula gives, or else of the input's.
+/// A weighted sum of four channels.
 struct Component {
-  Axes axes;
-  const Formula& (*model)();
+  std::variant<Axes, Model> channels;
   std::array<float, 4> weights;
   float offset = 0;
   bool clamped = false;
@@ -78,27 +27,27 @@ struct Component {
 
 /// In the order of the parameter's choices. Y'CbCr is that of BT.601.
 constexpr Component components[]{
-    {Axes::own_curve, nullptr, {1, 0, 0, 0}},
-    {Axes::own_curve, nullptr, {0, 1, 0, 0}},
-    {Axes::own_curve, nullptr, {0, 0, 1, 0}},
-    {Axes::srgb_curve, formula_of<Hexcone>, {1, 0, 0, 0}},
-    {Axes::srgb_curve, formula_of<Hexcone>, {0, 1, 0, 0}},
-    {Axes::srgb_curve, formula_of<Hexcone>, {0, 0, 0, 1}},
-    {Axes::srgb_curve, formula_of<Hexcone>, {0, 0, 1, 0}},
-    {Axes::srgb_curve, formula_of<HslLightness>, {1, 0, 0, 0}},
-    {Axes::linear, formula_of<Inks>, {1, 0, 0, 0}},
-    {Axes::linear, formula_of<Inks>, {0, 1, 0, 0}},
-    {Axes::linear, formula_of<Inks>, {0, 0, 1, 0}},
-    {Axes::linear, formula_of<Inks>, {0, 0, 0, 1}},
-    {Axes::srgb_curve, nullptr, {0.299f, 0.587f, 0.114f, 0}},
-    {Axes::srgb_curve, nullptr, {-0.299f / 1.772f, -0.587f / 1.772f, 0.5f, 0}, 0.5f, true},
-    {Axes::srgb_curve, nullptr, {0.5f, -0.587f / 1.402f, -0.114f / 1.402f, 0}, 0.5f, true},
-    {Axes::xyz, formula_of<LabAndChroma>, {1.0f / 100, 0, 0, 0}, 0, true},
-    {Axes::xyz, formula_of<LabAndChroma>, {0, 1.0f / 255, 0, 0}, 0.5f, true},
-    {Axes::xyz, formula_of<LabAndChroma>, {0, 0, 1.0f / 255, 0}, 0.5f, true},
-    {Axes::xyz, formula_of<LabAndChroma>, {0, 0, 0, 1.0f / 200}, 0, true},
-    {Axes::xyz, formula_of<LabHue>, {1, 0, 0, 0}},
-    {Axes::own_curve, nullptr, {0, 0, 0, 1}},
+    {Axes::own_curve, {1, 0, 0, 0}},
+    {Axes::own_curve, {0, 1, 0, 0}},
+    {Axes::own_curve, {0, 0, 1, 0}},
+    {Model::hsv, {1, 0, 0, 0}},
+    {Model::hsv, {0, 1, 0, 0}},
+    {Model::hsv, {0, 0, 1, 0}},
+    {Model::hsl, {0, 1, 0, 0}},
+    {Model::hsl, {0, 0, 1, 0}},
+    {Axes::inks, {1, 0, 0, 0}},
+    {Axes::inks, {0, 1, 0, 0}},
+    {Axes::inks, {0, 0, 1, 0}},
+    {Axes::inks, {0, 0, 0, 1}},
+    {Axes::srgb_curve, {0.299f, 0.587f, 0.114f, 0}},
+    {Axes::srgb_curve, {-0.299f / 1.772f, -0.587f / 1.772f, 0.5f, 0}, 0.5f, true},
+    {Axes::srgb_curve, {0.5f, -0.587f / 1.402f, -0.114f / 1.402f, 0}, 0.5f, true},
+    {Model::lab, {1.0f / 100, 0, 0, 0}, 0, true},
+    {Model::lab, {0, 1.0f / 255, 0, 0}, 0.5f, true},
+    {Model::lab, {0, 0, 1.0f / 255, 0}, 0.5f, true},
+    {Model::lch, {0, 1.0f / 200, 0, 0}, 0, true},
+    {Model::lch, {0, 0, 1.0f / 360, 0}},
+    {Axes::own_curve, {0, 0, 0, 1}},
 };
 
 struct ComponentExtract {
@@ -123,20 +72,19 @@ struct ComponentExtract {
     return {grey, grey, grey, F{1}};
   }
 
-  static Format format_on(Axes axes, const Expansion& node) {
-    const Format format = colour_input(node, axes == Axes::linear ? Light::linear : Light::encoded);
-    if (axes == Axes::xyz) return relative_xyz(format);
-    return axes == Axes::srgb_curve ? with_srgb_curve(format) : format;
+  static Reading channels_of(Expansion& node, const Component& component) {
+    if (const auto* model = std::get_if<Model>(&component.channels)) return add_components(node, node.input(), *model);
+    const Axes axes = std::get<Axes>(component.channels);
+    const Format format = colour_input(node, axes == Axes::inks ? Light::linear : Light::encoded);
+    const Reading rgb{node.input(), axes == Axes::srgb_curve ? with_srgb_curve(format) : format};
+    if (axes != Axes::inks) return rgb;
+    return {node.add_point(formula_of<Inks>(), {{rgb}, components_format()}), components_format()};
   }
 
   static Wire expand(Expansion& node) {
     const Params& given = node.params();
     const Component& component = components[given.choice<std::size_t>("component")];
-    Reading channels{node.input(), format_on(component.axes, node)};
-    if (component.model != nullptr) {
-      const Format numbers{.colours = 4, .light = Light::data};
-      channels = {node.add_point(component.model(), {{channels}, numbers}), numbers};
-    }
+    const Reading channels = channels_of(node, component);
     constexpr float unlimited = std::numeric_limits<float>::infinity();
     std::vector<float> constants(component.weights.begin(), component.weights.end());
     constants.insert(constants.end(), {component.offset, component.clamped ? 0 : -unlimited,

@@ -1,10 +1,17 @@
 #include "ops/colour/models.hpp"
 
+#include <cmath>
+
 namespace kiln::colour {
 
 Format colour_input(const Expansion& node, Light light) {
   require_colour(node.input());
   return node.input().format().working(light, Alpha::straight);
+}
+
+Format coloured_if(bool tints, Format format) {
+  if (tints) format.colours = 3;
+  return format;
 }
 
 Format with_srgb_curve(const Format& format) {
@@ -36,6 +43,15 @@ std::vector<float> rgba_in(Format format, const Colour& colour) {
   format.alpha = Alpha::straight;
   const std::array<float, 4> samples = samples_of(colour, format);
   return {samples.begin(), samples.end()};
+}
+
+Lab<Constant> lab_constant(const Colour& colour) {
+  const auto curve = [](double t) {
+    return t > lab_knee * lab_knee * lab_knee ? std::cbrt(t) : t / lab_slope + lab_foot;
+  };
+  const std::array<float, 4> xyz = samples_of(colour, relative_xyz({}));
+  const double x = curve(xyz[0]), y = curve(xyz[1]), z = curve(xyz[2]);
+  return {116 * y - 16, 500 * (x - y), 200 * (y - z)};
 }
 
 }  // namespace kiln::colour

@@ -12,6 +12,9 @@ namespace kiln::colour {
 /// The channels of the node's input in this light, with straight alpha. Throws Error if it is data.
 Format colour_input(const Expansion& node, Light light);
 
+/// The format with red, green and blue if `tints` holds, so that a grey picture can gain colour.
+Format coloured_if(bool tints, Format format);
+
 /// Encoded by sRGB's curve, whatever the image's own is. Data stays as it is.
 Format with_srgb_curve(const Format& format);
 
@@ -33,9 +36,23 @@ struct Lab {
 /// Where CIE's cube root gives way to a line, and that line.
 inline constexpr float lab_knee = 6.0f / 29, lab_slope = 3 * lab_knee * lab_knee, lab_foot = 4.0f / 29;
 
+/// For a positive, normal number. It is within 1e-7 relative, and faster than `pow`.
+template <class F>
+F cube_root(const F& x) {
+  // A float's bits are roughly its logarithm, so minus a third of them gives the root's reciprocal to within 4%.
+  constexpr int offset = 0x54a2fa8c;
+  const Int<F> third_of_bits = to_int_in_range(to_float(Int<F>{bits_of(x)}) * (1.0f / 3));
+  F reciprocal = from_bits(offset - third_of_bits);
+  // Newton's method refines that without a division, and then the root itself.
+  const F third = x * (1.0f / 3);
+  for (int step = 0; step < 2; ++step) reciprocal *= 4.0f / 3 - (third * reciprocal) * (reciprocal * reciprocal);
+  const F square = reciprocal * reciprocal, root = x * square;
+  return root - (root * root * root - x) * (square * (1.0f / 3));
+}
+
 template <class F>
 F lab_curve(const F& t) {
-  return where(t > lab_knee * lab_knee * lab_knee, pow(t, 1.0f / 3), t * (1 / lab_slope) + lab_foot);
+  return where(t > lab_knee * lab_knee * lab_knee, cube_root(t), t * (1 / lab_slope) + lab_foot);
 }
 
 /// CIE's lightness, on which white is 100.
@@ -50,6 +67,9 @@ Lab<F> lab_of(const Rgba<F>& xyz) {
   const Rgba<F> f = map_rgb(xyz, [](const F& t) { return lab_curve(t); });
   return {116 * f.g - 16, 500 * (f.r - f.g), 200 * (f.g - f.b)};
 }
+
+/// A colour as a formula's constant.
+Lab<Constant> lab_constant(const Colour& colour);
 
 template <class F>
 Rgba<F> xyz_of(const Lab<F>& lab, const F& alpha) {
@@ -100,7 +120,7 @@ F hue_of(const Rgba<F>& in) {
 /// The colour of a hue at full saturation and value. The hue may lie outside 0 to 1.
 template <class F>
 Rgba<F> pure_colour(const F& hue, const F& alpha) {
-  const F sixths = (hue - floor(hue)) * 6;
+  const F sixths = fract(hue) * 6;
   return {clamp(abs(sixths - 3) - 1, 0, 1), clamp(2 - abs(sixths - 2), 0, 1), clamp(2 - abs(sixths - 4), 0, 1), alpha};
 }
 

@@ -1,4 +1,4 @@
-#include "ops/colour/models.hpp"
+#include "ops/colour/components.hpp"
 
 #include <kiln/engine/point_op.hpp>
 
@@ -13,35 +13,16 @@ struct ScaleAboutLuminance {
   }
 };
 
-struct ScaleLabChroma {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> xyz, F scale) {
-    const Lab<F> lab = lab_of(xyz);
-    return xyz_of(Lab<F>{lab.lightness, lab.a * scale, lab.b * scale}, xyz.a);
-  }
-};
-
-/// CIE's u'v', which GEGL takes of XYZ over that of white.
-struct ScaleUvChroma {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> xyz, F scale) {
-    const F x = xyz.r, y = xyz.g, sum = x + 15 * y + 3 * xyz.b;
-    const F u = mix(4.0f / 19, 4 * x / sum, scale), v = mix(9.0f / 19, 9 * y / sum, scale);
-    const auto defined = abs(sum) > 1e-10f && abs(v) > 1e-10f;
-    const F unit = y / (4 * v);
-    return {where(defined, 9 * u * unit, x), y, where(defined, (12 - 3 * u - 20 * v) * unit, xyz.b), xyz.a};
-  }
-};
-
 struct Saturation {
-  enum class Model : std::uint8_t { native, lab, yuv };
+  enum class Choice : std::uint8_t { native, lab, yuv };
 
-  static constexpr OpInfo info{.name = "saturation", .summary = "Makes colours more or less vivid."};
+  static constexpr OpInfo info{.name = "saturation", .summary = "Makes colours more or less vivid.", .absorbs = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "scale", .initial = 1, .min = 0, .max = 10, .example = 1.3, .doc = "0 gives grey, and 1 changes nothing."},
       {.name = "colorspace", .type = ParamType::choice, .initial = "native", .choices = "native cie-lab cie-yuv",
-       .doc = "Where the distance from grey is scaled: in linear RGB, or in one of CIE's models."}};
+       .doc = "The model in which the distance from grey is scaled. The native one is linear RGB, or Lab straight after "
+              "an op that works in Lab or LCh."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {
@@ -49,14 +30,20 @@ struct Saturation {
     require_colour(input);
     const Format format = input.format().working(Light::linear, Alpha::straight);
     const auto scale = static_cast<float>(node.params().number("scale"));
-    const auto model = node.params().choice<Model>("colorspace");
-    if (model == Model::native || format.colours == 1) {
+    auto choice = node.params().choice<Choice>("colorspace");
+    if (choice == Choice::native && input.recipe<HeldInLab>() != nullptr) choice = Choice::lab;
+    if (choice == Choice::native || format.colours == 1) {
       const std::array<float, 9>& to_xyz = format.colour_space().to_xyz;
       return node.add_point(formula_of<ScaleAboutLuminance>(),
                             {{{input, format}}, format, {scale, to_xyz[3], to_xyz[4], to_xyz[5]}});
     }
-    const Formula& formula = model == Model::lab ? formula_of<ScaleLabChroma>() : formula_of<ScaleUvChroma>();
-    return apply_in(node, relative_xyz(format), formula, {scale});
+    const Model model = choice == Choice::lab ? Model::lab : Model::yuv;
+    // In Yuv, grey does not lie at the origin.
+    const float share_of_neutral = model == Model::yuv ? 1 - scale : 0;
+    const Wire scaled =
+        add_rescaled(node, add_components(node, input, model), components_format(), {1, scale, scale, 1},
+                     {0, neutral_u * share_of_neutral, neutral_v * share_of_neutral, 0});
+    return add_picture(node, scaled, model, format);
   }
 };
 

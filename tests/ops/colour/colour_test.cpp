@@ -202,7 +202,7 @@ TEST_CASE("convert-format rounds, and names the formats that kiln lacks", "[colo
   const Node source = flat(rgba, {0.1f, 2, -1, 0.5f});
   const auto converted = [&](const char* format) { return source.then("convert-format", {{"format", format}}); };
   CHECK(distance_from(converted("RGB u8").then("add"), rgba, {26 / 255.0, 1, 0, 1}) < 1e-6);
-  CHECK_THROWS_WITH(cpu().render(converted("CIE LCH(ab) alpha float")), Mentions("GEGL's CIE pixel formats"));
+  CHECK_THROWS_WITH(cpu().render(converted("CIE xyY alpha float")), Mentions("GEGL's CIE xyY pixel formats"));
   CHECK_THROWS_WITH(cpu().render(converted("cmykA u8")), Mentions("GEGL's CMYK pixel formats"));
   CHECK_THROWS_WITH(cpu().render(converted("RBG float")), Mentions("unknown pixel format 'RBG float'"));
 }
