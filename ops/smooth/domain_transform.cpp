@@ -94,13 +94,17 @@ private:
   /// A value that is not finite would spread over the whole image, so it draws no other.
   template <std::size_t Channels>
   static void draw(const float* pixel, const float* neighbour, float weight, float* result) {
-    using Pixel = Lanes<4>;
-    const auto load = [](const float* samples) {
-      const auto sample = [&](std::size_t channel) { return channel < Channels ? samples[channel] : 0; };
-      return Pixel::load(std::array{sample(0), sample(1), sample(2), sample(3)}.data());
-    };
-    const Pixel own = load(pixel), drawn = mix(own, load(neighbour), weight);
-    where(abs(drawn) <= std::numeric_limits<float>::max(), drawn, own).store(result, Channels);
+    const auto drawn = [&](const auto& own, const auto& other) { return own + (other - own) * weight; };
+    constexpr float largest = std::numeric_limits<float>::max();
+    if constexpr (Channels == 4) {
+      const Lanes<4> own = Lanes<4>::load(pixel), moved = drawn(own, Lanes<4>::load(neighbour));
+      where(abs(moved) <= largest, moved, own).store(result);
+    } else {
+      for (std::size_t channel = 0; channel < Channels; ++channel) {
+        const float moved = drawn(pixel[channel], neighbour[channel]);
+        result[channel] = std::abs(moved) <= largest ? moved : pixel[channel];
+      }
+    }
   }
 
   template <std::size_t Channels>
