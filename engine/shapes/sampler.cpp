@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <map>
 #include <mutex>
 
@@ -21,14 +22,23 @@ class GatheredTaps {
 public:
   GatheredTaps(const ConstFloats& image, const Int<F>& x, const Int<F>& y, const Int<F>& z)
       : across_(image.channels), down_(image.row_stride), further_(image.slice_stride) {
-    for (std::size_t lane = 0; lane < F::count; ++lane) {
-      middles_[lane] = image.data + x.lane(lane) * across_ + y.lane(lane) * down_ + z.lane(lane) * further_;
+    // Vectors find the offsets much sooner, but have only 32 bits.
+    const std::int64_t extent = image.region.height * std::abs(down_) + (image.region.depth - 1) * std::abs(further_);
+    const Int<F> offset = x * across_ + y * down_ + z * further_;
+    if (extent <= std::numeric_limits<std::int32_t>::max()) [[likely]] {
+      for (std::size_t lane = 0; lane < F::count; ++lane) middles_[lane] = image.data + offset.lane(lane);
+    } else {
+      for (std::size_t lane = 0; lane < F::count; ++lane)
+        middles_[lane] = image.data + x.lane(lane) * across_ + y.lane(lane) * down_ + z.lane(lane) * further_;
     }
   }
 
-  Pixel operator()(const Index<F>& dx, const Index<F>& dy, const Index<F>& dz) const {
+  Pixel unsorted(const Index<F>& dx, const Index<F>& dy, const Index<F>& dz) const {
     const std::ptrdiff_t offset = dx.whole() * across_ + dy.whole() * down_ + dz.whole() * further_;
     return gathered([&](std::size_t lane) { return middles_[lane] + offset; });
+  }
+  Pixel operator()(const Index<F>& dx, const Index<F>& dy, const Index<F>& dz) const {
+    return sorted(unsorted(dx, dy, dz));
   }
 
   auto mirrored(const Int<F>& x_sign, const Int<F>& y_sign) const {
@@ -38,12 +48,34 @@ public:
       down[lane] = y_sign.lane(lane) * down_;
     }
     return [middles = middles_, across, down](int dx, int dy) {
-      return gathered([&](std::size_t lane) { return middles[lane] + dy * down[lane] + dx * across[lane]; });
+      return sorted(gathered([&](std::size_t lane) { return middles[lane] + dy * down[lane] + dx * across[lane]; }));
     };
   }
 
+  /// Transposes whole pixels into channels.
+  static Pixel sorted(const Pixel& pixels) {
+    if constexpr (std::is_same_v<Pixel, F>) {
+      return pixels;
+    } else {
+      const F rg01 = shuffled<0, 4, 1, 5>(pixels.r, pixels.g), rg23 = shuffled<0, 4, 1, 5>(pixels.b, pixels.a);
+      const F ba01 = shuffled<2, 6, 3, 7>(pixels.r, pixels.g), ba23 = shuffled<2, 6, 3, 7>(pixels.b, pixels.a);
+      return {shuffled<0, 1, 4, 5>(rg01, rg23), shuffled<2, 3, 6, 7>(rg01, rg23), shuffled<0, 1, 4, 5>(ba01, ba23),
+              shuffled<2, 3, 6, 7>(ba01, ba23)};
+    }
+  }
+
+  /// Gives each float of unsorted pixels the weight of its lane.
+  static Pixel spread(const F& weight) {
+    if constexpr (std::is_same_v<Pixel, F>) {
+      return weight;
+    } else {
+      return {shuffled<0, 0, 0, 0>(weight, weight), shuffled<1, 1, 1, 1>(weight, weight),
+              shuffled<2, 2, 2, 2>(weight, weight), shuffled<3, 3, 3, 3>(weight, weight)};
+    }
+  }
+
 private:
-  /// The pixel at `address(lane)` for each lane.
+  /// The pixel at `address(lane)` for each lane, unsorted.
   template <class Address>
   static Pixel gathered(const Address& address) {
     if constexpr (std::is_same_v<Pixel, F>) {
@@ -52,13 +84,9 @@ private:
       for (std::size_t lane = 0; lane < F::count; ++lane) samples[lane] = *address(lane);
       return F{samples};
     } else {
-      // One load takes four floats of a pixel, however many channels it has. Transposing then sorts them by channel.
-      const Floats p0 = every_fourth<F::count>(0, address), p1 = every_fourth<F::count>(1, address);
-      const Floats p2 = every_fourth<F::count>(2, address), p3 = every_fourth<F::count>(3, address);
-      const Floats rg01 = shuffled<0, 4, 1, 5>(p0, p1), rg23 = shuffled<0, 4, 1, 5>(p2, p3);
-      const Floats ba01 = shuffled<2, 6, 3, 7>(p0, p1), ba23 = shuffled<2, 6, 3, 7>(p2, p3);
-      return {F{shuffled<0, 1, 4, 5>(rg01, rg23)}, F{shuffled<2, 3, 6, 7>(rg01, rg23)},
-              F{shuffled<0, 1, 4, 5>(ba01, ba23)}, F{shuffled<2, 3, 6, 7>(ba01, ba23)}};
+      // One load takes four floats of a pixel, however many channels it has.
+      return {F{every_fourth<F::count>(0, address)}, F{every_fourth<F::count>(1, address)},
+              F{every_fourth<F::count>(2, address)}, F{every_fourth<F::count>(3, address)}};
     }
   }
 
@@ -81,11 +109,14 @@ private:
 
   /// Picks from each group of four lanes in the same way: 0 to 3 name those of `a`, and 4 to 7 those of `b`.
   template <int... Picks>
-  static Floats shuffled(const Floats& a, const Floats& b) {
+  static F shuffled(const F& a, const F& b) {
     static constexpr std::array picks{Picks...};
+    Floats first, second;
+    a.store(reinterpret_cast<float*>(&first));
+    b.store(reinterpret_cast<float*>(&second));
     return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
-      return __builtin_shufflevector(a, b,
-                                     (Lane / 4 * 4 + picks[Lane % 4] % 4 + picks[Lane % 4] / 4 * int{F::count})...);
+      return F{__builtin_shufflevector(first, second,
+                                       (Lane / 4 * 4 + picks[Lane % 4] % 4 + picks[Lane % 4] / 4 * int{F::count})...)};
     }
     (std::make_integer_sequence<int, F::count>{});
   }
@@ -99,6 +130,9 @@ template <class F, class PixelType>
 struct GatheredImage {
   using Pixel = PixelType;
 
+  static Pixel spread(const F& weight) { return GatheredTaps<F, Pixel>::spread(weight); }
+  static Pixel sorted(const Pixel& pixels) { return GatheredTaps<F, Pixel>::sorted(pixels); }
+
   /// Lanes past the end of a run hold any place, so each is kept within the floats that are there.
   GatheredTaps<F, Pixel> around(const Position<F>& at) const {
     const auto inside = [](const Int<F>& pixel, std::int64_t first, std::int64_t length, int margin) {
@@ -108,7 +142,7 @@ struct GatheredImage {
     const int reach = run.how.reach();
     return {run.image, inside(origin_x + to_int_in_range(at.x), held.x, held.width - 1, reach),
             inside(origin_y + to_int_in_range(at.y), held.y, held.height, reach),
-            inside(to_int_in_range(at.z), held.z, held.depth, run.how.volumetric ? reach : 0)};
+            run.how.volumetric ? inside(to_int_in_range(at.z), held.z, held.depth, reach) : 0};
   }
 
   const SampleRun& run;
@@ -151,6 +185,8 @@ struct TracedTaps {
             Traced::of("{0}.s3", pixel)};
   }
 
+  Rgba<Traced> unsorted(int dx, int dy, int dz) const { return (*this)(dx, dy, dz); }
+
   auto mirrored(const Int<Traced>& x_sign, const Int<Traced>& y_sign) const {
     return [taps = *this, x_sign, y_sign](int dx, int dy) {
       return taps(Index<Traced>{x_sign * dx}, Index<Traced>{y_sign * dy}, 0);
@@ -164,6 +200,8 @@ struct TracedTaps {
 struct TracedImage {
   using Pixel = Rgba<Traced>;
 
+  static Traced spread(const Traced& weight) { return weight; }
+  static Pixel sorted(const Pixel& pixel) { return pixel; }
   static TracedTaps around(const Position<Traced>& at) {
     return {to_int_in_range(at.x), to_int_in_range(at.y), to_int_in_range(at.z)};
   }

@@ -5,6 +5,9 @@
 // An `Image` has the types `F` and `Pixel`, which is an F or an Rgba<F> of stored channels. Its `around(position)`, for
 // a whole position, gives a function of (dx, dy, dz) that reads the pixels near that one. The `mirrored(x_sign,
 // y_sign)` of that function is one of (dx, dy), which multiplies the offsets by the signs.
+//
+// Sorting pixels into channels takes time, so a weighted sum may sort only its result. It reads with the function's
+// `unsorted(dx, dy, dz)`, passes each weight through `Image::spread`, and gives the sum to `Image::sorted`.
 
 #include "engine/shapes/lohalo.hpp"
 #include "engine/shapes/nohalo.hpp"
@@ -55,29 +58,35 @@ Position<F> within_limits(const Position<F>& place, const SamplingLimits<F>& lim
   return at;
 }
 
-/// Interpolates along one axis, `t` past pixel 0 of a line that `at(i)` reads.
-template <class F, class Line>
-auto along_line(Sampler sampler, const F& t, const Line& at) {
-  if (sampler == Sampler::linear) return at(0) * (1 - t) + at(1) * t;
-  const std::array line{at(-1), at(0), at(1), at(2)};
-  if (sampler == Sampler::cubic) return soft_cubic_sum(line, soft_cubic.weights(t));
-  return cubic_sum(line, catmull_rom_cubic.weights(t));
+/// Interpolates along one axis, `t` past pixel 0 of a line that `at(i)` reads unsorted.
+template <Sampler Kind, class Image, class F, class Line>
+auto along_line(const F& t, const Line& at) {
+  if constexpr (Kind == Sampler::linear) {
+    return at(0) * Image::spread(1 - t) + at(1) * Image::spread(t);
+  } else {
+    const auto [a, b, c, d] = (Kind == Sampler::cubic ? soft_cubic : catmull_rom_cubic).weights(t);
+    const std::array weights{Image::spread(a), Image::spread(b), Image::spread(c), Image::spread(d)};
+    const std::array line{at(-1), at(0), at(1), at(2)};
+    return Kind == Sampler::cubic ? soft_cubic_sum(line, weights) : cubic_sum(line, weights);
+  }
 }
 
 template <Sampler Kind, class Image, class F>
 auto separable(const Image& image, const Position<F>& at, bool volumetric) {
-  const Position<F> before{floor(at.x), floor(at.y), floor(at.z)}, past = at - before;
+  const Position<F> before{floor(at.x), floor(at.y), volumetric ? floor(at.z) : F{0}}, past = at - before;
   const auto taps = image.around(before);
   const auto in_slice = [&](int dz) {
-    const auto in_row = [&](int dy) { return along_line(Kind, past.x, [&](int dx) { return taps(dx, dy, dz); }); };
-    return along_line(Kind, past.y, in_row);
+    const auto in_row = [&](int dy) {
+      return along_line<Kind, Image>(past.x, [&](int dx) { return taps.unsorted(dx, dy, dz); });
+    };
+    return along_line<Kind, Image>(past.y, in_row);
   };
-  if (!volumetric) return in_slice(0);
+  if (!volumetric) return Image::sorted(in_slice(0));
   std::array<typename Image::Pixel, 4> slices;
   constexpr int first = Kind == Sampler::linear ? 0 : -1, last = 1 - first;
 #pragma GCC unroll 1
   for (int dz = first; dz <= last; ++dz) slices[dz + 1] = in_slice(dz);
-  return along_line(Kind, past.z, [&](int dz) { return slices[dz + 1]; });
+  return Image::sorted(along_line<Kind, Image>(past.z, [&](int dz) { return slices[dz + 1]; }));
 }
 
 /// A tie goes to the right or lower pixel.
