@@ -40,10 +40,15 @@ struct GuidedMean {
       for (const Index<F> dx : offsets(reach_x)) {
         const Rgba<F> neighbour = in(dx, dy);
         const F weight = neighbour.a * gaussian.index_at(dx + reach_x);
-        const Rgba<F> weights =
-            map_rgb(guide(dx, dy) - wanted, [&](const F& delta) { return where(abs(delta) <= max_delta, weight, 0); });
-        row_sum += weights * neighbour;
-        row_total += weights;
+        const Rgba<F> delta = guide(dx, dy) - wanted;
+        const auto add = [&](F Rgba<F>::*channel) {
+          const auto counts = abs(delta.*channel) <= max_delta;
+          row_sum.*channel += where(counts, weight * neighbour.*channel, 0);
+          row_total.*channel += where(counts, weight, 0);
+        };
+        add(&Rgba<F>::r);
+        add(&Rgba<F>::g);
+        add(&Rgba<F>::b);
       }
       const F row_weight = F{gaussian.index_at(2 * reach_x + 1 + dy + reach_y)} * static_cast<float>(1 / gaussian_peak);
       sum += row_sum * row_weight;

@@ -110,6 +110,11 @@ TEST_CASE("gaussian-blur-selective leaves out neighbours that differ too much", 
   CHECK(std::abs(middle({{"blur-radius", 1}, {"aux", guide}}) - (0.6 + weight) / (1 + weight)) < 1e-6);
 }
 
+TEST_CASE("gaussian-blur-selective does not spread a value that is not finite", "[smooth]") {
+  const Image row = encoded_row({0.5, std::numeric_limits<double>::quiet_NaN(), 0.5});
+  CHECK(difference(filtered(cpu(), row, "gaussian-blur-selective"), row) < 1e-6);
+}
+
 TEST_CASE("domain-transform runs forwards and backwards, less far across an edge", "[smooth]") {
   // With this standard deviation, a neighbour at a distance of 1 weighs a half.
   const double std_dev = std::numbers::sqrt2 / std::numbers::ln2;
