@@ -6,13 +6,14 @@ from collections import Counter
 from pathlib import Path
 from typing import Iterator, Optional
 
-from .cases import KnownDifference, Line, read_lines
+from .cases import KnownDifference, Line, read_known_graphs, read_lines
 from .engines import Gegl, Kiln, Refusal, Result, with_input
 from .inputs import INPUTS, write_inputs, write_png
 from .measure import Distance, distance, encoded
 from .parameters import compare_parameters
 
 SCRIPTS = Path(__file__).resolve().parent.parent
+KNOWN_GRAPHS = SCRIPTS / "compare_gegl/known-graphs.txt"
 
 
 def read_options() -> argparse.Namespace:
@@ -43,7 +44,8 @@ def verdict_on(apart: Distance, known: Optional[KnownDifference], name: Optional
         return "same"
     if known is None or (known.inputs and name not in known.inputs):
         return "failed"
-    return "known" if apart.levels <= known.levels and (apart.same_bounds or known.bounds) else "failed"
+    is_within = apart.levels <= known.levels and apart.share <= known.share and (apart.same_bounds or known.bounds)
+    return "known" if is_within else "failed"
 
 
 class Comparison:
@@ -68,14 +70,16 @@ class Comparison:
         self.tell(verdict, f"{case}\n       {apart.description}".rstrip())
         self.keep(verdict, f"{line.place.replace(':', '-')}-{self.counts.total()}-{name or 'source'}", results)
 
-    def run_graph(self, file: Path) -> None:
+    def run_graph(self, file: Path, known: Optional[KnownDifference]) -> None:
         try:
             results = self.kiln.render_file(file), self.gegl.render_file(file)
         except Refusal as refusal:
             lacking = "that kiln does not have" in str(refusal)
             return self.tell("lacks" if lacking else "failed", f"{file.name}\n       {refusal}")
         apart = distance(*results)
-        verdict = verdict_on(apart, None, None)
+        verdict = verdict_on(apart, known, None)
+        if known and verdict == "same":
+            return self.tell("failed", f"{file.name} is listed with a difference, and there is none: {known.reason}")
         self.tell(verdict, f"{file.name}\n       {apart.description}".rstrip())
         self.keep(verdict, file.stem, results)
 
@@ -101,6 +105,10 @@ def main() -> int:
     folders = [name for name in options.names if Path(name).is_dir()]
     others = [name for name in options.names if name not in (*folders, "parameters")]
     graphs = [file for name in folders for file in sorted(Path(name).resolve().glob("*.xml"))]
+    try:
+        known_graphs = read_known_graphs(KNOWN_GRAPHS)
+    except ValueError as fault:
+        sys.exit(f"compare-gegl: {fault}")
     lines, comparison = list(chosen_lines(others)) if others or not options.names else [], Comparison(options)
     if "parameters" in options.names or not options.names:
         for finding in compare_parameters(comparison.gegl, comparison.kiln.ops):
@@ -113,7 +121,7 @@ def main() -> int:
         for line in lines:
             comparison.run_line(line)
         for graph in graphs:
-            comparison.run_graph(graph)
+            comparison.run_graph(graph, known_graphs.get(graph.name))
     counts = comparison.counts
     if counts["lacks"]:
         print(f"{counts['lacks']} graphs need something that kiln does not have.")

@@ -1,4 +1,4 @@
-"""Reads the files of cases."""
+"""Reads the files of cases, and the list of graph files that are known to differ."""
 
 import re
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from .inputs import INPUTS
 class KnownDifference:
     inputs: tuple[str, ...]
     levels: float
+    # The greatest share of the pixels that may differ.
+    share: float
     bounds: bool
     reason: str
 
@@ -38,13 +40,14 @@ def expanded(text: str) -> Iterator[str]:
 
 
 def read_difference(text: str) -> KnownDifference:
-    """From `grey translucent 12 bounds: the reason`, or from the reason alone."""
-    limit = "|".join([*INPUTS, "bounds", r"[\d.]+"])
+    """From `grey translucent 12 3% bounds: the reason`, or from the reason alone."""
+    limit = "|".join([*INPUTS, "bounds", r"[\d.]+%?"])
     found = re.fullmatch(rf"((?:(?:{limit})\s*)+):(.*)", text)
     limits, reason = (found[1].split(), found[2].strip()) if found else ([], text)
     numbers = [float(word) for word in limits if re.fullmatch(r"[\d.]+", word)]
+    shares = [float(word[:-1]) / 100 for word in limits if word.endswith("%")]
     inputs = tuple(word for word in limits if word in INPUTS)
-    return KnownDifference(inputs, min(numbers, default=inf), "bounds" in limits, reason)
+    return KnownDifference(inputs, min(numbers, default=inf), min(shares, default=1), "bounds" in limits, reason)
 
 
 def read_lines(file: Path) -> Iterator[Line]:
@@ -54,3 +57,13 @@ def read_lines(file: Path) -> Iterator[Line]:
             pairs = [[graph.strip() for graph in text.split(" == ")] for text in expanded(graphs)]
             known = read_difference(difference.strip()) if difference.strip() else None
             yield Line(f"{file.name}:{number}", [(pair[0], pair[-1]) for pair in pairs], known)
+
+
+def read_known_graphs(file: Path) -> dict[str, KnownDifference]:
+    """By the name of the graph's file. Each line is that name and a difference, which must have a limit in levels."""
+    known = {}
+    for line in read_lines(file):
+        if line.known is None or line.known.levels == inf:
+            raise ValueError(f"{line.place} needs a limit in levels and a reason, as in 'blur.xml ! 12: the reason'")
+        known.update({name: line.known for name, _ in line.variants})
+    return known

@@ -11,6 +11,8 @@ from .inputs import Pixels
 class Distance(NamedTuple):
     same_bounds: bool
     levels: float
+    # The share of the pixels that are more than one level apart.
+    share: float
     description: str
 
 
@@ -40,9 +42,10 @@ def distance(ours: Result, theirs: Result) -> Distance:
     # What both would save as clear has no colour to see.
     apart[np.maximum(a[..., 3], b[..., 3]) < 0.5, :3] = 0
     worst = apart.max(axis=2)
+    share = float(np.mean(worst > 1)) if worst.size else 0
     facts = [] if ours.bounds == theirs.bounds else [f"bounds {ours.bounds} against {theirs.bounds}"]
     if worst.max(initial=0) > 1:
         y, x = np.unravel_index(worst.argmax(), worst.shape)
         facts.append(f"{worst.max():.1f} levels at {both.x + x},{both.y + y}: {a[y, x].round().astype(int)} against "
-                     f"{b[y, x].round().astype(int)}; {np.mean(worst > 1):.1%} of the pixels differ")
-    return Distance(ours.bounds == theirs.bounds, float(worst.max(initial=0)), "; ".join(facts))
+                     f"{b[y, x].round().astype(int)}; {share:.1%} of the pixels differ")
+    return Distance(ours.bounds == theirs.bounds, float(worst.max(initial=0)), share, "; ".join(facts))
