@@ -56,6 +56,24 @@ TEST_CASE("edge-neon gives GEGL's pixels where a line darkens, and keeps alpha",
   CHECK(values(filtered(cpu(), row_of(grey_alpha, {0.5, 0.25}), "edge-neon")) == std::vector<float>{0, 0.25});
 }
 
+TEST_CASE("edge-neon has Deriche's weights at a large radius, and a NaN spoils only its own pixel", "[artistic]") {
+  constexpr double radius = 400, step = 0.001;
+  std::vector<float> samples(300, 0);
+  samples.front() = step;
+  samples[200] = NAN;
+  const Image lines = filtered(cpu(), row_of(encoded_grey, samples), "edge-neon", {{"radius", radius}});
+  // The first pixel is repeated for ever, so each other one gets the tail of the published curve.
+  const auto tail_from = [&, std_dev = (radius + 1) / std::sqrt(2 * std::log(255))](int first) {
+    double sum = 0;
+    for (double z = first / std_dev; z < 14; z += 1 / std_dev) {
+      sum += (0.6472 * std::cos(0.6719 * z) + 4.531 * std::sin(0.6719 * z)) * std::exp(-1.527 * z) -
+             (0.6494 * std::cos(2.072 * z) + 0.9557 * std::sin(2.072 * z)) * std::exp(-1.516 * z);
+    }
+    return sum;
+  };
+  for (const int x : {1, 100, 299}) CHECK(sample(lines, x, 0, 0, 0) == Approx(step * tail_from(x)).margin(2e-6));
+}
+
 TEST_CASE("oilify weights each sample by a power of its bin's count", "[artistic]") {
   // Worked by hand. With the edge repeated, the middle pixel's disc holds it three times, and each neighbour once.
   const Image row = row_of(grey, {0.1f, 0.5f, 0.8f});
