@@ -29,21 +29,28 @@ struct Deinterlace {
        .doc = "How far the mean reaches on each side."}};
   // clang-format on
 
+  /// It weights by alpha itself, so that the lines that are kept pass unchanged. Data has no alpha.
   template <class F>
-  static F channel(Window<F> in, Position<F> at, Fields<F> fields) {
+  static Rgba<F> pixel(Window<Rgba<F>> in, Position<F> at, Fields<F> fields, F has_alpha) {
     const F line = at.x * fields.dx + at.y * fields.dy;
-    F sum = 0, total = 0;
+    Rgba<F> sum{};
+    F total = 0;
     for (const Index<F> i : range(fields.kept_lines)) {
-      const Index<F> distance = 2 * i + 1;
       // A kept line also stands in for the replaced one beyond it.
       const F weight = min(fields.size - 2 * i, 2);
-      for (const Index<F>& step : {-distance, distance}) {
+      const auto add = [&](const Index<F>& step) {
+        const Rgba<F> c = in(step * fields.dx, step * fields.dy);
+        const F opacity = where(has_alpha > 0, c.a, 1);
         const auto is_inside = line + step >= fields.first && line + step <= fields.last;
-        sum += where(is_inside, in(step * fields.dx, step * fields.dy) * weight, 0);
+        sum += where(is_inside, map_rgb(c, [&](const F& colour) { return colour * opacity; }) * weight, 0);
         total += where(is_inside, weight, 0);
-      }
+      };
+      add(-2 * i - 1);
+      add(2 * i + 1);
     }
-    return where(mod(line - fields.replaced, 2) == 0 && total > 0, sum / total, in(0, 0));
+    const F colour_total = where(has_alpha > 0, sum.a, total), share = where(colour_total == 0, 0, 1 / colour_total);
+    const Rgba<F> mean{sum.r * share, sum.g * share, sum.b * share, sum.a / total};
+    return where(fract((line - fields.replaced) * 0.5f) == 0 && total > 0, mean, in(0, 0));
   }
 
   static Wire expand(Expansion& node) {
@@ -60,8 +67,9 @@ struct Deinterlace {
                                   .replaced = ((bounds.bounded() ? lines.start : 0) + params.choice<int>("keep")) & 1,
                                   .size = size,
                                   .kept_lines = divide_up(size, 2)};
-    const Reading reading = working_reading(node.input(), Light::linear, Alpha::premultiplied, Edge::clamp);
-    return add_stencil(node, stencil_of<Deinterlace>(), {{reading}, reading.format, constants_of(fields)});
+    const Reading reading = working_reading(node.input(), Light::linear, Alpha::straight, Edge::clamp);
+    return add_stencil(node, stencil_of<Deinterlace>(),
+                       {{reading}, reading.format, constants_of(fields, reading.format.has_alpha())});
   }
 };
 

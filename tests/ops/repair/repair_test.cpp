@@ -34,8 +34,17 @@ TEST_CASE("deinterlace rebuilds one field from the other alone", "[repair]") {
   };
   CHECK(rebuilt("odd", 1) == std::vector<float>{8, 5, 2, 3, 4, 10, 16, 16});
   CHECK(rebuilt("even", 1) == std::vector<float>{100, 100, 150, 200, 250, 300, 350, 400});
-  CHECK(rebuilt("odd", 3).at(3) == (8 + 2 * 2 + 2 * 4 + 16) / 6);
+  CHECK(rebuilt("odd", 3).at(3) == Approx((8 + 2 * 2 + 2 * 4 + 16) / 6.0));
   CHECK(rebuilt("odd", 0) == lines);
+}
+
+TEST_CASE("deinterlace weights colours by alpha", "[repair]") {
+  const std::vector<float> rows{1, 0.75, 9, 1, 0, 0.25};
+  const Image comb =
+      make_image({0, 0, 0, 1, 3, 1}, grey_alpha,
+                 [&](std::int64_t, std::int64_t y, std::int64_t, int channel) { return rows.at(2 * y + channel); });
+  CHECK(values(filtered(cpu(), comb, "deinterlace", {{"keep", "odd"}})) ==
+        std::vector<float>{1, 0.75, 0.75, 0.5, 0, 0.25});
 }
 
 }  // namespace kiln::test
