@@ -80,6 +80,7 @@ Wire add_ramp_width(Expansion& node, const std::vector<Reading>& blurs, const Ra
 struct Cartoon {
   static constexpr OpInfo info{.name = "cartoon",
                                .summary = "Draws black outlines where the picture is darker than its surroundings.",
+                               .tolerance = 1e-3,  // a narrow ramp magnifies the blurs' rounding errors
                                .discontinuous = true};
   // clang-format off
   static constexpr Param params[]{
@@ -93,8 +94,8 @@ struct Cartoon {
   /// It replaces the luma of BT.601, and keeps the colour differences.
   template <class F>
   static Rgba<F> pixel(Rgba<F> in, Rgba<F> detail, Rgba<F> surroundings, F ramp_width) {
-    const F darkness = 1 - ratio_of(detail.r, surroundings.r);
-    const F luma = max(detail.r, 0) * where(darkness > ratio_noise, max(1 - darkness / ramp_width, 0), 1);
+    const F darkness = (1 - ratio_noise) - ratio_of(detail.r, surroundings.r);
+    const F luma = max(detail.r, 0) * where(darkness > 0, max(1 - darkness / ramp_width, 0), 1);
     const F change = where(surroundings.r == 0, 0, luma) - (0.299f * in.r + 0.587f * in.g + 0.114f * in.b);
     return map_rgb(in, [&](const F& c) { return c + change; });
   }
@@ -113,6 +114,7 @@ struct Cartoon {
 struct Photocopy {
   static constexpr OpInfo info{.name = "photocopy",
                                .summary = "Gives dark toner on opaque white paper, as a copier would.",
+                               .tolerance = 1e-3,  // a narrow ramp magnifies the blurs' rounding errors
                                .discontinuous = true};
   // clang-format off
   static constexpr Param params[]{
