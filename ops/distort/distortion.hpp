@@ -60,15 +60,4 @@ inline std::array<double, 2> remap_origin(const Region& bounds) {
   return {along(bounds.x, bounds.right()), along(bounds.y, bounds.bottom())};
 }
 
-/// With a margin on each side, as far as pixels go.
-inline Region with_margins(const Region& bounds, std::int64_t across, std::int64_t down) {
-  return intersection(bounds.grown(across, down), Region::everywhere());
-}
-
-/// Rises from 0 to `height` with a slope of 1, falls again, and so on in both directions.
-template <class F>
-F zigzag(const F& x, const std::type_identity_t<F>& height) {
-  return height - abs(mod(x, 2 * height) - height);
-}
-
 }  // namespace kiln::distort

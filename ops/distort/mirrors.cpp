@@ -5,6 +5,12 @@
 namespace kiln::distort {
 namespace {
 
+/// Rises from 0 to `height` with a slope of 1, falls again, and so on in both directions.
+template <class F>
+F zigzag(const F& x, const std::type_identity_t<F>& height) {
+  return height - abs(mod(x, 2 * height) - height);
+}
+
 struct Mirrors {
   static constexpr OpInfo info{.name = "mirrors",
                                .summary = "Repeats a wedge of the picture around a point, as a kaleidoscope does."};

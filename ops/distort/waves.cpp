@@ -16,7 +16,7 @@ constexpr Param phase_param{.name = "phi", .initial = 0, .min = -1, .max = 1, .e
 
 Region bounds_for_waves(const Expansion& node) {
   const auto margin = static_cast<std::int64_t>(node.params().number("amplitude"));
-  return with_margins(node.input().bounds(), margin, margin);
+  return intersection(node.input().bounds().grown(margin, margin), Region::everywhere());
 }
 
 struct Ripple {
