@@ -1,34 +1,24 @@
+#include "ops/noise/lattice.hpp"
+
 #include <kiln/engine/point_op.hpp>
 
 #include <numbers>
 
-namespace kiln {
+namespace kiln::lattice {
 namespace {
 
 struct SimplexNoise {
   static constexpr OpInfo info{.name = "simplex-noise",
                                .summary = "Smooth grey noise without end, with values from about -1 to 1.",
                                .input = Pad::absent};
-  // clang-format off
-  static constexpr Param params[]{
-      {.name = "scale", .initial = 1, .min = 0, .max = 20, .example = 3, .doc = "How fine it is. At 1 a cell is 50 pixels across."},
-      {.name = "iterations", .type = ParamType::integer, .initial = 1, .min = 1, .max = 20, .example = 4,
-       .doc = "The number of layers. Each is twice as fine as the last, and half as strong."},
-      seed_param};
-  // clang-format on
+  static constexpr Param params[]{scale_param, iterations_param, seed_param};
 
-  /// The random gradient at a point of the lattice, by three rounds of the hash Philox 2x32.
+  /// The random gradient at a point of the lattice.
   template <class F>
   static Position<F> gradient_at(const Int<F>& i, const Int<F>& j, const Uint<F>& seed) {
-    constexpr std::uint32_t multiplier = 0xcd9e8d57, key_step = 0x9e3779b9;
-    Uint<F> a{i}, b{j};
-    for (std::uint32_t round = 0; round < 3; ++round) {
-      const Uint<F> mixed = mul_high(a, multiplier) ^ b ^ (seed + key_step * round);
-      b = a * multiplier;
-      a = mixed;
-    }
     const auto centred = [](const Uint<F>& bits) { return to_float(Int<F>{bits ^ 0x80000000}) * 0x1p-31f; };
-    return {centred(a), centred(b)};
+    const Hash<F> hash = hash_of<F>(i, j, seed);
+    return {centred(hash.first), centred(hash.second)};
   }
 
   /// One layer, as the sum of what the three corners of a triangle of the lattice give.
@@ -48,32 +38,21 @@ struct SimplexNoise {
     return 70 * (corner(0, 0) + corner(is_upper, 1 - is_upper) + corner(1, 1));
   }
 
-  /// The seed comes in two halves, because a float cannot hold 32 bits.
   template <class F>
-  static F channel(Position<F> at, F cells_per_pixel, Index<F> layers, Index<F> seed_high, Index<F> seed_low) {
-    const Uint<F> high = seed_high, seed = high << 16 | seed_low;
-    F sum = 0, frequency = cells_per_pixel, strength = 1;
-    for ([[maybe_unused]] const Index<F> i : range(layers)) {
-      sum += layer(at.x * frequency, at.y * frequency, seed) * strength;
-      frequency *= 2;
-      strength *= 0.5f;
-    }
-    return sum;
+  static F channel(Position<F> at, F cells_per_pixel, Index<F> octaves, Seed<F> seed) {
+    return sum_of_octaves<F>(octaves, [&](const Octave<F>& octave) {
+      const F frequency = cells_per_pixel * octave.fineness;
+      return layer(at.x * frequency, at.y * frequency, seed.bits());
+    });
   }
 
-  static Wire expand(Expansion& node) {
-    constexpr double cell_pixels = 50;
+  static std::vector<float> prepare(const Expansion& node) {
     const Params& params = node.params();
-    const std::uint32_t seed = seed_of(params);
-    const Format grey{.colours = 1};
-    return node.add_point(formula_of<SimplexNoise>(),
-                          {.format = grey,
-                           .constants = constants_of(params.number("scale") / cell_pixels, params.integer("iterations"),
-                                                     seed >> 16U, seed & 0xffffU)});
+    return constants_of(params.number("scale") / cell_pixels, params.integer("iterations"), seed_constant(params));
   }
 };
 
-const RegisterOp<SimplexNoise> simplex_noise;
+const RegisterPointOp<SimplexNoise> simplex_noise;
 
 }  // namespace
-}  // namespace kiln
+}  // namespace kiln::lattice
