@@ -26,7 +26,7 @@ std::optional<Node> open_start_of(const Node& result) {
   return std::ranges::count(with_all_inputs({result}), first) > 0 ? std::optional{first} : std::nullopt;
 }
 
-std::pair<Node, Node> with_input_file(const Node& result, const std::filesystem::path& file) {
+std::pair<Node, Node> with_input_file(const Node& result, const std::filesystem::path& file, bool is_chain) {
   const std::optional<Node> named = result.graph().find("input");
   const Node old = named ? *named : open_start_of(result).value_or(start_of_main_chain(result));
   if (is_loader(old)) {
@@ -36,10 +36,12 @@ std::pair<Node, Node> with_input_file(const Node& result, const std::filesystem:
     old.set({"path", file});
     return {result, old};
   }
-  if (!named && main_input_of(old) == Pad::absent) {
+  const bool starts_with_source = !named && main_input_of(old) == Pad::absent;
+  if (starts_with_source && !is_chain) {
     throw Error("the graph has no input to replace: end its main chain with a load node, or give one id=\"input\"");
   }
   const Node loader = result.graph().add("load", {{"path", file}, {"id", "input"}});
+  if (starts_with_source) return {result, loader};
   // A chain that starts with an id has a `nop` there, which must stay so that the id can be referred to.
   if (!named || (old.op() == "nop" && !old.input())) {
     old.set({"input", loader});

@@ -55,7 +55,7 @@ Node with_picture(const Node& read, const std::filesystem::path& file, const Cal
     if (!call.operands.empty() && open_start_of(read)) throw Error(missing_image(file));
     return read;
   }
-  const auto [result, loader] = with_input_file(read, call.image);
+  const auto [result, loader] = with_input_file(read, call.image, canonical_name(file.extension().string()) == ".gegl");
   if (picture == Picture::from_file) return result;
   const Node stand_in = read.graph().add("color").then("crop", {{"width", stand_in_side}, {"height", stand_in_side}});
   read_instead(loader, stand_in);

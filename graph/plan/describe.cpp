@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 namespace kiln {
@@ -94,6 +95,7 @@ public:
 
   void add(std::size_t index) {
     const DagNode& node = dag_.nodes[index];
+    if (description_.nodes.contains(index)) return;
     if (node.pixels) return add_source(node, index);
     const std::string settings = settings_of(node) + (reads_unabsorbable_node(node) ? " unfused" : "");
     std::string identity = fmt::format("{} {}", static_cast<int>(node.pin), settings);
@@ -113,11 +115,18 @@ private:
     return index ? &description_.nodes.at(*index) : nullptr;
   }
 
-  /// See `NodeScope::input_bounds`.
-  Region input_bounds() const {
+  /// See `NodeScope::frame`. The input is described now if nothing has read it, as in a chain that starts with a
+  /// source.
+  Region frame_for(const DagNode& node) {
+    const DescribedNode* image = described(node.input());
     const auto named = dag_.ids.find("input");
-    const auto found = named != dag_.ids.end() ? description_.nodes.find(named->second) : description_.nodes.end();
-    return found != description_.nodes.end() ? found->second.result.bounds() : Region{};
+    if (!is_save(node) || image == nullptr || named == dag_.ids.end()) return {};
+    if (intersection(image->result.bounds(), context_.region).bounded()) return {};
+    const std::vector<std::size_t> order = evaluation_order(dag_, std::array{named->second});
+    // An input that comes after a save node might wait for this one.
+    if (std::ranges::any_of(order, [&](std::size_t index) { return is_save(dag_.nodes[index]); })) return {};
+    for (const std::size_t index : order) add(index);
+    return described(named->second)->result.bounds();
   }
 
   void add_source(const DagNode& node, std::size_t index) {
@@ -128,6 +137,7 @@ private:
   }
 
   DescribedNode expand(const DagNode& node, std::size_t index, const std::string& settings) {
+    const Region frame = frame_for(node);
     const DescribedNode* input = described(node.input());
     StepBuilder builder{description_.steps, index, node.pin, hashed(0, settings)};
     std::uint64_t last_change = 0;
@@ -148,7 +158,7 @@ private:
     const Warn warn = [&node, tell = context_.warn](const std::string& message) {
       tell(node.label() + ": " + message);
     };
-    NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn, input_bounds()};
+    NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn, frame};
     // A save node adds its writers in some renders and not in others, so its steps suit only this one.
     const bool may_reuse = context_.expansions != nullptr && !is_save(node);
     const auto [result, key] =

@@ -189,7 +189,7 @@ private:
 
   /// GIMP cuts a chain's result to the layer, so a chain from there may end without edges. It is cut to its input.
   Region region_to_save(const Wire& image) const {
-    const Region &asked = scope_.context.region, &frame = scope_.input_bounds;
+    const Region &asked = scope_.context.region, &frame = scope_.frame;
     if (intersection(image.bounds(), asked).bounded() || frame.empty() || !frame.bounded()) return asked;
     scope_.warn("the result is unbounded, so it is cut to the input; end the chain with 'crop aux=[ ref=input ]'");
     return intersection(asked, {frame.x, frame.y, image.bounds().z, frame.width, frame.height, image.bounds().depth});

@@ -18,8 +18,8 @@ struct NodeScope {
   Region source_bounds;
   std::uint64_t last_change;
   Warn warn;
-  /// The bounds of the node with the id `input`. They are empty if no such node comes before this one.
-  Region input_bounds;
+  /// For a save node whose image is unbounded, the bounds of the node with the id `input`, if there is one.
+  Region frame;
   /// Whether one of the ops has scanned an image.
   bool has_scanned = false;
 };

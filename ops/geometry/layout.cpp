@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <kiln/engine/op.hpp>
+#include <kiln/engine/sampler.hpp>
 
 #include <cmath>
 
@@ -65,7 +66,7 @@ struct BorderAlign {
       {.name = "vertical-margin", .initial = 0, .unit = "pixels", .example = 2, .doc = "The gap to the top and the bottom."},
       {.name = "snap-integer", .type = ParamType::boolean, .initial = true,
        .doc = "Moves by whole pixels, which keeps the image sharp."},
-      {.name = "sampler", .type = ParamType::choice, .initial = "linear", .choices = "nearest linear cubic nohalo lohalo",
+      {.name = "sampler", .type = ParamType::choice, .initial = "linear", .choices = sampler_choices,
        .doc = "How to read between pixels."},
       {.name = "origin-x", .initial = 0, .example = 5, .doc = "Has no effect, as in GEGL."},
       {.name = "origin-y", .initial = 0, .example = 5, .doc = "Has no effect, as in GEGL."},

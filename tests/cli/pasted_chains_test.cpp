@@ -42,10 +42,12 @@ TEST_CASE("rel in a file refers to the image that it loads, and a file that load
 
 TEST_CASE("a result without edges is cut to the input, with a warning", "[cli]") {
   const WithPictures kiln;
-  kiln.folder.write("style.gegl", "id=in dst-over aux=[ checkerboard ]");
+  kiln.folder.write("style.gegl", GENERATE("id=in dst-over aux=[ checkerboard ]", "checkerboard"));
   CHECK_THAT(kiln("style.gegl wide.tif -o a.png").err, Mentions("warning") && Mentions("cut to the input"));
   CHECK(kiln.size_of("a.png") == "30x20");
   CHECK(kiln("style.gegl wide.tif -o b.png -- crop aux=[ ref=input ]").err.empty());
+  CHECK(kiln("batch style.gegl -o {name}.png tall.tif").status == 0);
+  CHECK(kiln.size_of("tall.png") == "10x40");
   CHECK(kiln("wide.tif -o c.png --roi 0,0,50,5 -- tile").err.empty());
   CHECK(kiln.size_of("c.png") == "50x5");
 }
