@@ -93,4 +93,4 @@ __kernel void add_parts(IMAGES, Sweep sweep, Box mask, __global const Crossing* 
 }
 
 // For a job that no shadow reaches.
-__kernel void clear(IMAGES) { store(JOB.x + get_global_id(0), JOB.y + get_global_id(1), JOB.z + get_global_id(2), 0.0f); }
+__kernel void clear_shadow(IMAGES) { store(JOB.x + get_global_id(0), JOB.y + get_global_id(1), JOB.z + get_global_id(2), 0.0f); }

@@ -22,15 +22,16 @@ AreaLayout Sweep::layout() const {
   // A job first follows the beams through the rows above it, so it should be several times as tall as the shadow.
   constexpr std::int64_t least_side = 256, lengths_of_side = 4;
   const std::int64_t side = std::max(least_side, lengths_of_side * std::min(falloff_.rows(), mask_.bounds().height));
-  // The queues have fewer than two entries for each pixel of the mask.
+  // For each pixel of the mask, a device holds the parts of this many pixels, and fewer than two entries of queues.
+  const std::int64_t growth =
+      std::min(divide_up(bounds_.pixels(), mask_.bounds().pixels()), lengths_of_side * lengths_of_side);
   constexpr std::size_t part_bytes = pixels_of_beam * sizeof(float), entry_bytes = sizeof(Rays) + sizeof(std::int32_t);
   constexpr double work = 400;
   return {.inputs = {{mask_, mask_.format()}},
           .outputs = {{bounds_, mask_.format(), mask_.metadata()}},
           .work = work,
-          .device_scratch_bytes = part_bytes + (falloff_.endless ? 0 : 2 * entry_bytes),
-          .block = {falloff_.endless ? bounds_.width : side, falloff_.endless ? bounds_.height : side, 1},
-          .host_scratch_bytes = part_bytes};
+          .device_scratch_bytes = part_bytes * growth + (falloff_.endless ? 0 : 2 * entry_bytes),
+          .block = {falloff_.endless ? bounds_.width : side, falloff_.endless ? bounds_.height : side, 1}};
 }
 
 Region Sweep::needs(std::size_t /*input*/, const Region& output) const {
@@ -55,7 +56,7 @@ void Sweep::cl_process(ClJob& job) const {
   const Region out = job.region(), in = needs(0, out);
   const Beams beams{slope_, in, out};
   const ClLaunch for_pixels{.source = kernels::long_shadow,
-                            .kernel = beams.count == 0 ? "clear" : "add_parts",
+                            .kernel = beams.count == 0 ? "clear_shadow" : "add_parts",
                             .items = {out.width, out.height, out.depth}};
   if (beams.count == 0) return job.launch(for_pixels);
 

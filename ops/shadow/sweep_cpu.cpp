@@ -112,52 +112,49 @@ private:
 }  // namespace
 
 void Sweep::process(Job& job) const {
-  // Neighbouring beams go down together, so that they share the cache lines of each row.
-  constexpr std::int64_t beams_of_group = 32;
+  // A thread takes a slanting strip of pixels. It follows all the beams that cross the strip, which are a few more, so
+  // that no other thread adds to its pixels.
+  constexpr std::int64_t strip_width = 48, shared_beams = pixels_of_beam - 1,
+                         beams_of_strip = strip_width + shared_beams;
   const ConstFloats& in = job.input();
   const Floats& out = job.output();
   const Region target = out.region;
   const Beams beams{slope_, in.region, target};
-  const auto capacity = static_cast<std::size_t>(queue_capacity(in.region));
-  // Each beam has a place of its own for its part of a pixel, so threads need not take turns.
-  const std::span<float> parts = job.scratch(target.pixels() * pixels_of_beam);
-  std::ranges::fill(parts, 0.0f);
+  const std::int64_t capacity = queue_capacity(in.region);
+  for (std::int64_t y = target.y; y < target.bottom(); ++y) std::fill_n(out.row(y), target.width, 0.0f);
 
-  parallel_for(divide_up(beams.count, beams_of_group), [&](std::size_t index) {
-    const auto first = static_cast<std::int64_t>(index) * beams_of_group;
-    const std::int64_t count = std::min(beams_of_group, beams.count - first);
+  parallel_for(divide_up(beams.count + shared_beams, strip_width), [&](std::size_t strip) {
+    const std::int64_t first = static_cast<std::int64_t>(strip) * strip_width - shared_beams;
+    const std::int64_t count = std::min(beams_of_strip, beams.count - first);
     const auto casters = std::make_unique_for_overwrite<Caster[]>(count * capacity);
-    std::array<Beam, beams_of_group> group;
-    for (std::int64_t i = 0; i < count; ++i) group[i] = Beam{{&casters[i * capacity], capacity}};
+    std::array<Beam, beams_of_strip> group;
+    for (std::int64_t i = 0; i < count; ++i) group[i] = Beam{std::span<Caster>(&casters[i * capacity], capacity)};
     CancellationCheck check;
     vectorised(job.simd(), [&]<class F>() {
       for (const Crossing& row : beams.rows) {
         const std::int64_t left = row.x + first;
         if (left >= target.right()) break;
-        if (left + count + pixels_of_beam <= std::min(in.region.x, target.x)) continue;
+        if (left + count + shared_beams <= std::min(in.region.x, target.x)) continue;
         const MaskRow mask{in, row.y};
-        const bool is_output = row.y >= target.y;
+        const std::int64_t start = std::max(left + shared_beams, target.x),
+                           end = std::min(left + beams_of_strip, target.right());
+        float* const sums = row.y >= target.y ? out.row(row.y) : nullptr;
         for (std::int64_t x = left; x < left + count; ++x) {
           const Crossed crossed{mask[x], mask[x + 1], mask[x + 2]};
           if (group[x - left].is_unshaded() && crossed == Crossed{}) continue;
-          group[x - left].cross<F>(row, crossed, falloff_, is_output, [&](int pixel, float part) {
-            const std::int64_t column = x + pixel - target.x;
-            if (column < 0 || column >= target.width) return;
-            parts[((row.y - target.y) * target.width + column) * pixels_of_beam + pixel] = part;
+          group[x - left].cross<F>(row, crossed, falloff_, sums != nullptr, [&](int pixel, float part) {
+            if (x + pixel >= start && x + pixel < end) sums[x + pixel - target.x] += part;
           });
         }
-        check.after(count * static_cast<std::int64_t>(capacity));
+        check.after(count * capacity);
       }
     });
   });
 
-  const float* part = parts.data();
   for (std::int64_t y = target.y; y < target.bottom(); ++y) {
     const MaskRow mask{in, y};
     float* to = out.row(y);
-    for (std::int64_t x = target.x; x < target.right(); ++x, part += pixels_of_beam) {
-      *to++ = std::max(mask[x], part[0] + part[1] + part[2]);
-    }
+    for (std::int64_t x = target.x; x < target.right(); ++x, ++to) *to = std::max(mask[x], *to);
   }
 }
 
