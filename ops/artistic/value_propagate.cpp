@@ -133,7 +133,7 @@ struct ValuePropagate {
     const int brightness = sign_of(Mode::white, Mode::black), opacity = sign_of(Mode::opaque, Mode::transparent);
     const Colour colour = params.colour("color");
     const bool paints = mode == Mode::colour_peak;
-    if ((paints || mode == Mode::colour) && !colour.is_grey()) format.colours = 3;
+    format = colour::coloured_if((paints || mode == Mode::colour) && !colour.is_grey(), format);
 
     const double rate = params.number("rate"), colour_rate = params.boolean("value") ? rate : 0;
     const Propagation<Constant> propagation{

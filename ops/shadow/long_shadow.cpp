@@ -148,7 +148,7 @@ struct LongShadow {
     const Wire shadow = shadow_of(node, {input, format});
 
     const Colour colour = node.params().colour("color");
-    if (!colour.is_grey()) format.colours = 3;
+    format = colour::coloured_if(!colour.is_grey(), format);
     const auto composition = node.params().choice<Composition>("composition");
     return node.add_point(formula_of<LongShadow>(),
                           {{{input, format}, {shadow, shadow.format()}},
