@@ -34,12 +34,11 @@ FloatInterval monotonic(const Function& function, const FloatInterval& x, float 
 /// For a function that only rises or only falls in each argument. With an infinite argument it may be NaN.
 template <class Function>
 FloatInterval from_corners(const Function& function, const FloatInterval& a, const FloatInterval& b) {
-  FloatInterval all = function(a.low, b.low);
-  for (const float corner : {function(a.low, b.high), function(a.high, b.low), function(a.high, b.high)}) {
-    all = either(all, FloatInterval{corner});
-  }
-  all.may_be_nan |= a.may_be_nan || b.may_be_nan || !is_finite(a) || !is_finite(b);
-  return all;
+  const float p = function(a.low, b.low), q = function(a.low, b.high);
+  const float r = function(a.high, b.low), s = function(a.high, b.high);
+  if (std::isunordered(p, q) || std::isunordered(r, s)) return FloatInterval::unknown();
+  return {std::min(std::min(p, q), std::min(r, s)), std::max(std::max(p, q), std::max(r, s)),
+          a.may_be_nan || b.may_be_nan || !is_finite(a) || !is_finite(b)};
 }
 
 /// Of the cosine of x less `lag`.

@@ -295,9 +295,9 @@ private:
   /// of two, on one grid. The cells of a smaller part then lie within those of a larger, and so does the answer.
   Sources::Box sources_of(const Region& output) const {
     constexpr std::uint64_t shortest_side = 16;
-    // A formula that takes many samples is slow on intervals too.
-    constexpr std::int64_t many_samples = 8;
-    const std::int64_t most_cells = samples_ > many_samples ? 2 : how_.volumetric ? 4 : 8;
+    const std::int64_t most_cells = how_.volumetric ? 4 : 8;
+    // A formula that takes more samples than this is slow on intervals too, so the part stays whole.
+    constexpr std::int64_t few_samples = 8;
     // The samples of a grid are spread by the difference between the sources of two neighbours.
     const std::int64_t margin = how_.averages_grid() ? 1 : 0;
     const auto with_grid = [&](const FloatInterval& place) {
@@ -308,7 +308,7 @@ private:
           std::bit_ceil(std::max<std::uint64_t>(divide_up(axis.length, most_cells), shortest_side)));
       std::vector<FloatInterval> cells;
       for (std::int64_t first = axis.start, end = 0; first < axis.end(); first = end) {
-        end = std::min((first & -side) + side, axis.end());
+        end = samples_ > few_samples ? axis.end() : std::min((first & -side) + side, axis.end());
         cells.emplace_back(static_cast<float>(first - margin), static_cast<float>(end - 1 + margin));
       }
       return cells;
