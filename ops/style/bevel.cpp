@@ -71,7 +71,12 @@ struct Bevel {
     const Wire light = node.add("opacity", {light_on(node, heights, depth)}, {{"value", strength}});
     const Wire lit = node.add("src-in", {shapes, blended(node, params.text("blendmode"), shapes, light)});
     const Wire smooth = node.add("bilateral-filter", {lit}, {{"blur-radius", 4}, {"edge-preservation", 6}});
-    return node.add("src-atop", {lit, node.add("mean-curvature-blur", {smooth}, {{"iterations", 1}})});
+    // The last blur jumps where a slope is exactly 0, as on a symmetric peak. Half floats keep rounding errors from
+    // deciding that.
+    Format halves = smooth.format();
+    halves.type = SampleType::f16;
+    const Wire rounded = node.add_copy(smooth, halves, smooth.bounds());
+    return node.add("src-atop", {lit, node.add("mean-curvature-blur", {rounded}, {{"iterations", 1}})});
   }
 
   static Wire bump(Expansion& node, const Wire& shapes) {
