@@ -61,7 +61,7 @@ struct Quantise {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in, Rgba<F> offsets, Levels<F> red, Levels<F> green, Levels<F> blue, Levels<F> alpha) {
     const auto reduced = [](const F& value, const F& offset, const Levels<F>& levels) {
-      // Nothing here is negative or large, so the way through integers rounds down, and is quicker than `floor`.
+      // Nothing here is negative or large, so converting to an integer rounds down. That is quicker than `floor`.
       const auto whole = [](const F& number) { return to_float(to_int_in_range(number)); };
       const F sample = whole(where(value > 0, min(value, 1), 0) * white_sample + 0.5f);
       const F moved = clamp(sample + offset * (2 * half_range / levels.steps), 0, white_sample);

@@ -1,6 +1,7 @@
 #include "ops/halftone/error_diffusion.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace kiln::halftone {
@@ -19,7 +20,7 @@ public:
   /// Returns the next pixel's result. `from_above` is the error that the row above left for it, and `behind` gets all
   /// that is left for the pixel below the previous one.
   float next(float value, double from_above, double& behind) {
-    const int sample = value > 0 ? static_cast<int>(std::min(value, 1.0f) * white_sample + 0.5f) : 0;
+    const auto sample = static_cast<double>(std::lrint(value > 0 ? std::min(value, 1.0f) * white_sample : 0));
     const double wanted = (sample + from_above) + error_ * to_next;
     const int raised = static_cast<int>(std::clamp(wanted + half_step_, half_step_, white_sample + half_step_));
     const auto level = static_cast<float>(static_cast<int>(static_cast<float>(raised) / levels_.step));

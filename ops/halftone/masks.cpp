@@ -43,7 +43,7 @@ public:
       bool raises_least = row == y;
       for (int i = 0; i < span; ++i) {
         std::int32_t& pixel = crowding_[row][wrapped(x + i - reach)];
-        raises_least |= pixel == least_in_row_[row];
+        if (pixel == least_in_row_[row]) raises_least = true;
         pixel += kernel_[j][i];
       }
       if (raises_least) update_least(row);
@@ -70,7 +70,7 @@ DitherMask bayer_mask() {
   for (int index = 0; index < count; ++index) {
     int rank = 0;
     for (int bit = 0; bit < bits; ++bit) {
-      const int x = index >> bit & 1, y = index / side >> bit & 1;
+      const int x = (index >> bit) & 1, y = (index >> (bits + bit)) & 1;
       rank = 4 * rank + 2 * (x ^ y) + x;
     }
     constexpr int middle_rank = count / 2 - 1;

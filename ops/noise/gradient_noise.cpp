@@ -158,9 +158,9 @@ struct PerlinLattice {
       twister.draw();  // GEGL has a table for one dimension too.
       const std::array plane{component(), component()};
       flat.at(entry) = {packed_direction(plane[0], plane[1]), 1, 0};
-      std::array<double, 3>& gradient = solid.at(entry) = {component(), component(), component()};
-      const double length = std::hypot(gradient[0], gradient[1], gradient[2]);
-      for (double& along_axis : gradient) along_axis /= length;
+      const std::array space{component(), component(), component()};
+      const double length = std::hypot(space[0], space[1], space[2]);
+      solid.at(entry) = {space[0] / length, space[1] / length, space[2] / length};
     }
     std::iota(order.begin(), order.end(), 0);
     for (int entry = size - 1; entry > 0; --entry) std::swap(order.at(entry), order.at(twister.index(size)));
