@@ -17,6 +17,7 @@ F samples_along(const F& steps, int most) {
   return min(min(wanted, thinned_from) + floor(sqrt(max(wanted - thinned_from, 0))), static_cast<float>(most));
 }
 
+/// Only the part of an arc that lies in the picture counts.
 struct AlongArc {
   template <class F>
   static Rgba<F> pixel(Texture<F> in, Position<F> to, Frame<F> frame, Position<F> centre, F arc) {
@@ -24,17 +25,20 @@ struct AlongArc {
     constexpr float steps_per_pixel = 1.41f;
     const Position<F> offset = to - centre;
     const F count = samples_along(steps_per_pixel * arc * length(offset), most);
+    const auto is_inside = [&](const Position<F>& at) {
+      return at.x >= 0 && at.y >= 0 && at.x < frame.size.x && at.y < frame.size.y;
+    };
     Rgba<F> sum{};
     F counted = 0;
     for (const F i : varying_range(count, most)) {
       const F angle = arc * (0.5f - min(i / count, 1));
       // Rounding must not push a pixel on the border out of the picture.
       const Position<F> at = where(angle == 0, to, centre + rotated(offset, angle));
-      const auto counts = i < count && at.x >= 0 && at.y >= 0 && at.x < frame.size.x && at.y < frame.size.y;
+      const auto counts = i < count && is_inside(at);
       sum = where(counts, sum + in(at), sum);
       counted = where(counts, counted + 1, counted);
     }
-    return where(counted > 0, sum * (1 / counted), in(to));
+    return where(counted > 0, sum * (1 / counted), where(is_inside(to), in(to), 0));
   }
 };
 
@@ -68,15 +72,17 @@ struct BlurCentre {
   double farthest_x, farthest_y;
 };
 
-/// As in GEGL, the bounds grow by one pixel more than the margins.
-Wire add_blur(Expansion& node, const RemapFormula& formula, const BlurCentre& centre, double amount, double margin_x,
-              double margin_y) {
+/// As in GEGL, the bounds grow by one pixel more than the margins, and colour gains alpha for them.
+Wire add_blur(Expansion& node, const RemapFormula& formula, Edge edge, const BlurCentre& centre, double amount,
+              double margin_x, double margin_y) {
   const Wire& input = node.input();
   if (input.bounds().empty()) return input;
+  Reading image = working_reading(input, Light::linear, Alpha::premultiplied, Edge::none);
+  image.edge = edge;
   const auto whole = [](double margin) { return static_cast<std::int64_t>(std::fmin(margin, 2 * Region::limit)) + 1; };
   return add_remap(
       node, formula,
-      {.image = working_reading(input, Light::linear, Alpha::premultiplied, Edge::none),
+      {.image = image,
        .constants = constants_of(Position<Constant>{centre.x, centre.y}, amount),
        .bounds = intersection(input.bounds().grown(whole(margin_x), whole(margin_y)), Region::everywhere())});
 }
@@ -95,7 +101,7 @@ struct MotionBlurCircular {
   static Wire expand(Expansion& node) {
     const BlurCentre centre{node};
     const double arc = radians(node.params().number("angle")), swing = std::sin(std::min(arc, std::numbers::pi) / 2);
-    return add_blur(node, remap_of<AlongArc>(), centre, arc, std::ceil(centre.farthest_y * swing),
+    return add_blur(node, remap_of<AlongArc>(), Edge::clamp, centre, arc, std::ceil(centre.farthest_y * swing),
                     std::ceil(centre.farthest_x * swing));
   }
 };
@@ -115,8 +121,8 @@ struct MotionBlurZoom {
   static Wire expand(Expansion& node) {
     const BlurCentre centre{node};
     const double factor = node.params().number("factor");
-    return add_blur(node, remap_of<AlongRay>(), centre, factor, std::floor(centre.farthest_x * std::abs(factor)),
-                    std::floor(centre.farthest_y * std::abs(factor)));
+    return add_blur(node, remap_of<AlongRay>(), Edge::none, centre, factor,
+                    std::floor(centre.farthest_x * std::abs(factor)), std::floor(centre.farthest_y * std::abs(factor)));
   }
 };
 
