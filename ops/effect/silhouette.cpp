@@ -1,9 +1,10 @@
 #include "ops/effect/silhouette.hpp"
 
+#include "ops/colour/models.hpp"
+
 #include <kiln/engine/point_op.hpp>
 
 #include <cmath>
-#include <utility>
 
 namespace kiln::effect {
 namespace {
@@ -47,9 +48,8 @@ Wire softened_and_moved(Expansion& node, const Wire& silhouette, double std_dev,
 }
 
 Wire painted(Expansion& node, const Wire& silhouette, const Colour& colour, double opacity, const Wire& model) {
-  Format format = working_reading(model, Light::linear, Alpha::straight, Edge::none).format;
-  // A grey profile cannot describe colours.
-  if (!colour.is_grey() && std::exchange(format.colours, 3) == 1) format.space = nullptr;
+  const Format format =
+      colour::coloured_if(!colour.is_grey(), working_reading(model, Light::linear, Alpha::straight, Edge::none).format);
   const PointLayout layout{
       {{silhouette, silhouette.format()}}, format, constants_of(colour_constant(colour, format), opacity)};
   return node.add_point(formula_of<Paint>(), layout).with_metadata(model.metadata());

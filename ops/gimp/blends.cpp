@@ -5,6 +5,7 @@
 #include "ops/gimp/blends.hpp"
 
 #include "ops/colour/models.hpp"
+#include "ops/gimp/luminance.hpp"
 
 namespace kiln::gimp {
 namespace {
@@ -130,8 +131,7 @@ struct ByLuminance {
 
   template <class F>
   static Rgba<F> pixel(Rgba<F> below, Rgba<F> above, F mode, Rgba<F> weights) {
-    const auto luminance = [&](const Rgba<F>& c) { return c.r * weights.r + c.g * weights.g + c.b * weights.b; };
-    const F under = luminance(below), over = luminance(above);
+    const F under = weighted_sum(below, weights), over = weighted_sum(above, weights);
     const auto shows_layer =
         (is(mode, Mode::luma_darken_only) && over < under) || (is(mode, Mode::luma_lighten_only) && over > under);
     return where(shows_layer, above, below) * where(is(mode, Mode::luminance), safe_quotient(over, under), 1);
@@ -187,8 +187,7 @@ Wire add_blend(Expansion& node, Mode mode, const Reading& backdrop, const Readin
   if (mode <= Mode::hsl_color) return add(formula_of<Hexagonal>(), {choice});
   if (is_lch(mode)) return add(formula_of<Lch>(), {choice});
   if (mode == Mode::color_erase) return add(formula_of<ColourErase>(), {});
-  const std::array<float, 9>& to_xyz = format.colour_space().to_xyz;
-  return add(formula_of<ByLuminance>(), {choice, to_xyz[3], to_xyz[4], to_xyz[5], 0});
+  return add(formula_of<ByLuminance>(), constants_of(choice, luminance_weights(format)));
 }
 
 }  // namespace kiln::gimp

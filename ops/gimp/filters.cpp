@@ -1,28 +1,12 @@
 // The point ops that GIMP adds to GEGL's.
 
 #include "ops/colour/models.hpp"
+#include "ops/gimp/luminance.hpp"
 
 #include <kiln/engine/point_op.hpp>
 
 namespace kiln::gimp {
 namespace {
-
-Rgba<Constant> luminance_weights(const Format& format) {
-  const std::array<float, 9>& to_xyz = format.colour_space().to_xyz;
-  return {to_xyz[3], to_xyz[4], to_xyz[5], 0};
-}
-
-template <class F>
-F weighted_sum(const Rgba<F>& in, const Rgba<F>& weights) {
-  return in.r * weights.r + in.g * weights.g + in.b * weights.b;
-}
-
-/// The format in which an op that adds colour reads its input. A grey profile cannot describe colours.
-Format coloured(Format format) {
-  if (format.colours == 1) format.space = nullptr;
-  format.colours = 3;
-  return format;
-}
 
 struct ThresholdAlpha {
   static constexpr OpInfo info{.name = "gimp:threshold-alpha",
@@ -67,8 +51,8 @@ struct SemiFlatten {
 
   static Wire expand(Expansion& node) {
     const Colour background = node.params().colour("color");
-    Format format = colour::colour_input(node, Light::linear);
-    if (!background.is_grey() && format.has_alpha()) format = coloured(format);
+    const bool tints = !background.is_grey() && node.input().format().has_alpha();
+    const Format format = colour::coloured_if(tints, colour::colour_input(node, Light::linear));
     return node.add_point(formula_of<SemiFlatten>(),
                           {{{node.input(), format}}, format, constants_of(colour_constant(background, format))});
   }
@@ -144,7 +128,7 @@ struct Colorize {
 
   static Wire expand(Expansion& node) {
     const Params& params = node.params();
-    const Format format = coloured(colour::colour_input(node, Light::linear));
+    const Format format = colour::coloured_if(true, colour::colour_input(node, Light::linear));
     const auto takes = [&](std::string_view name) { return params.has("color") && !params.is_set(name); };
     const Settings<Constant> settings{
         params.number("hue"),

@@ -128,10 +128,8 @@ struct LayerMode {
     }
     const auto mode = params.choice<Mode>("layer-mode");
     const auto [blend_space, composite_space] = spaces_of(params, mode);
-    Format linear = composite::layers_of(node, Light::linear, Alpha::straight).format;
-    if (linear.colours == 1 && (is_lch(mode) || blend_space == Space::lab || composite_space == Space::lab)) {
-      linear = {.alpha = Alpha::straight};
-    }
+    const bool tints = is_lch(mode) || blend_space == Space::lab || composite_space == Space::lab;
+    Format linear = colour::coloured_if(tints, composite::layers_of(node, Light::linear, Alpha::straight).format);
 
     const Workspace mixing{node, composite_space, linear};
     const Reading below = mixing.enter(node.input()), above = mixing.enter(node.aux());
