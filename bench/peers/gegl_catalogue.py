@@ -50,11 +50,11 @@ def node_of(graph: Gegl.Node, op: str, settings: list[str], pixels: Gegl.Buffer 
 
     start, end = source(pixels), graph.create_child("gegl:nop")
     start.link(end)
-    parameters = [word for word in settings if word != "aux" and not word.startswith("then=")]
-    Gegl.create_chain(" ".join([op, *parameters]), start, end, 0, 0, os.getcwd())
+    parameters = [word.replace("_", " ") for word in settings if "=" in word and not word.startswith("then=")]
+    Gegl.create_chain_argv([op, *parameters], start, end, 0, 0, os.getcwd())
     node = next(child for child in graph.get_children() if child not in (start, end))
-    if "aux" in settings:
-        source(SECOND).connect_to("output", node, "aux")
+    for pad in (word for word in settings if "=" not in word):
+        source(SECOND).connect_to("output", node, pad)
     if settings and settings[-1].startswith("then="):
         reader = graph.create_child(f"gegl:{settings[-1].removeprefix('then=')}")
         node.link(reader)

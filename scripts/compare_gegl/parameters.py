@@ -9,8 +9,6 @@ from .engines import Gegl
 KNOWN = {
     "metadata": "no graph file can set it",
     "pointer": "no graph file can set it",
-    "sampler": "kiln lacks nohalo and lohalo",
-    "displace sampler-type": "kiln lacks lohalo",
     "clone ref": "the readers of graph files take it as a connection",
     "crop width": "a negative size is an error",
     "crop height": "a negative size is an error",
@@ -19,6 +17,14 @@ KNOWN = {
     "layer scale": "it has the range of scale-ratio, which does the scaling",
     "dropshadow radius": "it has the range of gaussian-blur",
     "high-pass std-dev": "it has the range of gaussian-blur",
+    "image-compare wrong-pixels": "it is one of the node's values",
+    "image-compare max-diff": "it is one of the node's values",
+    "image-compare avg-diff-wrong": "it is one of the node's values",
+    "image-compare avg-diff-total": "it is one of the node's values",
+    "lens-blur radius": "it has the range of gaussian-blur",
+    "cache cache": "no graph file can set it",
+    "gegl string": "GEGL's default is only comments",
+    "gegl error": "it is an output, and kiln stops at a mistake",
 }
 
 
@@ -65,10 +71,10 @@ def compare_op(gegl: Gegl, ours: dict[str, Any], name: str) -> Iterator[Finding]
     node = owner.create_child(name)
     params = {param["name"]: param for param in ours["params"]}
     for declared in gegl.library.Operation.list_properties(name):
-        param = declared.name
+        param = declared.name.lower()
         faults = ["kiln lacks it"]
         if param in params:
-            faults = list(faults_of(gegl, params[param], declared, node.get_property(param)))
+            faults = list(faults_of(gegl, params[param], declared, node.get_property(declared.name)))
         known = KNOWN.get(f"{ours['name']} {param}", KNOWN.get(param))
         verdict = "same" if not faults else "known" if known else "failed"
         if faults and known:
