@@ -1,6 +1,5 @@
+#include "ops/colour/models.hpp"
 #include "ops/distort/distortion.hpp"
-
-#include <utility>
 
 namespace kiln::distort {
 namespace {
@@ -44,10 +43,8 @@ struct ApplyLens {
     if (paints) require_colour(node.input());
 
     const Reading image = sampled_input(node, Edge::clamp);
-    Format format = image.format;
+    Format format = colour::coloured_if(paints && !colour.is_grey(), image.format);
     if (!keeps_input && colour.a < 1 && !format.is_data()) format.alpha = Alpha::premultiplied;
-    // A grey profile cannot describe colours.
-    if (paints && !colour.is_grey() && std::exchange(format.colours, 3) == 1) format.space = nullptr;
     const Rgba<Constant> background = paints ? colour_constant(colour, format) : Rgba<Constant>{};
     return add_remap(
         node, remap_of<ApplyLens>(),

@@ -1,4 +1,4 @@
-#include <kiln/engine/remap_op.hpp>
+#include "ops/distort/distortion.hpp"
 
 #include <cmath>
 #include <limits>
@@ -67,10 +67,8 @@ struct Displace {
   static constexpr Param params[]{
       {.name = "displace-mode", .type = ParamType::choice, .initial = "cartesian", .choices = "cartesian polar",
        .doc = "With polar, the first map moves away from the centre and the second around it."},
-      {.name = "sampler-type", .type = ParamType::choice, .initial = "cubic", .choices = sampler_choices,
-       .doc = "How the input is read between its pixels."},
-      {.name = "abyss-policy", .type = ParamType::choice, .initial = "clamp", .choices = edge_choices,
-       .doc = "What lies outside the input."},
+      sampler_param("cubic"),
+      abyss_param("clamp"),
       {.name = "amount-x", .initial = 0, .min = -500, .max = 500, .unit = "pixels", .example = 12,
        .doc = "How far black or white in the first map moves a pixel. Values beyond those move it further."},
       {.name = "amount-y", .initial = 0, .min = -500, .max = 500, .unit = "pixels", .example = -7,
@@ -114,8 +112,7 @@ struct Displace {
     const double amount_x = params.number("amount-x"), amount_y = params.number("amount-y");
     if ((!x_map && !y_map) || (amount_x == 0 && amount_y == 0) || node.input().bounds().empty()) return node.input();
 
-    RemapLayout layout{.image = working_reading(node.input(), Light::linear, Alpha::premultiplied,
-                                                params.choice<Edge>("abyss-policy")),
+    RemapLayout layout{.image = sampled_input(node, params.choice<Edge>("abyss-policy")),
                        .sampler = params.choice<Sampler>("sampler-type")};
     if (x_map) layout.maps.push_back(map_reading(node, *x_map));
     if (y_map) layout.maps.push_back(map_reading(node, *y_map));
