@@ -14,6 +14,8 @@ from .parameters import compare_parameters
 
 SCRIPTS = Path(__file__).resolve().parent.parent
 KNOWN_GRAPHS = SCRIPTS / "compare_gegl/known-graphs.txt"
+# How kiln refuses a graph for want of an op or of a file format.
+LACKS = ("that kiln does not have", "unknown op 'gegl:json:", "not a kind of file that kiln reads")
 
 
 def read_options() -> argparse.Namespace:
@@ -74,7 +76,7 @@ class Comparison:
         try:
             results = self.kiln.render_file(file), self.gegl.render_file(file)
         except Refusal as refusal:
-            lacking = "that kiln does not have" in str(refusal)
+            lacking = any(words in str(refusal) for words in LACKS)
             return self.tell("lacks" if lacking else "failed", f"{file.name}\n       {refusal}")
         apart = distance(*results)
         verdict = verdict_on(apart, known, None)
