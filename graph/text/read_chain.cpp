@@ -166,6 +166,7 @@ private:
     }
     const Node node = add_op(op);
     if (last && takes_input(node)) node.set({"input", *last});
+    if (!last && levels_.size() == 1) first_op_ = node;
     last = node;
   }
 
@@ -182,14 +183,26 @@ private:
     }
   }
 
+  /// Adds the node that stands for the picture that the chain is yet to be given.
+  Node add_input() const {
+    const Node input = add_at(origin_, graph_, "nop");
+    input.set({"id", "input"});
+    if (first_op_ && takes_input(*first_op_)) first_op_->set({"input", input});
+    return input;
+  }
+
+  /// The id `input` needs no declaration, unless the chain loads its own picture.
+  Node referred_to(std::string_view id) const {
+    const bool loads_picture = first_op_ && first_op_->op().ends_with("load");
+    if (trimmed(id) != "input" || graph_.find("input") || loads_picture) return find_at(origin_, graph_, id);
+    return start_.input ? *start_.input : add_input();
+  }
+
   void assign(const std::string& name, std::string_view text) {
-    // An id before any op names the picture that the chain is yet to be given.
-    if (name == "id" && levels_.size() == 1 && !levels_.back().current) {
-      append("nop");
-      current(name).set({"id", "input"});
-    }
+    // An id before any op names the chain's input.
+    if (name == "id" && levels_.size() == 1 && !levels_.back().current) levels_.back().current = add_input();
     if (name == "ref") {
-      levels_.back().current = find_at(origin_, graph_, text);
+      levels_.back().current = referred_to(text);
     } else if (means_no_input(name, text)) {
       if (takes_input(current(name))) NodeAccess::data(current(name)).inputs.front().reset();
     } else if (is_input_name(name)) {
@@ -208,6 +221,9 @@ private:
     try {
       set_written(origin_, node, name, text);
     } catch (const Error& error) {
+      if (text.find('(') != std::string_view::npos && text.ends_with(',')) {
+        throw Error(fmt::format("{}. Put a value that has spaces in quotes", error.what()));
+      }
       // A message that ends in a question has a better remedy.
       if (!gegl_would_skip(node, name, text) || std::string_view{error.what()}.ends_with('?')) throw;
       throw Error(fmt::format("{}. GEGL skips such a setting, so take it out to get GEGL's picture", error.what()));
@@ -245,6 +261,8 @@ private:
   const std::filesystem::path* file_;
   std::vector<Level> levels_;
   std::string origin_;
+  /// The op that the outermost chain starts with, if it was given no input.
+  std::optional<Node> first_op_;
   /// The answer of `start_.height`, once it has been asked.
   std::optional<std::int64_t> height_;
   /// The origin of the first `]` that closed nothing.
@@ -255,16 +273,17 @@ private:
 
 Node read_chain_text(const Graph& graph, std::string_view text, const std::filesystem::path& file,
                      const ChainStart& start) {
-  return ChainReader{graph, split_chain(text, &file), start, &file}.read();
+  return ChainReader{graph, split_chain(without_byte_order_mark(text), &file), start, &file}.read();
 }
 
 Node read_chain(const Graph& graph, const std::vector<std::string>& words, const ChainStart& start) {
   std::vector<ChainWord> chain;
   for (const std::string& word : words) {
-    if (&word == words.data() && is_pasted_chain(word, words.size() == 1)) {
-      chain = split_chain(word, nullptr);
+    const std::string_view text = without_byte_order_mark(word);
+    if (&word == words.data() && is_pasted_chain(text, words.size() == 1)) {
+      chain = split_chain(text, nullptr);
     } else {
-      chain.push_back({word});
+      chain.push_back({std::string{text}});
     }
   }
   return ChainReader{graph, std::move(chain), start, nullptr}.read();

@@ -48,8 +48,7 @@ std::string decoded(std::string bytes, const std::filesystem::path& file) {
 
 Node read_either_syntax(const Graph& graph, std::string_view text, const std::filesystem::path& file,
                         const ChainStart& start) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   if (text.find('\0') != std::string_view::npos) refuse_at(file.string(), "it is not a graph: it holds binary data");
   return trimmed(text).starts_with('<') ? read_xml_text(graph, text, file) : read_chain_text(graph, text, file, start);
 }

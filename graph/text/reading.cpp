@@ -13,6 +13,33 @@
 #include <utility>
 
 namespace kiln {
+namespace {
+
+/// The input of the first node that takes the chain of `layer` as aux. An image that is made from the layer itself, as
+/// where that gets a shadow, does not count.
+std::optional<std::size_t> backdrop_of(const Dag& dag, std::size_t layer) {
+  std::vector<std::size_t> sources_first(dag.nodes.size());
+  std::iota(sources_first.begin(), sources_first.end(), 0);
+  std::ranges::sort(sources_first, {}, [&](std::size_t i) { return dag.nodes[i].rank; });
+  std::vector<bool> continues_layer(dag.nodes.size()), depends_on_layer(dag.nodes.size());
+  continues_layer[layer] = depends_on_layer[layer] = true;
+  for (const std::size_t i : sources_first) {
+    const std::optional<std::size_t> input = dag.nodes[i].input(), aux = dag.nodes[i].input("aux");
+    if (input && aux && continues_layer[*aux] && !depends_on_layer[*input]) return input;
+    if (input && continues_layer[*input]) continues_layer[i] = true;
+    for (const std::size_t source : dag.nodes[i].connected_inputs()) {
+      if (depends_on_layer[source]) depends_on_layer[i] = true;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
 
 std::string origin_of(const std::filesystem::path& file, std::size_t line) {
   return file.empty() ? fmt::format("line {}", line) : fmt::format("{}:{}", file.string(), line);
@@ -92,20 +119,11 @@ bool means_no_input(std::string_view name, std::string_view value) {
 
 void connect_frames(const Graph& graph, std::size_t first) {
   const auto& nodes = NodeAccess::dag(graph).nodes;
-  // For each node, the input of the first node downstream that takes it as aux. Lower ranks lie upstream.
-  std::vector<std::optional<std::size_t>> backdrops(nodes.size());
-  std::vector<std::size_t> readers_first(nodes.size() - first);
-  std::iota(readers_first.begin(), readers_first.end(), first);
-  std::ranges::sort(readers_first, std::greater{}, [&](std::size_t i) { return nodes[i].rank; });
-  for (const std::size_t i : readers_first) {
-    const std::optional<std::size_t> input = nodes[i].input(), aux = nodes[i].input("aux");
-    if (aux) backdrops[*aux] = input;
-    if (input && backdrops[i]) backdrops[*input] = backdrops[i];
-  }
-  for (const std::size_t i : readers_first) {
-    const std::optional<std::size_t>& backdrop = backdrops[i];
-    if (nodes[i].op_name() != "border-align" || nodes[i].input("aux") || !backdrop) continue;
-    NodeAccess::node(graph, i).set({"aux", NodeAccess::node(graph, *backdrop)});
+  for (std::size_t i = first; i < nodes.size(); ++i) {
+    if (nodes[i].op_name() != "border-align" || nodes[i].input("aux")) continue;
+    if (const auto backdrop = backdrop_of(NodeAccess::dag(graph), i)) {
+      NodeAccess::node(graph, i).set({"aux", NodeAccess::node(graph, *backdrop)});
+    }
   }
 }
 

@@ -54,6 +54,9 @@ bool takes_input(const Node& node);
 /// Whether this is `input=none`, which makes an op whose input is optional start a new chain.
 bool means_no_input(std::string_view name, std::string_view value);
 
+/// Some editors start a file in UTF-8 with this mark, and it stays when the file's text is pasted or read as a string.
+std::string_view without_byte_order_mark(std::string_view text);
+
 /// Gives each `border-align` from index `first` on that has no aux the image that it is laid over, as GEGL does.
 void connect_frames(const Graph& graph, std::size_t first);
 

@@ -52,6 +52,26 @@ TEST_CASE("a result without edges is cut to the input, with a warning", "[cli]")
   CHECK(kiln.size_of("c.png") == "50x5");
 }
 
+TEST_CASE("a chain in a file or a string can refer to its input without naming it", "[cli]") {
+  const WithPictures kiln;
+  const std::string chain = GENERATE("checkerboard", "dst-over aux=[ checkerboard ]", "ref=input tile") +
+                            std::string{" crop aux=[ ref=input ]"};
+  const bool is_in_string = GENERATE(false, true);
+  kiln.folder.write("style.gegl", is_in_string ? "gegl string='" + chain + "'" : chain);
+  CHECK(kiln("style.gegl wide.tif -o a.png").err.empty());
+  CHECK(kiln.size_of("a.png") == "30x20");
+  CHECK(kiln("batch style.gegl -o {name}.png tall.tif").status == 0);
+  CHECK(kiln.size_of("tall.png") == "10x40");
+}
+
+TEST_CASE("a pasted chain may start with a byte order mark", "[cli]") {
+  const WithPictures kiln;
+  const std::string chain = "\xef\xbb\xbf# A style.\r\nid=1 over aux=[ref=1]\r\ncrop width=4 height=3\r\n";
+  kiln.folder.write("style.gegl", "gegl string='" + chain + "'");
+  CHECK(kiln("style.gegl wide.tif -o a.png").err.empty());
+  CHECK(kiln.size_of("a.png") == "4x3");
+}
+
 TEST_CASE("a batch does not overwrite a file that a chain in a string loads", "[cli]") {
   const WithPictures kiln;
   kiln.folder.write("style.gegl", "gegl string='over aux=[ load path=wide.tif ]'");

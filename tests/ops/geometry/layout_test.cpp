@@ -25,6 +25,9 @@ TEST_CASE("border-align places the input within aux, or within the image that it
   const std::string text = GENERATE(
       "color crop x=100 width=20 height=10 over aux=[ rectangle x=3 y=0 width=4 height=3 "
       "border-align id=moved x=1 horizontal-margin=2 opacity ]",
+      // The layer is also laid over itself, which cannot be what it aligns with.
+      "color crop x=100 width=20 height=10 over aux=[ rectangle x=3 y=0 width=4 height=3 "
+      "border-align id=moved x=1 horizontal-margin=2 dst-over aux=[ ref=moved opacity ] ]",
       "rectangle x=3 y=0 width=4 height=3 border-align id=moved x=1 horizontal-margin=2 aux=[ color crop x=100 "
       "width=20 "
       "height=10 ]",
