@@ -96,9 +96,13 @@ struct LocalThreshold {
 
   /// Beyond the edges lies transparency, so there the mean is of fewer pixels.
   static Wire surroundings_of(Expansion& node, const Wire& grey) {
+    // Without this margin, the blur's rounding errors would turn a flat area into speckles.
+    constexpr double margin = 1e-5;
     const Wire translucent = node.add("opacity", {grey});
-    return node.add("gaussian-blur", {translucent},
-                    {{"std-dev", node.params().number("radius")}, {"std-dev-z", 0}, {"abyss-policy", "none"}});
+    const Wire mean =
+        node.add("gaussian-blur", {translucent},
+                 {{"std-dev", node.params().number("radius")}, {"std-dev-z", 0}, {"abyss-policy", "none"}});
+    return node.add("subtract", {mean}, {{"value", margin}});
   }
 };
 

@@ -127,6 +127,12 @@ TEST_CASE("threshold with high keeps a range, which aux shifts", "[style]") {
   CHECK(mask({{"value", 0.25}, {"aux", dark}}) == std::vector<float>{0, 0, 1, 1, 1});
 }
 
+TEST_CASE("local-threshold makes a flat area white", "[style]") {
+  const Node page = Graph{}.add("rectangle", {{"width", 40}, {"height", 30}, {"color", "#e04080"}});
+  const Node mask = page.then("local-threshold", {{"radius", GENERATE(3, 200)}});
+  for (const float sample : values(cpu().render(mask))) REQUIRE(sample == Approx(1));
+}
+
 TEST_CASE("local-threshold finds marks on dark and on light ground", "[style]") {
   const int samples = GENERATE(1, 4);
   const Node page = Graph{}.source(make_image({-7, 3, 0, 60, 9, 1}, grey, [](auto x, auto...) {
