@@ -28,9 +28,9 @@ struct Text {
       {.name = "vertical-alignment", .type = ParamType::integer, .initial = 0, .min = 0, .max = 2, .example = 2,
        .doc = "0 is the top, 1 the middle and 2 the bottom of vertical-wrap."},
       {.name = "width", .type = ParamType::integer, .initial = 0, .min = Stated::min(), .max = Stated::max(),
-       .doc = "Ignored. GEGL reports a size here, so its graph files may have one."},
+       .example = 26, .doc = "Ignored. GEGL reports a size here, so its graph files may have one."},
       {.name = "height", .type = ParamType::integer, .initial = 0, .min = Stated::min(), .max = Stated::max(),
-       .doc = "Ignored too."}};
+       .example = 6, .doc = "Ignored too."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {

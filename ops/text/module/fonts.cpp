@@ -39,8 +39,32 @@ std::vector<std::string_view> families_of(PangoFont* font) {
   return families;
 }
 
-/// `wanted` lists families between commas.
-void warn_of_stand_in(std::string_view wanted, PangoFont* found, const Warn& warn) {
+using Description = Owned<PangoFontDescription, pango_font_description_free>;
+
+/// Pango takes any last words that can name a style for one, even in Times New Roman or Arial Black. So the families
+/// that end in those words are asked for too, and the longest first.
+Description description_of(const std::string& font) {
+  Description plain{pango_font_description_from_string(font.c_str())};
+  const char* const stated_family = pango_font_description_get_family(plain);
+  if (stated_family == nullptr) {
+    pango_font_description_set_family(plain, "Sans");
+    return plain;
+  }
+  std::string family = stated_family;
+  if (!font.starts_with(family) || font.find(',', family.size()) != std::string::npos) return plain;
+
+  std::string families = family, style;
+  for (const std::string_view word : words_of(std::string_view{font}.substr(family.size()))) {
+    family += fmt::format(" {}", word);
+    families.insert(0, family + ',');
+    // Upright is the default, and this word for it would cancel an Italic after it.
+    if (canonical_name(word) != "roman") style += fmt::format(" {}", word);
+  }
+  return Description{pango_font_description_from_string(fmt::format("{},{}", families, style).c_str())};
+}
+
+/// `wanted` lists the families, between commas, that the name `font` may mean.
+void warn_of_stand_in(std::string_view font, std::string_view wanted, PangoFont* found, const Warn& warn) {
   const std::vector<std::string_view> families = families_of(found);
   std::vector<std::string_view> served =
       words_of("sans sans-serif serif mono monospace cursive fantasy system-ui emoji math");
@@ -48,7 +72,7 @@ void warn_of_stand_in(std::string_view wanted, PangoFont* found, const Warn& war
   const std::vector<std::string_view> names = words_of(wanted, ",");
   if (names.empty() || families.empty()) return;
   if (std::ranges::find_first_of(names, served, {}, family_key, family_key) != names.end()) return;
-  warn(fmt::format("the font {} is not installed, so {} is used", in_quotes(wanted), in_quotes(families.front())));
+  warn(fmt::format("the font {} is not installed, so {} is used", in_quotes(font), in_quotes(families.front())));
 }
 
 PangoFontMap* new_font_map() {
@@ -90,11 +114,7 @@ InstalledFonts::InstalledFonts() {
 
 Owned<PangoContext> InstalledFonts::context_for(const std::string& font, int size, const Warn& warn) const {
   Owned<PangoContext> context{pango_font_map_create_context(map_)};
-  const Owned<PangoFontDescription, pango_font_description_free> description{
-      pango_font_description_from_string(font.c_str())};
-  const char* stated_family = pango_font_description_get_family(description);
-  const std::string family = stated_family != nullptr ? stated_family : "Sans";
-  pango_font_description_set_family(description, family.c_str());
+  const Description description = description_of(font);
   pango_font_description_set_absolute_size(description, size);
   // Lines are always level.
   pango_font_description_unset_fields(description, PANGO_FONT_MASK_GRAVITY);
@@ -102,7 +122,7 @@ Owned<PangoContext> InstalledFonts::context_for(const std::string& font, int siz
 
   const Owned<PangoFont> found{pango_context_load_font(context, description)};
   if (found == nullptr) throw Error("none of the installed fonts is a TrueType or OpenType font");
-  warn_of_stand_in(family, found, warn);
+  warn_of_stand_in(font, pango_font_description_get_family(description), found, warn);
   return context;
 }
 

@@ -47,6 +47,8 @@ std::string string_of(const Params& given) {
 LayoutPath typeset(const Params& given, const Warn& warn) {
   const std::string text = string_of(given);
   require_utf8(given.text("font"), "font");
+  constexpr std::size_t longest_font = 1000;
+  if (given.text("font").size() > longest_font) throw Error(fmt::format("font has more than {} bytes", longest_font));
   const int size = pango_units_from_double(given.number("size"));
   if (size == 0) return {};
 

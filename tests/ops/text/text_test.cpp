@@ -84,12 +84,21 @@ TEST_CASE("a missing font is replaced, with a warning", "[text]") {
   const Node text = lettered("H", {{"font", "No Such Family Bold"}});
   CHECK(area_of(text) > 0);
   REQUIRE(warnings_of(text).size() == 1);
-  CHECK_THAT(warnings_of(text)[0], Mentions("'No Such Family' is not installed"));
+  CHECK_THAT(warnings_of(text)[0], Mentions("'No Such Family Bold' is not installed"));
   for (const char* font :
        {"Sans", "serif Italic", "Monospace", "dejavusans", "No Such Family,DejaVu Sans", "Bold", ""}) {
     CAPTURE(font);
     CHECK(warnings_of(lettered("H", {{"font", font}})).empty());
   }
+}
+
+TEST_CASE("a family's name may end in a word for a style", "[text]") {
+  const auto in = [](const char* font) { return values(cpu().render(lettered("Hag", {{"font", font}}))); };
+  // Fontconfig knows Times New Roman for a serif family, even where it is not installed.
+  CHECK(in("Times New Roman") == in("Times New Roman,"));
+  CHECK(in("Times New Roman Bold Italic") == in("Times New Roman, Bold Italic"));
+  CHECK(in("DejaVu Serif Roman") == in("DejaVu Serif"));
+  CHECK(in("DejaVu Sans Bold") == in("DejaVu Sans, Bold"));
 }
 
 TEST_CASE("a character that no font has becomes a box, with a warning", "[text]") {
@@ -106,6 +115,7 @@ TEST_CASE("text refuses what is not UTF-8, or too much", "[text]") {
   CHECK_THROWS_WITH(ink_of("caf\xe9"), Mentions("string is not text in UTF-8, from byte 4"));
   CHECK_THROWS_WITH(ink_of("caf\\351"), Mentions("UTF-8"));
   CHECK_THROWS_WITH(ink_of("H", {{"font", "\xff"}}), Mentions("font is not text in UTF-8"));
+  CHECK_THROWS_WITH(ink_of("H", {{"font", std::string(1001, 'x')}}), Mentions("1000 bytes"));
   CHECK_THROWS_WITH(ink_of(std::string(16385, 'H')), Mentions("16384 characters"));
   std::string heaped = "H";
   for (int mark = 0; mark < 257; ++mark) heaped += "\u0301";
