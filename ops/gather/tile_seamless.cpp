@@ -1,3 +1,5 @@
+#include "ops/transform/moved_metadata.hpp"
+
 #include <kiln/engine/point_op.hpp>
 
 namespace kiln::gather {
@@ -31,7 +33,9 @@ struct TileSeamless {
     const Region& bounds = input.bounds();
     if (!bounds.bounded()) throw Error("its input has no edges, and so no seams: crop that first");
     const std::int64_t half_width = bounds.width / 2, half_height = bounds.height / 2;
-    const Wire shifted = node.add("tile", {input}, {{"offset-x", -half_width}, {"offset-y", -half_height}});
+    // The copy becomes a part of the input, and so must not claim another place on a map or in a scanner.
+    const Wire placeless = input.with_metadata(transform::without_place(input.metadata()));
+    const Wire shifted = node.add("tile", {placeless}, {{"offset-x", -half_width}, {"offset-y", -half_height}});
     const Format format = input.format().working(Light::encoded, Alpha::premultiplied);
     return node.add_point(
         formula_of<FadeToSides>(),

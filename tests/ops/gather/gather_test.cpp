@@ -62,6 +62,13 @@ TEST_CASE("tile-seamless gives GEGL's pixels, and makes opposite sides meet", "[
   CHECK(sample(tile, 0, 4, 0, 0) == Approx(100));
 }
 
+TEST_CASE("tile-seamless keeps a volume's place in the world", "[gather]") {
+  const Image volume = random_image({0, 0, 0, 10, 7, 4}, scalar_data);
+  const Metadata metadata{.spacing = {{1, 3, 2}}, .to_world = {{0, 3, 0, 100, -1, 0, 0, 50, 0, 0, 2, -8}}};
+  const Node node = Graph{}.source(volume.pixels(), metadata).then("tile-seamless");
+  CHECK(cpu().engine().describe(node).metadata.to_world == metadata.to_world);
+}
+
 TEST_CASE("c2g and stress take the envelopes of two colours as black and white", "[gather]") {
   // Sprays of 200 pixels meet both colours of a checkerboard, so the results can be worked out by hand.
   constexpr std::array dark{0.1, 0.2, 0.6}, light{0.5, 0.4, 0.3};
