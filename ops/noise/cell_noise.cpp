@@ -1,6 +1,6 @@
 #include "ops/noise/lattice.hpp"
-#include "ops/pattern/branches.hpp"
 
+#include <kiln/engine/control_flow.hpp>
 #include <kiln/engine/point_op.hpp>
 
 #include <limits>
@@ -8,12 +8,9 @@
 namespace kiln::lattice {
 namespace {
 
-using pattern::most_of;
-using pattern::only_if;
-
 /// Worley's noise. Each cell of the lattice holds a few random points, and a pixel looks at those of nine cells.
 struct CellNoise {
-  static constexpr int highest_rank = 3;
+  static constexpr int highest_rank = 3, most_points = 0xf;
 
   static constexpr OpInfo info{.name = "cell-noise",
                                .summary = "Grey cells without end: the distance to the nearest of many random points.",
@@ -100,10 +97,10 @@ struct CellNoise {
       const F cell_x = to_float(right) - x, cell_y = to_float(down) - y;
       const auto gap = [](const F& start) { return max(max(start, -1 - start), 0); };
       const auto may_matter = plain_distance(gap(cell_x), gap(cell_y)) < nearest.distances.back();
-      only_if(most_of(where(may_matter, F{1}, 0)), [&] {
+      only_if(most_of(where(may_matter, F{1}, 0), 1), [&] {
         Uint<F> state = hash_of<F>(column + right, row + down, settings.seed.bits()).first;
         const F points = where(may_matter, counts[to_float(Int<F>{state >> 24})], 0);
-        for (const Index<F> point : range(most_of(points))) {
+        for (const Index<F> point : varying_range(points, most_points)) {
           const Position<F> place = next_point<F>(state);
           const F dx = abs(cell_x + place.x), dy = abs(cell_y + place.y);
           F distance = plain_distance(dx, dy);
@@ -125,7 +122,7 @@ struct CellNoise {
 
   template <class F>
   static Rgba<F> pixel(Position<F> at, Settings<F> settings, Table<F> counts) {
-    const F grey = sum_of_octaves<F>(most_of(settings.octaves), [&](const Octave<F>& octave) {
+    const F grey = sum_of_octaves<F>(most_of(settings.octaves, most_octaves), [&](const Octave<F>& octave) {
       const F frequency = settings.cells_per_pixel * octave.fineness;
       return layer(at.x * frequency, at.y * frequency, settings, counts);
     });

@@ -3,8 +3,8 @@
 
 #include "ops/noise/lattice.hpp"
 #include "ops/noise/twister.hpp"
-#include "ops/pattern/branches.hpp"
 
+#include <kiln/engine/control_flow.hpp>
 #include <kiln/engine/point_op.hpp>
 
 #include <cmath>
@@ -222,7 +222,7 @@ struct PerlinNoise {
           [&](int i, int j) { return first_entry + slope_numbers * to_float((starts[i] + y.lines[j]) & (size - 1)); }};
       Corners<F> slopes{
           [&](int i, int j) { return along_direction(table[entries(i, j)], x.offset - i, y.offset - j); }};
-      pattern::only_if(settings.is_slice, [&] {
+      only_if(settings.is_slice, [&] {
         slopes = Corners<F>{
             [&](int i, int j) { return slopes(i, j) * table[entries(i, j) + 1] + table[entries(i, j) + 2]; }};
       });

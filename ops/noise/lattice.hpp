@@ -11,11 +11,13 @@ namespace kiln::lattice {
 /// The side of a cell of the lattice at a scale of 1.
 inline constexpr double cell_pixels = 50;
 
+inline constexpr int most_octaves = 20;
+
 // clang-format off
 inline constexpr Param scale_param{.name = "scale", .initial = 1, .min = 0, .max = 20, .example = 3,
                                    .doc = "How fine it is. At 1 a cell is 50 pixels across."};
-inline constexpr Param iterations_param{.name = "iterations", .type = ParamType::integer, .initial = 1, .min = 1, .max = 20,
-                                        .example = 2,
+inline constexpr Param iterations_param{.name = "iterations", .type = ParamType::integer, .initial = 1, .min = 1,
+                                        .max = most_octaves, .example = 2,
                                         .doc = "The number of layers. Each is twice as fine as the last, and half as strong."};
 // clang-format on
 

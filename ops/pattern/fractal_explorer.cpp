@@ -1,6 +1,6 @@
-#include "ops/pattern/branches.hpp"
 #include "ops/pattern/canvas.hpp"
 
+#include <kiln/engine/control_flow.hpp>
 #include <kiln/engine/point_op.hpp>
 
 #include <cmath>
@@ -8,6 +8,8 @@
 
 namespace kiln::pattern {
 namespace {
+
+constexpr int most_iterations = 1000;
 
 enum class Fractal : std::uint8_t {
   mandelbrot,
@@ -98,7 +100,7 @@ struct Escape {
     F steps = 0, norm = 0;
     const auto take_steps = [&](const F& count) {
       const F wanted = where(norm < escaped_norm, min(view.most_steps - steps, count), 0);
-      for ([[maybe_unused]] const Index<F> step : range(most_of(wanted))) {
+      for ([[maybe_unused]] const Index<F> step : varying_range(wanted, most_iterations)) {
         rule.step(orbit);
         norm = where(norm < escaped_norm, orbit.z.norm(), norm);
         steps += where(norm < escaped_norm, F{1}, 0);
@@ -107,7 +109,7 @@ struct Escape {
     // Most of the plane escapes at once.
     take_steps(2);
     const F rounds = view.rounds;
-    for ([[maybe_unused]] const Index<F> round : range(most_of(where(norm < escaped_norm, rounds, 0))))
+    for ([[maybe_unused]] const Index<F> round : varying_range(where(norm < escaped_norm, rounds, 0), most_iterations))
       take_steps(rounds);
     return {steps, norm, 0, 1};
   }
@@ -165,7 +167,7 @@ struct FractalExplorer {
       {.name = "fractaltype", .type = ParamType::choice, .initial = "mandelbrot",
        .choices = "mandelbrot julia barnsley-1 barnsley-2 barnsley-3 spider man-o-war lambda sierpinski",
        .doc = "The rule that is repeated for each point."},
-      {.name = "iter", .type = ParamType::integer, .initial = 50, .min = 1, .max = 1000, .example = 20,
+      {.name = "iter", .type = ParamType::integer, .initial = 50, .min = 1, .max = most_iterations, .example = 20,
        .doc = "The most steps that a point is followed for."},
       {.name = "zoom", .initial = 300, .min = 1e-7, .max = 1e7, .unit = "pixels", .example = 40,
        .doc = "The length of 1 in the complex plane."},

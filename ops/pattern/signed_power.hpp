@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ops/pattern/branches.hpp"
-
+#include <kiln/engine/control_flow.hpp>
 #include <kiln/engine/params.hpp>
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/testing.hpp"
 
+#include <kiln/engine/control_flow.hpp>
 #include <kiln/engine/point_op.hpp>
 
 #include <bit>
@@ -47,6 +48,20 @@ struct Remainders {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in) {
     return {fract(in.r), mod(in.r, in.g), mod(in.r, 360), radians(in.r)};
+  }
+};
+
+/// Red counts its own turns, and green is doubled where it is above 1. Blue and alpha show which flag ran its body.
+struct Skipping {
+  static constexpr const char* name = "test:skipping";
+  template <class F>
+  static Rgba<F> pixel(Rgba<F> in) {
+    Rgba<F> out{0, in.g, 0, 0};
+    for (const F i : varying_range(in.r, 5)) out.r += where(i < in.r, F{1}, 0);
+    only_if(most_of(where(in.g > 1, F{1}, 0), 1), [&] { out.g = where(in.g > 1, 2 * in.g, in.g); });
+    only_if(Index<F>{0}, [&] { out.b += 1; });
+    only_if(Index<F>{1}, [&] { out.a += 1; });
+    return out;
   }
 };
 
@@ -181,6 +196,7 @@ const RegisterOp<OnData<Sharing<1>>> second_static;
 const RegisterOp<OnData<Angles>> angles;
 const RegisterOp<OnData<Roundings>> roundings;
 const RegisterOp<OnData<Remainders>> remainders;
+const RegisterOp<OnData<Skipping>> skipping;
 const RegisterOp<OnData<Growth>> growth;
 const RegisterOp<OnData<WholeNumbers>> whole_numbers;
 const RegisterOp<OnData<Loops>> loops;
@@ -203,6 +219,14 @@ Image row_of(const std::vector<std::array<float, 4>>& pixels) {
 }
 
 }  // namespace
+
+TEST_CASE("a formula skips work by a count or a flag", "[formula]") {
+  const Backend backend = GENERATE(from_range(backends()));
+  CAPTURE(backend);
+  const Image inputs = row_of({{-3, 0.5f}, {0, 1}, {2.5f, 3}, {1e30f, -2}, {NAN, 7}});
+  CHECK(values(backend.render(Graph{}.source(inputs).then("test:skipping"))) ==
+        std::vector<float>{0, 0.5f, 0, 1, 0, 1, 0, 1, 3, 6, 0, 1, 5, -2, 0, 1, 0, 14, 0, 1});
+}
 
 TEST_CASE("a formula's trigonometry agrees with the C library's", "[formula]") {
   const Backend backend = GENERATE(from_range(backends()));

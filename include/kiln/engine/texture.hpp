@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kiln/engine/control_flow.hpp>
 #include <kiln/engine/formula_signature.hpp>
 #include <kiln/engine/sampler.hpp>
 
@@ -97,19 +98,5 @@ public:
 private:
   detail::TextureSource<F> source_;
 };
-
-/// A loop from 0 whose length differs from pixel to pixel, and is at most `most`. Pixels that are computed together all
-/// take the turns of the longest, so the body must ignore those that are not its own:
-///
-///     for (const Index<F> i : varying_range(count, 100)) sum = where(i < count, sum + in(to + step * i), sum);
-template <class F>
-auto varying_range(const F& count, int most) {
-  const F turns = ceil(where(count > 0, min(count, static_cast<float>(most)), 0));
-  if constexpr (std::is_same_v<F, detail::FloatInterval>) {
-    return range(Index<F>::of_constant(turns.high));
-  } else {
-    return range(Index<F>{turns.greatest_whole()});
-  }
-}
 
 }  // namespace kiln
