@@ -183,6 +183,10 @@ double Examiner::try_on(Engines& engines, const OpDefinition& op, const Referenc
   const Gap gap = std::ranges::max(widest_gap(premultiplied(whole), premultiplied(reference.pixels), unit),
                                    widest_gap(values, reference.values, unit), {}, &Gap::size);
   if (gap.size <= tolerance) return gap.size;
+  if (op.info.discontinuous) {
+    // The curve's rounding may have carried a sample across a jump, so an input that needs no curve decides.
+    if (const auto direct = without_curve(reference_, op, accepted)) return try_on(engines, op, *direct);
+  }
   const std::string_view cause =
       accepted.trial.samples == Samples::noise
           ? ""

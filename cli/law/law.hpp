@@ -50,7 +50,7 @@ private:
   };
 
   /// Throws Error on a breach, and returns the difference from the reference.
-  static double try_on(Engines& engines, const OpDefinition& op, const Reference& reference);
+  double try_on(Engines& engines, const OpDefinition& op, const Reference& reference);
 
   Engine reference_{{.device = "cpu", .threads = 1}};
   std::vector<Engines> engines_;

@@ -100,4 +100,13 @@ bool is_converted(const Accepted& accepted) {
   return !accepted.node.inputs().empty() && accepted.trial.format.light != accepted.whole.format->light;
 }
 
+std::optional<Reference> without_curve(Engine& engine, const OpDefinition& op, const Accepted& accepted) {
+  Trial trial = accepted.trial;
+  if (!is_converted(accepted) || trial.format.is_data() || accepted.whole.format->is_data()) return std::nullopt;
+  trial.format.light = accepted.whole.format->light;
+  std::optional<Reference> reference = Attempts{engine, op}.run(trial);
+  if (reference && is_converted(reference->accepted)) return std::nullopt;
+  return reference;
+}
+
 }  // namespace kiln::law

@@ -35,4 +35,8 @@ std::vector<Reference> references_for(Engine& engine, const OpDefinition& op, co
 /// Whether the op works in another light than its input has.
 bool is_converted(const Accepted& accepted);
 
+/// Runs a trial again, with its inputs in the light that the op works in. Gives nothing if no tone curve lies between
+/// the two lights, or if the op refuses or converts those inputs too.
+std::optional<Reference> without_curve(Engine& engine, const OpDefinition& op, const Accepted& accepted);
+
 }  // namespace kiln::law

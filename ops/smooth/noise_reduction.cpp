@@ -11,7 +11,6 @@ namespace {
 struct NoiseReduction {
   static constexpr OpInfo info{.name = "noise-reduction",
                                .summary = "Flattens specks of noise, and keeps edges and thin lines.",
-                               .tolerance = 0.02,  // the error of the input's conversion can tip an offer
                                .discontinuous = true};
   // clang-format off
   static constexpr Param params[]{
