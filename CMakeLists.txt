@@ -35,7 +35,7 @@ target_compile_options(kiln PUBLIC -fno-math-errno PRIVATE -fno-semantic-interpo
 target_compile_options(kiln PRIVATE $<$<CONFIG:>:-O3>)
 target_link_options(kiln PRIVATE LINKER:--as-needed,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_libraries(kiln PRIVATE kiln_dependencies)
-target_precompile_headers(kiln PRIVATE <fmt/format.h> <kiln/engine/op.hpp>)
+target_precompile_headers(kiln PRIVATE <cmath> <fmt/format.h> <kiln/engine/point_op.hpp> <map> <mutex> <set>)
 include(cmake/Modules.cmake)
 
 if(KILN_BUILD_CLI OR KILN_BUILD_TESTS)

@@ -277,9 +277,16 @@ struct VectorRow {
 /// Runs a formula along a row of planes.
 template <class Op>
 struct RowLoop {
-  /// Most steps of a formula wait for the one before, so this many vectors go through it together. The taps of a
-  /// stencil keep the processor busy without that.
-  static constexpr std::size_t together = Signature<Op, Traced>::is_stencil ? 1 : HasChannel<Op> ? 4 : 2;
+  static constexpr std::size_t most_constants_in_registers = 12;
+
+  /// Most steps of a formula wait for the one before, so this many vectors go through it together. Each is another copy
+  /// of the code. That gains nothing in a loop, where the processor has taps or tables to read meanwhile, or where the
+  /// registers are full.
+  static constexpr std::size_t together = [] {
+    using Shape = Signature<Op, Traced>;
+    if (Shape::is_stencil || Shape::has_texture || Shape::has_table || Shape::template has<Index<Traced>>) return 1;
+    return HasChannel<Op> ? 4 : Shape::constants > most_constants_in_registers ? 1 : 2;
+  }();
 
   template <class F>
   static void run(const float* const* in, float* const* out, const float* constants, std::size_t count,

@@ -47,7 +47,7 @@ struct NamedWire {
 
 /// What an op says of itself.
 struct OpInfo {
-  /// Built-in ops have no prefix, and a plugin's are named `vendor:name`.
+  /// Built-in ops have no prefix, except for GIMP's. A plugin's are named `vendor:name`.
   std::string_view name;
   /// Other names, separated by spaces.
   std::string_view aliases{};
