@@ -215,8 +215,8 @@ void Warp::warp_rows(const ConstFloats& in, const Floats& out) const {
 void Warp::warp_runs(Job& job) const {
   const Floats out = job.output();
   SampleRun samples{job, rule_.how};
-  const auto& [u, v, w] = place_;
   const auto fill_run = [&](std::int64_t x, std::int64_t y, std::int64_t count) {
+    const auto& [u, v, w] = place_;
     const auto j = static_cast<double>(y - output_middle_[1]);
     for (std::int64_t n = 0; n < count; ++n) {
       const auto i = static_cast<double>(x + n - output_middle_[0]);
