@@ -27,7 +27,7 @@ Wire faded(Expansion& node, const Wire& picture, double opacity) {
 struct Bevel {
   static constexpr OpInfo info{.name = "bevel",
                                .summary = "Lights the shapes of a picture with transparency as if they were raised.",
-                               .tolerance = 2e-2,  // depth magnifies the 8-bit rounding of its median
+                               .tolerance = 2e-3,  // a chamfer is rounded to half floats
                                .discontinuous = true};
   // clang-format off
   static constexpr Param params[]{

@@ -112,7 +112,7 @@ struct Styles {
       .name = "styles",
       .summary =
           "Gives text or other shapes an image, a colour, a bevel, a glow, an outline and a shadow, in that order.",
-      .tolerance = 2e-2,  // as for bevel
+      .tolerance = 2e-3,  // as for bevel
       .discontinuous = true};
   // clang-format off
   static constexpr Param params[]{
