@@ -19,6 +19,12 @@ TEST_CASE("quotes and brackets in a value are the value's own", "[text]") {
   CHECK(shape_of_text("color value=#fff") == "color[value=rgba(1,1,1,1)]");
 }
 
+TEST_CASE("no-break spaces separate words, except in the middle of a value", "[text]") {
+  CHECK(shape_of_text("\u00a0 color\u00a0over aux=[\u00a0color opacity value=0.5\u00a0\u00a0]\u00a0\n") ==
+        "over(color, aux opacity[value=0.5](color))");
+  CHECK(shape_of_text("load path=a\u00a0b.png\u00a0") == "load[path=a\u00a0b.png]");
+}
+
 TEST_CASE("a command line's words keep their spaces, unless several were quoted together", "[text]") {
   CHECK(shape_of(read_chain(Graph{}, {"load", "path=it's here.png"})) == "load[path=it's here.png]");
   CHECK(shape_of(read_chain(Graph{}, {"color opacity value=0.5"})) == "opacity[value=0.5](color)");
