@@ -64,7 +64,8 @@ __kernel void denoise_columns(IMAGES, int4 held, __constant float* basis, float 
 __kernel void average_patches(IMAGES, int4 held, __constant float* basis, __global const float* restrict rows) {
   const int x = JOB.x + get_global_id(0), y = JOB.y + get_global_id(1), z = JOB.z + get_global_id(2);
   if (!box_holds(JOB, x, y, z)) return;
-  const int2 at = (int2)(x, y) - held.xy, first = max(at - SIDE + 1, 0), last = min(at, held.zw - SIDE);
+  // Oclgrind misreads `max` of a vector and a scalar.
+  const int2 at = (int2)(x, y) - held.xy, first = max(at - SIDE + 1, (int2)0), last = min(at, held.zw - SIDE);
   Channels out = {load(x, y, z)};
 #pragma unroll
   for (int colour = 0; colour < COLOURS; ++colour) {

@@ -18,9 +18,11 @@ typedef struct {
 
 static inline float mask_at(IMAGES, Box mask, int x, int y, int z) { return box_holds(mask, x, y, z) ? load(x, y, z) : 0; }
 
+// Oclgrind takes the halves of a float16 to be uninitialised, so its quarters are read from memory.
 static inline float sum_of(float16 rays) {
-  const float8 eight = rays.lo + rays.hi;
-  const float4 four = eight.lo + eight.hi;
+  float each[16];
+  vstore16(rays, 0, each);
+  const float4 four = (vload4(0, each) + vload4(2, each)) + (vload4(1, each) + vload4(3, each));
   return (four.x + four.z) + (four.y + four.w);
 }
 

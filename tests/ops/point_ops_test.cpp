@@ -105,7 +105,7 @@ TEST_CASE("color has the format that it names", "[point]") {
   const Format format = cpu().engine().describe(grey_source).format;
   CHECK(format == Format{.colours = 1, .light = Light::encoded, .type = SampleType::u8});
   CHECK(difference(cpu().render(grey_source, {.region = mid_vector}), everywhere({0.2158605})) < 1e-6);
-  CHECK_THROWS_WITH(cpu().render(Graph{}.add("color", {{"format", "CIE Lab float"}})), Mentions("CIE Lab float"));
+  CHECK_THROWS_WITH(cpu().render(Graph{}.add("color", {{"format", "CMYK float"}})), Mentions("CMYK float"));
 }
 
 TEST_CASE("a value is limited on colour, and free on data", "[point]") {
