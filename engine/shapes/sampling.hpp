@@ -253,7 +253,7 @@ typename Image::Pixel sampled(const Image& image, const Sampling& how, const Sam
     if (how.averages) return mean_of_grid<Kind>(image, how, place, limits);
   }
   const Position<F> at = within_limits(place.at, limits, how);
-  const typename Image::Pixel pixel = interpolated<Kind>(image, at, how);
+  typename Image::Pixel pixel = interpolated<Kind>(image, at, how);
   if constexpr (most_samples(Kind) == 1 && Kind != Sampler::nearest) {
     if (how.averages) return blended_with_mean<Kind>(image, at, ellipse_of(place.across, place.down), pixel);
   }

@@ -86,6 +86,21 @@ struct Whirl {
 
 const RegisterRemapOp<Whirl> whirl;
 
+struct Fringes {
+  static constexpr OpInfo info{.name = "acme:fringes", .summary = "Pulls red and blue apart, as a cheap lens does."};
+  static constexpr Param params[]{
+      {.name = "amount", .initial = 0.01, .min = -1, .max = 1, .example = 0.05, .doc = "The difference in scale."}};
+
+  template <class F>
+  static Rgba<F> pixel(Texture<F> in, Position<F> to, Frame<F> frame, F amount) {
+    const Position<F> step = (to - frame.middle) * amount;
+    const Rgba<F> own = in(to);
+    return {in(to - step).r, own.g, in(to + step).b, own.a};
+  }
+};
+
+const RegisterRemapOp<Fringes> fringes;
+
 struct DivideByMean {
   static constexpr OpInfo info{.name = "acme:divide-by-mean", .summary = "Scales grey so that its mean is 1."};
 

@@ -185,7 +185,7 @@ private:
 
   /// Adds the node that stands for the picture that the chain is yet to be given.
   Node add_input() const {
-    const Node input = add_at(origin_, graph_, "nop");
+    Node input = add_at(origin_, graph_, "nop");
     input.set({"id", "input"});
     if (first_op_ && takes_input(*first_op_)) first_op_->set({"input", input});
     return input;

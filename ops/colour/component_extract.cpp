@@ -76,7 +76,7 @@ struct ComponentExtract {
     if (const auto* model = std::get_if<Model>(&component.channels)) return add_components(node, node.input(), *model);
     const Axes axes = std::get<Axes>(component.channels);
     const Format format = colour_input(node, axes == Axes::inks ? Light::linear : Light::encoded);
-    const Reading rgb{node.input(), axes == Axes::srgb_curve ? with_srgb_curve(format) : format};
+    Reading rgb{node.input(), axes == Axes::srgb_curve ? with_srgb_curve(format) : format};
     if (axes != Axes::inks) return rgb;
     return {node.add_point(formula_of<Inks>(), {{rgb}, components_format()}), components_format()};
   }

@@ -86,7 +86,7 @@ struct LensBlur {
     if (radius < 0.5 || input.bounds().empty()) return input;
     require_colour(input);
     const bool clips = node.params().boolean("clip");
-    const auto margin = clips ? 0 : static_cast<std::int64_t>(radius + 0.5);
+    const auto margin = clips ? 0 : std::lround(radius);
     // Without clipping, the clear pixels around the input have weights too.
     const Region bounds = input.bounds().grown(margin, margin), weighted = bounds.grown(margin, margin);
 

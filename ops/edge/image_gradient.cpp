@@ -8,6 +8,7 @@ namespace {
 struct ImageGradient {
   static constexpr OpInfo info{.name = "image-gradient",
                                .summary = "Gives the gradient of the encoded colour channel that changes most.",
+                               .tolerance = 1e-4,  // the direction of a faint slope magnifies the conversion's error
                                .discontinuous = true};
   // clang-format off
   static constexpr Param params[]{

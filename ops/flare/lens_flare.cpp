@@ -64,7 +64,8 @@ template <class F>
 F strength_of(const Shape& shape, const F& distance) {
   constexpr float edges_per_radius = 10, ring_half_width = 0.007f;
   if (shape.profile == Profile::ring) return max(1 - abs(distance - shape.radius) * (1 / ring_half_width), 0);
-  const F radii = distance * (1 / shape.radius), inside = max(1 - radii, 0);
+  const F radii = distance * (1 / shape.radius);
+  F inside = max(1 - radii, 0);
   if (shape.profile == Profile::haze) return inside;
   if (shape.profile == Profile::glow) return inside * inside;
   // The edge is centred on the radius.

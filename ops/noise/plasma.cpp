@@ -89,7 +89,7 @@ struct Descent {
 
   /// Goes to the half of the box that holds the pixel. The result says whether its nearer side is now the new one.
   auto halve() {
-    const auto turns = distance > 0.25f;
+    auto turns = distance > 0.25f;
     near = 2 * near + where(turns, towards_far, 0);
     towards_far = where(turns, -towards_far, towards_far);
     distance = where(turns, 1 - 2 * distance, 2 * distance);

@@ -133,8 +133,7 @@ Wire add_cast(Expansion& node, const Wire& picture, std::string_view from, std::
 
 Wire add_source(Expansion& node, const Formula& formula, std::vector<float> constants) {
   const NamedFormat format = format_named(node.params().text("format"));
-  const Wire source =
-      node.add_point(formula, {.format = {.alpha = Alpha::straight}, .constants = std::move(constants)});
+  Wire source = node.add_point(formula, {.format = {.alpha = Alpha::straight}, .constants = std::move(constants)});
   if (!format.model && format.storage == source.format()) return source;
   return picture_of(node, samples_in(node, source, format), format);
 }

@@ -215,7 +215,7 @@ TEST_CASE("a linear remap averages a grid of up to four samples, spread by the s
   CAPTURE(backend);
   const Image row = random_image({0, 0, 0, 400, 1, 1}, scalar_data);
   const Pattern in = extended(row, "loop");
-  const auto mean_at = [&](std::vector<int> offsets, int step) {
+  const auto mean_at = [&](const std::vector<int>& offsets, int step) {
     return [=](auto x, auto y, auto z, int c) {
       double sum = 0;
       for (const int offset : offsets) sum += in(step * x + offset, y, z, c);

@@ -54,7 +54,7 @@ for device in cpu opencl; do
 done
 grep -A 1 '"op": "acme:dilate"' cpu.json | grep -q '"device": "cpu"'
 grep -A 1 '"op": "acme:dilate"' opencl.json | grep -q '"device": "opencl:'
-for op in dilate divide-by-mean flood grain local-range whirl; do
+for op in dilate divide-by-mean flood fringes grain local-range whirl; do
   prints 'opencl tuned +ok' "$kiln" check "acme:$op" --plugin plugin/build/acme.so --device opencl
 done
 

@@ -71,6 +71,7 @@ struct KILN_API Sampling {
   /// What becomes of `Metadata::overshoot`.
   double overshoot_after(double before) const;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr, readability-implicit-bool-conversion): these are about the compiler's code.
   friend auto operator<=>(const Sampling&, const Sampling&) = default;
 };
 

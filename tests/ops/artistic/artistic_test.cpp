@@ -65,7 +65,8 @@ TEST_CASE("edge-neon has Deriche's weights at a large radius, and a NaN spoils o
   // The first pixel is repeated for ever, so each other one gets the tail of the published curve.
   const auto tail_from = [&, std_dev = (radius + 1) / std::sqrt(2 * std::log(255))](int first) {
     double sum = 0;
-    for (double z = first / std_dev; z < 14; z += 1 / std_dev) {
+    for (int tap = first; tap < 14 * std_dev; ++tap) {
+      const double z = tap / std_dev;
       sum += (0.6472 * std::cos(0.6719 * z) + 4.531 * std::sin(0.6719 * z)) * std::exp(-1.527 * z) -
              (0.6494 * std::cos(2.072 * z) + 0.9557 * std::sin(2.072 * z)) * std::exp(-1.516 * z);
     }

@@ -28,7 +28,7 @@ TEST_CASE("lens-blur is the weighted mean of the pixels whose own discs reach a 
   if (is_masked) arguments.emplace_back("aux", graph.source(mask));
   const Image result = cpu().render(graph.source(picture).then("lens-blur", arguments),
                                     {.format = Format{.colours = 1, .alpha = Alpha::premultiplied}});
-  const auto reach = static_cast<int>(radius + 0.5);
+  const auto reach = static_cast<int>(std::lround(radius));
   CHECK(result.info().bounds == (clips ? box : box.grown(reach, reach)));
 
   const Pattern pixels = extended(picture, "none"), shares = extended(mask, "none");
