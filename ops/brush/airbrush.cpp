@@ -26,7 +26,7 @@ public:
       : input_{image, output.format},
         output_(std::move(output)),
         brush_(brush),
-        reach_(static_cast<std::int64_t>(brush.radius + 0.5)),
+        reach_(std::lround(brush.radius)),
         dabs_(std::move(dabs)) {
     // A brush that is wholly hard would have an infinite slope.
     constexpr double narrowest_rim = 1e-20;

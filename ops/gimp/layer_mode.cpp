@@ -147,7 +147,7 @@ struct LayerMode {
     PointLayout layout{{below, above, blend, {mask, {.colours = 1}}}, mixing.format(), constants_of(how)};
     layout.bounds = bounds_of(node, how);
     if (stays_opaque(node, mode, how)) layout.format.alpha = Alpha::none;
-    const Wire result = mixing.leave(node.add_point(formula_of<Composite>(), layout));
+    Wire result = mixing.leave(node.add_point(formula_of<Composite>(), layout));
     if (result.format().space == linear.space) return result;
     linear.alpha = result.format().alpha;
     return node.add_copy(result, linear, result.bounds());
@@ -155,7 +155,7 @@ struct LayerMode {
 
   /// The blend space and the composite space. Neither is automatic.
   static std::pair<Space, Space> spaces_of(const Params& params, Mode mode) {
-    Space composite = params.choice<Space>("composite-space");
+    auto composite = params.choice<Space>("composite-space");
     if (composite == Space::automatic) composite = is_legacy(mode) ? Space::non_linear : Space::linear;
     const auto blend = params.choice<Space>("blend-space");
     return {blend == Space::automatic || is_legacy(mode) || only_covers(mode) ? composite : blend, composite};
