@@ -4,6 +4,7 @@ After the usual arguments come the folder of the files, and the works' names.
 """
 
 import os
+import shlex
 import sys
 from typing import Optional
 
@@ -51,7 +52,7 @@ def node_of(graph: Gegl.Node, op: str, settings: list[str], pixels: Gegl.Buffer 
     start, end = source(pixels), graph.create_child("gegl:nop")
     start.link(end)
     parameters = [word.replace("_", " ") for word in settings if "=" in word and not word.startswith("then=")]
-    Gegl.create_chain_argv([op, *parameters], start, end, 0, 0, os.getcwd())
+    Gegl.create_chain(shlex.join([op, *parameters]), start, end, 0, 0, os.getcwd())
     node = next(child for child in graph.get_children() if child not in (start, end))
     for pad in (word for word in settings if "=" not in word):
         source(SECOND).connect_to("output", node, pad)
