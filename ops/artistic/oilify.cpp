@@ -1,5 +1,6 @@
 #include "ops/artistic/oil_filter.hpp"
 #include "ops/colour/models.hpp"
+#include "ops/colour/saturate.hpp"
 #include "ops/transform/move.hpp"
 
 #include <kiln/engine/formula.hpp>
@@ -7,16 +8,10 @@
 namespace kiln::artistic {
 namespace {
 
-/// Within 0 and 1, and 0 for NaN.
-template <class F>
-F share_of(const F& value) {
-  return where(value > 0, min(value, 1), 0);
-}
-
 struct OilBins {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in, F last_bin) {
-    const auto bin_of = [&](const F& value) { return floor(share_of(value) * last_bin); };
+    const auto bin_of = [&](const F& value) { return floor(colour::saturate(value) * last_bin); };
     return {bin_of(in.r), bin_of(in.g), bin_of(in.b), bin_of(in.a)};
   }
 };
@@ -26,7 +21,7 @@ template <class F>
 struct Mapped {
   F value, has_map;
 
-  F under(const Rgba<F>& map) const { return where(has_map > 0, value * share_of(map.r), value); }
+  F under(const Rgba<F>& map) const { return where(has_map > 0, value * colour::saturate(map.r), value); }
 };
 
 /// The brush that OilFilter takes.

@@ -5,6 +5,7 @@
 #include <kiln/engine/vectorised.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace kiln::brush {

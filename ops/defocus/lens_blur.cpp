@@ -1,26 +1,22 @@
 // An unfocused lens spreads each point over a disc. The result is a weighted mean of the pixels whose discs cover a
 // place: the sum of the weighted pixels, over the sum of their weights.
 
+#include "ops/colour/saturate.hpp"
 #include "ops/defocus/disc_sums.hpp"
 #include "ops/defocus/params.hpp"
 
 #include <kiln/engine/point_op.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kiln::defocus {
 namespace {
 
-/// NaN counts as 0.
-template <class F>
-F within_0_and_1(const F& value) {
-  return where(value > 0, min(value, 1), 0);
-}
-
 struct HighlightWeight {
   template <class F>
   static F channel(F luminance, F low, F steepness, F stops) {
-    return exp2_in_range(stops * within_0_and_1((luminance - low) * steepness));
+    return exp2_in_range(stops * colour::saturate((luminance - low) * steepness));
   }
 };
 
@@ -30,7 +26,7 @@ struct SquaredRadius {
   /// The first input is there so that a mask which is a picture repeats along its slices.
   template <class F>
   static F channel(F /*image*/, F mask, F radius) {
-    const F own = within_0_and_1(mask) * radius + 0.5f;
+    const F own = colour::saturate(mask) * radius + 0.5f;
     return own * own;
   }
 };

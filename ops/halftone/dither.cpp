@@ -1,4 +1,5 @@
 #include "ops/colour/models.hpp"
+#include "ops/colour/saturate.hpp"
 #include "ops/halftone/error_diffusion.hpp"
 #include "ops/halftone/masks.hpp"
 
@@ -63,7 +64,7 @@ struct Quantise {
     const auto reduced = [](const F& value, const F& offset, const Levels<F>& levels) {
       // Nothing here is negative or large, so converting to an integer rounds down. That is quicker than `floor`.
       const auto whole = [](const F& number) { return to_float(to_int_in_range(number)); };
-      const F sample = whole(where(value > 0, min(value, 1), 0) * white_sample + 0.5f);
+      const F sample = whole(colour::saturate(value) * white_sample + 0.5f);
       const F moved = clamp(sample + offset * (2 * half_range / levels.steps), 0, white_sample);
       // Half a step is added as a whole part and a fraction, because a float would round the sum.
       const F half_step = whole(half_range / levels.steps),

@@ -1,4 +1,5 @@
 #include "ops/colour/components.hpp"
+#include "ops/colour/saturate.hpp"
 
 namespace kiln::measure {
 namespace {
@@ -38,7 +39,7 @@ struct DifferencePicture {
   static Rgba<F> pixel(Rgba<F> difference, Rgba<F> values) {
     const F lightness = difference.b * 0.01f, share = difference.r * (1 / values.g);
     const Rgba<F> marked{96.0f / 255 - 64.0f / 255 * lightness, share, 0, 1};
-    return map_rgb(where(difference.g > 0, marked, lightness), [](const F& c) { return where(c > 0, min(c, 1), 0); });
+    return map_rgb(where(difference.g > 0, marked, lightness), [](const F& c) { return colour::saturate(c); });
   }
 };
 

@@ -1,4 +1,5 @@
 #include "ops/colour/models.hpp"
+#include "ops/colour/saturate.hpp"
 #include "ops/shadow/rays.hpp"
 #include "ops/shadow/sweep.hpp"
 #include "ops/transform/move.hpp"
@@ -87,7 +88,7 @@ Region with_room_for_shadow(Region bounds, double slope, std::int64_t rows) {
 struct Opacity {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in) {
-    const F opacity = where(in.a > 0, min(in.a, 1), 0);
+    const F opacity = colour::saturate(in.a);
     return {opacity, opacity, opacity, 1};
   }
 };

@@ -3,6 +3,7 @@
 // forwards and backwards along every row and then every column, several times, over ever shorter distances.
 
 #include "kernels/domain_transform.hpp"
+#include "ops/colour/saturate.hpp"
 
 #include "ops/blur/lines.hpp"
 
@@ -31,7 +32,7 @@ using Feedback = std::array<float, greatest_contrast + 1>;
 struct Contrast {
   template <class F>
   static Rgba<F> pixel(Window<Rgba<F>> in, Index<F> dx, Index<F> dy) {
-    const auto level = [](const F& value) { return round(where(value > 0, min(value, 1), 0) * white_level); };
+    const auto level = [](const F& value) { return round(colour::saturate(value) * white_level); };
     const Rgba<F> step = map_rgb(in(0, 0), level) - map_rgb(in(dx, dy), level);
     const F contrast = abs(step.r) + abs(step.g) + abs(step.b);
     return {contrast, contrast, contrast, 1};
