@@ -23,7 +23,7 @@ include(cmake/EmbedKernels.cmake)
 
 add_library(kiln SHARED)
 add_library(kiln::kiln ALIAS kiln)
-kiln_sources(kiln engine formats graph ops EXCLUDE "/(formats|ops)/[^/]+/module/[^/]+$")
+kiln_sources(kiln engine formats graph ops EXCLUDE "/module/[^/]+$")
 kiln_embed_kernels(kiln)
 set_target_properties(kiln PROPERTIES
   VERSION ${kiln_abi}.${PROJECT_VERSION} SOVERSION ${kiln_abi} CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

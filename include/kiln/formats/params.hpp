@@ -15,6 +15,15 @@ inline constexpr Param quality_param{.name = "quality",
                                      .doc = "Of lossy compression: higher is more faithful and larger.",
                                      .advisory = true};
 
+inline constexpr Param effort_param{
+    .name = "effort",
+    .type = ParamType::integer,
+    .min = 1,
+    .max = 9,
+    .example = 2,
+    .doc = "For AVIF and JPEG XL: how hard the encoder works. Higher is slower, and makes a smaller file.",
+    .advisory = true};
+
 /// For a format that has these methods, and takes `initial` unless it is told otherwise.
 constexpr Param compression_param(std::string_view choices, const char* initial) {
   return {.name = "compression",
