@@ -58,7 +58,7 @@ void time_drawing(Bench& bench, const std::string& name, const std::filesystem::
 
   svg::Page page =
       svg::read_page(file_source(file), {.alpha = Alpha::premultiplied, .light = Light::encoded}, [](const auto&) {});
-  page.resize({drawing_side, drawing_side});
+  page.transform(contour::Affine::scaling({drawing_side / page.size.x, drawing_side / page.size.y}));
   time_cairo(bench, name, page.drawing, {.width = drawing_side, .height = drawing_side});
 }
 

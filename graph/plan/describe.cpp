@@ -158,12 +158,13 @@ private:
     const Warn warn = [&node, tell = context_.warn](const std::string& message) {
       tell(node.label() + ": " + message);
     };
-    NodeScope scope{description_.steps, context_, index, builder, source_bounds, last_change, warn, frame};
+    NodeScope scope{description_.steps, context_, index, node, builder, source_bounds, last_change, warn, frame};
     // A save node adds its writers in some renders and not in others, so its steps suit only this one.
     const bool may_reuse = context_.expansions != nullptr && !is_save(node);
     const auto [result, key] =
         may_reuse ? expand_or_reuse(scope, node, wires) : expand_afresh(scope, node, std::move(wires));
-    return {result, index, input != nullptr ? source_bounds : result.bounds(), key, last_change};
+    return {result, index,       input != nullptr ? source_bounds : result.bounds(),
+            key,    last_change, std::move(scope.remarks)};
   }
 
   const Dag& dag_;

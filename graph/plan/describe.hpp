@@ -3,6 +3,7 @@
 #include "graph/plan/expansion_cache.hpp"
 
 #include <map>
+#include <string>
 
 namespace kiln {
 
@@ -33,6 +34,8 @@ struct DescribedNode {
   std::uint64_t key = 0;
   /// The latest `SourceChange::number` of any source that it depends on.
   std::uint64_t last_change = 0;
+  /// What its op has told `add_remark`, with "; " after each clause.
+  std::string remarks{};
 };
 
 /// The steps that a graph expands into, and the result of each node by its index in the Dag.

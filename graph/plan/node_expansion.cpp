@@ -2,11 +2,14 @@
 
 #include "engine/inputs.hpp"
 #include "engine/needs_colour.hpp"
+#include "graph/node_error.hpp"
 #include "graph/plan/full_scale.hpp"
 #include "graph/plan/needs.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/deferred.hpp>
 #include <kiln/engine/registry.hpp>
+#include <kiln/engine/remark.hpp>
 #include <kiln/engine/same_grid.hpp>
 #include <kiln/support/locations.hpp>
 
@@ -66,7 +69,7 @@ public:
     if (depth_ > deepest_expansion) refuse_endless_expansion();
     for (std::optional<Wire>& wire : inputs_) {
       if (!op_.info.saves || !is_main(wire)) refuse_mip_chain(wire);
-      if (wire && (!op_.info.absorbs || !is_main(wire))) wire = wire->with_recipe({});
+      if (wire && !op_.info.absorbs) wire = wire->with_recipe({});
     }
     check_paths(params_, sandbox());
 
@@ -78,6 +81,9 @@ public:
     const Wire result = expand_offering_grey();
     return builder_.described(input_is_normalised_ ? in_units_of(builder_, *original, result) : result);
   }
+
+  /// The engine has no other kind of Expansion.
+  static NodeScope& scope_of(Expansion& node) { return static_cast<NodeExpansion&>(node).scope_; }
 
   const Params& params() const override { return params_; }
 
@@ -302,6 +308,18 @@ private:
 
 Wire expand_node(NodeScope& scope, const DagNode& node, InputWires inputs) {
   return NodeExpansion{scope, *node.op, node.params, std::move(inputs)}.expand();
+}
+
+Wire add_deferred(Expansion& node, const ImageInfo& output, bool opencl,
+                  std::function<std::shared_ptr<const AreaOp>()> make) {
+  const NodeScope& scope = NodeExpansion::scope_of(node);
+  // It is called while a later node expands, but its errors are this node's.
+  return scope.builder.deferred_area(
+      output, opencl, [owner = scope.dag_node, make = std::move(make)] { return on_behalf_of(owner, make); });
+}
+
+void add_remark(Expansion& node, std::string_view clause) {
+  NodeExpansion::scope_of(node).remarks += fmt::format("{}; ", clause);
 }
 
 std::unique_ptr<Writer> callback_writer(const Expansion::Look& look) { return std::make_unique<CallbackWriter>(look); }

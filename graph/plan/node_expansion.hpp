@@ -13,6 +13,7 @@ struct NodeScope {
   Steps& steps;
   const DescribeContext& context;
   std::size_t node;
+  const DagNode& dag_node;
   StepBuilder& builder;
   /// These two are as in DescribedNode.
   Region source_bounds;
@@ -22,6 +23,8 @@ struct NodeScope {
   Region frame;
   /// Whether one of the ops has scanned an image.
   bool has_scanned = false;
+  /// As in DescribedNode.
+  std::string remarks{};
 };
 
 /// Has a node's op add its steps, and returns its result.

@@ -128,12 +128,31 @@ JobLayout job_layout_of(const Layout& layout, const Region& bounds, int channels
           .summaries = layout.summaries.size()};
 }
 
+BlockRule block_rule_of(const AreaLayout& layout) {
+  return has_uncut_axis(layout.uncut) ? BlockRule::kept_whole : BlockRule::may_be_cut;
+}
+
 /// Later passes call an op's `needs` too, but if it threw there, the error could not name the node.
 template <class Op>
 void try_needs(const Op& op, std::size_t inputs, const Region& bounds) {
   for (std::size_t i = 0; i < inputs && bounds.bounded() && !bounds.empty(); ++i) {
     op.needs(i, {bounds.x, bounds.y, bounds.z, 1, 1, 1});
   }
+}
+
+/// Makes the op of a step that `add_deferred` has added, unless that is done.
+void make_deferred_op(Step& step) {
+  auto* area = std::get_if<AreaStep>(&step.action);
+  if (area == nullptr || area->op) return;
+  area->op = area->make();
+  area->make = nullptr;
+  const AreaLayout layout = area->op->layout();
+  const StepOutput& output = step.outputs.front();
+  if (!layout.inputs.empty() || layout.outputs.size() != 1 || layout.outputs.front().format != output.format) {
+    throw std::logic_error("a deferred op must have no input, and the one output that was declared");
+  }
+  area->jobs = job_layout_of(layout, output.bounds, output.format.channels(), block_rule_of(layout));
+  step.uncut = layout.uncut;
 }
 
 }  // namespace
@@ -209,9 +228,7 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   if (layout.outputs.empty()) throw Error("its layout has no output");
   const ImageInfo& first = layout.outputs.front();
   try_needs(*op, layout.inputs.size(), first.bounds);
-  AreaStep area{std::move(op),
-                job_layout_of(layout, first.bounds, first.format.channels(),
-                              has_uncut_axis(layout.uncut) ? BlockRule::kept_whole : BlockRule::may_be_cut)};
+  AreaStep area{std::move(op), job_layout_of(layout, first.bounds, first.format.channels(), block_rule_of(layout))};
 
   const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&
                           layout.inputs.front().wire.format() == first.format;
@@ -234,6 +251,13 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   step.computed = !only_moves || step_of(step.inputs.front()).computed;
   step.alpha_is_guessed = only_moves && step_of(step.inputs.front()).alpha_is_guessed;
   return append(std::move(step), std::move(layout.outputs));
+}
+
+Wire StepBuilder::deferred_area(const ImageInfo& output, bool has_kernel,
+                                std::function<std::shared_ptr<const AreaOp>()> make) {
+  AreaStep area{.writes_bits = {false}, .make = std::move(make)};
+  has_kernel &= output.format.type != SampleType::f64;
+  return append({.action = std::move(area), .has_kernel = has_kernel, .computed = true}, {output}).front();
 }
 
 Summary StepBuilder::summarise(std::shared_ptr<const ReductionOp> op) {
@@ -450,6 +474,7 @@ std::vector<Wire> StepBuilder::append(Step step, std::vector<ImageInfo> outputs)
     wires.push_back(WireAccess::wire(std::move(info), {steps_.all.size(), wires.size()}));
   }
   inherit(step);
+  for (const StepInput& input : step.inputs) make_deferred_op(steps_.all[input.from.owner]);
   step.node = node_;
   step.pin = pin_;
   steps_.all.push_back(std::move(step));

@@ -22,6 +22,7 @@ public:
   Wire point(const Formula& formula, PointLayout layout);
   Wire copy(const Wire& original, const Format& format, const Region& bounds);
   std::vector<Wire> area(std::shared_ptr<const AreaOp> op, bool has_kernel);
+  Wire deferred_area(const ImageInfo& output, bool has_kernel, std::function<std::shared_ptr<const AreaOp>()> make);
   Wire reduce(const Reduction& reduction);
   Summary summarise(std::shared_ptr<const ReductionOp> op);
   Wire repeat(const Wire& start, std::int64_t most_rounds, const Expansion::Round& round);

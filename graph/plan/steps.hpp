@@ -7,6 +7,7 @@
 
 #include <kiln/engine/op.hpp>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -48,6 +49,8 @@ struct AreaStep {
   JobLayout jobs;
   /// For each output, whether the op writes the bits of its samples: see `StepInput::as_bits`.
   std::vector<bool> writes_bits;
+  /// Set in place of `op` until another step reads this one: see `add_deferred`.
+  std::function<std::shared_ptr<const AreaOp>()> make{};
 };
 /// Folds an image into a small one. Its inputs are the values and then the bins, as far as it has them.
 struct ReduceStep {

@@ -23,7 +23,7 @@ std::vector<Explanation::Entry> explain_nodes(const Description& description, co
       if (!deciding.contains(node)) return "it was computed while planning, for an op that looks at its pixels";
       return why_placed(description.steps, *deciding.at(node), placement, machine);
     };
-    entries.push_back({entry.id, entry.op, entry.device, why(index, described.computed_by)});
+    entries.push_back({entry.id, entry.op, entry.device, described.remarks + why(index, described.computed_by)});
   }
   return entries;
 }

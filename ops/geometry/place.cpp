@@ -1,3 +1,4 @@
+#include "ops/resample/drawn_picture.hpp"
 #include "ops/transform/moved_metadata.hpp"
 
 #include <kiln/engine/op.hpp>
@@ -23,7 +24,8 @@ const Region& frame_of(const Wire& image) {
 struct Place {
   static constexpr OpInfo info{.name = "place",
                                .summary = "Lays aux over a corner, a side or the middle of the input, as a watermark.",
-                               .aux = Pad::required};
+                               .aux = Pad::required,
+                               .absorbs = true};
   // clang-format off
   static constexpr Param params[]{
       {.name = "anchor", .type = ParamType::choice, .initial = "bottom-right",
@@ -53,6 +55,8 @@ struct Place {
     // The mark becomes a part of the input, wherever in the world it came from.
     Wire mark = node.aux().with_metadata(transform::without_place(node.aux().metadata()));
     if (node.aux().metadata().display_window) mark = node.add_copy(mark, mark.format(), frame_of(node.aux()));
+    // Only a drawing gains from being made anew at its final size.
+    if (mark.recipe<resample::DrawnPicture>() == nullptr) mark = mark.with_recipe({});
     if (params.has("relative-width")) {
       mark = node.add("resize", {mark}, {{"width", std::max(1.0, std::round(share_of_width("relative-width")))}});
     }

@@ -1,4 +1,5 @@
 #include "ops/geometry/blank_crop.hpp"
+#include "ops/resample/drawn_picture.hpp"
 #include "ops/resample/resize_steps.hpp"
 #include "ops/resample/stored_picture.hpp"
 #include "ops/transform/matrix.hpp"
@@ -19,29 +20,31 @@ constexpr std::int64_t longest_side = 1 << 22;
 
 using Windows = std::array<AxisWindow, 2>;
 using Factors = std::array<double, 2>;
+/// The width and the height of the input. A drawing's may have fractions of a pixel.
+using Lengths = std::array<double, 2>;
 
 /// By how much the parameters scale the width and the height.
-Factors factors_for(const Params& params, const Region& bounds) {
+Factors factors_for(const Params& params, const Lengths& lengths) {
   const bool has_width = params.has("width"), has_height = params.has("height");
   if (params.has("scale")) {
     if (has_width || has_height) throw Error("give it a scale or a size, but not both");
     return {params.number("scale"), params.number("scale")};
   }
-  const auto factor = [&](std::string_view side, std::int64_t pixels) {
-    return static_cast<double>(params.integer(side)) / static_cast<double>(pixels);
+  const auto factor = [&](std::string_view side, double length) {
+    return static_cast<double>(params.integer(side)) / length;
   };
   if (!has_width && !has_height) return {1, 1};
-  const double across = has_width ? factor("width", bounds.width) : factor("height", bounds.height);
-  const double down = has_height ? factor("height", bounds.height) : across;
+  const double across = has_width ? factor("width", lengths[0]) : factor("height", lengths[1]);
+  const double down = has_height ? factor("height", lengths[1]) : across;
   const auto fit = params.choice<Fit>("fit");
   if (fit == Fit::stretch) return {across, down};
   const double both = fit == Fit::inside ? std::min(across, down) : std::max(across, down);
   return {both, both};
 }
 
-AxisWindow window_for(const Params& params, std::string_view side, std::int64_t pixels, double factor) {
+AxisWindow window_for(const Params& params, std::string_view side, std::int64_t pixels, double length, double factor) {
   if (!params.boolean("enlarge")) factor = std::min(factor, 1.0);
-  const auto length = static_cast<double>(pixels);
+  if (factor == 1) length = static_cast<double>(pixels);
   const std::int64_t scaled = std::max<std::int64_t>(std::llround(length * factor), 1);
   if (std::max(pixels, scaled) > longest_side) {
     throw Error(fmt::format("a {} of {} pixels is past the limit of {}", side, std::max(pixels, scaled), longest_side));
@@ -75,6 +78,17 @@ Wire resize_as_stored(Expansion& node, const StoredPicture& picture, Windows win
   const Wire decoded = divisor > 1 ? picture.shrunk(node, divisor) : picture.stored;
   const Wire resized = add_resizing(node, decoded, divided(windows[0], divisor), divided(windows[1], divisor), filter);
   return picture.upright(node, resized);
+}
+
+/// Starts from the input's recipe where that gives a better or a quicker result than its pixels.
+Wire add_resized(Expansion& node, const Wire& input, const Windows& windows, Filter filter) {
+  const auto& [across, down] = windows;
+  if (filter != Filter::nearest) {
+    const auto* drawing = input.recipe<DrawnPicture>();
+    if (drawing != nullptr) return drawing->paint(node, across, down);
+    if (const auto* picture = input.recipe<StoredPicture>()) return resize_as_stored(node, *picture, windows, filter);
+  }
+  return add_resizing(node, input, across, down, filter);
 }
 
 /// The metadata of a result with these bounds, which shows these windows on `input`.
@@ -124,14 +138,15 @@ struct Resize {
     if (!bounds.bounded()) throw Error("the input is unbounded: crop it first");
     if (bounds.empty()) return input.with_recipe({});
 
-    const Factors factors = factors_for(params, bounds);
-    const Windows windows{window_for(params, "width", bounds.width, factors[0]),
-                          window_for(params, "height", bounds.height, factors[1])};
     const auto filter = params.choice<Filter>("filter");
-    const auto* picture = input.recipe<StoredPicture>();
-    const Wire result = picture != nullptr && filter != Filter::nearest
-                            ? resize_as_stored(node, *picture, windows, filter)
-                            : add_resizing(node, input, windows[0], windows[1], filter);
+    const auto* drawing = filter == Filter::nearest ? nullptr : input.recipe<DrawnPicture>();
+    const Lengths lengths = drawing != nullptr
+                                ? Lengths{drawing->width, drawing->height}
+                                : Lengths{static_cast<double>(bounds.width), static_cast<double>(bounds.height)};
+    const Factors factors = factors_for(params, lengths);
+    const Windows windows{window_for(params, "width", bounds.width, lengths[0], factors[0]),
+                          window_for(params, "height", bounds.height, lengths[1], factors[1])};
+    const Wire result = add_resized(node, input, windows, filter);
     const Metadata metadata = resized_metadata(input.info(), windows, result.bounds());
     return passing_on_blank_crop(input, result.with_metadata(metadata).with_recipe({}));
   }

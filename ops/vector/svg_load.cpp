@@ -1,7 +1,7 @@
 #include "formats/volume/gzip_source.hpp"
 #include "ops/io/source.hpp"
-#include "ops/vector/raster/rasteriser.hpp"
-#include "ops/vector/svg/reader.hpp"
+#include "ops/resample/drawn_picture.hpp"
+#include "ops/vector/svg/painter.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/file_format.hpp>
@@ -13,6 +13,7 @@
 namespace kiln::svg {
 namespace {
 
+using contour::Affine;
 using contour::Point;
 
 /// A side that is not asked for keeps the aspect.
@@ -31,6 +32,18 @@ Region bounds_for(Point size) {
   }
   const auto whole = [](double side) { return static_cast<std::int64_t>(std::max(std::ceil(side - 1e-4), 1.0)); };
   return {.width = whole(size.x), .height = whole(size.y)};
+}
+
+/// Paints the drawing at this size, with a recipe by which a `resize` has it painted at another.
+Wire add_drawing(Expansion& node, const Painter& painter, Point size) {
+  const Affine to_size = Affine::scaling({size.x / painter.size.x, size.y / painter.size.y});
+  const auto repaint = [paint = painter.paint, to_size](Expansion& resize, const resample::AxisWindow& across,
+                                                        const resample::AxisWindow& down) {
+    const Affine to_outputs =
+        Affine::scaling({1 / across.step(), 1 / down.step()}) * Affine::translation({-across.start, -down.start});
+    return paint(resize, to_outputs * to_size, {.width = across.outputs, .height = down.outputs});
+  };
+  return painter.paint(node, to_size, bounds_for(size)).with_recipe(resample::DrawnPicture{size.x, size.y, repaint});
 }
 
 struct SvgLoad {
@@ -67,11 +80,8 @@ struct SvgLoad {
     const io::Source source{given};
     const Format format{.alpha = Alpha::premultiplied, .light = given.choice<Light>("blend")};
     return naming(source.name(), [&] {
-      Page page = read_page(source.open(), format, warn_naming(source.name(), node.warn()));
-      page.resize(wanted_size(given, page.size));
-      const Region bounds = bounds_for(page.size);
-      return node.add_area<contour::Rasteriser>(std::move(page.drawing), bounds, ImageInfo{bounds, format},
-                                                std::nullopt);
+      const Painter painter = own_painter(source, format, warn_naming(source.name(), node.warn()));
+      return add_drawing(node, painter, wanted_size(given, painter.size));
     });
   }
 };

@@ -266,12 +266,10 @@ private:
 
 }  // namespace
 
-void Page::resize(Point new_size) {
-  const Affine scaling = Affine::scaling({new_size.x / size.x, new_size.y / size.y});
-  const auto scale = [&](Shape& shape) { shape.transform = scaling * shape.transform; };
-  for (contour::Mark& mark : drawing.marks) scale(mark.shape);
-  for (auto& clip : drawing.clips) std::for_each(clip.begin(), clip.end(), scale);
-  size = new_size;
+void Page::transform(const Affine& by) {
+  const auto move = [&](Shape& shape) { shape.transform = by * shape.transform; };
+  for (contour::Mark& mark : drawing.marks) move(mark.shape);
+  for (auto& clip : drawing.clips) std::for_each(clip.begin(), clip.end(), move);
 }
 
 Page read_page(const std::shared_ptr<ByteSource>& file, const Format& format, const Warn& warn) {

@@ -13,8 +13,8 @@ struct Page {
   /// In pixels, from the origin.
   contour::Point size;
 
-  /// Stretches the drawing.
-  void resize(contour::Point new_size);
+  /// Moves and stretches the drawing.
+  void transform(const contour::Affine& by);
 };
 
 /// Reads an SVG file at its natural size, with its paints in a premultiplied RGBA format.

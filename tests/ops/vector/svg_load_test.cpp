@@ -232,6 +232,45 @@ TEST_CASE("the size comes from the file, or from width and height", "[vector]") 
   CHECK(area_of(cpu().render(stretched.node)) == Approx(48 * 5));
 }
 
+TEST_CASE("a resize straight after a drawing paints it at the new size", "[vector]") {
+  // The page is 4 by 2.5 pixels, and its top left quarter is painted.
+  const SvgFile file{"<svg viewBox='0 0 4 2.5'><rect width='2' height='1.25'/></svg>"};
+  const auto [arguments, size, area] = GENERATE(table<std::vector<Argument>, const char*, double>({
+      {{{"width", 64}}, "64x40", 32 * 20},
+      {{{"scale", 8}}, "32x20", 16 * 10},
+      {{{"width", 10}, {"height", 30}}, "10x30", 5 * 15},
+      {{{"width", 64}, {"height", 20}, {"fit", "inside"}}, "32x20", 16 * 10},
+      {{{"width", 20}, {"height", 40}, {"fit", "cover"}}, "20x40", 10 * 20},
+      {{{"width", 64}, {"enlarge", false}}, "4x3", 2 * 1.25},
+  }));
+  CAPTURE(size);
+  const Image image = cpu().render(Graph{}.load(file.folder / "art.svg").then("resize", arguments));
+  CHECK(to_string(image.info().bounds) == size);
+  CHECK(area_of(image) == Approx(area));
+  CHECK(sample(image, image.info().bounds.width / 2 - 1, 0, 0, 3) == Approx(1));
+  CHECK(sample(image, image.info().bounds.width / 2, 0, 0, 3) == Approx(0).margin(1e-4));
+}
+
+TEST_CASE("a drawing is prepared only at the sizes that are read", "[vector]") {
+  // The stroke has too many dashes to be painted, but the middle of the page does not show it.
+  const SvgFile file{"<svg width='900' height='9'><path d='M0 5 h40' stroke='red' stroke-dasharray='1e-9'/></svg>"};
+  CHECK_THROWS_WITH(cpu().render(file.node), Mentions("svg-load") && Mentions("art.svg") && Mentions("dashes"));
+  CHECK(area_of(cpu().render(file.node.then("resize", {{"width", 9}, {"height", 9}, {"fit", "cover"}}))) == 0);
+
+  const SvgFile square{"<svg width='4' height='4'><rect width='2' height='2'/></svg>"};
+  const Node both =
+      square.node.then("resize", {{"scale", 4}}).then("xor", {{"aux", square.node.then("resize", {{"scale", 2}})}});
+  CHECK(area_of(cpu().render(both)) == Approx(64 - 16));
+}
+
+TEST_CASE("place paints a drawing at its relative width", "[vector]") {
+  const SvgFile logo{"<svg width='2' height='2'><rect width='1' height='2' fill='white'/></svg>"};
+  const Node photo = logo.node.graph().add("color").then("crop", {{"width", 80}, {"height", 60}});
+  const Image image = cpu().render(photo.then("place", {{"aux", logo.node}, {"relative-width", 0.5}}));
+  CHECK(sample(image, 59, 40, 0, 0) == Approx(1));
+  CHECK(sample(image, 60, 40, 0, 0) == Approx(0).margin(1e-4));
+}
+
 TEST_CASE("what is left out is warned of, once and with its line", "[vector]") {
   const SvgFile file{
       svg_of("<text>a</text>\n<text>b</text>\n<circle r='4' fill='url(#g)' filter='url(#f)'/>\n"
