@@ -4,6 +4,7 @@
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
 
+#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <sstream>
 
@@ -21,7 +22,25 @@ bool has_extension_of(const std::filesystem::path& file, const FileFormat& forma
 
 bool can_load(const FileFormat& format) { return format.open != nullptr || !format.load_op.empty(); }
 
+/// It changes only before `main`.
+std::vector<Subformat>& subformats() {
+  static std::vector<Subformat> all;
+  return all;
+}
+
+/// The subformat of `general` that a file has, or else `general` itself.
+FileFormat most_specific(const FileFormat& general, const std::vector<FileFormat>& formats, ByteSource& source) {
+  for (const Subformat& subformat : subformats()) {
+    if (subformat.general != general.name) continue;
+    const FileFormat& format = *std::ranges::find(formats, subformat.name, &FileFormat::name);
+    if (subformat.recognises(source, has_extension_of(source.path(), format))) return format;
+  }
+  return general;
+}
+
 }  // namespace
+
+RegisterSubformat::RegisterSubformat(const Subformat& subformat) noexcept { subformats().push_back(subformat); }
 
 FileFormat format_for_loading(ByteSource& source) {
   std::array<std::byte, 4096> buffer{};
@@ -31,7 +50,7 @@ FileFormat format_for_loading(ByteSource& source) {
   auto formats = all_file_formats();
   std::erase_if(formats, std::not_fn(can_load));
   for (const auto& format : formats) {
-    if (format.recognises != nullptr && format.recognises(start)) return format;
+    if (format.recognises != nullptr && format.recognises(start)) return most_specific(format, formats, source);
   }
   std::vector<std::string_view> names;
   for (const auto& format : formats) {
