@@ -14,6 +14,9 @@ namespace {
 
 constexpr bool is_little_endian = std::endian::native == std::endian::little;
 
+/// The raw files of Panasonic and Olympus have TIFF's directories, but a version number of their own.
+constexpr std::uint64_t classic_versions[]{TIFF_VERSION_CLASSIC, 0x55, 0x4f52, 0x5352};
+
 /// The bytes of an offset, which is also the room that a field has for its value.
 constexpr std::size_t offset_bytes(bool big) { return big ? 8 : 4; }
 /// The bytes of the number of fields, with which a directory starts.
@@ -74,7 +77,7 @@ TiffSource::TiffSource(Read read, std::uint64_t size) : read_(std::move(read)), 
   swapped_ = (text_of(bytes_at(0, 2)) == "II") != is_little_endian;
   const auto version = integer_of(bytes_at(2, 2));
   big_ = version == TIFF_VERSION_BIG;
-  if (!big_ && version != TIFF_VERSION_CLASSIC) throw Error("it is not a TIFF file");
+  if (!big_ && std::ranges::count(classic_versions, version) == 0) throw Error("it is not a TIFF file");
 }
 
 std::uint64_t TiffSource::first_directory() const {

@@ -13,6 +13,7 @@ namespace {
 constexpr std::uint16_t descriptive_tags[]{TIFFTAG_MAKE, TIFFTAG_MODEL, TIFFTAG_DATETIME, TIFFTAG_ARTIST,
                                            TIFFTAG_COPYRIGHT};
 constexpr std::uint16_t directory_tags[]{TIFFTAG_EXIFIFD, TIFFTAG_GPSIFD};
+constexpr std::size_t exif_header_bytes = 8;
 constexpr auto damaged_exif = "its EXIF is damaged, and is left out";
 
 /// The directory that a tag points to. Some programs copy such a tag without its directory, so there is none if it
@@ -52,9 +53,13 @@ TiffField copy_directory(TiffAppendix& appendix, const TiffDirectory& directory,
   return appendix.offsets({appendix.add(fields)});
 }
 
+TiffFields descriptive_fields(const TiffDirectory& page) {
+  return exif_fields(page, [](auto tag) { return std::ranges::count(descriptive_tags, tag) > 0; });
+}
+
 /// Adds a page's EXIF and GPS directories to the appendix, and returns the fields that another page needs to have them.
 TiffFields copy_exif(TiffAppendix& appendix, const TiffDirectory& page, const Warn& warn) {
-  TiffFields main = exif_fields(page, [](auto tag) { return std::ranges::count(descriptive_tags, tag) > 0; });
+  TiffFields main = descriptive_fields(page);
   for (const auto tag : directory_tags) {
     if (const auto below = directory_below(page, tag)) {
       main[tag] = copy_directory(appendix, *below, tag == TIFFTAG_EXIFIFD);
@@ -65,19 +70,30 @@ TiffFields copy_exif(TiffAppendix& appendix, const TiffDirectory& page, const Wa
   return main;
 }
 
-}  // namespace
-
-std::shared_ptr<const std::vector<std::byte>> exif_of_tiff(const TiffDirectory& page, const Warn& warn) {
+/// The EXIF block whose main directory has these fields, which point into `contents`. Null if there are none.
+std::shared_ptr<const std::vector<std::byte>> exif_block(TiffAppendix& contents, const TiffFields& main) {
   using namespace std::string_view_literals;
-  constexpr std::size_t header_bytes = 8;
-  TiffAppendix contents{header_bytes, false};
-  const TiffFields main = copy_exif(contents, page, warn);
   if (main.empty()) return nullptr;
-
   std::string exif{std::endian::native == std::endian::little ? "II*\0"sv : "MM\0*"sv};
   exif += text_of(contents.offsets({contents.add(main)}).value);
   exif += text_of(contents.bytes());
   return shared_bytes(bytes_of(exif));
+}
+
+}  // namespace
+
+std::shared_ptr<const std::vector<std::byte>> exif_of_tiff(const TiffDirectory& page, const Warn& warn) {
+  TiffAppendix contents{exif_header_bytes, false};
+  return exif_block(contents, copy_exif(contents, page, warn));
+}
+
+std::shared_ptr<const std::vector<std::byte>> exif_of_directories(const TiffDirectory& main, const TiffDirectory* exif,
+                                                                  const TiffDirectory* gps) {
+  TiffAppendix contents{exif_header_bytes, false};
+  TiffFields fields = descriptive_fields(main);
+  if (exif != nullptr) fields[TIFFTAG_EXIFIFD] = copy_directory(contents, *exif, true);
+  if (gps != nullptr) fields[TIFFTAG_GPSIFD] = copy_directory(contents, *gps, false);
+  return exif_block(contents, fields);
 }
 
 TiffFields add_exif(TiffAppendix& appendix, std::span<const std::byte> exif, const Warn& warn) try {

@@ -13,6 +13,10 @@ namespace kiln::io {
 /// Throws Error if the file ends within them.
 std::shared_ptr<const std::vector<std::byte>> exif_of_tiff(const TiffDirectory& page, const Warn& warn);
 
+/// The same from directories that do not point to each other. `exif` and `gps` may be null.
+std::shared_ptr<const std::vector<std::byte>> exif_of_directories(const TiffDirectory& main, const TiffDirectory* exif,
+                                                                  const TiffDirectory* gps);
+
 /// Adds the directories of an EXIF block to the appendix, and returns the fields that a page needs to have them.
 TiffFields add_exif(TiffAppendix& appendix, std::span<const std::byte> exif, const Warn& warn);
 
