@@ -59,8 +59,10 @@ bool can_shrink(const FileFormat& format) {
 
 Metadata noting_format(Metadata metadata, const Format& stored) {
   const bool is_calibrated = stored.is_data() && (stored.scale != 1 || stored.offset != 0) && metadata.full_scale == 0;
+  // A reader that computes floats from the file's integers has named their type itself.
+  const bool is_named = metadata.file_type != Metadata{}.file_type;
   // Calibrated values lie between whole numbers, so only floats stand in for their type.
-  metadata.file_type = is_calibrated ? SampleType::f32 : stored.type;
+  if (!is_named) metadata.file_type = is_calibrated ? SampleType::f32 : stored.type;
   if (is_integer(stored.type)) return metadata;
   metadata.file.encoded_floats = stored.light == Light::encoded;
   metadata.file.premultiplied_floats = stored.alpha == Alpha::premultiplied;

@@ -14,6 +14,8 @@ KNOWN = {
     "crop height": "a negative size is an error",
     "svg-load width": "only -1 stands for the drawing's own size",
     "svg-load height": "only -1 stands for the drawing's own size",
+    "raw-load color-space": "GEGL gives the camera's own colours, although it declares sRGB",
+    "raw-load image-num": "a negative number is an error",
     "layer scale": "it has the range of scale-ratio, which does the scaling",
     "dropshadow radius": "it has the range of gaussian-blur",
     "high-pass std-dev": "it has the range of gaussian-blur",
