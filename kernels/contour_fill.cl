@@ -14,10 +14,33 @@ typedef struct {
   uint coat, first_edge, edge_count;
 } Layer;
 
+enum { SOURCE_COLOUR, SOURCE_GRADIENT, SOURCE_GROUP };
+
 typedef struct {
   float samples[4], alpha;
-  ushort depth, closes_group;
+  uint shading;
+  ushort depth;
+  uchar source, is_opaque;
 } Coat;
+
+// These are explained in shading.hpp.
+#define LEAST_OFFSET -1.0f
+#define GREATEST_OFFSET 2.0f
+#define NO_OFFSET -2.0f
+enum { FORM_LINEAR, FORM_NESTED_CIRCLES, FORM_CONE };
+enum { SPREAD_PAD, SPREAD_REFLECT, SPREAD_REPEAT };
+
+typedef struct {
+  float start, end, colour[4], slope[4];
+} Segment;
+
+typedef struct {
+  float origin[2], per_column[2], per_row[2];
+  int anchor;
+  uint first_segment, segment_count;
+  float drift[2], start_radius, growth, quadratic, root_sign;
+  uchar form, spread, in_linear_light, is_opaque;
+} Shading;
 
 /// The area of a pixel that lies right of an edge (x, slope, from, to), as in coverage.cpp.
 uint area_right_of(float4 edge, float column, float row) {
@@ -52,6 +75,55 @@ uint find_run(__global const Run* runs, uint first, uint end, int column) {
   return first;
 }
 
+#if HAS_GRADIENTS
+// Offsets come from the same operations as in shade_tile.cpp, so that a pixel lies on the same side of a hard stop.
+#pragma OPENCL FP_CONTRACT OFF
+
+float spread_offset(float offset, uchar spread) {
+  if (spread == SPREAD_PAD) return fmax(fmin(offset, GREATEST_OFFSET), LEAST_OFFSET);
+  const float t = fmax(fmin(offset, 0x1p23f), -0x1p23f);
+  if (spread == SPREAD_REPEAT) return t - floor(t);
+  const float there_and_back = t - floor(t * 0.5f) * 2;
+  return min(there_and_back, 2 - there_and_back);
+}
+
+float offset_at(__global const Shading* shading, float column, float row) {
+  const float x = (row * shading->per_row[0] + shading->origin[0]) + column * shading->per_column[0];
+  if (shading->form == FORM_LINEAR) return spread_offset(x, shading->spread);
+  const float y = (row * shading->per_row[1] + shading->origin[1]) + column * shading->per_column[1];
+
+  const float radius = shading->start_radius;
+  const float b = (x * shading->drift[0] + y * shading->drift[1]) + radius * shading->growth;
+  const float c = (x * x + y * y) - radius * radius;
+  const float discriminant = b * b - c * shading->quadratic;
+  const float root = root_(fmax(discriminant, 0.0f)) * shading->root_sign;
+  const bool adds_up = b * shading->root_sign >= 0;
+  const float offset = quotient_(adds_up ? b + root : c, adds_up ? shading->quadratic : b - root);
+  const bool is_in_cone = discriminant >= 0 && offset * shading->growth + radius >= 0;
+  return shading->form == FORM_NESTED_CIRCLES || is_in_cone ? spread_offset(offset, shading->spread) : NO_OFFSET;
+}
+
+float decoded_srgb(float value) {
+  return value >= 0.04045f ? exp2(2.4f * log2((value - 1) * (1 / 1.055f) + 1)) : value * (1 / 12.92f);
+}
+
+/// The premultiplied colour of a gradient, in a column of the image and a row of the band.
+float4 shade(__global const Shading* shading, __global const Segment* segments, int x, float row) {
+  const float offset = offset_at(shading, x - shading->anchor, row);
+  __global const Segment* segment = segments + shading->first_segment;
+  for (uint count = shading->segment_count; count > 1; count -= count / 2) {
+    if (segment[count / 2].start <= offset) segment += count / 2;
+  }
+  float4 colour = vload4(0, segment->colour) + vload4(0, segment->slope) * (offset - segment->start);
+  if (shading->in_linear_light) {
+    colour.xyz = (float3)(decoded_srgb(colour.x), decoded_srgb(colour.y), decoded_srgb(colour.z));
+  }
+  return (float4)(colour.xyz * colour.w, colour.w);
+}
+
+#pragma OPENCL FP_CONTRACT DEFAULT
+#endif
+
 out_pixel samples_of(__global const Coat* coat) {
 #if OUT_CHANNELS == 1
   return coat->samples[0];
@@ -65,7 +137,9 @@ out_pixel samples_of(__global const Coat* coat) {
 }
 
 out_pixel paint_layers(out_pixel value, __global const Layer* layer, __global const Layer* end,
-                       __global const Coat* coats, __global const float4* edges, float column, float row) {
+                       __global const Coat* coats, __global const float4* edges, __global const Shading* shadings,
+                       __global const Segment* segments, int x, float row) {
+  const float column = x & (TILE_SIDE - 1);
 #if OUT_CHANNELS == 4
   float4 below_groups[DEEPEST];
   uint depth = 0;
@@ -79,8 +153,15 @@ out_pixel paint_layers(out_pixel value, __global const Layer* layer, __global co
       below_groups[depth] = value;
       value = 0;
     }
-    if (coat->closes_group) {
+    if (coat->source == SOURCE_GROUP) {
       value = alpha * value + (1 - alpha * value.w) * below_groups[--depth];
+      continue;
+    }
+#endif
+#if HAS_GRADIENTS
+    if (coat->source == SOURCE_GRADIENT) {
+      const float4 colour = shade(shadings + coat->shading, segments, x, row);
+      value = alpha * colour + (1 - alpha * colour.w) * value;
       continue;
     }
 #endif
@@ -92,7 +173,8 @@ out_pixel paint_layers(out_pixel value, __global const Layer* layer, __global co
 
 /// `part` and `window` are left, top, right and bottom. The items start at the corner of the part's first tile.
 __kernel void paint(IMAGES, int4 part, int4 window, __global const uint* bands, __global const Run* runs,
-                    __global const Layer* layers, __global const Coat* coats, __global const float4* edges) {
+                    __global const Layer* layers, __global const Coat* coats, __global const float4* edges,
+                    __global const Shading* shadings, __global const Segment* segments) {
   const int items_down = TILE_SIDE / ROWS_PER_ITEM, item = (int)get_global_id(1);
   const int x = (part.x & -TILE_SIDE) + (int)get_global_id(0);
   const int top = (part.y & -TILE_SIDE) + item / items_down * TILE_SIDE;
@@ -115,6 +197,6 @@ __kernel void paint(IMAGES, int4 part, int4 window, __global const uint* bands, 
     const out_pixel below = 0;
 #endif
     store(x, y, z,
-          paint_layers(below, layers + first_layer, layers + end_layer, coats, edges, x & (TILE_SIDE - 1), row));
+          paint_layers(below, layers + first_layer, layers + end_layer, coats, edges, shadings, segments, x, row));
   }
 }

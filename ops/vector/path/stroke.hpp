@@ -24,6 +24,8 @@ struct Pen {
 
   /// The farthest from the path that it paints, in pixels.
   double reach(const Affine& transform) const;
+
+  friend bool operator==(const Pen&, const Pen&) = default;
 };
 
 /// Gives the sink contours that cover the stroke when filled by the nonzero rule, as far as it lies within `visible`.

@@ -8,9 +8,16 @@
 
 namespace kiln::contour {
 
-BandMapper::BandMapper(const Drawing& drawing, const DrawingOutlines& outlines, int columns)
-    : drawing_(drawing), outlines_(outlines), cutter_(columns), stacker_(columns), all_columns_(columns) {
-  all_columns_.set(0, columns, true);
+BandMapper::BandMapper(const Drawing& drawing, const Ramps& ramps, const DrawingOutlines& outlines,
+                       const Region& window)
+    : drawing_(drawing),
+      ramps_(ramps),
+      outlines_(outlines),
+      window_(window),
+      cutter_(columns()),
+      stacker_(columns()),
+      all_columns_(columns()) {
+  all_columns_.set(0, columns(), true);
 }
 
 BandMap BandMapper::map(int band) {
@@ -18,23 +25,36 @@ BandMap BandMapper::map(int band) {
   open_groups_.clear();
   visible_.assign(1, all_columns_);
   clip_spans_.clear();
+  shadings_.clear();
   edges_.clear();
   const std::span<const std::uint32_t> marks = outlines_.marks_in(band);
   std::for_each(marks.rbegin(), marks.rend(), [&](std::uint32_t mark) { add_mark(mark); });
-  return stacker_.finish(edges_);
+  return stacker_.finish(shadings_, edges_);
 }
 
 void BandMapper::add_mark(std::size_t mark) {
   throw_if_cancelled();
-  const Paint& paint = drawing_.marks[mark].paint;
   enter(drawing_.marks[mark].group);
   mark_spans_.clear();
   find_spans(outlines_.of_mark(mark), visible_.back(), mark_spans_);
-  stacker_.begin_coat({.paint = paint, .depth = depth()});
+  if (mark_spans_.empty()) return;
+  const Coat coat = coat_of(drawing_.marks[mark]);
+  stacker_.begin_coat(coat);
   for (const Span& span : mark_spans_) {
     stacker_.add(span);
-    if (span.edge_count == 0 && paint.alpha == 1) visible_.back().set(span.first, span.end, false);
+    if (span.edge_count == 0 && coat.is_opaque) visible_.back().set(span.first, span.end, false);
   }
+}
+
+Coat BandMapper::coat_of(const Mark& mark) {
+  const bool is_opaque = mark.paint.alpha == 1;
+  if (!mark.gradient) return {.paint = mark.paint, .depth = depth(), .is_opaque = is_opaque};
+  shadings_.push_back(ramps_.shading_of(mark, {window_.x, window_.y + band_ * tile_side, 0, window_.width, tile_side}));
+  return {.paint = mark.paint,
+          .shading = static_cast<std::uint32_t>(shadings_.size() - 1),
+          .depth = depth(),
+          .source = Coat::Source::gradient,
+          .is_opaque = is_opaque && shadings_.back().is_opaque};
 }
 
 /// Leaves and opens groups until this is the innermost.
@@ -51,8 +71,8 @@ void BandMapper::enter(std::optional<std::size_t> group) {
 /// The layer that lays a group down lies above its members, and so comes first here.
 void BandMapper::open_group(std::size_t group) {
   const Group& opened = drawing_.groups[group];
-  stacker_.begin_coat({.paint = {.alpha = opened.opacity}, .depth = depth(), .closes_group = 1});
-  ColumnSet within{all_columns_.columns()};
+  stacker_.begin_coat({.paint = {.alpha = opened.opacity}, .depth = depth(), .source = Coat::Source::group});
+  ColumnSet within{columns()};
   const auto show_through = [&](const Span& span) {
     visible_.back().for_each_stretch(span.first, span.end, [&](int first, int end) {
       stacker_.add({first, end, span.first_edge, span.edge_count});
@@ -62,7 +82,7 @@ void BandMapper::open_group(std::size_t group) {
   if (opened.clip) {
     std::ranges::for_each(spans_of_clip(*opened.clip), show_through);
   } else {
-    show_through({0, all_columns_.columns()});
+    show_through({0, columns()});
   }
   open_groups_.push_back(group);
   visible_.push_back(std::move(within));
@@ -92,7 +112,7 @@ void BandMapper::find_spans(const Outline& outline, const ColumnSet& wanted, std
 }
 
 void BandMapper::find_spans_of_union(std::span<const Outline> outlines, std::vector<Span>& spans) {
-  ColumnSet covered{all_columns_.columns()};
+  ColumnSet covered{columns()};
   std::map<int, std::vector<WindingEdge>> boundaries;
   for (const Outline& outline : outlines) {
     cutter_.for_each_stretch(outline, band_, [&](int first, int end, const TileContours& contours) {

@@ -15,14 +15,16 @@ namespace kiln::contour {
 /// pass over the tiles that opaque paint hides. One thread uses it for many bands, which saves allocations.
 class BandMapper {
 public:
-  BandMapper(const Drawing& drawing, const DrawingOutlines& outlines, int columns);
+  BandMapper(const Drawing& drawing, const Ramps& ramps, const DrawingOutlines& outlines, const Region& window);
 
   BandMap map(int band);
 
 private:
+  int columns() const { return static_cast<int>(window_.width / tile_side); }
   std::uint16_t depth() const { return static_cast<std::uint16_t>(open_groups_.size()); }
 
   void add_mark(std::size_t mark);
+  Coat coat_of(const Mark& mark);
   void enter(std::optional<std::size_t> group);
   void open_group(std::size_t group);
   const std::vector<Span>& spans_of_clip(std::size_t clip);
@@ -31,7 +33,9 @@ private:
   void add_span(int column, std::size_t first_edge, std::vector<Span>& spans);
 
   const Drawing& drawing_;
+  const Ramps& ramps_;
   const DrawingOutlines& outlines_;
+  Region window_;
   TileCutter cutter_;
   BoundaryFinder finder_;
   Stacker stacker_;
@@ -44,7 +48,8 @@ private:
   std::vector<ColumnSet> visible_;
   std::map<std::size_t, std::vector<Span>> clip_spans_;
   std::vector<Span> mark_spans_;
-  /// What the spans refer to.
+  /// What the coats and the spans refer to.
+  std::vector<Shading> shadings_;
   std::vector<TileEdge> edges_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "ops/vector/path/path.hpp"
 #include "ops/vector/path/stroke.hpp"
+#include "ops/vector/raster/gradient.hpp"
 
 #include <array>
 #include <cstdint>
@@ -54,9 +55,11 @@ struct Mark {
   Shape shape;
   Paint paint;
   std::optional<std::size_t> group;
+  /// If it is set, it is painted instead of `paint.samples`, with an opacity of `paint.alpha`.
+  std::shared_ptr<const Gradient> gradient;
 };
 
-/// Shapes to paint in order. The marks of a group are consecutive, and a drawing with groups is in RGBA.
+/// Shapes to paint in order. The marks of a group are consecutive, and a drawing with groups or gradients is in RGBA.
 struct Drawing {
   /// How deep groups may nest.
   static constexpr std::size_t deepest = 32;

@@ -15,6 +15,8 @@ struct Canvas {
   /// What lies below, in the channels of the output. Null stands for transparency.
   const ConstFloats* input = nullptr;
   Floats output;
+  /// Those of the drawing's gradients.
+  std::span<const Segment> segments;
   /// `scratch_floats` of them, aligned to 64 bytes.
   std::span<float> scratch;
   Simd simd = Simd::baseline;

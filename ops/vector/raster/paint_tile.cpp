@@ -1,6 +1,7 @@
 #include "ops/vector/raster/paint_tile.hpp"
 
 #include "ops/vector/raster/coverage.hpp"
+#include "ops/vector/raster/shade_tile.hpp"
 
 #include <kiln/engine/vectorised.hpp>
 
@@ -62,17 +63,31 @@ void blend_paint(const Blending work, const float* row_of_samples, float alpha,
   }
 }
 
-/// A drawing with groups is in RGBA.
-void blend_group(const Blending work, TileRows<const float> group, float opacity) {
-  using Pixel = Lanes<4>;
+/// As `blend_vector`, for colours in RGBA that differ from pixel to pixel.
+template <class F, std::size_t Vector>
+void blend_colour_vector(const float* coverage, const float* colours, float opacity, const float* below,
+                         float* result) {
+  constexpr std::size_t first = Vector * F::count;
+  const F shown = load_shuffled<F, [](std::size_t lane) { return (first + lane) / 4; }>(coverage) * opacity;
+  const F alpha = load_shuffled<F, [](std::size_t lane) { return lane | 3U; }>(colours + first);
+  (F::load(colours + first) * shown + F::load(below + first) * (1 - shown * alpha)).store(result + first);
+}
+
+template <class F, std::size_t... Vector>
+void blend_colour_rows(const Blending work, TileRows<const float> colours, float opacity,
+                       std::index_sequence<Vector...> /*all*/) {
   for (int row = 0; row < work.rows; ++row) {
-    for (int x = 0; x < tile_side; ++x) {
-      const float* const above = group[row] + 4 * x;
-      const float shown = work.coverage[row][x] * opacity;
-      (Pixel::load(above) * shown + Pixel::load(work.below[row] + 4 * x) * (1 - shown * above[3]))
-          .store(work.result[row] + 4 * x);
+    for (std::size_t x = 0; x < tile_side; x += F::count) {
+      (blend_colour_vector<F, Vector>(work.coverage[row] + x, colours[row] + 4 * x, opacity, work.below[row] + 4 * x,
+                                      work.result[row] + 4 * x),
+       ...);
     }
   }
+}
+
+/// Lays down a group or a gradient. A drawing that has either is in RGBA.
+void blend_colours(const Blending& work, TileRows<const float> colours, float opacity, Simd simd) {
+  vectorised(simd, [&]<class F>() { blend_colour_rows<F>(work, colours, opacity, std::make_index_sequence<4>{}); });
 }
 
 template <int Channels>
@@ -144,8 +159,12 @@ private:
     while (depth_ < coat.depth) painted_[++depth_] = {transparent.data(), 0};
     depth_ = coat.depth;
     const Blending work{coverage_of(layer), painted_[depth_], output != nullptr ? *output : scratch(depth_), rows_};
-    if (coat.closes_group != 0) {
-      blend_group(work, painted_[depth_ + 1], coat.paint.alpha);
+    if (coat.source == Coat::Source::group) {
+      blend_colours(work, painted_[depth_ + 1], coat.paint.alpha, canvas_.simd);
+    } else if (coat.source == Coat::Source::gradient) {
+      const TileArea area{static_cast<int>(part_.x) - left_, top_, rows_};
+      shade_tile(map_.shadings[coat.shading], canvas_.segments, area, canvas_.simd, colours_);
+      blend_colours(work, {colours_.data(), 4 * tile_side}, coat.paint.alpha, canvas_.simd);
     } else {
       const Row samples = row_of(coat.paint);
       vectorised(canvas_.simd, [&]<class F>() {
@@ -164,13 +183,15 @@ private:
   std::array<TileRows<const float>, Drawing::deepest + 1> painted_;
   int depth_ = 0;
   alignas(64) Coverage coverage_;
+  alignas(64) TileColours colours_;
 };
 
 }  // namespace
 
 bool is_plain_colour(const TileMap& map, const Layer& first, const Canvas& canvas) {
   const Coat& coat = map.coats[first.coat];
-  return first.edge_count == 0 && coat.depth == 0 && (canvas.input == nullptr || coat.paint.alpha == 1);
+  return first.edge_count == 0 && coat.depth == 0 && coat.source == Coat::Source::colour &&
+         (canvas.input == nullptr || coat.is_opaque);
 }
 
 void paint_tile(const TileMap& map, std::span<const Layer> layers, const Region& part, const Canvas& canvas) {

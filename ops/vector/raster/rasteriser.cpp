@@ -20,13 +20,14 @@ std::array<std::int32_t, 4> corners_of(const Region& region) {
 
 }  // namespace
 
-Rasteriser::Rasteriser(Drawing drawing, const Region& painted, ImageInfo output, const std::optional<Wire>& input) {
+Rasteriser::Rasteriser(Drawing drawing, const Region& painted, ImageInfo output, const std::optional<Wire>& input)
+    : ramps_(drawing, output.format.light) {
   layout_.work = 4;
   if (input) layout_.inputs.push_back({*input, output.format});
   if (std::max(painted.width, painted.height) > widest_map) {
     vast_ = std::move(drawing);
   } else {
-    whole_ = map_tiles(painted.empty() ? Drawing{} : std::move(drawing), rounded_out(painted, tile_side));
+    whole_ = map_tiles(painted.empty() ? Drawing{} : std::move(drawing), ramps_, rounded_out(painted, tile_side));
     const double samples = static_cast<double>(output.bounds.width * output.bounds.height) * output.format.channels();
     const double operations = 2000 * static_cast<double>(whole_->layers.size() + whole_->edges.size());
     layout_.work += operations / std::max(samples, 1.0);
@@ -50,7 +51,7 @@ std::shared_ptr<const TileMap> Rasteriser::map_of_block(const Region& block) con
   const std::lock_guard lock{blocks_mutex_};
   if (blocks_.size() > most_blocks_kept) blocks_.clear();
   auto& map = blocks_[{block.x, block.y}];
-  if (!map) map = std::make_shared<const TileMap>(map_tiles(vast_, block));
+  if (!map) map = std::make_shared<const TileMap>(map_tiles(vast_, ramps_, block));
   return map;
 }
 
@@ -59,8 +60,12 @@ void Rasteriser::process(Job& job) const {
     part.z = job.output().region.z;
     job.fill(part, std::span{paint.samples}.first(job.output().channels));
   };
-  const Canvas canvas{layout_.inputs.empty() ? nullptr : &job.input(), job.output(),
-                      job.scratch(Canvas::scratch_floats), job.simd(), flood};
+  const Canvas canvas{layout_.inputs.empty() ? nullptr : &job.input(),
+                      job.output(),
+                      ramps_.segments(),
+                      job.scratch(Canvas::scratch_floats),
+                      job.simd(),
+                      flood};
   for_each_part(job.output().region, [&](const Region& part, const TileMap& map) { paint(map, part, canvas); });
 }
 
@@ -74,14 +79,16 @@ void Rasteriser::cl_process(ClJob& job) const {
     ClLaunch launch{.source = kernels::contour_fill,
                     .kernel = "paint",
                     .defines = {{"HAS_INPUT", layout_.inputs.empty() ? 0 : 1},
+                                {"HAS_GRADIENTS", ramps_.segments().empty() ? 0 : 1},
                                 {"TILE_SIDE", tile_side},
                                 {"ROWS_PER_ITEM", rows_per_item},
                                 {"DEEPEST", Drawing::deepest}},
                     .items = {tiles.width, tiles.height / rows_per_item, part.depth},
                     .group = {tile_side, tile_side, 1}};
     if (!job.suits(launch, 0)) launch.group = {};
-    job.launch(launch, {corners_of(part), corners_of(map.window), send(map.bands), send(map.runs), send(map.layers),
-                        send(map.coats), send(map.edges)});
+    job.launch(launch,
+               {corners_of(part), corners_of(map.window), send(map.bands), send(map.runs), send(map.layers),
+                send(map.coats), send(map.edges), send(map.shadings), job.table(std::as_bytes(ramps_.segments()))});
   });
 }
 

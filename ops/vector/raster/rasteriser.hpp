@@ -29,6 +29,7 @@ private:
   std::shared_ptr<const TileMap> map_of_block(const Region& block) const;
 
   AreaLayout layout_;
+  Ramps ramps_;
   std::optional<TileMap> whole_;
 
   // A drawing too vast to map whole, of which only a part can be wanted, is mapped block by block on demand.

@@ -7,10 +7,12 @@
 namespace kiln::contour {
 namespace {
 
-void paint_over(Paint& below, const Paint& above) {
+void paint_over(Coat& coat, const Paint& above) {
+  Paint& below = coat.paint;
   const float kept = 1 - above.alpha;
   for (std::size_t c = 0; c < below.samples.size(); ++c) below.samples[c] = above.samples[c] + kept * below.samples[c];
   below.alpha = 1 - kept * (1 - below.alpha);
+  coat.is_opaque = below.alpha == 1;
 }
 
 }  // namespace
@@ -21,11 +23,11 @@ Stacker::Stack::iterator Stacker::group_start(Stack& stack, int depth) {
 }
 
 inline void Stacker::paint(Stack& stack, const Entry& entry) {
-  if (entry.is_flat() && !stack.empty()) {
-    if (entry.coat.paint.alpha == 1) {
+  if (entry.edge_count == 0 && !stack.empty()) {
+    if (entry.coat.is_opaque) {
       stack.erase(group_start(stack, entry.coat.depth), stack.end());
-    } else if (stack.back().is_flat() && stack.back().coat.depth == entry.coat.depth) {
-      return paint_over(stack.back().coat.paint, entry.coat.paint);
+    } else if (entry.is_flat() && stack.back().is_flat() && stack.back().coat.depth == entry.coat.depth) {
+      return paint_over(stack.back().coat, entry.coat.paint);
     }
   }
   stack.push_back(entry);
@@ -78,7 +80,7 @@ void Stacker::fill_stacks() {
     const Entry entry{coats_[coat], coat, span.first_edge, span.edge_count};
     const int first = run_at_[span.first], end = run_at_[span.end];
     for (int run = first; run < end; ++run) {
-      entry.coat.closes_group != 0 ? close_group(stacks_[run], entry) : paint(stacks_[run], entry);
+      entry.coat.source == Coat::Source::group ? close_group(stacks_[run], entry) : paint(stacks_[run], entry);
     }
     check.after(layer_operations * (end - first));
   }
@@ -95,7 +97,7 @@ inline void Stacker::write_stack(const Stack& stack) {
   }
 }
 
-BandMap Stacker::finish(std::span<const TileEdge> edges) {
+BandMap Stacker::finish(std::span<const Shading> shadings, std::span<const TileEdge> edges) {
   find_runs();
   fill_stacks();
   band_.runs.clear();
@@ -108,7 +110,7 @@ BandMap Stacker::finish(std::span<const TileEdge> edges) {
     write_stack(stacks_[run]);
   }
   coats_.clear();
-  return {band_.runs, band_.layers, band_.coats, {edges.begin(), edges.end()}};
+  return {band_.runs, band_.layers, band_.coats, {shadings.begin(), shadings.end()}, {edges.begin(), edges.end()}};
 }
 
 }  // namespace kiln::contour

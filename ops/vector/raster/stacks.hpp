@@ -26,8 +26,8 @@ public:
   /// Adds a span to the last coat.
   void add(const Span& span) { spans_.push_back({span, static_cast<std::uint32_t>(coats_.size() - 1)}); }
 
-  /// Returns the band, and starts the next. The spans refer to `edges`.
-  BandMap finish(std::span<const TileEdge> edges);
+  /// Returns the band, and starts the next. The coats refer to `shadings`, and the spans to `edges`.
+  BandMap finish(std::span<const Shading> shadings, std::span<const TileEdge> edges);
 
 private:
   struct CoatedSpan {
@@ -40,7 +40,7 @@ private:
     Coat coat;
     std::uint32_t origin = 0, first_edge = 0, edge_count = 0;
 
-    bool is_flat() const { return edge_count == 0 && coat.closes_group == 0; }
+    bool is_flat() const { return edge_count == 0 && coat.source == Coat::Source::colour; }
   };
   /// The layers of one run, lowest first.
   using Stack = std::vector<Entry>;

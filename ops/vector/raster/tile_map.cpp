@@ -9,18 +9,20 @@
 namespace kiln::contour {
 namespace {
 
-std::vector<BandMap> map_bands(const Drawing& drawing, const DrawingOutlines& outlines, const Region& window) {
+std::vector<BandMap> map_bands(const Drawing& drawing, const Ramps& ramps, const DrawingOutlines& outlines,
+                               const Region& window) {
   std::vector<BandMap> bands(window.height / tile_side);
   share_out(bands.size(), [&] {
-    return [&, mapper = BandMapper{drawing, outlines, static_cast<int>(window.width / tile_side)}](
-               std::size_t band) mutable { bands[band] = mapper.map(static_cast<int>(band)); };
+    return [&, mapper = BandMapper{drawing, ramps, outlines, window}](std::size_t band) mutable {
+      bands[band] = mapper.map(static_cast<int>(band));
+    };
   });
   return bands;
 }
 
 /// Where a band starts in each table of the map.
 struct BandStart {
-  std::uint32_t run = 0, layer = 0, coat = 0, edge = 0;
+  std::uint32_t run = 0, layer = 0, coat = 0, shading = 0, edge = 0;
 };
 
 void copy_band(const BandMap& band, BandStart start, TileMap& map) {
@@ -30,7 +32,11 @@ void copy_band(const BandMap& band, BandStart start, TileMap& map) {
   std::ranges::transform(band.layers, map.layers.data() + start.layer, [&](Layer layer) {
     return Layer{layer.coat + start.coat, layer.first_edge + start.edge, layer.edge_count};
   });
-  std::ranges::copy(band.coats, map.coats.data() + start.coat);
+  std::ranges::transform(band.coats, map.coats.data() + start.coat, [&](Coat coat) {
+    coat.shading += start.shading;
+    return coat;
+  });
+  std::ranges::copy(band.shadings, map.shadings.data() + start.shading);
   std::ranges::copy(band.edges, map.edges.data() + start.edge);
 }
 
@@ -43,8 +49,8 @@ Region rounded_out(const Region& region, std::int64_t side) {
   return {x, y, 0, down(region.right() - 1) + side - x, down(region.bottom() - 1) + side - y};
 }
 
-TileMap map_tiles(const Drawing& drawing, const Region& window) {
-  std::vector<BandMap> bands = map_bands(drawing, DrawingOutlines{drawing, window}, window);
+TileMap map_tiles(const Drawing& drawing, const Ramps& ramps, const Region& window) {
+  std::vector<BandMap> bands = map_bands(drawing, ramps, DrawingOutlines{drawing, window}, window);
   TileMap map{.window = window};
   std::vector<BandStart> starts;
   BandStart end;
@@ -54,12 +60,14 @@ TileMap map_tiles(const Drawing& drawing, const Region& window) {
     end.run += band.runs.size();
     end.layer += band.layers.size();
     end.coat += band.coats.size();
+    end.shading += band.shadings.size();
     end.edge += band.edges.size();
   }
 
   map.runs.resize(end.run + 1, boost::container::default_init);
   map.layers.resize(end.layer, boost::container::default_init);
   map.coats.resize(end.coat, boost::container::default_init);
+  map.shadings.resize(end.shading, boost::container::default_init);
   map.edges.resize(end.edge, boost::container::default_init);
   map.bands.push_back(end.run);
   map.runs.back() = {0, end.layer};

@@ -2,6 +2,7 @@
 
 #include "ops/vector/raster/drawing.hpp"
 #include "ops/vector/raster/edges.hpp"
+#include "ops/vector/raster/shading.hpp"
 
 #include <boost/container/vector.hpp>
 #include <kiln/engine/region.hpp>
@@ -14,11 +15,18 @@ namespace kiln::contour {
 
 /// What a layer paints.
 struct Coat {
+  /// The colours are `paint.samples`, or those of a shading, or those of the group that lies one deeper and ends here.
+  /// The last two are painted with an opacity of `paint.alpha`.
+  enum class Source : std::uint8_t { colour, gradient, group };
+
   Paint paint;
+  /// For a gradient, which of the map's shadings it is.
+  std::uint32_t shading = 0;
   /// How many groups it lies in. A group starts out transparent when its first layer comes.
   std::uint16_t depth = 0;
-  /// Instead of `paint.samples`, it paints the group that lies one deeper, with an opacity of `paint.alpha`.
-  std::uint16_t closes_group = 0;
+  Source source = Source::colour;
+  /// Where it covers a pixel, nothing that lies below it in its group shows.
+  bool is_opaque = false;
 
   friend bool operator==(const Coat&, const Coat&) = default;
 };
@@ -47,6 +55,7 @@ struct TileMap {  // NOLINT(bugprone-exception-escape): Boost's vectors throw on
   Table<Run> runs;
   Table<Layer> layers;
   Table<Coat> coats;
+  Table<Shading> shadings;
   Table<TileEdge> edges;
 
   /// The run must be an entry of this map.
@@ -63,6 +72,7 @@ struct BandMap {
   std::vector<Run> runs;
   std::vector<Layer> layers;
   std::vector<Coat> coats;
+  std::vector<Shading> shadings;
   std::vector<TileEdge> edges;
 };
 
@@ -71,6 +81,6 @@ Region rounded_out(const Region& region, std::int64_t side);
 
 /// Prepares the part of a drawing that lies in a window of whole tiles, on all threads.
 /// Throws Error if that would take gigabytes.
-TileMap map_tiles(const Drawing& drawing, const Region& window);
+TileMap map_tiles(const Drawing& drawing, const Ramps& ramps, const Region& window);
 
 }  // namespace kiln::contour
