@@ -2,6 +2,7 @@
 
 // All that a plugin needs to add ops and file formats.
 
+#include <kiln/engine/block_op.hpp>
 #include <kiln/engine/file_format.hpp>
 #include <kiln/engine/op.hpp>
 #include <kiln/engine/point_op.hpp>
