@@ -10,10 +10,10 @@
 #include <kiln/formats/exif.hpp>
 #include <kiln/formats/icc.hpp>
 #include <kiln/formats/layout.hpp>
+#include <kiln/formats/loss.hpp>
 #include <kiln/formats/mark.hpp>
 #include <kiln/formats/params.hpp>
-
-#include <cstring>
+#include <kiln/formats/whole_image.hpp>
 
 namespace kiln::io {
 namespace {
@@ -38,7 +38,7 @@ std::vector<std::byte> webp_bytes(ByteSource& file) {
   return bytes;
 }
 
-class WebpReader final : public Reader {
+class WebpReader final : public WholeImageReader {
 public:
   explicit WebpReader(const LoadRequest& request)
       : bytes_(webp_bytes(*request.source)), data_(webp_data(bytes_)), chunks_(WebPDemux(&data_)) {
@@ -56,17 +56,15 @@ public:
     read_mark();
   }
 
-  const ImageInfo& info() const override { return info_; }
-  bool seekable() const override { return true; }
   FileContents contents() const override { return {.unread = its_other(frames_ - 1, "frame")}; }
 
-  void read(const Pixels& band) override {
-    if (pixels_ == nullptr) pixels_ = features_.has_animation != 0 ? decode_frame() : decode_still();
-    if (pixels_ == nullptr) throw damaged();
-    std::memcpy(band.data, pixels_ + band.region.y * band.row_bytes(), band.region.height * band.row_bytes());
+private:
+  ConstPixels decode() override {
+    const std::uint8_t* pixels = features_.has_animation != 0 ? decode_frame() : decode_still();
+    if (pixels == nullptr) throw damaged();
+    return ConstPixels::picture(pixels, info_.bounds.width, info_.bounds.height, info_.format);
   }
 
-private:
   static Error damaged() { return Error{"the WebP file is damaged"}; }
 
   std::span<const std::byte> chunk(const char* name) const {
@@ -132,61 +130,41 @@ private:
   WebpOwned<WebPDemuxer, WebPDemuxDelete> chunks_;
   WebPBitstreamFeatures features_{};
   std::int64_t frames_ = 1, frame_ = 0;
-  ImageInfo info_;
   WebPDecoderConfig still_{};
   WebpOwned<WebPDecBuffer, WebPFreeDecBuffer> still_owner_{&still_.output};
   WebpOwned<WebPAnimDecoder, WebPAnimDecoderDelete> animation_;
-  const std::uint8_t* pixels_ = nullptr;
 };
 
-bool asks_for_loss(const Params& save) {
-  return save.has("lossless") ? !save.boolean("lossless") : save.integer("quality") < 100;
-}
-
-bool is_lossless(const Params& save, const ImageInfo& image) {
-  if (save.has("lossless") || save.is_set("quality")) return !asks_for_loss(save);
-  return image.format.is_data() || image.metadata.extra.contains(lossless_key);
-}
-
-class WebpWriter final : public Writer {
+class WebpWriter final : public WholeImageWriter {
 public:
-  explicit WebpWriter(const SaveRequest& request) : file_(request.sink), image_(request.levels.front()) {
-    if (std::max(image_.bounds.width, image_.bounds.height) > WEBP_MAX_DIMENSION) {
+  explicit WebpWriter(const SaveRequest& request) : WholeImageWriter(request.levels.front()), file_(request.sink) {
+    if (std::max(image().bounds.width, image().bounds.height) > WEBP_MAX_DIMENSION) {
       throw Error(fmt::format("WebP holds at most {} pixels a side, and the image is {}", WEBP_MAX_DIMENSION,
-                              to_string(image_.bounds)));
+                              to_string(image().bounds)));
     }
     check(WebPConfigInit(&config_) != 0);
     config_.thread_level = 1;
-    if (is_lossless(request.params, image_)) {
+    if (is_saved_lossless(request.params, image(), lossless_key)) {
       config_.lossless = config_.exact = 1;
     } else {
       config_.quality = static_cast<float>(request.params.integer("quality"));
       // This keeps the other channels where the fourth is zero.
-      config_.exact = static_cast<int>(image_.format.is_data());
-    }
-    pixels_.reserve(image_.bounds.pixels());
-  }
-
-  void write(std::size_t /*level*/, const ConstPixels& band) override {
-    const int channels = band.format.channels();
-    const auto* from = reinterpret_cast<const std::uint8_t*>(band.data);
-    for (auto left = band.region.pixels(); left > 0; --left, from += channels) {
-      const std::uint32_t alpha = channels == 4 ? from[3] : 255;
-      pixels_.push_back(alpha << 24 | from[0] << 16 | from[1] << 8 | from[2]);
+      config_.exact = static_cast<int>(image().format.is_data());
     }
   }
 
-  void finish() override {
+private:
+  void encode(std::vector<std::byte> pixels) override {
     const WebpOwned<WebPMux, WebPMuxDelete> chunks{WebPMuxNew()};
-    add_pixels(chunks.get());
+    add_pixels(chunks.get(), std::move(pixels));
     const auto add = [&](const char* name, std::span<const std::byte> bytes) {
       const WebPData data = webp_data(bytes);
       check(WebPMuxSetChunk(chunks.get(), name, &data, 1) == WEBP_MUX_OK);
     };
-    if (needs_profile(image_.format)) add("ICCP", profile_of(image_.format));
-    if (image_.metadata.exif) add("EXIF", *image_.metadata.exif);
-    if (image_.metadata.xmp) add("XMP ", *image_.metadata.xmp);
-    if (const auto mark = mark_for(image_, false); !mark.empty()) add(mark_keyword, bytes_of(mark));
+    if (needs_profile(image().format)) add("ICCP", profile_of(image().format));
+    if (image().metadata.exif) add("EXIF", *image().metadata.exif);
+    if (image().metadata.xmp) add("XMP ", *image().metadata.xmp);
+    if (const auto mark = mark_for(image(), false); !mark.empty()) add(mark_keyword, bytes_of(mark));
 
     WebPData whole{};
     const WebpOwned<WebPData, WebPDataClear> owner{&whole};
@@ -194,7 +172,6 @@ public:
     file_->append(std::as_bytes(std::span{whole.bytes, whole.size}));
   }
 
-private:
   static void check(bool succeeded) {
     if (!succeeded) throw Error("libwebp cannot encode the image; try a lower quality or a smaller size");
   }
@@ -207,16 +184,19 @@ private:
     return 0;
   }
 
-  void add_pixels(WebPMux* chunks) {
+  void add_pixels(WebPMux* chunks, std::vector<std::byte> pixels) {
     WebPMemoryWriter encoded{};
     WebPPicture picture{};
     const WebpOwned<WebPMemoryWriter, WebPMemoryWriterClear> encoded_owner{&encoded};
     const WebpOwned<WebPPicture, WebPPictureFree> picture_owner{&picture};
     check(WebPPictureInit(&picture) != 0);
     picture.use_argb = 1;
-    picture.argb = pixels_.data();
-    picture.argb_stride = picture.width = static_cast<int>(image_.bounds.width);
-    picture.height = static_cast<int>(image_.bounds.height);
+    picture.width = static_cast<int>(image().bounds.width);
+    picture.height = static_cast<int>(image().bounds.height);
+    const auto import_samples = image().format.channels() == 4 ? WebPPictureImportRGBA : WebPPictureImportRGB;
+    const int stride = picture.width * image().format.channels();
+    if (import_samples(&picture, webp_data(pixels).bytes, stride) == 0) throw std::bad_alloc{};
+    pixels = std::vector<std::byte>{};
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = &encoded;
     picture.progress_hook = goes_on;
@@ -226,14 +206,10 @@ private:
     check(succeeded);
     const WebPData data{encoded.mem, encoded.size};
     check(WebPMuxSetImage(chunks, &data, 1) == WEBP_MUX_OK);
-    // A writer lives until all others are done, as when each slice has a file.
-    pixels_ = std::vector<std::uint32_t>{};
   }
 
   std::shared_ptr<ByteSink> file_;
-  ImageInfo image_;
   WebPConfig config_{};
-  std::vector<std::uint32_t> pixels_;
 };
 
 Format webp_format(const Format& wanted, const Params& /*save*/) {
