@@ -4,10 +4,17 @@
 #include "cli/terminal.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/compression.hpp>
 #include <kiln/support/words.hpp>
 
 namespace kiln::cli {
 namespace {
+
+/// That of the file, as long as the samples are still the file's.
+std::optional<std::string> compression_of(const Metadata& metadata) {
+  const auto found = metadata.extra.find(io::compression_key);
+  return found == metadata.extra.end() || metadata.computed ? std::nullopt : std::optional{found->second};
+}
 
 Json info_json(const ImageInfo& info) {
   constexpr const char* alphas[]{"none", "straight", "premultiplied"};
@@ -24,6 +31,7 @@ Json info_json(const ImageInfo& info) {
       {"type", to_string(format.type)},
       {"alpha", alphas[static_cast<int>(format.alpha)]},
       {"light", lights[static_cast<int>(format.light)]},
+      {"compression", json_or_null(compression_of(metadata))},
       {"scale", format.scale},
       {"offset", format.offset},
       {"full_scale", format.is_data() && full_scale_of(info) > 0 ? Json(full_scale_of(info)) : Json()},
@@ -49,6 +57,7 @@ void print_info(const ImageInfo& info) {
   }
   line("size", to_string(bounds));
   line("format", to_string(format));
+  if (const auto compression = compression_of(metadata)) line("compression", *compression);
   if (format.scale != 1 || format.offset != 0)
     line("values", fmt::format("sample * {:g} + {:g}", format.scale, format.offset));
   if (format.is_data() && full_scale_of(info) > 0) line("full scale", fmt::format("{:g}", full_scale_of(info)));
