@@ -57,8 +57,7 @@ std::vector<LevelPlace> place_levels(const TextureShape& shape, std::uint64_t& o
 
 Texel dxgi_texel(std::uint32_t code) {
   if (const auto texel = texel_of(Api::dxgi, code)) return *texel;
-  if (code >= 70 && code <= 84) refuse_compressed(fmt::format("BC{}", 1 + (code - 70) / 3));
-  if (code >= 94 && code <= 99) refuse_compressed(code <= 96 ? "BC6H" : "BC7");
+  if (code >= 133 && code <= 187) refuse_compressed("ASTC");
   if (std::ranges::count(std::array<std::uint32_t, 8>{1, 5, 9, 15, 19, 33, 39, 53}, code) > 0) {
     throw Error(
         fmt::format("DXGI format {} is typeless: it does not say whether its samples are integers or floats", code));
@@ -86,8 +85,7 @@ Format format_of(const Texel& texel, std::uint32_t alpha_mode, bool said_linear 
 
 /// A mark cannot say that integers are linear, so one that says "colour" is heeded here, where the texel is known.
 void read_format(Texture& texture, const Header& header, const std::optional<Extension>& extension) {
-  std::uint32_t alpha_mode =
-      header.pixel.has(PixelFormat::premultiplied) ? Extension::premultiplied : Extension::unknown;
+  std::uint32_t alpha_mode = is_premultiplied(header.pixel) ? Extension::premultiplied : Extension::unknown;
   if (extension) alpha_mode = extension->alpha_mode & Extension::mode_bits;
   const std::string_view reserved{header.reserved.data(), header.reserved.size()};
   const std::string_view mark = reserved.substr(0, reserved.find('\0'));
@@ -97,6 +95,10 @@ void read_format(Texture& texture, const Header& header, const std::optional<Ext
   apply_mark(mark, marked);
   texture.format = format_of(texture.shape.texel, alpha_mode, !marked.format.is_data());
   texture.swizzle = plain_swizzle(texture.format.channels());
+  if (const std::string_view swizzle = normal_map_swizzle(header.pixel); !swizzle.empty()) {
+    texture.swizzle = swizzle;
+    texture.format = {.colours = static_cast<int>(swizzle.size()), .light = Light::data, .type = SampleType::u8};
+  }
 }
 
 /// The faces of a cube map count as layers.
@@ -138,8 +140,9 @@ Texture read_header(ByteSource& file, const LoadRequest& request) {
   if (end > size)
     throw Error(fmt::format("the file is truncated: it has {} of the {} bytes of its texture", size, end));
   if (end == size) return texture;
-  // The pitch is often wrong in sound files, so it counts only when the size is wrong too.
-  if ((header.flags & Header::has_pitch) != 0 && header.pitch != shape.row_bytes(0)) {
+  // The pitch is often wrong in sound files, so it counts only when the size is wrong too. For compressed blocks,
+  // writers do not even agree on what it means.
+  if (!shape.texel.compression && (header.flags & Header::has_pitch) != 0 && header.pitch != shape.row_bytes(0)) {
     throw Error(fmt::format("the header disagrees with the data: rows of {} pixels take {} bytes, not {}", header.width,
                             shape.row_bytes(0), header.pitch));
   }

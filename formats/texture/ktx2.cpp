@@ -57,13 +57,6 @@ Texel checked_texel(const Header& header, const Descriptor& descriptor) {
     std::string_view name;
   };
   constexpr Family compressed[]{
-      {131, 134, "BC1"},
-      {135, 136, "BC2"},
-      {137, 138, "BC3"},
-      {139, 140, "BC4"},
-      {141, 142, "BC5"},
-      {143, 144, "BC6H"},
-      {145, 146, "BC7"},
       {147, 152, "ETC2"},
       {153, 156, "EAC"},
       {157, 184, "ASTC"},
@@ -78,7 +71,7 @@ Texel checked_texel(const Header& header, const Descriptor& descriptor) {
 
   const auto texel = texel_of(Api::vulkan, header.format);
   if (!texel) throw Error(fmt::format("Vulkan format {} is not supported", header.format));
-  // A file whose levels are compressed need not state the size.
+  // A file whose levels are supercompressed need not state the size.
   const bool states_size = header.supercompression == 0 || descriptor.plane_bytes[0] != 0;
   if (states_size && descriptor.plane_bytes[0] != texel->bytes()) {
     throw Error(fmt::format("the header's format has texels of {} bytes, but the format descriptor says {}",
@@ -111,13 +104,13 @@ TextureShape shape_of(const Header& header, const Texel& texel) {
           .levels = std::max(header.levels, 1U)};
 }
 
-std::vector<LevelPlace> read_index(ByteSource& file, const TextureShape& shape, bool compressed) {
+std::vector<LevelPlace> read_index(ByteSource& file, const TextureShape& shape, bool supercompressed) {
   const std::uint64_t size = file.size();
-  shape.check(size, compressed);
+  shape.check(size, supercompressed);
   std::vector<LevelPlace> places;
   for (std::size_t level = 0; level < shape.levels; ++level) {
     const auto entry = read_struct<IndexEntry>(file, sizeof(Header) + level * sizeof(IndexEntry));
-    const std::uint64_t bytes = compressed ? entry.uncompressed_bytes : entry.bytes;
+    const std::uint64_t bytes = supercompressed ? entry.uncompressed_bytes : entry.bytes;
     if (bytes != shape.level_bytes(level)) {
       throw Error(fmt::format("the header disagrees with the data: level {} is {} and needs {} bytes, but has {}",
                               level, to_string(shape.level_bounds(level)), shape.level_bytes(level), bytes));
@@ -159,7 +152,7 @@ std::unique_ptr<Writer> create(const SaveRequest& request) {
   const auto word = [](auto number) { return static_cast<std::uint32_t>(number); };
   const std::uint32_t index_end = word(sizeof(Header) + shape.levels * sizeof(IndexEntry));
   const Header header{.format = code_of(Api::vulkan, shape.texel),
-                      .type_size = word(size_of(format.type)),
+                      .type_size = word(shape.texel.compression ? 1 : size_of(format.type)),
                       .width = word(shape.bounds.width),
                       .height = word(shape.bounds.height),
                       .depth = word(shape.volume ? shape.bounds.depth : 0),

@@ -34,6 +34,49 @@ ChannelDescriptor describe_channel(const Texel& texel, int channel, bool curved)
   return described;
 }
 
+/// A compressed block is described by its parts: one for the whole of it, or one for each half.
+std::vector<ChannelDescriptor> describe_parts(const Texel& texel, bool curved) {
+  constexpr std::uint8_t green = 1, colour_with_alpha = 1;
+  const std::uint8_t alpha = ChannelDescriptor::alpha | (curved ? ChannelDescriptor::no_curve : 0);
+  std::vector<std::uint8_t> kinds{0};
+  if (texel.compression == BlockFormat::bc1 && texel.channels() == 4) kinds = {colour_with_alpha};
+  if (texel.compression == BlockFormat::bc2 || texel.compression == BlockFormat::bc3) kinds = {alpha, 0};
+  if (texel.compression == BlockFormat::bc5) kinds = {0, green};
+
+  ChannelDescriptor range{.upper = UINT32_MAX};
+  if (texel.coding() == Coding::snorm) {
+    range = {.kind = ChannelDescriptor::with_sign, .lower = static_cast<std::uint32_t>(INT32_MIN), .upper = INT32_MAX};
+  }
+  if (texel.coding() == Coding::sfloat) range = describe_channel(texel, 0, false);
+  if (texel.coding() == Coding::ufloat) {
+    range = {.kind = ChannelDescriptor::floating, .upper = std::bit_cast<std::uint32_t>(1.0f)};
+  }
+
+  const std::size_t bits = texel.bits / kinds.size();
+  std::vector parts(kinds.size(), range);
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    parts[part].first_bit = static_cast<std::uint16_t>(part * bits);
+    parts[part].bits_less_one = static_cast<std::uint8_t>(bits - 1);
+    parts[part].kind |= kinds[part];
+  }
+  return parts;
+}
+
+std::vector<ChannelDescriptor> describe_channels(const Texel& texel, bool curved) {
+  if (texel.compression) return describe_parts(texel, curved);
+  std::vector<ChannelDescriptor> channels(texel.channels());
+  for (int channel = 0; channel < texel.channels(); ++channel) {
+    channels[channel] = describe_channel(texel, channel, curved);
+  }
+  return channels;
+}
+
+/// The model of a descriptor that takes the texel's channels for red, green, blue and alpha.
+std::uint8_t rgba_model_of(const Texel& texel) {
+  if (!texel.compression) return Descriptor::rgba;
+  return Descriptor::bc1 + static_cast<std::uint8_t>(*texel.compression);
+}
+
 /// Null if `texture_format` would store the texels as they are anyway, which is in sRGB's primaries, with sRGB's curve
 /// on 8 bits and in linear light on more.
 std::shared_ptr<const ColourSpace> space_to_keep(ColourCodes codes, SampleType type) {
@@ -56,7 +99,8 @@ Format format_of(const Texel& texel, const Descriptor& descriptor, int channels,
   const bool holds_light = !texel.is_plain_integer() && texel.coding() != Coding::snorm;
   const bool shows_colour = channels >= 3 || grey || (channels == 1 && curved);
   const bool declared = curved || descriptor.primaries != ColourCodes::no_primaries || texel.coding() == Coding::ufloat;
-  if (!holds_light || !shows_colour || !declared || descriptor.model > Descriptor::rgba) {
+  const bool is_rgba = descriptor.model <= Descriptor::rgba || descriptor.model == rgba_model_of(texel);
+  if (!holds_light || !shows_colour || !declared || !is_rgba) {
     return {.colours = channels, .light = Light::data, .type = type};
   }
 
@@ -72,12 +116,16 @@ Format format_of(const Texel& texel, const Descriptor& descriptor, int channels,
 
 /// Data is told from linear colour by having no primaries.
 std::string descriptor_for(const Texel& texel, const Format& format) {
-  const std::size_t size = sizeof(Descriptor) + texel.channels() * sizeof(ChannelDescriptor);
+  const bool curved = texel.coding() == Coding::srgb || format.light == Light::encoded;
+  const std::vector<ChannelDescriptor> channels = describe_channels(texel, curved);
+  const auto side_less_one = static_cast<std::uint8_t>(texel.side() - 1);
+  const std::size_t size = sizeof(Descriptor) + channels.size() * sizeof(ChannelDescriptor);
   Descriptor descriptor{.total_bytes = static_cast<std::uint32_t>(size),
                         .block_bytes = static_cast<std::uint16_t>(size - sizeof(Descriptor::total_bytes)),
+                        .model = rgba_model_of(texel),
+                        .block_sides = {side_less_one, side_less_one},
                         .plane_bytes = {static_cast<std::uint8_t>(texel.bytes())}};
   const ColourCodes codes = codes_of(format.space).value_or(ColourCodes{ColourCodes::srgb_primaries});
-  const bool curved = texel.coding() == Coding::srgb || format.light == Light::encoded;
   if (!format.is_data()) descriptor.primaries = codes.primaries;
   if (!texel.is_plain_integer()) descriptor.transfer = ColourCodes::linear;
   if (curved) descriptor.transfer = std::max<std::uint8_t>(codes.transfer, ColourCodes::srgb);
@@ -85,9 +133,7 @@ std::string descriptor_for(const Texel& texel, const Format& format) {
 
   std::string bytes;
   append_struct(bytes, descriptor);
-  for (int channel = 0; channel < texel.channels(); ++channel) {
-    append_struct(bytes, describe_channel(texel, channel, curved));
-  }
+  for (const ChannelDescriptor& channel : channels) append_struct(bytes, channel);
   return bytes;
 }
 

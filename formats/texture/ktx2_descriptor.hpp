@@ -9,7 +9,8 @@ namespace kiln::io::ktx2 {
 
 /// Its start. A description of each channel follows.
 struct Descriptor {
-  enum Model : std::uint8_t { no_model, rgba, etc1s = 163, uastc = 166 };
+  /// The models of BC2 to BC7 follow that of BC1.
+  enum Model : std::uint8_t { no_model, rgba, bc1 = 128, etc1s = 163, uastc = 166 };
   enum Flag : std::uint8_t { straight, premultiplied };
 
   std::uint32_t total_bytes = 0, vendor_and_type = 0;

@@ -136,6 +136,27 @@ Texel Texel::of(SampleType type, int channels, Coding coding) {
   return texel;
 }
 
+Texel Texel::of(BlockFormat format, Coding coding) {
+  Texel texel = of(SampleType::u8, 4, coding);
+  if (format == BlockFormat::bc4) texel = of(SampleType::u8, 1, coding);
+  if (format == BlockFormat::bc5) texel = of(SampleType::u8, 2, coding);
+  if (format == BlockFormat::bc6h) texel = of(SampleType::f16, 3, coding);
+  texel.bits = static_cast<int>(8 * block_bytes(format));
+  texel.compression = format;
+  return texel;
+}
+
+Texel Texel::opaque_bc1(Coding coding) {
+  Texel texel = of(BlockFormat::bc1, coding);
+  texel.fields.pop_back();
+  return texel;
+}
+
+Texel Texel::decoded() const {
+  if (!compression) return *this;
+  return of(type(), channels(), coding() == Coding::ufloat ? Coding::sfloat : coding());
+}
+
 SampleType Texel::type() const {
   using enum SampleType;
   const int widest = std::ranges::max(fields, {}, &TexelField::bits).bits;

@@ -1,10 +1,14 @@
 #pragma once
 
-// One pixel of a texture file, and how it becomes samples.
+// The unit that a texture file is made of, and how it becomes samples. Khronos calls it a texel block: it is one pixel,
+// or 4 by 4 of them if it is compressed.
+
+#include "formats/texture/blocks/block_format.hpp"
 
 #include <kiln/engine/format.hpp>
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -24,19 +28,33 @@ struct TexelField {
 };
 
 struct Texel {
+  /// As it is stored, so of the whole block if it is compressed.
   int bits = 0;
-  /// In the order red, green, blue and alpha, without those that it lacks.
+  /// In the order red, green, blue and alpha, without those that it lacks. Those of a compressed block describe each
+  /// pixel that it is decoded to.
   std::vector<TexelField> fields;
   /// Whether the five highest bits are an exponent for all the fields.
   bool shared_exponent = false;
+  std::optional<BlockFormat> compression{};
 
   /// From a layout that starts at the lowest bit, such as "B5 G6 R5". Besides R, G, B and A, it may have X for unused
   /// bits, E for the shared exponent, and S for a stencil, which is an integer after the depth in R.
   static Texel of(std::string_view layout, Coding coding);
   /// Whole samples of a type, one after another.
   static Texel of(SampleType type, int channels, Coding coding);
+  /// A compressed block. BC6H is `ufloat` or `sfloat`, BC4 and BC5 `unorm` or `snorm`, and the rest `unorm` or `srgb`.
+  static Texel of(BlockFormat format, Coding coding);
+  /// BC1 without its alpha. What would be transparent is black.
+  static Texel opaque_bc1(Coding coding);
 
   std::size_t bytes() const { return bits / 8; }
+  /// How many pixels wide and high it is.
+  int side() const { return compression ? 4 : 1; }
+  /// How many it takes to cover so many pixels of a row or a column.
+  std::int64_t blocks_along(std::int64_t pixels) const { return (pixels + side() - 1) / side(); }
+  /// One pixel of a compressed block, once that is decoded. Any other texel is returned as it is.
+  Texel decoded() const;
+
   int channels() const { return static_cast<int>(fields.size()); }
   Coding coding() const { return fields.front().coding; }
   /// The type that holds every channel. Fractions are stretched to its range, and unlike codings become floats.
@@ -51,7 +69,7 @@ struct Texel {
   friend bool operator==(const Texel&, const Texel&) = default;
 };
 
-/// From texels to samples of their type.
+/// From texels that are not compressed to samples of their type.
 void unpack_texels(const Texel& texel, std::span<const std::byte> stored, std::byte* samples);
 
 /// Gives each pixel a channel for each letter of `swizzle`: r, g, b and a pick the first to the fourth of the

@@ -1,19 +1,31 @@
 #include "formats/texture/texel_codes.hpp"
 
+#include <variant>
+
 namespace kiln::io {
 namespace {
+
+struct OpaqueBc1 {};
 
 /// Formats that differ only in their coding, and are numbered one after another.
 struct CodeRun {
   std::uint32_t first;
   /// As `Texel::of` takes it, from the lowest bit on. Vulkan's names for packed formats run the other way.
-  std::string_view layout;
+  std::variant<std::string_view, BlockFormat, OpaqueBc1> layout;
   std::vector<Coding> codings{Coding::unorm};
+
+  Texel texel(Coding coding) const {
+    if (const auto* text = std::get_if<std::string_view>(&layout)) return Texel::of(*text, coding);
+    if (const auto* format = std::get_if<BlockFormat>(&layout)) return Texel::of(*format, coding);
+    return Texel::opaque_bc1(coding);
+  }
 };
 
-// Where two formats hold the same texel, the one to write comes first.
+// Where two formats hold the same texel, the one to write comes first. Where two texels have the same format, so does
+// the one to read.
 
 std::vector<CodeRun> vulkan_runs() {
+  using enum BlockFormat;
   using enum Coding;
   const std::vector bytes{unorm, snorm, uscaled, sscaled, uint, sint, srgb};
   const std::vector tens{unorm, snorm, uscaled, sscaled, uint, sint};
@@ -56,6 +68,15 @@ std::vector<CodeRun> vulkan_runs() {
       {125, "R24 X8"},
       {126, "R32", {sfloat}},
       {127, "R8", {uint}},
+      // Compressed blocks.
+      {131, OpaqueBc1{}, {unorm, srgb}},
+      {133, bc1, {unorm, srgb}},
+      {135, bc2, {unorm, srgb}},
+      {137, bc3, {unorm, srgb}},
+      {139, bc4, {unorm, snorm}},
+      {141, bc5, {unorm, snorm}},
+      {143, bc6h, {ufloat, sfloat}},
+      {145, bc7, {unorm, srgb}},
       // Those that came as extensions.
       {1000156007, "X6 R10"},
       {1000156008, "X6 R10 X6 G10"},
@@ -71,6 +92,7 @@ std::vector<CodeRun> vulkan_runs() {
 }
 
 std::vector<CodeRun> dxgi_runs() {
+  using enum BlockFormat;
   using enum Coding;
   const std::vector bytes{unorm, uint, snorm, sint};
   const std::vector shorts{sfloat, unorm, uint, snorm, sint};
@@ -99,6 +121,15 @@ std::vector<CodeRun> dxgi_runs() {
       {93, "B8 G8 R8 X8", {srgb}},
       {115, "B4 G4 R4 A4"},
       {191, "A4 B4 G4 R4"},
+      // Compressed blocks. Only a file's alpha mode says that BC1 is opaque.
+      {71, bc1, {unorm, srgb}},
+      {71, OpaqueBc1{}, {unorm, srgb}},
+      {74, bc2, {unorm, srgb}},
+      {77, bc3, {unorm, srgb}},
+      {80, bc4, {unorm, snorm}},
+      {83, bc5, {unorm, snorm}},
+      {95, bc6h, {ufloat, sfloat}},
+      {98, bc7, {unorm, srgb}},
       // Depth and stencil.
       {20, "R32 S8 X24", {sfloat}},
       {21, "R32 X32", {sfloat}},
@@ -116,6 +147,14 @@ std::vector<CodeRun> dxgi_runs() {
       {60, "R8"},
       {90, "B8 G8 R8 A8"},
       {92, "B8 G8 R8 X8"},
+      // Blocks without a type, which are taken to have no sign.
+      {70, bc1},
+      {73, bc2},
+      {76, bc3},
+      {79, bc4},
+      {82, bc5},
+      {94, bc6h, {ufloat}},
+      {97, bc7},
   };
 }
 
@@ -129,7 +168,7 @@ const std::vector<CodeRun>& runs_of(Api api) {
 std::optional<Texel> texel_of(Api api, std::uint32_t code) {
   for (const CodeRun& run : runs_of(api)) {
     if (code >= run.first && code - run.first < run.codings.size()) {
-      return Texel::of(run.layout, run.codings[code - run.first]);
+      return run.texel(run.codings[code - run.first]);
     }
   }
   return std::nullopt;
@@ -138,7 +177,7 @@ std::optional<Texel> texel_of(Api api, std::uint32_t code) {
 std::uint32_t code_of(Api api, const Texel& texel) {
   for (const CodeRun& run : runs_of(api)) {
     for (std::uint32_t i = 0; i < run.codings.size(); ++i) {
-      if (run.codings[i] == texel.coding() && Texel::of(run.layout, texel.coding()) == texel) return run.first + i;
+      if (run.codings[i] == texel.coding() && run.texel(texel.coding()) == texel) return run.first + i;
     }
   }
   return 0;

@@ -22,15 +22,21 @@ Region TextureShape::level_bounds(std::size_t level) const {
   return {0, 0, 0, halved(bounds.width), halved(bounds.height), volume ? halved(bounds.depth) : bounds.depth};
 }
 
-void TextureShape::check(std::uint64_t file_size, bool compressed) const {
+Region TextureShape::level_blocks(std::size_t level) const {
+  const Region pixels = level_bounds(level);
+  return {0, 0, 0, texel.blocks_along(pixels.width), texel.blocks_along(pixels.height), pixels.depth};
+}
+
+void TextureShape::check(std::uint64_t file_size, bool supercompressed) const {
   const auto longest = static_cast<std::uint64_t>(std::max({bounds.width, bounds.height, volume ? bounds.depth : 1}));
   const auto most_levels = static_cast<std::uint32_t>(std::bit_width(longest));
   if (levels > most_levels) {
     throw Error(fmt::format("the header claims {} levels, but a {} texture has at most {}", levels, to_string(bounds),
                             most_levels));
   }
-  // A compressed level is checked against its own bytes when it is opened.
-  if (!compressed && file_size / row_bytes(0) / bounds.height < static_cast<std::uint64_t>(bounds.depth)) {
+  // A supercompressed level is checked against its own bytes when it is opened.
+  if (!supercompressed &&
+      file_size / row_bytes(0) / level_blocks(0).height < static_cast<std::uint64_t>(bounds.depth)) {
     throw Error(fmt::format("the file is truncated: its {} bytes cannot hold the {} texture that its header claims",
                             file_size, to_string(bounds)));
   }

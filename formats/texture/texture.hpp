@@ -1,6 +1,6 @@
 #pragma once
 
-// What KTX2 and DDS share: a header, then rows of texels at places that follow from it.
+// What KTX2 and DDS share: a header, then rows of texels or of compressed blocks at places that follow from it.
 
 #include "formats/texture/texel.hpp"
 #include "formats/volume/decompression.hpp"
@@ -28,19 +28,22 @@ struct TextureShape {
   std::uint32_t levels = 1;
 
   Region level_bounds(std::size_t level) const;
-  std::uint64_t row_bytes(std::size_t level) const { return level_bounds(level).width * texel.bytes(); }
-  std::uint64_t slice_bytes(std::size_t level) const { return level_bounds(level).height * row_bytes(level); }
+  /// The same, counted in texel blocks. Those at the right and at the bottom may hang over.
+  Region level_blocks(std::size_t level) const;
+  /// Of a row of texel blocks.
+  std::uint64_t row_bytes(std::size_t level) const { return level_blocks(level).width * texel.bytes(); }
+  std::uint64_t slice_bytes(std::size_t level) const { return level_blocks(level).height * row_bytes(level); }
   std::uint64_t level_bytes(std::size_t level) const { return level_bounds(level).depth * slice_bytes(level); }
 
   /// Throws Error when a header claims too many levels, or a first level larger than its file can hold. Once this has
   /// passed, no size overflows.
-  void check(std::uint64_t file_size, bool compressed = false) const;
+  void check(std::uint64_t file_size, bool supercompressed = false) const;
 };
 
 /// Where a level lies in its file.
 struct LevelPlace {
   std::uint64_t offset = 0, slice_stride = 0;
-  /// How many bytes it takes, if it is compressed.
+  /// How many bytes it takes, if it is supercompressed.
   std::uint64_t packed_bytes = 0;
 };
 
@@ -55,7 +58,7 @@ struct Texture {
   Format format{};
   Metadata metadata{};
   std::vector<LevelPlace> places{};
-  /// How each level is compressed as a whole.
+  /// The supercompression, which packs each level as a whole.
   std::optional<Codec> codec{};
   ReversedAxes reversed{};
   /// As in `FileContents`.
@@ -71,7 +74,7 @@ std::optional<Coding> remembered_coding(const ImageInfo& image);
 inline constexpr std::int64_t texel_buffer_bytes = 1 << 18;
 
 /// Calls `visit(pixels, offset, bytes)` for runs of a band's rows that lie together in the file. The offset counts from
-/// the start of the level.
+/// the start of the level. The band and the level have a pixel for each texel block.
 template <class Band, class Visit>
 void for_each_run(const Band& band, const Region& level, const LevelPlace& place, const Texel& texel,
                   const ReversedAxes& reversed, const Visit& visit) {

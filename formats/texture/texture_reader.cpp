@@ -1,7 +1,10 @@
 #include "formats/texture/texture_reader.hpp"
 
+#include "formats/texture/block_reader.hpp"
+
 #include <fmt/format.h>
 #include <kiln/formats/choices.hpp>
+#include <kiln/formats/compression.hpp>
 
 #include <algorithm>
 
@@ -21,10 +24,18 @@ void mirror_rows(const Pixels& band) {
   }
 }
 
+/// As "BC7 in Zstandard". Empty if there is none.
+std::string compression_of(const Texture& texture) {
+  std::vector<std::string_view> names;
+  if (const auto& format = texture.shape.texel.compression) names.push_back(name_of(*format));
+  if (texture.codec) names.emplace_back(texture.codec == Codec::zlib ? "zlib" : "Zstandard");
+  return fmt::to_string(fmt::join(names, " in "));
+}
+
 class TextureReader final : public Reader {
 public:
   TextureReader(const LoadRequest& request, ReadTextureHeader read_header)
-      : texture_(read_header(*request.source, request)) {
+      : texture_(read_header(*request.source, request)), texel_(texture_.shape.texel.decoded()) {
     for (const auto* choice : {"channel", "time", "page"}) chosen_index(request.params, choice, 1);
     const TextureShape& shape = texture_.shape;
     level_ = chosen_index(request.params, "level", shape.levels);
@@ -34,12 +45,19 @@ public:
     // Colour that is asked for as data loses its curve, so it must not be saved with one.
     const bool relabelled = shape.texel.coding() == Coding::srgb && request.params.has("data");
     if (info_.format.is_data() && !relabelled) remember_coding(shape.texel, info_.metadata);
+    if (const std::string name = compression_of(texture_); !name.empty()) info_.metadata.extra[compression_key] = name;
 
     const LevelPlace& place = texture_.places[level_];
     source_ = texture_.codec
                   ? open_compressed(*texture_.codec, part_of(request.source, place.offset, place.packed_bytes))
                   : part_of(request.source, place.offset);
     if (source_->size() < shape.level_bytes(level_)) throw_wrong_size("fewer");
+    place_ = place;
+    if (shape.texel.compression) {
+      blocks_.emplace(shape, level_, place.slice_stride,
+                      [this](std::uint64_t offset, std::span<std::byte> bytes) { fill(offset, bytes); });
+      place_.slice_stride = info_.bounds.width * info_.bounds.height * texel_.bytes();
+    }
   }
 
   const ImageInfo& info() const override { return info_; }
@@ -49,7 +67,7 @@ public:
   void read(const Pixels& band) override {
     const auto [mirrored, bottom_up, back_to_front] = texture_.reversed;
     if ((bottom_up || back_to_front) && !source_->seekable()) decompress_to_file();
-    for_each_run(band, info_.bounds, texture_.places[level_], texture_.shape.texel, texture_.reversed,
+    for_each_run(band, info_.bounds, place_, texel_, texture_.reversed,
                  [&](std::byte* pixels, std::uint64_t offset, std::size_t bytes) { read_run(pixels, offset, bytes); });
     if (mirrored) mirror_rows(band);
     const bool last_band = band.region.bottom() == info_.bounds.bottom() && band.region.back() == info_.bounds.back();
@@ -66,13 +84,13 @@ private:
     if (source_->read_some(offset, bytes) < bytes.size()) throw_wrong_size("fewer");
   }
 
-  /// This also verifies the checksum of a compressed level.
+  /// This also verifies the checksum of a supercompressed level.
   void check_end() {
     std::array<std::byte, 1> byte{};
     if (source_->read_some(texture_.shape.level_bytes(level_), byte) > 0) throw_wrong_size("more");
   }
 
-  /// A compressed level can be read only forwards.
+  /// A supercompressed level can be read only forwards.
   void decompress_to_file() {
     const std::shared_ptr<ByteSink> file = scratch_file();
     const std::uint64_t size = texture_.shape.level_bytes(level_);
@@ -85,28 +103,33 @@ private:
     source_ = file;
   }
 
-  /// Unpacks and then swizzles, each only if it is needed. The last step writes straight into the pixels.
+  /// Decodes or unpacks, and then swizzles, each only if it is needed. The last step writes straight into the pixels.
   void read_run(std::byte* pixels, std::uint64_t offset, std::size_t bytes) {
-    const Texel& texel = texture_.shape.texel;
-    const bool packed = !texel.is_samples(), swizzled = texture_.swizzle != plain_swizzle(texel.channels());
-    const std::size_t sample_bytes = bytes / texel.bytes() * texel.channels() * size_of(texel.type());
+    const bool swizzled = texture_.swizzle != plain_swizzle(texel_.channels());
+    const std::size_t sample_bytes = bytes / texel_.bytes() * texel_.channels() * size_of(texel_.type());
     if (swizzled) unpacked_.resize(sample_bytes);
     const std::span samples{swizzled ? unpacked_.data() : pixels, sample_bytes};
-    if (packed) {
+    if (blocks_) {
+      blocks_->read(offset, samples);
+    } else if (texel_.is_samples()) {
+      fill(offset, samples);
+    } else {
       stored_.resize(bytes);
       fill(offset, stored_);
-      unpack_texels(texel, stored_, samples.data());
-    } else {
-      fill(offset, samples);
+      unpack_texels(texel_, stored_, samples.data());
     }
-    if (swizzled) swizzle_pixels(texel, texture_.swizzle, texel.channels(), samples, pixels);
+    if (swizzled) swizzle_pixels(texel_, texture_.swizzle, texel_.channels(), samples, pixels);
   }
 
   Texture texture_;
+  /// A texel and the level's place, as they are once any blocks are decoded.
+  Texel texel_;
+  LevelPlace place_;
   std::size_t level_ = 0;
   ImageInfo info_;
-  /// The level's texels, from its first on.
+  /// The level's texel blocks, from its first on.
   std::shared_ptr<ByteSource> source_;
+  std::optional<BlockReader> blocks_;
   std::vector<std::byte> stored_, unpacked_;
 };
 

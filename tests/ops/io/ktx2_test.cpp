@@ -36,6 +36,40 @@ TEST_CASE_METHOD(Textures, "KTX2 is read in any orientation, with or without sup
   CHECK(bytes_in(load_bytes("t.ktx2", file.bytes())) == expected);
 }
 
+TEST_CASE_METHOD(Textures, "KTX2's blocks are swizzled, turned and supercompressed like its texels", "[texture]") {
+  // The blocks of a slice take more than one strip to decode. Each is flat, with the number of its row in its green.
+  constexpr std::uint32_t bc5 = 141, width = 2045, height = 262, columns = 512, rows = 66;
+  const auto [orientation, scheme] = GENERATE(std::pair{"rdi", 3U}, std::pair{"ruo", 3U}, std::pair{"rui", 0U});
+  std::string blocks, expected;
+  for (std::uint32_t row = 0; row < 2 * rows; ++row) {
+    const std::string block = std::string(8, '\0') + std::string(2, static_cast<char>(row)) + std::string(6, '\0');
+    for (std::uint32_t column = 0; column < columns; ++column) blocks += block;
+  }
+  for (std::uint32_t z = 0; z < 2; ++z) {
+    for (std::uint32_t y = 0; y < height; ++y) {
+      const std::uint32_t slice = orientation[2] == 'o' ? 1 - z : z, row = orientation[1] == 'u' ? height - 1 - y : y;
+      expected.append(width, static_cast<char>(slice * rows + row / 4));
+    }
+  }
+  Ktx2File file{bc5, 16, scheme == 0 ? blocks : zlib_stream(blocks), width, height, 2};
+  file.scheme = scheme;
+  file.keys = {{"KTXorientation", null_ended(orientation)}, {"KTXswizzle", null_ended("g001")}};
+  CHECK((bytes_in(load_bytes("t.ktx2", file.of_blocks().bytes())) == expected));
+}
+
+TEST_CASE_METHOD(Textures, "a level of blocks in Zstandard must be whole", "[texture]") {
+  const std::string block = "aa" + std::string(6, '\0');
+  const auto read = [&](const std::string& blocks, std::uint32_t side) {
+    Ktx2File file{139, 8, zstandard_frame(blocks), side, side};
+    file.scheme = 2;
+    return bytes_in(load_bytes("t.ktx2", file.of_blocks().bytes()));
+  };
+  CHECK(read(block, 2) == "aaaa");
+  CHECK_THROWS_WITH(read(block, 5), Mentions("fewer"));
+  CHECK_THROWS_WITH(read(block, 1 << 15), Mentions("fewer"));
+  CHECK_THROWS_WITH(read(block + block, 2), Mentions("more"));
+}
+
 TEST_CASE_METHOD(Textures, "a supercompressed level that does not hold its texels is refused", "[texture]") {
   const auto refuses = [&](const Ktx2File& file, const std::string& cause) {
     CHECK_THROWS_WITH(load_bytes("b.ktx2", file.bytes()), Mentions("b.ktx2") && Mentions(cause));

@@ -7,6 +7,7 @@
 #include "tests/support/testing.hpp"
 
 #include <cstring>
+#include <random>
 
 namespace kiln::test {
 
@@ -36,6 +37,14 @@ inline std::string bytes_in(const Image& image) {
   return {reinterpret_cast<const char*>(image.pixels().data), info.bounds.pixels() * info.format.pixel_bytes()};
 }
 
+/// Any bytes are valid blocks. These are the same on every machine.
+inline std::string random_blocks(std::size_t bytes) {
+  std::mt19937 random{1};
+  HeaderWords words(bytes / 4);
+  for (std::uint32_t& word : words) word = random();
+  return with_words(std::string(bytes, '\0'), 0, words);
+}
+
 /// A DDS file of one pixel with the old header, given its pixel format from the flags on.
 inline std::string legacy_dds(const HeaderWords& pixel_format, const std::string& pixels) {
   const std::string header = with_words("DDS " + std::string(124, '\0'), 4, {124, 0x1007, 1, 1});
@@ -53,6 +62,13 @@ struct Ktx2File {
   std::string level;
   std::uint32_t width = 1, height = 1, depth = 0, primaries = 0, transfer = 1, scheme = 0;
   std::vector<std::pair<std::string, std::string>> keys{};
+  std::uint32_t model = 1, block_side = 1;
+
+  /// For a compressed format, whose `texel_bytes` are those of a block.
+  Ktx2File& of_blocks() {
+    block_side = 4;
+    return *this;
+  }
 
   std::string bytes() const {
     std::string pairs;
@@ -64,9 +80,12 @@ struct Ktx2File {
     const auto keys_size = static_cast<std::uint32_t>(pairs.size()), size = static_cast<std::uint32_t>(level.size());
     std::string file = "\xabKTX 20\xbb\r\n\x1a\n" + std::string(120, '\0');
     file = with_words(file, 12, {format, 1, width, height, depth, 0, 1, 1, scheme, 104, 28, 132, keys_size});
-    file = with_words(file, 80, {132 + keys_size, 0, size, 0, width * height * std::max(depth, 1U) * texel_bytes});
-    file =
-        with_words(file, 104, {28, 0, 0x180002, 1 | primaries << 8 | transfer << 16, 0, scheme == 0 ? texel_bytes : 0});
+    const auto blocks = [&](std::uint32_t pixels) { return (pixels + block_side - 1) / block_side; };
+    file = with_words(
+        file, 80, {132 + keys_size, 0, size, 0, blocks(width) * blocks(height) * std::max(depth, 1U) * texel_bytes});
+    file = with_words(file, 104,
+                      {28, 0, 0x180002, model | primaries << 8 | transfer << 16, (block_side - 1) * 0x101,
+                       scheme == 0 ? texel_bytes : 0});
     return file + pairs + level;
   }
 };

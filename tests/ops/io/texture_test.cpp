@@ -176,12 +176,11 @@ TEST_CASE_METHOD(Textures, "a fourth channel that DDS calls custom is no alpha",
   CHECK(load_bytes("t.dds", old).info().format.alpha == Alpha::premultiplied);
 }
 
-TEST_CASE_METHOD(Textures, "a compressed texture is refused by the name of its compression", "[texture]") {
+TEST_CASE_METHOD(Textures, "a compression that kiln does not decode is refused by its name", "[texture]") {
   const Image image = random_image({.width = 4, .height = 4}, texture_srgba);
   const std::string dds = save_chain(image, "t.dds"), ktx2 = save_chain(image, "t.ktx2");
-  CHECK_THROWS_WITH(load_bytes("c.dds", with_words(dds, 84, {0x35545844})),
-                    Mentions("c.dds") && Mentions("BC3 (DXT5)"));
-  CHECK_THROWS_WITH(load_bytes("c.dds", with_words(dds, 128, {99})), Mentions("BC7"));
+  CHECK_THROWS_WITH(load_bytes("c.dds", with_words(dds, 84, {0x31435445})), Mentions("c.dds") && Mentions("ETC1"));
+  CHECK_THROWS_WITH(load_bytes("c.dds", with_words(dds, 128, {134})), Mentions("ASTC"));
   CHECK_THROWS_WITH(load_bytes("c.ktx2", with_words(ktx2, 12, {158})), Mentions("c.ktx2") && Mentions("ASTC"));
   CHECK_THROWS_WITH(load_bytes("c.ktx2", with_words(ktx2, 44, {1})), Mentions("BasisLZ"));
   CHECK_THROWS_WITH(load_bytes("c.ktx2", with_words(with_words(ktx2, 12, {0}), 164, {166})), Mentions("UASTC"));
