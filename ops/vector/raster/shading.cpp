@@ -36,11 +36,20 @@ Segment segment_between(const EncodedStop& from, const EncodedStop& to) {
 
 /// It is limited so that the square of any position in a band is still a float. NaN becomes 0.
 std::array<float, 2> in_floats(Point point) {
-  constexpr double farthest = 1e12;
+  constexpr double farthest = 1e15;
   const auto limited = [&](double x) {
     return std::isnan(x) ? 0 : static_cast<float>(std::clamp(x, -farthest, farthest));
   };
   return {limited(point.x), limited(point.y)};
+}
+
+/// From pixels to a gradient's plane. A gradient that is far smaller than a pixel is enlarged until floats can hold it.
+Affine plane_of(const Gradient& gradient, const Affine& to_pixels) {
+  constexpr double most_lengths_per_pixel = 1e6;
+  Affine from_pixels = to_pixels.inverse();
+  if (!gradient.circles) from_pixels = Affine::scaling({1, 0}) * from_pixels;
+  const double factor = std::min(most_lengths_per_pixel / from_pixels.stretch(), 1.0);
+  return Affine::scaling({factor, factor}) * from_pixels;
 }
 
 void set_circles(Shading& shading, const Circles& circles) {
@@ -87,7 +96,7 @@ Ramps::Ramp Ramps::add_ramp(const std::vector<Stop>& stops, bool repeats) {
 
 Shading Ramps::shading_of(const Mark& mark, const Region& band) const {
   const Gradient& gradient = *mark.gradient;
-  const Affine to_pixels = mark.shape.transform * gradient.transform, from_pixels = to_pixels.inverse();
+  const Affine to_pixels = mark.shape.transform * gradient.transform, from_pixels = plane_of(gradient, to_pixels);
   const double anchor =
       std::floor(std::fmin(std::fmax(to_pixels.e, static_cast<double>(band.x)), static_cast<double>(band.right())));
   Point origin = from_pixels({anchor + 0.5, static_cast<double>(band.y) + 0.5});
