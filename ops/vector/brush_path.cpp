@@ -53,7 +53,7 @@ std::vector<brush::Dab> dabs_along(const Shape& shape, const Box& extent, double
   DabSpacer spacer{width / dabs_per_width};
   // A vast curve is refused before it is flattened.
   spacer.require_room_for(std::max(extent.size().x, extent.size().y));
-  flatten(*shape.path, shape.transform, extent.grown(1), 0, spacer);
+  flatten(*shape.path, shape.transform, extent.grown(1), {}, spacer);
   return spacer.take_dabs();
 }
 

@@ -2,6 +2,7 @@
 
 #include <kiln/engine/cancellation.hpp>
 
+#include <optional>
 #include <utility>
 
 namespace kiln::contour {
@@ -31,6 +32,48 @@ std::vector<double> tolerances_of(const Path& path, const Affine& transform) {
     return std::clamp(size * (size < 2 ? 0.001 : 0.004), 1e-6, flatness);
   });
   return tolerances;
+}
+
+/// Which ends of a curve may have a cap or a join.
+struct SharpEnds {
+  bool start = true, end = true;
+};
+
+/// Notes where a curve carries on in the direction of the one before it, so closely that no join could be seen.
+void find_smooth_ends(const Path& path, const Affine& transform, double lever, std::vector<SharpEnds>& ends) {
+  struct End {
+    std::size_t curve = 0;
+    Point at, heading;
+  };
+  constexpr double greatest_slope = 0.01;
+  const double slope = std::min(flatness / lever, greatest_slope);
+  const auto meet = [&](const std::optional<End>& before, const std::optional<End>& after) {
+    if (!before || !after || before->at != after->at) return;
+    if (std::abs(cross(before->heading, after->heading)) < slope * dot(before->heading, after->heading)) {
+      ends[before->curve].end = ends[after->curve].start = false;
+    }
+  };
+
+  // The start of the contour and its end so far, if they belong to curves.
+  std::optional<End> first, last;
+  bool is_at_start = true;
+  std::size_t index = 0;
+  const auto move = [&](Point /*to*/) {
+    first = last = std::nullopt;
+    is_at_start = true;
+  };
+  const auto line = [&](Point /*to*/) {
+    last = std::nullopt;
+    is_at_start = false;
+  };
+  const auto curve = [&](const Curve& part) {
+    const auto& points = part.points;
+    const End start{index, points[0], points[1] - points[0]};
+    meet(last, start);
+    if (std::exchange(is_at_start, false)) first = start;
+    last = End{index++, points[3], points[3] - points[2]};
+  };
+  path.visit(transform, {move, line, curve, [&] { meet(last, first); }});
 }
 
 /// For a curve that turns little: if it is cut into n equal steps of its parameter, no step strays from its chord by
@@ -91,6 +134,7 @@ public:
   CurveFlattener(const Box& visible, double lever, double tolerance, ContourSink& sink)
       : visible_(visible), lever_(lever), tolerance_(tolerance), sink_(sink) {}
 
+  /// `first` and `last` say whether the piece starts or ends at a sharp end of its curve.
   void add(const Curve& piece, bool first, bool last, int depth) {
     constexpr int deepest = 1100;  // Brings the largest double down to less than a pixel.
     const int steps = depth == deepest || !piece.hull().meets(visible_) ? 1 : steps_for(piece, first, last);
@@ -156,11 +200,13 @@ private:
 
 }  // namespace
 
-void flatten(const Path& path, const Affine& transform, const Box& visible, double lever, ContourSink& sink) {
+void flatten(const Path& path, const Affine& transform, const Box& visible, Lever lever, ContourSink& sink) {
   constexpr std::int64_t curve_operations = 10'000;
   const std::vector<double> tolerances =
       path.curve_count() > 0 ? tolerances_of(path, transform) : std::vector<double>{};
-  std::size_t contours = 0;
+  std::vector<SharpEnds> ends(path.curve_count());
+  if (lever.length > 0 && !lever.at_all_ends && ends.size() > 1) find_smooth_ends(path, transform, lever.length, ends);
+  std::size_t contours = 0, curves = 0;
   CancellationCheck check;
   const auto move = [&](Point to) {
     ++contours;
@@ -168,7 +214,8 @@ void flatten(const Path& path, const Affine& transform, const Box& visible, doub
   };
   const auto curve = [&](const Curve& whole) {
     check.after(curve_operations);
-    CurveFlattener{visible, lever, tolerances[contours - 1], sink}.add(whole, true, true, 0);
+    const SharpEnds sharp = ends[curves++];
+    CurveFlattener{visible, lever.length, tolerances[contours - 1], sink}.add(whole, sharp.start, sharp.end, 0);
   };
   path.visit(transform, {move, [&](Point to) { sink.line_to(to, false); }, curve, [&] { sink.close(); }});
 }

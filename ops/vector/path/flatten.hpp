@@ -32,8 +32,16 @@ protected:
   ~ContourSink() = default;
 };
 
+/// Makes the ends of curves point the right way closely enough to place a stroke's cap or join.
+struct Lever {
+  /// How far those reach, in pixels.
+  double length = 0;
+  /// It also counts where a curve runs smoothly into the next, which needs no join but may be the end of a dash.
+  bool at_all_ends = false;
+};
+
 /// Gives the sink the transformed path as straight lines. Curves are followed only within `visible`, and cut short
-/// elsewhere. Their ends point the right way closely enough to place a stroke's cap or join that is a `lever` away.
-void flatten(const Path& path, const Affine& transform, const Box& visible, double lever, ContourSink& sink);
+/// elsewhere.
+void flatten(const Path& path, const Affine& transform, const Box& visible, Lever lever, ContourSink& sink);
 
 }  // namespace kiln::contour

@@ -34,6 +34,8 @@ struct Box {
   static constexpr double infinity = std::numeric_limits<double>::infinity();
   Point low{infinity, infinity}, high{-infinity, -infinity};
 
+  static Box plane() { return {{-infinity, -infinity}, {infinity, infinity}}; }
+
   bool empty() const { return low.x > high.x || low.y > high.y; }
   Point size() const { return high - low; }
   Box grown(double margin) const { return {low - Point{margin, margin}, high + Point{margin, margin}}; }

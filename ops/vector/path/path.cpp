@@ -144,6 +144,16 @@ void Path::visit(const Affine& transform, const Visitor& visitor) const {
   }
 }
 
+Box Path::hull(const Affine& transform) const {
+  Box box;
+  for (const Point point : points_) {
+    const Point moved = transform(point);
+    if (!moved.finite()) return Box::plane();
+    box.add(moved);
+  }
+  return box;
+}
+
 Box Path::bounds(const Affine& transform) const {
   Box box;
   Point last;

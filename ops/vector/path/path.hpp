@@ -58,6 +58,8 @@ public:
   /// The least box around the transformed path, to within `bounds_precision`.
   Box bounds(const Affine& transform = {}) const;
   static constexpr double bounds_precision = 1e-9;
+  /// The box around its transformed points, which is quicker to find. It is the whole plane if one of them overflows.
+  Box hull(const Affine& transform) const;
 
 private:
   enum class Verb : std::uint8_t { move, line, curve, close };

@@ -54,7 +54,12 @@ public:
     vertex.at = transform_(to);
     vertex.smooth = smooth;
   }
-  void close() override { lines_.back().closed = true; }
+  void close() override {
+    Polyline& line = lines_.back();
+    line.closed = true;
+    // The last vertex is smooth only if it is also the first.
+    line.vertices.front().smooth = line.vertices.back().smooth;
+  }
 
   /// A lone move draws nothing.
   std::vector<Polyline> lines() && {
@@ -181,7 +186,7 @@ void stroke(const Path& path, const Pen& pen, const Affine& transform, const Box
   const Box near = visible.grown(std::min(pen.reach(transform), farthest));
   const Box followed = pen.dashes.empty() ? near : visible.grown(farthest);
   PolylineCollector collector{to_pen};
-  flatten(path, transform, followed, 2 * pen.reach(transform), collector);
+  flatten(path, transform, followed, {2 * pen.reach(transform), !pen.dashes.empty()}, collector);
   std::vector<Polyline> lines = std::move(collector).lines();
   if (!pen.dashes.empty()) lines = dashed(lines, pen, transformed(near, to_pen));
 

@@ -9,36 +9,41 @@
 namespace kiln::contour {
 
 BandMapper::BandMapper(const Drawing& drawing, const Ramps& ramps, const DrawingOutlines& outlines,
-                       const Region& window)
+                       const TileBox& tiles)
     : drawing_(drawing),
       ramps_(ramps),
       outlines_(outlines),
-      window_(window),
+      tiles_(tiles),
       cutter_(columns()),
       stacker_(columns()),
-      all_columns_(columns()) {
-  all_columns_.set(0, columns(), true);
+      wanted_columns_(columns()) {
+  wanted_columns_.set(tiles.first_column, tiles.end_column, true);
 }
 
 BandMap BandMapper::map(int band) {
   band_ = band;
   open_groups_.clear();
-  visible_.assign(1, all_columns_);
+  visible_.assign(1, wanted_columns_);
   clip_spans_.clear();
   shadings_.clear();
   edges_.clear();
-  const std::span<const std::uint32_t> marks = outlines_.marks_in(band);
-  std::for_each(marks.rbegin(), marks.rend(), [&](std::uint32_t mark) { add_mark(mark); });
+  const auto marks = outlines_.marks_in(band);
+  std::for_each(marks.rbegin(), marks.rend(), [&](const DrawingOutlines::BandMark& each) {
+    if (each.reaches(tiles_)) add_mark(each);
+  });
   return stacker_.finish(shadings_, edges_);
 }
 
-void BandMapper::add_mark(std::size_t mark) {
+void BandMapper::add_mark(const DrawingOutlines::BandMark& entry) {
   throw_if_cancelled();
-  enter(drawing_.marks[mark].group);
+  EdgeLimit::check(std::ssize(edges_));
+  const Mark& mark = drawing_.marks[entry.mark];
+  enter(mark.group);
+  if (visible_.back().find(entry.first_column, entry.end_column, true) == entry.end_column) return;
   mark_spans_.clear();
-  find_spans(outlines_.of_mark(mark), visible_.back(), mark_spans_);
+  find_spans(outline_of(entry.mark), visible_.back(), mark_spans_);
   if (mark_spans_.empty()) return;
-  const Coat coat = coat_of(drawing_.marks[mark]);
+  const Coat coat = coat_of(mark);
   stacker_.begin_coat(coat);
   for (const Span& span : mark_spans_) {
     stacker_.add(span);
@@ -46,10 +51,19 @@ void BandMapper::add_mark(std::size_t mark) {
   }
 }
 
+const Outline& BandMapper::outline_of(std::uint32_t mark) {
+  if (const Outline* kept = outlines_.of_mark(mark)) return *kept;
+  // A band meets each mark once, and a single tile may have any number of them.
+  if (tiles_.bands() == 1) made_outlines_.clear();
+  EdgeLimit limit;
+  return made_outlines_.try_emplace(mark, drawing_.marks[mark].shape, outlines_.window(), limit).first->second;
+}
+
 Coat BandMapper::coat_of(const Mark& mark) {
   const bool is_opaque = mark.paint.alpha == 1;
   if (!mark.gradient) return {.paint = mark.paint, .depth = depth(), .is_opaque = is_opaque};
-  shadings_.push_back(ramps_.shading_of(mark, {window_.x, window_.y + band_ * tile_side, 0, window_.width, tile_side}));
+  const Region& window = outlines_.window();
+  shadings_.push_back(ramps_.shading_of(mark, {window.x, window.y + band_ * tile_side, 0, window.width, tile_side}));
   return {.paint = mark.paint,
           .shading = static_cast<std::uint32_t>(shadings_.size() - 1),
           .depth = depth(),
@@ -82,7 +96,7 @@ void BandMapper::open_group(std::size_t group) {
   if (opened.clip) {
     std::ranges::for_each(spans_of_clip(*opened.clip), show_through);
   } else {
-    show_through({0, columns()});
+    show_through({tiles_.first_column, tiles_.end_column});
   }
   open_groups_.push_back(group);
   visible_.push_back(std::move(within));
@@ -92,7 +106,7 @@ const std::vector<Span>& BandMapper::spans_of_clip(std::size_t clip) {
   const auto [entry, is_new] = clip_spans_.try_emplace(clip);
   if (!is_new) return entry->second;
   const std::span<const Outline> outlines = outlines_.of_clip(clip);
-  outlines.size() == 1 ? find_spans(outlines[0], all_columns_, entry->second)
+  outlines.size() == 1 ? find_spans(outlines[0], wanted_columns_, entry->second)
                        : find_spans_of_union(outlines, entry->second);
   return entry->second;
 }
@@ -117,6 +131,7 @@ void BandMapper::find_spans_of_union(std::span<const Outline> outlines, std::vec
   for (const Outline& outline : outlines) {
     cutter_.for_each_stretch(outline, band_, [&](int first, int end, const TileContours& contours) {
       if (!contours.strands.empty()) {
+        if (!wanted_columns_.contains(first)) return;
         std::ranges::copy(finder_.exact_boundary(contours, outline.interior()), std::back_inserter(boundaries[first]));
       } else if (outline.interior().holds(contours.backdrop)) {
         covered.set(first, end, true);

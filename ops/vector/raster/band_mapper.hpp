@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace kiln::contour {
@@ -15,15 +16,17 @@ namespace kiln::contour {
 /// pass over the tiles that opaque paint hides. One thread uses it for many bands, which saves allocations.
 class BandMapper {
 public:
-  BandMapper(const Drawing& drawing, const Ramps& ramps, const DrawingOutlines& outlines, const Region& window);
+  /// It leaves all but these tiles of the outlines' window empty.
+  BandMapper(const Drawing& drawing, const Ramps& ramps, const DrawingOutlines& outlines, const TileBox& tiles);
 
   BandMap map(int band);
 
 private:
-  int columns() const { return static_cast<int>(window_.width / tile_side); }
+  int columns() const { return static_cast<int>(outlines_.window().width / tile_side); }
   std::uint16_t depth() const { return static_cast<std::uint16_t>(open_groups_.size()); }
 
-  void add_mark(std::size_t mark);
+  void add_mark(const DrawingOutlines::BandMark& entry);
+  const Outline& outline_of(std::uint32_t mark);
   Coat coat_of(const Mark& mark);
   void enter(std::optional<std::size_t> group);
   void open_group(std::size_t group);
@@ -35,11 +38,13 @@ private:
   const Drawing& drawing_;
   const Ramps& ramps_;
   const DrawingOutlines& outlines_;
-  Region window_;
+  TileBox tiles_;
   TileCutter cutter_;
   BoundaryFinder finder_;
   Stacker stacker_;
-  ColumnSet all_columns_;
+  ColumnSet wanted_columns_;
+  /// The deferred outlines that it has made and may need again.
+  std::unordered_map<std::uint32_t, Outline> made_outlines_;
 
   int band_ = 0;
   /// The outermost comes first.

@@ -50,9 +50,26 @@ void add_boundary_giving(const Coverage& coverage, std::vector<TileEdge>& bounda
   }
 }
 
+/// Whether there are more edges than a tile has pixels, or several times as many as there are pixels around them.
+bool outnumber_pixels(std::span<const TileEdge> edges) {
+  constexpr std::size_t few = 24;
+  constexpr float most_per_pixel = 2;
+  if (edges.size() <= few) return false;
+  if (edges.size() > tile_side * tile_side) return true;
+  float left = tile_side, right = 0, top = tile_side, bottom = 0;
+  for (const TileEdge& edge : edges) {
+    const float end = edge.x + (edge.to - edge.from) * edge.slope;
+    left = std::min({left, edge.x, end});
+    right = std::max({right, edge.x, end});
+    top = std::min({top, edge.from, edge.to});
+    bottom = std::max({bottom, edge.from, edge.to});
+  }
+  return static_cast<float>(edges.size()) > most_per_pixel * (right - left + 2) * (bottom - top + 1);
+}
+
 /// Replaces the edges from `first` on if they outnumber the pixels. Memory and the time to paint then stay bounded.
 void simplify(std::vector<TileEdge>& boundary, std::size_t first) {
-  if (boundary.size() - first <= tile_side * tile_side) return;
+  if (!outnumber_pixels(std::span{boundary}.subspan(first))) return;
   Coverage coverage;
   find_coverage(std::span{boundary}.subspan(first), 0, tile_side, best_simd(), coverage);
   boundary.resize(first);

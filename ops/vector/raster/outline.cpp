@@ -153,8 +153,12 @@ std::size_t likely_points(const Shape& shape) {
   return (shape.pen ? 2 * points : points) + points_to_close;
 }
 
+void EdgeLimit::check(std::int64_t all_edges) {
+  if (all_edges > 100'000'000) throw Error("the shapes have more than 100 million edges");
+}
+
 void EdgeLimit::count(std::int64_t edges, double pixels) {
-  if ((edges_ += edges) > 100'000'000) throw Error("the shapes have more than 100 million edges");
+  check(edges_ += edges);
   if ((pixels_ += pixels) > 3e9) throw Error("the contours are more than 3000 million pixels long within the image");
 }
 
@@ -165,7 +169,7 @@ Outline::Outline(const Shape& shape, const Region& window, EdgeLimit& limit) : i
   points_.reserve(likely + likely / 16);
   PolygonBuilder polygons{visible, limit, points_};
   shape.pen ? stroke(*shape.path, *shape.pen, shape.transform, visible, polygons)
-            : flatten(*shape.path, shape.transform, visible, 0, polygons);
+            : flatten(*shape.path, shape.transform, visible, {}, polygons);
   polygons.finish();
   // A shape that is small, or lies mostly outside the window, has far fewer points.
   if (points_.size() < likely / 3) points_.shrink_to_fit();

@@ -22,6 +22,8 @@ struct WindowPoint {
 class EdgeLimit {
 public:
   void count(std::int64_t edges, double pixels);
+  /// For edges that are counted elsewhere.
+  static void check(std::int64_t all_edges);
 
 private:
   std::atomic<std::int64_t> edges_ = 0;

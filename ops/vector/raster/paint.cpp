@@ -1,6 +1,7 @@
 #include "ops/vector/raster/paint.hpp"
 
 #include "ops/vector/raster/paint_tile.hpp"
+#include "ops/vector/raster/tile_box.hpp"
 
 #include <algorithm>
 

@@ -3,6 +3,13 @@
 #include "kernels/contour_fill.hpp"
 #include "ops/vector/raster/paint.hpp"
 
+#include <kiln/engine/parallel.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <vector>
+
 namespace kiln::contour {
 namespace {
 
@@ -18,41 +25,68 @@ std::array<std::int32_t, 4> corners_of(const Region& region) {
           static_cast<std::int32_t>(region.right()), static_cast<std::int32_t>(region.bottom())};
 }
 
+template <class Visit>
+void for_each_map(const WindowMapper& mapper, const Region& region, std::size_t at_once, const Visit& visit) {
+  if (const TileMap* whole = mapper.whole()) return visit(region, *whole);
+  const std::vector<Region> parts = mapper.parts_of(region);
+  for (std::size_t first = 0; first < parts.size(); first += at_once) {
+    std::vector<TileMap> maps(std::min(at_once, parts.size() - first));
+    parallel_for(maps.size(), [&](std::size_t i) { maps[i] = mapper.map(parts[first + i]); });
+    for (std::size_t i = 0; i < maps.size(); ++i) visit(parts[first + i], maps[i]);
+  }
+}
+
 }  // namespace
 
 Rasteriser::Rasteriser(Drawing drawing, const Region& painted, ImageInfo output, const std::optional<Wire>& input)
     : ramps_(drawing, output.format.light) {
   layout_.work = 4;
   if (input) layout_.inputs.push_back({*input, output.format});
+  auto shared = std::make_shared<const Drawing>(painted.empty() ? Drawing{} : std::move(drawing));
   if (std::max(painted.width, painted.height) > widest_map) {
-    vast_ = std::move(drawing);
+    vast_ = std::move(shared);
   } else {
-    whole_ = map_tiles(painted.empty() ? Drawing{} : std::move(drawing), ramps_, rounded_out(painted, tile_side));
-    const double samples = static_cast<double>(output.bounds.width * output.bounds.height) * output.format.channels();
-    const double operations = 2000 * static_cast<double>(whole_->layers.size() + whole_->edges.size());
-    layout_.work += operations / std::max(samples, 1.0);
+    describe_work(mapper_.emplace(std::move(shared), ramps_, rounded_out(painted, tile_side)), output);
   }
   layout_.outputs.push_back(std::move(output));
 }
 
+void Rasteriser::describe_work(const WindowMapper& mapper, const ImageInfo& output) {
+  constexpr double operations_per_edge = 2000, edges_per_mark = 64, longest_job_side = 256;
+  const double pixels = std::max(static_cast<double>(output.bounds.width * output.bounds.height), 1.0);
+  const double work_per_edge = operations_per_edge / (pixels * output.format.channels());
+  if (const TileMap* map = mapper.whole()) {
+    layout_.work += work_per_edge * static_cast<double>(map->layers.size() + map->edges.size());
+    return;
+  }
+  const auto marks = static_cast<double>(mapper.deferred_marks());
+  layout_.work += work_per_edge * edges_per_mark * marks;
+  layout_.device_scratch_bytes =
+      static_cast<std::size_t>(std::ceil(sizeof(TileEdge) * edges_per_mark * marks / pixels));
+  // Each job maps all the tiles that it touches, and outlines all the marks. Squares of whole tiles share the fewest.
+  const double side = std::min(std::sqrt(pixels / marks * WindowMapper::marks_per_part / 2), longest_job_side);
+  const auto tiles = std::bit_floor(std::max(static_cast<unsigned>(side) / tile_side, 1U));
+  layout_.block = {tiles * tile_side, tiles * tile_side, 1};
+}
+
 template <class Visit>
-void Rasteriser::for_each_part(const Region& region, const Visit& visit) const {
-  if (whole_) return visit(region, *whole_);
+void Rasteriser::for_each_part(const Region& region, std::size_t at_once, const Visit& visit) const {
+  if (mapper_) return for_each_map(*mapper_, region, at_once, visit);
   const Region blocks = rounded_out(region, block_side);
   for (std::int64_t y = blocks.y; y < blocks.bottom(); y += block_side) {
     for (std::int64_t x = blocks.x; x < blocks.right(); x += block_side) {
-      visit(intersection(region, {x, y, region.z, block_side, block_side, region.depth}),
-            *map_of_block({x, y, 0, block_side, block_side}));
+      for_each_map(*mapper_of_block({x, y, 0, block_side, block_side}),
+                   intersection(region, {x, y, region.z, block_side, block_side, region.depth}), at_once, visit);
     }
   }
 }
 
-std::shared_ptr<const TileMap> Rasteriser::map_of_block(const Region& block) const {
+std::shared_ptr<const WindowMapper> Rasteriser::mapper_of_block(const Region& block) const {
   const std::lock_guard lock{blocks_mutex_};
   if (blocks_.size() > most_blocks_kept) blocks_.clear();
-  auto& map = blocks_[{block.x, block.y}];
-  if (!map) map = std::make_shared<const TileMap>(map_tiles(vast_, ramps_, block));
-  return map;
+  auto& mapper = blocks_[{block.x, block.y}];
+  if (!mapper) mapper = std::make_shared<const WindowMapper>(vast_, ramps_, block);
+  return mapper;
 }
 
 void Rasteriser::process(Job& job) const {
@@ -66,15 +100,15 @@ void Rasteriser::process(Job& job) const {
                       job.scratch(Canvas::scratch_floats),
                       job.simd(),
                       flood};
-  for_each_part(job.output().region, [&](const Region& part, const TileMap& map) { paint(map, part, canvas); });
+  for_each_part(job.output().region, 1, [&](const Region& part, const TileMap& map) { paint(map, part, canvas); });
 }
 
 void Rasteriser::cl_process(ClJob& job) const {
   const auto send = [&](const auto& entries) {
     const auto bytes = std::as_bytes(std::span{entries.data(), entries.size()});
-    return whole_ ? job.table(bytes) : job.upload(bytes);
+    return mapper_ && mapper_->whole() != nullptr ? job.table(bytes) : job.upload(bytes);
   };
-  for_each_part(job.region(), [&](const Region& part, const TileMap& map) {
+  for_each_part(job.region(), thread_count(), [&](const Region& part, const TileMap& map) {
     const Region tiles = rounded_out(part, tile_side);
     ClLaunch launch{.source = kernels::contour_fill,
                     .kernel = "paint",

@@ -1,24 +1,12 @@
 #include "ops/vector/raster/tile_map.hpp"
 
-#include "ops/vector/raster/band_mapper.hpp"
-#include "ops/vector/raster/share_out.hpp"
+#include <kiln/engine/parallel.hpp>
 
 #include <algorithm>
 #include <utility>
 
 namespace kiln::contour {
 namespace {
-
-std::vector<BandMap> map_bands(const Drawing& drawing, const Ramps& ramps, const DrawingOutlines& outlines,
-                               const Region& window) {
-  std::vector<BandMap> bands(window.height / tile_side);
-  share_out(bands.size(), [&] {
-    return [&, mapper = BandMapper{drawing, ramps, outlines, window}](std::size_t band) mutable {
-      bands[band] = mapper.map(static_cast<int>(band));
-    };
-  });
-  return bands;
-}
 
 /// Where a band starts in each table of the map.
 struct BandStart {
@@ -42,15 +30,7 @@ void copy_band(const BandMap& band, BandStart start, TileMap& map) {
 
 }  // namespace
 
-Region rounded_out(const Region& region, std::int64_t side) {
-  if (region.empty()) return {};
-  const auto down = [&](std::int64_t at) { return at - (at % side + side) % side; };
-  const std::int64_t x = down(region.x), y = down(region.y);
-  return {x, y, 0, down(region.right() - 1) + side - x, down(region.bottom() - 1) + side - y};
-}
-
-TileMap map_tiles(const Drawing& drawing, const Ramps& ramps, const Region& window) {
-  std::vector<BandMap> bands = map_bands(drawing, ramps, DrawingOutlines{drawing, window}, window);
+TileMap join_bands(std::vector<BandMap> bands, const Region& window) {
   TileMap map{.window = window};
   std::vector<BandStart> starts;
   BandStart end;

@@ -76,11 +76,7 @@ struct BandMap {
   std::vector<TileEdge> edges;
 };
 
-/// The least region of whole squares of this side around another.
-Region rounded_out(const Region& region, std::int64_t side);
-
-/// Prepares the part of a drawing that lies in a window of whole tiles, on all threads.
-/// Throws Error if that would take gigabytes.
-TileMap map_tiles(const Drawing& drawing, const Ramps& ramps, const Region& window);
+/// Makes one map of all the bands of a window.
+TileMap join_bands(std::vector<BandMap> bands, const Region& window);
 
 }  // namespace kiln::contour
