@@ -52,21 +52,21 @@ Rasteriser::Rasteriser(Drawing drawing, const Region& painted, ImageInfo output,
 }
 
 void Rasteriser::describe_work(const WindowMapper& mapper, const ImageInfo& output) {
-  constexpr double operations_per_edge = 2000, edges_per_mark = 64, longest_job_side = 256;
   const double pixels = std::max(static_cast<double>(output.bounds.width * output.bounds.height), 1.0);
-  const double work_per_edge = operations_per_edge / (pixels * output.format.channels());
   if (const TileMap* map = mapper.whole()) {
-    layout_.work += work_per_edge * static_cast<double>(map->layers.size() + map->edges.size());
+    const double operations = 2000 * static_cast<double>(map->layers.size() + map->edges.size());
+    layout_.work += operations / (pixels * output.format.channels());
     return;
   }
-  const auto marks = static_cast<double>(mapper.deferred_marks());
-  layout_.work += work_per_edge * edges_per_mark * marks;
-  layout_.device_scratch_bytes =
-      static_cast<std::size_t>(std::ceil(sizeof(TileEdge) * edges_per_mark * marks / pixels));
-  // Each job maps all the tiles that it touches, and outlines all the marks. Squares of whole tiles share the fewest.
-  const double side = std::min(std::sqrt(pixels / marks * WindowMapper::marks_per_part / 2), longest_job_side);
-  const auto tiles = std::bit_floor(std::max(static_cast<unsigned>(side) / tile_side, 1U));
+  // Nearly all the time goes into mapping, which the CPU does on either device. So that does not count as work, which
+  // the planner would hope to save on a GPU, and blocks keep the jobs short instead. They are squares of whole tiles,
+  // since those share the fewest marks.
+  constexpr double longest_side = 256, map_bytes_per_mark = 64 * sizeof(TileEdge);
+  const double marks_per_pixel = static_cast<double>(mapper.deferred_marks()) / pixels;
+  const double side = std::min(std::sqrt(0.5 * WindowMapper::marks_per_part / marks_per_pixel), longest_side);
+  const std::int64_t tiles = std::bit_floor(std::max(static_cast<unsigned>(side / tile_side), 1U));
   layout_.block = {tiles * tile_side, tiles * tile_side, 1};
+  layout_.device_scratch_bytes = static_cast<std::size_t>(std::ceil(map_bytes_per_mark * marks_per_pixel));
 }
 
 template <class Visit>
@@ -104,9 +104,11 @@ void Rasteriser::process(Job& job) const {
 }
 
 void Rasteriser::cl_process(ClJob& job) const {
+  const bool has_whole_map = mapper_ && mapper_->whole() != nullptr;
+  bool has_waited = false;
   const auto send = [&](const auto& entries) {
     const auto bytes = std::as_bytes(std::span{entries.data(), entries.size()});
-    return mapper_ && mapper_->whole() != nullptr ? job.table(bytes) : job.upload(bytes);
+    return has_whole_map ? job.table(bytes) : job.upload(bytes);
   };
   for_each_part(job.region(), thread_count(), [&](const Region& part, const TileMap& map) {
     const Region tiles = rounded_out(part, tile_side);
@@ -123,6 +125,11 @@ void Rasteriser::cl_process(ClJob& job) const {
     job.launch(launch,
                {corners_of(part), corners_of(map.window), send(map.bands), send(map.runs), send(map.layers),
                 send(map.coats), send(map.edges), send(map.shadings), job.table(std::as_bytes(ramps_.segments()))});
+    // The engine may only be asking which kernel to build. A download ends that before the other parts are mapped.
+    if (!has_whole_map && !std::exchange(has_waited, true)) {
+      std::array<std::byte, 1> unused{};
+      job.download(job.upload(unused), unused);
+    }
   });
 }
 
