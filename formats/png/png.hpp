@@ -11,6 +11,10 @@ inline bool png_reads_as_data(const Format& format) {
   return format.channels() == 1 && format.type == SampleType::u16 && (format.is_data() || !format.space);
 }
 
+inline bool wants_png_palette(const Params& save) {
+  return save.has("colors") || (save.has("palette") && save.boolean("palette"));
+}
+
 std::unique_ptr<Reader> open_png(const LoadRequest& request);
 std::unique_ptr<Writer> create_png(const SaveRequest& request);
 

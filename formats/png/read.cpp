@@ -1,3 +1,4 @@
+#include "formats/bilevel.hpp"
 #include "formats/png/animation.hpp"
 #include "formats/png/colour.hpp"
 #include "formats/png/png.hpp"
@@ -10,6 +11,7 @@
 #include <kiln/formats/exif.hpp>
 #include <kiln/formats/layout.hpp>
 #include <kiln/formats/mark.hpp>
+#include <kiln/formats/palette.hpp>
 #include <kiln/formats/pixel_aspect.hpp>
 
 #include <cstring>
@@ -96,6 +98,20 @@ private:
     }
   }
 
+  /// For a copy to be stored in the same way.
+  void note_palette() {
+    png_colorp colours = nullptr;
+    png_bytep alphas = nullptr;
+    int count = 0, alpha_count = 0;
+    png_get_PLTE(decoder_.png, decoder_.info, &colours, &count);
+    png_get_tRNS(decoder_.png, decoder_.info, &alphas, &alpha_count, nullptr);
+    Palette palette;
+    for (int i = 0; i < count; ++i)
+      palette.push_back(
+          {colours[i].red, colours[i].green, colours[i].blue, i < alpha_count ? alphas[i] : png_byte{255}});
+    info_.metadata.extra[stored_palette_key] = text_of(std::as_bytes(std::span{palette}));
+  }
+
   void start_decoding(bool wants_data) {
     auto* png = decoder_.png;
     const auto stored_row_bytes = png_get_rowbytes(png, decoder_.info);
@@ -103,6 +119,8 @@ private:
     const bool adds_alpha = frame_ && animation_.uncovers_canvas(*frame_, info_.bounds);
     const bool is_plain_grey = png_get_color_type(png, decoder_.info) == PNG_COLOR_TYPE_GRAY &&
                                png_get_valid(png, decoder_.info, PNG_INFO_tRNS) == 0;
+    if (!frame_ && png_get_color_type(png, decoder_.info) == PNG_COLOR_TYPE_PALETTE) note_palette();
+    if (!frame_ && bits == 1 && is_plain_grey) info_.metadata.extra.emplace(stored_bilevel_key, "");
     // A mark speaks of the bytes that kiln wrote, which an optimiser may have packed into fewer bits since.
     if (wants_data && bits < 8 && is_plain_grey && animation_.frames() == 0 && info_.metadata.file.mark.empty()) {
       png_set_packing(png);

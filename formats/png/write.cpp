@@ -1,19 +1,20 @@
+#include "formats/bilevel.hpp"
 #include "formats/deflater.hpp"
 #include "formats/png/png.hpp"
+#include "formats/png/strips.hpp"
 #include "formats/png/text.hpp"
 
 #include <fmt/format.h>
-#include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 #include <png.h>
 #include <zlib.h>
 #include <kiln/formats/bytes.hpp>
 #include <kiln/formats/chunked_writer.hpp>
 #include <kiln/formats/icc.hpp>
 #include <kiln/formats/mark.hpp>
+#include <kiln/formats/palette.hpp>
 #include <kiln/formats/pixel_aspect.hpp>
 
-#include <bit>
+#include <algorithm>
 #include <cmath>
 
 namespace kiln::io {
@@ -73,12 +74,26 @@ void write_profile(const PngEncoder& file, std::span<const std::byte> icc) {
   file.write_chunk("iCCP", std::as_bytes(std::span{chunk}.first(sizeof name_and_method + size)));
 }
 
-void write_png_header(const PngEncoder& file, const ImageInfo& image) {
+void set_palette(const PngEncoder& file, const Palette& palette) {
+  std::vector<png_color> colours;
+  std::vector<png_byte> alphas;
+  for (const PaletteColour colour : palette) {
+    colours.push_back({colour.red, colour.green, colour.blue});
+    alphas.push_back(colour.alpha);
+  }
+  // The colours after the last alpha are opaque.
+  while (!alphas.empty() && alphas.back() == 255) alphas.pop_back();
+  png_set_PLTE(file.png, file.info, colours.data(), static_cast<int>(colours.size()));
+  if (!alphas.empty()) png_set_tRNS(file.png, file.info, alphas.data(), static_cast<int>(alphas.size()), nullptr);
+}
+
+void write_png_header(const PngEncoder& file, const ImageInfo& image, int bits, const Palette& palette) {
   constexpr int kinds[]{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
   png_set_user_limits(file.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-  png_set_IHDR(file.png, file.info, image.bounds.width, image.bounds.height,
-               8 * static_cast<int>(size_of(image.format.type)), kinds[image.format.channels() - 1], PNG_INTERLACE_NONE,
+  png_set_IHDR(file.png, file.info, image.bounds.width, image.bounds.height, bits,
+               palette.empty() ? kinds[image.format.channels() - 1] : PNG_COLOR_TYPE_PALETTE, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+  if (!palette.empty()) set_palette(file, palette);
   const bool declared = declare_space(file, image.format);
   const Metadata& metadata = image.metadata;
   if (const auto& resolution = metadata.resolution) {
@@ -90,76 +105,35 @@ void write_png_header(const PngEncoder& file, const ImageInfo& image) {
     const auto [x, y] = densities_of_aspect(metadata.pixel_aspect);
     png_set_pHYs(file.png, file.info, x, y, PNG_RESOLUTION_UNKNOWN);
   }
-  png_write_info(file.png, file.info);
+  png_write_info_before_PLTE(file.png, file.info);
   if (!declared) write_profile(file, profile_of(image.format));
+  png_write_info(file.png, file.info);
   if (metadata.exif) file.write_chunk("eXIf", *metadata.exif);
   for (const auto& [type, contents] : png_text_chunks(metadata, mark_for(image, png_reads_as_data(image.format)))) {
     file.write_chunk(type, bytes_of(contents));
   }
 }
 
-/// Makes an IDAT chunk of a strip. The rows have the Sub filter, which stores each byte less that of the pixel before,
-/// so no strip depends on another.
-class PngStripEncoder {
+/// A file from its header to its end. The strips' chunks join into one stream, between a chunk with zlib's header and
+/// one with its checksum.
+class PngFile {
 public:
-  explicit PngStripEncoder(Format format) : format_(std::move(format)) {}
-
-  void operator()(Chunk& strip) {
-    filter(strip);
-    strip.checksum = isal_adler32(1, filtered_.data(), filtered_.size());
-
-    // The data follows its length and its type, and is followed by the checksum of the type and the data.
-    constexpr std::size_t field = 4;
-    const auto start = bytes_of("....IDAT");
-    strip.encoded.assign(start.begin(), start.end());
-    deflater_.append_piece(std::as_bytes(std::span{filtered_}), strip.encoded);
-    const std::size_t length = strip.encoded.size() - start.size();
-    strip.encoded.resize(strip.encoded.size() + field);
-    auto* chunk = reinterpret_cast<png_bytep>(strip.encoded.data());
-    png_save_uint_32(chunk, length);
-    png_save_uint_32(chunk + start.size() + length, crc32_gzip_refl(0, chunk + field, field + length));
-  }
-
-private:
-  void filter(const Chunk& strip) {
-    const std::size_t step = format_.pixel_bytes(), row_bytes = strip.region.width * step;
-    filtered_.resize(strip.region.height * (1 + row_bytes));
-    for (std::int64_t y = 0; y < strip.region.height; ++y) {
-      const auto* from = reinterpret_cast<const std::uint8_t*>(&strip.plain[y * row_bytes]);
-      auto* to = &filtered_[y * (1 + row_bytes)];
-      *to++ = PNG_FILTER_VALUE_SUB;
-      std::copy_n(from, step, to);
-      for (std::size_t i = step; i < row_bytes; ++i) to[i] = from[i] - from[i - step];
-      if (std::endian::native == std::endian::little)
-        swap_bytes(std::as_writable_bytes(std::span{to, row_bytes}), size_of(format_.type));
-    }
-  }
-
-  Format format_;
-  std::vector<std::uint8_t> filtered_;
-  Deflater deflater_;
-};
-
-/// The strips' chunks join into one stream, between a chunk with zlib's header and one with its checksum.
-class PngWriter final : public Writer {
-public:
-  explicit PngWriter(const SaveRequest& request)
-      : file_(request.sink),
+  /// `bits` are those of a sample, or of an index if there is a palette.
+  PngFile(std::shared_ptr<ByteSink> file, const ImageInfo& image, int bits, const Palette& palette = {})
+      : file_(std::move(file)),
         encoder_(*file_),
-        strips_(request.levels, strips_of(request.levels.front()), PngStripEncoder{request.levels.front().format},
-                [this](const Chunk& strip) { store(strip); }) {
-    const ImageInfo& image = request.levels.front();
-    if (image.bounds.width * image.format.pixel_bytes() > PNG_UINT_31_MAX / 2)
-      throw Error("the image is too wide for PNG");
-    write_png_header(encoder_, image);
+        row_bytes_((image.bounds.width * (palette.empty() ? image.format.channels() : 1) * bits + 7) / 8) {
+    write_png_header(encoder_, image, bits, palette);
     constexpr std::string_view zlib_header{"\x78\x01"};
     encoder_.write_chunk("IDAT", bytes_of(zlib_header));
   }
 
-  void write(std::size_t level, const ConstPixels& band) override { strips_.write(level, band); }
+  void store(const Chunk& strip) {
+    file_->append(strip.encoded);
+    checksum_ = adler32_combine(checksum_, strip.checksum, strip.region.height * (1 + row_bytes_));
+  }
 
-  void finish() override {
-    strips_.finish();
+  void finish() const {
     std::array<std::byte, sizeof Deflater::last_block + sizeof checksum_> trailer{};
     std::ranges::copy(Deflater::last_block, trailer.begin());
     png_save_uint_32(reinterpret_cast<png_bytep>(&trailer[sizeof Deflater::last_block]), checksum_);
@@ -168,20 +142,73 @@ public:
   }
 
 private:
-  void store(const Chunk& strip) {
-    file_->append(strip.encoded);
-    const auto filtered_bytes = static_cast<z_off_t>(strip.plain.size() + strip.region.height);
-    checksum_ = adler32_combine(checksum_, strip.checksum, filtered_bytes);
-  }
-
   std::shared_ptr<ByteSink> file_;
   PngEncoder encoder_;
+  std::int64_t row_bytes_;
   std::uint32_t checksum_ = 1;
+};
+
+/// Writes samples as they come.
+class PngWriter final : public Writer {
+public:
+  PngWriter(const SaveRequest& request, int bits, ChunkSize size, ChunkQueue::Step encode)
+      : file_(request.sink, request.levels.front(), bits),
+        strips_(request.levels, size, std::move(encode), [this](const Chunk& strip) { file_.store(strip); }) {}
+
+  void write(std::size_t level, const ConstPixels& band) override { strips_.write(level, band); }
+
+  void finish() override {
+    strips_.finish();
+    file_.finish();
+  }
+
+private:
+  PngFile file_;
   ChunkedWriter strips_;
+};
+
+/// Writes nothing before the last pixel, since the header has the palette.
+class PalettePngWriter final : public Writer {
+public:
+  explicit PalettePngWriter(const SaveRequest& request)
+      : sink_(request.sink),
+        image_(request.levels.front()),
+        pixels_(std::make_unique<Quantiser>(request, PaletteAlpha::any)) {}
+
+  void write(std::size_t /*level*/, const ConstPixels& band) override { pixels_->add(band); }
+
+  void finish() override {
+    // A writer lives until all others are done, as when each slice has a file, so it lets go of the pixels here.
+    const std::unique_ptr<Quantiser> pixels = std::move(pixels_);
+    const Palette& palette = pixels->choose_palette();
+    int bits = 1;
+    while (std::ssize(palette) > 1 << bits) bits *= 2;
+    PngFile file{sink_, image_, bits, palette};
+    pixels->write_strips(packed_png_strip_encoder(bits), [&](const Chunk& strip) { file.store(strip); });
+    file.finish();
+  }
+
+private:
+  std::shared_ptr<ByteSink> sink_;
+  ImageInfo image_;
+  std::unique_ptr<Quantiser> pixels_;
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> create_png(const SaveRequest& request) { return std::make_unique<PngWriter>(request); }
+std::unique_ptr<Writer> create_png(const SaveRequest& request) {
+  const ImageInfo& image = request.levels.front();
+  if (image.bounds.width * image.format.pixel_bytes() > PNG_UINT_31_MAX / 2)
+    throw Error("the image is too wide for PNG");
+  if (wants_png_palette(request.params)) return std::make_unique<PalettePngWriter>(request);
+  ChunkSize strip = strips_of(image);
+  if (!is_bilevel(request.params)) {
+    const int bits = 8 * static_cast<int>(size_of(image.format.type));
+    return std::make_unique<PngWriter>(request, bits, strip, PngStripEncoder{image.format});
+  }
+  // Eight times the rows fill the usual bytes once they are packed.
+  strip.height = std::min(8 * strip.height, image.bounds.height);
+  return std::make_unique<PngWriter>(request, 1, strip, packed_png_strip_encoder(1));
+}
 
 }  // namespace kiln::io

@@ -1,5 +1,6 @@
 #include "formats/tiff/chunk_encoder.hpp"
 
+#include "formats/bilevel.hpp"
 #include "formats/tiff/page_tags.hpp"
 
 #include <algorithm>
@@ -38,11 +39,28 @@ void pad_tile(Chunk& tile, ChunkSize size, std::size_t pixel_bytes) {
   tile.plain.swap(padded);
 }
 
+/// Turns rows of black and white bytes into bits.
+void pack_chunk(Chunk& chunk, std::size_t width, bool white_is_zero) {
+  std::vector<std::byte> packed;
+  for (std::size_t first = 0; first < chunk.plain.size(); first += width)
+    pack_row(std::span{chunk.plain}.subspan(first, width), 1, packed);
+  if (white_is_zero) std::ranges::transform(packed, packed.begin(), [](std::byte bits) { return ~bits; });
+  chunk.plain.assign(packed.begin(), packed.end());
+}
+
+/// Much fax software takes a page only as one strip. This allows that for A4 or letter at up to 400 pixels per inch.
+ChunkSize fax_strips_of(const Region& page) {
+  constexpr std::int64_t most_pixels = 1 << 24;
+  return {page.width, std::clamp<std::int64_t>(most_pixels / page.width, 1, page.height)};
+}
+
 }  // namespace
 
 TiffChunking::TiffChunking(const SaveRequest& request) : is_tiled_(request.levels.size() > 1) {
   constexpr std::int64_t tile_side = 256, jpeg_block_rows = 16;
-  size_ = is_tiled_ ? ChunkSize{tile_side, tile_side} : strips_of(request.levels.front(), jpeg_block_rows);
+  const ImageInfo& image = request.levels.front();
+  const ChunkSize strip = is_fax(request.params) ? fax_strips_of(image.bounds) : strips_of(image, jpeg_block_rows);
+  size_ = is_tiled_ ? ChunkSize{tile_side, tile_side} : strip;
 }
 
 void TiffChunking::set_tags(TiffHandle& tiff, const Region& page) const {
@@ -74,6 +92,7 @@ struct TiffChunkEncoder::Page {
 void TiffChunkEncoder::operator()(Chunk& chunk) {
   const ImageInfo& image = request_->levels[chunk.level];
   if (chunking_.is_tiled()) pad_tile(chunk, chunking_.size(), image.format.pixel_bytes());
+  if (is_bilevel(request_->params)) pack_chunk(chunk, chunking_.size().width, is_fax(request_->params));
   if (tiff_compression(request_->params) == COMPRESSION_NONE) return chunk.encoded.swap(chunk.plain);
 
   if (!page_ || page_->level != chunk.level || page_->z != chunk.region.z)

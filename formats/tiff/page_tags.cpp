@@ -1,5 +1,6 @@
 #include "formats/tiff/page_tags.hpp"
 
+#include "formats/bilevel.hpp"
 #include "formats/extra.hpp"
 #include "formats/tiff/geo.hpp"
 #include "formats/tiff/imagej.hpp"
@@ -20,7 +21,8 @@ namespace {
 
 bool is_in_other_model(const ImageInfo& image) { return image.metadata.file.colour_model != ColourModel::rgb; }
 
-int photometric_for(const ImageInfo& image) {
+int photometric_for(const ImageInfo& image, const Params& save) {
+  if (is_bilevel(save)) return is_fax(save) ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
   const FileDetails& file = image.metadata.file;
   const auto stored = read_number(extra_text(image.metadata, stored_photometric_key)).value_or(-1);
   if (file.colour_model == ColourModel::cmyk) return PHOTOMETRIC_SEPARATED;
@@ -30,13 +32,14 @@ int photometric_for(const ImageInfo& image) {
   return file.white_is_zero && !image.metadata.computed ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
 }
 
-void set_sample_tags(TiffHandle& tiff, const ImageInfo& image) {
+void set_sample_tags(TiffHandle& tiff, const ImageInfo& image, const Params& save) {
   using enum SampleType;
   const Format& format = image.format;
   const bool is_signed = format.type == i8 || format.type == i16 || format.type == i32;
-  const int integer_format = is_signed ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT, photometric = photometric_for(image);
+  const int integer_format = is_signed ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT,
+            photometric = photometric_for(image, save);
   tiff.set(TIFFTAG_SAMPLESPERPIXEL, format.channels());
-  tiff.set(TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * size_of(format.type)));
+  tiff.set(TIFFTAG_BITSPERSAMPLE, is_bilevel(save) ? 1 : static_cast<int>(8 * size_of(format.type)));
   tiff.set(TIFFTAG_SAMPLEFORMAT, is_integer(format.type) ? integer_format : SAMPLEFORMAT_IEEEFP);
   tiff.set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   tiff.set(TIFFTAG_PHOTOMETRIC, photometric);
@@ -56,6 +59,7 @@ void set_compression_tags(TiffHandle& tiff, const Format& format, const Params& 
   // libtiff's defaults take several times as long, for files that are a little smaller.
   if (code == COMPRESSION_ADOBE_DEFLATE) tiff.set(TIFFTAG_ZIPQUALITY, 3);
   if (code == COMPRESSION_ZSTD) tiff.set(TIFFTAG_ZSTD_LEVEL, 3);
+  if (code == COMPRESSION_CCITTFAX4) tiff.set(TIFFTAG_GROUP4OPTIONS, 0U);
   if (code == COMPRESSION_JPEG) {
     const auto quality = static_cast<int>(save.integer("quality"));
     tiff.set(TIFFTAG_JPEGQUALITY, quality);
@@ -63,7 +67,7 @@ void set_compression_tags(TiffHandle& tiff, const Format& format, const Params& 
       tiff.set(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_YCBCR);
       tiff.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
-  } else if (code != COMPRESSION_NONE && code != COMPRESSION_PACKBITS && is_integer(format.type)) {
+  } else if (code != COMPRESSION_NONE && code != COMPRESSION_PACKBITS && is_integer(format.type) && !is_bilevel(save)) {
     // The predictor for floats is left out because many readers lack it.
     tiff.set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
   }
@@ -129,10 +133,13 @@ bool uses_ome(const SaveRequest& request) {
 
 int tiff_compression(const Params& save) {
   static const std::map<std::string, int> codes{
-      {"none", COMPRESSION_NONE}, {"deflate", COMPRESSION_ADOBE_DEFLATE}, {"lzw", COMPRESSION_LZW},
-      {"zstd", COMPRESSION_ZSTD}, {"packbits", COMPRESSION_PACKBITS},     {"jpeg", COMPRESSION_JPEG}};
+      {"none", COMPRESSION_NONE},       {"deflate", COMPRESSION_ADOBE_DEFLATE}, {"lzw", COMPRESSION_LZW},
+      {"zstd", COMPRESSION_ZSTD},       {"packbits", COMPRESSION_PACKBITS},     {"jpeg", COMPRESSION_JPEG},
+      {"group4", COMPRESSION_CCITTFAX4}};
   return codes.at(save.text("compression"));
 }
+
+bool is_fax(const Params& save) { return tiff_compression(save) == COMPRESSION_CCITTFAX4; }
 
 bool can_be_calibrated(const Format& format, const Params& save) {
   return format.is_data() && format.colours == 1 && (format.type == SampleType::u8 || format.type == SampleType::u16) &&
@@ -140,7 +147,7 @@ bool can_be_calibrated(const Format& format, const Params& save) {
 }
 
 void set_coding_tags(TiffHandle& tiff, const ImageInfo& image, const Params& save) {
-  set_sample_tags(tiff, image);
+  set_sample_tags(tiff, image, save);
   set_compression_tags(tiff, image.format, save);
 }
 
@@ -155,9 +162,11 @@ void set_page_tags(TiffHandle& tiff, const ImageInfo& image, const SaveRequest& 
 
 std::string stack_description(const SaveRequest& request, bool contiguous) {
   const ImageInfo& image = request.levels.front();
+  const bool bilevel = is_bilevel(request.params);
+  if (uses_ome(request) && bilevel) throw Error("kiln writes no 1-bit OME-TIFF; save a plain .tif of one level");
   if (uses_ome(request)) return ome_description(image, request.warn);
   const bool calibrated = needs_calibration(image);
-  if (image.bounds.depth == 1 && !image.metadata.spacing && !calibrated) return {};
+  if ((image.bounds.depth == 1 || bilevel) && !image.metadata.spacing && !calibrated) return {};
   return imagej_description(image, {.contiguous = contiguous, .calibrated = calibrated});
 }
 

@@ -11,6 +11,9 @@ namespace kiln::io {
 
 int tiff_compression(const Params& save);
 
+/// Whether the compression is CCITT's. Its codes and its readers expect 0 to be white.
+bool is_fax(const Params& save);
+
 /// Whether ImageJ's calibration can hold this format's scale and offset.
 bool can_be_calibrated(const Format& format, const Params& save);
 
@@ -20,7 +23,8 @@ void set_coding_tags(TiffHandle& tiff, const ImageInfo& image, const Params& sav
 /// Sets the tags that every page has, but for its size and that of its strips or tiles.
 void set_page_tags(TiffHandle& tiff, const ImageInfo& image, const SaveRequest& request);
 
-/// ImageJ's or OME's description, or nothing for a plain picture. `contiguous` is as in `ImageJOptions`.
+/// ImageJ's or OME's description, or nothing for a plain picture or a document in black and white.
+/// `contiguous` is as in `ImageJOptions`.
 std::string stack_description(const SaveRequest& request, bool contiguous);
 
 /// The tags that only the first page has, but for EXIF.

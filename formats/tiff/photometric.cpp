@@ -92,6 +92,11 @@ TiffPhotometric::TiffPhotometric(TiffColourTags tags, const Choices& choices, co
   }
 }
 
+bool TiffPhotometric::is_bilevel() const {
+  const TiffLayout& layout = tags_.layout;
+  return is_grey() && layout.samples == 1 && layout.bits == 1 && layout.sample_format == SAMPLEFORMAT_UINT;
+}
+
 bool TiffPhotometric::is_lab() const {
   return tags_.layout.photometric >= PHOTOMETRIC_CIELAB && tags_.layout.photometric <= PHOTOMETRIC_ITULAB;
 }
@@ -125,10 +130,14 @@ std::optional<TiffPhotometric::AlphaSample> TiffPhotometric::alpha_sample() cons
 std::optional<ImageInfo> TiffPhotometric::as_marked() const {
   // kiln writes a mark only with these tags, so beside others it was copied by a program that changed the file.
   const bool as_written = (is_grey() || tags_.layout.photometric == PHOTOMETRIC_RGB) &&
-                          tags_.layout.bits == 8 * size_of(tags_.layout.sample_type()) && !tags_.space.states_curve();
+                          (is_bilevel() || tags_.layout.bits == 8 * size_of(tags_.layout.sample_type())) &&
+                          !tags_.space.states_curve();
   if (!as_written || tags_.layout.samples > 4) return std::nullopt;
   ImageInfo image{{}, {.colours = tags_.layout.samples, .light = Light::data, .type = tags_.layout.sample_type()}};
   apply_mark(tags_.mark, image);
+  // Beside bits, a mark speaks of the bytes 0 and 255 that they stand for, so the latter must be its white.
+  if (is_bilevel() && image.format.is_data() && image.metadata.full_scale != 255 && !is_stretched(image))
+    return std::nullopt;
   return !image.format.is_data() || image.metadata.full_scale ? std::optional{image} : std::nullopt;
 }
 
@@ -176,7 +185,10 @@ void TiffPhotometric::prepare_data(const Choices& choices) {
   }
   if (layout.samples > 1) return;
 
-  if (layout.photometric == PHOTOMETRIC_MINISWHITE) {
+  if (is_bilevel() && marked && marked->format.is_data()) {
+    if (layout.photometric == PHOTOMETRIC_MINISWHITE) steps_.push_back(inversion_of(layout, 1));
+    steps_.push_back(stretching_step<std::uint8_t>(1, 1));
+  } else if (layout.photometric == PHOTOMETRIC_MINISWHITE) {
     // In a scan the tag says what the numbers mean. Beside measurements it says only how to show them.
     const bool is_scan = (format_.type == SampleType::u8 || format_.type == SampleType::u16) && !choices.data &&
                          !choices.is_measured && tags_.imagej.empty() && !marked;

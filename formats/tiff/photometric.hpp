@@ -32,6 +32,9 @@ public:
   /// How many samples of each pixel are not read.
   int samples_left_out() const { return tags_.layout.samples - static_cast<int>(kept_.size()); }
 
+  /// Whether the page is black and white in one bit.
+  bool is_bilevel() const;
+
   /// Adds what else it knows of the pixels.
   void describe(Metadata& metadata) const;
 

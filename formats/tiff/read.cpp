@@ -1,3 +1,4 @@
+#include "formats/bilevel.hpp"
 #include "formats/tiff/exif_directories.hpp"
 #include "formats/tiff/geo.hpp"
 #include "formats/tiff/metadata.hpp"
@@ -265,6 +266,9 @@ private:
              geometry_of(page)};
     Metadata& metadata = info_.metadata;
     first_->photometric->describe(metadata);
+    const auto is_like_first = [&](const Slice& slice) { return slice.image.has_shape_of(level); };
+    if (first_->photometric->is_bilevel() && std::ranges::all_of(slices_, is_like_first))
+      metadata.extra.emplace(stored_bilevel_key, "");
 
     // What a file says of all its pictures stands on its first page, or on a thumbnail before that.
     const TiffDirectory first = directory_of(index_.chain().front());

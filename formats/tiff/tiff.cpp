@@ -1,5 +1,6 @@
 #include "formats/tiff/tiff.hpp"
 
+#include "formats/bilevel.hpp"
 #include "formats/tiff/page_tags.hpp"
 
 #include <kiln/formats/bytes.hpp>
@@ -29,7 +30,8 @@ Format tiff_format(const Format& wanted, const Params& save) {
 }
 
 constexpr Param tiff_load_params[]{axes_param};
-constexpr Param tiff_save_params[]{compression_param("none deflate lzw zstd packbits jpeg", "none"), quality_param};
+constexpr Param tiff_save_params[]{compression_param("none deflate lzw zstd packbits jpeg group4", "none"),
+                                   quality_param, bitdepth_param};
 
 const RegisterFileFormat tiff{{
     .name = "TIFF",

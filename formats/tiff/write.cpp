@@ -1,3 +1,4 @@
+#include "formats/bilevel.hpp"
 #include "formats/tiff/arrangement.hpp"
 #include "formats/tiff/chunk_encoder.hpp"
 #include "formats/tiff/page_tags.hpp"
@@ -8,6 +9,13 @@
 namespace kiln::io {
 namespace {
 
+/// The most by which compression multiplies the size of the pixels.
+double worst_growth(const Params& save) {
+  // CCITT's codes take at most 7 bits for each change of colour, and a few to end a row.
+  if (is_fax(save)) return 8;
+  return tiff_compression(save) == COMPRESSION_LZW ? 1.5 : 1.02;
+}
+
 /// The mode for BigTIFF if the file could pass 4 GB, which must be decided before anything is compressed.
 const char* writing_mode(const SaveRequest& request) {
   const TiffChunking chunking{request};
@@ -16,12 +24,11 @@ const char* writing_mode(const SaveRequest& request) {
   for (const ImageInfo& level : request.levels) {
     const Region& bounds = level.bounds;
     const double tags = 4096.0 + level.format.colour_space().icc.size();
-    bytes +=
-        (static_cast<double>(bounds.width + margin) * (bounds.height + margin) * level.format.pixel_bytes() + tags) *
-        bounds.depth;
+    const std::int64_t samples = (bounds.width + margin) * static_cast<std::int64_t>(level.format.pixel_bytes());
+    const std::int64_t row_bytes = is_bilevel(request.params) ? (samples + 7) / 8 : samples;
+    bytes += (static_cast<double>(row_bytes) * (bounds.height + margin) + tags) * bounds.depth;
   }
-  const double worst_growth = tiff_compression(request.params) == COMPRESSION_LZW ? 1.5 : 1.02;
-  return bytes * worst_growth >= 0x1p32 ? "w8" : "w";
+  return bytes * worst_growth(request.params) >= 0x1p32 ? "w8" : "w";
 }
 
 /// Writes a page for each slice of each level, in tiles if there are several levels. libtiff takes one page at a time,
@@ -42,7 +49,8 @@ public:
           "TIFF cannot hold the mip chain of a volume; put {level} in the name for a file per level, or save as .ktx2 "
           "or .dds");
     }
-    if (depth_ > 1 && tiff_compression(request.params) == COMPRESSION_NONE) arrangement_.plane_bytes = 0;
+    if (depth_ > 1 && tiff_compression(request.params) == COMPRESSION_NONE && !is_bilevel(request.params))
+      arrangement_.plane_bytes = 0;
     const bool tiled = chunking_.is_tiled();
     const auto description = stack_description(request, joins_planes() && !tiled);
     arrangement_.first_page = first_page_fields(request, description);
@@ -94,7 +102,7 @@ private:
       request_.sink->append(chunk.encoded);
     } else {
       const std::uint32_t number = chunking_.number_of(chunk.region, page);
-      if (number == 0) start_page(chunk.level);
+      if (number == 0) start_page(chunk.level, chunk.region.z - page.z);
       const auto write_raw = chunking_.is_tiled() ? TIFFWriteRawTile : TIFFWriteRawStrip;
       tiff_->check(write_raw(*tiff_, number, chunk.encoded.data(), std::ssize(chunk.encoded)) >= 0);
       if (is_joined) *arrangement_.plane_bytes += chunk.encoded.size();
@@ -103,12 +111,18 @@ private:
     if (ends_page && (!is_joined || chunk.region.back() == page.back())) tiff_->check(TIFFWriteDirectory(*tiff_) != 0);
   }
 
-  void start_page(std::size_t level) {
+  void start_page(std::size_t level, std::int64_t number) {
     const ImageInfo& image = request_.levels[level];
     set_page_tags(*tiff_, image, request_);
     set_codec_tags(*tiff_, image, request_.params);
     chunking_.set_tags(*tiff_, image.bounds);
-    if (level > 0) tiff_->set(TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
+    if (level > 0) {
+      tiff_->set(TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
+    } else if (is_bilevel(request_.params) && depth_ <= UINT16_MAX) {
+      // Fax software expects the pages of a document to be numbered.
+      tiff_->set(TIFFTAG_SUBFILETYPE, FILETYPE_PAGE);
+      tiff_->set(TIFFTAG_PAGENUMBER, static_cast<int>(number), static_cast<int>(depth_));
+    }
   }
 
   SaveRequest request_;

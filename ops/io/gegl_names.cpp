@@ -22,12 +22,12 @@ constexpr Param switch_param(std::string_view name, bool initial, std::string_vi
           .doc = doc};
 }
 
-constexpr Param bitdepth_param{.name = "bitdepth",
-                               .type = ParamType::choice,
-                               .initial = "16",
-                               .choices = "8 16",
-                               .example = "8",
-                               .doc = "Bits per sample."};
+constexpr Param gegl_bitdepth_param{.name = "bitdepth",
+                                    .type = ParamType::choice,
+                                    .initial = "16",
+                                    .choices = "8 16",
+                                    .example = "8",
+                                    .doc = "Bits per sample."};
 
 constexpr OpInfo saver(std::string_view name, std::string_view summary) {
   return {.name = name, .summary = summary, .opencl = false, .saves = true, .absorbs = true};
@@ -40,6 +40,8 @@ Wire save_as(std::string_view format, Expansion& node, const Wire& image, const 
   Params save{of_save};
   for (const Param& param : own.declared()) {
     const auto shared = std::ranges::find(of_save, param.name, &Param::name);
+    // Each saver turns its own `bitdepth` into a type.
+    if (param.name == gegl_bitdepth_param.name) continue;
     if (shared == of_save.end() || shared->type != param.type || !own.has(param.name)) continue;
     if (own.is_set(param.name) || !save.has(param.name) || own.spelled(param.name) != save.spelled(param.name)) {
       save.set(param.name, own.spelled(param.name));
@@ -56,7 +58,7 @@ struct PngSave {
   static constexpr OpInfo info = saver("png-save", "Writes a PNG file.");
   static constexpr Param params[]{
       output_param("out.png"),
-      bitdepth_param,
+      gegl_bitdepth_param,
       {.name = "compression",
        .type = ParamType::integer,
        .initial = 3,
@@ -99,8 +101,8 @@ struct JpegSave {
 struct PpmSave {
   static constexpr OpInfo info = saver("ppm-save", "Writes a PPM file.");
   static constexpr Param params[]{output_param("out.ppm"),
-                                  switch_param("rawformat", true, "Writes bytes rather than text."), bitdepth_param,
-                                  background_param};
+                                  switch_param("rawformat", true, "Writes bytes rather than text."),
+                                  gegl_bitdepth_param, background_param};
 
   static Wire expand(Expansion& node) {
     const Params& own = node.params();
@@ -209,6 +211,33 @@ struct TiffLoad {
   }
 };
 
+struct GifLoad {
+  static constexpr OpInfo info{
+      .name = "gif-load", .summary = "Reads one frame of a GIF file.", .input = Pad::absent, .opencl = false};
+  static constexpr Param params[]{
+      {.name = "path", .type = ParamType::path, .example = "spinner.gif", .doc = "The file."},
+      uri_param,
+      {.name = "frame", .type = ParamType::integer, .initial = 0, .min = 0, .example = 1, .doc = "The frame, from 0."},
+      {.name = "frames",
+       .type = ParamType::integer,
+       .initial = 0,
+       .example = 12,
+       .doc = "Accepted for GEGL's graphs, and ignored: GEGL reports the number of frames in it."},
+      {.name = "frame-delay",
+       .type = ParamType::integer,
+       .initial = 100,
+       .unit = "ms",
+       .example = 40,
+       .doc = "Accepted for GEGL's graphs, and ignored: GEGL reports the frame's delay in it."},
+  };
+
+  static Wire expand(Expansion& node) {
+    auto settings = source_settings(node.params());
+    settings.push_back({"page", node.params().integer("frame")});
+    return node.add("load", {}, settings);
+  }
+};
+
 const RegisterOp<PngSave> png_save_op;
 const RegisterOp<JpegSave> jpeg_save_op;
 const RegisterOp<PpmSave> ppm_save_op;
@@ -219,6 +248,7 @@ const RegisterOp<RgbeSave> rgbe_save_op;
 const RegisterOp<NpySave> npy_save_op;
 const RegisterOp<JpegLoad> jpeg_load_op;
 const RegisterOp<TiffLoad> tiff_load_op;
+const RegisterOp<GifLoad> gif_load_op;
 
 }  // namespace
 }  // namespace kiln::io

@@ -1,5 +1,6 @@
 #include "ops/io/save.hpp"
 
+#include "formats/bilevel.hpp"
 #include "ops/geometry/blank_crop.hpp"
 #include "ops/io/fitting.hpp"
 #include "ops/io/flatten.hpp"
@@ -9,6 +10,7 @@
 #include "ops/io/kept_metadata.hpp"
 #include "ops/io/output.hpp"
 #include "ops/io/save_options.hpp"
+#include "ops/io/thresholding.hpp"
 #include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
 
@@ -80,7 +82,9 @@ public:
         storage_(std::move(storage)),
         fitted_(format_to_fit(image_, storage_.format)),
         background_(background_of(save)),
-        background_is_stated_(save.has("background")) {}
+        background_is_stated_(save.has("background")) {
+    if (is_bilevel(save)) thresholding_.emplace(image_, stored(), save);
+  }
 
   const Format& stored() const { return storage_.format; }
   bool flattens() const { return image_.format.has_alpha() && !stored().has_alpha(); }
@@ -90,6 +94,7 @@ public:
     image.metadata.file.repeats_channel = stored().is_data() && image_.format.colours < stored().colours;
     if (storage_.full_scale) image.metadata.full_scale = storage_.full_scale;
     image.format = stored();
+    if (thresholding_) thresholding_->describe(image);
   }
 
   /// What the engine is to deliver.
@@ -101,6 +106,7 @@ public:
 
   /// Wraps a writer that takes `stored()` into one that takes `sent()`.
   std::unique_ptr<Writer> before(std::unique_ptr<Writer> writer, const Warn& warn) const {
+    if (thresholding_) writer = thresholding_->before(std::move(writer), warn);
     if (stored().has_alpha() && image_.metadata.computed)
       writer = erasing_hidden_colour(image_.metadata, std::move(writer));
     if (fitted_) writer = fitting_into(stored(), image_, storage_.misfit, std::move(writer), warn);
@@ -118,6 +124,7 @@ private:
   std::optional<Format> fitted_;
   Colour background_;
   bool background_is_stated_;
+  std::optional<Thresholding> thresholding_;
 };
 
 /// A description that serves for every level. A mip chain's first level is a copy of its input, while the others are
@@ -163,9 +170,11 @@ void add_save(Expansion& node, const Wire& input, const Params& given, TypeMeani
   const auto target = target_of(given), name = output_name(target);
   const auto extension = named_extension(given);
   const auto file = naming(name, [&] { return format_for_saving(extension.empty() ? target.native() : extension); });
-  const Params save = naming(name, [&] { return save_params_for(file, given); });
-  const Wire image = image_for_file(node, input, file, save);
+  const Params asked = naming(name, [&] { return with_implied_options(save_params_for(file, given)); });
+  const Wire image = image_for_file(node, input, file, asked);
   const ImageInfo info = info_of_all_levels(image);
+  const bool is_untouched = input.recipe<resample::StoredPicture>() != nullptr && image.smaller_levels().empty();
+  const Params save = is_untouched ? keeping_stored_form(asked, file, info) : asked;
   const SampleRoute route{info, naming(name, [&] { return choose_storage(file, info, save, meaning); }), save};
 
   const auto open = [=, warn = node.warn(), sandbox = node.sandbox(),

@@ -57,7 +57,7 @@ inline constexpr Param save_params[]{
     type_param,
     quality_param,
     lossless_param,
-    compression_param("none deflate lzw zstd packbits jpeg piz", "none"),
+    compression_param("none deflate lzw zstd packbits jpeg group4 piz", "none"),
     background_param,
     keep_metadata_param,
     strip_param,

@@ -1,6 +1,13 @@
 #include "ops/io/save_options.hpp"
 
+#include "formats/bilevel.hpp"
+#include "formats/png/png.hpp"
+#include "formats/tiff/ome.hpp"
+
 #include <fmt/format.h>
+#include <kiln/formats/palette.hpp>
+
+#include <algorithm>
 
 namespace kiln::io {
 namespace {
@@ -46,7 +53,58 @@ void check_kept_metadata(const FileFormat& file, const Params& save, const Metad
   warn(lack);
 }
 
+std::string setting_of(const Params& save, std::string_view name) {
+  return fmt::format("{}={}", name, save.spelled(name));
+}
+
+/// Throws an Error if the parameter `other` has any value but `allowed`, which the value of `name` calls for.
+void require_beside(const Params& save, std::string_view name, std::string_view other, std::string_view allowed) {
+  if (!save.has(other) || save.spelled(other) == allowed) return;
+  throw Error(fmt::format("{} and {} cannot go together", setting_of(save, name), setting_of(save, other)));
+}
+
+void check_bilevel(const Params& save) {
+  if (save.text("compression") == "jpeg")
+    throw Error("JPEG compression cannot hold single bits; use compression=group4");
+  if (save.has("dither") && save.number("dither") > 0)
+    throw Error("the parameter dither is for a palette; for halftones in one bit, put the op `dither` before `save`");
+}
+
 }  // namespace
+
+Params with_implied_options(Params save) {
+  if (save.text("compression") == "group4") {
+    require_beside(save, "compression", "bitdepth", "1");
+    save.set("bitdepth", "1");
+  }
+  if (save.has("bitdepth")) require_beside(save, "bitdepth", "type", save.text("bitdepth") == "16" ? "u16" : "u8");
+  if (is_bilevel(save)) check_bilevel(save);
+  if (wants_png_palette(save)) {
+    const std::string_view name = save.has("colors") ? "colors" : "palette";
+    require_beside(save, name, "palette", "true");
+    require_beside(save, name, "bitdepth", "8");
+    require_beside(save, name, "type", "u8");
+  }
+  return save;
+}
+
+Params keeping_stored_form(Params save, const FileFormat& file, const ImageInfo& image) {
+  const Metadata& metadata = image.metadata;
+  const bool is_chosen =
+      save.has("type") || save.has("bitdepth") || save.has("palette") || save.has("colors") || save.has("dither");
+  if (is_chosen || metadata.file.format != file.name || (file.is_lossy != nullptr && file.is_lossy(save))) return save;
+
+  // Single bits hold a picture or a mask, but not all that can be said of measurements.
+  const bool is_measured =
+      metadata.labels || metadata.spacing || metadata.file.white_is_zero || is_ome_name(save.text("path"));
+  if (metadata.extra.contains(stored_bilevel_key) && !is_measured) {
+    save.set("bitdepth", "1");
+  } else if (metadata.extra.contains(stored_palette_key) && !(image.format.is_data() && image.format.colours == 4)) {
+    save.set("palette", true);
+    save.set("lossless", true);
+  }
+  return save;
+}
 
 void check_save_options(const FileFormat& file, const Params& save, const ImageInfo& image, const Format& stored,
                         const Warn& warn) {

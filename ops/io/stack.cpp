@@ -1,11 +1,13 @@
 #include "ops/io/stack.hpp"
 
+#include "formats/bilevel.hpp"
 #include "ops/io/glob.hpp"
 #include "ops/io/open_file.hpp"
 
 #include <fmt/format.h>
 #include <kiln/formats/layout.hpp>
 #include <kiln/formats/orientation.hpp>
+#include <kiln/formats/palette.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -29,6 +31,9 @@ public:
     for (std::size_t z = 0; z < files_.size(); ++z) {
       const auto slice = open_checked(z);
       note_unread(*slice);
+      for (const char* key : {stored_bilevel_key, stored_palette_key}) {
+        if (!slice->info().metadata.extra.contains(key)) info_.metadata.extra.erase(key);
+      }
       all_files_.push_back(files_[z]);
       std::ranges::copy(slice->other_files(), std::back_inserter(all_files_));
     }

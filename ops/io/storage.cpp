@@ -1,5 +1,7 @@
 #include "ops/io/storage.hpp"
 
+#include "formats/bilevel.hpp"
+
 #include <fmt/format.h>
 #include <kiln/formats/mark.hpp>
 
@@ -58,10 +60,22 @@ public:
 private:
   /// What the kind of file makes of the image in this type.
   Format nearest(SampleType type) const {
+    if (is_bilevel(save_)) return before_thresholding();
     Format wanted = with_type(format_, type, image_.metadata);
     const bool flattened = wanted.has_alpha() && !file_.stored_format(wanted, save_).has_alpha();
     if (flattened && !background_of(save_).is_grey()) wanted.colours = 3;
     return with_exact_space(file_.stored_format(wanted, save_));
+  }
+
+  /// Mid-grey is that of sRGB. An image that is black and white already has none, and keeps its space.
+  Format before_thresholding() const {
+    if (format_.is_data() && format_.colours > 1)
+      throw Error(fmt::format("one bit cannot hold {} channels of data", format_.colours));
+    const bool keeps_space = image_.metadata.extra.contains(stored_bilevel_key) && !image_.metadata.computed;
+    return {.colours = 1,
+            .light = format_.is_data() ? Light::data : Light::encoded,
+            .type = SampleType::u8,
+            .space = keeps_space ? format_.space : nullptr};
   }
 
   bool has_type(SampleType type) const { return nearest(type).type == type; }
@@ -141,7 +155,9 @@ private:
 
 Storage choose_storage(const FileFormat& file, const ImageInfo& image, const Params& save, TypeMeaning meaning) {
   const StorageChooser chooser{file, image, save};
-  return save.has("type") ? chooser.in_type(save.choice<SampleType>("type"), meaning) : chooser.by_default();
+  if (save.has("type")) return chooser.in_type(save.choice<SampleType>("type"), meaning);
+  if (!save.has("bitdepth") || is_bilevel(save)) return chooser.by_default();
+  return chooser.in_type(save.text("bitdepth") == "8" ? SampleType::u8 : SampleType::u16, TypeMeaning::map_full_scale);
 }
 
 Colour background_of(const Params& save) {

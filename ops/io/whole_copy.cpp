@@ -7,7 +7,7 @@ namespace {
 
 bool keeps_colour_model(const Wire& image, const FileFormat& file, const Params& save) {
   const ColourModel model = image.metadata().file.colour_model;
-  if (model == ColourModel::rgb || save.boolean("strip") || save.has("type")) return false;
+  if (model == ColourModel::rgb || save.boolean("strip") || save.has("type") || save.has("bitdepth")) return false;
   if (model == ColourModel::cmyk) return file.holds_cmyk;
   // Lab's a and b are signed, so a lossy codec would turn a small error around grey into a huge one.
   return file.holds_lab && (file.is_lossy == nullptr || !file.is_lossy(save));
