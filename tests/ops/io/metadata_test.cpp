@@ -92,7 +92,7 @@ TEST_CASE("EXIF and XMP are saved only on request, upright and without other pic
         <xmp:Thumbnails>THUMBNAIL</xmp:Thumbnails>
       </rdf:Description>
     </rdf:RDF></x:xmpmeta>)"));
-  const auto saved = folder / GENERATE("out.png", "out.jpg", "out.tif", "out.webp");
+  const auto saved = folder / GENERATE("out.png", "out.jpg", "out.tif", "out.webp", "out.jxl");
   CAPTURE(saved);
 
   save_node(load_node(original), saved);
@@ -277,6 +277,8 @@ TEST_CASE("data reads back as data with its full scale, and colour as colour", "
       {"a.jpg", u8, {1, 3}},
       {"a.webp", u8, {3, 4}},
       {"a.exr", f32, {1, 2, 3, 4}},
+      {"a.jxl", u8, {1, 2, 3, 4}},
+      {"a.jxl", f32, {1, 2, 3, 4}},
       {"a.hdr", f32, {3}},
       {"a.pfm", f32, {1, 3}},
   }));

@@ -30,6 +30,7 @@ std::vector<Lossless> lossless_files() {
           {"tif", pictures_with({1, 2, 3, 4}, {u8, u16}), {{"compression", "lzw"}}},
           {"tif", scalars, {}, 4},
           {"webp", pictures_with({3, 4}, {u8}), {{"lossless", true}}},
+          {"jxl", pictures_with({1, 2, 3, 4}, {u8, u16}), {{"lossless", true}, {"effort", 2}}},
           {"ktx2", pictures_with({4}, {u8})},
           {"dds", pictures_with({4}, {u8})},
           {"nrrd", scalars, {}, 4},
