@@ -154,6 +154,8 @@ public:
   }
 
   Wire add_reader(std::function<std::unique_ptr<Reader>()> open) override {
+    // An op that saves names its output. It adds readers only for more of a file that a loader has named already.
+    if (op_.info.saves) return builder_.read(std::move(open), {});
     return builder_.read(std::move(open), files_named_by(params_));
   }
 

@@ -128,6 +128,12 @@ TEST_CASE_METHOD(Textures, "loading and saving a texture of plain integers chang
   CHECK(read_file(folder / "out.dds") == r8g8_uint);
 }
 
+TEST_CASE_METHOD(Textures, "the copy of a chain replaces an earlier copy, which is not its input", "[texture]") {
+  const std::string chain = save_chain(random_image({.width = 2, .height = 2}, texture_srgba), "t.dds");
+  const std::string first = copy_of(chain, "copy.ktx2");
+  CHECK(copy_of(chain, "copy.ktx2") == first);
+}
+
 TEST_CASE_METHOD(Textures, "a cube map and an array of them stay so in either container", "[texture]") {
   const std::uint32_t cubes = GENERATE(1, 2);
   const Image faces = random_image({.width = 2, .height = 2, .depth = 6 * cubes}, texture_srgba);
