@@ -56,8 +56,7 @@ void time_drawing(Bench& bench, const std::string& name, const std::filesystem::
   if (!bench.wants(name)) return;
   bench.time({.name = name, .build = build, .result_format = result, .prints_preparation = true});
 
-  svg::Page page =
-      svg::read_page(file_source(file), {.alpha = Alpha::premultiplied, .light = Light::encoded}, [](const auto&) {});
+  svg::Page page = svg::read_page(file_source(file), {.alpha = Alpha::premultiplied, .light = Light::encoded});
   page.transform(contour::Affine::scaling({drawing_side / page.size.x, drawing_side / page.size.y}));
   time_cairo(bench, name, page.drawing, {.width = drawing_side, .height = drawing_side});
 }

@@ -1,12 +1,14 @@
-#include "formats/volume/gzip_source.hpp"
 #include "ops/io/source.hpp"
 #include "ops/resample/drawn_picture.hpp"
+#include "ops/vector/svg/document.hpp"
+#include "ops/vector/svg/librsvg.hpp"
 #include "ops/vector/svg/painter.hpp"
+#include "ops/vector/svg/xml_text.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/file_format.hpp>
 #include <kiln/engine/op.hpp>
-#include <kiln/formats/bytes.hpp>
+#include <kiln/engine/remark.hpp>
 #include <kiln/formats/params.hpp>
 #include <kiln/support/file_errors.hpp>
 
@@ -34,6 +36,29 @@ Region bounds_for(Point size) {
   return {.width = whole(size.x), .height = whole(size.y)};
 }
 
+/// kiln's own rasteriser is far quicker and runs on any device, so librsvg gets only what that cannot paint whole.
+Painter choose_painter(Expansion& node, const io::Source& source, const Format& format) {
+  std::string feature;
+  try {
+    Painter painter = own_painter(source, format);
+    add_remark(node, "kiln's rasteriser paints the drawing");
+    return painter;
+  } catch (const Unsupported& unsupported) {
+    feature = unsupported.what();
+  }
+  try {
+    librsvg();
+  } catch (const Error& missing) {
+    throw Error(fmt::format("{} needs librsvg: {}", feature, missing.what()));
+  }
+  add_remark(node, "librsvg paints the drawing, because of " + feature);
+  const Warn warn = warn_naming(source.name(), node.warn());
+  if (format.light == Light::linear) {
+    warn(fmt::format("blend=linear has no effect: {} needs librsvg, which blends sRGB values", feature));
+  }
+  return librsvg_painter(source, format, node.sandbox(), warn);
+}
+
 /// Paints the drawing at this size, with a recipe by which a `resize` has it painted at another.
 Wire add_drawing(Expansion& node, const Painter& painter, Point size) {
   const Affine to_size = Affine::scaling({size.x / painter.size.x, size.y / painter.size.y});
@@ -47,9 +72,8 @@ Wire add_drawing(Expansion& node, const Painter& painter, Point size) {
 }
 
 struct SvgLoad {
-  static constexpr OpInfo info{.name = "svg-load",
-                               .summary = "Paints the solid fills and strokes of an SVG drawing on transparency.",
-                               .input = Pad::absent};
+  static constexpr OpInfo info{
+      .name = "svg-load", .summary = "Paints an SVG drawing on transparency.", .input = Pad::absent};
   static constexpr Param params[]{
       {.name = "path", .type = ParamType::path, .example = "drawing.svg", .doc = "The SVG file."},
       io::uri_param,
@@ -80,19 +104,11 @@ struct SvgLoad {
     const io::Source source{given};
     const Format format{.alpha = Alpha::premultiplied, .light = given.choice<Light>("blend")};
     return naming(source.name(), [&] {
-      const Painter painter = own_painter(source, format, warn_naming(source.name(), node.warn()));
+      const Painter painter = choose_painter(node, source, format);
       return add_drawing(node, painter, wanted_size(given, painter.size));
     });
   }
 };
-
-/// Other XML is known by its extension.
-bool starts_like_svg(std::span<const std::byte> start) {
-  const auto unpacked = io::is_gzip(start) ? io::peek_gzip(start, 4096) : std::vector(start.begin(), start.end());
-  const std::string_view text = io::text_of(unpacked);
-  const auto first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  return first != std::string_view::npos && text[first] == '<' && text.find("<svg") != std::string_view::npos;
-}
 
 const RegisterOp<SvgLoad> svg_load;
 const RegisterFileFormat svg_format{{.name = "SVG",

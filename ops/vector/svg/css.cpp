@@ -10,25 +10,19 @@ namespace {
 
 constexpr auto nowhere = std::string_view::npos;
 
-std::string without_comments(std::string_view text) {
-  std::string kept;
-  for (auto open = text.find("/*"); open != nowhere; open = text.find("/*")) {
-    kept += text.substr(0, open);
-    const auto close = text.find("*/", open + 2);
-    text = close == nowhere ? "" : text.substr(close + 2);
-  }
-  return kept += text;
-}
-
 std::vector<Declaration> read_declarations(std::string_view text) {
   std::vector<Declaration> declarations;
   for (const std::string_view each : words_of(text, ";")) {
     const auto colon = each.find(':');
-    if (colon == nowhere) continue;
-    const std::string_view value = each.substr(colon + 1);
-    const auto bang = value.find('!');
-    declarations.push_back(
-        {canonical_name(each.substr(0, colon)), std::string{trimmed(value.substr(0, bang))}, bang != nowhere});
+    if (colon == nowhere) {
+      if (!trimmed(each).empty()) declarations.push_back({.value = std::string{trimmed(each)}});
+      continue;
+    }
+    std::string_view value = each.substr(colon + 1);
+    const auto bang = value.rfind('!');
+    const bool important = bang != nowhere && canonical_name(value.substr(bang + 1)) == "important";
+    if (important) value = value.substr(0, bang);
+    declarations.push_back({canonical_name(each.substr(0, colon)), std::string{trimmed(value)}, important});
   }
   return declarations;
 }
@@ -52,13 +46,57 @@ std::size_t specificity_of(std::string_view test) {
   return test == "*" ? 0 : 1;
 }
 
+/// Whether it is `*`, or a type, class or id whose name needs no escapes.
+bool is_plain_test(std::string_view test) {
+  if (test == "*") return true;
+  if (test.starts_with('.') || test.starts_with('#')) test.remove_prefix(1);
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto is_in_name = [&](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '-' || c == '_' || (c & 0x80) != 0;
+  };
+  return !test.empty() && !is_digit(test.front()) && std::ranges::all_of(test, is_in_name);
+}
+
+/// Whether its type and media leave no doubt that a `style` element applies.
+bool is_plain_style(Element style) {
+  const std::string type = canonical_name(style.attribute("type").value());
+  const std::string media = canonical_name(style.attribute("media").value());
+  return (type.empty() || type == "text/css") && (media.empty() || media == "all" || media == "screen");
+}
+
 }  // namespace
 
+std::string without_comments(std::string_view css) {
+  std::string kept;
+  for (auto open = css.find("/*"); open != nowhere; open = css.find("/*")) {
+    kept += css.substr(0, open);
+    const auto close = css.find("*/", open + 2);
+    css = close == nowhere ? "" : css.substr(close + 2);
+  }
+  return kept += css;
+}
+
+std::string text_of_style(Element style) {
+  std::string text;
+  for (const Element part : style) text += part.value();
+  return text;
+}
+
+std::string_view value_in(const std::vector<Declaration>& declarations, std::string_view property) {
+  const auto found = std::find_if(declarations.rbegin(), declarations.rend(),
+                                  [&](const Declaration& each) { return each.property == property; });
+  return found == declarations.rend() ? std::string_view{} : found->value;
+}
+
 StyleSheet::StyleSheet(Document& document) : document_(document) {
+  for (const Element link : document.style_sheet_links()) gaps_.push_back({link, "<?xml-stylesheet?>", "@import"});
   for (const Element style : document.style_elements()) {
-    std::string text;
-    for (const Element part : style) text += part.value();
-    add_rules(without_comments(text), style);
+    const std::string text = without_comments(text_of_style(style));
+    if (is_plain_style(style)) {
+      add_rules(text, style);
+    } else {
+      gaps_.push_back({style, "the type or media of a <style>", text});
+    }
   }
 }
 
@@ -66,20 +104,18 @@ void StyleSheet::add_rules(std::string_view text, Element where) {
   for (auto open = text.find_first_of("{;"); open != nowhere; open = text.find_first_of("{;")) {
     const auto close = text[open] == ';' ? open : closing_brace(text, open);
     const std::string_view selectors = trimmed(text.substr(0, open));
-    if (selectors.starts_with('@')) {
-      document_.warn(where, "CSS at-rules, such as @media, are left out");
-    } else if (close > open) {
+    bool is_read = close > open && !selectors.empty();
+    if (is_read) {
       blocks_.push_back(read_declarations(text.substr(open + 1, close - open - 1)));
-      for (const std::string_view selector : words_of(selectors, ",")) {
-        if (!add_rule(selector)) document_.warn(where, "the rule for " + in_quotes(trimmed(selector)) + " is left out");
-      }
+      for (const std::string_view selector : words_of(selectors, ",")) is_read = is_read && add_rule(trimmed(selector));
     }
+    if (!is_read) gaps_.push_back({where, "the CSS rule " + in_quotes(selectors), std::string{text.substr(0, close)}});
     text.remove_prefix(std::min(close + 1, text.size()));
   }
 }
 
 bool StyleSheet::add_rule(std::string_view selector) {
-  if (selector.find_first_of(":[+~\\") != nowhere) return false;
+  if (selector.starts_with('>') || selector.ends_with('>') || selector.find(">>") != nowhere) return false;
   Rule rule{.block = blocks_.size() - 1};
   for (const std::string_view chain : words_of(selector, ">")) {
     bool is_child = !rule.selector.empty();
@@ -87,6 +123,7 @@ bool StyleSheet::add_rule(std::string_view selector) {
       rule.selector.push_back({.is_child = std::exchange(is_child, false)});
       while (!word.empty()) {
         const std::string_view test = word.substr(0, word.find_first_of(".#", 1));
+        if (!is_plain_test(test)) return false;
         rule.selector.back().tests.emplace_back(test);
         rule.specificity += specificity_of(test);
         word.remove_prefix(test.size());
@@ -141,7 +178,8 @@ std::vector<Declaration> StyleSheet::declarations_for(Element element) const {
   };
   for (const auto attribute : element.attributes()) {
     const std::string_view name = attribute.name();
-    if (name != "d" && name != "points") add({std::string{name}, std::string{trimmed(attribute.value())}});
+    if (name == "d" || name == "points" || name == "style" || name.ends_with("href")) continue;
+    add({.property = std::string{name}, .value = std::string{trimmed(attribute.value())}, .is_attribute = true});
   }
 
   std::vector<std::pair<std::size_t, std::size_t>> matched;
@@ -154,7 +192,8 @@ std::vector<Declaration> StyleSheet::declarations_for(Element element) const {
   std::sort(matched.begin(), matched.end());
   for (const auto& match : matched) std::ranges::for_each(blocks_[match.second], add);
   std::ranges::for_each(read_declarations(without_comments(element.attribute("style").value())), add);
-  std::stable_partition(all.begin(), all.end(), [](const Declaration& each) { return !each.important; });
+  const auto is_ordinary = [](const Declaration& each) { return !each.important; };
+  if (!std::ranges::all_of(all, is_ordinary)) std::stable_partition(all.begin(), all.end(), is_ordinary);
   return all;
 }
 

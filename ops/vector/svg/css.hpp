@@ -10,16 +10,36 @@
 namespace kiln::svg {
 
 struct Declaration {
-  /// In lower case.
+  /// In lower case. It is empty if the text is no declaration.
   std::string property;
   std::string value;
   bool important = false;
+  /// It is an attribute of the element, and so need not be a property at all.
+  bool is_attribute = false;
 };
 
+std::string without_comments(std::string_view css);
+
+/// The text of a `style` element.
+std::string text_of_style(Element style);
+
+/// The strongest value of a property among declarations, or nothing.
+std::string_view value_in(const std::vector<Declaration>& declarations, std::string_view property);
+
 /// The rules of a document's `style` elements. Selectors may have types, classes, ids, descendants and children.
+/// Any other rule is passed over, and noted as a gap.
 class StyleSheet {
 public:
+  struct Gap {
+    Element where;
+    /// For a message, as "the CSS rule for ':hover'".
+    std::string feature;
+    std::string text;
+  };
+
   explicit StyleSheet(Document& document);
+
+  const std::vector<Gap>& gaps() const { return gaps_; }
 
   /// What an element's attributes, the rules and its `style` say of it, weakest first.
   std::vector<Declaration> declarations_for(Element element) const;
@@ -43,6 +63,7 @@ private:
   bool matches(Element element, const std::vector<Compound>& selector) const;
 
   Document& document_;
+  std::vector<Gap> gaps_;
   std::vector<std::vector<Declaration>> blocks_;
   /// By their last test, so that an element meets only the rules that may match it.
   std::multimap<std::string, Rule> rules_;

@@ -1,105 +1,74 @@
 #include "ops/vector/svg/document.hpp"
 
-#include "formats/volume/gzip_source.hpp"
+#include "ops/vector/svg/xml_text.hpp"
 
 #include <fmt/format.h>
-#include <kiln/formats/bytes.hpp>
+#include <kiln/engine/cancellation.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 #include <utility>
 
 namespace kiln::svg {
 namespace {
 
-constexpr double most_elements = 4e6, most_characters = 5e8;
+constexpr double most_elements = 6e6, most_characters = 2e9;
 constexpr std::size_t most_styling_steps = 100'000'000;
-
-/// The `<!ENTITY name "value">` of a document type, in which Illustrator keeps styles.
-std::map<std::string, std::string, std::less<>> entities_of(std::string_view doctype) {
-  constexpr std::string_view keyword = "<!ENTITY";
-  std::map<std::string, std::string, std::less<>> entities;
-  for (auto at = doctype.find(keyword); at != std::string_view::npos; at = doctype.find(keyword, at)) {
-    at += keyword.size();
-    const auto open = doctype.find_first_of("\"'", at);
-    if (open == std::string_view::npos) break;
-    const auto close = doctype.find(doctype[open], open + 1);
-    entities.emplace(fmt::format("&{};", trimmed(doctype.substr(at, open - at))),
-                     doctype.substr(open + 1, close - open - 1));
-    at = close;
-  }
-  return entities;
-}
-
-/// An .svgz file is unpacked.
-std::string text_of_drawing(const std::shared_ptr<ByteSource>& file) {
-  std::string text(file->size(), '\0');
-  file->read(0, std::as_writable_bytes(std::span{text}));
-  if (!io::is_gzip(io::bytes_of(text))) return text;
-
-  constexpr std::size_t piece = 1 << 16, most = 256 << 20;
-  const auto gzip = io::open_gzip(file);
-  text.clear();
-  for (std::size_t size = 0; text.size() == size; size += piece) {
-    if (size >= most) throw Error(fmt::format("it unpacks to more than {} MiB", most >> 20));
-    text.resize(size + piece);
-    text.resize(size + gzip->read_some(size, std::as_writable_bytes(std::span{text}.subspan(size))));
-  }
-  return text;
-}
 
 }  // namespace
 
-Document::Document(const std::shared_ptr<ByteSource>& file, Warn warn)
-    : file_(file), text_(text_of_drawing(file)), warn_(std::move(warn)) {
-  const auto parsed = xml_.load_buffer_inplace(text_.data(), text_.size(), pugi::parse_default | pugi::parse_doctype);
-  is_utf8_ = parsed.encoding == pugi::encoding_utf8;
-  if (!parsed) throw Error(fmt::format("{}: not well-formed XML: {}", position(parsed.offset), parsed.description()));
+Document::Document(const std::shared_ptr<ByteSource>& file, Blanks blanks) : file_(file), text_(xml_text_of(file)) {
+  const unsigned options = pugi::parse_default | pugi::parse_pi | (blanks == Blanks::kept ? pugi::parse_ws_pcdata : 0);
+  const auto parsed = xml_.load_buffer_inplace(text_.data(), text_.size(), options, pugi::encoding_utf8);
+  if (!parsed)
+    throw Error(fmt::format("line {}: not well-formed XML: {}", line_at(parsed.offset), parsed.description()));
 
   const std::string_view name = root().name();
-  prefix_ = name.substr(0, name.find(':') + 1);
-  if (name_of(root()) != "svg") fail(root(), "an SVG drawing starts with <svg>");
-  for (const Element node : xml_) {
-    if (node.type() == pugi::node_doctype) entities_ = entities_of(node.value());
-  }
+  if (name != "svg" && !name.ends_with(":svg")) fail(root(), "an SVG drawing starts with <svg>");
+  if (name != "svg") prefixes_.emplace_back(name.substr(0, name.find(':') + 1));
   index(root(), 0);
+  count(root());
 }
 
 void Document::index(Element element, int depth) {
+  constexpr std::size_t most_prefixes = 16;
   if (depth > deepest) fail(element, fmt::format("elements nest more than {} deep", deepest));
-  if (!entities_.empty()) expand_entities(element);
-  if (const auto id = element.attribute("id")) ids_.emplace(id.value(), element);
+  for (const auto attribute : element.attributes()) {
+    const std::string_view name = attribute.name();
+    if (name == "id") ids_.emplace(attribute.value(), element);
+    if (!name.starts_with("xmlns:") || std::string_view{attribute.value()} != "http://www.w3.org/2000/svg") continue;
+    const std::string prefix = fmt::format("{}:", name.substr(name.find(':') + 1));
+    if (std::ranges::find(prefixes_, prefix) == prefixes_.end()) prefixes_.push_back(prefix);
+    if (prefixes_.size() > most_prefixes) fail(element, "SVG's namespace has too many prefixes");
+  }
   const std::string_view name = name_of(element);
   if (name == "style") style_elements_.push_back(element);
   if (name == "path") path_elements_.push_back(element);
+  // It could copy any text that lies beside the drawing into the picture.
+  if (std::string_view{element.name()}.ends_with(":include") && !element.attribute("href").empty()) {
+    fail(element, "XInclude is not followed; have `xmllint --xinclude` write it out");
+  }
   for (const Element child : element) index(child, depth + 1);
 }
 
-void Document::expand_entities(Element element) {
-  for (pugi::xml_attribute attribute : element.attributes()) {
-    std::string_view rest = attribute.value();
-    if (rest.find('&') == std::string_view::npos) continue;
-    std::string expanded;
-    while (!rest.empty()) {
-      const auto end = std::min(rest.find_first_of("&;", 1), rest.size());
-      const auto piece = rest.substr(0, rest.substr(end).starts_with(';') ? end + 1 : end);
-      const auto entity = entities_.find(piece);
-      const std::string_view meaning = entity == entities_.end() ? piece : entity->second;
-      counted_.characters += static_cast<double>(meaning.size());
-      if (counted_.characters > most_characters / 10) fail(element, "the entities expand to more than 50 MB");
-      expanded += meaning;
-      rest.remove_prefix(piece.size());
-    }
-    attribute.set_value(expanded.c_str());
-  }
+std::vector<Element> Document::style_sheet_links() const {
+  const auto links = xml_.children("xml-stylesheet");
+  return {links.begin(), links.end()};
+}
+
+std::string Document::written() const {
+  std::ostringstream text;
+  for (const Element link : style_sheet_links()) link.print(text, "", pugi::format_raw, pugi::encoding_utf8);
+  root().print(text, "", pugi::format_raw, pugi::encoding_utf8);
+  return std::move(text).str();
 }
 
 std::string_view Document::name_of(Element element) const {
-  std::string_view name = element.name();
-  if (name.starts_with(prefix_)) name.remove_prefix(prefix_.size());
-  if (name.starts_with("svg:")) name.remove_prefix(4);
-  return name.find(':') == std::string_view::npos ? name : "";
+  if (element.type() != pugi::node_element) return {};
+  const std::string_view name = element.name(), prefix = name.substr(0, name.find(':') + 1);
+  return prefix.empty() || std::ranges::find(prefixes_, prefix) != prefixes_.end() ? name.substr(prefix.size()) : "";
 }
 
 Element Document::find(std::string_view reference) const {
@@ -110,10 +79,30 @@ Element Document::find(std::string_view reference) const {
   return found == ids_.end() ? Element{} : found->second;
 }
 
-Element Document::target_of(Element use) const {
-  if (const auto plain = use.attribute("href")) return find(plain.value());
-  const auto is_link = [](pugi::xml_attribute each) { return std::string_view{each.name()}.ends_with(":href"); };
-  return find(use.find_attribute(is_link).value());
+pugi::xml_attribute Document::link_of(Element element) {
+  if (const auto plain = element.attribute("href")) return plain;
+  return element.find_attribute(
+      [](pugi::xml_attribute each) { return std::string_view{each.name()}.ends_with(":href"); });
+}
+
+bool Document::conditions_hold(Element element) const {
+  if (!element.attribute("requiredExtensions").empty()) return false;
+  if (name_of(element) == "foreignObject" && name_of(element.parent()) == "switch") {
+    for (Element later = element.next_sibling(); !later.empty(); later = later.next_sibling()) {
+      if (paints_in_place(later)) return false;
+    }
+  }
+  const auto languages = element.attribute("systemLanguage");
+  const auto is_english = [](std::string_view tag) { return tag == "en" || tag.starts_with("en-"); };
+  return languages.empty() || std::ranges::any_of(words_of(languages.value(), " ,"), is_english);
+}
+
+bool Document::paints_in_place(Element element) const {
+  static const auto others = words_of(
+      "animate animateColor animateMotion animateTransform clipPath color-profile cursor defs desc filter font "
+      "font-face linearGradient marker mask metadata pattern radialGradient script set style symbol title view");
+  const std::string_view name = name_of(element);
+  return !name.empty() && std::ranges::find(others, name) == others.end();
 }
 
 void Document::count(Element element) {
@@ -121,18 +110,21 @@ void Document::count(Element element) {
   counted_.elements += size.elements;
   counted_.characters += size.characters;
   if (counted_.elements > most_elements || counted_.characters > most_characters) {
-    fail(element, "with each <use> and clip written out, the drawing has more than 4 million elements or 500 MB");
+    fail(element, "with each <use> and clip written out, the drawing has more than 6 million elements or 2 GB");
   }
 }
 
 void Document::count_styling(Element element, std::size_t steps) {
-  styling_steps_ += steps;
+  constexpr std::size_t steps_between_checks = 1 << 16;
+  const std::size_t before = std::exchange(styling_steps_, styling_steps_ + steps);
+  if (before / steps_between_checks != styling_steps_ / steps_between_checks) throw_if_cancelled();
   if (styling_steps_ > most_styling_steps) {
     fail(element, "styling the drawing takes more than 100 million selectors, declarations and dash lengths");
   }
 }
 
 Document::Size Document::size_of(Element element, int depth) {
+  if (element.type() != pugi::node_element) return {};
   if (depth > deepest) fail(element, fmt::format("elements nest more than {} deep", deepest));
   Size size = name_of(element) == "use" ? size_of_target(element, depth + 1) : Size{};
   size.elements += 1;
@@ -148,34 +140,24 @@ Document::Size Document::size_of(Element element, int depth) {
   return size;
 }
 
+/// A `use` that leads back to itself paints nothing, so a target counts for nothing while it is being measured.
 Document::Size Document::size_of_target(Element use, int depth) {
-  const Element target = target_of(use);
-  if (const auto known = target_sizes_.find(target); known != target_sizes_.end()) return known->second;
-  if (!open_targets_.insert(target).second) {
-    fail(use, fmt::format("it refers to itself, by way of #{}", target.attribute("id").value()));
-  }
-  const Size size = size_of(target, depth);
-  open_targets_.erase(target);
-  return target_sizes_[target] = size;
+  const auto [entry, is_new] = target_sizes_.try_emplace(target_of(use));
+  if (is_new) entry->second = size_of(entry->first, depth);
+  return entry->second;
 }
 
-std::string Document::position(std::ptrdiff_t offset) const {
-  // The parser counts in the UTF-8 that it makes of other encodings, which is not kept.
-  if (!is_utf8_) return fmt::format("character {}", offset + 1);
-  if (original_text_.empty()) original_text_ = text_of_drawing(file_);
-  const std::string_view before = std::string_view{original_text_}.substr(0, offset);
-  return fmt::format("line {}", 1 + std::count(before.begin(), before.end(), '\n'));
+std::ptrdiff_t Document::line_at(std::ptrdiff_t offset) const {
+  if (original_text_.empty()) original_text_ = xml_text_of(file_);
+  return 1 + std::ranges::count(std::string_view{original_text_}.substr(0, offset), '\n');
 }
 
-void Document::warn(Element where, const std::string& problem) {
-  constexpr std::size_t most_warnings = 50;
-  if (warned_.size() < most_warnings && warned_.insert(problem).second) {
-    warn_(fmt::format("{}: {}", position(where.offset_debug()), problem));
-  }
+std::string Document::located(Element where, std::string_view problem) const {
+  return fmt::format("line {}: <{}>: {}", line_at(where.offset_debug()), where.name(), problem);
 }
 
-void Document::fail(Element where, std::string_view problem) const {
-  throw Error(fmt::format("{}: <{}>: {}", position(where.offset_debug()), where.name(), problem));
+void Document::give_up(Element where, std::string_view feature) const {
+  throw Unsupported(fmt::format("{} on line {}", feature, line_at(where.offset_debug())));
 }
 
 }  // namespace kiln::svg

@@ -11,13 +11,13 @@
 
 namespace kiln::svg {
 
-Painter own_painter(const io::Source& source, const Format& format, const Warn& warn) {
+Painter own_painter(const io::Source& source, const Format& format) {
   // A page may take a gigabyte, and is seldom painted twice. So the first painting uses it up, and any other reads the
   // file again.
-  const auto unused = std::make_shared<std::optional<Page>>(read_page(source.open(), format, warn));
-  const auto take_page = [unused, source, format, warn] {
+  const auto unused = std::make_shared<std::optional<Page>>(read_page(source.open(), format));
+  const auto take_page = [unused, source, format] {
     std::optional<Page> page = std::exchange(*unused, std::nullopt);
-    return page ? std::move(*page) : read_page(source.open(), format, warn);
+    return page ? std::move(*page) : read_page(source.open(), format);
   };
   const auto paint = [take_page, format, name = source.name()](Expansion& node, const contour::Affine& transform,
                                                                const Region& bounds) {

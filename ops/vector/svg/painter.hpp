@@ -18,7 +18,10 @@ struct Painter {
   std::function<Wire(Expansion& node, const contour::Affine& transform, const Region& bounds)> paint;
 };
 
-/// Paints with kiln's rasteriser, which blends in the light of the format.
-Painter own_painter(const io::Source& source, const Format& format, const Warn& warn);
+/// Paints with kiln's rasteriser, which blends in the light of the format. Throws Unsupported if it cannot paint all.
+Painter own_painter(const io::Source& source, const Format& format);
+
+/// Paints with librsvg, which blends encoded values whatever the format is.
+Painter librsvg_painter(const io::Source& source, const Format& format, const Sandbox& sandbox, const Warn& warn);
 
 }  // namespace kiln::svg

@@ -1,15 +1,16 @@
 #include "ops/vector/svg/reader.hpp"
 
 #include "ops/vector/path/syntax.hpp"
+#include "ops/vector/svg/gradients.hpp"
 #include "ops/vector/svg/shapes.hpp"
 #include "ops/vector/svg/style.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/parallel.hpp>
 #include <kiln/engine/view.hpp>
-#include <kiln/support/words.hpp>
 
-#include <span>
+#include <map>
+#include <tuple>
 #include <utility>
 
 namespace kiln::svg {
@@ -34,43 +35,27 @@ struct Context {
   std::optional<double> used_width, used_height;
 };
 
-/// Whether its conditions hold for a reader of English with no extensions.
-bool conditions_hold(Element element) {
-  const auto language = element.attribute("systemLanguage");
-  const auto tags = words_of(language.value(), " ,-");
-  return !element.attribute("requiredExtensions") && (!language || std::count(tags.begin(), tags.end(), "en") > 0);
-}
-
 class PageReader {
 public:
-  PageReader(const std::shared_ptr<ByteSource>& file, Format format, const Warn& warn)
-      : document_(file, warn), sheet_(document_), format_(std::move(format)) {}
+  PageReader(const std::shared_ptr<ByteSource>& file, Format format)
+      : document_(file),
+        sheet_(document_),
+        gradients_(document_, [this](Element stop) { return colour_of_stop(stop); }),
+        format_(std::move(format)) {}
 
   Page read() && {
-    document_.count(document_.root());
+    if (!sheet_.gaps().empty()) document_.give_up(sheet_.gaps().front().where, sheet_.gaps().front().feature);
     read_paths();
-    const std::optional<Point> size = declared_size();
+    const std::optional<Point> size = declared_size(document_);
     Context context;
-    context.style.measures.viewport = size.value_or(Point{300, 150});  // What CSS gives a picture without a size.
+    context.style.measures.viewport = size.value_or(default_viewport);
     draw(document_.root(), context);
-    const Point page = size ? *size : bounds_from(0, {}, true).high;
-    if (!(page.x > 0 && page.y > 0)) document_.fail(document_.root(), "the drawing has no size; give it a viewBox");
+    const Point page = checked_size(size ? *size : painted_bounds().high, document_);
     convert_paints();
     return {std::move(drawing_), page};
   }
 
 private:
-  /// A side that is missing, or is a share of some window, follows from the view box.
-  std::optional<Point> declared_size() const {
-    const Geometry root{document_.root(), {}, document_};
-    const Point given = root.point("width", "height");
-    if (given.x > 0 && given.y > 0) return given;
-    if (!root.view_box()) return std::nullopt;
-    const Point view = root.view_box()->size();
-    if (given.x > 0) return view * (given.x / view.x);
-    return given.y > 0 ? view * (given.y / view.y) : view;
-  }
-
   /// Turns the plain colours that the marks hold into the format. One call for all of them is far quicker.
   void convert_paints() {
     if (drawing_.marks.empty()) return;
@@ -82,47 +67,57 @@ private:
     for (std::size_t i = 0; i < converted.size(); ++i) drawing_.marks[i].paint.samples = converted[i];
   }
 
-  /// Around the marks from `first` on, after a further transform.
-  Box bounds_from(std::size_t first, const Affine& transform, bool with_strokes) const {
+  Box painted_bounds() const {
     Box box;
-    for (const contour::Mark& mark : std::span{drawing_.marks}.subspan(first)) {
+    for (const contour::Mark& mark : drawing_.marks) {
       const Shape& shape = mark.shape;
-      const double margin = with_strokes && shape.pen ? shape.pen->width / 2 * shape.transform.stretch() : 0;
-      box.add(shape.path->bounds(transform * shape.transform).grown(margin));
+      const double margin = shape.pen ? shape.pen->width / 2 * shape.transform.stretch() : 0;
+      box.add(shape.path->bounds(shape.transform).grown(margin));
     }
     return box;
   }
 
   void draw(Element element, Context context) {
-    if (!conditions_hold(element)) return;
-    if (++context.depth > Document::deepest) document_.fail(element, "elements and their uses nest too deep");
+    if (!document_.conditions_hold(element)) return;
+    if (++context.depth > Document::deepest) document_.give_up(element, "a <use> that leads back to itself");
     context.style = style_of(element, context.style, sheet_, document_);
     const Style::Own own = context.style.own;
     if (!own.displayed || (own.opacity == 0 && context.clip == nullptr)) return;
-    context.transform = context.transform * Affine::translation(own.transform_origin) * own.transform *
-                        Affine::translation(own.transform_origin * -1);
+    context.transform = context.transform * transform_of(own);
+    const Geometry geometry{element, context.style.measures, document_};
+    const bool is_use = document_.name_of(element) == "use";
+    if (is_use) context.transform = context.transform * Affine::translation(geometry.point("x", "y"));
 
-    const Element clip = take_clip_path(element, context);
-    const auto path = path_of(element, context);
-    const bool paints_once = path && (context.style.colour_of(context.style.fill).a == 0 ||
-                                      context.style.colour_of(context.style.stroke).a == 0);
-    if (context.clip == nullptr && (!clip.empty() || (own.opacity < 1 && !paints_once))) {
-      open_group(element, context, std::exchange(context.style.own.opacity, 1.0f));
+    const auto path = path_of(element, geometry);
+    if (context.clip != nullptr && !path && !is_use) {
+      document_.give_up(element, fmt::format("<{}> in a <clipPath>", element.name()));
     }
-    const std::size_t first_mark = drawing_.marks.size();
-    path ? draw_shape(path, context) : draw_container(element, context);
-    if (!clip.empty() && first_mark < drawing_.marks.size()) {
-      const std::size_t index = add_clip(clip, context, first_mark);
-      drawing_.groups[*context.group].clip = index;
+    const std::optional<std::size_t> clip = clip_of(element, path.get(), context);
+    const bool paints_once =
+        path && (!is_seen(context.style, context.style.fill) || !is_seen(context.style, context.style.stroke));
+    if (context.clip == nullptr && (clip || (own.opacity < 1 && !paints_once))) {
+      open_group(element, context, std::exchange(context.style.own.opacity, 1.0f), clip);
     }
+    path ? draw_shape(element, path, context) : draw_container(element, std::move(context));
   }
 
-  void open_group(Element element, Context& context, float opacity) {
+  static Affine transform_of(const Style::Own& own) {
+    return Affine::translation(own.transform_origin) * own.transform * Affine::translation(own.transform_origin * -1);
+  }
+
+  static bool is_seen(const Style& style, const Ink& ink) { return !ink.server.empty() || style.colour_of(ink).a > 0; }
+
+  void open_group(Element element, Context& context, float opacity, std::optional<std::size_t> clip) {
     if (++context.group_depth > contour::Drawing::deepest) {
-      document_.fail(element,
-                     fmt::format("translucent or clipped groups nest more than {} deep", contour::Drawing::deepest));
+      document_.give_up(element,
+                        fmt::format("translucent or clipped groups more than {} deep", contour::Drawing::deepest));
     }
-    drawing_.groups.push_back({context.group, opacity});
+    // A plot may give each of its markers the same clip. They then share one group.
+    if (const auto last = drawing_.marks.empty() ? std::nullopt : drawing_.marks.back().group; last && opacity == 1) {
+      const contour::Group& group = drawing_.groups[*last];
+      if (group.parent == context.group && group.opacity == 1 && group.clip == clip) return void(context.group = last);
+    }
+    drawing_.groups.push_back({context.group, opacity, clip});
     context.group = drawing_.groups.size() - 1;
   }
 
@@ -139,54 +134,77 @@ private:
   }
 
   /// Null unless it is a shape.
-  std::shared_ptr<const Path> path_of(Element element, const Context& context) const {
+  std::shared_ptr<const Path> path_of(Element element, const Geometry& geometry) const {
     if (const auto known = paths_.find(element); known != paths_.end() && known->second) return known->second;
-    auto read = Geometry{element, context.style.measures, document_}.path();
+    auto read = geometry.path();
     return read ? std::make_shared<const Path>(std::move(*read)) : nullptr;
   }
 
-  void draw_shape(const std::shared_ptr<const Path>& path, const Context& context) {
+  void draw_shape(Element element, const std::shared_ptr<const Path>& path, const Context& context) {
     const Style& style = context.style;
     if (!style.visible) return;
     if (context.clip != nullptr) return context.clip->push_back({path, context.transform, {style.clip_rule}});
 
     for (const bool is_stroke : {style.stroke_first, !style.stroke_first}) {
-      Colour colour = style.colour_of(is_stroke ? style.stroke : style.fill);
+      const Ink& ink = is_stroke ? style.stroke : style.fill;
+      auto gradient = gradient_of(element, ink.server, *path, style.measures);
+      Colour colour = gradient ? Colour{0, 0, 0, ink.opacity} : style.colour_of(ink);
       colour.a *= style.own.opacity;
       if (colour.a == 0) continue;
       Shape shape{path, context.transform, {is_stroke ? contour::FillRule::nonzero : style.fill_rule}};
-      if (is_stroke) shape.pen = std::make_shared<const contour::Pen>(style.pen);
-      drawing_.marks.push_back({std::move(shape), {{colour.r, colour.g, colour.b, colour.a}, colour.a}, context.group});
+      if (is_stroke) shape.pen = shared_pen(style.pen);
+      const contour::Paint paint{{colour.r, colour.g, colour.b, colour.a}, colour.a};
+      drawing_.marks.push_back({std::move(shape), paint, context.group, std::move(gradient)});
     }
+  }
+
+  std::shared_ptr<const contour::Pen> shared_pen(const contour::Pen& pen) {
+    if (!last_pen_ || *last_pen_ != pen) last_pen_ = std::make_shared<const contour::Pen>(pen);
+    return last_pen_;
+  }
+
+  /// Null if the plain colour is to be painted.
+  std::shared_ptr<const contour::Gradient> gradient_of(Element shape, Element server, const Path& path,
+                                                       const Measures& measures) {
+    if (server.empty()) return nullptr;
+    if (!gradients_.is_gradient(server)) document_.give_up(shape, fmt::format("paint from a <{}>", server.name()));
+    try {
+      return gradients_.for_path(server, path, measures);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Unsupported&) {
+      throw;
+    } catch (const Error& error) {
+      document_.give_up(server, error.what());
+    }
+  }
+
+  Colour colour_of_stop(Element stop) {
+    const Style style = style_of(stop, style_in_place(stop.parent()), sheet_, document_);
+    return style.colour_of(style.own.stop);
   }
 
   void draw_container(Element element, Context context) {
     const std::string_view name = document_.name_of(element);
     if (name == "use") return draw_use(element, std::move(context));
     if (name == "svg" || name == "symbol") return draw_viewport(element, std::move(context));
+    if (name != "g" && name != "a" && name != "switch") document_.give_up(element, fmt::format("<{}>", name));
     context.used_width = context.used_height = std::nullopt;
-    if (name == "g" || name == "a" || name == "switch") return draw_children(element, context);
-    document_.warn(element, fmt::format("<{}> is left out", name));
+    draw_children(element, context);
   }
 
   void draw_children(Element parent, const Context& context) {
-    // These paint only where something refers to them, or never.
-    static const auto unseen = words_of(
-        "clipPath defs desc filter font linearGradient marker mask metadata pattern radialGradient script style symbol "
-        "title view");
     for (const Element child : parent) {
-      const std::string_view name = document_.name_of(child);
-      if (name.empty() || std::count(unseen.begin(), unseen.end(), name) > 0) continue;
+      if (!document_.paints_in_place(child)) continue;
       draw(child, context);
-      if (document_.name_of(parent) == "switch" && conditions_hold(child)) return;
+      if (document_.name_of(parent) == "switch" && document_.conditions_hold(child)) return;
     }
   }
 
   void draw_use(Element use, Context context) {
     const Element target = document_.target_of(use);
-    if (target.empty()) return document_.warn(use, "a <use> of something that is not in the file is left out");
+    if (target.empty()) document_.give_up(use, "a <use> of something that is not in the file");
     const Geometry geometry{use, context.style.measures, document_};
-    context.transform = context.transform * Affine::translation(geometry.point("x", "y"));
     context.used_width = geometry.across("width");
     context.used_height = geometry.down("height");
     draw(target, std::move(context));
@@ -202,48 +220,44 @@ private:
               std::exchange(context.used_height, {}).value_or(geometry.down("height").value_or(size.y))};
       context.transform = context.transform * Affine::translation(geometry.point("x", "y"));
     }
+    if (!element.attribute("refX").empty() || !element.attribute("refY").empty()) {
+      document_.give_up(element, "refX or refY");
+    }
     const auto view = geometry.view_box();
     measures.viewport = view ? view->size() : size;
     if (std::min({size.x, size.y, measures.viewport.x, measures.viewport.y}) <= 0) return;
 
-    if (!is_root && !context.style.own.overflows && context.clip == nullptr) {
-      open_group(element, context, 1);
-      drawing_.groups.back().clip = drawing_.clips.size();
+    if (!is_root && !context.style.own.overflows) {
+      open_group(element, context, 1, drawing_.clips.size());
       drawing_.clips.push_back({{std::make_shared<const Path>(Path::rectangle({{}, size})), context.transform}});
     }
-    if (view)
-      context.transform = context.transform * fit_view(*view, size, element.attribute("preserveAspectRatio").value());
+    if (view) context.transform = context.transform * geometry.fit(*view, size);
     draw_children(element, context);
   }
 
-  /// Takes the reference out of the context, of which each child gets a copy.
-  Element take_clip_path(Element element, Context& context) {
-    const std::string reference = std::exchange(context.style.own.clip_path, {});
-    if (reference.empty()) return {};
-    const Element clip = document_.find(reference);
-    if (context.clip == nullptr && document_.name_of(clip) == "clipPath") return clip;
-    document_.warn(element, context.clip != nullptr ? "clips of clip paths are left out"
-                                                    : "a clip-path that names no <clipPath> is left out");
-    return {};
-  }
+  /// Which of the drawing's clips an element shows through, if any. `path` is null unless it is a shape.
+  std::optional<std::size_t> clip_of(Element element, const Path* path, const Context& clipped) {
+    const Element clip = clipped.style.own.clip_path;
+    if (clip.empty()) return std::nullopt;
+    if (document_.name_of(clip) != "clipPath") document_.give_up(element, "a clip-path that names no <clipPath>");
+    const Style& style = style_in_place(clip);
+    if (clipped.clip != nullptr || !style.own.clip_path.empty()) document_.give_up(element, "a clip of a clip path");
 
-  /// Returns which of the drawing's clips it is, for an element whose marks start at `first_mark`.
-  std::size_t add_clip(Element clip, const Context& clipped, std::size_t first_mark) {
-    std::vector<Shape> shapes;
-    Context context{.style = inherited_style(clip, clipped.style.measures), .clip = &shapes, .depth = clipped.depth};
-    take_clip_path(clip, context);
-    context.transform = clipped.transform * context.style.own.transform;
+    Affine transform = clipped.transform * style.own.transform;
     if (std::string_view{clip.attribute("clipPathUnits").value()} == "objectBoundingBox") {
-      const Box box = std::isnormal(clipped.transform.determinant())
-                          ? bounds_from(first_mark, clipped.transform.inverse(), false)
-                          : Box{};
-      context.transform =
-          context.transform *
-          (box.empty() ? Affine::scaling({}) : Affine::translation(box.low) * Affine::scaling(box.size()));
+      if (path == nullptr) document_.give_up(element, "a clip in the units of a group's bounding box");
+      const Box box = path->bounds();
+      transform =
+          transform * (box.empty() ? Affine::scaling({}) : Affine::translation(box.low) * Affine::scaling(box.size()));
     }
-    const auto [entry, is_new] = clips_.try_emplace({clip, context.transform.entries()}, drawing_.clips.size());
+    const Point viewport = clipped.style.measures.viewport;
+    const auto [entry, is_new] =
+        clips_.try_emplace({clip, transform.entries(), viewport.x, viewport.y}, drawing_.clips.size());
     if (is_new) {
       document_.count(clip);
+      std::vector<Shape> shapes;
+      Context context{.style = style, .transform = transform, .clip = &shapes, .depth = clipped.depth};
+      context.style.measures.viewport = viewport;
       draw_children(clip, context);
       drawing_.clips.push_back(std::move(shapes));
     }
@@ -251,17 +265,22 @@ private:
   }
 
   /// The style that an element has where it stands in the file.
-  Style inherited_style(Element element, const Measures& measures) {
-    if (element.type() != pugi::node_element) return {.measures = measures};
-    return style_of(element, inherited_style(element.parent(), measures), sheet_, document_);
+  const Style& style_in_place(Element element) {
+    if (const auto known = styles_.find(element); known != styles_.end()) return known->second;
+    if (element.type() != pugi::node_element) return styles_[element];
+    return styles_[element] = style_of(element, style_in_place(element.parent()), sheet_, document_);
   }
 
   Document document_;
   StyleSheet sheet_;
+  Gradients gradients_;
   Format format_;
   contour::Drawing drawing_;
   std::map<Element, std::shared_ptr<const Path>> paths_;
-  std::map<std::pair<Element, std::array<double, 6>>, std::size_t> clips_;
+  std::map<Element, Style> styles_;
+  /// By the clip path, its transform and the size of the viewport.
+  std::map<std::tuple<Element, std::array<double, 6>, double, double>, std::size_t> clips_;
+  std::shared_ptr<const contour::Pen> last_pen_;
 };
 
 }  // namespace
@@ -272,8 +291,8 @@ void Page::transform(const Affine& by) {
   for (auto& clip : drawing.clips) std::for_each(clip.begin(), clip.end(), move);
 }
 
-Page read_page(const std::shared_ptr<ByteSource>& file, const Format& format, const Warn& warn) {
-  return PageReader{file, format, warn}.read();
+Page read_page(const std::shared_ptr<ByteSource>& file, const Format& format) {
+  return PageReader{file, format}.read();
 }
 
 }  // namespace kiln::svg

@@ -18,7 +18,7 @@ struct Page {
 };
 
 /// Reads an SVG file at its natural size, with its paints in a premultiplied RGBA format.
-/// Errors and warnings give the line.
-Page read_page(const std::shared_ptr<ByteSource>& file, const Format& format, const Warn& warn);
+/// Throws Unsupported unless it is sure to have read all that the drawing shows. Errors give the line.
+Page read_page(const std::shared_ptr<ByteSource>& file, const Format& format);
 
 }  // namespace kiln::svg

@@ -15,7 +15,7 @@ auto Geometry::read(const char* name, const Read& read_text) const {
   try {
     return read_text(element_.attribute(name).value());
   } catch (const Error& error) {
-    document_.fail(element_, fmt::format("{}: {}", name, error.what()));
+    document_.give_up(element_, fmt::format("a faulty {} ({})", name, error.what()));
   }
 }
 
@@ -34,6 +34,10 @@ std::optional<contour::Box> Geometry::view_box() const {
       throw Error("expected x, y, and a width and height that are not negative");
     return contour::Box{{n[0], n[1]}, {n[0] + n[2], n[1] + n[3]}};
   });
+}
+
+contour::Affine Geometry::fit(const contour::Box& view, Point size) const {
+  return read("preserveAspectRatio", [&](std::string_view text) { return fit_view(view, size, text); });
 }
 
 std::optional<Path> Geometry::path() const {
@@ -57,6 +61,7 @@ std::optional<Path> Geometry::path() const {
 
 Point Geometry::radii() const {
   const auto x = across("rx"), y = down("ry");
+  if (x.value_or(0) < 0 || y.value_or(0) < 0) document_.give_up(element_, "a negative radius");
   return {x.value_or(y.value_or(0)), y.value_or(x.value_or(0))};
 }
 
@@ -94,6 +99,22 @@ Path Geometry::polyline(bool closed) const {
     if (closed) path.close();
     return path;
   });
+}
+
+std::optional<Point> declared_size(const Document& document) {
+  const Geometry root{document.root(), {}, document};
+  const Point given = root.point("width", "height");
+  if (given.x > 0 && given.y > 0) return given;
+  const auto view_box = root.view_box();
+  if (!view_box) return std::nullopt;
+  const Point view = view_box->size();
+  if (given.x > 0) return view * (given.x / view.x);
+  return given.y > 0 ? view * (given.y / view.y) : view;
+}
+
+Point checked_size(Point size, const Document& document) {
+  if (size.x > 0 && size.y > 0 && size.finite()) return size;
+  document.fail(document.root(), "the drawing has no size; give it a viewBox");
 }
 
 }  // namespace kiln::svg

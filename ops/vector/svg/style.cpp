@@ -6,7 +6,9 @@
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 
 namespace kiln::svg {
@@ -33,12 +35,44 @@ double not_negative(double length) {
   return length;
 }
 
-void set_ink(Ink& ink, Text value) {
-  // A gradient or a pattern gives way to the colour that follows it, if there is one.
-  if (value.starts_with("url(")) value = trimmed(value.substr(value.find(')') + 1));
-  const bool is_current = is_keyword(value, "currentcolor");
-  if (!is_current) ink.colour = read_css_colour(value.empty() ? "none" : value);
-  ink.is_current = is_current;
+void set_colour(Ink& ink, Text value) {
+  ink.is_current = is_keyword(value, "currentcolor");
+  if (!ink.is_current) ink.colour = read_css_colour(value);
+}
+
+/// The element that the `url()` at the start of a value refers to. As in a browser, it is no fault if there is none.
+Element read_reference(Text value, const Document& document) {
+  const Text address = value.substr(std::min(value.find_first_not_of(" \t\r\n\"'", 4), value.size()));
+  const bool is_plain = value.starts_with("url(") && value.find(')') != Text::npos && address.starts_with('#');
+  if (!is_plain || value.find('\\') != Text::npos) throw Error("expected url(#id)");
+  return document.find(value);
+}
+
+void set_ink(Ink& ink, Text value, const Document& document) {
+  ink.server = {};
+  if (value.starts_with("url(")) {
+    ink.server = read_reference(value, document);
+    value = trimmed(value.substr(value.find(')') + 1));
+  }
+  set_colour(ink, value.empty() || is_keyword(value, "none") ? "transparent" : value);
+}
+
+void set_clip_path(Style& style, Text value, const Document& document) {
+  if (is_keyword(value, "none")) return void(style.own.clip_path = {});
+  if (!value.ends_with(')')) throw Error("expected url(#id) alone");
+  style.own.clip_path = read_reference(value, document);
+}
+
+void set_paint_order(Style& style, Text value) {
+  for (const Text word : words_of(value)) {
+    if (word != "normal" && word != "fill" && word != "stroke" && word != "markers") throw Error("it is unknown");
+  }
+  style.stroke_first = value.find("stroke") < value.find("fill");
+}
+
+void set_miter_limit(Style& style, Text value) {
+  style.pen.miter_limit = read_number(value).value_or(0);
+  if (style.pen.miter_limit < 1) throw Error("expected a number of at least 1");
 }
 
 void set_dashes(Style& style, Text value) {
@@ -66,73 +100,120 @@ void set_transform_origin(Style& style, Text value) {
 
 contour::FillRule read_rule(Text value) { return read_keyword<contour::FillRule>(value, {"nonzero", "evenodd"}); }
 
-using Setter = void (*)(Style& style, Text value);
+bool is_one_of(Text value, const std::vector<Text>& yes, const std::vector<Text>& no) {
+  if (std::ranges::any_of(yes, [&](Text keyword) { return is_keyword(value, keyword); })) return true;
+  read_keyword<int>(value, no);
+  return false;
+}
 
+using Setter = void (*)(Style& style, Text value, const Document& document);
+
+/// Each throws Error for a value that it cannot read or paint.
 Setter setter_of(Text property) {
+  using D = const Document&;
+  constexpr Setter only_none = [](Style&, Text v, D) { read_keyword<int>(v, {"none"}); };
   // clang-format off
   static const std::unordered_map<Text, Setter> setters{
-      {"clip-path", [](Style& s, Text v) { s.own.clip_path = is_keyword(v, "none") ? "" : v; }},
-      {"clip-rule", [](Style& s, Text v) { s.clip_rule = read_rule(v); }},
-      {"color", [](Style& s, Text v) { if (!is_keyword(v, "currentcolor")) s.colour = read_css_colour(v); }},
-      {"display", [](Style& s, Text v) { s.own.displayed = !is_keyword(v, "none"); }},
-      {"fill", [](Style& s, Text v) { set_ink(s.fill, v); }},
-      {"fill-opacity", [](Style& s, Text v) { s.fill.opacity = read_opacity(v); }},
-      {"fill-rule", [](Style& s, Text v) { s.fill_rule = read_rule(v); }},
-      {"opacity", [](Style& s, Text v) { s.own.opacity = read_opacity(v); }},
-      {"overflow", [](Style& s, Text v) { s.own.overflows = is_keyword(v, "visible") || is_keyword(v, "auto"); }},
-      {"paint-order", [](Style& s, Text v) { s.stroke_first = v.find("stroke") < v.find("fill"); }},
-      {"stroke", [](Style& s, Text v) { set_ink(s.stroke, v); }},
-      {"stroke-dasharray", set_dashes},
-      {"stroke-dashoffset", [](Style& s, Text v) { s.pen.dash_offset = pen_length(s, v); }},
+      {"clip", [](Style&, Text v, D) { read_keyword<int>(v, {"auto"}); }},
+      {"clip-path", set_clip_path},
+      {"clip-rule", [](Style& s, Text v, D) { s.clip_rule = read_rule(v); }},
+      {"color", [](Style& s, Text v, D) { if (!is_keyword(v, "currentcolor")) s.colour = read_css_colour(v); }},
+      {"color-interpolation", [](Style&, Text v, D) { read_keyword<int>(v, {"auto", "srgb"}); }},
+      {"display", [](Style& s, Text v, D) { s.own.displayed = is_one_of(v, {"inline", "block", "inline-block"}, {"none"}); }},
+      {"fill", [](Style& s, Text v, D d) { set_ink(s.fill, v, d); }},
+      {"fill-opacity", [](Style& s, Text v, D) { s.fill.opacity = read_opacity(v); }},
+      {"fill-rule", [](Style& s, Text v, D) { s.fill_rule = read_rule(v); }},
+      {"filter", only_none},
+      {"marker", only_none},
+      {"marker-end", only_none},
+      {"marker-mid", only_none},
+      {"marker-start", only_none},
+      {"mask", only_none},
+      {"mix-blend-mode", [](Style&, Text v, D) { read_keyword<int>(v, {"normal"}); }},
+      {"opacity", [](Style& s, Text v, D) { s.own.opacity = read_opacity(v); }},
+      {"overflow", [](Style& s, Text v, D) { s.own.overflows = is_one_of(v, {"visible", "auto"}, {"hidden", "scroll"}); }},
+      {"paint-order", [](Style& s, Text v, D) { set_paint_order(s, v); }},
+      {"shape-rendering", [](Style&, Text v, D) { read_keyword<int>(v, {"auto", "geometricprecision"}); }},
+      {"stop-color", [](Style& s, Text v, D) { set_colour(s.own.stop, v); }},
+      {"stop-opacity", [](Style& s, Text v, D) { s.own.stop.opacity = read_opacity(v); }},
+      {"stroke", [](Style& s, Text v, D d) { set_ink(s.stroke, v, d); }},
+      {"stroke-dasharray", [](Style& s, Text v, D) { set_dashes(s, v); }},
+      {"stroke-dashoffset", [](Style& s, Text v, D) { s.pen.dash_offset = pen_length(s, v); }},
       {"stroke-linecap",
-       [](Style& s, Text v) { s.pen.cap = read_keyword<contour::Cap>(v, {"butt", "round", "square"}); }},
+       [](Style& s, Text v, D) { s.pen.cap = read_keyword<contour::Cap>(v, {"butt", "round", "square"}); }},
       {"stroke-linejoin",
-       [](Style& s, Text v) { s.pen.join = read_keyword<contour::Join>(v, {"miter", "round", "bevel"}); }},
-      {"stroke-miterlimit", [](Style& s, Text v) { s.pen.miter_limit = not_negative(read_length(v, 0, 0)); }},
-      {"stroke-opacity", [](Style& s, Text v) { s.stroke.opacity = read_opacity(v); }},
-      {"stroke-width", [](Style& s, Text v) { s.pen.width = not_negative(pen_length(s, v)); }},
-      {"transform", [](Style& s, Text v) { s.own.transform = contour::parse_transform(v); }},
-      {"transform-origin", set_transform_origin},
-      {"vector-effect", [](Style& s, Text v) { s.pen.scales = !is_keyword(v, "non-scaling-stroke"); }},
-      {"visibility", [](Style& s, Text v) { s.visible = is_keyword(v, "visible"); }},
+       [](Style& s, Text v, D) { s.pen.join = read_keyword<contour::Join>(v, {"miter", "round", "bevel"}); }},
+      {"stroke-miterlimit", [](Style& s, Text v, D) { set_miter_limit(s, v); }},
+      {"stroke-opacity", [](Style& s, Text v, D) { s.stroke.opacity = read_opacity(v); }},
+      {"stroke-width", [](Style& s, Text v, D) { s.pen.width = not_negative(pen_length(s, v)); }},
+      {"transform", [](Style& s, Text v, D) { s.own.transform = contour::parse_transform(v); }},
+      {"transform-box", [](Style&, Text v, D) { read_keyword<int>(v, {"view-box"}); }},
+      {"transform-origin", [](Style& s, Text v, D) { set_transform_origin(s, v); }},
+      {"vector-effect", [](Style& s, Text v, D) { s.pen.scales = is_one_of(v, {"none"}, {"non-scaling-stroke"}); }},
+      {"visibility", [](Style& s, Text v, D) { s.visible = is_one_of(v, {"visible"}, {"hidden", "collapse"}); }},
   };
   // clang-format on
   const auto found = setters.find(property);
   return found == setters.end() ? nullptr : found->second;
 }
 
-/// What the declaration asks for that is not painted, if anything.
-Text left_out_by(const Declaration& declaration) {
-  const Text property = declaration.property;
-  if (declaration.value.starts_with("url(")) {
-    if (property == "fill" || property == "stroke") return "gradients and patterns";
-    if (property == "mask") return "masks";
-    if (property.starts_with("marker")) return "markers";
-  }
-  if (property == "filter" && declaration.value != "none") return "filters";
-  if (property == "mix-blend-mode" && declaration.value != "normal") return "blend modes";
-  if (property == "transform-box" && declaration.value != "view-box") return "transform boxes";
-  return "";
+/// Whether a property of CSS changes nothing in a drawing that has no text, images, filters or blend modes. Editors
+/// write many such, and a drawing that was cut from a web page has more.
+bool is_idle(Text property) {
+  static const auto families = words_of(
+      "-inkscape- -moz- -ms- -webkit- background flood- font glyph-orientation inkscape- shape- solid- text- "
+      "transition");
+  static const auto others = words_of(
+      "alignment-baseline baseline-shift block-progression color-interpolation-filters color-profile color-rendering "
+      "cursor direction dominant-baseline enable-background image-rendering inline-size isolation kerning "
+      "letter-spacing lighting-color line-height mask-type pointer-events unicode-bidi user-select vertical-align "
+      "white-space word-spacing writing-mode");
+  return std::ranges::find(others, property) != others.end() ||
+         std::ranges::any_of(families, [&](Text family) { return property.starts_with(family); });
 }
 
-/// Other lengths may be relative to it. Named sizes matter only to text, and are passed over.
+/// Unlike the attribute, the property `transform` is void without units.
+bool lacks_units(const Declaration& each) {
+  if (each.is_attribute || each.property != "transform") return false;
+  const auto has = [&](Text part) { return each.value.find(part) != Text::npos; };
+  return (has("translate") && !has("px")) ||
+         ((has("rotate") || has("skew")) && !has("deg") && !has("rad") && !has("turn"));
+}
+
+/// Returns false if the declaration may ask for something that is not painted.
+bool apply(const Declaration& each, Style& style, bool is_root, const Document& document) try {
+  const Setter set = setter_of(each.property);
+  if (set != nullptr) set(style, each.value, document);
+  if (set != nullptr || each.is_attribute) return !lacks_units(each);
+  // The size in which a web page shows the drawing is no part of it.
+  return is_idle(each.property) || (is_root && (each.property == "width" || each.property == "height"));
+} catch (const Error&) {
+  return false;
+}
+
+/// Other lengths may be relative to it. A size that is not a length is unknown, which matters only if one is.
 void set_font_size(Measures& measures, const std::vector<Declaration>& declarations) {
   const double inherited = measures.font_size;
   for (const Declaration& each : declarations) {
-    if (each.property != "font-size" || each.value.find_first_of(".0123456789") != 0) continue;
+    if (each.property != "font-size" && each.property != "font") continue;
+    measures.font_size = std::numeric_limits<double>::quiet_NaN();
+    if (each.property == "font" || each.value.find_first_of(".0123456789") != 0) continue;
     try {
       measures.font_size = read_length(each.value, inherited, inherited);
-    } catch (const Error&) {
-      measures.font_size = inherited;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it stays unknown.
     }
   }
 }
 
-/// Drops each `inherit`, with what it overrides.
+/// Drops each `inherit` of a property that is inherited anyway, with what it overrides. Empty values go too.
 void apply_inherit(std::vector<Declaration>& declarations) {
+  static const auto not_inherited =
+      words_of("clip-path opacity overflow stop-color stop-opacity transform transform-origin vector-effect");
   std::set<std::string> inherited;
   std::for_each(declarations.rbegin(), declarations.rend(), [&](Declaration& each) {
-    if (is_keyword(each.value, "inherit")) inherited.insert(each.property);
+    if (is_keyword(each.value, "inherit") && std::ranges::find(not_inherited, each.property) == not_inherited.end()) {
+      inherited.insert(each.property);
+    }
     if (inherited.contains(each.property)) each.value.clear();
   });
   std::erase_if(declarations, [](const Declaration& each) { return each.value.empty(); });
@@ -154,15 +235,8 @@ Style style_of(Element element, const Style& parent, const StyleSheet& sheet, Do
   apply_inherit(declarations);
   set_font_size(style.measures, declarations);
   for (const Declaration& each : declarations) {
-    if (const Text missing = left_out_by(each); !missing.empty()) {
-      document.warn(element, fmt::format("{} are left out", missing));
-    }
-    try {
-      if (const Setter set = setter_of(each.property)) set(style, each.value);
-    } catch (const Error& error) {
-      if (each.property == "transform") document.fail(element, error.what());
-      document.warn(element, fmt::format("{}={} is ignored: {}", each.property, in_quotes(each.value), error.what()));
-    }
+    if (apply(each, style, element == document.root(), document)) continue;
+    document.give_up(element, in_quotes(each.property.empty() ? each.value : each.property + ": " + each.value));
   }
   document.count_styling(element, std::max(parent.pen.dashes.size(), style.pen.dashes.size()));
   return style;

@@ -4,8 +4,6 @@
 #include "ops/vector/svg/css.hpp"
 #include "ops/vector/svg/values.hpp"
 
-#include <string>
-
 namespace kiln::svg {
 
 /// What a fill or a stroke is painted with.
@@ -14,6 +12,8 @@ struct Ink {
   /// It follows the `color` of the element that is painted.
   bool is_current = false;
   float opacity = 1;
+  /// A gradient or a pattern, in whose place the colour is painted if it cannot be.
+  Element server{};
 };
 
 /// The properties of an element.
@@ -31,15 +31,16 @@ struct Style {
     float opacity = 1;
     contour::Affine transform;
     contour::Point transform_origin;
-    std::string clip_path;
+    Element clip_path;
+    /// For a `stop` of a gradient.
+    Ink stop;
   } own;
 
   /// With the ink's opacity in its alpha.
   Colour colour_of(const Ink& ink) const;
 };
 
-/// The style of an element. As in CSS, a value that cannot be read counts for nothing, but there is a warning.
-/// A bad transform is an error, like bad geometry.
+/// The style of an element. Throws Unsupported unless every property is either understood or known to change nothing.
 Style style_of(Element element, const Style& parent, const StyleSheet& sheet, Document& document);
 
 }  // namespace kiln::svg

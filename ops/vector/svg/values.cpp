@@ -6,6 +6,7 @@
 #include <kiln/engine/error.hpp>
 #include <kiln/support/words.hpp>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -65,11 +66,22 @@ Colour read_css_colour(std::string_view text) {
   // Inkscape may follow a colour with a second one for print.
   text = text.substr(0, text.find("icc-color("));
   const auto open = text.find('(');
-  if (open == std::string_view::npos) return parse_colour(text);
+  if (open == std::string_view::npos) {
+    // A graph may spell a colour more freely than CSS does.
+    if (trimmed(text).find_first_of(" _-") != std::string_view::npos || canonical_name(text) == "none") {
+      throw Error("expected a colour");
+    }
+    return parse_colour(text);
+  }
   return read_colour_function(canonical_name(text.substr(0, open)), words_of(text.substr(open + 1), " \t\r\n,/)"));
 }
 
 contour::Affine fit_view(const contour::Box& view, contour::Point size, std::string_view aspect) {
+  static const auto known = words_of(
+      "defer none meet slice xMinYMin xMidYMin xMaxYMin xMinYMid xMidYMid xMaxYMid xMinYMax xMidYMax xMaxYMax");
+  for (const std::string_view word : words_of(aspect)) {
+    if (std::ranges::find(known, word) == known.end()) throw Error(in_quotes(word) + " is unknown");
+  }
   const auto says = [&](std::string_view word) { return aspect.find(word) != std::string_view::npos; };
   contour::Point scale{size.x / view.size().x, size.y / view.size().y};
   if (!says("none")) scale.x = scale.y = says("slice") ? std::max(scale.x, scale.y) : std::min(scale.x, scale.y);

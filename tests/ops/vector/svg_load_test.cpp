@@ -1,4 +1,5 @@
 #include "tests/ops/vector/coverage.hpp"
+#include "tests/ops/vector/svg_file.hpp"
 #include "tests/support/catch.hpp"
 
 #include <fmt/format.h>
@@ -11,24 +12,14 @@ namespace {
 
 constexpr double pi = std::numbers::pi;
 
-std::string svg_of(const std::string& body) {
-  return "<svg xmlns='http://www.w3.org/2000/svg' width='48' height='40'>\n" + body + "</svg>";
+/// Requires that kiln's own rasteriser paints it.
+Image painted(const std::string& body) {
+  const SvgFile file{svg_of(body)};
+  REQUIRE_THAT(file.way(), Mentions("kiln's rasteriser"));
+  return cpu().render(file.node);
 }
 
-/// A file, and the node that paints it.
-struct SvgFile {
-  explicit SvgFile(const std::string& text, const std::vector<Argument>& arguments = {})
-      : node(Graph{}.add("svg-load", {{"path", folder.write("art.svg", text)}})) {
-    for (const Argument& argument : arguments) node.set(argument);
-  }
-
-  Region bounds() const { return cpu().engine().describe(node).bounds; }
-
-  TemporaryFolder folder;
-  Node node;
-};
-
-Image painted(const std::string& body) { return cpu().render(SvgFile{svg_of(body)}.node); }
+Image painted_either_way(const std::string& body) { return cpu().render(SvgFile{svg_of(body)}.node); }
 
 void check_pixel(const Image& image, int x, int y, const std::array<double, 4>& expected) {
   CAPTURE(x, y);
@@ -198,37 +189,55 @@ TEST_CASE("the ways that editors save a drawing all mean the same", "[vector]") 
       "<switch><foreignObject requiredExtensions='x'/><rect " + box + " fill='#ff8000'/><circle r='9'/></switch>",
       "<sodipodi:namedview/><circle r='9' display='none'/><g visibility='hidden'><circle r='9'/><rect " + box +
           " fill='#ff8000' visibility='visible'/></g>",
-      "<rect " + box + " fill='#ff8000' transform='rotate(180)' transform-origin='14px 11px'/>");
+      "<rect " + box + " fill='#ff8000' transform='rotate(180)' transform-origin='14px 11px'/>",
+      "<title>A</title><metadata><x/></metadata><?xpacket end?><defs><filter id='f'/><text/></defs>"
+      "<text display='none'/><rect " +
+          box + " data-name='A' style='fill:#ff8000;font:9px A;-inkscape-stroke:none;marker:none'/>",
+      "<clipPath id='c'><rect width='20' height='10'/></clipPath><defs><circle id='r' r='99' fill='#ff8000'/></defs>"
+      "<use href='#r' x='4' y='6' clip-path='url(#c)'/>",
+      "<linearGradient id='g'><stop stop-color='#ff8000'/></linearGradient><rect " + box + " fill='url(#g) red'/>");
   CAPTURE(body);
-  const Format premultiplied{.alpha = Alpha::premultiplied};
-  CHECK(difference(cpu().render(SvgFile{svg_of(body)}.node, {.format = premultiplied}), plain) <= 1e-5);
+  const SvgFile file{svg_of(body)};
+  CHECK_THAT(file.way(), Mentions("kiln's rasteriser"));
+  CHECK(difference(cpu().render(file.node, {.format = premultiplied_rgba}), plain) <= 1e-5);
   check_pixel(plain, 5, 7, {1, 0.21586, 0, 1});
 }
 
-TEST_CASE("prefixes, entities and UTF-16 are read", "[vector]") {
+/// Follows the last shape of a drawing, so that each way paints it in turn.
+const std::vector<std::string> both_ways{"", "<text/>"};
+
+TEST_CASE("prefixes, entities, long comments and other encodings are read, whatever the file's name", "[vector]") {
+  const std::string way = GENERATE(from_range(both_ways));
   const std::string text =
-      "<?xml version='1.0'?>\r\n<!DOCTYPE svg [<!ENTITY st0 'fill:red;'>]>\r\n"
-      "<n:svg xmlns:n='http://www.w3.org/2000/svg' viewBox='0,0,4,4'><n:circle r='9' style='&st0;opacity:.5'/></n:svg>";
+      "\r\n<!--" + std::string(5000, '*') +
+      "--><!DOCTYPE svg [<!-- ] --><!ENTITY red 'red'><!ENTITY st0 \"fill:&red;;font-family:'A';\">"
+      "<!ENTITY ns 'http://www.w3.org/2000/svg'>]>\r\n<n:svg xmlns:n='&ns;' viewBox='0,0,4,4'>"
+      "<n:circle r='9' style='&st0;opacity:.2'/>" +
+      way + "</n:svg>";
   std::string wide = "\xff\xfe";
   for (const char letter : text) wide += {letter, '\0'};
+  const std::string latin = "<?xml version='1.0' encoding='windows-1252'?><!-- \x80 -->" + text;
   const TemporaryFolder folder;
-  for (const std::string& bytes : {text, "\xef\xbb\xbf" + text, wide}) {
-    check_pixel(cpu().render(Graph{}.load(folder.write("Art.SVG", bytes))), 1, 1, {1, 0, 0, 0.5});
+  for (const std::string& bytes : {text, "\xef\xbb\xbf" + text, wide, latin}) {
+    check_pixel(cpu().render(Graph{}.load(folder.write("art", bytes))), 1, 1, {1, 0, 0, 0.2});
   }
 }
 
 TEST_CASE("the size comes from the file, or from width and height", "[vector]") {
-  const auto size = [](const std::string& attributes, const std::vector<Argument>& arguments = {}) {
-    return to_string(SvgFile{"<svg " + attributes + "><rect width='7' height='9'/></svg>", arguments}.bounds());
+  const std::string way = GENERATE(from_range(both_ways));
+  const auto size = [&](const std::string& attributes, const std::vector<Argument>& arguments = {}) {
+    return to_string(
+        SvgFile{"<svg " + attributes + "><rect width='7' height='9'/>" + way + "</svg>", arguments}.bounds());
   };
   CHECK(size("width='25.4mm' height='30.2pt'") == "96x41");
   CHECK(size("viewBox='5 5 30 20' width='100%' height='100%'") == "30x20");
   CHECK(size("viewBox='5 5 30 20' width='60'") == "60x40");
   CHECK(size("") == "7x9");
+  CHECK(size("viewBox='0 0 30 20' width='wide'") == "30x20");
   CHECK(size("viewBox='0 0 30 20'", {{"width", 90}}) == "90x60");
   CHECK(size("viewBox='0 0 30 20'", {{"width", -1}, {"height", 90}}) == "135x90");
 
-  const SvgFile stretched{svg_of("<rect width='24' height='10'/>"), {{"width", 96}, {"height", 20}}};
+  const SvgFile stretched{svg_of("<rect width='24' height='10'/>" + way), {{"width", 96}, {"height", 20}}};
   CHECK(area_of(cpu().render(stretched.node)) == Approx(48 * 5));
 }
 
@@ -271,31 +280,16 @@ TEST_CASE("place paints a drawing at its relative width", "[vector]") {
   CHECK(sample(image, 60, 40, 0, 0) == Approx(0).margin(1e-4));
 }
 
-TEST_CASE("what is left out is warned of, once and with its line", "[vector]") {
-  const SvgFile file{
-      svg_of("<text>a</text>\n<text>b</text>\n<circle r='4' fill='url(#g)' filter='url(#f)'/>\n"
-             "<rect width='3' height='3' fill='reed'/>")};
-  Report report;
-  CHECK(area_of(cpu().render(file.node, {.report = &report})) == 9);
-  REQUIRE(report.warnings.size() == 4);
-  CHECK_THAT(report.warnings[0], Mentions("art.svg: line 2: <text>"));
-  CHECK_THAT(report.warnings[1], Mentions("line 4: gradients"));
-  CHECK_THAT(report.warnings[2], Mentions("line 4: filters"));
-  CHECK_THAT(report.warnings[3], Mentions("line 5: fill='reed'"));
-}
-
-TEST_CASE("a faulty drawing is refused with its file and line", "[vector]") {
-  const auto [body, cause] = GENERATE(table<const char*, const char*>({
-      {"\n<path d='M0 0 L NaN 4'/>", "character 8"},
-      {"\n<circle cx='NaN' r='3'/>", "cx"},
-      {"\n<polygon points='1,2 3'/>", "points"},
-      {"\n<g transform='rotate(1 2)'/>", "transform"},
-      {"\n<use id='a' href='#a'/>", "refers to itself"},
-      {"<g id='a'>\n<use href='#b'/></g><g id='b'><use href='#a'/></g>", "refers to itself"},
-      {"\n<g><rect></g>", "not well-formed"},
+TEST_CASE("a file that is cut short, or is not SVG, is refused with its name and line", "[vector]") {
+  const auto [text, cause] = GENERATE(table<const char*, const char*>({
+      {"<svg width='9' height='9'>\n<text>A", "line 2: not well-formed"},
+      {"<svg width='9' height='9'>\n<g><rect></g></svg>", "line 2: not well-formed"},
+      {"<html>\n<svg/></html>", "line 1: <html>: an SVG drawing starts with <svg>"},
+      {"<svg><text/></svg>", "line 1: <svg>: the drawing has no size"},
+      {"<!DOCTYPE svg [<!ENTITY a SYSTEM 'b.txt'>]><svg>&a;</svg>", "the entity &a; stands for another file"},
+      {"<!DOCTYPE svg [<!ENTITY a '&a;'>]><svg>&a;</svg>", "its entities nest"},
   }));
-  CAPTURE(body);
-  CHECK_THROWS_WITH(painted(body), Mentions("art.svg: line 3") && Mentions(cause));
+  CHECK_THROWS_WITH(cpu().render(SvgFile{text}.node), Mentions(std::string{"art.svg: "} + cause));
 }
 
 TEST_CASE("drawings past the limits are refused", "[vector]") {
@@ -304,8 +298,8 @@ TEST_CASE("drawings past the limits are refused", "[vector]") {
     for (int i = 0; i < depth; ++i) text = fmt::format("{}{}</g>", tag, text);
     return text;
   };
-  CHECK_THROWS_WITH(painted(nested("<g>", 300)), Mentions("nest more than 256"));
-  CHECK_THROWS_WITH(painted(nested("<g opacity='.9'>", 33)), Mentions("nest more than 32"));
+  CHECK_THROWS_WITH(painted_either_way(nested("<g>", 300)), Mentions("nest more than 256"));
+  CHECK_THAT(SvgFile{svg_of(nested("<g opacity='.9'>", 33))}.way(), Mentions("librsvg") && Mentions("more than 32"));
   for (const Backend& backend : backends()) {
     CHECK(area_of(backend.render(SvgFile{svg_of(nested("<g opacity='.9'>", 32))}.node)) ==
           Approx(0.034337).epsilon(1e-4));
@@ -314,8 +308,9 @@ TEST_CASE("drawings past the limits are refused", "[vector]") {
   std::string doubling = "<circle id='n0' r='1'/>";
   for (int i = 0; i < 60; ++i)
     doubling += fmt::format("<g id='n{0}'><use href='#n{1}'/><use href='#n{1}'/></g>", i + 1, i);
-  CHECK_THROWS_WITH(painted(doubling), Mentions("4 million elements"));
-  CHECK_THROWS_WITH(painted("<path d='M0 5 h40' stroke='red' stroke-dasharray='1e-9'/>"), Mentions("dashes"));
+  CHECK_THROWS_WITH(painted_either_way(doubling), Mentions("6 million elements"));
+  CHECK_THROWS_WITH(painted_either_way("<path d='M0 5 h40' stroke='red' stroke-dasharray='1e-9'/>"),
+                    Mentions("dashes"));
   CHECK_THROWS_WITH(SvgFile{"<svg width='1e12' height='5'/>"}.bounds(), Mentions("too large"));
 }
 
@@ -326,7 +321,7 @@ TEST_CASE("styles that many elements share count towards a limit", "[vector]") {
   const std::string body =
       GENERATE_COPY("<style>g { font: " + std::string(1 << 16, 'a') + " }</style>" + repeated("<g/>", 50'000),
                     "<g stroke-dasharray='" + repeated("1 ", 10'000) + "'>" + repeated("<g/>", 11'000) + "</g>");
-  CHECK_THROWS_WITH(painted(body), Mentions("100 million"));
+  CHECK_THROWS_WITH(painted_either_way(body), Mentions("100 million"));
 }
 
 TEST_CASE("a hue takes any unit of angle", "[vector]") {
@@ -335,7 +330,7 @@ TEST_CASE("a hue takes any unit of angle", "[vector]") {
 }
 
 TEST_CASE("a message about path data cuts no character in two", "[vector]") {
-  CHECK_THROWS_WITH(painted("<path d='M0 0 x23456789012345\u20ac6'/>"), Mentions("5\u20ac\")"));
+  CHECK_THAT(SvgFile{svg_of("<path d='M0 0 x23456789012345\u20ac6'/>")}.way(), Mentions("5\u20ac\")"));
 }
 
 }  // namespace

@@ -1,0 +1,242 @@
+#include "ops/vector/svg/embedding.hpp"
+
+#include "ops/io/format_choice.hpp"
+#include "ops/io/format_params.hpp"
+#include "ops/vector/svg/css.hpp"
+#include "ops/vector/svg/references.hpp"
+#include "ops/vector/svg/shapes.hpp"
+
+#include <fmt/format.h>
+#include <kiln/engine/cancellation.hpp>
+#include <kiln/engine/registry.hpp>
+#include <kiln/support/file_errors.hpp>
+#include <kiln/support/locations.hpp>
+#include <kiln/support/words.hpp>
+
+#include <algorithm>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+namespace kiln::svg {
+namespace {
+
+using std::filesystem::path;
+
+constexpr int deepest_file = 8;
+constexpr double most_embedded_bytes = 5e8, most_image_pixels = 1 << 28, longest_image_side = 32767;
+
+std::string data_uri(std::string_view type, std::string_view bytes) {
+  namespace iterators = boost::archive::iterators;
+  using Letters = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  std::string uri = fmt::format("data:{};base64,", type);
+  uri.append(Letters{bytes.data()}, Letters{bytes.data() + bytes.size()});
+  return uri.append((3 - bytes.size() % 3) % 3, '=');
+}
+
+std::string all_bytes_of(ByteSource& source) {
+  if (static_cast<double>(source.size()) > most_embedded_bytes) throw Error("it is larger than 500 MB");
+  std::string bytes(source.size(), '\0');
+  source.read(0, std::as_writable_bytes(std::span{bytes}));
+  return bytes;
+}
+
+/// The folder in which a drawing may name files. It has none if it came from a pipe or a URI, or if it passes for
+/// another kind of file, as an upload called avatar.png may.
+path folder_of(const io::Source& source) {
+  const std::string extension = canonical_name(source.name().extension().string());
+  if (source.name() != source.file() || (extension != ".svg" && extension != ".svgz")) return {};
+  return absolute(source.file()).parent_path();
+}
+
+bool holds_text(Element element) {
+  const auto is_text = [](Element node) {
+    return (node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata) && !trimmed(node.value()).empty();
+  };
+  return !element.find_node(is_text).empty();
+}
+
+/// librsvg would test conditions against the user's locale, and would choose HTML that it cannot paint.
+void settle_conditions(Element element, const Document& document) {
+  if (document.name_of(element).empty()) return;
+  const bool holds = document.conditions_hold(element);
+  for (const char* name : {"requiredExtensions", "requiredFeatures", "systemLanguage"}) element.remove_attribute(name);
+  if (!holds) element.append_attribute("requiredExtensions") = "none";
+  for (const Element child : element) settle_conditions(child, document);
+}
+
+class Embedder {
+public:
+  Embedder(path folder, const Sandbox& sandbox, const CanDecode& can_decode, const Warn& warn)
+      : folder_(std::move(folder)), sandbox_(sandbox), can_decode_(can_decode), warn_(warn) {}
+
+  /// `file` is where the document lies, or empty if it is in no folder.
+  void embed_in(Document& document, const path& file) {
+    for (const Element element : elements_in_use(document)) {
+      throw_if_cancelled();
+      embedded_.elements += 1;
+      check_paintable(element, document);
+      rewrite_references(element, document, [&](std::string_view address, Resource resource) {
+        if (document.name_of(element) == "use" && address.starts_with('#') && document.find(address).empty()) {
+          warn_once("a <use> paints nothing, since its target is not in the file");
+        }
+        try {
+          return embedded_address(address, resource, file);
+        } catch (const Cancelled&) {
+          throw;
+        } catch (const Error& error) {
+          document.fail(element, error.what());
+        }
+      });
+    }
+    settle_conditions(document.root(), document);
+  }
+
+  Embedded finish() && { return std::move(embedded_); }
+
+private:
+  void warn_once(const std::string& message) {
+    if (warned_.insert(message).second) warn_(message);
+  }
+
+  void check_paintable(Element element, const Document& document) {
+    const std::string_view name = document.name_of(element);
+    if (name == "foreignObject" && holds_text(element)) {
+      document.fail(element, "only a browser can paint its HTML; export the drawing with its labels as SVG text");
+    }
+    if (name == "textPath" && holds_text(element)) {
+      document.fail(element, "librsvg cannot paint text along a path; convert that text to paths");
+    }
+    if (name == "flowRoot" && holds_text(element)) {
+      warn_once("Inkscape's flowed text is not SVG, and is left out as in a browser; convert it to text");
+    }
+    if (name == "style") check_css(text_of_style(element));
+    for (const auto attribute : element.attributes()) {
+      if (attribute == Document::link_of(element)) continue;
+      check_css(attribute.name());
+      check_css(attribute.value());
+    }
+  }
+
+  void check_css(std::string_view css) {
+    const auto has = [&](std::string_view word) { return css.find(word) != std::string_view::npos; };
+    embedded_.mentions_filters |= has("filter");
+    if (has("@font-face")) warn_once("librsvg loads no @font-face, and uses the installed fonts instead");
+    if (has("var(--")) warn_once("librsvg ignores values that use CSS variables");
+    if (has("transform-origin")) warn_once("librsvg may ignore transform-origin");
+  }
+
+  std::string embedded_address(std::string_view address, Resource resource, const path& from) {
+    if (address.empty() || address.starts_with('#')) return std::string{address};
+    const bool is_data = uri_scheme(address) == "data";
+    // In a data: URI of an image, a # is nearly always the start of a colour.
+    const auto hash = is_data && resource != Resource::element ? std::string_view::npos : address.rfind('#');
+    const std::string fragment{address.substr(std::min(hash, address.size()))};
+    address = address.substr(0, hash);
+    if (resource == Resource::style_sheet && address.find("//fonts.") != std::string_view::npos && !is_data) {
+      warn_once("kiln fetches no web fonts, and uses the installed fonts instead");
+      return data_uri("text/css", "");
+    }
+    const path file = is_data ? path{} : file_at(address, from);
+    if (resource == Resource::element && !is_data && file == from) return fragment;
+
+    const auto [entry, is_new] = uris_.try_emplace({is_data ? std::string{address} : file.string(), resource});
+    if (is_new) {
+      if (++depth_ > deepest_file)
+        throw Error(fmt::format("files refer to each other more than {} deep", deepest_file));
+      const io::Source source{entry->first.first};
+      entry->second = naming(source.name(), [&] { return uri_of(source.open(), resource, file); });
+      --depth_;
+      if (!is_data) embedded_.files.push_back(file);
+    }
+    if (entry->second.empty()) throw Error(fmt::format("{} refers to itself", in_quotes(address)));
+    if ((bytes_ += static_cast<double>(entry->second.size())) > most_embedded_bytes) {
+      throw Error("with each file that it refers to written out, the drawing has more than 500 MB");
+    }
+    return entry->second + fragment;
+  }
+
+  /// The file that an address stands for, if the drawing may read it.
+  path file_at(std::string_view address, const path& from) const {
+    const auto refuse = [&](std::string_view cause) { return Error{fmt::format("{} {}", in_quotes(address), cause)}; };
+    const std::string_view name = address.substr(0, address.find('?'));
+    const auto local = uri_scheme(name).empty() ? std::optional<path>{percent_decoded(name)} : local_file(name);
+    if (!local || name.starts_with("//")) throw refuse("is not on this machine, and kiln fetches nothing");
+    if (from.empty()) throw refuse("is not read: only a file that is named .svg or .svgz may refer to other files");
+    path file = (from.parent_path() / *local).lexically_normal();
+    sandbox_.check(file);
+    try {
+      Sandbox{folder_}.check(file);
+    } catch (const Error&) {
+      throw refuse("is not read, since it does not lie in the drawing's folder or below");
+    }
+    return file;
+  }
+
+  std::string uri_of(const std::shared_ptr<ByteSource>& source, Resource resource, const path& file) {
+    if (resource == Resource::style_sheet) {
+      std::string css = all_bytes_of(*source);
+      if (css.starts_with("\xEF\xBB\xBF")) css.erase(0, 3);
+      check_css(css);
+      return data_uri("text/css", rewrite_references(css, [&](std::string_view address, Resource inner) {
+                        return embedded_address(address, inner, file);
+                      }));
+    }
+    const FileFormat format = io::format_for_loading(*source);
+    std::string uri;
+    if (format.name == "SVG") {
+      Document document{source, Blanks::kept};
+      embed_in(document, file);
+      if (resource == Resource::image) count_image(declared_size(document).value_or(default_viewport));
+      uri = data_uri("image/svg+xml", document.written());
+    } else if (resource == Resource::image && format.purpose == FilePurpose::pictures && format.open != nullptr) {
+      const Params load = io::load_params_for(format, Params{find_op("load").params});
+      const Region bounds = format.open({source->path(), load, [](const auto&) {}, sandbox_, source})->info().bounds;
+      count_image({static_cast<double>(bounds.width), static_cast<double>(bounds.height)});
+      // Without a type, librsvg goes by the bytes, as browsers do whatever type is given.
+      uri = data_uri("", all_bytes_of(*source));
+    } else {
+      throw Error(fmt::format("a drawing cannot use a file in {}", format.name));
+    }
+    if (resource == Resource::image && !can_decode_(uri)) {
+      throw Error(
+          fmt::format("librsvg cannot decode this {} file; it reads whole PNG, JPEG and GIF files", format.name));
+    }
+    return uri;
+  }
+
+  /// librsvg holds every image whole.
+  void count_image(contour::Point size) {
+    embedded_.pixels += size.x * size.y;
+    if (std::max(size.x, size.y) > longest_image_side || embedded_.pixels > most_image_pixels) {
+      throw Error("the images of a drawing may have 32767 pixels a side, and 2^28 in all");
+    }
+  }
+
+  path folder_;
+  const Sandbox& sandbox_;
+  const CanDecode& can_decode_;
+  const Warn& warn_;
+  Embedded embedded_;
+  /// By the name of the file, or the URI as it was given. An entry is empty while its file is being read.
+  std::map<std::pair<std::string, Resource>, std::string> uris_;
+  std::set<std::string> warned_;
+  double bytes_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+Embedded embed_references(Document& document, const io::Source& source, const Sandbox& sandbox,
+                          const CanDecode& can_decode, const Warn& warn) {
+  // The folder is named without links, so that a `..` in an address can be resolved by its text, as in a URL.
+  const path folder = folder_of(source).empty() ? path{} : weakly_canonical(folder_of(source));
+  Embedder embedder{folder, sandbox, can_decode, warn};
+  embedder.embed_in(document, folder.empty() ? path{} : folder / source.file().filename());
+  return std::move(embedder).finish();
+}
+
+}  // namespace kiln::svg
