@@ -9,11 +9,11 @@ bool is_gif(std::span<const std::byte> start) {
   return text_of(start).starts_with("GIF87a") || text_of(start).starts_with("GIF89a");
 }
 
-/// Browsers ignore a GIF's profile, so colour is converted to sRGB. A `background` takes the place of transparency,
-/// since soft edges need it.
+/// Browsers ignore a GIF's profile, so colour is converted to sRGB unless the samples must stay as they are.
+/// A `background` takes the place of transparency, since soft edges need one.
 Format gif_format(const Format& wanted, const Params& save) {
   Format stored = palette_format(wanted);
-  stored.space = nullptr;
+  if (!save.has("lossless") || !save.boolean("lossless")) stored.space = nullptr;
   if (save.has("background")) stored.alpha = Alpha::none;
   return stored;
 }

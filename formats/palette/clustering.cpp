@@ -61,8 +61,8 @@ std::vector<BinGroup> split_into_groups(std::span<ColourBin> bins, int count) {
     if (worst.squared_error == 0) break;
     const float middle = worst.cluster.mean()[worst.axis];
     const auto is_below = [&](const ColourBin& bin) { return bin.mean[worst.axis] < middle; };
-    const std::span<ColourBin> upper = std::ranges::partition(worst.bins, is_below);
-    const std::span<ColourBin> lower = worst.bins.first(worst.bins.size() - upper.size());
+    const auto below = std::partition(worst.bins.begin(), worst.bins.end(), is_below) - worst.bins.begin();
+    const std::span<ColourBin> lower = worst.bins.first(below), upper = worst.bins.subspan(below);
     if (lower.empty() || upper.empty()) {
       worst.squared_error = 0;
     } else {

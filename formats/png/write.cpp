@@ -201,6 +201,11 @@ std::unique_ptr<Writer> create_png(const SaveRequest& request) {
   if (image.bounds.width * image.format.pixel_bytes() > PNG_UINT_31_MAX / 2)
     throw Error("the image is too wide for PNG");
   if (wants_png_palette(request.params)) return std::make_unique<PalettePngWriter>(request);
+  if (request.params.has("dither") && request.params.number("dither") > 0) {
+    throw Error(
+        "the parameter dither is for a palette, which `colors` asks for; for halftones in one bit, put the op `dither` "
+        "before `save`");
+  }
   ChunkSize strip = strips_of(image);
   if (!is_bilevel(request.params)) {
     const int bits = 8 * static_cast<int>(size_of(image.format.type));

@@ -63,13 +63,6 @@ void require_beside(const Params& save, std::string_view name, std::string_view 
   throw Error(fmt::format("{} and {} cannot go together", setting_of(save, name), setting_of(save, other)));
 }
 
-void check_bilevel(const Params& save) {
-  if (save.text("compression") == "jpeg")
-    throw Error("JPEG compression cannot hold single bits; use compression=group4");
-  if (save.has("dither") && save.number("dither") > 0)
-    throw Error("the parameter dither is for a palette; for halftones in one bit, put the op `dither` before `save`");
-}
-
 }  // namespace
 
 Params with_implied_options(Params save) {
@@ -78,7 +71,8 @@ Params with_implied_options(Params save) {
     save.set("bitdepth", "1");
   }
   if (save.has("bitdepth")) require_beside(save, "bitdepth", "type", save.text("bitdepth") == "16" ? "u16" : "u8");
-  if (is_bilevel(save)) check_bilevel(save);
+  if (is_bilevel(save) && save.text("compression") == "jpeg")
+    throw Error("JPEG compression cannot hold single bits; use compression=group4");
   if (wants_png_palette(save)) {
     const std::string_view name = save.has("colors") ? "colors" : "palette";
     require_beside(save, name, "palette", "true");
@@ -90,8 +84,7 @@ Params with_implied_options(Params save) {
 
 Params keeping_stored_form(Params save, const FileFormat& file, const ImageInfo& image) {
   const Metadata& metadata = image.metadata;
-  const bool is_chosen =
-      save.has("type") || save.has("bitdepth") || save.has("palette") || save.has("colors") || save.has("dither");
+  const bool is_chosen = save.has("type") || save.has("bitdepth") || save.has("palette") || save.has("colors");
   if (is_chosen || metadata.file.format != file.name || (file.is_lossy != nullptr && file.is_lossy(save))) return save;
 
   // Single bits hold a picture or a mask, but not all that can be said of measurements.

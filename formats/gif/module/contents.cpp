@@ -67,7 +67,7 @@ private:
 
   std::string join_sub_blocks() {
     std::string joined;
-    while (const int size = file_.get()) joined += read_text(size);
+    for (int size = file_.get(); size != 0; size = file_.get()) joined += read_text(size);
     return joined;
   }
 
@@ -142,7 +142,7 @@ private:
 
   void read_application() {
     const std::string name = read_text(file_.get());
-    if (name == "ICCRGBG1012") {
+    if (name == gif_profile_name) {
       contents_.profile = join_sub_blocks();
     } else if (name == gif_xmp_name) {
       read_xmp();

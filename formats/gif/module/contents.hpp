@@ -41,6 +41,9 @@ Error damaged_gif(std::string_view cause);
 /// The byte that states a pixel's shape is its width over its height, times the first number, less the second.
 inline constexpr double gif_aspect_steps = 64, gif_aspect_offset = 15;
 
+/// The name of the application extension for an ICC profile.
+inline constexpr std::string_view gif_profile_name = "ICCRGBG1012";
+
 /// The name of the application extension for XMP. Its packet is stored as plain text, and not in sub-blocks.
 inline constexpr std::string_view gif_xmp_name = "XMP DataXMP";
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <gif_lib.h>
 #include <kiln/formats/bytes.hpp>
+#include <kiln/formats/icc.hpp>
 #include <kiln/formats/mark.hpp>
 #include <kiln/formats/notes.hpp>
 #include <kiln/formats/palette.hpp>
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <new>
 
 namespace kiln::io {
@@ -46,12 +48,8 @@ public:
   void write_metadata(const ImageInfo& image) {
     for (const auto& [keyword, text] : image.metadata.text) write_comment(as_comment(keyword, as_utf8(text)));
     write_comment(mark_for(image, false));
-    if (!image.metadata.xmp) return;
-    check(EGifPutExtensionLeader(gif_.get(), APPLICATION_EXT_FUNC_CODE));
-    check(EGifPutExtensionBlock(gif_.get(), static_cast<int>(gif_xmp_name.size()), gif_xmp_name.data()));
-    // A zero byte would end the extension.
-    std::ranges::remove_copy(text_of(*image.metadata.xmp), std::back_inserter(unsent_), '\0');
-    unsent_ += gif_xmp_trailer();
+    if (needs_profile(image.format)) write_profile(profile_of(image.format));
+    if (image.metadata.xmp) write_xmp(*image.metadata.xmp);
   }
 
   /// Writes a frame that fills the screen, and has the screen's palette.
@@ -92,6 +90,30 @@ private:
 
   void write_comment(const std::string& text) const {
     if (!text.empty()) check(EGifPutComment(gif_.get(), text.c_str()));
+  }
+
+  void write_block(std::span<const std::byte> bytes) const {
+    check(EGifPutExtensionBlock(gif_.get(), static_cast<int>(bytes.size()), bytes.data()));
+  }
+
+  void start_application(std::string_view name) const {
+    check(EGifPutExtensionLeader(gif_.get(), APPLICATION_EXT_FUNC_CODE));
+    write_block(bytes_of(name));
+  }
+
+  void write_profile(std::span<const std::byte> icc) const {
+    constexpr std::size_t longest_block = 255;
+    start_application(gif_profile_name);
+    for (std::size_t at = 0; at < icc.size(); at += longest_block)
+      write_block(icc.subspan(at, std::min(longest_block, icc.size() - at)));
+    check(EGifPutExtensionTrailer(gif_.get()));
+  }
+
+  void write_xmp(std::span<const std::byte> packet) {
+    start_application(gif_xmp_name);
+    // A zero byte would end the extension.
+    std::ranges::remove_copy(text_of(packet), std::back_inserter(unsent_), '\0');
+    unsent_ += gif_xmp_trailer();
   }
 
   void send() {

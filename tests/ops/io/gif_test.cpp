@@ -125,7 +125,7 @@ TEST_CASE("GIF has one transparent colour, or takes a background", "[io][gif]") 
   CHECK_THROWS_WITH(save_image(noise_image({.width = 65536, .height = 1}, encoded(1)), file), Mentions("65535"));
 }
 
-TEST_CASE("a GIF holds comments, XMP and a pixel's shape, and its profile is read", "[io][gif]") {
+TEST_CASE("a GIF holds comments, XMP and a pixel's shape, and a profile", "[io][gif]") {
   const TemporaryFolder folder;
   const auto file = folder / "a.gif";
   const Image image = flat_image({.width = 2, .height = 1}, encoded(3), {1, 0, 0});
@@ -154,6 +154,10 @@ TEST_CASE("a GIF holds comments, XMP and a pixel's shape, and its profile is rea
   std::string bytes = read_file(file);
   folder.write("a.gif", bytes.insert(bytes.size() - 1, extension + '\0'));
   CHECK(load_image(file).info().format.colour_space().icc == profile);
+  save_node(load_node(file), folder / "exact.gif", {{"lossless", true}});
+  CHECK_THAT(read_file(folder / "exact.gif"), Mentions(extension));
+  save_node(load_node(file), folder / "web.gif");
+  CHECK(load_image(folder / "web.gif").info().format.space == nullptr);
 }
 
 }  // namespace
