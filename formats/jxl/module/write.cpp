@@ -3,7 +3,6 @@
 #include "formats/jxl/module/pixels.hpp"
 #include "formats/jxl/module/runner.hpp"
 #include "formats/jxl/module/silence.hpp"
-#include "formats/jxl/params.hpp"
 
 #include <fmt/format.h>
 #include <jxl/encode_cxx.h>
@@ -12,6 +11,7 @@
 #include <kiln/formats/bytes.hpp>
 #include <kiln/formats/icc.hpp>
 #include <kiln/formats/layout.hpp>
+#include <kiln/formats/loss.hpp>
 #include <kiln/formats/mark.hpp>
 #include <kiln/formats/whole_image.hpp>
 #include <kiln/support/half.hpp>
@@ -30,8 +30,7 @@ bool is_lossless_jxl(const Params& save, const ImageInfo& image) {
   // The last of two or four channels is stored as alpha, which in a lossy file holds only 0 to 1.
   const Format& format = image.format;
   if (format.is_data() && !is_integer(format.type) && format.colours % 2 == 0) return true;
-  if (save.has("lossless") || save.is_set("quality")) return !asks_for_lossy_jxl(save);
-  return format.is_data() || image.metadata.extra.contains(jxl_lossless_key);
+  return is_saved_lossless(save, image, jxl_lossless_key);
 }
 
 /// The visible difference that the encoder aims at, as cjxl derives it from its quality. At 90 it is just noticeable.
