@@ -12,6 +12,7 @@
 #include <kiln/engine/formula.hpp>
 
 #include <algorithm>
+#include <iterator>
 #include <stdexcept>
 
 namespace kiln {
@@ -230,8 +231,9 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   try_needs(*op, layout.inputs.size(), first.bounds);
   AreaStep area{std::move(op), job_layout_of(layout, first.bounds, first.format.channels(), block_rule_of(layout))};
 
-  const bool only_moves = layout.only_moves_samples && layout.inputs.size() == 1 && layout.outputs.size() == 1 &&
-                          layout.inputs.front().wire.format() == first.format;
+  const auto is_stored_alike = [&](const Reading& input) { return input.wire.format() == first.format; };
+  const bool only_moves = layout.only_moves_samples && !layout.inputs.empty() && layout.outputs.size() == 1 &&
+                          std::ranges::all_of(layout.inputs, is_stored_alike);
   const bool moves_bits = only_moves && bits_as_floats(first.format);
   const bool reads_labels =
       std::ranges::any_of(layout.inputs, [](const Reading& input) { return input.wire.metadata().labels; });
@@ -243,13 +245,18 @@ std::vector<Wire> StepBuilder::area(std::shared_ptr<const AreaOp> op, bool has_k
   }
   Step step{.action = std::move(area), .has_kernel = has_kernel, .uncut = layout.uncut};
   if (moves_bits) {
-    step.inputs = job_inputs({}, layout.summaries, false);
-    step.inputs.insert(step.inputs.begin(), bits_input(layout.inputs.front()));
+    std::ranges::transform(layout.inputs, std::back_inserter(step.inputs), bits_input);
+    std::ranges::copy(job_inputs({}, layout.summaries, false), std::back_inserter(step.inputs));
   } else {
     step.inputs = job_inputs(layout.inputs, layout.summaries, layout.integers_as_bits);
   }
-  step.computed = !only_moves || step_of(step.inputs.front()).computed;
-  step.alpha_is_guessed = only_moves && step_of(step.inputs.front()).alpha_is_guessed;
+  step.computed = !only_moves;
+  for (std::size_t i = 0; only_moves && i < layout.inputs.size(); ++i) {
+    // A file's samples are still its own when they lie on a generated background.
+    const Step& source = step_of(step.inputs[i]);
+    step.computed |= source.computed && (i == 0 || !source.generated);
+    step.alpha_is_guessed |= source.alpha_is_guessed;
+  }
   return append(std::move(step), std::move(layout.outputs));
 }
 
