@@ -1,6 +1,7 @@
 #include "engine/profile_tables.hpp"
 
 #include <lcms2.h>
+#include <kiln/engine/colour_cube.hpp>
 #include <kiln/engine/formula.hpp>
 #include <kiln/engine/view.hpp>
 
@@ -10,25 +11,10 @@ namespace {
 /// Samples along each side of the colour cube. Those of a profile's own grid of 9 or 17 are among them.
 constexpr int cube_side = 49;
 
-/// Interpolates in the tetrahedron around a colour, so that a grey depends only on greys.
 struct CubeLookup {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in, Table<F> cube) {
-    constexpr float last = cube_side - 1, along_b = 3, along_g = 3 * cube_side, along_r = along_g * cube_side;
-    const Rgba<F> place = map_rgb(in, [&](F c) { return clamp(c, 0, 1) * last; });
-    const Rgba<F> cell = map_rgb(place, [&](F c) { return min(floor(c), last - 1); });
-    const F r = place.r - cell.r, g = place.g - cell.g, b = place.b - cell.b;
-    const F most = max(max(r, g), b), least = min(min(r, g), b), middle = r + g + b - most - least;
-
-    const F first = cell.r * along_r + cell.g * along_g + cell.b * along_b;
-    const F fourth = first + (along_r + along_g + along_b);
-    const F second = first + where(r >= most, along_r, where(g >= most, along_g, F{along_b}));
-    const F third = fourth - where(b <= least, along_b, where(g <= least, along_g, F{along_r}));
-    const auto channel = [&](float c) {
-      return cube[first + c] * (1 - most) + cube[second + c] * (most - middle) + cube[third + c] * (middle - least) +
-             cube[fourth + c] * least;
-    };
-    return {channel(0), channel(1), channel(2), in.a};
+    return look_up_in_cube(in, cube_side, cube);
   }
 };
 
@@ -59,7 +45,7 @@ bool apply_profile(const ColourSpace& space, bool to_xyz, std::vector<float>& co
 std::vector<float> even_cube() {
   std::vector<float> colours;
   for (int index = 0; index < cube_side * cube_side * cube_side; ++index) {
-    for (const int step : {index / cube_side / cube_side, index / cube_side % cube_side, index % cube_side}) {
+    for (const int step : {index % cube_side, index / cube_side % cube_side, index / cube_side / cube_side}) {
       colours.push_back(static_cast<float>(step) / (cube_side - 1));
     }
   }

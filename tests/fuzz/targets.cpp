@@ -123,6 +123,20 @@ void fuzz_svg(std::string_view input, const Path& scratch) {
                  scratch);
 }
 
+// Colour lookup tables.
+
+void fuzz_cube(std::string_view input, const Path& scratch) {
+  const Node colours = Graph{}
+                           .add("checkerboard", {{"x", 1}, {"color1", "#204080"}, {"color2", "rgb(-1,0.5,9)"}})
+                           .then("crop", {{"width", 2}, {"height", 1}});
+  const Node graded = colours.then("lut", {{"path", with_content(scratch / "look.cube", input)}});
+  const Image image = Engine{{.device = "cpu", .threads = 1, .sandbox = scratch}}.render(
+      graded, {.format = Format{.light = Light::encoded}});
+  const std::span samples{reinterpret_cast<const float*>(image.pixels().data),
+                          static_cast<std::size_t>(3 * image.info().bounds.pixels())};
+  insist(std::ranges::all_of(samples, [](float sample) { return std::isfinite(sample); }), "a graded colour is finite");
+}
+
 // Image files go straight to their format, so that no mutation strays into another.
 
 class ImageFormat {
@@ -251,9 +265,9 @@ void fuzz_jpeg(std::string_view input, const Path& scratch) {
 
 std::span<const Target> targets() {
   static constexpr Target all[]{
-      {"chain", fuzz_chain}, {"colour", fuzz_colour}, {"dds", fuzz_dds}, {"hdr", fuzz_hdr},   {"jpeg", fuzz_jpeg},
-      {"ktx2", fuzz_ktx2},   {"nifti", fuzz_nifti},   {"npy", fuzz_npy}, {"nrrd", fuzz_nrrd}, {"path", fuzz_path},
-      {"pnm", fuzz_pnm},     {"svg", fuzz_svg},       {"xml", fuzz_xml}};
+      {"chain", fuzz_chain}, {"colour", fuzz_colour}, {"cube", fuzz_cube},   {"dds", fuzz_dds}, {"hdr", fuzz_hdr},
+      {"jpeg", fuzz_jpeg},   {"ktx2", fuzz_ktx2},     {"nifti", fuzz_nifti}, {"npy", fuzz_npy}, {"nrrd", fuzz_nrrd},
+      {"path", fuzz_path},   {"pnm", fuzz_pnm},       {"svg", fuzz_svg},     {"xml", fuzz_xml}};
   return all;
 }
 
