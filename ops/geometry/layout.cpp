@@ -1,8 +1,8 @@
 // The ops that move an image by the size of another.
 
+#include "ops/geometry/frame.hpp"
 #include "ops/transform/moved_metadata.hpp"
 
-#include <fmt/format.h>
 #include <kiln/engine/op.hpp>
 #include <kiln/engine/sampler.hpp>
 
@@ -10,11 +10,6 @@
 
 namespace kiln {
 namespace {
-
-const Region& measured(const Wire& image, std::string_view name) {
-  if (!image.bounds().bounded()) throw Error(fmt::format("{} is unbounded: crop it first", name));
-  return image.bounds();
-}
 
 struct Pack {
   static constexpr OpInfo info{.name = "pack",
@@ -31,9 +26,9 @@ struct Pack {
 
   static Wire expand(Expansion& node) {
     const Params& params = node.params();
-    const Region& first = measured(node.input(), "the input");
+    const Region& first = measured(node.input().bounds(), "the input");
     if (!node.optional_aux()) return node.add("reset-origin", {node.input()});
-    const Region& second = measured(node.aux(), "aux");
+    const Region& second = measured(node.aux().bounds(), "aux");
     require_colour(node.input());
     require_colour(node.aux());
 
@@ -77,8 +72,8 @@ struct BorderAlign {
     const Params& params = node.params();
     if (!node.optional_aux())
       node.warn()("it has no image to align with, so it aligns with the origin; connect one to aux");
-    const Region& image = measured(node.input(), "the input");
-    const Region frame = node.optional_aux() ? measured(node.aux(), "aux") : Region{};
+    const Region& image = measured(node.input().bounds(), "the input");
+    const Region frame = node.optional_aux() ? measured(node.aux().bounds(), "aux") : Region{};
     const auto shift = [&](const char* place, const char* margin, std::int64_t to_corner, std::int64_t room) {
       const double gap = params.number(margin);
       const double exact =

@@ -1,0 +1,89 @@
+#include "ops/geometry/blank_crop.hpp"
+#include "ops/geometry/border.hpp"
+#include "ops/geometry/frame.hpp"
+#include "ops/transform/move.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace kiln {
+namespace {
+
+/// A clean border varies by less than half a step of 8 bits, and the noise of a scan or a JPEG by less than a tenth.
+constexpr double clean_tolerance = 0.5 / 255, noisy_tolerance = 0.1;
+
+/// How far lossy compression spreads an edge, in pixels: across a block of 16, and one more where colour is enlarged.
+constexpr std::int64_t ringing_reach = 17;
+
+bool may_be_lossy(const Wire& image) {
+  constexpr std::array<std::string_view, 5> lossy_formats{"AVIF", "HEIC", "JPEG", "JPEG XL", "WebP"};
+  return std::ranges::count(lossy_formats, std::string_view{image.metadata().file.format}) > 0;
+}
+
+BorderTolerances tolerances_for(const Params& params, const Wire& image) {
+  const bool is_data = image.format().is_data();
+  const double full_scale = is_data ? full_scale_of(image.info()) : 1;
+  if (params.has("tolerance")) {
+    // Encoded values are rounded, so a difference of exactly the tolerance may come out a little larger.
+    constexpr double rounding_error = 1e-6;
+    const double given = params.number("tolerance");
+    const auto tolerance = static_cast<float>(is_data ? given * std::max(full_scale, 1.0) : given + rounding_error);
+    return {tolerance, tolerance};
+  }
+  // Of data, only a scan is taken for a picture. In measurements and labels every difference counts.
+  const Metadata& metadata = image.metadata();
+  const bool is_scan = full_scale > 1 && metadata.file.is_picture && !metadata.labels;
+  if (is_data && !is_scan) return {};
+  return {is_data ? 0 : static_cast<float>(clean_tolerance), static_cast<float>(noisy_tolerance * full_scale),
+          may_be_lossy(image)};
+}
+
+/// The box to keep of an image with these bounds, whose edges ring for `reach` pixels.
+Region box_to_keep(const ContentBoxes& content, const Region& bounds, std::int64_t reach) {
+  const Region &strict = content.strict, &loose = content.loose;
+  if (loose.empty()) return strict;
+  const bool has_clean_border = !strict.contains(bounds.grown(-reach, -reach));
+  if (!has_clean_border) return loose;
+
+  // What is faint is kept, unless it lies close enough to something strong to be its ringing.
+  const auto side = [&](std::int64_t faint, std::int64_t strong) {
+    return std::abs(faint - strong) <= reach ? strong : faint;
+  };
+  const std::int64_t x = side(strict.x, loose.x), y = side(strict.y, loose.y);
+  const std::int64_t right = side(strict.right(), loose.right()), bottom = side(strict.bottom(), loose.bottom());
+  return {x, y, bounds.z, right - x, bottom - y, bounds.depth};
+}
+
+struct Trim {
+  static constexpr OpInfo info{.name = "trim",
+                               .summary = "Cuts off a border that is transparent or has the colour of the corners.",
+                               .absorbs = true};
+  // clang-format off
+  static constexpr Param params[]{
+      {.name = "tolerance", .min = 0, .max = 1, .example = 0.05,
+       .doc = "How far an encoded channel may differ from the border's. By default a clean border must match exactly, "
+              "and a noisy one to 0.1."}};
+  // clang-format on
+
+  static Wire expand(Expansion& node) {
+    const Wire image = node.add("reset-origin", {cut_to_frame(node, node.input(), "the input").with_recipe({})});
+    const Region& bounds = image.bounds();
+    if (bounds.empty()) return image.with_recipe({});
+
+    const ContentBoxes content = find_content(node, image, tolerances_for(node.params(), image));
+    Region kept = box_to_keep(content, bounds, may_be_lossy(image) ? ringing_reach : 0);
+    if (kept.empty()) {
+      node.warn()("the whole image looks like border, so nothing is cut off");
+      kept = bounds;
+    }
+    const auto to_source = transform::Matrix::translation(static_cast<double>(kept.x), static_cast<double>(kept.y));
+    kept.x = kept.y = 0;
+    return passing_on_blank_crop(node.input(), transform::add_move(node, image, Edge::none, to_source, kept));
+  }
+};
+
+const RegisterOp<Trim> trim;
+
+}  // namespace
+}  // namespace kiln
