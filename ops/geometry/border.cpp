@@ -13,10 +13,10 @@
 namespace kiln {
 namespace {
 
-/// The constants of all three formulas. The flags are 0 or 1.
+/// The constants of all three formulas. `has_alpha` is 0 or 1.
 template <class F>
 struct BorderRule {
-  F strict, loose, expects_noise, has_alpha;
+  F strict, loose, has_alpha;
 
   /// The pixel as it shows, so that the colour under a transparent one does not count.
   Rgba<F> visible(const Rgba<F>& in) const {
@@ -70,11 +70,8 @@ struct NoiseTolerance {
 
   template <class F>
   static Rgba<F> pixel(Rgba<F> a, Rgba<F> b, Rgba<F> c, Rgba<F> d, BorderRule<F> rule, Rgba<F> border) {
-    const std::array corners{a, b, c, d};
-    const F similar = rule.count_matching(corners, border, rule.loose);
-    const F same = rule.count_matching(corners, border, rule.strict);
-    const auto is_noisy = similar >= 3 && (same < similar || rule.expects_noise > 0) && !rule.is_clear(border);
-    const F tolerance = where(is_noisy, rule.loose, rule.strict);
+    const auto may_be_noisy = rule.count_matching({a, b, c, d}, border, rule.loose) >= 3 && !rule.is_clear(border);
+    const F tolerance = where(may_be_noisy, rule.loose, rule.strict);
     return {tolerance, tolerance, tolerance, 1};
   }
 };
@@ -116,8 +113,8 @@ ContentBoxes find_content(Expansion& node, const Wire& image, const BorderTolera
 
   const Reading seen{with_alpha_checked(node, image), image.format().working(Light::encoded, Alpha::straight)};
   const std::vector<Reading> corners = corners_of(node, seen);
-  const std::vector<float> rule = constants_of(
-      BorderRule<Constant>{tolerances.strict, tolerances.loose, tolerances.expects_noise, seen.format.has_alpha()});
+  const std::vector<float> rule =
+      constants_of(BorderRule<Constant>{tolerances.strict, tolerances.loose, seen.format.has_alpha()});
   const Format one_number{.colours = 1, .light = Light::data}, four_numbers{.colours = 4, .light = Light::data};
 
   const Wire border =

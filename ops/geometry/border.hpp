@@ -10,8 +10,6 @@ namespace kiln {
 struct BorderTolerances {
   /// For a border that is clean, and for one that may have noise.
   float strict = 0, loose = 0;
-  /// Whether noise is to be expected even if the corners are exactly alike.
-  bool expects_noise = false;
 };
 
 /// The least boxes around the pixels that are no border, for each tolerance. A box is empty if there is no such pixel.
@@ -23,7 +21,7 @@ struct ContentBoxes {
 /// Computes the image, which starts at 0, 0 and is not empty, in a pass of its own. Only the boxes leave the device.
 ///
 /// The border is transparent if any corner is, and otherwise has the colour that most corners share. The loose
-/// tolerance applies only if the corners look like a noisy margin; otherwise the two boxes are the same.
+/// tolerance applies only to an opaque border that takes in three corners; otherwise the two boxes are the same.
 ContentBoxes find_content(Expansion& node, const Wire& image, const BorderTolerances& tolerances);
 
 }  // namespace kiln

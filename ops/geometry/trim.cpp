@@ -10,8 +10,8 @@
 namespace kiln {
 namespace {
 
-/// A clean border varies by less than half a step of 8 bits, and the noise of a scan or a JPEG by less than a tenth.
-constexpr double clean_tolerance = 0.5 / 255, noisy_tolerance = 0.1;
+/// How much a border varies if it is flat, if it was flat before lossy compression, and if it is noisy or rings.
+constexpr double flat_tolerance = 0.5 / 255, compressed_tolerance = 3.5 / 255, noisy_tolerance = 0.1;
 
 /// How far lossy compression spreads an edge, in pixels: across a block of 16, and one more where colour is enlarged.
 constexpr std::int64_t ringing_reach = 17;
@@ -35,16 +35,17 @@ BorderTolerances tolerances_for(const Params& params, const Wire& image) {
   const Metadata& metadata = image.metadata();
   const bool is_scan = full_scale > 1 && metadata.file.is_picture && !metadata.labels;
   if (is_data && !is_scan) return {};
-  return {is_data ? 0 : static_cast<float>(clean_tolerance), static_cast<float>(noisy_tolerance * full_scale),
-          may_be_lossy(image)};
+  const double strict = may_be_lossy(image) ? compressed_tolerance : is_data ? 0 : flat_tolerance;
+  return {static_cast<float>(strict * full_scale), static_cast<float>(noisy_tolerance * full_scale)};
 }
 
 /// The box to keep of an image with these bounds, whose edges ring for `reach` pixels.
 Region box_to_keep(const ContentBoxes& content, const Region& bounds, std::int64_t reach) {
   const Region &strict = content.strict, &loose = content.loose;
   if (loose.empty()) return strict;
-  const bool has_clean_border = !strict.contains(bounds.grown(-reach, -reach));
-  if (!has_clean_border) return loose;
+  // Where faint pixels reach every side, they are noise. But one line of them is only the edge of a smooth shape.
+  const bool is_noisy = strict.contains(bounds.grown(-reach, -reach)) && !loose.contains(bounds.grown(-1, -1));
+  if (is_noisy) return loose;
 
   // What is faint is kept, unless it lies close enough to something strong to be its ringing.
   const auto side = [&](std::int64_t faint, std::int64_t strong) {
@@ -62,8 +63,8 @@ struct Trim {
   // clang-format off
   static constexpr Param params[]{
       {.name = "tolerance", .min = 0, .max = 1, .example = 0.05,
-       .doc = "How far an encoded channel may differ from the border's. By default a clean border must match exactly, "
-              "and a noisy one to 0.1."}};
+       .doc = "How far an encoded channel may differ from the border's. By default that is nothing for a flat "
+              "border, and 0.1 for a noisy one."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {

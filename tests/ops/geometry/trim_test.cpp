@@ -64,6 +64,11 @@ TEST_CASE("trim sees through the noise of a scan and the ringing of a JPEG", "[t
   const Node scan = sheet_of([](auto x, auto y) { return is_within(ink, x, y) ? 30 : 240 + grain_at(x, y); });
   CHECK(trimmed_bounds(scan) == at_origin(ink));
   CHECK(trimmed_bounds(scan, {{"tolerance", 0}}) == at_origin(sheet));
+  // Paper that is scanned as white has specks, although its corners may have none.
+  const Node white = sheet_of([](auto x, auto y) {
+    return is_within(ink, x, y) ? 30.0 : (x + y) % 7 == 1 ? 251 : 255;
+  });
+  CHECK(trimmed_bounds(white) == at_origin(ink));
 
   const TemporaryFolder folder;
   save_node(sheet_of([](auto x, auto y) { return is_within(ink, x, y) ? 0.0 : 255; }), folder / "ink.jpg",
@@ -75,6 +80,14 @@ TEST_CASE("trim sees through the noise of a scan and the ringing of a JPEG", "[t
 TEST_CASE("trim does not take a smooth sky for a border", "[trim]") {
   const Node photo = sheet_of([](auto x, auto y) { return (y < card.y ? 200 : 40) + grain_at(x, y); });
   CHECK(trimmed_bounds(photo) == at_origin(sheet));
+}
+
+TEST_CASE("a second trim keeps the soft edge of a shape", "[trim]") {
+  const Node cross = sheet_of([](auto x, auto y) {
+    if (is_within(ink, x, y)) return 0.0;
+    return is_within(ink.grown(1, 0), x, y) || is_within(ink.grown(0, 1), x, y) ? 250.0 : 255.0;
+  });
+  CHECK(trimmed_bounds(cross.then("trim")) == at_origin(ink.grown(1, 1)));
 }
 
 TEST_CASE("trim leaves an image that is all border, and says so", "[trim]") {
