@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace {
 /// The constants of all three formulas. `has_alpha` is 0 or 1.
 template <class F>
 struct BorderRule {
-  F strict, loose, has_alpha;
+  F flat, compressed, noisy, has_alpha;
 
   /// The pixel as it shows, so that the colour under a transparent one does not count.
   Rgba<F> visible(const Rgba<F>& in) const {
@@ -24,7 +25,7 @@ struct BorderRule {
     return map_rgb(in, [&](const F& c) { return where(cover == 0, 0, c * cover); });
   }
 
-  auto is_clear(const Rgba<F>& in) const { return has_alpha > 0 && in.a <= strict; }
+  auto is_clear(const Rgba<F>& in) const { return has_alpha > 0 && in.a <= flat; }
 
   /// The greatest difference in any channel. NaN, which marks missing data, equals only itself.
   static F difference(const Rgba<F>& a, const Rgba<F>& b) {
@@ -54,7 +55,7 @@ struct BorderColour {
     for (const Rgba<F>& corner : corners) {
       const Rgba<F> colour = rule.visible(corner);
       const F votes =
-          rule.count_matching(corners, colour, rule.strict) + rule.count_matching(corners, colour, rule.loose);
+          rule.count_matching(corners, colour, rule.flat) + rule.count_matching(corners, colour, rule.noisy);
       best = where(votes > most_votes, colour, best);
       most_votes = max(votes, most_votes);
     }
@@ -63,28 +64,34 @@ struct BorderColour {
   }
 };
 
-/// Gives the loose tolerance if the border may be a noisy margin, and else the strict one. A margin takes in at least
-/// three corners, which the sky of a photo does not.
+/// Gives the tolerance for noise if the border may be the margin of a scan, and else the next smaller one. A margin
+/// takes in at least three corners, which the sky of a photo does not.
 struct NoiseTolerance {
   static constexpr int inputs = 4;
 
   template <class F>
   static Rgba<F> pixel(Rgba<F> a, Rgba<F> b, Rgba<F> c, Rgba<F> d, BorderRule<F> rule, Rgba<F> border) {
-    const auto may_be_noisy = rule.count_matching({a, b, c, d}, border, rule.loose) >= 3 && !rule.is_clear(border);
-    const F tolerance = where(may_be_noisy, rule.loose, rule.strict);
+    const auto may_be_noisy = rule.count_matching({a, b, c, d}, border, rule.noisy) >= 3 && !rule.is_clear(border);
+    const F tolerance = where(may_be_noisy, rule.noisy, rule.compressed);
     return {tolerance, tolerance, tolerance, 1};
   }
 };
 
-/// Gives a pixel's x and y once for each tolerance, or NaN, which a reduction leaves out, if it counts as border.
-struct ContentPosition {
+/// Gives a pixel's bin, x and y. The bin is that of the largest tolerance that it exceeds, and -1 if there is none.
+struct PositionInBin {
   template <class F>
   static Rgba<F> pixel(Rgba<F> in, Position<F> at, BorderRule<F> rule, Rgba<F> border, Table<F> noise_tolerance) {
-    const F difference = rule.difference(rule.visible(in), border), none = std::numeric_limits<float>::quiet_NaN();
-    const auto differs = difference > rule.strict, stands_out = difference > noise_tolerance[0];
-    return {where(differs, at.x, none), where(differs, at.y, none), where(stands_out, at.x, none),
-            where(stands_out, at.y, none)};
+    const F difference = rule.difference(rule.visible(in), border);
+    F bin = -1;
+    for (const F& tolerance : {rule.flat, rule.compressed, noise_tolerance[0]})
+      bin += where(difference > tolerance, F{1}, 0);
+    return {bin, at.x, at.y, 1};
   }
+};
+
+/// A pixel of that formula's result.
+struct BinAndPosition {
+  float bin, x, y;
 };
 
 /// The corners of the first slice, each as a picture of one pixel, starting at the top left.
@@ -113,37 +120,39 @@ ContentBoxes find_content(Expansion& node, const Wire& image, const BorderTolera
 
   const Reading seen{with_alpha_checked(node, image), image.format().working(Light::encoded, Alpha::straight)};
   const std::vector<Reading> corners = corners_of(node, seen);
-  const std::vector<float> rule =
-      constants_of(BorderRule<Constant>{tolerances.strict, tolerances.loose, seen.format.has_alpha()});
-  const Format one_number{.colours = 1, .light = Light::data}, four_numbers{.colours = 4, .light = Light::data};
+  const std::vector<float> rule = constants_of(
+      BorderRule<Constant>{tolerances.flat, tolerances.compressed, tolerances.noisy, seen.format.has_alpha()});
+  const auto numbers = [](int count) { return Format{.colours = count, .light = Light::data}; };
 
   const Wire border =
-      node.add_point(formula_of<BorderColour>(), {.inputs = corners, .format = four_numbers, .constants = rule});
+      node.add_point(formula_of<BorderColour>(), {.inputs = corners, .format = numbers(4), .constants = rule});
   const Wire noise_tolerance =
       node.add_point(formula_of<NoiseTolerance>(),
-                     {.inputs = corners, .format = one_number, .constants = rule, .computed_constants = border});
-  const Wire positions = node.add_point(formula_of<ContentPosition>(), {.inputs = {seen},
-                                                                        .format = four_numbers,
-                                                                        .constants = rule,
-                                                                        .computed_constants = border,
-                                                                        .computed_table = noise_tolerance});
-  const Wire ranges = node.add_reduction({.fold = Reduction::Fold::range, .values = Reading{positions, four_numbers}});
+                     {.inputs = corners, .format = numbers(1), .constants = rule, .computed_constants = border});
+  const Wire positions = node.add_point(formula_of<PositionInBin>(), {.inputs = {seen},
+                                                                      .format = numbers(3),
+                                                                      .constants = rule,
+                                                                      .computed_constants = border,
+                                                                      .computed_table = noise_tolerance});
+  constexpr std::int64_t bins = 3;
+  const Reading binned{positions, positions.format()};
+  const Wire ranges =
+      node.add_reduction({.fold = Reduction::Fold::range, .values = binned, .bins = binned, .bin_count = bins});
 
-  // The first row has the least positions, and the second the greatest.
-  std::array<std::array<float, 4>, 2> ends{};
-  node.scan(ranges, four_numbers, [&](std::size_t /*level*/, const ConstPixels& band) {
-    for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) {
-      std::copy_n(reinterpret_cast<const float*>(band.row(y)), 4, ends.at(y).begin());
-    }
-  });
-  const auto box_at = [&](std::size_t channel) {
-    if (ends[0].at(channel) > ends[1].at(channel)) return Region{};
-    const auto end = [&](std::size_t row, std::size_t axis) {
-      return static_cast<std::int64_t>(ends.at(row).at(channel + axis));
-    };
-    return Region{end(0, 0), end(0, 1), bounds.z, end(1, 0) - end(0, 0) + 1, end(1, 1) - end(0, 1) + 1, bounds.depth};
+  // The result has a column for each bin. Its first row holds the least positions, and its second the greatest.
+  std::array<std::array<BinAndPosition, bins>, 2> ends{};
+  const Pixels all = Pixels::packed(reinterpret_cast<std::byte*>(ends.data()), ranges.bounds(), ranges.format());
+  node.scan(ranges, ranges.format(),
+            [&](std::size_t /*level*/, const ConstPixels& band) { convert(band, all.part(band.region)); });
+  const auto box_of = [&](std::size_t bin) {
+    const BinAndPosition &least = ends[0].at(bin), &greatest = ends[1].at(bin);
+    if (least.x > greatest.x) return Region{};
+    const std::int64_t x = std::llround(least.x), y = std::llround(least.y);
+    return Region{x, y, bounds.z, std::llround(greatest.x) - x + 1, std::llround(greatest.y) - y + 1, bounds.depth};
   };
-  return {box_at(0), box_at(2)};
+  const Region strong = box_of(2);
+  const Region faint = enclosing(strong, box_of(1));
+  return {enclosing(faint, box_of(0)), faint, strong};
 }
 
 }  // namespace kiln

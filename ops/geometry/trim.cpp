@@ -29,30 +29,31 @@ BorderTolerances tolerances_for(const Params& params, const Wire& image) {
     constexpr double rounding_error = 1e-6;
     const double given = params.number("tolerance");
     const auto tolerance = static_cast<float>(is_data ? given * std::max(full_scale, 1.0) : given + rounding_error);
-    return {tolerance, tolerance};
+    return {tolerance, tolerance, tolerance};
   }
   // Of data, only a scan is taken for a picture. In measurements and labels every difference counts.
   const Metadata& metadata = image.metadata();
   const bool is_scan = full_scale > 1 && metadata.file.is_picture && !metadata.labels;
   if (is_data && !is_scan) return {};
-  const double strict = may_be_lossy(image) ? compressed_tolerance : is_data ? 0 : flat_tolerance;
-  return {static_cast<float>(strict * full_scale), static_cast<float>(noisy_tolerance * full_scale)};
+  const auto scaled = [&](double share) { return static_cast<float>(share * full_scale); };
+  const float flat = is_data ? 0 : scaled(flat_tolerance);
+  return {flat, may_be_lossy(image) ? scaled(compressed_tolerance) : flat, scaled(noisy_tolerance)};
 }
 
 /// The box to keep of an image with these bounds, whose edges ring for `reach` pixels.
 Region box_to_keep(const ContentBoxes& content, const Region& bounds, std::int64_t reach) {
-  const Region &strict = content.strict, &loose = content.loose;
-  if (loose.empty()) return strict;
-  // Where faint pixels reach every side, they are noise. But one line of them is only the edge of a smooth shape.
-  const bool is_noisy = strict.contains(bounds.grown(-reach, -reach)) && !loose.contains(bounds.grown(-1, -1));
-  if (is_noisy) return loose;
+  const Region &faint = content.faint, &strong = content.strong;
+  if (strong.empty()) return faint;
+  // Differences that reach every side are noise. But one line of them is only the soft edge of a shape.
+  const bool is_noisy = content.any.contains(bounds.grown(-reach, -reach)) && !strong.contains(bounds.grown(-1, -1));
+  if (is_noisy) return strong;
 
   // What is faint is kept, unless it lies close enough to something strong to be its ringing.
-  const auto side = [&](std::int64_t faint, std::int64_t strong) {
-    return std::abs(faint - strong) <= reach ? strong : faint;
+  const auto side = [&](std::int64_t outer, std::int64_t inner) {
+    return std::abs(outer - inner) <= reach ? inner : outer;
   };
-  const std::int64_t x = side(strict.x, loose.x), y = side(strict.y, loose.y);
-  const std::int64_t right = side(strict.right(), loose.right()), bottom = side(strict.bottom(), loose.bottom());
+  const std::int64_t x = side(faint.x, strong.x), y = side(faint.y, strong.y);
+  const std::int64_t right = side(faint.right(), strong.right()), bottom = side(faint.bottom(), strong.bottom());
   return {x, y, bounds.z, right - x, bottom - y, bounds.depth};
 }
 
