@@ -194,6 +194,7 @@ std::vector<Route> routes() {
       {"contour-fill color=red" + star, rgb, {7, 5, 1}, "paint"},
       {"contour-fill color=gray" + star, grey, {7, 5, 1}, "paint"},
       {"svg-load path=groups.svg", rgba, {}, "paint HAS_INPUT=0"},
+      {"svg-load path=gradients.svg blend=linear", rgba, {}, "paint HAS_GRADIENTS=1"},
   };
 }
 
@@ -204,6 +205,10 @@ Node follow(const Route& route, const TemporaryFolder& folder) {
   folder.write("groups.svg", R"(<svg xmlns="http://www.w3.org/2000/svg" width="18" height="5">
     <rect width="18" height="3.5" fill="teal"/>
     <g opacity="0.5"><circle cx="4" cy="2" r="3" fill="red"/><path d="M1 1L17 2L3 4Z" fill="gold"/></g></svg>)");
+  folder.write("gradients.svg", R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="18" height="5">
+    <linearGradient id="a" x2=".4" spreadMethod="reflect"><stop/><stop offset="1" stop-color="gold"/></linearGradient>
+    <radialGradient id="b" href="#a" r=".3" fx="0" spreadMethod="repeat"/>
+    <rect width="18" height="3.5" fill="url(#a)"/><circle cx="14" cy="2" r="3" fill="url(#b)"/></svg>)svg");
   const Graph graph;
   ChainStart start{.folder = folder.path()};
   const auto [width, height, depth] = route.size;

@@ -1,4 +1,5 @@
 #include "tests/ops/vector/coverage.hpp"
+#include "tests/ops/vector/svg_file.hpp"
 #include "tests/support/catch.hpp"
 
 #include <fmt/format.h>
@@ -12,9 +13,8 @@
 namespace kiln::test {
 namespace {
 
-Node drawing_of(const TemporaryFolder& folder, const std::string& name, const std::string& body) {
-  const std::string text = "<svg xmlns='http://www.w3.org/2000/svg' width='96' height='64'>" + body + "</svg>";
-  return Graph{}.add("svg-load", {{"path", folder.write(name, text)}});
+std::string wide_svg_of(const std::string& body) {
+  return "<svg xmlns='http://www.w3.org/2000/svg' width='96' height='64'>" + body + "</svg>";
 }
 
 /// Markers of several kinds and sizes left of x = 64, some in groups, over and under large shapes.
@@ -22,7 +22,8 @@ std::string scatter_plot() {
   std::minstd_rand random;
   std::string body =
       "<clipPath id='c'><rect x='2.5' y='3.5' width='50' height='55'/><circle cx='50' cy='30' r='12'/></clipPath>"
-      "<path d='M-900 -700 L900 800 H-900' fill='teal'/>";
+      "<radialGradient id='g'><stop stop-color='teal'/><stop offset='1' stop-color='pink'/></radialGradient>"
+      "<path d='M-900 -700 L900 800 H-900' fill='url(#g)'/>";
   for (int i = 0; i < 90; ++i) {
     const int x = static_cast<int>(random() % 640) - 100, y = static_cast<int>(random() % 700);
     body += fmt::format(
@@ -43,17 +44,15 @@ TEST_CASE("thousands of small marks, which are mapped on demand, are painted lik
   for (int i = 0; i < rounds * side * side; ++i) {
     crowd += fmt::format("<use href='#m' x='{}' y='{}'/>", 74 + i % side, 26 + i / side % side);
   }
-  const TemporaryFolder folder;
-  const Node few = drawing_of(folder, "few.svg", scatter_plot());
-  const Node many = drawing_of(folder, "many.svg", scatter_plot() + crowd + "<rect x='90' width='1' height='1'/>");
+  const SvgFile few{wide_svg_of(scatter_plot())}, many{wide_svg_of(scatter_plot() + crowd)};
   const Region plot{0, 0, 0, 72, 64}, heap{74, 26, 0, side, side};
 
   for (const Backend* backend : {&cpu(), &backends().back()}) {
     CAPTURE(*backend);
-    const Image whole = backend->render(many);
-    CHECK(difference(backend->render(few, {.region = plot}), whole) == 0);
+    const Image whole = backend->render(many.node);
+    CHECK(difference(backend->render(few.node, {.region = plot}), whole) == 0);
     CHECK(difference(flat_image(heap, rgba, {0, 0, 0, 1 - std::pow(0.999f, float{rounds})}), whole) <= 1e-5);
-    CHECK(difference(backend->render(many, {.region = {5, 3, 0, 73, 27}}, 23), whole) == 0);
+    CHECK(difference(backend->render(many.node, {.region = {5, 3, 0, 73, 27}}, 23), whole) == 0);
   }
 }
 
@@ -61,12 +60,10 @@ TEST_CASE("a stroked circle is a true ring, whatever its size and its joins", "[
   const auto [radius, width] = GENERATE(table<double, double>({{0.4, 0.2}, {3, 1}, {3, 5}, {4, 20}, {22, 16}}));
   const char* join = GENERATE("miter", "round", "bevel");
   CAPTURE(radius, width, join);
-  const TemporaryFolder folder;
-  const Image image = cpu().render(drawing_of(
-      folder, "ring.svg",
-      fmt::format(
-          "<circle cx='40.3' cy='31.8' r='{}' fill='none' stroke='black' stroke-width='{}' stroke-linejoin='{}'/>",
-          radius, width, join)));
+  const SvgFile file{wide_svg_of(fmt::format(
+      "<circle cx='40.3' cy='31.8' r='{}' fill='none' stroke='black' stroke-width='{}' stroke-linejoin='{}'/>", radius,
+      width, join))};
+  const Image image = cpu().render(file.node);
   const Region region{8, 0, 0, 64, 64};
   const auto disc = [&](double size) {
     constexpr int corners = 256;
