@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <random>
 
@@ -13,18 +14,36 @@ namespace {
 
 constexpr int drawing_side = 4096;
 
-/// Overlapping petals with outlines, a third of them translucent.
-std::string petals() {
+/// Overlapping petals with outlines, a third of them translucent. Their gradients are linear and radial in turn.
+std::string petals(bool with_gradients) {
   std::minstd_rand random;
   const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
   std::string body;
   for (int i = 0; i < 300; ++i) {
     const std::array n{below(drawing_side), below(drawing_side), below(360),
                        100 + below(700),    30 + below(200),     below(1 << 24)};
+    if (with_gradients) {
+      body += fmt::format("<{0} id='g{1}'><stop stop-color='#{2:06x}'/><stop offset='1' stop-color='gold'/></{0}>",
+                          i % 2 == 0 ? "linearGradient" : "radialGradient", i, n[5]);
+    }
+    const std::string fill = with_gradients ? fmt::format("url(#g{})", i) : fmt::format("#{:06x}", n[5]);
     body += fmt::format(
-        "<path transform='translate({0} {1}) rotate({2})' d='M0 0 C0 {4} {3} {4} {3} 0 S0 -{4} 0 0z' fill='#{5:06x}' "
+        "<path transform='translate({0} {1}) rotate({2})' d='M0 0 C0 {4} {3} {4} {3} 0 S0 -{4} 0 0z' fill='{5}' "
         "fill-opacity='{6}' stroke='black' stroke-width='{7}'/>",
-        n[0], n[1], n[2], n[3], n[4], n[5], i % 3 == 0 ? 0.5 : 1, 1 + i % 8);
+        n[0], n[1], n[2], n[3], n[4], fill, i % 3 == 0 ? 0.5 : 1, 1 + i % 8);
+  }
+  return body;
+}
+
+/// A scatter plot of filled and stroked circles.
+std::string markers(int count) {
+  std::minstd_rand random;
+  std::normal_distribution<double> place{drawing_side / 2.0, drawing_side / 8.0};
+  std::string body;
+  for (int i = 0; i < count; ++i) {
+    const std::array at{place(random), place(random)};
+    body += fmt::format("<circle cx='{:.2f}' cy='{:.2f}' r='3' fill='#{:06x}' stroke='black'/>", at[0], at[1],
+                        random() % (1 << 24));
   }
   return body;
 }
@@ -58,6 +77,8 @@ void time_drawing(Bench& bench, const std::string& name, const std::filesystem::
 
   svg::Page page = svg::read_page(file_source(file), {.alpha = Alpha::premultiplied, .light = Light::encoded});
   page.transform(contour::Affine::scaling({drawing_side / page.size.x, drawing_side / page.size.y}));
+  const auto is_solid = [](const contour::Mark& mark) { return mark.gradient == nullptr; };
+  if (!std::ranges::all_of(page.drawing.marks, is_solid)) return;
   time_cairo(bench, name, page.drawing, {.width = drawing_side, .height = drawing_side});
 }
 
@@ -70,7 +91,9 @@ void time_generated(Bench& bench, const std::string& name, const std::function<s
 }
 
 void time_drawings(Bench& bench) {
-  time_generated(bench, "fill, 300 petals", petals);
+  time_generated(bench, "fill, 300 petals", [] { return petals(false); });
+  time_generated(bench, "fill, 300 petals with gradients", [] { return petals(true); });
+  time_generated(bench, "fill, 100000 markers", [] { return markers(100'000); });
   if (const auto file = bench.file("drawing")) {
     const std::string name = "fill, " + std::filesystem::path{*file}.filename().string();
     time_drawing(bench, name, *file, Light::encoded);
