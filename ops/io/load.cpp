@@ -3,6 +3,7 @@
 #include "ops/io/glob.hpp"
 #include "ops/io/open_file.hpp"
 #include "ops/io/reader_filter.hpp"
+#include "ops/io/smaller_picture.hpp"
 #include "ops/io/source.hpp"
 #include "ops/io/stack.hpp"
 #include "ops/io/upright.hpp"
@@ -49,12 +50,6 @@ Wire add_drawing(Expansion& node, const Source& source, const FileFormat& format
     if (params.is_set(param.name)) settings.push_back({std::string{param.name}, params.spelled(param.name)});
   }
   return node.add(format.load_op, {}, settings);
-}
-
-bool can_shrink(const FileFormat& format) {
-  return std::ranges::any_of(format.load_params, [](const Param& param) {
-    return param.name == shrink_param.name && param.choices == shrink_param.choices;
-  });
 }
 
 Metadata noting_format(Metadata metadata, const Format& stored) {
@@ -200,11 +195,7 @@ struct Load {
     };
 
     resample::StoredPicture recipe{stored, is_transposed(stored.metadata()), &upright};
-    if (can_shrink(format) && params.text("shrink") == "1") {
-      recipe.shrunk = [again](Expansion& reader, int divisor) {
-        return again(reader, {{"shrink", std::to_string(divisor)}});
-      };
-    }
+    recipe.smaller = smaller_decoder(format, params, stored.bounds(), again);
     // A level that the user chose, or whose spacing the user gave, stands alone.
     const bool offers_levels =
         !params.is_set("level") && !params.has("spacing") && node.input_files()->size() > earlier_files;

@@ -55,29 +55,23 @@ AxisWindow window_for(const Params& params, std::string_view side, std::int64_t 
   return {pixels, (length - kept) / 2, kept, params.integer(side)};
 }
 
-/// The most that a decoder may divide the size by. It averages encoded values over blocks, so it must leave the
-/// filter at least a halving to do.
-int divisor_for(const Windows& windows) {
-  int divisor = 8;
-  for (const AxisWindow& window : windows) {
-    while (divisor > 1 && window.length < 2.0 * divisor * static_cast<double>(window.outputs)) divisor /= 2;
-  }
-  return divisor;
-}
-
-AxisWindow divided(const AxisWindow& window, int divisor) {
-  const std::int64_t last = window.pixels - 1;
-  return {last / divisor + 1, window.start / divisor, window.length / divisor, window.outputs,
-          static_cast<double>(last % divisor + 1) / divisor};
+/// The same window on a smaller picture, which has this many pixels.
+AxisWindow divided(const AxisWindow& window, std::int64_t pixels, double divisor) {
+  const double last_width = static_cast<double>(window.pixels) / divisor - static_cast<double>(pixels - 1);
+  return {pixels, window.start / divisor, window.length / divisor, window.outputs, std::min(last_width, 1.0)};
 }
 
 /// Windows are centred, so they are the same on a mirrored picture.
 Wire resize_as_stored(Expansion& node, const StoredPicture& picture, Windows windows, Filter filter) {
-  if (picture.transposed) std::swap(windows[0], windows[1]);
-  const int divisor = picture.shrunk && node.params().boolean("shrink-on-load") ? divisor_for(windows) : 1;
-  const Wire decoded = divisor > 1 ? picture.shrunk(node, divisor) : picture.stored;
-  const Wire resized = add_resizing(node, decoded, divided(windows[0], divisor), divided(windows[1], divisor), filter);
-  return picture.upright(node, resized);
+  auto& [across, down] = windows;
+  if (picture.transposed) std::swap(across, down);
+  const bool may_shrink = picture.smaller && node.params().boolean("shrink-on-load");
+  const auto smaller = may_shrink ? picture.smaller(node, std::min(across.step(), down.step())) : std::nullopt;
+  if (smaller) {
+    across = divided(across, smaller->stored.bounds().width, smaller->divisors[0]);
+    down = divided(down, smaller->stored.bounds().height, smaller->divisors[1]);
+  }
+  return picture.upright(node, add_resizing(node, smaller ? smaller->stored : picture.stored, across, down, filter));
 }
 
 /// Starts from the input's recipe where that gives a better or a quicker result than its pixels.
@@ -128,7 +122,7 @@ struct Resize {
        .choices = "lanczos cubic mitchell linear box nearest", .example = "mitchell",
        .doc = "Lanczos has three lobes, cubic is Catmull-Rom, box weighs by area, and nearest alone can alias."},
       {.name = "shrink-on-load", .type = ParamType::boolean, .initial = true,
-       .doc = "Lets a JPEG be decoded smaller, which is quicker but darkens the finest detail."}};
+       .doc = "Lets a file be decoded smaller, or its thumbnail be used. That is quicker, but blunts the finest detail."}};
   // clang-format on
 
   static Wire expand(Expansion& node) {

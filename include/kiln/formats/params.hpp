@@ -61,6 +61,16 @@ inline constexpr Param shrink_param{
     .example = "4",
     .doc = "For a JPEG: divides its size, rounding up, as it is decoded. A following resize does this by itself."};
 
+/// For a format whose files may hold smaller copies of their picture. A `resize` that follows `load` sets it by itself.
+inline constexpr Param thumbnail_param{
+    .name = "thumbnail",
+    .type = ParamType::integer,
+    .min = 1,
+    .unit = "pixels",
+    .example = 256,
+    .doc = "For HEIC: reads the smallest thumbnail with a side this long, if the file has one like its picture.",
+    .advisory = true};
+
 /// The `load_params` of a format with a `load_op`, unless it lists others.
 inline constexpr Param drawing_params[]{
     {.name = "width",
