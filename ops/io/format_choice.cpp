@@ -67,6 +67,11 @@ FileFormat format_for_saving(const std::filesystem::path& file) {
     if (has_extension_of(file, format)) return format;
     extensions.push_back(format.extensions);
   }
+  for (const auto& format : all_file_formats()) {
+    if (format.open == nullptr || format.purpose != FilePurpose::pictures || !has_extension_of(file, format)) continue;
+    throw Error(fmt::format("kiln reads {} files but does not write them; save as AVIF (.avif), JPEG, PNG or TIFF",
+                            format.name));
+  }
   throw Error(fmt::format("the name must end in an extension that kiln writes, or --format give one: {}",
                           fmt::join(extensions, " ")));
 }

@@ -28,7 +28,7 @@ inline constexpr Param lossless_param{
     .name = "lossless",
     .type = ParamType::boolean,
     .example = "true",
-    .doc = "Demands exact samples. By default WebP has them at quality 100, or from a lossless WebP with no quality."};
+    .doc = "Demands exact samples. WebP, AVIF and JPEG XL have them at quality 100, and by default for data."};
 inline constexpr Param background_param{.name = "background",
                                         .type = ParamType::colour,
                                         .example = "black",

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <avif/avif.h>
+#include <kiln/engine/file_format.hpp>
+
+#include <memory>
+#include <new>
+#include <type_traits>
+
+namespace kiln::io {
+
+/// The key of `Metadata::extra` that marks an image from a lossless file.
+inline constexpr const char* avif_lossless_key = "avif:lossless";
+
+template <class Object, auto Release>
+using AvifOwned = std::unique_ptr<Object, std::integral_constant<decltype(Release), Release>>;
+
+/// libavif returns null for an object that it has no memory for.
+template <class Object>
+Object* allocated(Object* object) {
+  if (object == nullptr) throw std::bad_alloc{};
+  return object;
+}
+
+std::unique_ptr<Reader> open_avif(const LoadRequest& request);
+std::unique_ptr<Writer> create_avif(const SaveRequest& request);
+
+}  // namespace kiln::io
