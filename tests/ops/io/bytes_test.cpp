@@ -68,13 +68,13 @@ TEST_CASE("every format writes to memory the bytes of its file, and reads them f
   const Region picture{.width = 37, .height = 21}, volume{.width = 9, .height = 7, .depth = 3};
   std::set<std::string_view> tried;
   for (const auto& [extension, bounds, format] : std::vector<std::tuple<std::string, Region, Format>>{
-           {"png", picture, encoded(3)},  {"jpg", picture, encoded(3)}, {"webp", picture, encoded(3)},
-           {"tif", picture, encoded(4)},  {"tif", volume, numbers},     {"exr", picture, floats},
-           {"hdr", picture, floats},      {"pfm", picture, floats},     {"pbm", picture, encoded(1)},
-           {"gif", picture, encoded(3)},  {"pgm", picture, encoded(1)}, {"ppm", picture, encoded(3)},
-           {"pnm", picture, encoded(3)},  {"pam", picture, encoded(4)}, {"dds", picture, encoded(4)},
-           {"ktx2", picture, encoded(4)}, {"npy", picture, floats},     {"nrrd", volume, numbers},
-           {"nii", volume, numbers},      {"nii.gz", volume, numbers}}) {
+           {"png", picture, encoded(3)},  {"jpg", picture, encoded(3)},  {"webp", picture, encoded(3)},
+           {"avif", picture, encoded(3)}, {"tif", picture, encoded(4)},  {"tif", volume, numbers},
+           {"exr", picture, floats},      {"hdr", picture, floats},      {"pfm", picture, floats},
+           {"pbm", picture, encoded(1)},  {"gif", picture, encoded(3)},  {"pgm", picture, encoded(1)},
+           {"ppm", picture, encoded(3)},  {"pnm", picture, encoded(3)},  {"pam", picture, encoded(4)},
+           {"dds", picture, encoded(4)},  {"ktx2", picture, encoded(4)}, {"npy", picture, floats},
+           {"nrrd", volume, numbers},     {"nii", volume, numbers},      {"nii.gz", volume, numbers}}) {
     const std::string name = folder / ("image." + extension);
     CAPTURE(name);
     tried.insert(io::format_for_saving(name).name);
