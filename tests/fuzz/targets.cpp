@@ -1,6 +1,9 @@
 #include "tests/fuzz/targets.hpp"
 
 #include "graph/dag.hpp"
+#include "ops/vector/svg/embedding.hpp"
+#include "ops/vector/svg/filter_reach.hpp"
+#include "ops/vector/svg/reader.hpp"
 #include "ops/vector/svg/values.hpp"
 
 #include <fmt/format.h>
@@ -117,8 +120,18 @@ void fuzz_path(std::string_view input, const Path& scratch) {
   check_painting(canvas.then("contour-fill", {{"d", data}, {"transform", transform}, {"color", "white"}}), scratch);
 }
 
+/// A drawing that needs librsvg goes only through kiln's own preparation for it.
 void fuzz_svg(std::string_view input, const Path& scratch) {
   const Path file = with_content(scratch / "drawing.svg", input);
+  try {
+    svg::read_page(file_source(file), {.alpha = Alpha::premultiplied});
+  } catch (const svg::Unsupported&) {
+    svg::Document document{file_source(file), svg::Blanks::kept};
+    const auto can_decode = [](std::string_view /*uri*/) { return true; };
+    svg::embed_references(document, io::Source{file.string()}, Sandbox{scratch}, can_decode, [](const auto&) {});
+    insist(svg::filter_reach(document).value_or(0) >= 0, "the reach of filters is not negative");
+    return;
+  }
   check_painting(Graph{}.add("svg-load", {{"path", file}, {"width", canvas_width}, {"height", canvas_height}}),
                  scratch);
 }

@@ -140,11 +140,11 @@ Document::Size Document::size_of(Element element, int depth) {
   return size;
 }
 
-/// A `use` that leads back to itself paints nothing, so a target counts for nothing while it is being measured.
 Document::Size Document::size_of_target(Element use, int depth) {
   const auto [entry, is_new] = target_sizes_.try_emplace(target_of(use));
   if (is_new) entry->second = size_of(entry->first, depth);
-  return entry->second;
+  if (!entry->second) circular_use_ = use;
+  return entry->second.value_or(Size{});
 }
 
 std::ptrdiff_t Document::line_at(std::ptrdiff_t offset) const {
@@ -152,8 +152,8 @@ std::ptrdiff_t Document::line_at(std::ptrdiff_t offset) const {
   return 1 + std::ranges::count(std::string_view{original_text_}.substr(0, offset), '\n');
 }
 
-std::string Document::located(Element where, std::string_view problem) const {
-  return fmt::format("line {}: <{}>: {}", line_at(where.offset_debug()), where.name(), problem);
+void Document::fail(Element where, std::string_view problem) const {
+  throw Error(fmt::format("line {}: <{}>: {}", line_at(where.offset_debug()), where.name(), problem));
 }
 
 void Document::give_up(Element where, std::string_view feature) const {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -35,6 +36,8 @@ public:
   Element root() const { return xml_.document_element(); }
   const std::vector<Element>& style_elements() const { return style_elements_; }
   const std::vector<Element>& path_elements() const { return path_elements_; }
+  /// A `use` that leads back to itself, if there is one.
+  Element circular_use() const { return circular_use_; }
   /// Each `<?xml-stylesheet?>`.
   std::vector<Element> style_sheet_links() const;
   /// The root and those links as XML, with any changes that were made to them.
@@ -61,9 +64,8 @@ public:
   /// Counts work towards the limit on styling, of which a small file could otherwise ask its size squared.
   void count_styling(Element element, std::size_t steps);
 
-  /// As "line 4: <image>: problem".
-  std::string located(Element where, std::string_view problem) const;
-  [[noreturn]] void fail(Element where, std::string_view problem) const { throw Error(located(where, problem)); }
+  /// Throws Error, as "line 4: <image>: problem".
+  [[noreturn]] void fail(Element where, std::string_view problem) const;
   /// Throws Unsupported.
   [[noreturn]] void give_up(Element where, std::string_view feature) const;
 
@@ -90,7 +92,9 @@ private:
   std::unordered_map<std::string_view, Element> ids_;
   std::vector<Element> style_elements_, path_elements_;
 
-  std::map<Element, Size> target_sizes_;
+  /// A size is empty while it is being measured.
+  std::map<Element, std::optional<Size>> target_sizes_;
+  Element circular_use_;
   Size counted_;
   std::size_t styling_steps_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "ops/vector/svg/css.hpp"
 #include "ops/vector/svg/references.hpp"
 #include "ops/vector/svg/shapes.hpp"
+#include "ops/vector/svg/workarounds.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/cancellation.hpp>
@@ -16,7 +17,10 @@
 #include <algorithm>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
+#include <charconv>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -59,13 +63,24 @@ bool holds_text(Element element) {
   return !element.find_node(is_text).empty();
 }
 
-/// librsvg would test conditions against the user's locale, and would choose HTML that it cannot paint.
-void settle_conditions(Element element, const Document& document) {
-  if (document.name_of(element).empty()) return;
-  const bool holds = document.conditions_hold(element);
-  for (const char* name : {"requiredExtensions", "requiredFeatures", "systemLanguage"}) element.remove_attribute(name);
-  if (!holds) element.append_attribute("requiredExtensions") = "none";
-  for (const Element child : element) settle_conditions(child, document);
+/// FreeType has no glyphs larger than this, and librsvg would leave the text out or abort.
+void check_font_sizes(std::string_view css) {
+  constexpr std::string_view property = "font-size";
+  constexpr double largest_font = 65535;
+  for (auto at = css.find(property); at != std::string_view::npos; at = css.find(property, at + 1)) {
+    const std::string_view value = css.substr(std::min(css.find_first_not_of(": ", at + property.size()), css.size()));
+    double size = 0;
+    std::from_chars(value.data(), value.data() + value.size(), size);
+    if (size > largest_font) throw Error("librsvg cannot paint a font-size above 65535");
+  }
+}
+
+/// librsvg would paint what there is of a JPEG that is cut short. kiln's own reader throws Error.
+void require_whole_picture(Reader& reader) {
+  Region picture = reader.info().bounds;
+  picture.depth = 1;
+  std::vector<std::byte> bytes(picture.pixels() * reader.info().format.pixel_bytes());
+  reader.read(Pixels::packed(bytes.data(), picture, reader.info().format));
 }
 
 class Embedder {
@@ -78,21 +93,18 @@ public:
     for (const Element element : elements_in_use(document)) {
       throw_if_cancelled();
       embedded_.elements += 1;
-      check_paintable(element, document);
-      rewrite_references(element, document, [&](std::string_view address, Resource resource) {
-        if (document.name_of(element) == "use" && address.starts_with('#') && document.find(address).empty()) {
-          warn_once("a <use> paints nothing, since its target is not in the file");
-        }
-        try {
+      try {
+        check_paintable(element, document);
+        rewrite_references(element, document, [&](std::string_view address, Resource resource) {
           return embedded_address(address, resource, file);
-        } catch (const Cancelled&) {
-          throw;
-        } catch (const Error& error) {
-          document.fail(element, error.what());
-        }
-      });
+        });
+      } catch (const Cancelled&) {
+        throw;
+      } catch (const Error& error) {
+        document.fail(element, error.what());
+      }
     }
-    settle_conditions(document.root(), document);
+    work_around_librsvg(document);
   }
 
   Embedded finish() && { return std::move(embedded_); }
@@ -105,24 +117,28 @@ private:
   void check_paintable(Element element, const Document& document) {
     const std::string_view name = document.name_of(element);
     if (name == "foreignObject" && holds_text(element)) {
-      document.fail(element, "only a browser can paint its HTML; export the drawing with its labels as SVG text");
+      throw Error("only a browser can paint its HTML; export the drawing with its labels as SVG text");
     }
     if (name == "textPath" && holds_text(element)) {
-      document.fail(element, "librsvg cannot paint text along a path; convert that text to paths");
+      throw Error("librsvg cannot paint text along a path; convert that text to paths");
     }
     if (name == "flowRoot" && holds_text(element)) {
       warn_once("Inkscape's flowed text is not SVG, and is left out as in a browser; convert it to text");
     }
+    const pugi::xml_attribute link = Document::link_of(element);
+    if (name == "use" && trimmed(link.value()).starts_with('#') && document.target_of(element).empty()) {
+      warn_once("a <use> paints nothing, since its target is not in the file");
+    }
+    embedded_.has_patterns |= name == "pattern";
     if (name == "style") check_css(text_of_style(element));
     for (const auto attribute : element.attributes()) {
-      if (attribute == Document::link_of(element)) continue;
-      check_css(attribute.name());
-      check_css(attribute.value());
+      if (attribute != link) check_css(fmt::format("{}:{}", attribute.name(), attribute.value()));
     }
   }
 
   void check_css(std::string_view css) {
     const auto has = [&](std::string_view word) { return css.find(word) != std::string_view::npos; };
+    check_font_sizes(css);
     embedded_.mentions_filters |= has("filter");
     if (has("@font-face")) warn_once("librsvg loads no @font-face, and uses the installed fonts instead");
     if (has("var(--")) warn_once("librsvg ignores values that use CSS variables");
@@ -187,6 +203,7 @@ private:
     }
     const FileFormat format = io::format_for_loading(*source);
     std::string uri;
+    std::unique_ptr<Reader> picture;
     if (format.name == "SVG") {
       Document document{source, Blanks::kept};
       embed_in(document, file);
@@ -194,7 +211,8 @@ private:
       uri = data_uri("image/svg+xml", document.written());
     } else if (resource == Resource::image && format.purpose == FilePurpose::pictures && format.open != nullptr) {
       const Params load = io::load_params_for(format, Params{find_op("load").params});
-      const Region bounds = format.open({source->path(), load, [](const auto&) {}, sandbox_, source})->info().bounds;
+      picture = format.open({source->path(), load, [](const auto&) {}, sandbox_, source});
+      const Region& bounds = picture->info().bounds;
       count_image({static_cast<double>(bounds.width), static_cast<double>(bounds.height)});
       // Without a type, librsvg goes by the bytes, as browsers do whatever type is given.
       uri = data_uri("", all_bytes_of(*source));
@@ -205,6 +223,7 @@ private:
       throw Error(
           fmt::format("librsvg cannot decode this {} file; it reads whole PNG, JPEG and GIF files", format.name));
     }
+    if (picture) require_whole_picture(*picture);
     return uri;
   }
 

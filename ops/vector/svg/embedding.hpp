@@ -19,6 +19,7 @@ struct Embedded {
   double pixels = 0, elements = 0;
   /// Whether the word "filter" is in it, or in anything that it has taken in.
   bool mentions_filters = false;
+  bool has_patterns = false;
 };
 
 /// Whether the renderer can decode the image at a `data:` URI.

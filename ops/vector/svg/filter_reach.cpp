@@ -19,8 +19,8 @@ constexpr double unbounded = std::numeric_limits<double>::infinity();
 /// The three box blurs that stand for a Gaussian end within this many deviations.
 constexpr double blur_reach = 3;
 
-double largest_in(Element element, const char* attribute, double otherwise = 0) {
-  double largest = element.attribute(attribute).empty() ? otherwise : 0;
+double largest_in(Element element, const char* attribute) {
+  double largest = 0;
   for (const double number : read_numbers(element.attribute(attribute).value())) {
     largest = std::max(largest, std::abs(number));
   }
@@ -41,10 +41,8 @@ double reach_of_primitive(Element primitive, std::string_view name) {
       name == "feTile" || name == "feImage") {
     return unbounded;
   }
-  const bool is_shadow = name == "feDropShadow";
-  const double initial = is_shadow ? 2 : 0;
-  return blur_reach * largest_in(primitive, "stdDeviation", initial) +
-         std::hypot(largest_in(primitive, "dx", initial), largest_in(primitive, "dy", initial)) +
+  return blur_reach * largest_in(primitive, "stdDeviation") +
+         std::hypot(largest_in(primitive, "dx"), largest_in(primitive, "dy")) +
          std::numbers::sqrt2 * largest_in(primitive, "radius") + largest_in(primitive, "scale");
 }
 

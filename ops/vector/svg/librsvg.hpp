@@ -15,6 +15,7 @@ inline constexpr Param librsvg_params[]{
     {.name = "size", .type = ParamType::numbers, .doc = "The width and height of the result."},
     {.name = "scale", .type = ParamType::numbers, .doc = "From the page to the result, along each axis."},
     {.name = "offset", .type = ParamType::numbers, .doc = "Where the page's corner lies in the result."},
+    {.name = "patterned", .type = ParamType::boolean, .doc = "Whether it paints with a pattern."},
     {.name = "filtered", .type = ParamType::boolean, .doc = "Whether it may have filters."},
     {.name = "filter-reach", .doc = "How far filters look, in the page's units. Left out, they may look anywhere."},
     {.name = "bytes", .doc = "Roughly the memory that librsvg takes to hold the drawing."},

@@ -74,7 +74,11 @@ contour::Point settle_size(Document& document) {
   // As in a browser, an attribute that is faulty counts as missing.
   for (const std::string_view name : {"width", "height", "viewBox"}) {
     try {
-      name == "viewBox" ? void(geometry.view_box()) : void(geometry.across(name.data()));
+      if (name == "viewBox") {
+        geometry.view_box();
+      } else {
+        geometry.across(name.data());
+      }
     } catch (const Unsupported&) {
       root.remove_attribute(name.data());
     }
@@ -122,6 +126,7 @@ Painter librsvg_painter(const io::Source& source, const Format& format, const Sa
   if (own) whole.params.set("root-transform", std::vector{own->a, own->b, own->c, own->d, own->e, own->f});
   whole.params.set("bytes", bytes_per_element * embedded.elements + bytes_per_image_pixel * embedded.pixels +
                                 bytes_per_character * static_cast<double>(whole.source->size()));
+  whole.params.set("patterned", embedded.has_patterns);
   whole.params.set("filtered", embedded.mentions_filters);
   if (reach) whole.params.set("filter-reach", *reach);
 

@@ -45,6 +45,7 @@ public:
 
   Page read() && {
     if (!sheet_.gaps().empty()) document_.give_up(sheet_.gaps().front().where, sheet_.gaps().front().feature);
+    if (const Element use = document_.circular_use()) document_.give_up(use, "a <use> that leads back to itself");
     read_paths();
     const std::optional<Point> size = declared_size(document_);
     Context context;
@@ -79,7 +80,7 @@ private:
 
   void draw(Element element, Context context) {
     if (!document_.conditions_hold(element)) return;
-    if (++context.depth > Document::deepest) document_.give_up(element, "a <use> that leads back to itself");
+    if (++context.depth > Document::deepest) document_.fail(element, "elements and their uses nest too deep");
     context.style = style_of(element, context.style, sheet_, document_);
     const Style::Own own = context.style.own;
     if (!own.displayed || (own.opacity == 0 && context.clip == nullptr)) return;
@@ -115,7 +116,10 @@ private:
     // A plot may give each of its markers the same clip. They then share one group.
     if (const auto last = drawing_.marks.empty() ? std::nullopt : drawing_.marks.back().group; last && opacity == 1) {
       const contour::Group& group = drawing_.groups[*last];
-      if (group.parent == context.group && group.opacity == 1 && group.clip == clip) return void(context.group = last);
+      if (group.parent == context.group && group.opacity == 1 && group.clip == clip) {
+        context.group = last;
+        return;
+      }
     }
     drawing_.groups.push_back({context.group, opacity, clip});
     context.group = drawing_.groups.size() - 1;

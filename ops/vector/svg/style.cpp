@@ -58,7 +58,8 @@ void set_ink(Ink& ink, Text value, const Document& document) {
 }
 
 void set_clip_path(Style& style, Text value, const Document& document) {
-  if (is_keyword(value, "none")) return void(style.own.clip_path = {});
+  style.own.clip_path = {};
+  if (is_keyword(value, "none")) return;
   if (!value.ends_with(')')) throw Error("expected url(#id) alone");
   style.own.clip_path = read_reference(value, document);
 }

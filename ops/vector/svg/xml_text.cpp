@@ -134,7 +134,10 @@ private:
     const auto open = declaration.find_first_of("\"'");
     const auto words = words_of(declaration.substr(0, open));
     if (open == std::string_view::npos || words.size() < 2) return;
-    if (words.size() > 2) return void(values_.emplace(words[1], std::nullopt));
+    if (words.size() > 2) {
+      values_.emplace(words[1], std::nullopt);
+      return;
+    }
     const auto literal = declaration.substr(open + 1, declaration.find(declaration[open], open + 1) - open - 1);
     // Outside markup, a quote must not end the attribute in which the entity is used.
     const bool is_markup = literal.find('<') != std::string_view::npos;

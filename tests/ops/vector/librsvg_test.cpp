@@ -82,6 +82,25 @@ TEST_CASE("a resize has librsvg paint at the new size", "[vector]") {
   CHECK(difference(by_kiln(middle.then("translate", {{"x", 64}})), theirs) <= png_rounding);
 }
 
+TEST_CASE("a drop shadow is painted as CSS's function of that name is", "[vector]") {
+  const std::string shape = "<circle cx='20' cy='18' r='9' fill='blue' ";
+  const SvgFile element{
+      svg_of("<filter id='f' x='-1' y='-1' width='3' height='3' color-interpolation-filters='sRGB'>"
+             "<feDropShadow dx='6' dy='4' style='flood-color:blue'/></filter>" +
+             shape + "filter='url(#f)'/>")};
+  const SvgFile function{svg_of(shape + "filter='drop-shadow(6px 4px 2px blue)'/>")};
+  CHECK(difference(by_kiln(element.node), by_rsvg_convert(function)) <= png_rounding);
+}
+
+TEST_CASE("a switch chooses English, and text in place of HTML", "[vector]") {
+  const SvgFile file{
+      svg_of(empty_text +
+             "<switch><rect width='9' height='9' systemLanguage='de'/><rect width='2' height='1' "
+             "systemLanguage='en'/></switch>"
+             "<switch><foreignObject><p>Label</p></foreignObject><rect y='9' width='3' height='1'/></switch>")};
+  CHECK(area_of(by_kiln(file.node)) == 2 + 3);
+}
+
 TEST_CASE("librsvg's tiles have no seams, whatever its filters read", "[vector]") {
   // A picture this wide is cut into two tiles, which meet near its middle.
   const auto [root, effect] = GENERATE(table<std::string, std::string>({
@@ -115,6 +134,9 @@ TEST_CASE("librsvg paints a picture that is wider than Cairo's surfaces", "[vect
   const SvgFile tiled{start + "<filter id='f'><feTile/></filter><rect width='9' height='3' filter='url(#f)'/></svg>"};
   CHECK_THROWS_WITH(by_kiln(tiled.node), Mentions("its filters, librsvg must paint 100000 by 4"));
   CHECK(area_of(by_kiln(tiled.node.then("resize", {{"width", 20000}, {"height", 4}}))) > 0);
+
+  const SvgFile patterned{start + "<pattern id='p'/><rect width='9' height='3' fill='url(#p)'/></svg>"};
+  CHECK_THROWS_WITH(by_kiln(patterned.node), Mentions("with a pattern at most 32767"));
 }
 
 TEST_CASE("a drawing reads only files in its folder and in the sandbox, and leaves none out", "[vector]") {
@@ -123,6 +145,9 @@ TEST_CASE("a drawing reads only files in its folder and in the sandbox, and leav
   save_picture(folder / "outside.png");
   save_picture(folder / "art/inside.png");
   create_symlink(folder / "outside.png", folder / "art/link.png");
+  save_picture(folder / "whole.jpg");
+  const std::string jpeg = read_file(folder / "whole.jpg");
+  folder.write("art/cut.jpg", jpeg.substr(0, jpeg.size() - 20));
   folder.write("art/cut.png", read_file(folder / "outside.png").substr(0, 60));
   folder.write("art/deep/escapes.svg", svg_of(image_of("../../outside.png")));
   folder.write("art/deep/stays.svg", svg_of(image_of("../inside.png")));
@@ -144,6 +169,8 @@ TEST_CASE("a drawing reads only files in its folder and in the sandbox, and leav
       {"<style>@import 'loop.css';</style>", "refers to itself"},
       {image_of("missing.png"), "No such file"},
       {image_of("cut.png"), "cut.png"},
+      {image_of("cut.jpg"), "cut.jpg"},
+      {"<text font-size='3e6'>A</text>", "font-size"},
       {image_of("data:image/png;base64,AAAA"), "not a kind of file"},
       {"<x:include xmlns:x='http://www.w3.org/2001/XInclude' href='loop.css' parse='text'/>", "XInclude"},
       {"<foreignObject><p>Label</p></foreignObject>", "only a browser"},

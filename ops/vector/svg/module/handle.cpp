@@ -1,5 +1,7 @@
 #include "ops/vector/svg/module/handle.hpp"
 
+#include "ops/vector/svg/module/quiet_log.hpp"
+
 #include <fmt/format.h>
 #include <kiln/support/words.hpp>
 
@@ -17,10 +19,11 @@ using lettering::Owned;
 /// Calls a function of librsvg whose last argument takes its error.
 template <class Function, class... Arguments>
 auto checked(Function function, Arguments... arguments) {
+  const QuietLog quiet;
   GError* failure = nullptr;
   const auto result = function(arguments..., &failure);
   const Owned<GError, g_error_free> owned{failure};
-  if (!result)
+  if (result == decltype(result){})
     throw Error(fmt::format("librsvg: {}", failure != nullptr ? trimmed(failure->message) : "it has failed"));
   return result;
 }

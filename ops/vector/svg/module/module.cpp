@@ -9,11 +9,16 @@
 #include <kiln/formats/decoder_pool.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <condition_variable>
 #include <limits>
 #include <memory>
-#include <semaphore>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
 
 namespace kiln::svg {
 namespace {
@@ -34,6 +39,28 @@ constexpr double longest_page = 1 << 22, longest_surface = 32767, largest_surfac
 Point pair_in(const Params& params, std::string_view name) {
   return {params.numbers(name)[0], params.numbers(name)[1]};
 }
+
+/// A lock that several threads may hold.
+class Semaphore {
+public:
+  explicit Semaphore(int holders) : vacancies_(holders) {}
+
+  void lock() {
+    std::unique_lock lock{mutex_};
+    vacated_.wait(lock, [&] { return vacancies_ > 0; });
+    --vacancies_;
+  }
+  void unlock() {
+    const std::scoped_lock lock{mutex_};
+    ++vacancies_;
+    vacated_.notify_one();
+  }
+
+private:
+  std::mutex mutex_;
+  std::condition_variable vacated_;
+  int vacancies_;
+};
 
 /// A reader that only has the bounds of a drawing's paint.
 class Measurement final : public Reader {
@@ -66,7 +93,7 @@ public:
         across_(info_.bounds.width, offset_.x, page_.x * scale_.x, margin(), widest_tile),
         down_(info_.bounds.height, offset_.y, page_.y * scale_.y, margin(), tile_pixels() / across_.viewport()),
         handles_([source = request.source, page = page_] { return std::make_unique<Handle>(*source, page); }),
-        vacancies_(static_cast<std::ptrdiff_t>(std::max(memory_for_handles / params_.number("bytes"), 1.0))) {}
+        users_(static_cast<int>(std::max(memory_for_handles / params_.number("bytes"), 1.0))) {}
 
   const ImageInfo& info() const override { return info_; }
 
@@ -82,7 +109,7 @@ public:
     const Region& all = band.region;
     for (std::int64_t y = all.y; y < all.bottom(); y += down_.tile()) {
       for (std::int64_t x = all.x; x < all.right(); x += across_.tile()) {
-        const Vacancy vacancy{vacancies_};
+        const std::scoped_lock admitted{users_};
         throw_if_cancelled();
         const Pixels tile = band.part(intersection(all, {x, y, 0, across_.tile(), down_.tile()}));
         handles_.use([&](Handle& handle) { paint(tile, handle); });
@@ -94,18 +121,6 @@ private:
   /// Tiles are wide and low, since files are written in whole rows.
   static constexpr double widest_tile = 1 << 14;
   static constexpr double memory_for_handles = 1 << 30;
-
-  /// The right to use a Handle.
-  class Vacancy {
-  public:
-    explicit Vacancy(std::counting_semaphore<>& all) : all_(all) { all_.acquire(); }
-    Vacancy(const Vacancy&) = delete;
-    Vacancy& operator=(const Vacancy&) = delete;
-    ~Vacancy() { all_.release(); }
-
-  private:
-    std::counting_semaphore<>& all_;
-  };
 
   /// librsvg goes through the whole drawing for each tile. So a larger drawing has larger tiles, and that work stays in
   /// proportion to the pixels.
@@ -123,8 +138,13 @@ private:
 
   /// Why it cannot be painted at this size, if so.
   std::string refusal() const {
-    if (std::max(page_.x * scale_.x, page_.y * scale_.y) > longest_page) {
+    const double side = std::max(page_.x * scale_.x, page_.y * scale_.y);
+    if (side > longest_page) {
       return fmt::format("librsvg can paint at most {} pixels a side; choose a smaller size", longest_page);
+    }
+    // Cairo paints nothing of a pattern farther than this from its origin.
+    if (params_.boolean("patterned") && side > longest_surface) {
+      return "librsvg can paint a drawing with a pattern at most 32767 pixels a side; choose a smaller size";
     }
     const double width = across_.viewport(), height = down_.viewport();
     if (std::max(width, height) <= longest_surface && width * height <= largest_surface) return {};
@@ -153,7 +173,8 @@ private:
   ImageInfo info_;
   AxisTiling across_, down_;
   io::DecoderPool<Handle> handles_;
-  std::counting_semaphore<> vacancies_;
+  /// A heavy drawing is held by fewer threads.
+  Semaphore users_;
 };
 
 std::unique_ptr<Reader> open_drawing(const LoadRequest& request) {
