@@ -25,6 +25,14 @@ void require_decoder() {
   if (!has_decoder) throw Error("libheif has no decoder for HEVC; install libheif-plugin-libde265");
 }
 
+/// HEVC has no checksum, and its decoder paints on through damage. But it never has three zeros in a row, apart from a
+/// little padding, so this finds the gaps that a failed download or a bad card leaves.
+void check_for_gaps(std::string_view data) {
+  constexpr std::size_t shortest_gap = 256;
+  if (data.find(std::string(shortest_gap, '\0')) != std::string_view::npos)
+    throw damaged("part of a picture is missing");
+}
+
 /// A file that holds only this image. It declares the identity matrix and the full range, so that the samples stay as
 /// they are where libheif insists on converting them to RGB.
 std::string file_of_one_image(std::string_view configuration, const ParameterSet& set, std::string_view data) {
@@ -78,7 +86,9 @@ Plane repeated_chroma(const heif_image& image, heif_channel channel, const Param
 
 DecodedTile::DecodedTile(const Container& file, const Item& image, std::int64_t x, std::int64_t y) {
   const ParameterSet set = parameter_set_of(image);
-  image_ = decoded(file_of_one_image(image.property("hvcC").value_or(""), set, file.data_of(image)));
+  const std::string data = file.data_of(image);
+  check_for_gaps(data);
+  image_ = decoded(file_of_one_image(image.property("hvcC").value_or(""), set, data));
   const bool is_rgb = heif_image_get_colorspace(image_.get()) == heif_colorspace_RGB;
   const heif_channel luma = is_rgb ? heif_channel_G : heif_channel_Y;
   planes_ = {.region = {x, y, 0, heif_image_get_width(image_.get(), luma), heif_image_get_height(image_.get(), luma)},

@@ -10,9 +10,10 @@ namespace kiln::io::heif {
 
 /// One HEVC image, decoded by libheif.
 ///
-/// libheif is never shown the user's file, but only a small one that is made for each image. Before its release 1.18 it
-/// refuses the photos of recent iPhones. It also ignores the matrix and the range of a grid, repeats chroma where it
-/// should interpolate, cannot tell a picture's orientation, and mirrors deep pictures byte by byte.
+/// libheif is never shown the user's file, but only a small one that is made for each image. The releases that
+/// distributions ship refuse an item that refers to two pictures, as those of recent iPhones do. Release 1.15 also
+/// ignores the matrix and the range of a grid, repeats chroma where it should interpolate, and cannot tell an
+/// orientation.
 class DecodedTile {
 public:
   /// The image's corner lies at `x` and `y` on the canvas. Many threads may decode at once.

@@ -240,6 +240,9 @@ TEST_CASE("a damaged HEIC file is an error", "[io][heic]") {
   }
   const HeicItem tile = flat_square(9);
   CHECK_THROWS_WITH(load_heic({{{"hvc1", std::string(99, 0), tile.properties}}}), Mentions("damaged"));
+  HeicItem with_gap = coded_square([](int x, int y, int /*plane*/) { return x * y * 37 % 251; });
+  with_gap.data.replace(with_gap.data.size() - 600, 512, 512, '\0');
+  CHECK_THROWS_WITH(load_heic({{with_gap}}), Mentions("part of a picture is missing"));
   CHECK_THROWS_WITH(load_heic({{grid_item(1, 2, 99, 9), tile}, {{"dimg", 1, {2}}}}), Mentions("do not fill"));
   CHECK_THROWS_WITH(load_heic({{grid_item(1, 1, 9000, 9), tile}, {{"dimg", 1, {2}}}}), Mentions("do not fill"));
   CHECK_THROWS_WITH(load_heic({{grid_item(1, 1, 60000, 60000), tile}, {{"dimg", 1, {2}}}}), Mentions("limit"));
