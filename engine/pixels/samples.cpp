@@ -71,7 +71,9 @@ void widen(SampleScale scale, const Sample* from, float* to, std::size_t count) 
   std::size_t i = 0;
   if constexpr (is_vectorised<Sample>) {
     for (; i + lanes <= count; i += lanes) widen_vector(AllLanes{}, scale, from + i, to + i);
-    for (; i < count; ++i) widen_vector(OneLane{}, scale, from + i, to + i);
+    if constexpr (lanes > 1) {
+      for (; i < count; ++i) widen_vector(OneLane{}, scale, from + i, to + i);
+    }
   } else if constexpr (std::is_same_v<Sample, Half>) {
     const auto* bits = reinterpret_cast<const std::uint16_t*>(from);
     for (; i < count; ++i) to[i] = half_to_float(bits[i]) * scale.scale + scale.offset;
@@ -91,7 +93,9 @@ void narrow(SampleScale scale, const float* from, Sample* to, std::size_t count)
   std::size_t i = 0;
   if constexpr (is_vectorised<Sample>) {
     for (; i + lanes <= count; i += lanes) narrow_vector(AllLanes{}, scale, from + i, to + i);
-    for (; i < count; ++i) narrow_vector(OneLane{}, scale, from + i, to + i);
+    if constexpr (lanes > 1) {
+      for (; i < count; ++i) narrow_vector(OneLane{}, scale, from + i, to + i);
+    }
   } else if constexpr (std::is_same_v<Sample, Half>) {
     auto* bits = reinterpret_cast<std::uint16_t*>(to);
     for (; i < count; ++i) bits[i] = float_to_half(from[i] * scale.scale + scale.offset);
