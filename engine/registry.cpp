@@ -2,8 +2,8 @@
 
 #include "engine/declaration.hpp"
 #include "engine/format_params.hpp"
-#include "engine/gegl_names.hpp"
 #include "engine/inputs.hpp"
+#include "engine/unknown_op.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/registry.hpp>
@@ -203,15 +203,9 @@ const OpDefinition& find_op(std::string_view name) {
     check_named(*found->second, check_inputs);  // the program's own ops register where no error can be reported
     return *found->second;
   }
-  if (is_gegl_op(key)) {
-    throw Error(fmt::format("{} is a GEGL op that kiln does not have; 'kiln ops' lists those it has", in_quotes(name)));
-  }
   std::vector<std::string_view> names;
   for (const auto& entry : registry().by_name) names.emplace_back(entry.first);
-  const char* advice = "'kiln ops' lists them all";
-  if (key.find(':') != std::string::npos) advice = "load its plugin, with --plugin or KILN_PLUGIN_PATH";
-  if (has_gimp_prefix(key)) advice = "kiln has only some of GIMP's ops, which 'kiln ops' lists";
-  throw Error(fmt::format("unknown op {}{}", in_quotes(name), did_you_mean(key, names, advice)));
+  throw Error(unknown_op_message(name, key, names));
 }
 
 std::vector<FileFormat> all_file_formats() {

@@ -1,5 +1,7 @@
 #include <kiln/support/words.hpp>
 
+#include "engine/support/synonyms.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -94,6 +96,9 @@ std::string alternatives(const std::vector<std::string_view>& names) {
 std::string did_you_mean(std::string_view word, const std::vector<std::string_view>& known,
                          std::string_view otherwise) {
   const auto typed = canonical_name(word);
+  for (const auto synonym : synonyms_of(typed)) {
+    if (std::ranges::count(known, synonym) > 0) return fmt::format("; did you mean '{}'?", synonym);
+  }
   std::optional<std::size_t> least;
   std::string_view best;
   for (const auto name : known) {

@@ -4,6 +4,7 @@
 #include "graph/text/unknown_ops.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/equivalents.hpp>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
 
@@ -45,6 +46,12 @@ bool gegl_would_skip(const Node& node, const std::string& name, std::string_view
   if (param == nullptr) return true;
   const std::optional<double> number = read_number(text);
   return number && (*number < param->min || *number > param->max);
+}
+
+/// The end of a message about a value in another tool's syntax, as in `resize 800x600`. It is empty for any other.
+std::string translation_of(const std::optional<Node>& node, std::string_view value) {
+  const auto equivalent = node ? find_equivalent(node->op(), value) : std::nullopt;
+  return equivalent ? advice_from(*equivalent) : "";
 }
 
 /// Builds a graph from the words of a chain. A chain runs from source to output. The name of an input and a bracket, as
@@ -159,7 +166,9 @@ private:
 
   void append(std::string_view op) {
     auto& last = levels_.back().current;
-    if (read_number(op)) refuse_at(origin_, in_quotes(op) + " is not an op; a value is written NAME=VALUE");
+    if (const std::string meant = translation_of(last, op); read_number(op) || !meant.empty()) {
+      refuse_at(origin_, in_quotes(op) + " is not an op; a value is written NAME=VALUE" + meant);
+    }
     if (op.starts_with('-')) refuse_at(origin_, in_quotes(op) + " is not an op; flags go before the chain's '--'");
     if (op.starts_with('#')) {
       refuse_at(origin_, "a shell has lost the end of a comment; put the whole chain in quotes, or in a .gegl file");
@@ -223,6 +232,10 @@ private:
     } catch (const Error& error) {
       if (text.find('(') != std::string_view::npos && text.ends_with(',')) {
         throw Error(fmt::format("{}. Put a value that has spaces in quotes", error.what()));
+      }
+      if (const std::string meant = text.empty() || read_number(text) ? "" : translation_of(node, text);
+          !meant.empty()) {
+        throw Error(error.what() + meant);
       }
       // A message that ends in a question has a better remedy.
       if (!gegl_would_skip(node, name, text) || std::string_view{error.what()}.ends_with('?')) throw;
