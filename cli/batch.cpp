@@ -2,6 +2,7 @@
 #include "cli/batch_files.hpp"
 #include "cli/batch_graph.hpp"
 #include "cli/batch_report.hpp"
+#include "cli/batch_warnings.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
@@ -58,7 +59,8 @@ bool is_done(const std::string& input, std::span<const std::string> patterns) {
 /// Runs files on a few threads, each of which takes the next as it finishes one, and keeps count.
 class Batch {
 public:
-  Batch(const Call& call, std::size_t files, BatchReport& report) : call_(call), files_(files), report_(report) {}
+  Batch(const Call& call, std::size_t files, std::span<const std::string> patterns, BatchReport& report)
+      : call_(call), files_(files), report_(report), warnings_(patterns) {}
 
   /// While one file is decoded or encoded, which takes one thread, the others keep the rest busy.
   void run(const std::vector<std::string>& inputs) {
@@ -76,6 +78,7 @@ public:
     run_side_by_side(inputs, options, workers);
     if (!too_large_.empty()) run_side_by_side(std::exchange(too_large_, {}), call_.engine, 1);
     progress_.clear();
+    for (const std::string& line : warnings_.lines()) tell("warning: " + line);
   }
 
   bool is_whole() const { return done_ == files_; }
@@ -112,7 +115,7 @@ private:
       const std::scoped_lock lock{mutex_};
       ++done_;
       report_.note_done(input, report);
-      for (const std::string& warning : report.warnings) tell_of_file("warning: ", input, warning);
+      warnings_.note(input, report.warnings);
       show_progress();
     } catch (const Cancelled&) {
       return;
@@ -121,7 +124,8 @@ private:
       if (shares_budget && dynamic_cast<const OverBudget*>(&error) != nullptr) return too_large_.push_back(input);
       ++failed_;
       report_.note_failed(input, error.what());
-      tell_of_file("", input, error.what());
+      progress_.clear();
+      tell(fmt::format("{}: {}", input, cause_in(error.what(), input)));
       show_progress();
     }
   }
@@ -139,21 +143,13 @@ private:
     return report;
   }
 
-  void tell_of_file(std::string_view kind, const std::string& input, std::string_view message) {
-    // The loader names itself and the file too.
-    const std::string start = input + ": ";
-    if (const auto named = message.find(": " + start); named != std::string_view::npos) {
-      message.remove_prefix(named + 2 + start.size());
-    }
-    progress_.clear();
-    tell(fmt::format("{}{}{}", kind, start, message));
-  }
-
   void show_progress() {
     const double fraction = static_cast<double>(done_ + failed_) / static_cast<double>(files_);
     const auto left = static_cast<std::int64_t>(seconds() * (1 - fraction) / fraction + 1);
-    progress_.show(fraction, fmt::format("  {} of {}, {}:{:02}:{:02} left", done_ + failed_, files_, left / 3600,
-                                         left / 60 % 60, left % 60));
+    const std::size_t warnings = warnings_.count();
+    const auto warned = warnings > 0 ? fmt::format(", {} warning{}", warnings, warnings > 1 ? "s" : "") : "";
+    progress_.show(fraction, fmt::format("  {} of {}, {}:{:02}:{:02} left{}", done_ + failed_, files_, left / 3600,
+                                         left / 60 % 60, left % 60, warned));
   }
 
   const Call& call_;
@@ -162,6 +158,7 @@ private:
 
   std::mutex mutex_;
   BatchReport& report_;
+  BatchWarnings warnings_;
   Progress progress_;
   std::size_t done_ = 0, failed_ = 0;
   /// The files that are too large for a share of the budget. They run last, one at a time.
@@ -184,7 +181,7 @@ void run_batch(const Call& call) {
     if (skips) report.note_skipped(input);
     return skips;
   });
-  Batch batch{per_file, inputs.size(), report};
+  Batch batch{per_file, inputs.size(), patterns, report};
   batch.run(inputs);
   report.write(batch.seconds());
   if (!batch.is_whole()) throw Error(batch.summary(skipped));

@@ -31,7 +31,7 @@ void Progress::show(double done, std::string_view note) {
   if (!on_terminal_ || now < next_drawing_) return;
   next_drawing_ = now + std::chrono::milliseconds{100};
   drawn_ = true;
-  constexpr int width = 40;
+  constexpr int width = 24;  // with a batch's note, the line then fits 80 columns
   const auto percent = std::clamp(static_cast<int>(100 * done), 0, 100);
   const auto bar = fmt::format("\r[{:<{}}] {:3}%{}", std::string(percent * width / 100, '#'), width, percent, note);
   std::fputs(bar.c_str(), stderr);

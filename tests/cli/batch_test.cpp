@@ -259,6 +259,34 @@ TEST_CASE("a file that is too large for its share of the budget gets all of it",
   CHECK(kiln(call + "64M" + rest).status == 0);
 }
 
+TEST_CASE("a batch gives a repeated warning once, with a count, and its report keeps them all", "[cli]") {
+  const Album kiln;
+  for (const char* name : {"d.png", "e.png"}) copy_file(kiln.folder / "a.png", kiln.folder / name);
+  const std::string fade = " -- opacity value=0.5", cause = "the format has no alpha";
+  const Outcome outcome =
+      kiln("batch -o out/{name}.jpg e.png d.png c.png b.png a.png x.png y.png --report r.json" + fade);
+  CHECK_THAT(outcome.err, Mentions("warning: 5 files (a.png, b.png, c.png, ...): save: out/{name}.jpg: " + cause));
+  CHECK(outcome.err.find(cause) == outcome.err.rfind(cause));
+  CHECK_THAT(outcome.err, Mentions("kiln: x.png: ") && Mentions("kiln: y.png: "));
+  const auto report = nlohmann::json::parse(read_file(kiln.folder / "r.json"));
+  CHECK_THAT(report["files"][0]["warnings"][0].get<std::string>(), Mentions("out/e.jpg: " + cause));
+
+  CHECK_THAT(kiln("batch -o out/{name}.jpg a.png" + fade).err, Mentions("warning: a.png: save: out/a.jpg: " + cause));
+}
+
+TEST_CASE("a batch that is stopped still gives the warnings of the files that it did", "[cli]") {
+  const Album kiln;
+  // Its height makes the result 60000 pixels a side, which takes long enough to be stopped.
+  cpu().engine().save(Graph{}.source(random_image({0, 0, 0, 1, 60'000}, Format::rgb8())), kiln.folder / "tall.png");
+  const pid_t process = kiln.start(
+      "batch -o {name}.jpg a.png b.png tall.png --threads 1 -- opacity value=0.5 tile crop width=1rel height=1rel");
+  for (int wait = 0; wait < 12'000 && !exists(kiln.folder / "b.jpg"); ++wait) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+  }
+  kill(process, SIGINT);
+  CHECK_THAT(kiln.wait(process).err, Mentions("warning: 2 files (a.png, b.png): ") && Mentions("1 cancelled"));
+}
+
 TEST_CASE("Ctrl-C stops a batch, and leaves no part of a file", "[cli]") {
   const Album kiln;
   const pid_t process = kiln.start("batch -o out/{name}.png a.png b.png c.png -- tile crop width=60000 height=60000");
