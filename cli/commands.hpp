@@ -2,6 +2,7 @@
 
 #include "cli/call.hpp"
 
+#include <algorithm>
 #include <exception>
 #include <string_view>
 
@@ -45,12 +46,14 @@ void run_batch(const Call& call);
 void explain_plan(const Call& call);
 void serve_preview(const Call& call);
 void list_ops(const Call& call);
+void list_formats(const Call& call);
 void list_devices(const Call& call);
 void show_info(const Call& call);
 void show_stats(const Call& call);
 void compare_images(const Call& call);
 void print_graph(const Call& call);
 void check_op(const Call& call);
+void show_help(const Call& call);
 void list_op_names(const Call& call);
 void require_ops(const Call& call);
 void describe_op(const Call& call);
@@ -67,6 +70,7 @@ inline constexpr Command commands[]{
     {"serve", "[FILE] [-- CHAIN]", "Show the result in a browser, and tune the graph there",
      graph_flags | engine_flags | port_flag, 1, serve_preview},
     {"ops", "[NAME]", "List the ops, or one op's parameters", json_flag, 1, list_ops},
+    {"formats", "", "List the file formats that this build reads and writes", json_flag, 0, list_formats},
     {"devices", "", "List the devices, and why any is passed over", json_flag, 0, list_devices},
     {"info", "FILE", "Show the size, format, profile and spacing of an image or result", graph_flags | json_flag, 1,
      show_info},
@@ -77,10 +81,18 @@ inline constexpr Command commands[]{
     {"print", "[FILE] [-- CHAIN]", "Write the graph as XML, or as a chain", graph_flags | syntax_flag, 1, print_graph},
     {"check", "OP [NAME=VALUE]...", "Check that an op gives the same pixels on every device, and time it", device_flag,
      SIZE_MAX, check_op},
+    {"help", "[COMMAND | OP | WORD...]", "Describe a command or an op, or search for a word, also one of other tools",
+     0, SIZE_MAX, show_help},
     {"-X", "[FILE] [-- CHAIN]", "As in gegl: write the graph as XML", graph_flags, 1, print_graph},
     {"--list-all", "", "As in gegl: list every name of every op", 0, 0, list_op_names},
     {"--info", "NAME", "As in gegl: list one op's parameters", 0, 1, describe_op},
     {"--exists", "NAME...", "As in gegl: succeed if there are such ops", 0, SIZE_MAX, require_ops},
 };
+
+/// Null when there is no such command.
+inline const Command* find_command(std::string_view name) {
+  const Command* found = std::ranges::find(commands, name, &Command::name);
+  return found != std::end(commands) ? found : nullptr;
+}
 
 }  // namespace kiln::cli

@@ -3,6 +3,8 @@
 
 _kiln_ops() { "$1" ops 2>/dev/null | cut -d ' ' -f 1; }
 
+_kiln_commands() { "$1" --help | sed -n '/^Flags/q; s/^  kiln \([a-z][a-z]*\).*/\1/p'; }
+
 # Takes the word that is being typed, the program, and the arguments so far.
 _kiln_candidates() {
   local current=$1 program=${2/#\~/$HOME} word op='' in_chain=''
@@ -22,8 +24,10 @@ _kiln_candidates() {
     "$program" --help "${@:1:1}" 2>/dev/null | grep -oE '^  (-[a-z], )?--[a-z-]+' | tr , ' '
   elif (($# == 0)); then
     # A file may stand here as well, and bash offers those when no command fits.
-    [[ -n $current && -n $(compgen -f -- "$current") ]] ||
-      "$program" --help | sed -n '/^Flags/q; s/^  kiln \([a-z][a-z]*\).*/\1/p'
+    [[ -n $current && -n $(compgen -f -- "$current") ]] || _kiln_commands "$program"
+  elif [[ $1 == help && $# == 1 ]]; then
+    _kiln_commands "$program"
+    _kiln_ops "$program"
   elif [[ ($1 == ops || $1 == check) && ${*: -1} != --plugin ]]; then
     _kiln_ops "$program"
   fi

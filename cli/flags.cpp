@@ -5,6 +5,8 @@
 
 #include <kiln/support/words.hpp>
 
+#include <algorithm>
+
 namespace kiln::cli {
 namespace {
 
@@ -26,9 +28,34 @@ constexpr Flag flag_table[]{
      [](Call& call, Text text) {
        call.save_settings.push_back({"quality", parse_count(text, 1, 100)});
      }},
+    {output_flags, "--effort", "N", "How hard to work for a smaller AVIF or JPEG XL file, from 1 to 9",
+     [](Call& call, Text text) {
+       call.save_settings.push_back({"effort", parse_count(text, 1, 9)});
+     }},
     {output_flags, "--lossless", nullptr, "Write the samples exactly, or fail if the format cannot",
      [](Call& call, Text /*text*/) {
        call.save_settings.push_back({"lossless", true});
+     }},
+    {output_flags, "--compression", "METHOD",
+     "How to compress a TIFF, OpenEXR or NRRD file, as deflate, zstd or group4",
+     [](Call& call, Text text) {
+       call.save_settings.push_back({"compression", text});
+     }},
+    {output_flags, "--progressive", nullptr, "Write a progressive JPEG",
+     [](Call& call, Text /*text*/) {
+       call.save_settings.push_back({"progressive", true});
+     }},
+    {output_flags, "--colors", "N", "Write a PNG or GIF with a palette of at most N colours, from 2 to 256",
+     [](Call& call, Text text) {
+       call.save_settings.push_back({"colors", parse_count(text, 2, 256)});
+     }},
+    {output_flags, "--dither", "AMOUNT", "How strongly to dither a palette's colours, from 0 to the default of 1",
+     [](Call& call, Text text) {
+       call.save_settings.push_back({"dither", parse_amount(text)});
+     }},
+    {output_flags, "--bitdepth", "N", "The bits of a PNG's or TIFF's samples: 8, 16, or 1 for black and white",
+     [](Call& call, Text text) {
+       call.save_settings.push_back({"bitdepth", parse_choice(text, "1 8 16")});
      }},
     {output_flags, "--background", "COLOUR", "What shows through in a format without alpha; by default white",
      [](Call& call, Text text) {
@@ -99,5 +126,13 @@ constexpr Flag flag_table[]{
 }  // namespace
 
 std::span<const Flag> all_flags() { return flag_table; }
+
+const Flag* find_flag(std::string_view name) {
+  const Flag* found = std::ranges::find_if(
+      flag_table, [&](const Flag& flag) { return std::ranges::count(words_of(flag.names, ","), name) > 0; });
+  return found != std::end(flag_table) ? found : nullptr;
+}
+
+std::string_view long_name(const Flag& flag) { return words_of(flag.names, ",").back(); }
 
 }  // namespace kiln::cli

@@ -21,4 +21,10 @@ struct Flag {
 /// In the order of the help.
 std::span<const Flag> all_flags();
 
+/// The flag with this short or long name, or null.
+const Flag* find_flag(std::string_view name);
+
+/// As "--output".
+std::string_view long_name(const Flag& flag);
+
 }  // namespace kiln::cli

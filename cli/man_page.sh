@@ -52,5 +52,7 @@ Where tiles wait that do not fit the memory budget.
 $(section Examples | escaped)
 .EE
 .SH SEE ALSO
-The manual in share/doc/kiln, starting with README.md.
+\fBkiln help\fR \fIOP\fR describes an op, and \fBkiln help\fR \fIWORD\fR searches for one.
+The manual is in share/doc/kiln, starting with README.md.
+Its page recipes.md has common commands of ImageMagick and libvips beside kiln's.
 PAGE

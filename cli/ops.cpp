@@ -1,9 +1,9 @@
-#include <kiln/engine/registry.hpp>
+#include "cli/ops.hpp"
 
 #include "cli/commands.hpp"
-#include "cli/op_json.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/registry.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -73,6 +73,18 @@ std::string param_facts(const Param& param) {
   return example.is_null() ? facts : facts + ", such as " + plain(example);
 }
 
+void print_catalogue(const std::vector<const OpDefinition*>& ops) {
+  std::size_t width = 0;
+  for (const auto* op : ops) width = std::max(width, op->info.name.size());
+  for (const auto* op : ops) fmt::print("{:<{}}  {}\n", op->info.name, width, op->info.summary);
+}
+
+}  // namespace
+
+const OpDefinition* op_named(std::string_view name) try { return &find_op(name); } catch (const Error&) {
+  return nullptr;
+}
+
 void print_op(const OpDefinition& op) {
   fmt::print("{}: {}\n", op.info.name, op.info.summary);
   if (!op.info.aliases.empty()) fmt::print("Also called {}.\n", alternatives(words_of(op.info.aliases)));
@@ -84,14 +96,6 @@ void print_op(const OpDefinition& op) {
   }
   for (const Param& param : op.params) fmt::print("\n  {} ({})\n      {}\n", param.name, param_facts(param), param.doc);
 }
-
-void print_catalogue(const std::vector<const OpDefinition*>& ops) {
-  std::size_t width = 0;
-  for (const auto* op : ops) width = std::max(width, op->info.name.size());
-  for (const auto* op : ops) fmt::print("{:<{}}  {}\n", op->info.name, width, op->info.summary);
-}
-
-}  // namespace
 
 Json op_json(const OpDefinition& op) {
   auto inputs = Json::array(), params = Json::array();

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
+#include <kiln/engine/missing_module.hpp>
 
 #include <algorithm>
 #include <array>
@@ -33,16 +34,19 @@ std::filesystem::path library_folder() {
 const Registrations& open_module(const Module& module, std::string_view wanted) {
   const auto file = library_folder() / fmt::format("libkiln-{}.so.{}", module.name, KILN_ABI_VERSION);
   if (std::error_code missing; !exists(file, missing)) {
-    throw Error(
+    throw MissingModule(
         fmt::format("this kiln has no support for {}, since it lacks {}; install the package {} and build "
                     "kiln again",
-                    wanted, file.lexically_normal().string(), module.package));
+                    wanted, file.lexically_normal().string(), module.package),
+        module.package);
   }
   try {
     return open_shared_object(file);
   } catch (const Error& error) {
-    throw Error(fmt::format("the module for {}, which needs the libraries of the package {}, cannot be used: {}",
-                            wanted, module.package, error.what()));
+    throw MissingModule(
+        fmt::format("the module for {}, which needs the libraries of the package {}, cannot be used: {}", wanted,
+                    module.package, error.what()),
+        module.package);
   }
 }
 

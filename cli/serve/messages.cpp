@@ -1,7 +1,7 @@
 #include "cli/serve/messages.hpp"
 
 #include "cli/json.hpp"
-#include "cli/op_json.hpp"
+#include "cli/ops.hpp"
 #include "cli/serve/download.hpp"
 
 #include <fmt/format.h>

@@ -14,6 +14,7 @@ find "$folder/moved" -name 'libkiln-*.so.*' -delete
 scene=$here/../../examples/tutorials/scene.xml
 "$folder/moved/bin/kiln" "$scene" -o "$folder/scene.png"
 [[ $("$folder/moved/bin/kiln" "$scene" -o "$folder/scene.exr" 2>&1) == *libopenexr-dev* ]]
+[[ $("$folder/moved/bin/kiln" formats) == *"needs libopenexr-dev"* ]]
 [[ $("$folder/moved/bin/kiln" -o "$folder/text.png" -- text 2>&1) == *libpango1.0-dev* ]]
 
 # Building it would take as long as building kiln did.

@@ -82,6 +82,7 @@ completed() {
 }
 [[ $(completed 'expl') == explain ]]
 [[ $(completed 'glow.png --qual') == --quality ]]
+[[ $(completed 'help expl') == explain && $(completed 'help noise-hu') == noise-hurl ]]
 [[ $(completed 'check noise-hu') == noise-hurl ]]
 [[ $(completed 'glow.png -- noise-hurl seed=1 pct') == pct-random= ]]
 [[ $(KILN_PLUGIN_PATH=plugin/build completed 'glow.png -- acme:mid') == midtones ]]

@@ -6,6 +6,12 @@
 
 namespace kiln::cli {
 
+/// Null when there is no such op.
+const OpDefinition* op_named(std::string_view name);
+
+/// Prints what an op does, with its inputs and parameters.
+void print_op(const OpDefinition& op);
+
 /// An op and its parameters, as `kiln ops --json` lists them.
 Json op_json(const OpDefinition& op);
 

@@ -1,0 +1,80 @@
+#include "cli/formats.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
+
+#include <fmt/format.h>
+#include <kiln/engine/missing_module.hpp>
+#include <kiln/engine/registry.hpp>
+#include <kiln/support/byte_source.hpp>
+#include <kiln/support/words.hpp>
+
+#include <algorithm>
+
+namespace kiln::cli {
+namespace {
+
+struct Support {
+  bool reads = false, writes = false;
+  std::optional<std::string_view> missing_package{};
+};
+
+/// Formats that recognise the same files may share one reader, as PPM and PGM do.
+bool is_readable(const FileFormat& format) {
+  const auto reads_it = [&](const FileFormat& other) {
+    return other.open != nullptr && other.recognises != nullptr && other.recognises == format.recognises;
+  };
+  return format.open != nullptr || !format.load_op.empty() || std::ranges::any_of(all_file_formats(), reads_it);
+}
+
+/// A format loads its module when it is first given a file, so an empty one shows whether the module is there.
+Support find_support(const FileFormat& format) {
+  try {
+    if (format.open != nullptr) {
+      format.open({.path = "/dev/null",
+                   .params = Params{find_op("load").params},
+                   .warn = [](const std::string& /*message*/) {},
+                   .sandbox = {},
+                   .source = memory_source({})});
+    }
+  } catch (const MissingModule& missing) {
+    return {.missing_package = missing.package};
+  } catch (const std::exception&) {
+    // The reader is there, and has refused the empty file.
+  }
+  return {.reads = is_readable(format), .writes = format.create != nullptr};
+}
+
+Json format_json(const FileFormat& format) {
+  const Support support = find_support(format);
+  return {{"name", format.name},
+          {"extensions", words_of(format.extensions)},
+          {"reads", support.reads},
+          {"writes", support.writes},
+          {"missing_package", json_or_null(support.missing_package)}};
+}
+
+}  // namespace
+
+std::string support_for(const FileFormat& format) {
+  const Support support = find_support(format);
+  if (support.missing_package) return fmt::format("needs {}", *support.missing_package);
+  if (support.reads && support.writes) return "read and write";
+  return support.reads ? "read" : "write";
+}
+
+void list_formats(const Call& call) {
+  const std::vector<FileFormat> formats = all_file_formats();
+  if (call.json) {
+    auto list = Json::array();
+    for (const FileFormat& format : formats) list.push_back(format_json(format));
+    return fmt::print("{}", json_text(list));
+  }
+  std::size_t width = 0;
+  for (const FileFormat& format : formats) width = std::max(width, format.name.size());
+  for (const FileFormat& format : formats) {
+    fmt::print("{:<{}}  {:<14}  {}\n", format.name, width, support_for(format), format.extensions);
+  }
+}
+
+}  // namespace kiln::cli
