@@ -16,6 +16,11 @@ F nearest_whole(const F& x) {
   return (x + no_fraction) - no_fraction;
 }
 
+template <class F>
+Rgba<F> nearest_whole(const Rgba<F>& x) {
+  return {nearest_whole(x.r), nearest_whole(x.g), nearest_whole(x.b), nearest_whole(x.a)};
+}
+
 /// `1 / x` if x is positive, and otherwise 0.
 template <class F>
 F reciprocal_or_zero(const F& x) {

@@ -101,8 +101,7 @@ public:
   /// Exactly what a decoder gives, which rounds a half upwards.
   Rgba<F> colour_at(const F& weight) const {
     constexpr float tie_breaker = 0.5f / io::bptc::full_weight;
-    const Rgba<F> mixed = first_ + tie_breaker + step_ * weight;
-    return {nearest_whole(mixed.r), nearest_whole(mixed.g), nearest_whole(mixed.b), nearest_whole(mixed.a)};
+    return nearest_whole(first_ + tie_breaker + step_ * weight);
   }
 
 private:

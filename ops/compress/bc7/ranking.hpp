@@ -76,13 +76,34 @@ F estimate_for(const Spread<F>& spread) {
          channels * endpoint_loss(mode.colour_bits, mode.p_bits_per_subset);
 }
 
-/// The estimate for a mode with a lone channel, from that channel's spread and that of the other three.
+/// The error of each channel if it has a line of its own, from its least value to its greatest, with indices of 2 bits
+/// and of 3. This is measured rather than estimated, because a lone channel is often a mask, which loses nothing.
+template <class F>
+std::array<Rgba<F>, 2> lone_errors(const Block<F>& block) {
+  Rgba<F> least = block[0], greatest = least;
+  for (const Index<F> i : each_texel<F>()) {
+    least = min(least, block[i]);
+    greatest = max(greatest, block[i]);
+  }
+  const Rgba<F> extent = max(greatest - least, 1), scale = Rgba<F>{1, 1, 1, 1} / extent;
+  const auto error_with = [&](float steps) {
+    Rgba<F> sum{};
+    for (const Index<F> i : each_texel<F>()) {
+      const Rgba<F> index = (block[i] - least) * (scale * steps), miss = index - nearest_whole(index);
+      sum += miss * miss;
+    }
+    return sum * extent * extent * (1 / (steps * steps));
+  };
+  return {error_with(3), error_with(7)};
+}
+
+/// The estimate for a mode with a lone channel, from the spread of the other three and the errors of that one.
 template <int Number, int Selection, class F>
-F estimate_for(const Spread<F>& three, const F& lone) {
+F estimate_for(const Spread<F>& three, const std::array<F, 2>& lone) {
   constexpr Mode mode = io::bc7::modes[Number];
   constexpr std::array index_bits{mode.index_bits, mode.second_index_bits};
   return three.across + three.along * index_loss(index_bits[Selection]) + 3 * endpoint_loss(mode.colour_bits) +
-         lone * index_loss(index_bits[1 - Selection]) + endpoint_loss(mode.alpha_bits);
+         lone[index_bits[1 - Selection] - 2] + endpoint_loss(mode.alpha_bits);
 }
 
 template <class F>
@@ -97,7 +118,8 @@ public:
   Shortlist<F> shortlist(const Index<F>& partitions_of_two, const Index<F>& partitions_of_three) const {
     Shortlist<F> list;
     list.offer(layout_number(6, 0), estimate_for<6>(spread_of(whole_.scatter(), whole_.count)));
-    for (const Index<F> rotation : range(Index<F>{4})) offer_rotation(list, rotation);
+    const std::array<Rgba<F>, 2> errors = lone_errors(block_);
+    for (const Index<F> rotation : range(Index<F>{4})) offer_rotation(list, rotation, errors);
     // The modes with three subsets have no alpha.
     const Index<F> most = most_of(where(traits_.opaque == all_texels, F{most_subsets}, 2), most_subsets);
     for (const Index<F> subsets : range(Index<F>{2}, most + 1)) {
@@ -112,13 +134,13 @@ private:
   static constexpr float unfit = std::numeric_limits<float>::max();
 
   /// Offers modes 4 and 5.
-  void offer_rotation(Shortlist<F>& list, const Int<F>& rotation) const {
-    const Rgba<F> others = Rgba<F>{1, 1, 1, 1} - lone_channel<F>(rotation);
+  void offer_rotation(Shortlist<F>& list, const Int<F>& rotation, const std::array<Rgba<F>, 2>& errors) const {
+    const Rgba<F> channel = lone_channel<F>(rotation), others = Rgba<F>{1, 1, 1, 1} - channel;
     const Symmetric<F> all = whole_.scatter();
     const Symmetric<F> scatter =
         all.with(Symmetric<F>::of_products(others, others), [](const F& entry, const F& kept) { return entry * kept; });
     const Spread<F> three = spread_of(scatter, whole_.count);
-    const F lone = (all.trace() - scatter.trace()) / block_pixels;
+    const std::array<F, 2> lone{dot(errors[0], channel), dot(errors[1], channel)};
 
     // Grey would take on a tint if one of its channels had a line of its own.
     const auto tints = traits_.grey == all_texels && rotation != 0;

@@ -149,6 +149,33 @@ TEST_CASE("BC7 keeps gentle gradients within 1") {
   CHECK(count_further_off(1, blocks, round_trip(blocks, compress::default_quality)) == 0);
 }
 
+TEST_CASE("BC7 gives a mask in any channel a line of its own") {
+  const int channel = GENERATE(0, 1, 2, 3);
+  CAPTURE(channel);
+  std::mt19937 random(3);
+  // The other channels go through four evenly spaced colours, which mode 5 stores to within its endpoints' step.
+  const Blocks blocks = blocks_of(200, [&](int block, int texel) {
+    const int along = block + 3 * (texel % 4);
+    Texel value{along, 255 - along, along + 20, along + 9};
+    value.at(channel) = random() % 2 == 0 ? 0 : 255;
+    return value;
+  });
+  CHECK(count_further_off(1, blocks, round_trip(blocks, compress::default_quality, four_channels)) == 0);
+}
+
+TEST_CASE("BC7 keeps a picture of waves, edges and grain above 42 dB") {
+  std::mt19937 random(4);
+  const Blocks blocks = blocks_of(400, [&](int block, int texel) {
+    const int x = block % 20 * 4 + texel % 4, y = block / 20 * 4 + texel / 4;
+    const double light = 40 * std::sin(x * 0.3) * std::cos(y * 0.2), patch = std::hypot(x - 40, y - 35) < 25 ? 50 : 0;
+    const auto grainy = [&](double value) { return static_cast<int>(value + light + random() % 4); };
+    return Texel{grainy(60 + x + patch), grainy(170 - y), grainy(120 - patch), 255};
+  });
+  // Alpha is exact, so all of the error lies in three of the four channels.
+  const double colour_error = rms_error(blocks, round_trip(blocks, compress::default_quality)) * std::sqrt(4.0 / 3);
+  CHECK(20 * std::log10(255 / colour_error) > 42);
+}
+
 TEST_CASE("BC7 keeps clear texels clear, opaque ones opaque and grey blocks grey") {
   const int quality = GENERATE(from_range(qualities));
   CAPTURE(quality);
