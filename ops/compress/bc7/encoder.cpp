@@ -1,3 +1,4 @@
+#include "ops/compress/bc7/fit.hpp"
 #include "ops/compress/bc7/formula.hpp"
 #include "ops/compress/bc7/partitions.hpp"
 #include "ops/compress/bc7/traits.hpp"

@@ -16,6 +16,7 @@
 
 namespace kiln::compress::bc7 {
 
+/// An error that every fit beats.
 inline constexpr float no_fit = std::numeric_limits<float>::max();
 
 /// How long a fit searches.
@@ -32,6 +33,7 @@ struct Fit {
   F error = no_fit;
 };
 
+/// The part and its pins must outlive it.
 template <class F>
 class PartFitter {
 public:
@@ -60,6 +62,7 @@ public:
 private:
   struct Assignment {
     F error;
+    /// It holds the weights of the indices that were chosen.
     EndpointFit<F> next;
   };
 

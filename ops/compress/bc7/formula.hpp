@@ -9,6 +9,7 @@
 #include "ops/compress/bc7/packing.hpp"
 #include "ops/compress/bc7/partitions.hpp"
 #include "ops/compress/bc7/ranking.hpp"
+#include "ops/compress/bc7/shortlist.hpp"
 #include "ops/compress/bc7/traits.hpp"
 #include "ops/compress/line_fit.hpp"
 

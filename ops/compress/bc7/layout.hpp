@@ -37,6 +37,7 @@ struct Part {
   Int<F> texels;
   /// 1 for each of its channels, and 0 for the others.
   Rgba<F> channels;
+  /// Both parts of a mode with a lone channel are in subset 0.
   Int<F> subset;
   /// As in a Mode.
   Int<F> endpoint_bits, p_bits, index_bits;
