@@ -17,6 +17,10 @@ BUILT_FILES = (
 )
 
 
+class Mistake(Exception):
+    """A page of the manual says something that is not so."""
+
+
 def unindented(code: str) -> str:
     return "".join(f"\n{line.strip()}" for line in code.splitlines() if line.strip()) + "\n"
 

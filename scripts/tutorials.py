@@ -20,7 +20,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from manual_code import ROOT, missing_paragraphs, unindented
+from manual_code import ROOT, Mistake, missing_paragraphs, unindented
 
 PAGES = ROOT / "docs/tutorials"
 EXAMPLES = Path("examples")
@@ -34,10 +34,6 @@ PAGE_PARTS = re.compile(
     r"|!\[[^]]*]\((?P<picture>[^)]*)\)",
     re.MULTILINE | re.DOTALL,
 )
-
-
-class Mistake(Exception):
-    pass
 
 
 @dataclass

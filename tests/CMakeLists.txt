@@ -49,6 +49,7 @@ endforeach()
 include(drivers/Drivers.cmake)
 
 add_test(NAME op_reference_test COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-reference --check --kiln $<TARGET_FILE:kiln-cli>)
+add_test(NAME recipes_test COMMAND ${PROJECT_SOURCE_DIR}/scripts/recipes.py --kiln $<TARGET_FILE:kiln-cli>)
 
 foreach(part IN ITEMS page server)
   add_test(NAME serve_${part}_test COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/serve/${part}_test.js)
