@@ -4,6 +4,7 @@
 // passes closest to some texels, and the best endpoints once each texel has its place on it.
 //
 // `Channels` is 4, or 3 to ignore alpha. The compiler then drops the sums that involve it.
+// `dot` and `cost_of_moving` also take 1, for red alone.
 
 #include <kiln/engine/formula_values.hpp>
 
@@ -29,6 +30,7 @@ F reciprocal_or_zero(const F& x) {
 
 template <int Channels = 4, class F>
 F dot(const Rgba<F>& p, const Rgba<F>& q) {
+  if constexpr (Channels == 1) return p.r * q.r;
   const F of_colour = p.r * q.r + p.g * q.g + p.b * q.b;
   if constexpr (Channels == 4) return of_colour + p.a * q.a;
   return of_colour;
@@ -178,6 +180,10 @@ public:
 
   /// If the first endpoint is moved from its best place, the best second one moves this many times as far.
   F compensation() const { return (squares_ - weights_) * reciprocal_or_zero(squares_); }
+  /// The same the other way round.
+  F compensation_by_first() const {
+    return (squares_ - weights_) * reciprocal_or_zero(count_ - 2 * weights_ + squares_);
+  }
 
   /// How much the squared error grows if the endpoints are moved so far from their best places.
   template <int Channels = 4>
@@ -185,6 +191,12 @@ public:
     const Rgba<F> step = second - first;
     return count_ * dot<Channels>(first, first) + 2 * weights_ * dot<Channels>(first, step) +
            squares_ * dot<Channels>(step, step);
+  }
+
+  /// The same for each channel on its own.
+  Rgba<F> costs_of_moving(const Rgba<F>& first, const Rgba<F>& second) const {
+    const Rgba<F> step = second - first;
+    return first * (first * count_ + step * (2 * weights_)) + step * step * squares_;
   }
 
 private:
