@@ -57,7 +57,7 @@ public:
     return Steps::spread(start, in_red(F{1}), floor(group.low), ceil(group.high));
   }
 
-  Candidate<F> fit(const Steps& ramp) const {
+  Candidate<F> candidate_for(const Steps& ramp) const {
     const Group group = group_for(ramp.steps());
     EndpointFit<F> fit{group.count, in_red(group.sum)};
     const F weight_of_step = 1 / ramp.steps();

@@ -69,7 +69,7 @@ public:
     return Steps::spread({steps, start.lowest, start.highest}, axis_, low_, high_);
   }
 
-  Candidate<F> fit(const Steps& ramp) const {
+  Candidate<F> candidate_for(const Steps& ramp) const {
     EndpointFit<F> fit{count_, sum_};
     const F weight_of_step = 1 / ramp.steps();
     for (const Index<F> i : each_texel<F>()) {
@@ -80,8 +80,8 @@ public:
     Endpoints<F> ends =
         rounded(fit, ideal, Grid565<F>{}, {grey(0), grey(least_second_)}, {grey(greatest_first_), grey(white)});
     // Green has finer values than red and blue. If it went its own way, greys would get a green or purple tint.
-    ends.first.g = where(tint_ == 0, Grid565<F>::nearest(ends.first.r, 6), ends.first.g);
-    ends.second.g = where(tint_ == 0, Grid565<F>::nearest(ends.second.r, 6), ends.second.g);
+    ends.first.g = where(green_follows_red_ > 0, Grid565<F>::nearest(ends.first.r, 6), ends.first.g);
+    ends.second.g = where(green_follows_red_ > 0, Grid565<F>::nearest(ends.second.r, 6), ends.second.g);
     const Rgba<F> span = ends.second - ends.first;
     return {ramp.steps(), ends,
             error_beyond_mean<3>(fit, ideal, ends, mean_ + upward_bias) + dot<3>(span, span) * cost_of_span};
@@ -96,7 +96,7 @@ private:
 
   /// Finds how far the texels reach along the axis, and whether they are grey, black or white.
   void survey() {
-    F darkest = 3 * white, lightest = 0;
+    F darkest = 3 * white, lightest = 0, tint = 0;
     for (const Index<F> i : each_texel<F>()) {
       const Rgba<F> texel = block_[i];
       const auto counts = share_of(texel) > 0;
@@ -105,10 +105,12 @@ private:
       high_ = where(counts, max(high_, along), high_);
       darkest = where(counts, min(darkest, total), darkest);
       lightest = max(lightest, total);
-      tint_ += abs(texel.r - texel.g) + abs(texel.b - texel.g);
+      tint += abs(texel.r - texel.g) + abs(texel.b - texel.g);
     }
-    // In a flat block each channel comes so near to the grey that it needs no help.
-    tint_ = where(darkest == lightest, 1, tint_);
+    // In a gentle gradient each channel comes very near to the grey on its own. Green that followed red would instead
+    // be off in the same direction over whole bands.
+    constexpr float gentle = 8;
+    green_follows_red_ = where(tint == 0 && lightest - darkest >= 3 * gentle, F{1}, 0);
     // A background of black or white stays exact if it is an endpoint.
     greatest_first_ = where(darkest == 0 && lies_near_line(grey(0)), F{0}, white);
     least_second_ = where(lightest == 3 * white && lies_near_line(grey(white)), F{white}, 0);
@@ -127,8 +129,8 @@ private:
   Rgba<F> sum_, mean_, axis_;
   /// The least and the greatest product of a texel with the axis.
   F low_ = 2 * white, high_ = -2 * white;
-  /// It is 0 if the endpoints are to be grey.
-  F tint_ = 0;
+  /// 1 or 0.
+  F green_follows_red_;
   /// Limits for all channels of the endpoints.
   F greatest_first_, least_second_;
 };

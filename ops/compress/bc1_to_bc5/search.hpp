@@ -128,14 +128,14 @@ F error_beyond_mean(const EndpointFit<F>& fit, const Endpoints<F>& ideal, const 
          fit.template cost_of_moving<Channels>(mean - ideal.first, mean - ideal.second);
 }
 
-/// Finds the endpoints for one part of a block. `texels.ramp_for(start)` gives a Ramp, and `texels.fit(ramp)` the
-/// Candidate that suits the steps of that ramp. The best of all starts is fitted once more.
+/// Finds the endpoints for one part of a block. `texels.ramp_for(start)` gives a Ramp, and `texels.candidate_for(ramp)`
+/// the Candidate that suits the steps of that ramp. The best of all starts is fitted once more.
 template <class F, class Texels>
 Candidate<F> search(const Texels& texels, const Effort<F>& effort, const Table<F>& table) {
   using Steps = typename Texels::Steps;
   Candidate<F> best{.steps = 1, .ends = {}, .error = 1e30f};
   const auto fit_and_keep_best = [&](const Steps& ramp) {
-    const Candidate<F> next = texels.fit(ramp);
+    const Candidate<F> next = texels.candidate_for(ramp);
     best = where(next.error < best.error, next, best);
     return next;
   };

@@ -194,10 +194,25 @@ TEST_CASE("Grey gets no more tint than endpoints must have, and black and white 
   const Encoder encoder{GENERATE(BlockFormat::bc1, BlockFormat::bc3), GENERATE(from_range(qualities))};
   Texels texels = gradients();
   for (Texel& texel : texels) texel = grey_texel(texel[0]);
+  // Every block has some contrast.
+  for (std::size_t i = 0; i < texels.size(); i += 16)
+    texels[i] = grey_texel(std::abs(texels[i + 1][0] - 128) > 8 ? 128 : 64);
   const Texels result = encoder.round_trip(texels);
   // Every value of 5 bits has one of 6 bits within 2.
   CHECK(count_of(texels, result, [](auto&, auto& q) { return q[0] != q[2] || std::abs(q[0] - q[1]) > 2; }) == 0);
   CHECK(count_of(texels, result, [](auto& p, auto& q) { return (p[0] == 0 || p[0] == 255) && p != q; }) == 0);
+}
+
+TEST_CASE("A gentle gradient of grey gets no bands of tint in BC1") {
+  const Texels texels =
+      blocks_of(256, [](int block, int texel) { return grey_texel(std::min(block + texel / 6, 255)); });
+  const Texels result = Encoder{BlockFormat::bc1}.round_trip(texels);
+  constexpr std::size_t band = 16 * 16;
+  for (std::size_t first = 0; first < result.size(); first += band) {
+    double tint = 0;
+    for (const Texel& texel : std::span{result}.subspan(first, band)) tint += texel[1] - texel[0];
+    CHECK(std::abs(tint) / band < 0.5);
+  }
 }
 
 TEST_CASE("BC1 makes a texel transparent just if its alpha is under one half, and then ignores its colour") {
