@@ -32,6 +32,7 @@ const std::multimap<std::string_view, std::string_view> catalogue_settings{
     {"convolution-matrix", "b2=1 c2=2 d2=1 b3=2 c3=4 d3=2 b4=1 c4=2 d4=1"},
     {"convolve3d", "size=3x3x1 weights=1,2,1,2,4,2,1,2,1"},
     {"crop", "x=100 y=100 width=1800 height=1800 then=invert-linear"},
+    {"curves", "rgb=0.25,0.2,0.75,0.8 red=0.5,0.6"},
     {"denoise-dct", ""},
     {"denoise-dct", "patch-size=size16x16"},
     {"displace", "aux amount-x=20"},

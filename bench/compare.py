@@ -17,6 +17,8 @@ import commands
 import devices
 import file_formats
 import targets
+import textures
+import thumbnails
 from figures import Figure, limit_ms, peers_of
 
 PEERS = Path(__file__).parent / "peers"
@@ -24,7 +26,7 @@ PREVIEW = Path(__file__).parent / "preview.js"
 # These run only when --only starts with their name.
 SUITES_WITHOUT_PEERS = ("scaling", "placement", "huge")
 CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES = "catalogue", "batch", "cluster", "codecs", "devices"
-MEASURING = "measuring"
+MEASURING, TEXTURES, THUMBNAILS = "measuring", "textures", "thumbnails"
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -89,7 +91,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="cpu, opencl or opencl:N")
     parser.add_argument("--only", default="",
                         help="run just the work whose name contains this; the long suites run only when named: "
-                             + ", ".join((CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES, MEASURING,
+                             + ", ".join((CATALOGUE, BATCH, CLUSTER, CODECS, DEVICES, MEASURING, TEXTURES, THUMBNAILS,
                                           *SUITES_WITHOUT_PEERS)))
     parser.add_argument("--photo", type=Path, help="a JPEG for the commands and the preview; by default one is made")
     parser.add_argument("--drawing", type=Path, help="an SVG file to draw, beside the generated one")
@@ -115,6 +117,10 @@ def main() -> None:
             figures += batch.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
         elif options.only.startswith(CODECS):
             figures += file_formats.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
+        elif options.only.startswith(THUMBNAILS):
+            figures += thumbnails.time_all(options.programs / "kiln", options.photo, options.only, Path(folder))
+        elif options.only.startswith(TEXTURES):
+            figures += textures.time_all(options.programs / "kiln", options.photo, options.only, Path(folder), side)
         elif options.only.startswith(DEVICES):
             figures += devices.time_all(options.programs, options.photo, options.only, Path(folder))
         elif options.only.startswith(CLUSTER):

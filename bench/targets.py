@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Optional, Protocol
 
 import devices
+import thumbnails
 from figures import Figure, limit_ms, peers_of
 
 
@@ -124,6 +125,8 @@ GPU: dict[str, list[Target]] = {
     "medians: photograph, circle of radius 2": [Within(3)],
     "resize: floats": [Faster(1.5, "PyTorch")],
     "mip chain, 8-bit sRGB": [NearLimit(2)],
+    "textures: memory to file, BC7": [Within(50)],
+    "textures: a batch of 16, BC7": [NearPeer(1.15)],
     "host to host, invert, pinned": [NearPeer(1.15, "the bus")],
     **{f"devices: {job}, {use}": [NearPeer(1.15)] for job in devices.JOBS for use in ("first use", "later")},
     **{f"measuring: {work}": [Faster(1, "CuPy")] for work in MEASURING},
@@ -167,6 +170,9 @@ CPU: dict[str, list[Target]] = {
     "command: blur, TIFF to TIFF": [Faster(2, "libvips"), Resident(100)],
     "command: JPEG to 1000 pixels": [Faster(1, "libvips")],
     "command: a 64x64 PNG": [Within(30)],
+    **{f"thumbnails: {kind}": [Faster(1, "libvips")] for kind in thumbnails.FORMATS},
+    "textures: a command, BC7": [Within(3000)],
+    "textures: a command, BC1": [Faster(10, "nvcompress")],
     # These times are for the 16 cores of the GPU host.
     "codecs: blur, JPEG to the same": [Within(120)],
     "codecs: blur, JPEG with restart markers to the same": [Within(120)],

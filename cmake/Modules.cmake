@@ -13,10 +13,6 @@ function(kiln_add_module folder)
   if(name IN_LIST KILN_OMIT_MODULES)
     return()
   endif()
-  file(GLOB unwritten CONFIGURE_DEPENDS ${folder}/module/*.cpp) # TEMPORARY
-  if(NOT unwritten) # TEMPORARY
-    return() # TEMPORARY
-  endif() # TEMPORARY
   pkg_check_modules(kiln_${name} QUIET IMPORTED_TARGET ${arg_REQUIRES})
   if(NOT kiln_${name}_FOUND)
     list(JOIN arg_PACKAGES " and " packages)
@@ -37,17 +33,10 @@ function(kiln_add_module folder)
 endfunction()
 
 kiln_add_module(formats/avif REQUIRES libavif>=0.11 PACKAGES libavif-dev)
-
 kiln_add_module(formats/exr REQUIRES OpenEXR>=3.1 libdeflate PACKAGES libopenexr-dev libdeflate-dev)
-
-kiln_add_module(formats/gif REQUIRES libgif>=5.1 PACKAGES libgif-dev)
-
+kiln_add_module(formats/gif REQUIRES libgif>=5.2 PACKAGES libgif-dev)
 kiln_add_module(formats/heif REQUIRES libheif>=1.15 PACKAGES libheif-dev)
-
-kiln_add_module(formats/jxl REQUIRES libjxl>=0.7 libjxl_threads PACKAGES libjxl-dev)
-
+kiln_add_module(formats/jxl REQUIRES libjxl>=0.7 PACKAGES libjxl-dev)
 kiln_add_module(formats/raw REQUIRES libraw_r>=0.20 PACKAGES libraw-dev)
-
 kiln_add_module(ops/text REQUIRES pangoft2>=1.48 harfbuzz>=4 fontconfig freetype2 PACKAGES libpango1.0-dev)
-
 kiln_add_module(ops/vector/svg REQUIRES librsvg-2.0>=2.52 PACKAGES librsvg2-dev)

@@ -93,7 +93,7 @@ constexpr EquivalentRule equivalent_rules[]{
 
     {"composite composite2 alpha-composite watermark paste insert", "", "place anchor=center aux=[ load path=logo.png ]"},
     {"blend dissolve", "", "mix ratio=0.5 aux=[ load path=other.png ]"},
-    {"flatten remove-alpha", "", "dst-over srgb=true aux=[ color value=white ] crop"},
+    {"remove-alpha", "", "flatten color=white"},
     {"mask putalpha", "", "opacity aux=[ load path=mask.png ]"},
     {"transparent", "", "color-to-alpha color=white"},
     {"annotate caption draw-text", "", "place anchor=bottom margin=20 aux=[ text string=Hello size=48 color=white ]"},

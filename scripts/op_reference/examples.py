@@ -42,7 +42,9 @@ class Example:
 
     @property
     def files_read(self) -> list[str]:
-        named = [word.partition("=")[2] for word in shlex.split(self.chain) if word.startswith(("path=", "src="))]
+        """Those that hold images."""
+        named = [word.partition("=")[2] for word in shlex.split(self.chain)
+                 if word.startswith(("path=", "src=")) and not word.endswith(".cube")]
         return list(filter(None, [self.input, *([] if self.saves else named)]))
 
 

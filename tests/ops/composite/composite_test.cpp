@@ -102,4 +102,16 @@ TEST_CASE("a composite has the bounds and channels that it needs", "[composite]"
   for (const char* op : {"dst-out", "xor", "mix"}) CHECK(channels_of(below.then(op, {{"aux", inside}})) == 4);
 }
 
+TEST_CASE("flatten mixes encoded values with its colour, and drops alpha", "[composite]") {
+  const Format encoded_rgb{.light = Light::encoded};
+  const Node logo = flat(encoded_rgba, {0.2f, 0.4f, 0.8f, 0.25f});
+  CHECK(distance_from(logo.then("flatten"), encoded_rgb, {0.8, 0.85, 0.95}) < 1e-5);
+  CHECK(channels_of(logo.then("flatten")) == 3);
+
+  const Node shadow = flat(grey_alpha, {0, 0.5f});
+  CHECK(channels_of(shadow.then("flatten")) == 1);
+  CHECK(distance_from(shadow.then("flatten", {{"color", "red"}}), encoded_rgb, {0.5, 0, 0}) < 1e-5);
+  CHECK_THROWS_WITH(channels_of(logo.then("flatten", {{"color", "#ffffff80"}})), Catch::Contains("must be opaque"));
+}
+
 }  // namespace kiln::test
