@@ -34,6 +34,7 @@ TEST_CASE("another tool's word for an op is answered with kiln's", "[text]") {
   }));
   CHECK_THROWS_WITH(Graph{}.add(word), Mentions(advice));
   CHECK_THROWS_WITH(read_graph(Graph{}, "color " + word), Mentions(advice));
+  CHECK_THROWS_WITH(read_graph(Graph{}, "load path=a.png " + word), Mentions(advice));
   CHECK_THROWS_WITH(read_graph(Graph{}, "<gegl><" + word + "/><color/></gegl>"), Mentions(advice));
 }
 
