@@ -1,7 +1,7 @@
 #include "ops/io/source.hpp"
 #include "ops/resample/drawn_picture.hpp"
 #include "ops/vector/svg/document.hpp"
-#include "ops/vector/svg/librsvg.hpp"
+#include "ops/vector/svg/librsvg/module.hpp"
 #include "ops/vector/svg/painter.hpp"
 #include "ops/vector/svg/xml_text.hpp"
 

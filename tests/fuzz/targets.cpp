@@ -1,8 +1,8 @@
 #include "tests/fuzz/targets.hpp"
 
 #include "graph/dag.hpp"
-#include "ops/vector/svg/embedding.hpp"
-#include "ops/vector/svg/filter_reach.hpp"
+#include "ops/vector/svg/librsvg/embedding.hpp"
+#include "ops/vector/svg/librsvg/filter_reach.hpp"
 #include "ops/vector/svg/reader.hpp"
 #include "ops/vector/svg/values.hpp"
 

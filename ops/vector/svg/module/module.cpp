@@ -1,4 +1,4 @@
-// Paints a drawing with librsvg, as ops/vector/svg/librsvg.hpp describes.
+// Paints a drawing with librsvg, as ops/vector/svg/librsvg/module.hpp describes.
 
 #include "ops/vector/svg/module/handle.hpp"
 #include "ops/vector/svg/module/tiling.hpp"

@@ -1,4 +1,4 @@
-#include "ops/vector/svg/references.hpp"
+#include "ops/vector/svg/librsvg/references.hpp"
 
 #include "ops/vector/svg/css.hpp"
 

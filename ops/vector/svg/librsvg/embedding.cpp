@@ -1,11 +1,11 @@
-#include "ops/vector/svg/embedding.hpp"
+#include "ops/vector/svg/librsvg/embedding.hpp"
 
 #include "ops/io/format_choice.hpp"
 #include "ops/io/format_params.hpp"
 #include "ops/vector/svg/css.hpp"
-#include "ops/vector/svg/references.hpp"
+#include "ops/vector/svg/librsvg/references.hpp"
+#include "ops/vector/svg/librsvg/workarounds.hpp"
 #include "ops/vector/svg/shapes.hpp"
-#include "ops/vector/svg/workarounds.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/cancellation.hpp>

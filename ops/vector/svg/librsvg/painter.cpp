@@ -1,10 +1,10 @@
+#include "ops/vector/svg/painter.hpp"
 #include "ops/io/reader_filter.hpp"
 #include "ops/vector/path/syntax.hpp"
 #include "ops/vector/svg/css.hpp"
-#include "ops/vector/svg/embedding.hpp"
-#include "ops/vector/svg/filter_reach.hpp"
-#include "ops/vector/svg/librsvg.hpp"
-#include "ops/vector/svg/painter.hpp"
+#include "ops/vector/svg/librsvg/embedding.hpp"
+#include "ops/vector/svg/librsvg/filter_reach.hpp"
+#include "ops/vector/svg/librsvg/module.hpp"
 #include "ops/vector/svg/shapes.hpp"
 
 #include <fmt/format.h>

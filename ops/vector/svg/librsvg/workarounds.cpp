@@ -1,4 +1,4 @@
-#include "ops/vector/svg/workarounds.hpp"
+#include "ops/vector/svg/librsvg/workarounds.hpp"
 
 #include <initializer_list>
 #include <string>

@@ -1,4 +1,4 @@
-#include "ops/vector/svg/filter_reach.hpp"
+#include "ops/vector/svg/librsvg/filter_reach.hpp"
 
 #include "ops/vector/path/syntax.hpp"
 #include "ops/vector/svg/css.hpp"
