@@ -22,7 +22,9 @@ std::vector<Declaration> read_declarations(std::string_view text) {
     const auto bang = value.rfind('!');
     const bool important = bang != nowhere && canonical_name(value.substr(bang + 1)) == "important";
     if (important) value = value.substr(0, bang);
-    declarations.push_back({canonical_name(each.substr(0, colon)), std::string{trimmed(value)}, important});
+    const std::string_view name = trimmed(each.substr(0, colon));
+    declarations.push_back(
+        {name.starts_with("--") ? std::string{name} : canonical_name(name), std::string{trimmed(value)}, important});
   }
   return declarations;
 }
@@ -42,13 +44,15 @@ std::size_t steps_for(std::size_t characters) { return 1 + characters / 32; }
 
 std::size_t specificity_of(std::string_view test) {
   if (test.starts_with('#')) return 1 << 20;
-  if (test.starts_with('.')) return 1 << 10;
+  if (test.starts_with('.') || test.starts_with(':')) return 1 << 10;
   return test == "*" ? 0 : 1;
 }
 
-/// Whether it is `*`, or a type, class or id whose name needs no escapes.
+/// Whether it is `*`, a known pseudo-class, or a type, class or id whose name needs no escapes.
 bool is_plain_test(std::string_view test) {
-  if (test == "*") return true;
+  static const auto known =
+      words_of("* :active :focus :focus-visible :focus-within :host :hover :root :target :visited");
+  if (std::ranges::find(known, test) != known.end()) return true;
   if (test.starts_with('.') || test.starts_with('#')) test.remove_prefix(1);
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto is_in_name = [&](char c) {
@@ -80,6 +84,11 @@ std::string text_of_style(Element style) {
   std::string text;
   for (const Element part : style) text += part.value();
   return text;
+}
+
+void set_text_of_style(Element style, const std::string& text) {
+  style.remove_children();
+  style.text().set(text.c_str());
 }
 
 std::string_view value_in(const std::vector<Declaration>& declarations, std::string_view property) {
@@ -122,7 +131,7 @@ bool StyleSheet::add_rule(std::string_view selector) {
     for (std::string_view word : words_of(chain)) {
       rule.selector.push_back({.is_child = std::exchange(is_child, false)});
       while (!word.empty()) {
-        const std::string_view test = word.substr(0, word.find_first_of(".#", 1));
+        const std::string_view test = word.substr(0, word.find_first_of(".#:", 1));
         if (!is_plain_test(test)) return false;
         rule.selector.back().tests.emplace_back(test);
         rule.specificity += specificity_of(test);
@@ -137,6 +146,7 @@ bool StyleSheet::add_rule(std::string_view selector) {
 
 std::vector<std::string> StyleSheet::tests_passed_by(Element element) const {
   std::vector<std::string> tests{"*", std::string{document_.name_of(element)}};
+  if (element == document_.root()) tests.emplace_back(":root");
   tests.emplace_back("#").append(element.attribute("id").value());
   for (const std::string_view name : words_of(element.attribute("class").value())) tests.emplace_back(".").append(name);
   for (const std::string& test : tests) document_.count_styling(element, steps_for(test.size()));

@@ -10,29 +10,34 @@
 namespace kiln::svg {
 
 struct Declaration {
-  /// In lower case. It is empty if the text is no declaration.
+  /// In lower case, unless it is an attribute or a variable. It is empty if the text is no declaration.
   std::string property;
   std::string value;
   bool important = false;
   /// It is an attribute of the element, and so need not be a property at all.
   bool is_attribute = false;
+
+  bool defines_variable() const { return property.starts_with("--"); }
+  friend bool operator==(const Declaration&, const Declaration&) = default;
 };
 
 std::string without_comments(std::string_view css);
 
 /// The text of a `style` element.
 std::string text_of_style(Element style);
+void set_text_of_style(Element style, const std::string& text);
 
 /// The strongest value of a property among declarations, or nothing.
 std::string_view value_in(const std::vector<Declaration>& declarations, std::string_view property);
 
-/// The rules of a document's `style` elements. Selectors may have types, classes, ids, descendants and children.
-/// Any other rule is passed over, and noted as a gap.
+/// The rules of a document's `style` elements. Selectors may have types, classes, ids, descendants, children,
+/// `:root`, and states such as `:hover` that no element of a still picture is in. Any other rule is passed over, and
+/// noted as a gap.
 class StyleSheet {
 public:
   struct Gap {
     Element where;
-    /// For a message, as "the CSS rule for ':hover'".
+    /// For a message, as "the CSS rule 'g + g'".
     std::string feature;
     std::string text;
   };
@@ -45,7 +50,7 @@ public:
   std::vector<Declaration> declarations_for(Element element) const;
 
 private:
-  /// As `path.road#high-street`, in which each test keeps its `.` or `#`.
+  /// As `path.road#high-street`, in which each test keeps its `.`, `#` or `:`.
   struct Compound {
     std::vector<std::string> tests;
     /// The compound before it must match the parent, rather than any ancestor.

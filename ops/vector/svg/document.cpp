@@ -19,6 +19,12 @@ constexpr std::size_t most_styling_steps = 100'000'000;
 
 }  // namespace
 
+void set_attribute(Element element, const char* name, const std::string& value) {
+  pugi::xml_attribute attribute = element.attribute(name);
+  if (attribute.empty()) attribute = element.append_attribute(name);
+  attribute.set_value(value.c_str());
+}
+
 Document::Document(const std::shared_ptr<ByteSource>& file, Blanks blanks) : file_(file), text_(xml_text_of(file)) {
   const unsigned options = pugi::parse_default | pugi::parse_pi | (blanks == Blanks::kept ? pugi::parse_ws_pcdata : 0);
   const auto parsed = xml_.load_buffer_inplace(text_.data(), text_.size(), options, pugi::encoding_utf8);
@@ -47,7 +53,8 @@ void Document::index(Element element, int depth) {
   if (name == "style") style_elements_.push_back(element);
   if (name == "path") path_elements_.push_back(element);
   // It could copy any text that lies beside the drawing into the picture.
-  if (std::string_view{element.name()}.ends_with(":include") && !element.attribute("href").empty()) {
+  if ((name == "include" || std::string_view{element.name()}.ends_with(":include")) &&
+      !element.attribute("href").empty()) {
     fail(element, "XInclude is not followed; have `xmllint --xinclude` write it out");
   }
   for (const Element child : element) index(child, depth + 1);
@@ -148,8 +155,13 @@ Document::Size Document::size_of_target(Element use, int depth) {
 }
 
 std::ptrdiff_t Document::line_at(std::ptrdiff_t offset) const {
-  if (original_text_.empty()) original_text_ = xml_text_of(file_);
-  return 1 + std::ranges::count(std::string_view{original_text_}.substr(0, offset), '\n');
+  if (line_starts_.empty()) {
+    const std::string text = xml_text_of(file_);
+    line_starts_.push_back(0);
+    for (auto at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1))
+      line_starts_.push_back(at + 1);
+  }
+  return std::ranges::upper_bound(line_starts_, static_cast<std::size_t>(offset)) - line_starts_.begin();
 }
 
 void Document::fail(Element where, std::string_view problem) const {

@@ -17,6 +17,9 @@ namespace kiln::svg {
 
 using Element = pugi::xml_node;
 
+/// Adds the attribute if the element lacks it.
+void set_attribute(Element element, const char* name, const std::string& value);
+
 /// Thrown for a drawing that kiln's own reader is not sure to paint right. The message names the feature and its line,
 /// as "<text> on line 4".
 class Unsupported : public Error {
@@ -85,7 +88,7 @@ private:
   std::shared_ptr<ByteSource> file_;
   /// The parser changes the text, so it is read again if a message needs the number of a line.
   std::string text_;
-  mutable std::string original_text_;
+  mutable std::vector<std::size_t> line_starts_;
   pugi::xml_document xml_;
   /// Those that stand for SVG's namespace, each with its colon.
   std::vector<std::string> prefixes_{"svg:"};

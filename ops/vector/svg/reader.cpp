@@ -84,29 +84,30 @@ private:
     context.style = style_of(element, context.style, sheet_, document_);
     const Style::Own own = context.style.own;
     if (!own.displayed || (own.opacity == 0 && context.clip == nullptr)) return;
-    context.transform = context.transform * transform_of(own);
     const Geometry geometry{element, context.style.measures, document_};
+    const auto path = path_of(element, geometry);
+    context.transform = context.transform * transform_of(element, path.get(), context.style);
     const bool is_use = document_.name_of(element) == "use";
     if (is_use) context.transform = context.transform * Affine::translation(geometry.point("x", "y"));
 
-    const auto path = path_of(element, geometry);
     if (context.clip != nullptr && !path && !is_use) {
       document_.give_up(element, fmt::format("<{}> in a <clipPath>", element.name()));
     }
     const std::optional<std::size_t> clip = clip_of(element, path.get(), context);
     const bool paints_once =
-        path && (!is_seen(context.style, context.style.fill) || !is_seen(context.style, context.style.stroke));
+        path && (!context.style.is_seen(context.style.fill) || !context.style.is_seen(context.style.stroke));
     if (context.clip == nullptr && (clip || (own.opacity < 1 && !paints_once))) {
       open_group(element, context, std::exchange(context.style.own.opacity, 1.0f), clip);
     }
     path ? draw_shape(element, path, context) : draw_container(element, std::move(context));
   }
 
-  static Affine transform_of(const Style::Own& own) {
-    return Affine::translation(own.transform_origin) * own.transform * Affine::translation(own.transform_origin * -1);
+  /// `path` is null unless the element is a shape.
+  Affine transform_of(Element element, const Path* path, const Style& style) const {
+    if (!style.own.origin_in_shape) return style.own.transform_about({{}, style.measures.viewport});
+    if (path == nullptr) document_.give_up(element, "a transform about a group's bounding box");
+    return style.own.transform_about(path->bounds());
   }
-
-  static bool is_seen(const Style& style, const Ink& ink) { return !ink.server.empty() || style.colour_of(ink).a > 0; }
 
   void open_group(Element element, Context& context, float opacity, std::optional<std::size_t> clip) {
     if (++context.group_depth > contour::Drawing::deepest) {

@@ -10,6 +10,7 @@
 #include <numeric>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 namespace kiln::svg {
 namespace {
@@ -96,7 +97,8 @@ void set_transform_origin(Style& style, Text value) {
     if (word == "right" || word == "bottom") return whole;
     return word == "center" ? whole / 2 : read_length(word, whole, style.measures.font_size);
   };
-  style.own.transform_origin = {along(words[0], style.measures.viewport.x), along(words[1], style.measures.viewport.y)};
+  const contour::Point length{along(words[0], 0), along(words[1], 0)};
+  style.own.origin = {length, contour::Point{along(words[0], 1), along(words[1], 1)} - length};
 }
 
 contour::FillRule read_rule(Text value) { return read_keyword<contour::FillRule>(value, {"nonzero", "evenodd"}); }
@@ -148,7 +150,7 @@ Setter setter_of(Text property) {
       {"stroke-opacity", [](Style& s, Text v, D) { s.stroke.opacity = read_opacity(v); }},
       {"stroke-width", [](Style& s, Text v, D) { s.pen.width = not_negative(pen_length(s, v)); }},
       {"transform", [](Style& s, Text v, D) { s.own.transform = contour::parse_transform(v); }},
-      {"transform-box", [](Style&, Text v, D) { read_keyword<int>(v, {"view-box"}); }},
+      {"transform-box", [](Style& s, Text v, D) { s.own.origin_in_shape = is_one_of(v, {"fill-box"}, {"view-box"}); }},
       {"transform-origin", [](Style& s, Text v, D) { set_transform_origin(s, v); }},
       {"vector-effect", [](Style& s, Text v, D) { s.pen.scales = is_one_of(v, {"none"}, {"non-scaling-stroke"}); }},
       {"visibility", [](Style& s, Text v, D) { s.visible = is_one_of(v, {"visible"}, {"hidden", "collapse"}); }},
@@ -166,7 +168,7 @@ bool is_idle(Text property) {
       "transition");
   static const auto others = words_of(
       "alignment-baseline baseline-shift block-progression color-interpolation-filters color-profile color-rendering "
-      "cursor direction dominant-baseline enable-background image-rendering inline-size isolation kerning "
+      "color-scheme cursor direction dominant-baseline enable-background image-rendering inline-size isolation kerning "
       "letter-spacing lighting-color line-height mask-type pointer-events unicode-bidi user-select vertical-align "
       "white-space word-spacing writing-mode");
   return std::ranges::find(others, property) != others.end() ||
@@ -183,9 +185,10 @@ bool lacks_units(const Declaration& each) {
 
 /// Returns false if the declaration may ask for something that is not painted.
 bool apply(const Declaration& each, Style& style, bool is_root, const Document& document) try {
+  if (lacks_units(each)) return false;
   const Setter set = setter_of(each.property);
   if (set != nullptr) set(style, each.value, document);
-  if (set != nullptr || each.is_attribute) return !lacks_units(each);
+  if (set != nullptr || each.is_attribute || each.defines_variable()) return true;
   // The size in which a web page shows the drawing is no part of it.
   return is_idle(each.property) || (is_root && (each.property == "width" || each.property == "height"));
 } catch (const Error&) {
@@ -228,18 +231,34 @@ Colour Style::colour_of(const Ink& ink) const {
   return result;
 }
 
-Style style_of(Element element, const Style& parent, const StyleSheet& sheet, Document& document) {
+contour::Affine Style::Own::transform_about(const contour::Box& box) const {
+  using contour::Affine;
+  if (box.empty()) return transform;
+  const contour::Point centre = box.low + origin.length + Affine::scaling(box.size())(origin.share);
+  return Affine::translation(centre) * transform * Affine::translation(centre * -1);
+}
+
+Style style_from(std::vector<Declaration> declarations, const Style& parent, Element element, Document& document,
+                 const std::function<void(const Declaration&)>& pass_over) {
   Style style = parent;
   style.own = {};
   style.pen.scales = true;
-  std::vector<Declaration> declarations = sheet.declarations_for(element);
   apply_inherit(declarations);
   set_font_size(style.measures, declarations);
   for (const Declaration& each : declarations) {
-    if (apply(each, style, element == document.root(), document)) continue;
-    document.give_up(element, in_quotes(each.property.empty() ? each.value : each.property + ": " + each.value));
+    if (!apply(each, style, element == document.root(), document)) pass_over(each);
   }
   document.count_styling(element, std::max(parent.pen.dashes.size(), style.pen.dashes.size()));
+  return style;
+}
+
+Style style_of(Element element, const Style& parent, const StyleSheet& sheet, Document& document) {
+  std::vector<Declaration> declarations = sheet.declarations_for(element);
+  auto variables = substitute_variables(declarations, parent.variables, element, document);
+  Style style = style_from(std::move(declarations), parent, element, document, [&](const Declaration& each) {
+    document.give_up(element, in_quotes(each.property.empty() ? each.value : each.property + ": " + each.value));
+  });
+  style.variables = std::move(variables);
   return style;
 }
 

@@ -92,6 +92,79 @@ TEST_CASE("a drop shadow is painted as CSS's function of that name is", "[vector
   CHECK(difference(by_kiln(element.node), by_rsvg_convert(function)) <= png_rounding);
 }
 
+TEST_CASE("newer CSS is painted as its plain equivalent, both ways", "[vector]") {
+  const std::string box = "<rect x='4' y='6' width='20' height='10' ";
+  const auto [body, plain] = GENERATE_COPY(table<std::string, std::string>({
+      {box + "fill='var(--none, rgb(255, 0, 0))'/>", box + "fill='red'/>"},
+      {"<style>:root { --Ink: var(--b); --b: red; --ink: blue } rect { fill: var(--Ink) } rect:hover { fill: none }"
+       "</style>" +
+           box + "/>",
+       box + "fill='red'/>"},
+      {"<g style='--c:blue'><g style='--c:red'>" + box + "style='fill:var(--c)'/></g></g>", box + "fill='red'/>"},
+      {"<defs>" + box + "id='r' fill='var(--c, blue)'/></defs><use href='#r' style='--c:red'/>", box + "fill='red'/>"},
+      {box + "style='--a:var(--b);--b:var(--a);fill:var(--a,red)'/>", box + "fill='red'/>"},
+      {box + "style='fill:light-dark(red, var(--dark))'/>", box + "fill='red'/>"},
+      {"<linearGradient id='g'><stop style='stop-color:var(--c,red)'/></linearGradient>" + box +
+           "style='--g:url(#g);fill:var(--g)'/>",
+       box + "fill='red'/>"},
+      {"<style>:root { --c: red } g + rect { fill: var(--c) }</style><g/>" + box + "/>", box + "fill='red'/>"},
+      {"<style media='print'>rect { fill: red }</style>" + box + "/>", box + "/>"},
+      {box + "transform='rotate(180)' transform-origin='center'/>", "<rect x='24' y='24' width='20' height='10'/>"},
+      {box + "transform='scale(2)' style='transform:translate(0px)'/>", box + "/>"},
+      {box + "style='transform:rotate(90deg);transform-origin:50% 50%;transform-box:fill-box'/>",
+       "<rect x='9' y='1' width='10' height='20'/>"},
+      {"<svg viewBox='0 0 24 20'><path d='M1 2 h8' transform='scale(2)' stroke='red' stroke-width='2' "
+       "stroke-dasharray='4' vector-effect='non-scaling-stroke'/></svg>",
+       "<path d='M4 8 h32' stroke='red' stroke-width='2' stroke-dasharray='4'/>"},
+  }));
+  const std::string start = GENERATE(std::string{}, empty_text);
+  CAPTURE(start, body);
+  CHECK(difference(by_kiln(SvgFile{svg_of(start + body)}.node), by_kiln(SvgFile{svg_of(plain)}.node)) <= png_rounding);
+}
+
+TEST_CASE("a non-scaling stroke keeps its width at any size, both ways", "[vector]") {
+  const std::string start = GENERATE(std::string{}, empty_text);
+  const SvgFile file{
+      svg_of(start + "<path d='M1 9 h10' stroke='red' stroke-width='2' vector-effect='non-scaling-stroke'/>")};
+  CHECK(area_of(by_kiln(file.node.then("resize", {{"scale", 4}}))) == Approx(40 * 2));
+}
+
+TEST_CASE("a label in HTML is painted as text in its box", "[vector]") {
+  const std::string start = "<g font-family='DejaVu Sans' font-size='10'>";
+  const SvgFile label{svg_of(
+      "<style>span { color: red }</style>" + start +
+      "<foreignObject x='4' width='40' height='30'><div xmlns='http://www.w3.org/1999/xhtml' style='display:table;"
+      "white-space:break-spaces;line-height:1.5;text-align:center'><span><p>It is "
+      "so</p></span></div></foreignObject></g>")};
+  const SvgFile text{svg_of(start + "<g fill='red' text-anchor='middle'><text x='24' y='11'>It is</text>"
+                                    "<text x='24' y='26'>so</text></g></g>")};
+  CHECK(area_of(by_kiln(label.node)) > 20);
+  CHECK(difference(by_kiln(label.node), by_rsvg_convert(text)) <= png_rounding);
+}
+
+TEST_CASE("a part of another drawing keeps what it refers to there", "[vector]") {
+  const SvgFile file{svg_of("<use href='parts.svg#part'/>")};
+  save_picture(file.folder / "a.png");
+  const std::string gradient = "<linearGradient id='g'><stop stop-color='red'/></linearGradient>";
+  const std::string part = "<g id='part'>" + image_of("a.png") + "<rect width='9' height='40' fill='url(#g)'/></g>";
+  file.folder.write("parts.svg", svg_of("<defs>" + gradient + part + "</defs>" + image_of("missing.png")));
+  CHECK(difference(by_kiln(file.node), by_kiln(Graph{}.load(file.folder.write("one.svg", svg_of(gradient + part))))) ==
+        0);
+}
+
+TEST_CASE("letters too large for librsvg are refused at that size alone", "[vector]") {
+  const SvgFile file{svg_of("<text transform='scale(100)' font-size='1000'>H</text>")};
+  CHECK_THROWS_WITH(by_kiln(file.node), Mentions("letters of at most 65535"));
+  CHECK_NOTHROW(by_kiln(file.node.then("resize", {{"scale", 0.05}})));
+}
+
+TEST_CASE("a link, or a remote style sheet with no class to select, does not stop a drawing", "[vector]") {
+  const SvgFile file{
+      svg_of("<style>@import 'https://example.invalid/site.css';</style>"
+             "<a href='https://example.invalid/'><rect width='9' height='9'/></a>")};
+  CHECK(area_of(by_kiln(file.node)) == 81);
+}
+
 TEST_CASE("a switch chooses English, and text in place of HTML", "[vector]") {
   const SvgFile file{
       svg_of(empty_text +
@@ -151,6 +224,7 @@ TEST_CASE("a drawing reads only files in its folder and in the sandbox, and leav
   folder.write("art/cut.png", read_file(folder / "outside.png").substr(0, 60));
   folder.write("art/deep/escapes.svg", svg_of(image_of("../../outside.png")));
   folder.write("art/deep/stays.svg", svg_of(image_of("../inside.png")));
+  folder.write("art/variables.css", ":root { --c: red }");
   folder.write("art/loop.css", "@import 'loop.css';");
   const auto drawing = [&](const std::string& body, const std::string& name = "art/a.svg") {
     return Graph{}.load(folder.write(name, svg_of(body)));
@@ -165,7 +239,7 @@ TEST_CASE("a drawing reads only files in its folder and in the sandbox, and leav
       {image_of(".?../../outside.png"), "art"},
       {"<circle r='9' style='fill:URL( \"../b.svg#g\" )'/>", outside},
       {image_of("https://example.invalid/a.png"), "fetches nothing"},
-      {"<style>@import '//example.invalid/a.css';</style>", "fetches nothing"},
+      {"<style>@import '//example.invalid/a.css';</style><g class='a'/>", "fetches nothing"},
       {"<style>@import 'loop.css';</style>", "refers to itself"},
       {image_of("missing.png"), "No such file"},
       {image_of("cut.png"), "cut.png"},
@@ -173,7 +247,15 @@ TEST_CASE("a drawing reads only files in its folder and in the sandbox, and leav
       {"<text font-size='3e6'>A</text>", "font-size"},
       {image_of("data:image/png;base64,AAAA"), "not a kind of file"},
       {"<x:include xmlns:x='http://www.w3.org/2001/XInclude' href='loop.css' parse='text'/>", "XInclude"},
+      {"<include xmlns='http://www.w3.org/2001/XInclude' href='loop.css' parse='text'/>", "XInclude"},
       {"<foreignObject><p>Label</p></foreignObject>", "only a browser"},
+      {"<foreignObject><img src='inside.png'/></foreignObject>", "only a browser"},
+      {"<use href='deep/stays.svg#none'/>", "no element '#none'"},
+      {"<style>@import 'variables.css';</style>", "put its rules into a <style>"},
+      {"<style>g + g { --c: red }</style><circle r='9' fill='var(--c)'/>", "'--c' depends on a selector"},
+      {"<text/><path id='p' fill='var(--c, red)'/><use href='#p' style='--c:blue'/>", "from one <use> to the next"},
+      {"<text transform='rotate(9)' style='transform-box:fill-box'>A</text>", "transform-origin"},
+      {"<text/><path transform='scale(1 2)' stroke='red' vector-effect='non-scaling-stroke'/>", "stretched unevenly"},
       {"<text><textPath href='#p'>Label</textPath></text>", "along a path"},
   }));
   CAPTURE(body);

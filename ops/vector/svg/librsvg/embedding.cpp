@@ -3,6 +3,7 @@
 #include "ops/io/format_choice.hpp"
 #include "ops/io/format_params.hpp"
 #include "ops/vector/svg/css.hpp"
+#include "ops/vector/svg/librsvg/html_labels.hpp"
 #include "ops/vector/svg/librsvg/references.hpp"
 #include "ops/vector/svg/librsvg/workarounds.hpp"
 #include "ops/vector/svg/shapes.hpp"
@@ -63,6 +64,30 @@ bool holds_text(Element element) {
   return !element.find_node(is_text).empty();
 }
 
+/// Whether HTML shows a picture, a control or a gradient. Figma writes its angular gradients so.
+bool holds_graphics(Element object) {
+  static const auto tags = words_of("button canvas iframe img input select svg textarea video");
+  const auto is_graphic = [](Element node) {
+    return std::ranges::find(tags, node.name()) != tags.end() ||
+           std::string_view{node.attribute("style").value()}.find("-gradient(") != std::string_view::npos;
+  };
+  return !object.find_node(is_graphic).empty();
+}
+
+bool is_remote(std::string_view address) {
+  return address.starts_with("//") || (!uri_scheme(address).empty() && !local_file(address));
+}
+
+/// The document or style sheet in which an address stands.
+struct Referrer {
+  /// Empty if it is in no folder.
+  path file;
+  /// Its file or URI, if it is a drawing of which another uses a part.
+  std::string lender;
+  /// Whether the drawing names a class, and so relies on style sheets.
+  bool has_classes = false;
+};
+
 /// FreeType has no glyphs larger than this, and librsvg would leave the text out or abort.
 void check_font_sizes(std::string_view css) {
   constexpr std::string_view property = "font-size";
@@ -88,15 +113,26 @@ public:
   Embedder(path folder, const Sandbox& sandbox, const CanDecode& can_decode, const Warn& warn)
       : folder_(std::move(folder)), sandbox_(sandbox), can_decode_(can_decode), warn_(warn) {}
 
-  /// `file` is where the document lies, or empty if it is in no folder.
-  void embed_in(Document& document, const path& file) {
-    for (const Element element : elements_in_use(document)) {
+  /// `start` is the root, or the element that another drawing uses.
+  StyleFindings embed_in(Document& document, Element start, Referrer from, contour::Point scale = {1, 1}) {
+    work_around_librsvg(document);
+    write_labels_as_text(document);
+    const StyleFindings styles = write_out_new_css(document, start, scale);
+    if (styles.lacks_variables) warn_once("a CSS variable is not defined, so the values that need it are ignored");
+    if (!from.lender.empty() && styles.uses_variables && has_variables_) {
+      throw Error("librsvg cannot pass CSS variables on to another file");
+    }
+    has_variables_ |= styles.defines_variables;
+
+    const std::vector<Element> used = elements_in_use(document, start);
+    from.has_classes = std::ranges::any_of(used, [](Element each) { return !each.attribute("class").empty(); });
+    for (const Element element : used) {
       throw_if_cancelled();
       embedded_.elements += 1;
       try {
         check_paintable(element, document);
         rewrite_references(element, document, [&](std::string_view address, Resource resource) {
-          return embedded_address(address, resource, file);
+          return embedded_address(address, resource, from);
         });
       } catch (const Cancelled&) {
         throw;
@@ -104,7 +140,7 @@ public:
         document.fail(element, error.what());
       }
     }
-    work_around_librsvg(document);
+    return styles;
   }
 
   Embedded finish() && { return std::move(embedded_); }
@@ -119,6 +155,7 @@ private:
     if (name == "foreignObject" && holds_text(element)) {
       throw Error("only a browser can paint its HTML; export the drawing with its labels as SVG text");
     }
+    if (name == "foreignObject" && holds_graphics(element)) throw Error("only a browser can paint its HTML");
     if (name == "textPath" && holds_text(element)) {
       throw Error("librsvg cannot paint text along a path; convert that text to paths");
     }
@@ -141,38 +178,54 @@ private:
     check_font_sizes(css);
     embedded_.mentions_filters |= has("filter");
     if (has("@font-face")) warn_once("librsvg loads no @font-face, and uses the installed fonts instead");
-    if (has("var(--")) warn_once("librsvg ignores values that use CSS variables");
-    if (has("transform-origin")) warn_once("librsvg may ignore transform-origin");
   }
 
-  std::string embedded_address(std::string_view address, Resource resource, const path& from) {
-    if (address.empty() || address.starts_with('#')) return std::string{address};
+  std::string embedded_address(std::string_view address, Resource resource, const Referrer& from) {
+    if (address.empty()) return {};
     const bool is_data = uri_scheme(address) == "data";
     // In a data: URI of an image, a # is nearly always the start of a colour.
     const auto hash = is_data && resource != Resource::element ? std::string_view::npos : address.rfind('#');
-    const std::string fragment{address.substr(std::min(hash, address.size()))};
+    std::string fragment{address.substr(std::min(hash, address.size()))};
     address = address.substr(0, hash);
-    if (resource == Resource::style_sheet && address.find("//fonts.") != std::string_view::npos && !is_data) {
-      warn_once("kiln fetches no web fonts, and uses the installed fonts instead");
+    if (resource == Resource::style_sheet && !is_data && is_remote(address) && can_do_without(address, from)) {
       return data_uri("text/css", "");
     }
-    const path file = is_data ? path{} : file_at(address, from);
-    if (resource == Resource::element && !is_data && file == from) return fragment;
+    path file = is_data ? path{} : from.file;
+    if (!is_data && !address.empty()) file = file_at(address, from.file);
+    std::string name = is_data ? std::string{address} : file.string();
+    if (address.empty() || (resource == Resource::element && !is_data && file == from.file)) {
+      if (from.lender.empty()) return fragment;
+      // librsvg would look for the id in the outermost drawing, so the lender must refer to a copy of itself.
+      name = from.lender;
+      resource = Resource::element;
+    }
 
-    const auto [entry, is_new] = uris_.try_emplace({is_data ? std::string{address} : file.string(), resource});
+    const std::string part = resource == Resource::element ? fragment : "";
+    const auto [entry, is_new] = uris_.try_emplace({name + part, resource});
     if (is_new) {
       if (++depth_ > deepest_file)
         throw Error(fmt::format("files refer to each other more than {} deep", deepest_file));
-      const io::Source source{entry->first.first};
-      entry->second = naming(source.name(), [&] { return uri_of(source.open(), resource, file); });
+      const io::Source source{name};
+      const Referrer inner{file, resource == Resource::element ? name : "", from.has_classes};
+      entry->second = naming(source.name(), [&] { return uri_of(source.open(), resource, inner, part); });
       --depth_;
-      if (!is_data) embedded_.files.push_back(file);
+      if (!file.empty()) embedded_.files.push_back(file);
     }
-    if (entry->second.empty()) throw Error(fmt::format("{} refers to itself", in_quotes(address)));
+    if (entry->second.empty()) throw Error(fmt::format("{} refers to itself", in_quotes(std::string{address} + part)));
     if ((bytes_ += static_cast<double>(entry->second.size())) > most_embedded_bytes) {
       throw Error("with each file that it refers to written out, the drawing has more than 500 MB");
     }
     return entry->second + fragment;
+  }
+
+  /// Whether a drawing is whole without a style sheet from the network. If so, this warns.
+  bool can_do_without(std::string_view address, const Referrer& from) {
+    if (address.find("font") != std::string_view::npos || address.find("typekit") != std::string_view::npos) {
+      warn_once("kiln fetches no web fonts, and uses the installed fonts instead");
+      return true;
+    }
+    if (!from.has_classes) warn_once(fmt::format("the style sheet {} is not fetched", in_quotes(address)));
+    return !from.has_classes;
   }
 
   /// The file that an address stands for, if the drawing may read it.
@@ -192,13 +245,19 @@ private:
     return file;
   }
 
-  std::string uri_of(const std::shared_ptr<ByteSource>& source, Resource resource, const path& file) {
+  std::string uri_of(const std::shared_ptr<ByteSource>& source, Resource resource, const Referrer& from,
+                     std::string_view part) {
     if (resource == Resource::style_sheet) {
       std::string css = all_bytes_of(*source);
       if (css.starts_with("\xEF\xBB\xBF")) css.erase(0, 3);
       check_css(css);
+      if (has_new_css(css)) {
+        throw Error(
+            "librsvg ignores CSS variables, transform-origin and vector-effect in another file; "
+            "put its rules into a <style>");
+      }
       return data_uri("text/css", rewrite_references(css, [&](std::string_view address, Resource inner) {
-                        return embedded_address(address, inner, file);
+                        return embedded_address(address, inner, from);
                       }));
     }
     const FileFormat format = io::format_for_loading(*source);
@@ -206,7 +265,9 @@ private:
     std::unique_ptr<Reader> picture;
     if (format.name == "SVG") {
       Document document{source, Blanks::kept};
-      embed_in(document, file);
+      const Element start = resource == Resource::element ? document.find(part) : document.root();
+      if (start.empty()) throw Error(fmt::format("it has no element {}", in_quotes(part)));
+      embed_in(document, start, from);
       if (resource == Resource::image) count_image(declared_size(document).value_or(default_viewport));
       uri = data_uri("image/svg+xml", document.written());
     } else if (resource == Resource::image && format.purpose == FilePurpose::pictures && format.open != nullptr) {
@@ -240,22 +301,27 @@ private:
   const CanDecode& can_decode_;
   const Warn& warn_;
   Embedded embedded_;
-  /// By the name of the file, or the URI as it was given. An entry is empty while its file is being read.
+  /// By the name of the file, or the URI as it was given, and the part that is used. An entry is empty while its file
+  /// is being read.
   std::map<std::pair<std::string, Resource>, std::string> uris_;
   std::set<std::string> warned_;
   double bytes_ = 0;
   int depth_ = 0;
+  bool has_variables_ = false;
 };
 
 }  // namespace
 
 Embedded embed_references(Document& document, const io::Source& source, const Sandbox& sandbox,
-                          const CanDecode& can_decode, const Warn& warn) {
+                          const CanDecode& can_decode, const Warn& warn, contour::Point scale) {
   // The folder is named without links, so that a `..` in an address can be resolved by its text, as in a URL.
   const path folder = folder_of(source).empty() ? path{} : weakly_canonical(folder_of(source));
   Embedder embedder{folder, sandbox, can_decode, warn};
-  embedder.embed_in(document, folder.empty() ? path{} : folder / source.file().filename());
-  return std::move(embedder).finish();
+  const path file = folder.empty() ? path{} : folder / source.file().filename();
+  const StyleFindings styles = embedder.embed_in(document, document.root(), {file}, scale);
+  Embedded embedded = std::move(embedder).finish();
+  embedded.styles = styles;
+  return embedded;
 }
 
 }  // namespace kiln::svg

@@ -18,6 +18,7 @@ inline constexpr Param librsvg_params[]{
     {.name = "patterned", .type = ParamType::boolean, .doc = "Whether it paints with a pattern."},
     {.name = "filtered", .type = ParamType::boolean, .doc = "Whether it may have filters."},
     {.name = "filter-reach", .doc = "How far filters look, in the page's units. Left out, they may look anywhere."},
+    {.name = "largest-font", .doc = "The size of its largest letters, in the page's units."},
     {.name = "bytes", .doc = "Roughly the memory that librsvg takes to hold the drawing."},
 };
 

@@ -12,6 +12,8 @@
 #include <kiln/support/file_errors.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -55,11 +57,6 @@ contour::Point painted_corner(std::string_view text) {
 /// An image that librsvg cannot decode takes no room.
 bool librsvg_decodes(std::string_view uri) {
   return painted_corner(fmt::format("<svg><image width='1' height='1' href='{}'/></svg>", uri)).x > 0;
-}
-
-void set_attribute(Element element, const char* name, const std::string& value) {
-  element.remove_attribute(name);
-  element.append_attribute(name) = value.c_str();
 }
 
 void set_size(Element root, contour::Point size) {
@@ -113,11 +110,16 @@ std::optional<contour::Affine> take_root_transform(Document& document) {
   }
 }
 
-}  // namespace
+/// A drawing as the module takes it.
+struct Prepared {
+  LoadRequest request;
+  contour::Point size;
+  Embedded embedded;
+};
 
-Painter librsvg_painter(const io::Source& source, const Format& format, const Sandbox& sandbox, const Warn& warn) {
+Prepared prepare(const io::Source& source, const Sandbox& sandbox, const Warn& warn, contour::Point scale) {
   Document document{source.open(), Blanks::kept};
-  const Embedded embedded = embed_references(document, source, sandbox, librsvg_decodes, warn);
+  const Embedded embedded = embed_references(document, source, sandbox, librsvg_decodes, warn, scale);
   const contour::Point size = settle_size(document);
   const std::optional<double> reach = embedded.mentions_filters ? filter_reach(document) : std::nullopt;
   const std::optional<contour::Affine> own = take_root_transform(document);
@@ -129,18 +131,34 @@ Painter librsvg_painter(const io::Source& source, const Format& format, const Sa
   whole.params.set("patterned", embedded.has_patterns);
   whole.params.set("filtered", embedded.mentions_filters);
   if (reach) whole.params.set("filter-reach", *reach);
+  whole.params.set("largest-font", std::fmin(embedded.styles.largest_font, std::numeric_limits<float>::max()));
+  return {std::move(whole), size, embedded};
+}
 
-  const auto paint = [whole, format, name = source.name(), files = embedded.files](
-                         Expansion& node, const contour::Affine& transform, const Region& bounds) {
-    LoadRequest request = whole;
+}  // namespace
+
+Painter librsvg_painter(const io::Source& source, const Format& format, const Sandbox& sandbox, const Warn& warn) {
+  constexpr contour::Point natural_scale{1, 1};
+  const Prepared natural = prepare(source, sandbox, warn, natural_scale);
+  const auto paint = [=](Expansion& node, const contour::Affine& transform, const Region& bounds) {
+    const contour::Point scale{transform.a, transform.d};
+    LoadRequest request = natural.request;
+    if (natural.embedded.styles.has_non_scaling_strokes && scale != natural_scale) {
+      request = naming(source.name(), [&] {
+        return prepare(
+                   source, sandbox, [](const auto&) {}, scale)
+            .request;
+      });
+    }
     request.params.set("size", std::vector{static_cast<double>(bounds.width), static_cast<double>(bounds.height)});
     request.params.set("scale", std::vector{transform.a, transform.d});
     request.params.set("offset", std::vector{transform.e, transform.f});
-    const Wire bytes =
-        node.add_reader([=] { return std::make_unique<DrawingReader>(librsvg().open(request), name, files); });
+    const Wire bytes = node.add_reader([request, name = source.name(), files = natural.embedded.files] {
+      return std::make_unique<DrawingReader>(librsvg().open(request), name, files);
+    });
     return node.add_copy(bytes, format, bounds);
   };
-  return {size, paint};
+  return {natural.size, paint};
 }
 
 }  // namespace kiln::svg

@@ -85,9 +85,9 @@ class UseFinder {
 public:
   explicit UseFinder(Document& document) : document_(document), sheet_(document) {}
 
-  std::vector<Element> find() && {
+  std::vector<Element> find(Element start) && {
     for (const Element link : document_.style_sheet_links()) visit(link, 0);
-    visit(document_.root(), 0);
+    visit(start, 0);
     // What a style sheet refers to counts as used, whatever its rules match.
     for (const Element style : document_.style_elements()) visit(style, 0);
     std::vector<Element> used;
@@ -134,11 +134,7 @@ std::string rewrite_references(std::string_view css, const RewriteAddress& rewri
 void rewrite_references(Element element, const Document& document, const RewriteAddress& rewrite) {
   if (element.type() == pugi::node_pi) return rewrite_style_sheet_link(element, rewrite);
   const std::string_view name = document.name_of(element);
-  if (name == "style") {
-    const std::string css = rewrite_references(text_of_style(element), rewrite);
-    element.remove_children();
-    element.text().set(css.c_str());
-  }
+  if (name == "style") set_text_of_style(element, rewrite_references(text_of_style(element), rewrite));
   const auto set = [](pugi::xml_attribute attribute, const std::string& value) {
     if (value != attribute.value()) attribute.set_value(value.c_str());
   };
@@ -154,6 +150,6 @@ void rewrite_references(Element element, const Document& document, const Rewrite
   }
 }
 
-std::vector<Element> elements_in_use(Document& document) { return UseFinder{document}.find(); }
+std::vector<Element> elements_in_use(Document& document, Element start) { return UseFinder{document}.find(start); }
 
 }  // namespace kiln::svg

@@ -23,7 +23,8 @@ std::string rewrite_references(std::string_view css, const RewriteAddress& rewri
 void rewrite_references(Element element, const Document& document, const RewriteAddress& rewrite);
 
 /// The elements that may take part in painting, in the order of the file. Hidden layers and unused definitions do not.
+/// `start` is the root, or the element that another drawing uses.
 /// Throws Error if references lead deeper than `Document::deepest`.
-std::vector<Element> elements_in_use(Document& document);
+std::vector<Element> elements_in_use(Document& document, Element start);
 
 }  // namespace kiln::svg

@@ -1,5 +1,7 @@
 #include "ops/vector/svg/librsvg/workarounds.hpp"
 
+#include <kiln/support/words.hpp>
+
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -48,10 +50,17 @@ void write_out_drop_shadow(Element shadow) {
   fill_in(shadow, "feFlood", {});
 }
 
+/// librsvg would apply a `style` element whatever medium it is meant for.
+void settle_media(Element style) {
+  const std::string media = canonical_name(style.attribute("media").value());
+  if (media == "print" || media.ends_with("dark)")) style.remove_children();
+}
+
 void work_around(Element element, const Document& document) {
   const std::string_view name = document.name_of(element);
   if (name.empty()) return;
   settle_conditions(element, document);
+  if (name == "style") settle_media(element);
   if (name == "feDropShadow") write_out_drop_shadow(element);
   for (const Element child : element) work_around(child, document);
 }

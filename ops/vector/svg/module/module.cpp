@@ -35,12 +35,14 @@ const Format cairo_format{
 
 /// Cairo's coordinates have 23 bits before the point, and its surfaces at most 32767 pixels a side.
 constexpr double longest_page = 1 << 22, longest_surface = 32767, largest_surface = 1 << 28;
+/// FreeType's limit, in pixels. Larger letters may be left out.
+constexpr double largest_font = 65535;
 
 Point pair_in(const Params& params, std::string_view name) {
   return {params.numbers(name)[0], params.numbers(name)[1]};
 }
 
-/// A lock that several threads may hold.
+/// A lock that several threads may hold. GCC 12's `std::counting_semaphore` can leave a waiting thread asleep.
 class Semaphore {
 public:
   explicit Semaphore(int holders) : vacancies_(holders) {}
@@ -141,6 +143,9 @@ private:
     const double side = std::max(page_.x * scale_.x, page_.y * scale_.y);
     if (side > longest_page) {
       return fmt::format("librsvg can paint at most {} pixels a side; choose a smaller size", longest_page);
+    }
+    if (params_.number("largest-font") * std::max(scale_.x, scale_.y) > largest_font) {
+      return "librsvg can paint letters of at most 65535 pixels; choose a smaller size, or convert the text to paths";
     }
     // Cairo paints nothing of a pattern farther than this from its origin.
     if (params_.boolean("patterned") && side > longest_surface) {

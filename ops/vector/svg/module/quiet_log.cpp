@@ -2,7 +2,9 @@
 
 #include <glib.h>
 
+#include <cerrno>
 #include <mutex>
+#include <string_view>
 
 namespace kiln::svg {
 namespace {
@@ -16,11 +18,12 @@ GLogWriterOutput write_unless_quiet(GLogLevelFlags level, const GLogField* field
 }  // namespace
 
 QuietLog::QuietLog() {
-  // A process has one writer, and setting a second is fatal. So the log is left to a program that uses GLib itself,
-  // which GLib then knows by name.
+  // GLib aborts a process that sets a second writer, and cannot say whether it has one. So the log of any other program
+  // is left alone.
   static std::once_flag installed;
   std::call_once(installed, [] {
-    if (g_get_prgname() == nullptr) g_log_set_writer_func(write_unless_quiet, nullptr, nullptr);
+    if (std::string_view{program_invocation_short_name} == "kiln")
+      g_log_set_writer_func(write_unless_quiet, nullptr, nullptr);
   });
   is_quiet = true;
 }

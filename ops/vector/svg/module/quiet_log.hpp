@@ -2,8 +2,8 @@
 
 namespace kiln::svg {
 
-/// While it lives, what this thread logs through GLib is dropped. Pango warns of every font that is much enlarged,
-/// although the text comes out right.
+/// While it lives, what this thread of the `kiln` command logs through GLib is dropped. Pango warns of every font that
+/// is much enlarged, although the text comes out right.
 class QuietLog {
 public:
   QuietLog();
