@@ -11,7 +11,8 @@
 
 namespace kiln::io {
 
-/// The key of `Metadata::extra` that marks an image which was stored so.
+/// The key of `Metadata::extra` that marks an image which was stored so. Its value is the `compression` of an untouched
+/// copy, or empty for the default.
 inline constexpr const char* stored_bilevel_key = "bilevel";
 
 inline constexpr Param bitdepth_param{

@@ -1,3 +1,4 @@
+#include "formats/bilevel.hpp"
 #include "formats/pnm/header.hpp"
 #include "formats/pnm/read.hpp"
 
@@ -83,8 +84,7 @@ private:
   }
   bool is_wide() const { return image_.format.type == SampleType::u16; }
 
-  /// What spans the bytes' range is cut in the middle, and other data, such as labels, at its first step.
-  bool is_black(int sample) const { return sample < (image_.format.is_data() && image_.format.scale == 1 ? 1 : 128); }
+  static bool is_black(int sample) { return sample < 128; }
 
   std::string comments() const {
     if (holds_inks()) return comment_lines(image_.metadata, "");
@@ -146,11 +146,25 @@ private:
   ChunkedWriter strips_;
 };
 
-constexpr Param pnm_text_params[]{{.name = "ascii",
-                                   .type = ParamType::boolean,
-                                   .initial = "false",
-                                   .example = "true",
-                                   .doc = "Writes the samples of PBM, PGM and PPM as text."}};
+constexpr Param ascii_param{.name = "ascii",
+                            .type = ParamType::boolean,
+                            .initial = "false",
+                            .example = "true",
+                            .doc = "Writes the samples of PBM, PGM and PPM as text."};
+
+/// With this, `save` cuts the image into black and white.
+constexpr Param one_bit_param = [] {
+  Param bitdepth = bitdepth_param;
+  bitdepth.choices = "1";
+  return bitdepth;
+}();
+
+constexpr Param pbm_params[]{ascii_param, one_bit_param}, pnm_text_params[]{ascii_param};
+
+constexpr std::span<const Param> pnm_params(PnmKind kind) {
+  if (kind == PnmKind::bitmap) return pbm_params;
+  return kind <= PnmKind::any ? pnm_text_params : no_params;
+}
 
 /// One reader serves them all, so only `any` has it.
 template <PnmKind Kind>
@@ -166,7 +180,7 @@ FileFormat pnm_variant(std::string_view name, std::string_view extension) {
           .holds_cmyk = Kind == PnmKind::with_alpha,
           .holds_metadata = {.text = Kind != PnmKind::floats},
           .is_lossy = [](const Params& /*save*/) { return Kind == PnmKind::bitmap; },
-          .save_params = Kind <= PnmKind::any ? pnm_text_params : no_params};
+          .save_params = pnm_params(Kind)};
 }
 
 const RegisterFileFormat pbm{pnm_variant<PnmKind::bitmap>("PBM", ".pbm")};

@@ -22,6 +22,11 @@
 namespace kiln::io {
 namespace {
 
+bool has_fax_compression(const TiffDirectory& page) {
+  const auto code = page.integer(TIFFTAG_COMPRESSION).value_or(COMPRESSION_NONE);
+  return code == COMPRESSION_CCITTRLE || code == COMPRESSION_CCITTFAX3 || code == COMPRESSION_CCITTFAX4;
+}
+
 using Slice = TiffSelection::Slice;
 
 void ignore_warning(const std::string& /*message*/) {}
@@ -268,7 +273,7 @@ private:
     first_->photometric->describe(metadata);
     const auto is_like_first = [&](const Slice& slice) { return slice.image.has_shape_of(level); };
     if (first_->photometric->is_bilevel() && std::ranges::all_of(slices_, is_like_first))
-      metadata.extra.emplace(stored_bilevel_key, "");
+      metadata.extra.emplace(stored_bilevel_key, has_fax_compression(directory) ? "group4" : "");
 
     // What a file says of all its pictures stands on its first page, or on a thumbnail before that.
     const TiffDirectory first = directory_of(index_.chain().front());

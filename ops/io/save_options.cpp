@@ -66,6 +66,8 @@ void require_beside(const Params& save, std::string_view name, std::string_view 
 }  // namespace
 
 Params with_implied_options(Params save) {
+  // PBM has no other depth.
+  if (save.declaration("bitdepth").choices == "1") save.set("bitdepth", "1");
   if (save.text("compression") == "group4") {
     require_beside(save, "compression", "bitdepth", "1");
     save.set("bitdepth", "1");
@@ -92,6 +94,8 @@ Params keeping_stored_form(Params save, const FileFormat& file, const ImageInfo&
       metadata.labels || metadata.spacing || metadata.file.white_is_zero || is_ome_name(save.text("path"));
   if (metadata.extra.contains(stored_bilevel_key) && !is_measured) {
     save.set("bitdepth", "1");
+    const std::string& compression = metadata.extra.at(stored_bilevel_key);
+    if (!compression.empty() && !save.is_set("compression")) save.set("compression", compression);
   } else if (metadata.extra.contains(stored_palette_key) && !(image.format.is_data() && image.format.colours == 4)) {
     save.set("palette", true);
     save.set("lossless", true);

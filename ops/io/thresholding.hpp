@@ -6,8 +6,8 @@
 
 namespace kiln::io {
 
-/// Cuts an image into black and white for `save bitdepth=1`, where a PBM file would cut it: at mid-grey, or at 1 for
-/// data that keeps its own numbers, such as labels.
+/// Cuts an image into black and white for PBM and for `save bitdepth=1`: at mid-grey, or at 1 for data
+/// that keeps its own numbers, such as labels.
 class Thresholding {
 public:
   /// `stored` is the one channel of bytes that the image is fitted into first.

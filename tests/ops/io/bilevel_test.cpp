@@ -72,8 +72,13 @@ TEST_CASE("grey pages become a fax of numbered pages, and its copy has one bit t
     TIFFGetField(file, TIFFTAG_PAGENUMBER, page_and_count.data(), &page_and_count[1]);
     CHECK(page_and_count == std::array<std::uint16_t, 2>{1, 2});
     CHECK(file.tag(TIFFTAG_BITSPERSAMPLE) == 1);
+    CHECK(file.tag(TIFFTAG_COMPRESSION) == COMPRESSION_CCITTFAX4);
     CHECK(file.shown() == cut_at_mid_grey(scan));
   }
+  save_node(load_node(folder / "fax.tif"), folder / "plain.tif", {{"compression", "none"}});
+  CHECK(FaxFile{folder / "plain.tif"}.tag(TIFFTAG_COMPRESSION) == COMPRESSION_NONE);
+  save_node(load_node(folder / "p*.png"), folder / "page{z}.pbm");
+  CHECK(samples<std::uint8_t>(load_image(folder / "page1.pbm", {{"data", false}})) == cut_at_mid_grey(scan));
   save_node(load_node(folder / "fax.tif"), folder / "wide.tif", {{"bitdepth", 8}});
   CHECK(FaxFile{folder / "wide.tif"}.tag(TIFFTAG_BITSPERSAMPLE) == 8);
 }
