@@ -1,7 +1,6 @@
 #include "formats/jxl/module/decoding.hpp"
 
 #include "formats/jxl/module/runner.hpp"
-#include "formats/jxl/module/silence.hpp"
 
 #include <kiln/engine/cancellation.hpp>
 
@@ -12,7 +11,6 @@ namespace kiln::io {
 
 JxlDecoding::JxlDecoding(ByteSource& file, int events, std::size_t piece_bytes)
     : file_(file), piece_(std::min<std::uint64_t>(piece_bytes, file.size())), decoder_(JxlDecoderMake(nullptr)) {
-  silence_libjxl();
   if (!decoder_) throw std::bad_alloc{};
   check(JxlDecoderSubscribeEvents(get(), events));
   check(JxlDecoderSetKeepOrientation(get(), JXL_TRUE));

@@ -2,7 +2,6 @@
 #include "formats/jxl/module/module.hpp"
 #include "formats/jxl/module/pixels.hpp"
 #include "formats/jxl/module/runner.hpp"
-#include "formats/jxl/module/silence.hpp"
 
 #include <fmt/format.h>
 #include <jxl/encode_cxx.h>
@@ -120,7 +119,6 @@ private:
       pixels = widened_to_floats(pixels);
       format_.type = SampleType::f32;
     }
-    silence_libjxl();
     const JxlEncoderPtr encoder = JxlEncoderMake(nullptr);
     if (!encoder) throw std::bad_alloc{};
     check(JxlEncoderSetParallelRunner(encoder.get(), run_on_engine_threads, nullptr));
