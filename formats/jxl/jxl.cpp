@@ -21,11 +21,6 @@ Format jxl_format(const Format& wanted, const Params& /*save*/) {
           .space = wanted.space};
 }
 
-/// Data is saved without loss by default, so labels stay labels unless loss is asked for outright.
-bool is_lossy_jxl(const Params& save) {
-  return (save.has("lossless") || save.is_set("quality")) && asks_for_loss(save);
-}
-
 const FileFormat& jxl_codec() { return format_in({.name = "jxl", .package = "libjxl-dev"}, "JPEG XL"); }
 
 constexpr Param jxl_save_params[]{quality_param, effort_param};
@@ -38,7 +33,7 @@ const RegisterFileFormat jxl{{
     .stored_format = jxl_format,
     .create = [](const SaveRequest& request) { return jxl_codec().create(request); },
     .holds_metadata = {.exif = true, .xmp = true},
-    .is_lossy = is_lossy_jxl,
+    .is_lossy = asks_for_loss,
     .save_params = jxl_save_params,
 }};
 

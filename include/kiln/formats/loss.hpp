@@ -7,9 +7,10 @@
 
 namespace kiln::io {
 
-/// Their `FileFormat::is_lossy`. `lossless` decides, or else whether `quality` is below 100.
+/// Whether `lossless` is false, or else a `quality` below 100 is given. It serves as `FileFormat::is_lossy`, since what
+/// depends on that is about data, which these formats save without loss unless they are told otherwise.
 inline bool asks_for_loss(const Params& save) {
-  return save.has("lossless") ? !save.boolean("lossless") : save.integer("quality") < 100;
+  return save.has("lossless") ? !save.boolean("lossless") : save.is_set("quality") && save.integer("quality") < 100;
 }
 
 /// Unless the user says, data is saved without loss, and so is an image that came from a lossless file of the same

@@ -74,7 +74,8 @@ TEST_CASE("every format writes to memory the bytes of its file, and reads them f
            {"pbm", picture, encoded(1)},  {"gif", picture, encoded(3)},  {"pgm", picture, encoded(1)},
            {"ppm", picture, encoded(3)},  {"pnm", picture, encoded(3)},  {"pam", picture, encoded(4)},
            {"dds", picture, encoded(4)},  {"ktx2", picture, encoded(4)}, {"npy", picture, floats},
-           {"nrrd", volume, numbers},     {"nii", volume, numbers},      {"nii.gz", volume, numbers}}) {
+           {"nrrd", volume, numbers},     {"nii", volume, numbers},      {"nii.gz", volume, numbers},
+           {"jxl", picture, encoded(3)}}) {
     const std::string name = folder / ("image." + extension);
     CAPTURE(name);
     tried.insert(io::format_for_saving(name).name);
@@ -92,7 +93,8 @@ TEST_CASE("every format writes to memory the bytes of its file, and reads them f
     reader->read(from_memory.pixels());
     CHECK(same_samples(from_memory, load_image(name)));
     const auto is_lossy = io::format_for_saving(name).is_lossy;
-    if (is_lossy == nullptr || !is_lossy(params_of_op("save"))) CHECK(same_samples(from_memory, image));
+    if (is_lossy == nullptr || !is_lossy(params_of_op("save", {{"quality", 90}})))
+      CHECK(same_samples(from_memory, image));
   }
   // Other tests may have loaded the formats of plugins.
   tried.insert({"Dots", "Released"});

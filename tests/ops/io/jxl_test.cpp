@@ -276,15 +276,6 @@ TEST_CASE_METHOD(JxlFiles, "lossy JPEG XL keeps alpha by default, and a narrow i
   for (std::size_t i = 1; i < before.size(); i += 2) REQUIRE(after.at(i) == before[i]);
 }
 
-TEST_CASE_METHOD(JxlFiles, "labels stay labels in JPEG XL, unless loss is asked for", "[io][jxl]") {
-  const Image labels = noise_image({.width = 9, .height = 9}, data_of(SampleType::u16));
-  save_image(labels, folder / "a.jxl", {}, {.labels = true});
-  CHECK(same_samples(load_image(folder / "a.jxl"), labels));
-  CHECK(metadata_in(folder / "a.jxl").labels);
-  save_image(labels, folder / "a.jxl", {{"quality", 90}}, {.labels = true});
-  CHECK(!metadata_in(folder / "a.jxl").labels);
-}
-
 TEST_CASE_METHOD(JxlFiles, "a JPEG XL file has the same bytes for any number of threads", "[io][jxl]") {
   const Node picture = Graph{}.source(smooth_picture(encoded(3), 530, 20));
   const auto bytes = [&, lossless = GENERATE(false, true)](int threads) {

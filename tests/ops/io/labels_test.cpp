@@ -18,7 +18,7 @@ bool holds_labels(const Node& node) { return cpu().engine().describe(node).metad
 TEST_CASE("saved labels load as labels, with their numbers", "[io][labels]") {
   const TemporaryFolder folder;
   const auto file =
-      folder / GENERATE("a.tif", "a.ome.tif", "a.nii", "a.nrrd", "a.png", "a.pgm", "a.exr", "a.ktx2", "a.dds");
+      folder / GENERATE("a.tif", "a.ome.tif", "a.nii", "a.nrrd", "a.png", "a.pgm", "a.exr", "a.ktx2", "a.dds", "a.jxl");
   CAPTURE(file);
   cpu().engine().save(four_labels(), file);
   CHECK(holds_labels(labels_from(file)));
@@ -29,6 +29,19 @@ TEST_CASE("saved labels load as labels, with their numbers", "[io][labels]") {
     cpu().engine().save(plain, again);
     CHECK_FALSE(holds_labels(labels_from(again)));
   }
+}
+
+TEST_CASE("labels stay labels in a format that can be lossy, unless loss is asked for", "[io][labels]") {
+  const TemporaryFolder folder;
+  const auto file = folder / GENERATE("a.webp", "a.avif", "a.jxl");
+  CAPTURE(file);
+  const std::vector<std::uint32_t> small{0, 1, 200, 7};
+  const Node labels = Graph{}.source(exact_label_image({.width = 2, .height = 2}, small));
+  cpu().engine().save(labels, file);
+  CHECK(holds_labels(labels_from(file)));
+  CHECK(exact_labels_in(cpu().render(labels_from(file), {.format = exact_label_format})) == small);
+  cpu().engine().save(labels, file, {{"quality", 90}});
+  CHECK_FALSE(holds_labels(labels_from(file)));
 }
 
 TEST_CASE("load labels=true speaks for a file that cannot", "[io][labels]") {
