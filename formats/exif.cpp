@@ -235,6 +235,14 @@ void take_exif_resolution(Metadata& metadata) {
   }
 }
 
+void take_exif(std::span<const std::byte> block, Metadata& metadata) {
+  using namespace std::string_view_literals;
+  const std::size_t header = std::min(text_of(block).find("II*\0"sv), text_of(block).find("MM\0*"sv));
+  if (header == std::string_view::npos) return;
+  metadata.exif = shared_bytes(block.subspan(header));
+  take_exif_resolution(metadata);
+}
+
 std::shared_ptr<const ColourSpace> exif_colour_space(std::span<const std::byte> exif) {
   return declared_in(*parse_exif(exif));
 }

@@ -5,21 +5,6 @@
 
 namespace kiln::io {
 
-std::vector<std::byte> all_bytes(ByteSource& source) {
-  std::vector<std::byte> bytes(source.size());
-  source.read(0, bytes);
-  return bytes;
-}
-
-void stretch_to_16_bits(std::span<std::uint16_t> samples, int bits) {
-  const std::uint32_t largest = (1U << bits) - 1;
-  const double factor = double{UINT16_MAX} / largest;
-  for (std::uint16_t& sample : samples) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the product is never negative, and this form is vectorised.
-    sample = static_cast<std::uint16_t>(std::min<std::uint32_t>(sample, largest) * factor + 0.5);
-  }
-}
-
 void WholeImageReader::read(const Pixels& band) {
   if (pixels_.data == nullptr) pixels_ = decode();
   for (std::int64_t y = band.region.y; y < band.region.bottom(); ++y) {

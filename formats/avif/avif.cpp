@@ -1,3 +1,4 @@
+#include "formats/avif/params.hpp"
 #include "formats/heif/boxes.hpp"
 
 #include <kiln/engine/module.hpp>
@@ -8,9 +9,11 @@
 namespace kiln::io {
 namespace {
 
-/// AVIF has at most 12 bits, which would round the numbers of 16-bit data. So data gets words only on request.
+/// AVIF has at most 12 bits, which would round the numbers of 16-bit data. So data gets words only when a type
+/// or `lossless` is asked for, and the writer then refuses any that it would change.
 Format avif_format(const Format& wanted, const Params& save) {
-  const bool is_deep = size_of(wanted.type) > 1 && (!wanted.is_data() || save.has("type"));
+  const bool is_asked = save.has("type") || (save.has("lossless") && save.boolean("lossless"));
+  const bool is_deep = size_of(wanted.type) > 1 && (!wanted.is_data() || is_asked);
   return {.colours = wanted.colours,
           .alpha = wanted.has_alpha() ? Alpha::straight : Alpha::none,
           .light = wanted.is_data() ? Light::data : Light::encoded,
@@ -27,6 +30,7 @@ constexpr Param avif_quality_param = [] {
   return quality;
 }();
 
+constexpr Param avif_load_params[]{verify_param};
 constexpr Param avif_save_params[]{avif_quality_param, effort_param};
 
 const RegisterFileFormat avif{{
@@ -38,6 +42,7 @@ const RegisterFileFormat avif{{
     .create = [](const SaveRequest& request) { return avif_codec().create(request); },
     .holds_metadata = {.exif = true, .xmp = true},
     .is_lossy = asks_for_loss,
+    .load_params = avif_load_params,
     .save_params = avif_save_params,
 }};
 

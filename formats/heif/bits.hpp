@@ -3,6 +3,7 @@
 #include "formats/heif/boxes.hpp"
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace kiln::io::heif {
@@ -10,6 +11,14 @@ namespace kiln::io::heif {
 /// Throws Error unless something that a video codec's header must have is so.
 inline void require_valid_header(bool condition) {
   if (!condition) throw damaged("the header of a coded picture is not valid");
+}
+
+/// HEVC and AV1 have no checksum, and most decoders paint on through damage. But coded pixels never have a long run of
+/// zeros, so this throws Error for the gaps that a failed download or a bad card leaves.
+inline void check_for_gaps(std::string_view data) {
+  constexpr std::size_t shortest_gap = 256;
+  if (data.find(std::string(shortest_gap, '\0')) != std::string_view::npos)
+    throw damaged("part of a picture is missing");
 }
 
 /// Reads the fields of a header of HEVC or AV1 in order. Reading past its end throws Error.

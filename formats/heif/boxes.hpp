@@ -8,7 +8,7 @@
 #include <vector>
 
 // HEIC and AVIF files are both HEIF files (ISO/IEC 23008-12), which are made of nested boxes (ISO/IEC 14496-12).
-// What this folder exports is for the modules of those two formats.
+// So is Canon's CR3. What this folder exports is for the modules of HEIC and AVIF.
 
 namespace kiln::io::heif {
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <kiln/engine/parallel.hpp>
-#include <kiln/formats/whole_image.hpp>
 
 #include <algorithm>
 #include <span>
@@ -224,7 +223,12 @@ void Canvas::make_opaque() const {
 void Canvas::finish() const {
   if (bits_ <= 8) return;
   const auto samples = static_cast<std::size_t>(pixels_.region.pixels() * pixels_.format.channels());
-  stretch_to_16_bits({reinterpret_cast<std::uint16_t*>(pixels_.data), samples}, bits_);
+  const int largest = largest_sample(bits_);
+  const double factor = double{UINT16_MAX} / largest;
+  for (std::uint16_t& sample : std::span{reinterpret_cast<std::uint16_t*>(pixels_.data), samples}) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the product is never negative, and this form is vectorised.
+    sample = static_cast<std::uint16_t>(std::min<int>(sample, largest) * factor + 0.5);
+  }
 }
 
 }  // namespace kiln::io::heif

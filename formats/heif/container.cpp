@@ -1,5 +1,6 @@
 #include "formats/heif/container.hpp"
 
+#include <fmt/format.h>
 #include <kiln/formats/mark.hpp>
 
 #include <algorithm>
@@ -7,6 +8,10 @@
 
 namespace kiln::io::heif {
 namespace {
+
+/// What a picture is made of is looked up for each of its tiles, so these limits keep a small file from taking long.
+/// The first allows for the largest picture in tiles of 256 pixels a side. The second is the format's own.
+constexpr std::size_t most_links = 8192, most_properties = 255;
 
 Error truncated() { return Error{"the file is truncated"}; }
 
@@ -138,6 +143,8 @@ void Container::read_references(Fields fields) {
       Item& to = items_[ids.number(id_size)];
       from.outgoing.push_back({reference.type, &to});
       to.incoming.push_back({reference.type, &from});
+      if (std::max(from.outgoing.size(), to.incoming.size()) > most_links)
+        throw Error(fmt::format("an item is linked to more than {} others, which is the limit", most_links));
     }
   }
 }
@@ -157,6 +164,7 @@ void Container::read_properties(std::string_view contents) {
         const std::uint64_t index = has_wide_indices ? fields.number(2) & 0x7fff : fields.number(1) & 0x7f;
         if (index > properties.size()) throw damaged("an item's property is missing");
         if (index > 0) item.properties.push_back(properties[index - 1]);
+        if (item.properties.size() > most_properties) throw damaged("an item has too many properties");
       }
     }
   }

@@ -30,12 +30,6 @@ std::shared_ptr<const ColourSpace> declared_space(const Coding& coding, int colo
   return space_of_code_points(codes, colours, "it", request.params);
 }
 
-/// An item of EXIF starts with the offset of its TIFF header, but encoders disagree on where that counts from.
-std::string_view from_tiff_header(std::string_view exif) {
-  using namespace std::string_view_literals;
-  return exif.substr(std::min({exif.find("II*\0"sv), exif.find("MM\0*"sv), exif.size()}));
-}
-
 }  // namespace
 
 ImageInfo described(const Framing& framing, const Coding& coding, Alpha alpha, const LoadRequest& request) {
@@ -54,15 +48,11 @@ ImageInfo described(const Framing& framing, const Coding& coding, Alpha alpha, c
 void add_metadata(const Container& file, const Item& picture, ImageInfo& image) {
   Metadata& metadata = image.metadata;
   for (const Item* item : picture.sources("cdsc")) {
-    if (item->type == "Exif" && !metadata.exif) {
-      metadata.exif = shared_bytes(bytes_of(from_tiff_header(file.data_of(*item))));
-    }
+    if (item->type == "Exif" && !metadata.exif) take_exif(bytes_of(file.data_of(*item)), metadata);
     if (item->content_type == "application/rdf+xml" && item->content_encoding.empty() && !metadata.xmp) {
       metadata.xmp = shared_bytes(bytes_of(file.data_of(*item)));
     }
   }
-  if (metadata.exif && metadata.exif->empty()) metadata.exif = nullptr;
-  take_exif_resolution(metadata);
   if (metadata.exif && !image.format.space) image.format.space = exif_colour_space(*metadata.exif);
 }
 

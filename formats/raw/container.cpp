@@ -1,5 +1,6 @@
 #include "formats/raw/container.hpp"
 
+#include "formats/heif/boxes.hpp"
 #include "formats/tiff/directory.hpp"
 
 #include <tiff.h>
@@ -55,9 +56,7 @@ std::string text_at(ByteSource& file, std::uint64_t offset, std::size_t size) {
 std::uint64_t big_endian_at(ByteSource& file, std::uint64_t offset, std::size_t size) {
   const std::string bytes = text_at(file, offset, size);
   if (bytes.size() < size) throw truncated_raw();
-  std::uint64_t integer = 0;
-  for (const char byte : bytes) integer = integer << 8 | static_cast<std::uint8_t>(byte);
-  return integer;
+  return heif::Fields{bytes}.number(size);
 }
 
 std::shared_ptr<ByteSource> whole_part(const std::shared_ptr<ByteSource>& file, std::uint64_t start,
@@ -155,16 +154,14 @@ void check_raw_is_whole(const std::shared_ptr<ByteSource>& file) {
 }
 
 std::shared_ptr<ByteSource> iso_box_in(const std::shared_ptr<ByteSource>& boxes, std::string_view type) {
-  // A box starts with its size and its type. The size 1 stands for a longer one that follows, and 0 for all the rest.
-  constexpr std::uint64_t short_header = 8, long_header = 16;
   for (std::uint64_t start = 0; start < boxes->size();) {
-    std::uint64_t size = big_endian_at(*boxes, start, 4);
-    const std::uint64_t header = size == 1 ? long_header : short_header;
-    if (size <= 1) size = size == 1 ? big_endian_at(*boxes, start + short_header, 8) : boxes->size() - start;
-    if (size < header) throw Error("the raw file is damaged: a box is smaller than its own header");
-    auto contents = whole_part(boxes, start + header, size - header);
-    if (text_at(*boxes, start + 4, 4) == type) return contents;
-    start += size;
+    const std::string first_bytes = text_at(*boxes, start, heif::BoxHeader::longest);
+    if (first_bytes.size() < heif::BoxHeader::shortest) throw truncated_raw();
+    const heif::BoxHeader box = heif::header_of(first_bytes, boxes->size() - start);
+    if (box.size < box.header_size) throw heif::damaged("a box is smaller than its own header");
+    auto contents = whole_part(boxes, start + box.header_size, box.size - box.header_size);
+    if (box.type == type) return contents;
+    start += box.size;
   }
   return nullptr;
 }

@@ -12,6 +12,7 @@
 #include <kiln/formats/layout.hpp>
 #include <kiln/formats/loss.hpp>
 #include <kiln/formats/mark.hpp>
+#include <kiln/formats/owned.hpp>
 #include <kiln/formats/params.hpp>
 #include <kiln/formats/whole_image.hpp>
 
@@ -20,9 +21,6 @@ namespace {
 
 /// The key of `Metadata::extra` that marks an image from a lossless file.
 constexpr const char* lossless_key = "webp:lossless";
-
-template <class Object, auto Release>
-using WebpOwned = std::unique_ptr<Object, std::integral_constant<decltype(Release), Release>>;
 
 WebPData webp_data(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
@@ -86,12 +84,8 @@ private:
     if (frame_is_lossless()) info_.metadata.extra.emplace(lossless_key, "");
     if (const auto icc = chunk("ICCP"); !icc.empty()) info_.format.space = space_of_profile(icc, 3, warn);
     if (const auto xmp = chunk("XMP "); !xmp.empty()) info_.metadata.xmp = shared_bytes(xmp);
-    if (auto exif = chunk("EXIF"); !exif.empty()) {
-      if (text_of(exif).starts_with(exif_signature)) exif = exif.subspan(exif_signature.size());
-      info_.metadata.exif = shared_bytes(exif);
-      take_exif_resolution(info_.metadata);
-      if (!info_.format.space) info_.format.space = exif_colour_space(exif);
-    }
+    take_exif(chunk("EXIF"), info_.metadata);
+    if (info_.metadata.exif && !info_.format.space) info_.format.space = exif_colour_space(*info_.metadata.exif);
   }
 
   void read_mark() {
@@ -127,12 +121,12 @@ private:
 
   std::vector<std::byte> bytes_;
   WebPData data_;
-  WebpOwned<WebPDemuxer, WebPDemuxDelete> chunks_;
+  Owned<WebPDemuxer, WebPDemuxDelete> chunks_;
   WebPBitstreamFeatures features_{};
   std::int64_t frames_ = 1, frame_ = 0;
   WebPDecoderConfig still_{};
-  WebpOwned<WebPDecBuffer, WebPFreeDecBuffer> still_owner_{&still_.output};
-  WebpOwned<WebPAnimDecoder, WebPAnimDecoderDelete> animation_;
+  Owned<WebPDecBuffer, WebPFreeDecBuffer> still_owner_{&still_.output};
+  Owned<WebPAnimDecoder, WebPAnimDecoderDelete> animation_;
 };
 
 class WebpWriter final : public WholeImageWriter {
@@ -155,7 +149,7 @@ public:
 
 private:
   void encode(std::vector<std::byte> pixels) override {
-    const WebpOwned<WebPMux, WebPMuxDelete> chunks{WebPMuxNew()};
+    const Owned<WebPMux, WebPMuxDelete> chunks{WebPMuxNew()};
     add_pixels(chunks.get(), std::move(pixels));
     const auto add = [&](const char* name, std::span<const std::byte> bytes) {
       const WebPData data = webp_data(bytes);
@@ -167,7 +161,7 @@ private:
     if (const auto mark = mark_for(image(), false); !mark.empty()) add(mark_keyword, bytes_of(mark));
 
     WebPData whole{};
-    const WebpOwned<WebPData, WebPDataClear> owner{&whole};
+    const Owned<WebPData, WebPDataClear> owner{&whole};
     check(WebPMuxAssemble(chunks.get(), &whole) == WEBP_MUX_OK);
     file_->append(std::as_bytes(std::span{whole.bytes, whole.size}));
   }
@@ -187,8 +181,8 @@ private:
   void add_pixels(WebPMux* chunks, std::vector<std::byte> pixels) {
     WebPMemoryWriter encoded{};
     WebPPicture picture{};
-    const WebpOwned<WebPMemoryWriter, WebPMemoryWriterClear> encoded_owner{&encoded};
-    const WebpOwned<WebPPicture, WebPPictureFree> picture_owner{&picture};
+    const Owned<WebPMemoryWriter, WebPMemoryWriterClear> encoded_owner{&encoded};
+    const Owned<WebPPicture, WebPPictureFree> picture_owner{&picture};
     check(WebPPictureInit(&picture) != 0);
     picture.use_argb = 1;
     picture.width = static_cast<int>(image().bounds.width);

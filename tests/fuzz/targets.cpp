@@ -1,5 +1,7 @@
 #include "tests/fuzz/targets.hpp"
 
+#include "formats/avif/frame_size.hpp"
+#include "formats/heif/container.hpp"
 #include "graph/dag.hpp"
 #include "ops/vector/svg/librsvg/embedding.hpp"
 #include "ops/vector/svg/librsvg/filter_reach.hpp"
@@ -170,6 +172,11 @@ public:
     insist(!exact || back.bytes == stored.bytes, "a written image keeps its samples");
   }
 
+  /// Reads only the headers.
+  Region bounds_of(const Path& file, const std::vector<Setting>& settings) const {
+    return open(file, settings)->info().bounds;
+  }
+
 private:
   struct Decoded {
     ImageInfo info;
@@ -183,21 +190,25 @@ private:
 
   static void ignore(const std::string& /*warning*/) {}
 
-  /// Nothing for a large image, which a small file can hold by compression.
-  std::optional<Decoded> decode(const Path& file, const std::vector<Setting>& settings) const {
-    constexpr std::int64_t most_pixels = 1 << 14;
+  std::unique_ptr<Reader> open(const Path& file, const std::vector<Setting>& settings) const {
     static const Params defaults{find_op("load").params};
     LoadRequest request{file, defaults, ignore, sandbox_, file_source(file)};
     for (const Setting& setting : settings) request.params.set(setting.name, setting.value);
+    auto reader = format_.open(request);
+    insist(!reader->info().bounds.empty() && reader->info().bounds.bounded(), "an image has a size");
+    return reader;
+  }
 
-    const auto reader = format_.open(request);
+  /// Nothing for a large image, which a small file can hold by compression.
+  std::optional<Decoded> decode(const Path& file, const std::vector<Setting>& settings) const {
+    constexpr std::int64_t most_pixels = 1 << 14;
+    const auto reader = open(file, settings);
     const Region bounds = reader->info().bounds;
-    insist(!bounds.empty() && bounds.bounded(), "an image has a size");
     if (bounds.pixels() > most_pixels) return std::nullopt;
     Decoded whole{reader->info()}, by_rows{reader->info(), std::byte{0xff}};
     reader->read(whole.pixels());
     surely([&] {
-      const auto second = format_.open(request);
+      const auto second = open(file, settings);
       for (std::int64_t z = 0; z < bounds.depth; ++z) {
         for (std::int64_t y = 0; y < bounds.height; ++y)
           second->read(by_rows.pixels().part({0, y, z, bounds.width, 1}));
@@ -274,13 +285,25 @@ void fuzz_jpeg(std::string_view input, const Path& scratch) {
   check_file("JPEG", with_content(scratch / "image.jpg", input), {{"shrink", "2"}}, false);
 }
 
+/// The container of HEIC and AVIF, and the headers of HEVC and AV1. The pixels are left to other libraries.
+void fuzz_heif(std::string_view input, const Path& scratch) {
+  const Path file = with_content(scratch / "image.heif", input);
+  const io::heif::Container container{file_source(file)};
+  if (!container.pictures().empty() && container.pictures().front()->type == "av01") {
+    return io::check_frame_size(container.data_of(*container.pictures().front()), {.width = 1, .height = 1});
+  }
+  const ImageFormat heic{"HEIC", scratch};
+  const Region picture = heic.bounds_of(file, {});
+  insist(heic.bounds_of(file, {{"thumbnail", 1}}).pixels() <= picture.pixels(), "a thumbnail is no larger");
+}
+
 }  // namespace
 
 std::span<const Target> targets() {
   static constexpr Target all[]{
-      {"chain", fuzz_chain}, {"colour", fuzz_colour}, {"cube", fuzz_cube},   {"dds", fuzz_dds}, {"hdr", fuzz_hdr},
-      {"jpeg", fuzz_jpeg},   {"ktx2", fuzz_ktx2},     {"nifti", fuzz_nifti}, {"npy", fuzz_npy}, {"nrrd", fuzz_nrrd},
-      {"path", fuzz_path},   {"pnm", fuzz_pnm},       {"svg", fuzz_svg},     {"xml", fuzz_xml}};
+      {"chain", fuzz_chain}, {"colour", fuzz_colour}, {"cube", fuzz_cube}, {"dds", fuzz_dds},     {"hdr", fuzz_hdr},
+      {"heif", fuzz_heif},   {"jpeg", fuzz_jpeg},     {"ktx2", fuzz_ktx2}, {"nifti", fuzz_nifti}, {"npy", fuzz_npy},
+      {"nrrd", fuzz_nrrd},   {"path", fuzz_path},     {"pnm", fuzz_pnm},   {"svg", fuzz_svg},     {"xml", fuzz_xml}};
   return all;
 }
 

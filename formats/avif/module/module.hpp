@@ -5,15 +5,11 @@
 
 #include <memory>
 #include <new>
-#include <type_traits>
 
 namespace kiln::io {
 
 /// The key of `Metadata::extra` that marks an image from a lossless file.
 inline constexpr const char* avif_lossless_key = "avif:lossless";
-
-template <class Object, auto Release>
-using AvifOwned = std::unique_ptr<Object, std::integral_constant<decltype(Release), Release>>;
 
 /// libavif returns null for an object that it has no memory for.
 template <class Object>
@@ -21,6 +17,9 @@ Object* allocated(Object* object) {
   if (object == nullptr) throw std::bad_alloc{};
   return object;
 }
+
+/// libavif leaves AV1 itself to whichever other libraries it was built with.
+inline bool has_libaom(avifCodecFlags ability) { return avifCodecName(AVIF_CODEC_CHOICE_AOM, ability) != nullptr; }
 
 std::unique_ptr<Reader> open_avif(const LoadRequest& request);
 std::unique_ptr<Writer> create_avif(const SaveRequest& request);

@@ -1,11 +1,14 @@
-#include "formats/avif/module/frame_size.hpp"
+#include "formats/avif/frame_size.hpp"
 #include "formats/avif/module/module.hpp"
+#include "formats/heif/bits.hpp"
 #include "formats/heif/canvas.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/cancellation.hpp>
+#include <kiln/engine/parallel.hpp>
 #include <kiln/formats/choices.hpp>
 #include <kiln/formats/mark.hpp>
+#include <kiln/formats/owned.hpp>
 #include <kiln/formats/pixel_aspect.hpp>
 
 #include <algorithm>
@@ -115,6 +118,7 @@ public:
     } else if (!file_.pictures().empty()) {
       picture_ = file_.pictures().front();
     }
+    choose_codec(request.params);
     parse();
     if (file_.has_sequence()) {
       expect_only_frames(request.params);
@@ -148,10 +152,16 @@ private:
     throw Error(fmt::format("the file is damaged, or libavif cannot decode it ({})", cause));
   }
 
+  /// libaom checks that the codes of each tile end as they must, and so finds nearly all damage. libavif's own choice
+  /// is dav1d, which gives the same pixels in a third of the time but paints on through damage. libaom is left with one
+  /// thread: with more it takes twice the memory, and clearing that costs what they save.
+  void choose_codec(const Params& load) {
+    is_verified_ = load.boolean("verify") && has_libaom(AVIF_CODEC_FLAG_CAN_DECODE);
+    decoder_->codecChoice = is_verified_ ? AVIF_CODEC_CHOICE_AOM : AVIF_CODEC_CHOICE_AUTO;
+    decoder_->maxThreads = is_verified_ ? 1 : thread_count();
+  }
+
   void parse() {
-    // dav1d is quicker, but it prints its complaints, and yields a picture from most damaged files without any.
-    // libaom is left with one thread: with more it takes twice the memory, and clearing that costs what they save.
-    decoder_->codecChoice = AVIF_CODEC_CHOICE_AOM;
     // Browsers accept the files of early encoders, which leave out boxes that say nothing new.
     decoder_->strictFlags = AVIF_STRICT_DISABLED;
     decoder_->ignoreExif = decoder_->ignoreXMP = AVIF_TRUE;
@@ -185,19 +195,24 @@ private:
     if (with_alpha.format.is_data()) info_.format.alpha = Alpha::straight;
   }
 
-  void check_frame_sizes() {
+  void check_coded_data() {
     const Region stored{.width = decoder_->image->width, .height = decoder_->image->height};
+    const auto check_data = [&](std::string_view data) {
+      throw_if_cancelled();
+      check_frame_size(data, stored);
+      if (!is_verified_) heif::check_for_gaps(data);
+    };
     if (file_.has_sequence()) {
       avifExtent first_frame{};
       check(avifDecoderNthImageMaxExtent(decoder_.get(), 0, &first_frame));
-      check_frame_size(input_.bytes_at(first_frame.offset, first_frame.size), stored);
+      check_data(input_.bytes_at(first_frame.offset, first_frame.size));
     }
     if (picture_ == nullptr) return;
-    for (const heif::Item* image : coded_parts_of(*picture_)) check_frame_size(file_.data_of(*image), stored);
+    for (const heif::Item* image : coded_parts_of(*picture_)) check_data(file_.data_of(*image));
   }
 
   void decode() {
-    check_frame_sizes();
+    check_coded_data();
     const auto last = static_cast<std::uint32_t>(frame_);
     for (std::uint32_t frame = avifDecoderNearestKeyframe(decoder_.get(), last); frame <= last; ++frame) {
       throw_if_cancelled();
@@ -228,14 +243,14 @@ private:
 
   heif::Container file_;
   AvifInput input_;
-  AvifOwned<avifDecoder, avifDecoderDestroy> decoder_{allocated(avifDecoderCreate())};
+  Owned<avifDecoder, avifDecoderDestroy> decoder_{allocated(avifDecoderCreate())};
   const heif::Item* picture_ = nullptr;
   ImageInfo info_;
   std::int64_t frame_ = 0;
   Region kept_;
   int bits_ = 8;
   heif::RgbMatrix matrix_{};
-  bool is_decoded_ = false;
+  bool is_verified_ = false, is_decoded_ = false;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <kiln/formats/icc.hpp>
 #include <kiln/formats/loss.hpp>
 #include <kiln/formats/mark.hpp>
+#include <kiln/formats/owned.hpp>
 #include <kiln/formats/pixel_aspect.hpp>
 #include <kiln/formats/whole_image.hpp>
 
@@ -27,7 +28,7 @@ constexpr std::int64_t highest_ordinary_quality = 90;
 /// The speed of avifenc is 10 less the effort, and this gives its default.
 constexpr std::int64_t usual_effort = 4;
 
-using AvifImage = AvifOwned<avifImage, avifImageDestroy>;
+using AvifImage = Owned<avifImage, avifImageDestroy>;
 
 void check_encoding(avifResult result, const char* cause = "") {
   if (result == AVIF_RESULT_OK) return;
@@ -85,6 +86,7 @@ public:
         must_be_exact_(is_lossless_ && (request.params.has("lossless") || image().format.is_data())),
         quality_(is_lossless_ ? 100 : request.params.integer("quality")),
         effort_(request.params.has("effort") ? request.params.integer("effort") : usual_effort) {
+    if (!has_libaom(AVIF_CODEC_FLAG_CAN_ENCODE)) throw Error("writing AVIF needs a libavif that is built with libaom");
     const Region& bounds = image().bounds;
     if (std::max(bounds.width, bounds.height) > AVIF_DEFAULT_IMAGE_DIMENSION_LIMIT ||
         bounds.pixels() > heif::most_pixels) {
@@ -181,7 +183,7 @@ private:
   }
 
   void compress(const avifImage& planes) const {
-    const AvifOwned<avifEncoder, avifEncoderDestroy> encoder{allocated(avifEncoderCreate())};
+    const Owned<avifEncoder, avifEncoderDestroy> encoder{allocated(avifEncoderCreate())};
     encoder->codecChoice = AVIF_CODEC_CHOICE_AOM;
     encoder->speed = AVIF_SPEED_FASTEST - static_cast<int>(effort_);
     encoder->minQuantizer = encoder->maxQuantizer = quantiser_for(quality_);
@@ -193,7 +195,7 @@ private:
     static_cast<void>(avifEncoderSetCodecSpecificOption(encoder.get(), "row-mt", "0"));
 
     avifRWData bytes{};
-    const AvifOwned<avifRWData, avifRWDataFree> owner{&bytes};
+    const Owned<avifRWData, avifRWDataFree> owner{&bytes};
     check_encoding(avifEncoderWrite(encoder.get(), &planes, &bytes), encoder->diag.error);
     file_->append(std::as_bytes(std::span{bytes.data, bytes.size}));
   }

@@ -61,8 +61,9 @@ void read_size_and_depth(Bits& bits, ParameterSet& set) {
     for (int side = 0; side < 2; ++side) set.height -= bits.code() * (set.has_half_height_chroma ? 2 : 1);
   }
   require_valid_header(set.width > 0 && set.height > 0);
-  set.coding.bits = 8 + static_cast<int>(bits.code(8));
-  bits.code(8);  // The bits of chroma
+  const std::int64_t luma_bits = 8 + bits.code(8), chroma_bits = 8 + bits.code(8);
+  if (chroma != grey && chroma_bits != luma_bits) throw Error("its luma and chroma differ in their number of bits");
+  set.coding.bits = static_cast<int>(luma_bits);
 }
 
 /// libde265 prints its own complaint about sizes that break these rules. Each is given as a power of two.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
+#include <vector>
 
 namespace kiln::io::heif {
 namespace {
@@ -41,7 +42,11 @@ std::optional<Picture> thumbnail_of(const Container& file, const Item& item, con
                                     std::int64_t least_side) {
   const auto side_of = [](const Picture& thumbnail) { return longer_side(thumbnail.colour.framing.kept()); };
   std::optional<Picture> best;
-  for (const Item* source : item.sources("thmb")) {
+  // Cameras write one or two.
+  constexpr std::size_t most_thumbnails = 4;
+  std::vector<const Item*> sources = item.sources("thmb");
+  sources.resize(std::min(sources.size(), most_thumbnails));
+  for (const Item* source : sources) {
     std::optional<Picture> thumbnail = readable_picture(file, *source);
     if (!thumbnail || side_of(*thumbnail) < least_side || !stands_in_for(*thumbnail, picture)) continue;
     if (!best || side_of(*thumbnail) < side_of(*best)) best = std::move(thumbnail);

@@ -1,9 +1,11 @@
 #include "formats/heif/module/tile.hpp"
 
+#include "formats/heif/bits.hpp"
 #include "formats/heif/module/parameter_set.hpp"
 
 #include <fmt/format.h>
 #include <libheif/heif.h>
+#include <kiln/formats/owned.hpp>
 
 #include <new>
 #include <string>
@@ -23,14 +25,6 @@ void check(const heif_error& result) {
 void require_decoder() {
   static const bool has_decoder = (heif_init(nullptr), heif_have_decoder_for_format(heif_compression_HEVC) != 0);
   if (!has_decoder) throw Error("libheif has no decoder for HEVC; install libheif-plugin-libde265");
-}
-
-/// HEVC has no checksum, and its decoder paints on through damage. But it never has three zeros in a row, apart from a
-/// little padding, so this finds the gaps that a failed download or a bad card leaves.
-void check_for_gaps(std::string_view data) {
-  constexpr std::size_t shortest_gap = 256;
-  if (data.find(std::string(shortest_gap, '\0')) != std::string_view::npos)
-    throw damaged("part of a picture is missing");
 }
 
 /// A file that holds only this image. It declares the identity matrix and the full range, so that the samples stay as
@@ -59,12 +53,11 @@ std::string file_of_one_image(std::string_view configuration, const ParameterSet
 
 std::shared_ptr<heif_image> decoded(const std::string& file) {
   require_decoder();
-  const std::unique_ptr<heif_context, decltype(&heif_context_free)> context{heif_context_alloc(), &heif_context_free};
+  const Owned<heif_context, heif_context_free> context{heif_context_alloc()};
   check(heif_context_read_from_memory_without_copy(context.get(), file.data(), file.size(), nullptr));
   heif_image_handle* handle = nullptr;
   check(heif_context_get_primary_image_handle(context.get(), &handle));
-  const std::unique_ptr<heif_image_handle, decltype(&heif_image_handle_release)> owner{handle,
-                                                                                       &heif_image_handle_release};
+  const Owned<heif_image_handle, heif_image_handle_release> owner{handle};
   heif_image* image = nullptr;
   check(heif_decode_image(handle, &image, heif_colorspace_undefined, heif_chroma_undefined, nullptr));
   return {image, &heif_image_release};

@@ -60,16 +60,6 @@ void copy_channel(const ConstPixels& from, std::int64_t from_channel, const Pixe
   }
 }
 
-/// The box starts with the offset of the TIFF header in the rest of it.
-std::span<const std::byte> exif_in_box(std::span<const std::byte> box) {
-  constexpr std::size_t offset_bytes = 4;
-  if (box.size() < offset_bytes) return {};
-  std::size_t offset = 0;
-  for (const std::byte digit : box.first(offset_bytes)) offset = offset << 8 | std::to_integer<std::size_t>(digit);
-  const std::span exif = box.subspan(std::min(offset_bytes + offset, box.size()));
-  return text_of(exif).starts_with(exif_signature) ? exif.subspan(exif_signature.size()) : exif;
-}
-
 class JxlReader final : public WholeImageReader {
 public:
   explicit JxlReader(const LoadRequest& request)
@@ -108,9 +98,8 @@ private:
     Metadata& metadata = info_.metadata;
     metadata.file.orientation = header_.basics.orientation;
     metadata.file.mark = text_of(box(mark_keyword));
-    if (const auto exif = exif_in_box(box("Exif")); !exif.empty()) metadata.exif = shared_bytes(exif);
+    take_exif(box("Exif"), metadata);
     if (const auto xmp = box("xml "); !xmp.empty()) metadata.xmp = shared_bytes(xmp);
-    take_exif_resolution(metadata);
     if (header_.boxes.contains("jumb")) metadata.file.unkept_metadata = "JUMBF boxes";
     const bool was_jpeg = header_.boxes.contains("jbrd");
     if (!header_.is_xyb() && !was_jpeg) metadata.extra.emplace(jxl_lossless_key, "");

@@ -21,6 +21,10 @@ KILN_API int exif_orientation(std::span<const std::byte> exif);
 /// Gives an image the resolution or the pixels' shape that its EXIF states, unless it has one already.
 KILN_API void take_exif_resolution(Metadata& metadata);
 
+/// Gives an image the EXIF in a chunk or a box, and its resolution as above. Encoders disagree on what comes before the
+/// TIFF header there, so that is searched for. A block without one is ignored.
+KILN_API void take_exif(std::span<const std::byte> block, Metadata& metadata);
+
 /// The RGB space that EXIF declares, which counts only where the file has no better word. Null for sRGB or none.
 KILN_API std::shared_ptr<const ColourSpace> exif_colour_space(std::span<const std::byte> exif);
 

@@ -1,22 +1,13 @@
 #pragma once
 
 #include <kiln/engine/stream.hpp>
-#include <kiln/support/byte_source.hpp>
 
 #include <cstddef>
-#include <cstdint>
-#include <span>
 #include <vector>
 
 // For formats whose libraries work on whole images, so that both ways the pixels are held in memory.
 
 namespace kiln::io {
-
-/// All the bytes of a seekable source.
-KILN_API std::vector<std::byte> all_bytes(ByteSource& source);
-
-/// Stretches samples of 1 to 16 bits in place, so that the largest becomes 65535. Any above it do too.
-KILN_API void stretch_to_16_bits(std::span<std::uint16_t> samples, int bits);
 
 /// The base of readers that decode a whole picture when its first band is asked for, and then serve any band.
 /// The constructor of a derived class reads only headers, and sets `info_`.

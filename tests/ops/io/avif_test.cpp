@@ -123,6 +123,23 @@ TEST_CASE("a damaged AVIF file is an error", "[io][avif]") {
   CHECK_THROWS_WITH(load_image(changed(whole.find("mdat") + 8, vast_frames)), Mentions("65536x65536"));
 }
 
+TEST_CASE("both decoders of AVIF give the same pixels, and only one finds a changed byte", "[io][avif]") {
+  const TemporaryFolder folder;
+  const auto file = avif_of(folder, noise_image({.width = 32, .height = 32}, encoded(4)), "-y 420");
+  const Image verified = load_image(file);
+  CHECK(same_samples(load_image(file, {{"verify", false}}), verified));
+  const auto thumbnail = [](const Node& picture) {
+    return cpu().engine().render(picture.then("resize", {{"width", 8}}));
+  };
+  CHECK(same_samples(thumbnail(load_node(file)), thumbnail(load_node(file, {{"verify", true}}))));
+
+  std::string bytes = read_file(file);
+  bytes[bytes.size() - 400] ^= 0x55;
+  CHECK_THROWS_WITH(load_image(folder.write("bad.avif", bytes)), Mentions("damaged"));
+  bytes.replace(bytes.size() - 400, 300, 300, 0);
+  CHECK_THROWS_WITH(thumbnail(load_node(folder.write("bad.avif", bytes))), Mentions("part of a picture is missing"));
+}
+
 TEST_CASE("avifdec reads lossy AVIF files, whose alpha is exact", "[io][avif]") {
   const TemporaryFolder folder;
   const Image source = sloped_picture(75, 67, encoded(4, GENERATE(SampleType::u8, SampleType::u16)));
@@ -157,6 +174,8 @@ TEST_CASE("AVIF refuses what it cannot hold", "[io][avif]") {
   const TemporaryFolder folder;
   const Image deep = deep_noise(encoded(3, SampleType::u16), 16);
   CHECK_THROWS_WITH(save_image(deep, folder / "a.avif", {{"lossless", true}}), Mentions("12 bits"));
+  const Image data = noise_image({.width = 9, .height = 9}, data_of(SampleType::u16));
+  CHECK_THROWS_WITH(save_image(data, folder / "a.avif", {{"lossless", true}}), Mentions("12 bits"));
   CHECK_THROWS_WITH(save_image(noise_image({.width = 32769, .height = 1}, encoded(1)), folder / "a.avif"),
                     Mentions("32768"));
   CHECK(names_in(folder).empty());

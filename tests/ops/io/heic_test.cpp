@@ -202,6 +202,11 @@ TEST_CASE("a HEIC file's alpha may be premultiplied, or come with each tile", "[
   CHECK(heic_pixel(multiplied, 8, 8) == Bytes{50, 50, 50, 100});
 }
 
+TEST_CASE("a HEIC file with an endless list of tiles is refused", "[io][heic]") {
+  CHECK_THROWS_WITH(load_heic({{grid_item(1, 1, 9, 9), flat_square(0)}, {{"dimg", 1, std::vector(65535, 2)}}}),
+                    Mentions("limit"));
+}
+
 TEST_CASE("the pictures of a HEIC file are pages", "[io][heic]") {
   const TemporaryFolder folder;
   const auto file = folder.write("a.heif", HeicFixture{{flat_square(0), flat_square(255)}}.bytes());

@@ -104,8 +104,8 @@ TEST_CASE("tiff-save takes a depth, and tiff-load one page", "[io]") {
 
 TEST_CASE("a truncated file is named, and the run leaves the output as it was", "[io]") {
   const TemporaryFolder folder;
-  const std::string name =
-      GENERATE("cut.png", "cut.jpg", "cut.npy", "cut.tif", "cut.exr", "cut.webp", "cut.ppm", "cut.hdr");
+  const std::string name = GENERATE("cut.png", "cut.jpg", "cut.npy", "cut.tif", "cut.exr", "cut.webp", "cut.ppm",
+                                    "cut.hdr", "cut.avif", "cut.jxl", "cut.gif");
   save_image(noise_image({.width = 64, .height = 64}, encoded(3)), folder / name);
   const auto whole = read_file(folder / name);
   folder.write("out.png", "as it was");

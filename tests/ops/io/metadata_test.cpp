@@ -92,7 +92,7 @@ TEST_CASE("EXIF and XMP are saved only on request, upright and without other pic
         <xmp:Thumbnails>THUMBNAIL</xmp:Thumbnails>
       </rdf:Description>
     </rdf:RDF></x:xmpmeta>)"));
-  const auto saved = folder / GENERATE("out.png", "out.jpg", "out.tif", "out.webp", "out.jxl");
+  const auto saved = folder / GENERATE("out.png", "out.jpg", "out.tif", "out.webp", "out.jxl", "out.avif");
   CAPTURE(saved);
 
   save_node(load_node(original), saved);
@@ -108,7 +108,7 @@ TEST_CASE("EXIF and XMP are saved only on request, upright and without other pic
 
 TEST_CASE("a profile gives the curve and primaries, and is saved again", "[io][metadata]") {
   const TemporaryFolder folder;
-  const auto file = folder / GENERATE("a.png", "a.jpg", "a.tif", "a.webp");
+  const auto file = folder / GENERATE("a.png", "a.jpg", "a.tif", "a.webp", "a.avif");
   CAPTURE(file);
 
   const auto adobe = adobe_rgb_profile();
@@ -193,7 +193,7 @@ TEST_CASE("EXIF may declare Adobe RGB, and never contradicts the saved pixels", 
   const auto marker = jpeg_marker(0xe1, std::string{"Exif\0\0", 6} + adobe_rgb_exif());
   CHECK(red(folder.write("in.jpg", read_file(folder / "plain.jpg").insert(2, marker))) == adobe);
 
-  const auto saved = folder / GENERATE("out.png", "out.jpg", "out.webp");
+  const auto saved = folder / GENERATE("out.png", "out.jpg", "out.webp", "out.avif");
   const Node converted = load_node(png(exif)).then("convert-space", {{"space-name", "sRGB"}});
   save_node(converted, saved, {{"keep-metadata", true}});
   CHECK(red(saved) == srgb);
@@ -279,6 +279,8 @@ TEST_CASE("data reads back as data with its full scale, and colour as colour", "
       {"a.exr", f32, {1, 2, 3, 4}},
       {"a.jxl", u8, {1, 2, 3, 4}},
       {"a.jxl", f32, {1, 2, 3, 4}},
+      {"a.avif", u8, {1, 2, 3, 4}},
+      {"a.gif", u8, {1, 3}},
       {"a.hdr", f32, {3}},
       {"a.pfm", f32, {1, 3}},
   }));

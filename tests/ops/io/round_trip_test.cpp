@@ -31,6 +31,7 @@ std::vector<Lossless> lossless_files() {
           {"tif", scalars, {}, 4},
           {"webp", pictures_with({3, 4}, {u8}), {{"lossless", true}}},
           {"jxl", pictures_with({1, 2, 3, 4}, {u8, u16}), {{"lossless", true}, {"effort", 2}}},
+          {"avif", pictures_with({1, 2, 3, 4}, {u8}), {{"lossless", true}, {"effort", 1}}},
           {"ktx2", pictures_with({4}, {u8})},
           {"dds", pictures_with({4}, {u8})},
           {"nrrd", scalars, {}, 4},

@@ -1,4 +1,4 @@
-#include "formats/avif/module/frame_size.hpp"
+#include "formats/avif/frame_size.hpp"
 
 #include "formats/heif/bits.hpp"
 
