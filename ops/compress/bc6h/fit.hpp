@@ -31,6 +31,15 @@ Ends<F> where(const Mask& test, const Ends<F>& yes, const Ends<F>& no) {
 template <class Value>
 using PerLine = std::array<PerChannel<Value>, most_subsets>;
 
+/// How strongly each end of a line is held in its place. A black one is, so that black texels stay exactly black.
+template <class F>
+Ends<F> pins_of(const PerChannel<Ends<F>>& line) {
+  constexpr float pin = 0x1p30f;
+  Ends<F> sizes{};
+  for (const Ends<F>& ends : line) sizes = {sizes.first + abs(ends.first), sizes.second + abs(ends.second)};
+  return {where(sizes.first == 0, F{pin}, 0), where(sizes.second == 0, F{pin}, 0)};
+}
+
 /// Improves the ends of one channel by least squares. Unlike in an EndpointFit, each sample has its own importance.
 template <class F>
 struct ChannelFit {
@@ -49,10 +58,10 @@ struct ChannelFit {
   }
 
   /// The damping keeps an end where it is if the samples say little about it.
-  Ends<F> improved() const {
+  Ends<F> improved(const Ends<F>& pins) const {
     constexpr float damping_share = 0.01f, least_damping = 0x1p-30f;
     const F damping = (first_first + second_second) * damping_share + least_damping;
-    const F of_first = first_first + damping, of_second = second_second + damping;
+    const F of_first = first_first + damping + pins.first, of_second = second_second + damping + pins.second;
     const F scale = 1 / (of_first * of_second - first_second * first_second);
     return {ends.first + (first_miss * of_second - second_miss * first_second) * scale,
             ends.second + (second_miss * of_first - first_miss * first_second) * scale};
@@ -106,11 +115,13 @@ public:
   PerChannel<Wish<F>> wishes() const {
     // Without this, nothing would keep a line that passes the bright samples from missing the dark ones wildly.
     constexpr float least_importance = 0.01f;
-    const F per_position = reciprocal_or_zero(positions_.second - positions_.first);
+    const F last_index = partition_.last_index();
+    const F per_position = last_index * reciprocal_or_zero(positions_.second - positions_.first);
     PerChannel<ChannelFit<F>> fits{{{extremes_[0]}, {extremes_[1]}, {extremes_[2]}}};
     F anchor_place = 0;
     for (const Index<F> i : each_texel<F>()) {
-      const F place = where(holds(i), (position_of(i) - positions_.first) * per_position, 0);
+      const F index = nearest_whole((position_of(i) - positions_.first) * per_position);
+      const F place = where(holds(i), index / last_index, 0);
       anchor_place += where(partition_.is_anchor(i), place, 0);
       const PerChannel<Sample<F>> samples = texels_.samples(i);
       for (int c = 0; c < channels; ++c) {
@@ -120,7 +131,7 @@ public:
     }
     PerChannel<Wish<F>> wishes;
     for (int c = 0; c < channels; ++c) {
-      const Ends<F> ends = fits[c].improved();
+      const Ends<F> ends = fits[c].improved(pins_of(extremes_));
       const auto bounded = [&](const F& level) { return clamp(level, bounds_[c].first, bounds_[c].second); };
       wishes[c] = Wish<F>::of({bounded(ends.first), bounded(ends.second)}, fits[c], anchor_place > 0.5f);
     }

@@ -135,7 +135,7 @@ Outcome<F> try_endpoints(const Texels<F>& texels, const Partition<F>& partition,
   for (int subset = 0; subset < most_subsets; ++subset) {
     for (int c = 0; c < channels; ++c) {
       fits[subset][c].ends = ends[subset][c];
-      const Ends<F> better = fits[subset][c].improved();
+      const Ends<F> better = fits[subset][c].improved(pins_of(ends[subset]));
       outcome.wishes[subset][c] = Wish<F>::of({texels.clamped(better.first), texels.clamped(better.second)},
                                               fits[subset][c], 2 * anchor_projections[subset] > last_index);
     }

@@ -108,10 +108,12 @@ public:
     return {{{texel.r, floor, levels_}, {texel.g, floor, levels_}, {texel.b, floor, levels_}}};
   }
 
-  /// A texel as a point among the others. The levels around 0 that lie below every floor are cut out, so that distances
-  /// between such points resemble errors.
+  /// A texel as a point among the others. The levels around 0 that lie below every floor are squeezed together, so that
+  /// distances between such points resemble errors.
   Rgba<F> point(const Index<F>& i) const {
-    return map_rgb(block_[i], [&](const F& level) { return level - clamp(level, -block_floor_, block_floor_); });
+    constexpr float squeezed_out = 63.0f / 64;
+    return map_rgb(block_[i],
+                   [&](const F& level) { return level - clamp(level, -block_floor_, block_floor_) * squeezed_out; });
   }
 
 private:

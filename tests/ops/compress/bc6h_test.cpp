@@ -188,6 +188,11 @@ TEST_CASE("BC6H does not band a faint gradient") {
   CHECK(worst_error(ramp, round_trip(ramp, {})) < 0.002);
 }
 
+TEST_CASE("BC6H keeps detail in a dark channel if the bright ones have none") {
+  const Texels ramp = blocks_of(1, [](int, int texel) { return Texel{1, 0.002f * std::exp2(texel / 16.0f), 1}; });
+  CHECK(rms_stops(ramp, round_trip(ramp, {})) < 0.02);
+}
+
 TEST_CASE("BC6H's error is alike at any brightness") {
   const bool is_signed = GENERATE(false, true);
   const float brightness = GENERATE(0x1p-4f, 0x1p6f);
@@ -250,7 +255,8 @@ TEST_CASE("BC6H has no wild texels where values lie many stops apart") {
     const Texels specks = blocks_of_two(64, [&](int, int, Texel colour, Texel) {
       return dice.between(0, 1) < 0.2f ? Texel{} : shaded(times(colour, 10));
     });
-    CHECK(worst_error(specks, round_trip(specks, {}), 0.01f) < 0.7);
+    // Black stays exact. A line from there to the others has colours that are more than a stop apart.
+    CHECK(worst_error(specks, round_trip(specks, {}), 0x1p-24f) < 0.6);
   }
   SECTION("a channel that changes its sign") {
     const Texels normals = blocks_of(64, [&](int block, int texel) {
