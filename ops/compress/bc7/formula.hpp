@@ -9,7 +9,6 @@
 #include "ops/compress/bc7/packing.hpp"
 #include "ops/compress/bc7/partitions.hpp"
 #include "ops/compress/bc7/ranking.hpp"
-#include "ops/compress/bc7/shortlist.hpp"
 #include "ops/compress/bc7/traits.hpp"
 #include "ops/compress/line_fit.hpp"
 
@@ -24,7 +23,8 @@ template <class F>
 struct Effort {
   /// How many partitions are ranked.
   Index<F> partitions_of_two, partitions_of_three;
-  /// How many layouts are fitted, up to the length of a Shortlist. Without partitions a block may have only four.
+  /// How many layouts are fitted, up to the length of the list of Layouts. Without partitions a block may have only
+  /// four.
   Index<F> trials;
   /// The search for each of those, and for the winner.
   Search<F> trial{}, winner{};
@@ -66,7 +66,7 @@ private:
   template <class F>
   static Int<F> best_layout(const Block<F>& block, const Traits<F>& traits, const Effort<F>& effort,
                             const Table<F>& table) {
-    Shortlist<F> shortlist =
+    Layouts<F> shortlist =
         Ranking<F>{block, traits, table}.shortlist(effort.partitions_of_two, effort.partitions_of_three);
     Int<F> best;
     F least_error = no_fit;

@@ -7,9 +7,9 @@
 #include "ops/compress/bc7/estimates.hpp"
 #include "ops/compress/bc7/layout.hpp"
 #include "ops/compress/bc7/partitions.hpp"
-#include "ops/compress/bc7/shortlist.hpp"
 #include "ops/compress/bc7/traits.hpp"
 #include "ops/compress/line_fit.hpp"
+#include "ops/compress/shortlist.hpp"
 
 #include <kiln/engine/block_op.hpp>
 #include <kiln/engine/control_flow.hpp>
@@ -19,6 +19,9 @@
 #include <limits>
 
 namespace kiln::compress::bc7 {
+
+template <class F>
+using Layouts = Shortlist<F, 12, layout_bits>;
 
 /// Offers a block's layouts to a Shortlist.
 template <class F>
@@ -30,8 +33,8 @@ public:
   }
 
   /// It considers the first so many partitions into two subsets, and into three.
-  Shortlist<F> shortlist(const Index<F>& partitions_of_two, const Index<F>& partitions_of_three) const {
-    Shortlist<F> list;
+  Layouts<F> shortlist(const Index<F>& partitions_of_two, const Index<F>& partitions_of_three) const {
+    Layouts<F> list;
     list.offer(layout_number(6, 0), estimate_for<6>(spread_of(whole_.scatter(), whole_.count)));
     const std::array<Rgba<F>, 2> errors = lone_errors(block_);
     for (const Index<F> rotation : range(Index<F>{4})) offer_rotation(list, rotation, errors);
@@ -49,7 +52,7 @@ private:
   static constexpr float unfit = std::numeric_limits<float>::max();
 
   /// Offers modes 4 and 5.
-  void offer_rotation(Shortlist<F>& list, const Int<F>& rotation, const std::array<Rgba<F>, 2>& errors) const {
+  void offer_rotation(Layouts<F>& list, const Int<F>& rotation, const std::array<Rgba<F>, 2>& errors) const {
     const Rgba<F> channel = lone_channel<F>(rotation), others = Rgba<F>{1, 1, 1, 1} - channel;
     const Symmetric<F> scatter = whole_.scatter().with(Symmetric<F>::of_products(others, others),
                                                        [](const F& entry, const F& kept) { return entry * kept; });
@@ -69,7 +72,7 @@ private:
   }
 
   /// Offers modes 1, 3 and 7 for two subsets, and modes 0 and 2 for three. Of these only mode 7 has alpha.
-  void offer_partition(Shortlist<F>& list, const Index<F>& subsets, const Index<F>& partition) const {
+  void offer_partition(Layouts<F>& list, const Index<F>& subsets, const Index<F>& partition) const {
     const Spread<F> spread = spread_of_subsets(subsets, partition);
     const auto is_opaque = traits_.opaque == all_texels;
     const auto offer = [&](const Int<F>& mode, const F& estimate) {
