@@ -59,7 +59,7 @@ inline constexpr Param shrink_param{
     .initial = "1",
     .choices = "1 2 4 8",
     .example = "4",
-    .doc = "For a JPEG: divides its size, rounding up, as it is decoded. A following resize does this by itself."};
+    .doc = "For a JPEG or a raw photo: divides its size as it is decoded. A following resize does this by itself."};
 
 /// For a format whose files may hold smaller copies of their picture. A `resize` that follows `load` sets it by itself.
 inline constexpr Param thumbnail_param{
