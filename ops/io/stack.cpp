@@ -34,6 +34,7 @@ public:
       for (const char* key : {stored_bilevel_key, stored_palette_key}) {
         if (!slice->info().metadata.extra.contains(key)) info_.metadata.extra.erase(key);
       }
+      info_.metadata.extra[stack_files_key].append(files_[z].native()).append(stack_files_separator);
       all_files_.push_back(files_[z]);
       std::ranges::copy(slice->other_files(), std::back_inserter(all_files_));
     }
