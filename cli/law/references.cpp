@@ -83,6 +83,9 @@ std::vector<Reference> references_for(Engine& engine, const OpDefinition& op, co
     // The values that are given may rule out the example of another parameter.
     const bool may_refuse = !given.empty() && before > 0;
     if (all.size() > before || may_refuse) continue;
+    for (const Trial& trial : alternatives)
+      std::ranges::move(offer(engine, op, {on_cubes(trial)}).references, std::back_inserter(all));
+    if (all.size() > before) continue;
     const std::vector<Setting>& settings = alternatives.front().settings;
     throw Error(fmt::format("it refuses every input{}: {}",
                             settings.empty() ? "" : " when '" + settings.front().name + "' is set", refusal));

@@ -222,6 +222,13 @@ std::vector<Trial> stand_ins_for(const OpDefinition& op, const Trial& trial) {
   return stand_ins;
 }
 
+Trial on_cubes(Trial trial) {
+  constexpr std::int64_t side = 13, cubes = 2, faces = 6;
+  trial.bounds = {2, -1, 0, side, side, cubes * faces};
+  if (!trial.aux_bounds.empty()) trial.aux_bounds = {-3, 4, 0, side, side, cubes};
+  return trial;
+}
+
 Trial with_all_inputs(Trial trial) {
   if (trial.aux_bounds.empty()) trial.aux_bounds = small_aux(trial.bounds);
   return trial;

@@ -64,6 +64,10 @@ std::vector<Trial> rounding_trials(const OpDefinition& op, const std::vector<Set
 /// grid of the main one, hold weights, and hold objects. Last, the main input holds objects.
 std::vector<Trial> stand_ins_for(const OpDefinition& op, const Trial& trial);
 
+/// The same trial on the faces of two cube maps, for an op that takes nothing else. Further inputs hold one face of
+/// each.
+Trial on_cubes(Trial trial);
+
 /// The same trial, with every input connected.
 Trial with_all_inputs(Trial trial);
 

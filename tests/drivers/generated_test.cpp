@@ -16,13 +16,8 @@ std::vector<const OpDefinition*> ops_with_kernels() {
   return ops;
 }
 
-/// The first of the trials that the op accepts, if any, on images that an interpreter gets through.
-std::optional<law::Accepted> accept_tiny(const OpDefinition& op, std::vector<law::Trial> trials) {
-  for (law::Trial& trial : trials) {
-    trial.bounds = intersection(trial.bounds, {-5, -1, 0, 10, 7, 3});
-    if (trial.bounds.depth > 1) trial.bounds.height = 2;
-    if (!trial.aux_bounds.empty()) trial.aux_bounds = {trial.bounds.x - 1, trial.bounds.y + 1, 0, 3, 3, 1};
-  }
+/// The first of the trials that the op accepts, if any, with only a corner of its result to be rendered.
+std::optional<law::Accepted> accept_corner(const OpDefinition& op, const std::vector<law::Trial>& trials) {
   const law::Response response = law::offer(cpu().engine(), op, trials);
   if (response.references.empty()) return std::nullopt;
   law::Accepted accepted = response.references.back().accepted;
@@ -32,6 +27,16 @@ std::optional<law::Accepted> accept_tiny(const OpDefinition& op, std::vector<law
   region.width = std::min<std::int64_t>(region.width, 10);
   region.height = std::min<std::int64_t>(region.height, 4);
   return accepted;
+}
+
+/// The same on images that an interpreter gets through.
+std::optional<law::Accepted> accept_tiny(const OpDefinition& op, std::vector<law::Trial> trials) {
+  for (law::Trial& trial : trials) {
+    trial.bounds = intersection(trial.bounds, {-5, -1, 0, 10, 7, 3});
+    if (trial.bounds.depth > 1) trial.bounds.height = 2;
+    if (!trial.aux_bounds.empty()) trial.aux_bounds = {trial.bounds.x - 1, trial.bounds.y + 1, 0, 3, 3, 1};
+  }
+  return accept_corner(op, trials);
 }
 
 void check_trial(const OpDefinition& op, const law::Accepted& accepted) {
@@ -49,6 +54,7 @@ TEST_CASE("every op runs clean with its examples", "[.][examples]") {
       for (const law::Trial& shape : shapes) {
         if (!accepted) accepted = accept_tiny(*op, {law::with_examples(*op, shape), shape});
       }
+      if (!accepted) accepted = accept_corner(*op, {law::on_cubes(shapes.front())});
       REQUIRE(accepted);
       check_trial(*op, *accepted);
     }

@@ -122,9 +122,9 @@ std::vector<Subject> odd_subjects() {
     const auto add = [&](const char* what, const Image& image) {
       subjects.push_back({fmt::format("{} {} of {}", to_string(image.info().bounds), to_string(format), what), image});
     };
-    for (const Region& bounds :
-         {Region{}, Region{0, 0, 0, 1, 1, 1}, Region{0, 0, 0, 1, 9, 1}, Region{0, 0, 0, 9, 1, 1},
-          Region{0, 0, 0, 1, 1, 9}, Region{far, far, 0, 11, 7, 1}, Region{-far - 11, -far - 11, 0, 11, 7, 1}}) {
+    for (const Region& bounds : {Region{}, Region{0, 0, 0, 1, 1, 1}, Region{0, 0, 0, 1, 9, 1}, Region{0, 0, 0, 9, 1, 1},
+                                 Region{0, 0, 0, 1, 1, 9}, Region{0, 0, 0, 1, 1, 6}, Region{far, far, 0, 11, 7, 1},
+                                 Region{-far - 11, -far - 11, 0, 11, 7, 1}}) {
       add("noise", random_image(bounds, format));
     }
     for (const Region& bounds : {small_picture, small_volume}) {
@@ -236,6 +236,17 @@ const std::vector<Subject>& plain_subjects() {
   return subjects;
 }
 
+/// The plain subjects, and a cube map for an op that refuses them.
+std::vector<Subject> subjects_that_suit(Prober& prober) {
+  const auto suits = [&](const Subject& subject) {
+    return prober.probe(subject, {}) || prober.probe(subject, prober.typical_settings());
+  };
+  if (std::ranges::any_of(plain_subjects(), suits)) return plain_subjects();
+  std::vector<Subject> subjects = plain_subjects();
+  subjects.push_back({"a cube map", random_image({2, -1, 0, 5, 5, 6}, rgba)});
+  return subjects;
+}
+
 const std::vector<Subject>& shared_odd_subjects() {
   static const std::vector<Subject> subjects = odd_subjects();
   return subjects;
@@ -260,7 +271,7 @@ TEST_CASE("every op takes or refuses images that are empty, thin, far off, endle
 
 TEST_CASE("every op takes or refuses each parameter at its extremes", "[extremes]") {
   for_each_op([](const OpDefinition& op, Prober& prober) {
-    for (const Subject& subject : plain_subjects()) {
+    for (const Subject& subject : subjects_that_suit(prober)) {
       const bool works_alone = prober.probe(subject, {});
       if (!prober.probe(subject, prober.typical_settings()) && !works_alone) continue;
       for (const Param& param : op.params) {
@@ -277,7 +288,8 @@ TEST_CASE("every op takes or refuses random mixtures of extremes", "[extremes]")
   for_each_op([](const OpDefinition& op, Prober& prober) {
     std::mt19937 random{1};
     const auto any_of = [&](const auto& all) { return all[random() % all.size()]; };
-    for (const Subject& subject : plain_subjects()) {
+    const std::vector<Subject> usual = subjects_that_suit(prober);
+    for (const Subject& subject : usual) {
       if (!prober.probe(subject, {})) prober.probe(subject, prober.typical_settings());
     }
     for (std::size_t trial = 0; trial < 10 * op.params.size(); ++trial) {
@@ -286,7 +298,7 @@ TEST_CASE("every op takes or refuses random mixtures of extremes", "[extremes]")
         const Spellings values = extreme_values(param);
         if (!values.empty() && random() % 2 == 0) settings.push_back({std::string{param.name}, any_of(values)});
       }
-      const Subject subject = any_of(trial % 2 == 0 ? plain_subjects() : shared_odd_subjects());
+      const Subject subject = any_of(trial % 2 == 0 ? usual : shared_odd_subjects());
       // Of an endless image, a vast block or blur rightly takes vast work.
       if (!subject.endless) prober.probe(subject, settings);
     }
