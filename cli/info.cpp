@@ -56,6 +56,7 @@ void print_info(const ImageInfo& info) {
     line("pages", fmt::format("{} that differ in size or kind; this is the first", pages));
   }
   line("size", to_string(bounds));
+  if (metadata.cube) line("slices", "cube faces");
   line("format", to_string(format));
   if (const auto compression = compression_of(metadata)) line("compression", *compression);
   if (format.scale != 1 || format.offset != 0)

@@ -124,12 +124,6 @@ void widen_for_data(ImageInfo& result, const ImageInfo& other) {
       .colours = format.colours, .light = Light::data, .type = floats_suffice ? SampleType::f32 : SampleType::f64};
 }
 
-void widen_for(ImageInfo& result, const ImageInfo& other) {
-  result.format.is_data() ? widen_for_data(result, other) : widen_for_colour(result, other);
-  SampleType& saved_type = result.metadata.file_type;
-  if (size_of(other.metadata.file_type) > size_of(saved_type)) saved_type = other.metadata.file_type;
-}
-
 bool leaves_room(const std::vector<PlacedImage>& pictures, const Region& bounds) {
   std::int64_t uncovered = bounds.width * bounds.height;
   for (const PlacedImage& picture : pictures) {
@@ -147,6 +141,12 @@ Metadata placed_metadata(const PlacedImage& picture, const Region& bounds) {
 }
 
 }  // namespace
+
+void widen_for(ImageInfo& result, const ImageInfo& other) {
+  result.format.is_data() ? widen_for_data(result, other) : widen_for_colour(result, other);
+  SampleType& saved_type = result.metadata.file_type;
+  if (size_of(other.metadata.file_type) > size_of(saved_type)) saved_type = other.metadata.file_type;
+}
 
 Wire add_collage(Expansion& node, const Region& bounds, const Colour& background, const PlacedImage& first,
                  const std::optional<PlacedImage>& second) {

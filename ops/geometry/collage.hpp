@@ -12,6 +12,9 @@ struct PlacedImage {
   Region place;
 };
 
+/// Widens the format and the full scale of `result`, so that it holds the samples of another image of its kind too.
+void widen_for(ImageInfo& result, const ImageInfo& other);
+
 /// Adds a canvas with these bounds that holds one image, or two that do not overlap. What overhangs it is cut off, and
 /// the rest of it is filled with `background`.
 ///
