@@ -1,4 +1,5 @@
 #include "ops/colour/models.hpp"
+#include "ops/texture/normals.hpp"
 
 #include <kiln/engine/stencil_op.hpp>
 
@@ -40,9 +41,12 @@ struct NormalMap {
     const Position<F> normal{(in(-1, 0).r - in(1, 0).r) * encoding.scale_x,
                              (in(0, -1).r - in(0, 1).r) * encoding.scale_y, 1};
     const Position<F> unit = normal * (1 / length(normal));
+    // A half lies midway between two integers. A little more stays 128 through the rounding errors of later ops.
+    constexpr float flat = 0.5f + 0x1p-19f;
+    const auto stored = [&](const F& component) { return where(component == 0, F{flat}, 0.5f + 0.5f * component); };
     const auto channel = [&](float number) {
-      return where(encoding.x_channel == number, 0.5f + 0.5f * unit.x,
-                   where(encoding.y_channel == number, 0.5f + 0.5f * unit.y, mix(encoding.z_zero, 1, unit.z)));
+      return where(encoding.x_channel == number, stored(unit.x),
+                   where(encoding.y_channel == number, stored(unit.y), mix(encoding.z_zero, 1, unit.z)));
     };
     return {channel(0), channel(1), channel(2), in(0, 0).a};
   }
@@ -63,8 +67,9 @@ struct NormalMap {
                                             .x_channel = x_channel,
                                             .y_channel = y_channel == x_channel ? (y_channel + 1) % 3 : y_channel,
                                             .z_zero = params.boolean("full-z") ? 0 : 0.5};
-    return add_stencil(node, stencil_of<NormalMap>(),
-                       {{{node.input(), grey, loops ? Edge::loop : Edge::clamp}}, format, constants_of(encoding)});
+    return texture::noted_as_normals(
+        add_stencil(node, stencil_of<NormalMap>(),
+                    {{{node.input(), grey, loops ? Edge::loop : Edge::clamp}}, format, constants_of(encoding)}));
   }
 };
 

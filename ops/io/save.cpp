@@ -13,6 +13,7 @@
 #include "ops/io/thresholding.hpp"
 #include "ops/io/whole_copy.hpp"
 #include "ops/resample/stored_picture.hpp"
+#include "ops/texture/normals.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/op.hpp>
@@ -65,6 +66,10 @@ std::filesystem::path target_of(const Params& save) {
 Wire image_for_file(Expansion& node, const Wire& image, const FileFormat& file, const Params& save) {
   if (const auto* loaded = image.recipe<resample::StoredPicture>(); loaded != nullptr && loaded->whole_copy) {
     if (auto copy = loaded->whole_copy(node, file, save)) return *std::move(copy);
+  }
+  if (file.purpose == FilePurpose::textures && texture::is_picture_of_normals(image)) {
+    const SampleType type = save.has("type") ? save.choice<SampleType>("type") : image.metadata().file_type;
+    return image_for_file(node, texture::normals_as_data(node, image, type), file, save);
   }
   Wire plain = without_colour_model(image);
   Metadata metadata = plain.metadata();

@@ -1,5 +1,6 @@
 #include "ops/resample/halving.hpp"
 #include "ops/resample/picking.hpp"
+#include "ops/texture/normals.hpp"
 
 #include <fmt/format.h>
 
@@ -34,7 +35,7 @@ struct Downsample {
     if (halvings == 0) return input;
     const LevelFilter filter = level_filter_of(node);
     if (filter != LevelFilter::mean) return add_picked_levels(node, input, halvings, axes, filter).back();
-    return add_level(node, {input, input.format().working(Light::linear, Alpha::premultiplied)}, halvings, axes);
+    return add_level(node, {input, texture::averaging_format(input)}, halvings, axes);
   }
 };
 

@@ -1,6 +1,8 @@
 #include "ops/resample/alpha_coverage.hpp"
 #include "ops/resample/halving.hpp"
 #include "ops/resample/picking.hpp"
+#include "ops/texture/normals.hpp"
+#include "ops/texture/stored_format.hpp"
 
 #include <fmt/format.h>
 #include <kiln/engine/formula.hpp>
@@ -42,11 +44,12 @@ std::array<double, 2> normal_range(const Expansion& node) {
   return normal_range_of(metadata.file_type);
 }
 
-/// A picture of normals as data, so that no texture format puts sRGB's curve on it.
-Wire normals_as_data(Expansion& node, const Wire& picture) {
-  const Format shares{.colours = picture.format().channels(), .light = Light::data};
-  const double white = picture.metadata().file_type == SampleType::u8 ? 255 : 65535;
-  return node.add("multiply", {node.add_copy(picture, shares, picture.bounds())}, {{"value", white}});
+/// Normals are averaged as they are stored, with neither a curve nor weights.
+Format format_of_normals(const Wire& image) {
+  if (texture::is_picture_of_normals(image)) return texture::averaging_format(image);
+  // An earlier op may have left the numbers of a picture file in linear light.
+  const Format stored = image.metadata().file.is_picture ? texture::stored_format(image.info()) : image.format();
+  return stored.working(stored.light, Alpha::straight);
 }
 
 /// The levels of a pyramid are one picture at several resolutions, so each prints at the same size.
@@ -102,9 +105,7 @@ struct Mipmap {
                               normals ? "renormalize" : "alpha-cutoff"));
     }
 
-    // Normals are averaged as they are stored, with neither a curve nor weights.
-    const Format working =
-        normals ? format.working(format.light, Alpha::straight) : format.working(Light::linear, Alpha::premultiplied);
+    const Format working = normals ? format_of_normals(image) : texture::averaging_format(image);
     const int last = last_wanted_level(node, axes);
     std::vector<Wire> levels = filter == LevelFilter::mean ? add_levels(node, {image, working}, last, axes)
                                                            : add_picked_levels(node, image, last, axes, filter);
@@ -121,12 +122,10 @@ struct Mipmap {
 
     Metadata metadata = image.metadata();
     if (axes == Axes::xyz) metadata.layered = metadata.cube = false;
-    Wire largest = image.with_metadata(std::move(metadata));
-    if (normals && format.light == Light::encoded) {
-      largest = normals_as_data(node, largest);
-      for (Wire& level : levels) level = normals_as_data(node, level);
-    }
-    return largest.with_smaller_levels(std::move(levels));
+    const Wire chain = image.with_metadata(std::move(metadata)).with_smaller_levels(std::move(levels));
+    // What `normal-map` has made stays a picture until it is saved, when its type is known.
+    const bool becomes_data = normals && working.light == Light::encoded && !texture::is_picture_of_normals(image);
+    return becomes_data ? texture::normals_as_data(node, chain, image.metadata().file_type) : chain;
   }
 
   static int last_wanted_level(const Expansion& node, Axes axes) {

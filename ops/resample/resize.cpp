@@ -2,6 +2,7 @@
 #include "ops/resample/drawn_picture.hpp"
 #include "ops/resample/resize_steps.hpp"
 #include "ops/resample/stored_picture.hpp"
+#include "ops/texture/normals.hpp"
 #include "ops/transform/matrix.hpp"
 #include "ops/transform/moved_metadata.hpp"
 
@@ -82,7 +83,8 @@ Wire add_resized(Expansion& node, const Wire& input, const Windows& windows, Fil
     if (drawing != nullptr) return drawing->paint(node, across, down);
     if (const auto* picture = input.recipe<StoredPicture>()) return resize_as_stored(node, *picture, windows, filter);
   }
-  return add_resizing(node, input, across, down, filter);
+  const auto resized = [&](const Wire& image) { return add_resizing(node, image, windows[0], windows[1], filter); };
+  return texture::is_picture_of_normals(input) ? texture::filtered_as_numbers(node, input, resized) : resized(input);
 }
 
 /// The metadata of a result with these bounds, which shows these windows on `input`.
