@@ -1,4 +1,3 @@
-#include "formats/avif/params.hpp"
 #include "formats/heif/boxes.hpp"
 
 #include <kiln/engine/module.hpp>
@@ -30,7 +29,13 @@ constexpr Param avif_quality_param = [] {
   return quality;
 }();
 
-constexpr Param avif_load_params[]{verify_param};
+constexpr Param avif_load_params[]{
+    {.name = "verify",
+     .type = ParamType::boolean,
+     .initial = "true",
+     .example = "false",
+     .doc = "For AVIF: false decodes the same pixels far more quickly, but finds less of the damage in a file.",
+     .advisory = true}};
 constexpr Param avif_save_params[]{avif_quality_param, effort_param};
 
 const RegisterFileFormat avif{{

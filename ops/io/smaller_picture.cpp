@@ -1,7 +1,5 @@
 #include "ops/io/smaller_picture.hpp"
 
-#include "formats/avif/params.hpp"
-
 #include <kiln/formats/params.hpp>
 
 #include <algorithm>
@@ -44,13 +42,6 @@ std::optional<SmallerPicture> thumbnail_picture(Expansion& node, const LoadAgain
                         {width / static_cast<double>(bounds.width), height / static_cast<double>(bounds.height)}};
 }
 
-/// A thumbnail is only to be looked at, so it is not worth most of its time to search the file for damage.
-std::optional<SmallerPicture> unverified_picture(Expansion& node, const LoadAgain& again, double reduction) {
-  constexpr double least_reduction = 4;
-  if (reduction < least_reduction) return std::nullopt;
-  return SmallerPicture{again(node, {{"verify", false}}), {1, 1}};
-}
-
 }  // namespace
 
 resample::SmallerDecoder smaller_decoder(const FileFormat& format, const Params& load, const Region& stored,
@@ -60,9 +51,6 @@ resample::SmallerDecoder smaller_decoder(const FileFormat& format, const Params&
   }
   if (offers(format, thumbnail_param) && !load.has("thumbnail")) {
     return [=](Expansion& node, double reduction) { return thumbnail_picture(node, again, stored, reduction); };
-  }
-  if (offers(format, verify_param) && !load.is_set("verify")) {
-    return [=](Expansion& node, double reduction) { return unverified_picture(node, again, reduction); };
   }
   return nullptr;
 }

@@ -128,16 +128,14 @@ TEST_CASE("both decoders of AVIF give the same pixels, and only one finds a chan
   const auto file = avif_of(folder, noise_image({.width = 32, .height = 32}, encoded(4)), "-y 420");
   const Image verified = load_image(file);
   CHECK(same_samples(load_image(file, {{"verify", false}}), verified));
-  const auto thumbnail = [](const Node& picture) {
-    return cpu().engine().render(picture.then("resize", {{"width", 8}}));
-  };
-  CHECK(same_samples(thumbnail(load_node(file)), thumbnail(load_node(file, {{"verify", true}}))));
 
   std::string bytes = read_file(file);
   bytes[bytes.size() - 400] ^= 0x55;
-  CHECK_THROWS_WITH(load_image(folder.write("bad.avif", bytes)), Mentions("damaged"));
+  const Node thumbnail = load_node(folder.write("changed.avif", bytes)).then("resize", {{"width", 8}});
+  CHECK_THROWS_WITH(cpu().engine().render(thumbnail), Mentions("damaged"));
   bytes.replace(bytes.size() - 400, 300, 300, 0);
-  CHECK_THROWS_WITH(thumbnail(load_node(folder.write("bad.avif", bytes))), Mentions("part of a picture is missing"));
+  CHECK_THROWS_WITH(load_image(folder.write("gap.avif", bytes), {{"verify", false}}),
+                    Mentions("part of a picture is missing"));
 }
 
 TEST_CASE("avifdec reads lossy AVIF files, whose alpha is exact", "[io][avif]") {
