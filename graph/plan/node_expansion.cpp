@@ -1,5 +1,6 @@
 #include "graph/plan/node_expansion.hpp"
 
+#include "engine/hash.hpp"
 #include "engine/inputs.hpp"
 #include "engine/needs_colour.hpp"
 #include "graph/node_error.hpp"
@@ -8,6 +9,8 @@
 
 #include <fmt/format.h>
 #include <kiln/engine/deferred.hpp>
+#include <kiln/engine/encoded_writer.hpp>
+#include <kiln/engine/interval.hpp>
 #include <kiln/engine/registry.hpp>
 #include <kiln/engine/remark.hpp>
 #include <kiln/engine/same_grid.hpp>
@@ -164,6 +167,15 @@ public:
     builder_.write(wire, format, region_to_save(wire), std::move(open));
   }
 
+  std::optional<Wire> part_to_save(const Wire& image) {
+    if (!is_run_as_save()) return std::nullopt;
+    const Region part = levels_within(scope_.steps, image, region_to_save(image)).front().second;
+    if (part == image.bounds()) return image;
+    // The node's later steps make other pixels for each region.
+    for (const Interval& axis : axes_of(part)) builder_.depend_on(hashed(axis.start, axis.length));
+    return builder_.copy(image, image.format(), part);
+  }
+
   void scan(const Wire& wire, const Format& format, const Look& look) override {
     builder_.require_whole(wire);
     if (wire.bounds().empty()) return;
@@ -318,6 +330,14 @@ Wire add_deferred(Expansion& node, const ImageInfo& output, bool opencl,
   // It is called while a later node expands, but its errors are this node's.
   return scope.builder.deferred_area(
       output, opencl, [owner = scope.dag_node, make = std::move(make)] { return on_behalf_of(owner, make); });
+}
+
+std::optional<Wire> part_to_save(Expansion& node, const Wire& image) {
+  return static_cast<NodeExpansion&>(node).part_to_save(image);
+}
+
+void add_whole_writer(Expansion& node, const Wire& image, Expansion::OpenWriter open) {
+  NodeExpansion::scope_of(node).builder.write(image, image.format(), Region::everywhere(), std::move(open));
 }
 
 void add_remark(Expansion& node, std::string_view clause) {

@@ -199,10 +199,11 @@ struct Load {
     // A level that the user chose, or whose spacing the user gave, stands alone.
     const bool offers_levels =
         !params.is_set("level") && !params.has("spacing") && node.input_files()->size() > earlier_files;
-    recipe.whole_copy = WholeCopy{image, format, offers_levels ? node.input_files()->back().contents.levels : 1,
-                                  [again, params](Expansion& saver, const std::vector<Setting>& changes) {
-                                    return as_described(upright(saver, again(saver, changes)), params);
-                                  }};
+    recipe.load_again = [again, params](Expansion& saver, const std::vector<Setting>& changes) {
+      return as_described(upright(saver, again(saver, changes)), changed(params, changes));
+    };
+    recipe.whole_copy =
+        WholeCopy{image, format, offers_levels ? node.input_files()->back().contents.levels : 1, recipe.load_again};
     return image.with_recipe(std::move(recipe));
   }
 };

@@ -23,7 +23,8 @@ public:
   OutputFile(const FileFormat& format, SaveRequest request) : name_(output_name(request.target)) {
     request.sandbox.check(request.target);
     request.warn = warn_naming(name_, request.warn);
-    for (const auto& level : request.levels) missing_pixels_ += level.bounds.pixels();
+    for (const auto& level : request.encoded.empty() ? request.levels : request.encoded)
+      missing_pixels_ += level.bounds.pixels();
     naming(name_, [&] {
       const auto extension = named_extension(request.params);
       if (is_standard_stream(request.target.native())) {
@@ -134,15 +135,21 @@ private:
 
     SaveRequest request = request_;
     request.target = pattern_.name(static_cast<std::int64_t>(level), z);
-    if (per_level_) request.levels = {request_.levels[level]};
-    if (per_slice_) {
-      for (auto& image : request.levels) {
-        image.bounds.z = z;
-        image.bounds.depth = 1;
-        image.metadata.layered = false;
-      }
-    }
+    request.levels = part_in_file(request_.levels, level, z);
+    request.encoded = part_in_file(request_.encoded, level, z);
     return files_.try_emplace(key, format_, std::move(request)).first->second;
+  }
+
+  /// What the file for a level and a slice holds of some levels.
+  std::vector<ImageInfo> part_in_file(std::vector<ImageInfo> levels, std::size_t level, std::int64_t z) const {
+    if (per_level_ && !levels.empty()) levels = {levels[level]};
+    if (!per_slice_) return levels;
+    for (ImageInfo& image : levels) {
+      image.bounds.z = z;
+      image.bounds.depth = 1;
+      image.metadata.layered = false;
+    }
+    return levels;
   }
 
   FileFormat format_;

@@ -16,6 +16,7 @@
 #include "ops/texture/normals.hpp"
 
 #include <fmt/format.h>
+#include <kiln/engine/encoded_writer.hpp>
 #include <kiln/engine/op.hpp>
 #include <kiln/support/file_errors.hpp>
 #include <kiln/support/locations.hpp>
@@ -152,6 +153,70 @@ bool keeps_alpha_a_guess(const FileFormat& file, const Format& stored) {
   return stored.alpha == Alpha::straight && !is_integer(stored.type) && file.guesses_alpha;
 }
 
+/// All that it takes to open a `save` node's files, once the render starts.
+class Destination {
+public:
+  /// `image` describes all of the image, before anything is done to store it.
+  Destination(const Expansion& node, const FileFormat& file, Params save, ImageInfo image)
+      : file_(file),
+        save_(std::move(save)),
+        image_(std::move(image)),
+        target_(target_of(save_)),
+        warn_(node.warn()),
+        sandbox_(node.sandbox()),
+        inputs_(node.input_files()) {}
+
+  Warn named_warn() const { return warn_naming(output_name(target_), warn_); }
+
+  /// The arguments are as in a SaveRequest.
+  std::unique_ptr<Writer> open(std::vector<ImageInfo> levels, std::vector<ImageInfo> encoded = {}) const {
+    const InputFile* replaced = naming(output_name(target_), [&] {
+      const InputFile* input = replaced_input(*inputs_, {file_, target_, levels, image_.bounds}, save_);
+      check_save_options(file_, save_, image_, levels.front().format, named_warn());
+      check_shape(file_, NamePattern{target_}, levels);
+      return input;
+    });
+    for (ImageInfo& level : levels) {
+      // What a lossy format gives back is no longer the numbers of objects.
+      if (file_.is_lossy != nullptr && file_.is_lossy(save_)) level.metadata.labels = false;
+      choose_metadata(level, save_, replaced, named_warn());
+    }
+    Params params = save_;
+    params.set("keep-metadata", keeps_metadata(save_, replaced));
+    return open_output(file_, {.target = target_,
+                               .levels = std::move(levels),
+                               .params = std::move(params),
+                               .warn = warn_,
+                               .sandbox = sandbox_,
+                               .encoded = std::move(encoded),
+                               .replaced = replaced != nullptr ? std::optional{replaced->metadata} : std::nullopt});
+  }
+
+private:
+  FileFormat file_;
+  Params save_;
+  ImageInfo image_;
+  std::filesystem::path target_;
+  Warn warn_;
+  Sandbox sandbox_;
+  std::shared_ptr<const std::vector<InputFile>> inputs_;
+};
+
+/// Has a format add its own steps for the part of an image that is saved. `loaded` is the recipe of an untouched file.
+std::optional<EncodedImage> add_encoding(Expansion& node, const FileFormat& file, EncodeRequest request,
+                                         const resample::StoredPicture* loaded) {
+  const std::optional<Wire> part = part_to_save(node, request.image);
+  if (!part) return std::nullopt;
+  if (loaded != nullptr && loaded->load_again && part->bounds() == request.image.bounds()) {
+    request.load_again = [&](std::int64_t level, std::vector<Setting> changes) {
+      if (level > 0) changes.push_back({"level", level});
+      return loaded->load_again(node, changes);
+    };
+  }
+  request.image = *part;
+  return naming(output_name(target_of(request.params)), [&] { return file.encode(node, request); });
+}
+
 struct Save {
   static constexpr OpInfo info{.name = "save",
                                .summary = "Writes a file in the format of its extension, and passes its input on.",
@@ -178,30 +243,23 @@ void add_save(Expansion& node, const Wire& input, const Params& given, TypeMeani
   const Params asked = naming(name, [&] { return with_implied_options(save_params_for(file, given)); });
   const Wire image = image_for_file(node, input, file, asked);
   const ImageInfo info = info_of_all_levels(image);
-  const bool is_untouched = input.recipe<resample::StoredPicture>() != nullptr && image.smaller_levels().empty();
-  const Params save = is_untouched ? keeping_stored_form(asked, file, info) : asked;
-  const SampleRoute route{info, naming(name, [&] { return choose_storage(file, info, save, meaning); }), save};
+  const auto* loaded = input.recipe<resample::StoredPicture>();
+  const Params save =
+      loaded != nullptr && image.smaller_levels().empty() ? keeping_stored_form(asked, file, info) : asked;
+  const Destination destination{node, file, save, info};
 
-  const auto open = [=, warn = node.warn(), sandbox = node.sandbox(),
-                     inputs = node.input_files()](std::vector<ImageInfo> levels) {
-    const Warn named_warn = warn_naming(name, warn);
-    const InputFile* replaced = naming(name, [&] {
-      const InputFile* input = replaced_input(*inputs, {file, target, levels, info.bounds}, save);
-      check_save_options(file, save, info, route.stored(), named_warn);
-      check_shape(file, NamePattern{target}, levels);
-      return input;
-    });
-    for (ImageInfo& level : levels) {
-      route.describe(level);
-      // What a lossy format gives back is no longer the numbers of objects.
-      if (file.is_lossy != nullptr && file.is_lossy(save)) level.metadata.labels = false;
-      choose_metadata(level, save, replaced, named_warn);
+  if (file.encode != nullptr) {
+    if (const auto made = add_encoding(node, file, {image, save, destination.named_warn()}, loaded)) {
+      return add_whole_writer(node, made->encoded, [destination, levels = made->levels](const auto& encoded) {
+        return destination.open(levels, encoded);
+      });
     }
-    Params params = save;
-    params.set("keep-metadata", keeps_metadata(save, replaced));
-    auto output = open_output(
-        file, {.target = target, .levels = std::move(levels), .params = params, .warn = warn, .sandbox = sandbox});
-    return route.before(std::move(output), named_warn);
+  }
+
+  const SampleRoute route{info, naming(name, [&] { return choose_storage(file, info, save, meaning); }), save};
+  const auto open = [destination, route](std::vector<ImageInfo> levels) {
+    for (ImageInfo& level : levels) route.describe(level);
+    return route.before(destination.open(std::move(levels)), destination.named_warn());
   };
   node.add_writer(keeps_alpha_a_guess(file, route.stored()) ? image : with_alpha_checked(node, image), route.sent(),
                   open);

@@ -30,6 +30,8 @@ struct StoredPicture {
   SmallerDecoder smaller;
   /// The file with its smaller levels, or in its own colour model, where `save` could store those in `file`.
   std::function<std::optional<Wire>(Expansion& node, const FileFormat& file, const Params& save)> whole_copy;
+  /// Loads the file again, upright, with some parameters changed.
+  std::function<Wire(Expansion& node, const std::vector<Setting>& changes)> load_again;
 };
 
 }  // namespace kiln::resample

@@ -5,9 +5,11 @@
 #include <kiln/engine/sandbox.hpp>
 #include <kiln/engine/stream.hpp>
 #include <kiln/engine/version.hpp>
+#include <kiln/engine/wire.hpp>
 #include <kiln/support/byte_sink.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +17,8 @@
 #include <vector>
 
 namespace kiln {
+
+class Expansion;
 
 /// A file to read, and the parameters of the `load` node that asks for it.
 struct LoadRequest {
@@ -44,6 +48,29 @@ struct SaveRequest {
   Sandbox sandbox;
   /// Where to write. It starts empty, and `save` closes it once the writer has finished.
   std::shared_ptr<ByteSink> sink{};
+  /// Empty unless `FileFormat::encode` has encoded the levels. The writer is then sent these images in their place.
+  std::vector<ImageInfo> encoded{};
+  /// If the file is saved over an input of the render: what that said of itself.
+  std::optional<Metadata> replaced{};
+};
+
+/// An image that a `save` node is to write, while its render is planned.
+struct EncodeRequest {
+  /// With its smaller levels, and cut to the region that is saved. Nothing has been converted, fitted or flattened.
+  Wire image;
+  Params params;
+  Warn warn;
+  /// Null unless the image is that of a file, whole and untouched. It loads one of its levels again, with some
+  /// parameters of `load` changed.
+  std::function<Wire(std::int64_t level, std::vector<Setting> changes)> load_again{};
+};
+
+/// What a format has made of that image.
+struct EncodedImage {
+  /// What the writer is to be sent. It may have any format, width and height, but has the image's levels and slices.
+  Wire encoded;
+  /// What each level decodes to. They become `SaveRequest::levels`.
+  std::vector<ImageInfo> levels;
 };
 
 /// What a format's files are for. That decides in which type `save` stores data that the user gave no type for.
@@ -95,6 +122,10 @@ struct FileFormat {
   std::span<const Param> load_params{};
   /// If this is left out, the format is given all parameters of `save` unchecked. `no_params` lists none.
   std::optional<std::span<const Param>> save_params{};
+
+  /// For a format whose encoding is worth running on a GPU. It adds steps to the `save` node, whose result its writer
+  /// then gets in place of pixels. If it is null or returns nothing, the writer gets pixels in their `stored_format`.
+  std::optional<EncodedImage> (*encode)(Expansion& node, const EncodeRequest& request) = nullptr;
 };
 
 inline constexpr std::span<const Param> no_params;
