@@ -39,6 +39,16 @@ std::span<const Param> overridden(std::span<const Param> of_op, std::span<const 
   return params;
 }
 
+/// For a choice that another format has, as "; compression=bc7 applies only to DDS or KTX2".
+std::string owners_of_choice(std::string_view name, std::string_view choice, Direction direction) {
+  std::vector<std::string_view> owners;
+  for (const FileFormat& format : all_file_formats()) {
+    const Param* param = declaration_in(direction.params_of(format), name);
+    if (param != nullptr && std::ranges::count(words_of(param->choices), choice) > 0) owners.push_back(format.name);
+  }
+  return owners.empty() ? "" : fmt::format("; {}={} applies only to {}", name, choice, alternatives(owners));
+}
+
 /// For a parameter that is set, but that the format does not declare. That is fine if no format declares it, as it then
 /// applies to all. A value that is the initial one in every format with the parameter asks for nothing.
 void refuse_if_demanded(const FileFormat& format, const Params& given, std::string_view name, Direction direction) {
@@ -52,8 +62,10 @@ void refuse_if_demanded(const FileFormat& format, const Params& given, std::stri
     is_demand = is_demand || !initial.has(name) || initial.spelled(name) != given.spelled(name);
   }
   if (!is_demand) return;
-  throw Error(fmt::format("{} cannot be {} with {}={}; {} applies only to {}", format.name, direction.verb, name,
-                          given.spelled(name), name, alternatives(owners)));
+  std::string remedy = owners_of_choice(name, given.spelled(name), direction);
+  if (remedy.empty()) remedy = fmt::format("; {} applies only to {}", name, alternatives(owners));
+  throw Error(
+      fmt::format("{} cannot be {} with {}={}{}", format.name, direction.verb, name, given.spelled(name), remedy));
 }
 
 Params params_for(const FileFormat& format, const Params& given, Direction direction) {
@@ -68,7 +80,9 @@ Params params_for(const FileFormat& format, const Params& given, Direction direc
       params.set(param.name, value);
     } catch (const Error& error) {
       const bool is_choice = declared != nullptr && declared->type == ParamType::choice;
-      const std::string remedy = is_choice ? "it takes " + alternatives(words_of(declared->choices)) : error.what();
+      const std::string remedy = is_choice ? "it takes " + alternatives(words_of(declared->choices)) +
+                                                 owners_of_choice(param.name, value, direction)
+                                           : error.what();
       throw Error(
           fmt::format("{} cannot be {} with {}={}; {}", format.name, direction.verb, param.name, value, remedy));
     }

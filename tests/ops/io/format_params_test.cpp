@@ -15,8 +15,9 @@ TEST_CASE("a format gets its own defaults, and refuses what only others can do",
   CHECK(given_to("a.tif").text("compression") == "none");
   CHECK_FALSE(given_to("a.exr").is_set("compression"));
   CHECK(given_to("a.exr", {{"compression", "none"}}).text("compression") == "none");
-  CHECK_THROWS_WITH(given_to("a.nrrd", {{"compression", "piz"}}),
-                    "NRRD cannot be written with compression=piz; it takes none or deflate");
+  CHECK_THROWS_WITH(
+      given_to("a.nrrd", {{"compression", "piz"}}),
+      "NRRD cannot be written with compression=piz; it takes none or deflate; compression=piz applies only to OpenEXR");
   CHECK_THROWS_WITH(given_to("a.png", {{"tile", 8}}),
                     "PNG cannot be written with tile=8; tile applies only to OpenEXR");
   CHECK_THROWS_WITH(given_to("a.webp", {{"compression", "none"}}), Mentions("compression=none"));
