@@ -37,9 +37,17 @@ constexpr Flag flag_table[]{
        call.save_settings.push_back({"lossless", true});
      }},
     {output_flags, "--compression", "METHOD",
-     "How to compress a TIFF, OpenEXR or NRRD file, as deflate, zstd or group4",
+     "How to compress a TIFF, OpenEXR, NRRD or texture file, as deflate, zstd or bc7",
      [](Call& call, Text text) {
        call.save_settings.push_back({"compression", text});
+     }},
+    {output_flags, "--signed", nullptr, "Write BC4, BC5 or BC6H blocks that hold negative values",
+     [](Call& call, Text /*text*/) {
+       call.save_settings.push_back({"signed", true});
+     }},
+    {output_flags, "--zstd", nullptr, "Pack the levels of a KTX2 file with Zstandard",
+     [](Call& call, Text /*text*/) {
+       call.save_settings.push_back({"zstd", true});
      }},
     {output_flags, "--progressive", nullptr, "Write a progressive JPEG",
      [](Call& call, Text /*text*/) {

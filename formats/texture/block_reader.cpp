@@ -27,7 +27,7 @@ struct Strip {
 template <class Sample, int Channels>
 void decode_blocks(const Strip& strip, std::int64_t first, std::int64_t end) {
   const Texel& texel = strip.texel;
-  const bool is_signed = texel.coding() == Coding::snorm || texel.coding() == Coding::sfloat;
+  const bool is_signed = texel.has_negative_values();
   const std::int64_t columns = texel.blocks_along(strip.width), side = texel.side();
   for (std::int64_t block = first; block < end; ++block) {
     const DecodedBlock decoded =

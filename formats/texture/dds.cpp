@@ -1,6 +1,8 @@
 // DirectDraw Surface files. An array holds each layer's whole chain in turn, and a volume each level's slices.
 
+#include "formats/texture/block_encoding.hpp"
 #include "formats/texture/dds_legacy.hpp"
+#include "formats/texture/params.hpp"
 #include "formats/texture/texture_reader.hpp"
 #include "formats/texture/texture_writer.hpp"
 
@@ -17,8 +19,17 @@ namespace {
 
 constexpr FourCc magic{'D', 'D', 'S', ' '}, extended{'D', 'X', '1', '0'};
 
+/// A key of `Metadata::extra`: the file's blocks came with the DX10 header.
+constexpr const char* extended_key = "dds:dx10";
+
 struct Header {
-  enum Flag : std::uint32_t { always = 0x1007, has_pitch = 0x8, has_levels = 0x20000, has_depth = 0x800000 };
+  enum Flag : std::uint32_t {
+    always = 0x1007,
+    has_pitch = 0x8,
+    has_levels = 0x20000,
+    has_size = 0x80000,
+    has_depth = 0x800000
+  };
   enum Caps : std::uint32_t { complex = 0x8, texture = 0x1000, mipmap = 0x400000 };
   enum Caps2 : std::uint32_t { cube = 0x200, faces = 0xfc00, volume = 0x200000 };
 
@@ -65,35 +76,44 @@ Texel dxgi_texel(std::uint32_t code) {
   throw Error(fmt::format("DXGI format {} is not supported", code));
 }
 
-/// A fourth channel is left out if it is said to be opaque. `said_linear` makes colour of 8 bits without a curve.
-Format format_of(const Texel& texel, std::uint32_t alpha_mode, bool said_linear = false) {
+/// A fourth channel is left out if it is said to be opaque. `said_colour` makes colour of 8 bits without a curve.
+Format format_of(const Texel& texel, std::uint32_t alpha_mode, bool said_colour = false) {
   const SampleType type = texel.type();
   const int channels = texel.channels() == 4 && alpha_mode == Extension::opaque ? 3 : texel.channels();
   const bool transparent = alpha_mode == Extension::straight || alpha_mode == Extension::premultiplied;
   const bool holds_light = !texel.is_plain_integer() && texel.coding() != Coding::snorm;
-  const bool linear = channels >= 3 && holds_light && (type != SampleType::u8 || transparent || said_linear);
+  const bool is_colour = channels >= 3 && holds_light && (type != SampleType::u8 || transparent || said_colour);
   const bool has_other_channel = channels == 4 && alpha_mode == Extension::not_alpha;
-  if ((texel.coding() != Coding::srgb && !linear) || has_other_channel) {
+  if ((texel.coding() != Coding::srgb && !is_colour) || has_other_channel) {
     return {.colours = channels, .light = Light::data, .type = type};
   }
 
   Format format{.colours = channels < 3 ? 1 : 3, .type = type};
-  if (texel.coding() == Coding::srgb) format.light = Light::encoded;
+  // Most tools put a picture's encoded numbers into UNORM blocks as they are.
+  if (texel.coding() == Coding::srgb || (texel.compression && type == SampleType::u8)) format.light = Light::encoded;
   if (channels % 2 == 0) format.alpha = alpha_mode == Extension::premultiplied ? Alpha::premultiplied : Alpha::straight;
   return format;
 }
 
-/// A mark cannot say that integers are linear, so one that says "colour" is heeded here, where the texel is known.
+/// A mark cannot say that integers are linear, so one that says "colour" is heeded here, where the texel is known. It
+/// also says what the old header cannot: that blocks are opaque, or have no curve.
 void read_format(Texture& texture, const Header& header, const std::optional<Extension>& extension) {
   std::uint32_t alpha_mode = is_premultiplied(header.pixel) ? Extension::premultiplied : Extension::unknown;
   if (extension) alpha_mode = extension->alpha_mode & Extension::mode_bits;
   const std::string_view reserved{header.reserved.data(), header.reserved.size()};
   const std::string_view mark = reserved.substr(0, reserved.find('\0'));
   if (is_mark(mark)) texture.metadata.file.mark = mark;
+  Texel& texel = texture.shape.texel;
+  if (texel.compression && extension) texture.metadata.extra[extended_key] = "true";
+  const bool has_old_blocks = texel.compression && !extension;
+  if (has_old_blocks && is_mark(mark) && mark.find(" 3xu8") != std::string_view::npos) alpha_mode = Extension::opaque;
 
-  ImageInfo marked{.format = format_of(texture.shape.texel, alpha_mode)};
+  ImageInfo marked{.format = format_of(texel, alpha_mode)};
   apply_mark(mark, marked);
-  texture.format = format_of(texture.shape.texel, alpha_mode, !marked.format.is_data());
+  if (has_old_blocks && marked.format.is_data() && texel.coding() == Coding::srgb) {
+    texel = Texel::of(*texel.compression, Coding::unorm);
+  }
+  texture.format = format_of(texel, alpha_mode, !marked.format.is_data());
   texture.swizzle = plain_swizzle(texture.format.channels());
   if (const std::string_view swizzle = normal_map_swizzle(header.pixel); !swizzle.empty()) {
     texture.swizzle = swizzle;
@@ -152,10 +172,12 @@ Texture read_header(ByteSource& file, const LoadRequest& request) {
 }
 
 Header header_for(const TextureShape& shape) {
-  Header header{.flags = Header::always | Header::has_pitch | Header::has_levels,
+  // For compressed blocks, the pitch is the size of one slice of the first level.
+  const bool has_blocks = shape.texel.compression.has_value();
+  Header header{.flags = Header::always | Header::has_levels | (has_blocks ? Header::has_size : Header::has_pitch),
                 .height = static_cast<std::uint32_t>(shape.bounds.height),
                 .width = static_cast<std::uint32_t>(shape.bounds.width),
-                .pitch = static_cast<std::uint32_t>(shape.row_bytes(0)),
+                .pitch = static_cast<std::uint32_t>(has_blocks ? shape.slice_bytes(0) : shape.row_bytes(0)),
                 .levels = shape.levels,
                 .pixel = {.flags = PixelFormat::by_four_cc, .four_cc = extended}};
   if (shape.levels > 1) header.caps |= Header::complex | Header::mipmap;
@@ -187,22 +209,40 @@ Extension extension_for(const TextureShape& shape, const Format& format) {
   return extension;
 }
 
+/// Many more programs read the old header, so it is written wherever it has a name for the texels.
+std::optional<PixelFormat> old_pixel_format(const SaveRequest& request, Texel texel, const Extension& extension) {
+  const ImageInfo& image = request.levels.front();
+  const bool had_extension = texel.compression && image.metadata.extra.contains(extended_key);
+  if (request.params.has("dx10") ? request.params.boolean("dx10") : had_extension) return std::nullopt;
+  if (extension.layers > 1 || extension.alpha_mode == Extension::premultiplied) return std::nullopt;
+
+  // Direct3D takes 8-bit luminance for R8_UNORM.
+  if (texel == Texel::of("R8", Coding::unorm) && extension.flags != Extension::cube) {
+    return PixelFormat{.flags = PixelFormat::luminance, .bits = 8, .masks = {0xff}};
+  }
+  // DXT1 to DXT5 say nothing of a curve.
+  if (texel.compression && texel.channels() >= 3) texel = Texel::of(*texel.compression, Coding::srgb);
+  const std::optional<FourCc> code = four_cc_of(texel);
+  return code ? std::optional{PixelFormat{.flags = PixelFormat::by_four_cc, .four_cc = *code}} : std::nullopt;
+}
+
 std::unique_ptr<Writer> create(const SaveRequest& request) {
   const ImageInfo& image = request.levels.front();
   const TextureShape shape = shape_to_write(request, Api::dxgi);
   const Extension extension = extension_for(shape, image.format);
+  const std::optional<PixelFormat> old = old_pixel_format(request, shape.texel, extension);
 
-  // Direct3D takes the old header's 8-bit luminance for R8_UNORM, and many more programs read it.
-  constexpr std::uint32_t r8_unorm = 61;
-  const bool legacy = extension.format == r8_unorm && extension.layers == 1 && !shape.cube;
   Header header = header_for(shape);
-  mark_for(image, format_of(shape.texel, extension.alpha_mode).is_data())
-      .copy(header.reserved.data(), header.reserved.size());
-  if (legacy) header.pixel = {.flags = PixelFormat::luminance, .bits = 8, .masks = {0xff}};
+  if (old) header.pixel = *old;
+  const Format unmarked =
+      old ? format_of(legacy_texel(*old), Extension::unknown) : format_of(shape.texel, extension.alpha_mode);
+  // A picture that would gain an alpha needs a mark as much as one that would pass for data.
+  const bool gains_alpha = unmarked.has_alpha() && !image.format.is_data() && !image.format.has_alpha();
+  mark_for(image, unmarked.is_data() || gains_alpha).copy(header.reserved.data(), header.reserved.size());
 
   std::string bytes;
   append_struct(bytes, header);
-  if (!legacy) append_struct(bytes, extension);
+  if (!old) append_struct(bytes, extension);
   std::uint64_t offset = bytes.size();
   return create_texture(request, bytes, shape.texel, place_levels(shape, offset));
 }
@@ -213,6 +253,28 @@ Format stored_format(const Format& wanted, const Params& /*save*/) {
   if (!stored.is_data()) stored.colours = 3;
   return stored;
 }
+
+std::optional<EncodedImage> encode(Expansion& node, const EncodeRequest& request) {
+  std::optional<EncodedImage> encoded = encode_texture(node, request, stored_format);
+  const Region& bounds = request.image.bounds();
+  constexpr std::int64_t block_side = 4;
+  if (encoded && (bounds.width % block_side != 0 || bounds.height % block_side != 0)) {
+    request.warn(
+        fmt::format("Direct3D 11 loads a compressed texture only if its sides are multiples of 4, and this is "
+                    "{}x{}; `resize` or `pad` can make them so",
+                    bounds.width, bounds.height));
+  }
+  return encoded;
+}
+
+constexpr Param dds_save_params[]{
+    compression_param("none bc1 bc3 bc4 bc5 bc6h bc7", "none"),
+    quality_param,
+    signed_param,
+    {.name = "dx10",
+     .type = ParamType::boolean,
+     .example = "true",
+     .doc = "Gives a DDS file the DX10 header, which states sRGB, even where the old header would do."}};
 
 const RegisterFileFormat registered{{
     .name = "DDS",
@@ -225,7 +287,9 @@ const RegisterFileFormat registered{{
     .holds_levels = true,
     .holds_metadata = {},
     .purpose = FilePurpose::textures,
-    .save_params = uncompressed_params,
+    .load_params = texture_load_params,
+    .save_params = dds_save_params,
+    .encode = encode,
 }};
 
 }  // namespace

@@ -1,8 +1,11 @@
 // Khronos texture files, version 2: a header, an index of the levels, a data format descriptor, keys with values, and
 // the levels from the smallest to the largest.
 
+#include "formats/texture/block_encoding.hpp"
 #include "formats/texture/ktx2_descriptor.hpp"
 #include "formats/texture/ktx2_keys.hpp"
+#include "formats/texture/ktx2_zstandard.hpp"
+#include "formats/texture/params.hpp"
 #include "formats/texture/texture_reader.hpp"
 #include "formats/texture/texture_writer.hpp"
 
@@ -21,6 +24,8 @@ namespace {
 constexpr std::array<char, 12> identifier{'\xab', 'K', 'T', 'X', ' ', '2', '0', '\xbb', '\r', '\n', '\x1a', '\n'};
 
 struct Header {
+  enum Scheme : std::uint8_t { none, basis_lz, zstandard, zlib };
+
   std::array<char, 12> signature = identifier;
   std::uint32_t format = 0, type_size = 0;
   /// Zero for an axis that the texture does not have, and for the layers of one that is no array.
@@ -36,15 +41,14 @@ struct IndexEntry {
 };
 
 std::optional<Codec> codec_of(const Header& header) {
-  enum Scheme : std::uint8_t { none, basis_lz, zstandard, zlib };
   switch (header.supercompression) {
-    case none:
+    case Header::none:
       return std::nullopt;
-    case zstandard:
+    case Header::zstandard:
       return Codec::zstandard;
-    case zlib:
+    case Header::zlib:
       return Codec::zlib;
-    case basis_lz:
+    case Header::basis_lz:
       refuse_compressed("BasisLZ");
     default:
       refuse_compressed(fmt::format("scheme {}", header.supercompression));
@@ -142,41 +146,77 @@ Texture read_header(ByteSource& file, const LoadRequest& request) {
   return texture;
 }
 
+/// What the descriptor is to say. A GPU decodes no curve from UNORM blocks, so a picture in them is declared as the
+/// numbers that it is, and only the mark says more.
+Format declared_format(const Texel& texel, const Format& format) {
+  const bool is_plain = !format.space && format.alpha != Alpha::premultiplied;
+  return texel.compression && texel.coding() == Coding::unorm && is_plain ? as_data(format) : format;
+}
+
+bool wants_zstandard(const SaveRequest& request) {
+  const Params& save = request.params;
+  if (save.is_set("zstd")) return save.boolean("zstd");
+  if (save.is_set("compression") && save.text("compression") == "none") return false;
+  return save.text("compression") == "zstd" || (request.replaced && was_in_zstandard(*request.replaced));
+}
+
+/// All that comes before the levels.
+struct Preamble {
+  TextureShape shape;
+  Header::Scheme scheme;
+  std::string descriptor, keys;
+
+  std::uint64_t index_end() const { return sizeof(Header) + shape.levels * sizeof(IndexEntry); }
+  std::uint64_t size() const { return index_end() + descriptor.size() + keys.size(); }
+
+  Header header() const {
+    const std::int64_t faces = shape.cube ? cube_faces : 1;
+    const bool is_array = shape.cube ? shape.bounds.depth > faces : shape.layered;
+    const auto word = [](auto number) { return static_cast<std::uint32_t>(number); };
+    return {.format = code_of(Api::vulkan, shape.texel),
+            .type_size = word(shape.texel.compression ? 1 : size_of(shape.texel.type())),
+            .width = word(shape.bounds.width),
+            .height = word(shape.bounds.height),
+            .depth = word(shape.volume ? shape.bounds.depth : 0),
+            .layers = word(is_array ? shape.bounds.depth / faces : 0),
+            .faces = word(faces),
+            .levels = shape.levels,
+            .supercompression = scheme,
+            .descriptor_offset = word(index_end()),
+            .descriptor_bytes = word(descriptor.size()),
+            .keys_offset = word(index_end() + descriptor.size()),
+            .keys_bytes = word(keys.size())};
+  }
+
+  std::string operator()(const std::vector<LevelPlace>& places) const {
+    std::string bytes;
+    append_struct(bytes, header());
+    for (std::size_t level = 0; level < shape.levels; ++level) {
+      const std::uint64_t plain = shape.level_bytes(level);
+      append_struct(
+          bytes, IndexEntry{places[level].offset, scheme == Header::none ? plain : places[level].packed_bytes, plain});
+    }
+    return bytes + descriptor + keys;
+  }
+};
+
 std::unique_ptr<Writer> create(const SaveRequest& request) {
   const TextureShape shape = shape_to_write(request, Api::vulkan);
-  const Format& format = request.levels.front().format;
-  const std::string mark = mark_for(request.levels.front(), format.is_data() && shape.texel.coding() != Coding::srgb);
-  const std::string descriptor = descriptor_for(shape.texel, format), keys = keys_for(request, shape, mark);
-  const std::int64_t faces = shape.cube ? cube_faces : 1;
-  const bool is_array = shape.cube ? shape.bounds.depth > faces : shape.layered;
-  const auto word = [](auto number) { return static_cast<std::uint32_t>(number); };
-  const std::uint32_t index_end = word(sizeof(Header) + shape.levels * sizeof(IndexEntry));
-  const Header header{.format = code_of(Api::vulkan, shape.texel),
-                      .type_size = word(shape.texel.compression ? 1 : size_of(format.type)),
-                      .width = word(shape.bounds.width),
-                      .height = word(shape.bounds.height),
-                      .depth = word(shape.volume ? shape.bounds.depth : 0),
-                      .layers = word(is_array ? shape.bounds.depth / faces : 0),
-                      .faces = word(faces),
-                      .levels = shape.levels,
-                      .descriptor_offset = index_end,
-                      .descriptor_bytes = word(descriptor.size()),
-                      .keys_offset = word(index_end + descriptor.size()),
-                      .keys_bytes = word(keys.size())};
+  const ImageInfo& image = request.levels.front();
+  const Format format = declared_format(shape.texel, image.format);
+  const bool implies_colour = shape.texel.coding() == Coding::srgb || shape.texel.coding() == Coding::ufloat;
+  const Preamble preamble{shape, wants_zstandard(request) ? Header::zstandard : Header::none,
+                          descriptor_for(shape.texel, format),
+                          keys_for(request, shape, mark_for(image, format.is_data() && !implies_colour))};
+  if (preamble.scheme == Header::zstandard) return create_supercompressed(request, shape, preamble);
 
   std::vector<LevelPlace> places(shape.levels);
-  std::uint64_t end = header.keys_offset + header.keys_bytes;
+  std::uint64_t end = preamble.size();
   for (std::size_t level = shape.levels; level-- > 0;) {
     places[level] = {aligned(end, std::lcm(shape.texel.bytes(), 4)), shape.slice_bytes(level)};
     end = places[level].offset + shape.level_bytes(level);
   }
-
-  std::string bytes;
-  append_struct(bytes, header);
-  for (std::size_t level = 0; level < shape.levels; ++level) {
-    append_struct(bytes, IndexEntry{places[level].offset, shape.level_bytes(level), shape.level_bytes(level)});
-  }
-  return create_texture(request, bytes + descriptor + keys, shape.texel, std::move(places));
+  return create_texture(request, preamble(places), shape.texel, places);
 }
 
 /// Few programs heed the space that a file names, so only colour that came from such a file keeps its own.
@@ -188,6 +228,17 @@ Format stored_format(const Format& wanted, const Params& /*save*/) {
   }
   return stored;
 }
+
+constexpr Param ktx2_save_params[]{
+    compression_param("none bc1 bc3 bc4 bc5 bc6h bc7 zstd", "none"),
+    quality_param,
+    signed_param,
+    {.name = "zstd",
+     .type = ParamType::boolean,
+     .initial = "false",
+     .example = "true",
+     .doc =
+         "Packs each level of a KTX2 file with Zstandard, without loss. A file that is saved over stays as it was."}};
 
 const RegisterFileFormat registered{{
     .name = "KTX2",
@@ -201,7 +252,10 @@ const RegisterFileFormat registered{{
     .holds_levels = true,
     .holds_metadata = {.text = true},
     .purpose = FilePurpose::textures,
-    .save_params = uncompressed_params,
+    .load_params = texture_load_params,
+    .save_params = ktx2_save_params,
+    .encode = [](Expansion& node,
+                 const EncodeRequest& request) { return encode_texture(node, request, stored_format); },
 }};
 
 }  // namespace

@@ -100,7 +100,11 @@ Format format_of(const Texel& texel, const Descriptor& descriptor, int channels,
   const bool shows_colour = channels >= 3 || grey || (channels == 1 && curved);
   const bool declared = curved || descriptor.primaries != ColourCodes::no_primaries || texel.coding() == Coding::ufloat;
   const bool is_rgba = descriptor.model <= Descriptor::rgba || descriptor.model == rgba_model_of(texel);
-  if (!holds_light || !shows_colour || !declared || !is_rgba) {
+  // Tools declare sRGB's primaries for whatever they compress. Without a curve, their blocks hold masks and normals.
+  const bool is_premultiplied = (descriptor.flags & Descriptor::premultiplied) != 0;
+  const bool holds_numbers = texel.compression && type == SampleType::u8 && !curved &&
+                             descriptor.primaries == ColourCodes::srgb_primaries && !is_premultiplied;
+  if (!holds_light || !shows_colour || !declared || !is_rgba || holds_numbers) {
     return {.colours = channels, .light = Light::data, .type = type};
   }
 
@@ -108,9 +112,7 @@ Format format_of(const Texel& texel, const Descriptor& descriptor, int channels,
                 .light = curved ? Light::encoded : Light::linear,
                 .type = type,
                 .space = space_to_keep({descriptor.primaries, transfer}, type)};
-  if (channels % 2 == 0) {
-    format.alpha = (descriptor.flags & Descriptor::premultiplied) != 0 ? Alpha::premultiplied : Alpha::straight;
-  }
+  if (channels % 2 == 0) format.alpha = is_premultiplied ? Alpha::premultiplied : Alpha::straight;
   return format;
 }
 

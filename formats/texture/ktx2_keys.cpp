@@ -116,6 +116,7 @@ std::string keys_for(const SaveRequest& request, const TextureShape& shape, cons
   set_text("KTXorientation", shape.volume ? "rdi" : "rd");
   set_text("KTXwriter", "kiln");
   if (!format.is_data() && format.colours == 1) set_text("KTXswizzle", "rrr1");
+  if (format.channels() == 3 && shape.texel.channels() == 4) set_text("KTXswizzle", "rgb1");
   if (!mark.empty()) set_text(mark_keyword, mark);
 
   std::string bytes;

@@ -61,6 +61,8 @@ struct Texel {
   SampleType type() const;
 
   bool is_plain_integer() const { return coding() == Coding::uint || coding() == Coding::sint; }
+  /// Whether it is a signed fraction or a float with a sign.
+  bool has_negative_values() const { return coding() == Coding::snorm || coding() == Coding::sfloat; }
   /// Whether its bytes are its samples, with nothing to unpack.
   bool is_samples() const;
   /// The bits of the sample that a GPU reads as 1.

@@ -1,8 +1,11 @@
 #include "formats/texture/texture.hpp"
 
 #include "formats/extra.hpp"
+#include "formats/integers.hpp"
+#include "formats/texture/texel_codes.hpp"
 
 #include <fmt/format.h>
+#include <kiln/formats/compression.hpp>
 
 #include <algorithm>
 
@@ -53,6 +56,26 @@ std::optional<Coding> remembered_coding(const ImageInfo& image) {
   }
   return std::nullopt;
 }
+
+void note_blocks(const Texel& texel, Metadata& metadata) {
+  metadata.extra[blocks_key] = std::to_string(code_of(Api::vulkan, texel));
+}
+
+std::optional<Texel> noted_blocks(const Metadata& metadata) {
+  const auto code = read_whole_number(extra_text(metadata, blocks_key));
+  return code ? texel_of(Api::vulkan, *code) : std::nullopt;
+}
+
+std::string compression_of(const Texture& texture) {
+  std::vector<std::string_view> names;
+  if (const auto& format = texture.shape.texel.compression) names.push_back(name_of(*format));
+  if (texture.codec) names.emplace_back(texture.codec == Codec::zlib ? "zlib" : "Zstandard");
+  return fmt::to_string(fmt::join(names, " in "));
+}
+
+bool was_block_compressed(const Metadata& metadata) { return extra_text(metadata, compression_key).starts_with("BC"); }
+
+bool was_in_zstandard(const Metadata& metadata) { return extra_text(metadata, compression_key).ends_with("Zstandard"); }
 
 void refuse_compressed(std::string_view name) {
   throw Error(fmt::format("the texture is compressed with {}, which kiln does not decode", name));

@@ -70,6 +70,20 @@ void remember_coding(const Texel& texel, Metadata& metadata);
 /// Empty unless the image is data in the type that it was read in.
 std::optional<Coding> remembered_coding(const ImageInfo& image);
 
+/// Keys of `Metadata::extra`. The first is that of `note_blocks`. The second says that a picture's blocks were `UNORM`
+/// though it is encoded: a program that reads them so would be misled by a file that said sRGB.
+inline constexpr const char *blocks_key = "texture:blocks", *unorm_colour_key = "texture:unorm-colour";
+
+/// Notes which compressed blocks hold an image. A reader does so only if another file could hold them as they are.
+void note_blocks(const Texel& texel, Metadata& metadata);
+std::optional<Texel> noted_blocks(const Metadata& metadata);
+
+/// As "BC7 in Zstandard", for `compression_key`. Empty if there is none.
+std::string compression_of(const Texture& texture);
+/// What that says of the file which an image came from.
+bool was_block_compressed(const Metadata& metadata);
+bool was_in_zstandard(const Metadata& metadata);
+
 /// Texels that need unpacking or padding pass through a buffer of about this size.
 inline constexpr std::int64_t texel_buffer_bytes = 1 << 18;
 

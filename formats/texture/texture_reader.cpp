@@ -24,12 +24,29 @@ void mirror_rows(const Pixels& band) {
   }
 }
 
-/// As "BC7 in Zstandard". Empty if there is none.
-std::string compression_of(const Texture& texture) {
-  std::vector<std::string_view> names;
-  if (const auto& format = texture.shape.texel.compression) names.push_back(name_of(*format));
-  if (texture.codec) names.emplace_back(texture.codec == Codec::zlib ? "zlib" : "Zstandard");
-  return fmt::to_string(fmt::join(names, " in "));
+/// The blocks that a copy of a texture would have. Nothing unless they alone say what its pixels are.
+std::optional<Texel> blocks_to_copy(const Texture& texture, const Params& load) {
+  const Texel& texel = texture.shape.texel;
+  const auto channels = static_cast<int>(texture.swizzle.size());
+  const bool shows_all = texture.swizzle == plain_swizzle(channels) && channels >= std::min(texel.channels(), 3);
+  if (!texel.compression || !shows_all || texture.reversed != ReversedAxes{}) return std::nullopt;
+
+  Coding coding = texel.coding();
+  if (load.has("data") && texel.channels() < 3 && !load.boolean("data")) return std::nullopt;
+  if (load.has("data") && texel.channels() >= 3 && texel.type() == SampleType::u8) {
+    coding = load.boolean("data") ? Coding::unorm : Coding::srgb;
+  }
+  const bool is_opaque_bc1 = texel.compression == BlockFormat::bc1 && channels == 3;
+  return is_opaque_bc1 ? Texel::opaque_bc1(coding) : Texel::of(*texel.compression, coding);
+}
+
+void note_compression(const Texture& texture, const Params& load, Metadata& metadata) {
+  if (const std::string name = compression_of(texture); !name.empty()) metadata.extra[compression_key] = name;
+  const std::optional<Texel> blocks = blocks_to_copy(texture, load);
+  if (!blocks) return;
+  note_blocks(*blocks, metadata);
+  if (blocks->coding() == Coding::unorm && texture.format.light == Light::encoded)
+    metadata.extra[unorm_colour_key] = "true";
 }
 
 class TextureReader final : public Reader {
@@ -45,7 +62,7 @@ public:
     // Colour that is asked for as data loses its curve, so it must not be saved with one.
     const bool relabelled = shape.texel.coding() == Coding::srgb && request.params.has("data");
     if (info_.format.is_data() && !relabelled) remember_coding(shape.texel, info_.metadata);
-    if (const std::string name = compression_of(texture_); !name.empty()) info_.metadata.extra[compression_key] = name;
+    note_compression(texture_, request.params, info_.metadata);
 
     const LevelPlace& place = texture_.places[level_];
     source_ = texture_.codec
@@ -53,7 +70,9 @@ public:
                   : part_of(request.source, place.offset);
     if (source_->size() < shape.level_bytes(level_)) throw_wrong_size("fewer");
     place_ = place;
-    if (shape.texel.compression) {
+    if (request.params.boolean("blocks")) {
+      leave_blocks_undecoded();
+    } else if (shape.texel.compression) {
       blocks_.emplace(shape, level_, place.slice_stride,
                       [this](std::uint64_t offset, std::span<std::byte> bytes) { fill(offset, bytes); });
       place_.slice_stride = info_.bounds.width * info_.bounds.height * texel_.bytes();
@@ -75,6 +94,19 @@ public:
   }
 
 private:
+  /// Makes each block a pixel of two or four words.
+  void leave_blocks_undecoded() {
+    const TextureShape& shape = texture_.shape;
+    if (!shape.texel.compression) throw Error("blocks=true was asked for, but the texture has no compressed blocks");
+    const auto words = static_cast<int>(shape.texel.bytes() / size_of(SampleType::u32));
+    info_ = {shape.level_blocks(level_),
+             {.colours = words, .light = Light::data, .type = SampleType::u32},
+             {.layered = shape.layered}};
+    texel_ = Texel::of(SampleType::u32, words, Coding::uint);
+    texture_.swizzle = plain_swizzle(words);
+    texture_.reversed = {};
+  }
+
   [[noreturn]] void throw_wrong_size(std::string_view how) const {
     throw Error(fmt::format("the header disagrees with the data: level {} is {} and needs {} bytes, but has {}", level_,
                             to_string(info_.bounds), texture_.shape.level_bytes(level_), how));

@@ -1,9 +1,12 @@
 #include "formats/texture/texture_writer.hpp"
 
+#include "formats/extra.hpp"
 #include "formats/texture/ktx2_colour.hpp"
+#include "formats/texture/params.hpp"
 
 #include <fmt/format.h>
 #include <kiln/formats/bytes.hpp>
+#include <kiln/formats/compression.hpp>
 
 namespace kiln::io {
 namespace {
@@ -28,6 +31,16 @@ Texel texel_for(const ImageInfo& image, Api api) {
   return Texel::of(format.type, channels, usual_coding(format));
 }
 
+/// The program that a compressed texture was made for may read no other kind.
+void refuse_to_decompress_input(const SaveRequest& request) {
+  if (!request.replaced || !was_block_compressed(*request.replaced) || states_blocks(request.params)) return;
+  if (!request.encoded.empty()) return;
+  throw Error(
+      fmt::format("it is also an input, compressed with {}, and saving over it would leave it uncompressed; say "
+                  "what it is to be with --compression, which may be none",
+                  extra_text(*request.replaced, compression_key)));
+}
+
 /// Whether the layers of a cube map are still whole cubes with square faces.
 bool is_whole_cube(const Region& bounds) {
   return bounds.width == bounds.height && bounds.z % cube_faces == 0 && bounds.depth % cube_faces == 0;
@@ -36,7 +49,10 @@ bool is_whole_cube(const Region& bounds) {
 class TextureWriter final : public Writer {
 public:
   TextureWriter(const SaveRequest& request, std::string_view header, Texel texel, std::vector<LevelPlace> places)
-      : file_(request.sink), levels_(request.levels), texel_(std::move(texel)), places_(std::move(places)) {
+      : file_(request.sink),
+        levels_(request.encoded.empty() ? request.levels : request.encoded),
+        texel_(std::move(texel)),
+        places_(std::move(places)) {
     file_->write(0, bytes_of(header));
   }
 
@@ -44,7 +60,7 @@ public:
     for_each_run(band, levels_[level].bounds, places_[level], texel_, {},
                  [&](const std::byte* pixels, std::uint64_t within, std::size_t bytes) {
                    const std::uint64_t offset = places_[level].offset + within;
-                   if (texel_.channels() == band.format.channels()) return file_->write(offset, {pixels, bytes});
+                   if (texel_.bytes() == band.format.pixel_bytes()) return file_->write(offset, {pixels, bytes});
                    stored_.resize(bytes);
                    swizzle_pixels(texel_, "rgb1", 3, {pixels, bytes / 4 * 3}, stored_.data());
                    file_->write(offset, stored_);
@@ -80,12 +96,13 @@ Format texture_format(const Format& wanted) {
 }
 
 TextureShape shape_to_write(const SaveRequest& request, Api api) {
+  refuse_to_decompress_input(request);
   const std::vector<ImageInfo>& levels = request.levels;
   const ImageInfo& image = levels.front();
   const std::int64_t depth = image.bounds.depth;
   const bool volume = depth > 1 && (levels.size() > 1 ? levels[1].bounds.depth < depth : !image.metadata.layered);
   const bool was_cube = image.metadata.cube && depth > 1 && !volume;
-  TextureShape shape{.texel = texel_for(image, api),
+  TextureShape shape{.texel = request.encoded.empty() ? texel_for(image, api) : noted_blocks(image.metadata).value(),
                      .bounds = image.bounds,
                      .volume = volume,
                      .layered = !volume && (depth > 1 || image.metadata.layered),

@@ -9,7 +9,8 @@ namespace kiln::io {
 /// that came without a curve stay so.
 Format texture_format(const Format& wanted);
 
-/// The shape of the levels, which have such a format. Throws Error when they are not those of a texture.
+/// The shape of the levels, which have such a format or are encoded as blocks. Throws Error when they are not those of
+/// a texture, or would replace a compressed one unasked.
 TextureShape shape_to_write(const SaveRequest& request, Api api);
 
 /// Writes the header at once, and each band in its place as it comes.

@@ -1,6 +1,7 @@
 #include "ops/io/stack.hpp"
 
 #include "formats/bilevel.hpp"
+#include "formats/texture/texture.hpp"
 #include "ops/io/glob.hpp"
 #include "ops/io/open_file.hpp"
 
@@ -34,6 +35,7 @@ public:
       for (const char* key : {stored_bilevel_key, stored_palette_key}) {
         if (!slice->info().metadata.extra.contains(key)) info_.metadata.extra.erase(key);
       }
+      if (noted_blocks(slice->info().metadata) != noted_blocks(first_.metadata)) info_.metadata.extra.erase(blocks_key);
       info_.metadata.extra[stack_files_key].append(files_[z].native()).append(stack_files_separator);
       all_files_.push_back(files_[z]);
       std::ranges::copy(slice->other_files(), std::back_inserter(all_files_));

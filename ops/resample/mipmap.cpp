@@ -1,3 +1,4 @@
+#include "formats/mip_settings.hpp"
 #include "ops/resample/alpha_coverage.hpp"
 #include "ops/resample/halving.hpp"
 #include "ops/resample/picking.hpp"
@@ -123,9 +124,16 @@ struct Mipmap {
     Metadata metadata = image.metadata();
     if (axes == Axes::xyz) metadata.layered = metadata.cube = false;
     const Wire chain = image.with_metadata(std::move(metadata)).with_smaller_levels(std::move(levels));
+    if (!normals) return chain.with_recipe(recipe_of(node.params()));
     // What `normal-map` has made stays a picture until it is saved, when its type is known.
-    const bool becomes_data = normals && working.light == Light::encoded && !texture::is_picture_of_normals(image);
+    const bool becomes_data = working.light == Light::encoded && !texture::is_picture_of_normals(image);
     return becomes_data ? texture::normals_as_data(node, chain, image.metadata().file_type) : chain;
+  }
+
+  static io::MipSettings recipe_of(const Params& params) {
+    io::MipSettings recipe;
+    for (const char* name : {"levels", "axes", "filter"}) recipe.settings.push_back({name, params.spelled(name)});
+    return recipe;
   }
 
   static int last_wanted_level(const Expansion& node, Axes axes) {

@@ -12,7 +12,7 @@ inline constexpr Param quality_param{.name = "quality",
                                      .min = 1,
                                      .max = 100,
                                      .example = 75,
-                                     .doc = "Of lossy compression: higher is more faithful and larger.",
+                                     .doc = "Of lossy compression: higher is more faithful, and larger or slower.",
                                      .advisory = true};
 
 inline constexpr Param effort_param{
@@ -31,7 +31,9 @@ constexpr Param compression_param(std::string_view choices, const char* initial)
           .initial = initial,
           .choices = choices,
           .example = "deflate",
-          .doc = "How a TIFF file is compressed. NRRD takes deflate; OpenEXR deflate (its default), packbits or piz."};
+          .doc =
+              "How a TIFF file is compressed. NRRD takes deflate; OpenEXR deflate (its default), packbits or piz; "
+              "KTX2 and DDS bc1 to bc7."};
 }
 
 /// The `save_params` of a format that never compresses, and has no other parameter.

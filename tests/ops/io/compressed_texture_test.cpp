@@ -101,7 +101,7 @@ TEST_CASE_METHOD(Textures, "signed BC4 and BC5 run from -127 to 127", "[texture]
                                   Ktx2File{142, 16, both}.of_blocks().bytes()}) {
     CHECK(values(load_bytes("texture", file)) == std::vector<float>{70, -127});
     constexpr std::uint32_t r8g8_snorm = 51;
-    CHECK(words_at(copy_of(file, "copy.dds"), 128, 1).front() == r8g8_snorm);
+    CHECK(words_at(copy_of(file, "copy.dds", {{"compression", "none"}}), 128, 1).front() == r8g8_snorm);
   }
 }
 
