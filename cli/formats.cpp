@@ -4,9 +4,7 @@
 #include "cli/json.hpp"
 
 #include <fmt/format.h>
-#include <kiln/engine/missing_module.hpp>
-#include <kiln/engine/registry.hpp>
-#include <kiln/support/byte_source.hpp>
+#include <kiln/engine/module.hpp>
 #include <kiln/support/words.hpp>
 
 #include <algorithm>
@@ -27,20 +25,11 @@ bool is_readable(const FileFormat& format) {
   return format.open != nullptr || !format.load_op.empty() || std::ranges::any_of(all_file_formats(), reads_it);
 }
 
-/// A format loads its module when it is first given a file, so an empty one shows whether the module is there.
 Support find_support(const FileFormat& format) {
   try {
-    if (format.open != nullptr) {
-      format.open({.path = "/dev/null",
-                   .params = Params{find_op("load").params},
-                   .warn = [](const std::string& /*message*/) {},
-                   .sandbox = {},
-                   .source = memory_source({})});
-    }
+    if (format.codec != nullptr) format.codec();
   } catch (const MissingModule& missing) {
     return {.missing_package = missing.package};
-  } catch (const std::exception&) {
-    // The reader is there, and has refused the empty file.
   }
   return {.reads = is_readable(format), .writes = format.create != nullptr};
 }

@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
-#include <kiln/engine/missing_module.hpp>
 
 #include <algorithm>
 #include <array>

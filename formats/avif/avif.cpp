@@ -49,6 +49,7 @@ const RegisterFileFormat avif{{
     .is_lossy = asks_for_loss,
     .load_params = avif_load_params,
     .save_params = avif_save_params,
+    .codec = avif_codec,
 }};
 
 }  // namespace

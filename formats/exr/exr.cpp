@@ -30,6 +30,7 @@ const RegisterFileFormat exr{{
     .holds_display_window = true,
     .holds_metadata = {.text = true},
     .save_params = exr_save_params,
+    .codec = exr_codec,
 }};
 
 }  // namespace

@@ -31,6 +31,7 @@ const RegisterFileFormat gif{{
     .create = [](const SaveRequest& request) { return gif_codec().create(request); },
     .holds_metadata = {.xmp = true, .text = true},
     .save_params = gif_save_params,
+    .codec = gif_codec,
 }};
 
 }  // namespace

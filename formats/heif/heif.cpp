@@ -23,6 +23,7 @@ const RegisterFileFormat heic{{
     .recognises = is_heic,
     .open = [](const LoadRequest& request) { return heic_codec().open(request); },
     .load_params = heic_load_params,
+    .codec = heic_codec,
 }};
 
 }  // namespace

@@ -35,6 +35,7 @@ const RegisterFileFormat jxl{{
     .holds_metadata = {.exif = true, .xmp = true},
     .is_lossy = asks_for_loss,
     .save_params = jxl_save_params,
+    .codec = jxl_codec,
 }};
 
 }  // namespace

@@ -20,8 +20,10 @@ public:
   }
 };
 
+const FileFormat& raw_codec() { return format_in({.name = "raw", .package = "libraw-dev"}, raw_name); }
+
 std::unique_ptr<Reader> open_raw(const LoadRequest& request) {
-  const FileFormat& codec = format_in({.name = "raw", .package = "libraw-dev"}, raw_name);
+  const FileFormat& codec = raw_codec();
   check_raw_is_whole(request.source);
   return std::make_unique<DescribedRawReader>(codec.open(request), request);
 }
@@ -41,6 +43,7 @@ const RegisterFileFormat raw{{
     .recognises = has_raw_signature,
     .open = open_raw,
     .load_params = raw_load_params,
+    .codec = raw_codec,
 }};
 
 const RegisterSubformat raw_in_tiff{{.name = raw_name, .general = "TIFF", .recognises = is_raw_tiff}};

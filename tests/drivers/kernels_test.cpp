@@ -189,6 +189,9 @@ std::vector<Route> routes() {
        "",
        1e-4},
       {"load path=turned.hdr", rgb, {}, "move", "move 16x16"},
+      {"block-encode compression=bc3", Format::rgba8(), {6, 5, 1}, "encode_blocks", "", 0},
+      {"block-encode compression=bc6h quality=25", rgb, {5, 3, 1}, "encode_blocks", "", 0},
+      {"block-encode compression=bc7 quality=25", Format::rgba8(), {5, 3, 1}, "encode_blocks", "", 0},
 
       {"contour-fill color=red" + star, rgba, {18, 9, 1}, "paint HAS_INPUT=1", "paint 16x16"},
       {"contour-fill color=red" + star, rgb, {7, 5, 1}, "paint"},

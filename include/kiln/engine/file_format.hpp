@@ -126,6 +126,9 @@ struct FileFormat {
   /// For a format whose encoding is worth running on a GPU. It adds steps to the `save` node, whose result its writer
   /// then gets in place of pixels. If it is null or returns nothing, the writer gets pixels in their `stored_format`.
   std::optional<EncodedImage> (*encode)(Expansion& node, const EncodeRequest& request) = nullptr;
+
+  /// For a format of kiln's whose library is in a module: loads that, as <kiln/engine/module.hpp> describes.
+  const FileFormat& (*codec)() = nullptr;
 };
 
 inline constexpr std::span<const Param> no_params;

@@ -17,9 +17,17 @@ struct Module {
   std::string_view package;
 };
 
+/// Thrown when a format or an op needs a module that this build lacks, or whose library is not installed.
+class KILN_API MissingModule : public Error {
+public:
+  MissingModule(const std::string& message, std::string_view needed) : Error(message), package(needed) {}
+
+  /// The Debian package that the module is built with.
+  std::string_view package;
+};
+
 /// The format or the op of this name that a module registers. The first call loads the module, and it stays for the
-/// life of the process. Any thread may call them. They throw an Error that names the package if the module or its
-/// library is missing.
+/// life of the process. Any thread may call them. They throw MissingModule, whose message names the package.
 KILN_API const FileFormat& format_in(const Module& module, std::string_view name);
 KILN_API const OpDefinition& op_in(const Module& module, std::string_view name);
 
