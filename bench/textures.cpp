@@ -2,6 +2,7 @@
 
 #include "bench/bench.hpp"
 
+#include <cmath>
 #include <filesystem>
 
 namespace kiln::bench {
@@ -18,6 +19,25 @@ Image texture_picture(Bench& bench, const Format& format) {
   const Node blobs = noise.then("gaussian-blur", {{"std-dev", 3}});
   const Node grainy = blobs.then("mix", {{"aux", noise}, {"ratio", 0.05}});
   return Engine{{.device = "cpu"}}.render(grainy, {.format = format});
+}
+
+/// Throws unless the middle of the file's first level is near the picture.
+void check_texture(const std::string& work, const Image& picture, const std::filesystem::path& file) {
+  constexpr double most_mean_error = 0.03;
+  const Format& format = picture.info().format;
+  const RenderOptions middle{.region = {2000, 2000, 0, 64, 64, 1},
+                             .format = format.working(format.light, format.alpha)};
+  Engine host{{.device = "cpu"}};
+  const Image wanted = host.render(Graph{}.source(picture.pixels()), middle);
+  const Image got = host.render(Graph{}.load(file), middle);
+  const auto samples = [](const Image& image) { return reinterpret_cast<const float*>(image.pixels().data); };
+  const std::int64_t count = wanted.info().bounds.pixels() * format.channels();
+  double error = 0;
+  for (std::int64_t i = 0; i < count; ++i) error += std::abs(samples(got)[i] - samples(wanted)[i]);
+  const double full_scale = format.is_data() ? natural_full_scale(format) : 1;
+  if (!(error / static_cast<double>(count) / full_scale <= most_mean_error)) {
+    throw Error(work + ": the texture does not hold the picture");
+  }
 }
 
 void time_textures(Bench& bench) {
@@ -37,6 +57,7 @@ void time_textures(Bench& bench) {
     bench.time_peer(work, "kiln", [&] {
       engine.save(Graph{}.source(picture.pixels()).then("mipmap"), file, {{"compression", job.compression}});
     });
+    check_texture(work, picture, file);
   }
 }
 

@@ -28,7 +28,7 @@ struct RawPhoto {
   bool has_preview = false;
 };
 
-inline io::TiffField shorts(const Words& numbers) { return io::TiffField::of(TIFF_SHORT, numbers); }
+inline io::TiffField short_field(const Words& numbers) { return io::TiffField::of(TIFF_SHORT, numbers); }
 inline io::TiffField one_long(std::size_t number) {
   return io::TiffField::of(TIFF_LONG, std::vector{static_cast<std::uint32_t>(number)});
 }
@@ -82,19 +82,19 @@ inline io::TiffFields sensor_tags(const RawPhoto& photo) {
   io::TiffFields tags{{TIFFTAG_SUBFILETYPE, one_long(0)},
                       {TIFFTAG_IMAGEWIDTH, one_long(photo.width)},
                       {TIFFTAG_IMAGELENGTH, one_long(photo.height)},
-                      {TIFFTAG_BITSPERSAMPLE, shorts(Words(channels, 16))},
-                      {TIFFTAG_COMPRESSION, shorts({COMPRESSION_NONE})},
-                      {TIFFTAG_PHOTOMETRIC, shorts({linear_raw})},
-                      {TIFFTAG_SAMPLESPERPIXEL, shorts({channels})},
-                      {TIFFTAG_BLACKLEVEL, shorts(Words(channels, photo.black))},
-                      {TIFFTAG_WHITELEVEL, shorts(Words(channels, photo.white))}};
+                      {TIFFTAG_BITSPERSAMPLE, short_field(Words(channels, 16))},
+                      {TIFFTAG_COMPRESSION, short_field({COMPRESSION_NONE})},
+                      {TIFFTAG_PHOTOMETRIC, short_field({linear_raw})},
+                      {TIFFTAG_SAMPLESPERPIXEL, short_field({channels})},
+                      {TIFFTAG_BLACKLEVEL, short_field(Words(channels, photo.black))},
+                      {TIFFTAG_WHITELEVEL, short_field(Words(channels, photo.white))}};
   if (period == 0) return tags;
   Bytes pattern;
   for (const std::string& row : photo.filter) {
     for (const char colour : row) pattern.push_back(colour - '0');
   }
-  tags[TIFFTAG_PHOTOMETRIC] = shorts({PHOTOMETRIC_CFA});
-  tags[TIFFTAG_CFAREPEATPATTERNDIM] = shorts({period, period});
+  tags[TIFFTAG_PHOTOMETRIC] = short_field({PHOTOMETRIC_CFA});
+  tags[TIFFTAG_CFAREPEATPATTERNDIM] = short_field({period, period});
   tags[TIFFTAG_CFAPATTERN] = io::TiffField::of(TIFF_BYTE, pattern);
   return tags;
 }
@@ -122,8 +122,8 @@ inline std::string raw_file(const RawPhoto& photo, std::string_view sensor_data)
     first.insert({{TIFFTAG_SUBFILETYPE, one_long(FILETYPE_REDUCEDIMAGE)},
                   {TIFFTAG_IMAGEWIDTH, one_long(8)},
                   {TIFFTAG_IMAGELENGTH, one_long(8)},
-                  {TIFFTAG_BITSPERSAMPLE, shorts({8})},
-                  {TIFFTAG_PHOTOMETRIC, shorts({PHOTOMETRIC_MINISBLACK})},
+                  {TIFFTAG_BITSPERSAMPLE, short_field({8})},
+                  {TIFFTAG_PHOTOMETRIC, short_field({PHOTOMETRIC_MINISBLACK})},
                   {TIFFTAG_STRIPOFFSETS, one_long(header_bytes)},
                   {TIFFTAG_STRIPBYTECOUNTS, one_long(64)},
                   {TIFFTAG_SUBIFD, one_long(directories.add(sensor))}});

@@ -121,7 +121,8 @@ TEST_CASE("a raw photo keeps colours outside sRGB, and is saved in 16 bits of sR
 TEST_CASE("a raw photo is turned upright once, as dcraw_emu turns it", "[io][raw]") {
   const TemporaryFolder folder;
   const std::uint16_t orientation = GENERATE(range(2, 9));
-  const auto file = folder.write("a.dng", photograph(slopes, {.tags = {{TIFFTAG_ORIENTATION, shorts({orientation})}}}));
+  const auto file =
+      folder.write("a.dng", photograph(slopes, {.tags = {{TIFFTAG_ORIENTATION, short_field({orientation})}}}));
   run_tool(folder, "dcraw_emu -4 -w -Z a.ppm a.dng");
   const Image theirs = load_image(folder / "a.ppm"), ours = load_image(file, {{"brightness", 1}});
   REQUIRE(ours.info().bounds == theirs.info().bounds);
@@ -167,10 +168,10 @@ TEST_CASE("as data, a raw file gives the sensor's numbers", "[io][raw]") {
 TEST_CASE("a camera without a colour filter gives grey", "[io][raw]") {
   const TemporaryFolder folder;
   const RawPhoto photo{.filter = {},
-                       .tags = {{TIFFTAG_SAMPLESPERPIXEL, shorts({1})},
-                                {TIFFTAG_BITSPERSAMPLE, shorts({16})},
-                                {TIFFTAG_BLACKLEVEL, shorts({0})},
-                                {TIFFTAG_WHITELEVEL, shorts({0x4040})},
+                       .tags = {{TIFFTAG_SAMPLESPERPIXEL, short_field({1})},
+                                {TIFFTAG_BITSPERSAMPLE, short_field({16})},
+                                {TIFFTAG_BLACKLEVEL, short_field({0})},
+                                {TIFFTAG_WHITELEVEL, short_field({0x4040})},
                                 {TIFFTAG_COLORMATRIX1, {}},
                                 {TIFFTAG_ASSHOTNEUTRAL, {}}}};
   const auto file = folder.write("a.dng", raw_file(photo, std::string(2 * photo.width * photo.height, 0x10)));
@@ -198,7 +199,7 @@ TEST_CASE("raw files are recognised by their content", "[io][raw]") {
 
   // Like a camera's or a scanner's finished picture.
   RawPhoto finished{.filter = {}, .tags = not_dng, .has_preview = GENERATE(false, true)};
-  finished.tags[TIFFTAG_PHOTOMETRIC] = shorts({PHOTOMETRIC_RGB});
+  finished.tags[TIFFTAG_PHOTOMETRIC] = short_field({PHOTOMETRIC_RGB});
   std::string tiff = photograph(slopes, finished);
   CHECK(format_name_of(tiff) == "TIFF");
   const TemporaryFolder folder;
@@ -206,7 +207,7 @@ TEST_CASE("raw files are recognised by their content", "[io][raw]") {
   CHECK(io::format_for_loading(*file_source(folder.write("A.NEF", tiff))).name == "camera raw");
   CHECK(format_name_of(tiff.replace(8, 4, "CR\2\0"s)) == "camera raw");
 
-  finished.tags[TIFFTAG_COMPRESSION] = shorts({34713});
+  finished.tags[TIFFTAG_COMPRESSION] = short_field({34713});
   CHECK(format_name_of(photograph(slopes, finished)) == "camera raw");
 }
 
@@ -222,7 +223,7 @@ TEST_CASE("a raw file that is cut short is an error, and never its preview", "[i
   CHECK_THROWS_WITH(load_image(folder.write("a", lost)), Mentions("truncated"));
 
   // LibRaw's decoder of packed bits does not notice the end of a file.
-  const RawPhoto packed{.tags = {{TIFFTAG_DNGVERSION, {}}, {TIFFTAG_BITSPERSAMPLE, shorts({12})}}};
+  const RawPhoto packed{.tags = {{TIFFTAG_DNGVERSION, {}}, {TIFFTAG_BITSPERSAMPLE, short_field({12})}}};
   const std::string nef = raw_file(packed, std::string(packed.width * packed.height * 12 / 8, 0x20));
   CHECK(load_image(folder.write("a", nef)).info().bounds.width == packed.width);
   CHECK_THROWS_WITH(load_image(folder.write("a", nef.substr(0, nef.size() - 100))), Mentions("truncated"));
@@ -240,10 +241,10 @@ TEST_CASE("corrupt JPEG data in a DNG file is an error", "[io][raw]") {
   const TemporaryFolder folder;
   save_image(make_image({.width = 96, .height = 64}, encoded(3), speckles), folder / "a.jpg");
   const RawPhoto lossy{.filter = {},
-                       .tags = {{TIFFTAG_COMPRESSION, shorts({34892})},
-                                {TIFFTAG_BITSPERSAMPLE, shorts({8, 8, 8})},
-                                {TIFFTAG_BLACKLEVEL, shorts({0, 0, 0})},
-                                {TIFFTAG_WHITELEVEL, shorts({255, 255, 255})}}};
+                       .tags = {{TIFFTAG_COMPRESSION, short_field({34892})},
+                                {TIFFTAG_BITSPERSAMPLE, short_field({8, 8, 8})},
+                                {TIFFTAG_BLACKLEVEL, short_field({0, 0, 0})},
+                                {TIFFTAG_WHITELEVEL, short_field({255, 255, 255})}}};
   std::string jpeg = read_file(folder / "a.jpg");
   CHECK(load_image(folder.write("a.dng", raw_file(lossy, jpeg))).info().bounds.width == 96);
   jpeg.replace(GENERATE(0, 2000), 2, "\xff\xd9");
@@ -305,7 +306,7 @@ TEST_CASE("raw-load gives linear light as it is stored, in the space that is ask
                                                                      {"ProPhoto", 3, "-o 4"}}));
   CAPTURE(std::get<0>(choice));
   const TemporaryFolder folder;
-  const auto file = folder.write("a.dng", photograph(speckles, {.tags = {{TIFFTAG_ORIENTATION, shorts({6})}}}));
+  const auto file = folder.write("a.dng", photograph(speckles, {.tags = {{TIFFTAG_ORIENTATION, short_field({6})}}}));
   run_tool(folder, fmt::format("dcraw_emu -4 -w -t 0 {} -Z a.ppm a.dng", std::get<2>(choice)));
   const Node node =
       Graph{}.add("raw-load", {{"path", file}, {"color-space", std::get<0>(choice)}, {"quality", std::get<1>(choice)}});
