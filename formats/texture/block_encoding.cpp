@@ -5,6 +5,7 @@
 #include "formats/mip_settings.hpp"
 #include "formats/texture/block_limits.hpp"
 #include "formats/texture/block_storage.hpp"
+#include "formats/texture/erased_colour.hpp"
 #include "formats/texture/params.hpp"
 #include "formats/texture/texture.hpp"
 
@@ -24,14 +25,6 @@ struct OverBackground {
   static Rgba<F> pixel(Rgba<F> in, Rgba<F> background) {
     const F alpha = clamp(in.a, 0, 1);
     return in * alpha + background * (1 - alpha);
-  }
-};
-
-/// Sets the colour to zero where alpha is zero in 8 bits.
-struct WithoutHiddenColour {
-  template <class F>
-  static Rgba<F> pixel(Rgba<F> in) {
-    return map_rgb(in, [&](const F& colour) { return where(in.a * 255 > 0.5f, colour, F{0}); });
   }
 };
 
@@ -147,7 +140,7 @@ private:
     const Format& stored = storage_.format;
     const Format floats = stored.working(stored.light, stored.alpha);
     if (stored.has_alpha() && request_.image.metadata().computed) {
-      level = node_.add_point(formula_of<WithoutHiddenColour>(), {.inputs = {{level, floats}}, .format = floats});
+      level = with_hidden_colour_erased(node_, level, stored.light, stored.type);
     }
     const Format& wanted = is_integer(stored.type) ? stored : floats;
     return level.format() == wanted ? level : node_.add_copy(level, wanted, level.bounds());

@@ -41,9 +41,9 @@ struct NormalMap {
     const Position<F> normal{(in(-1, 0).r - in(1, 0).r) * encoding.scale_x,
                              (in(0, -1).r - in(0, 1).r) * encoding.scale_y, 1};
     const Position<F> unit = normal * (1 / length(normal));
-    // A half lies midway between two integers. A little more stays 128 through the rounding errors of later ops.
-    constexpr float flat = 0.5f + 0x1p-19f;
-    const auto stored = [&](const F& component) { return where(component == 0, F{flat}, 0.5f + 0.5f * component); };
+    const auto stored = [&](const F& component) {
+      return where(component == 0, F{texture::zero_component}, 0.5f + 0.5f * component);
+    };
     const auto channel = [&](float number) {
       return where(encoding.x_channel == number, stored(unit.x),
                    where(encoding.y_channel == number, stored(unit.y), mix(encoding.z_zero, 1, unit.z)));

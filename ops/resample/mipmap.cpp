@@ -107,8 +107,10 @@ struct Mipmap {
     }
 
     const Format working = normals ? format_of_normals(image) : texture::averaging_format(image);
+    const bool ignores_alpha = working.alpha == Alpha::straight;
+    const Wire averaged = ignores_alpha ? texture::without_hidden_normals(node, image, working.light) : image;
     const int last = last_wanted_level(node, axes);
-    std::vector<Wire> levels = filter == LevelFilter::mean ? add_levels(node, {image, working}, last, axes)
+    std::vector<Wire> levels = filter == LevelFilter::mean ? add_levels(node, {averaged, working}, last, axes)
                                                            : add_picked_levels(node, image, last, axes, filter);
     if (normals) renormalise(node, levels);
     for (Wire& level : levels) level = printed_as_large_as(image, level);

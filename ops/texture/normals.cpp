@@ -1,5 +1,7 @@
 #include "ops/texture/normals.hpp"
 
+#include "formats/texture/erased_colour.hpp"
+
 #include <kiln/engine/formula.hpp>
 
 #include <limits>
@@ -17,6 +19,12 @@ struct ScaleAllChannels {
     return in * white;
   }
 };
+
+bool may_hide_normals(const Wire& picture) { return picture.format().has_alpha() && picture.metadata().computed; }
+
+Wire flat_where_hidden(Expansion& node, const Wire& picture, Light light, SampleType type) {
+  return io::with_hidden_colour_erased(node, picture, light, type, {zero_component, zero_component, 1});
+}
 
 Wire level_as_data(Expansion& node, const Wire& level, SampleType type) {
   const double white = natural_full_scale({.type = type});
@@ -55,12 +63,21 @@ Wire filtered_as_numbers(Expansion& node, const Wire& picture, const std::functi
   return node.add_copy(result, encoded, result.bounds());
 }
 
+Wire without_hidden_normals(Expansion& node, const Wire& picture, Light light) {
+  return may_hide_normals(picture) ? flat_where_hidden(node, picture, light, picture.metadata().file_type) : picture;
+}
+
 Wire normals_as_data(Expansion& node, const Wire& picture, SampleType type) {
   // Other integers have no full scale, and a picture is not saved in them.
   if (natural_full_scale({.type = type}) == 0) type = SampleType::u16;
-  const Wire largest = level_as_data(node, picture.with_smaller_levels({}), type);
+  // Smaller levels are always computed, so the first decides for all.
+  const auto as_numbers = [&](const Wire& level) {
+    return level_as_data(node, may_hide_normals(picture) ? flat_where_hidden(node, level, Light::encoded, type) : level,
+                         type);
+  };
+  const Wire largest = as_numbers(picture.with_smaller_levels({}));
   std::vector<Wire> levels;
-  for (const Wire& level : picture.smaller_levels()) levels.push_back(level_as_data(node, level, type));
+  for (const Wire& level : picture.smaller_levels()) levels.push_back(as_numbers(level));
   return largest.with_smaller_levels(std::move(levels));
 }
 

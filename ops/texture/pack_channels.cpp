@@ -1,3 +1,4 @@
+#include "formats/texture/erased_colour.hpp"
 #include "ops/geometry/frame.hpp"
 #include "ops/texture/stored_format.hpp"
 
@@ -64,10 +65,12 @@ bool has_component(const Format& format, int component) {
   return component < format.colours || (component == alpha_component && format.has_alpha());
 }
 
-/// The image in the format of its stored values.
+/// The image with the values that it would be saved with.
 Wire as_stored(Expansion& node, const Wire& input, std::string_view name) {
-  const Wire image = input.bounds().bounded() ? cut_to_frame(node, input, name) : input;
+  Wire image = input.bounds().bounded() ? cut_to_frame(node, input, name) : input;
   const Format stored = stored_format(image.info());
+  if (stored.has_alpha() && image.metadata().computed)
+    image = io::with_hidden_colour_erased(node, image, stored.light, stored.type);
   return stored == image.format() ? image : node.add_copy(image, stored, image.bounds());
 }
 

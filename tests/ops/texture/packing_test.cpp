@@ -83,6 +83,11 @@ TEST_CASE("pack-channels keeps stored values", "[packing]") {
                 {"blue", graph.add("color", {{"value", "#404040"}})}}) == Numbers{178, 77, 64});
 }
 
+TEST_CASE("pack-channels does not uncover what an op has hidden", "[packing]") {
+  const Node hidden = picture_of(Graph{}, Format::rgb8(), {10, 20, 30}).then("opacity", {{"value", 0}});
+  CHECK(flat_numbers(hidden.then("pack-channels")) == Numbers{0, 0, 0, 0});
+}
+
 TEST_CASE("pack-channels takes the widest type of its inputs", "[packing]") {
   const Graph graph;
   const Node byte = picture_of(graph, Format::grey8(), {51});
@@ -148,6 +153,29 @@ TEST_CASE("a flat normal map is 128, 128, 255 in UNORM at every level", "[normal
   saved(normals().then("mipmap", {{"renormalize", renormalize}}), file, {{"type", "u16"}});
   CHECK(format_code_of(file) == (is_dds ? dxgi_rgba16_unorm : vulkan_rgb16_unorm));
   for (int level = 0; level < 6; ++level) CHECK(first_three(level, SampleType::u16) == Numbers{32768, 32768, 65535});
+}
+
+TEST_CASE("normals that an op has hidden are flat in a texture", "[normals]") {
+  const TemporaryFolder folder;
+  const auto file = folder / "a.ktx2";
+  // The left column is transparent, and has this red.
+  const auto stripes = [](double red) {
+    return Graph{}.source(
+        make_image({0, 0, 0, 2, 2, 1}, Format::rgba8(), [red](std::int64_t x, auto, auto, int channel) {
+          if (channel == 3) return static_cast<double>(x);
+          return x == 0 && channel == 0 ? red : 0.8;
+        }));
+  };
+  const auto numbers = [&](const Node& picture, int level) {
+    return values(cpu().render(level_of(saved(picture.then("mipmap", {{"renormalize", true}}), file), level)));
+  };
+  for (const int level : {0, 1}) {
+    CHECK(numbers(stripes(0).then("invert-gamma"), level) == numbers(stripes(1).then("invert-gamma"), level));
+    CHECK(numbers(stripes(0), level) != numbers(stripes(1), level));
+  }
+
+  saved(stripes(0).then("normal-map").then("opacity", {{"value", 0}}), file);
+  CHECK(flat_numbers(level_of(file, 0)) == Numbers{128, 128, 255, 0});
 }
 
 TEST_CASE("opposite slopes cancel when a normal map shrinks", "[normals]") {
