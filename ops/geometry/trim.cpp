@@ -1,6 +1,7 @@
 #include "ops/geometry/blank_crop.hpp"
 #include "ops/geometry/border.hpp"
 #include "ops/geometry/frame.hpp"
+#include "ops/resample/drawn_picture.hpp"
 #include "ops/transform/move.hpp"
 
 #include <algorithm>
@@ -57,6 +58,19 @@ Region box_to_keep(const ContentBoxes& content, const Region& bounds, std::int64
   return {x, y, bounds.z, right - x, bottom - y, bounds.depth};
 }
 
+/// The recipe of a part of a drawing, so that a `resize` still has that part painted anew.
+resample::DrawnPicture part_of_drawing(const resample::DrawnPicture& drawing, const Region& part) {
+  const auto left = static_cast<double>(part.x), top = static_cast<double>(part.y);
+  const auto paint = [paint_whole = drawing.paint, left, top](Expansion& node, resample::AxisWindow across,
+                                                              resample::AxisWindow down) {
+    across.start += left;
+    down.start += top;
+    return paint_whole(node, across, down);
+  };
+  return {std::min(static_cast<double>(part.right()), drawing.width) - left,
+          std::min(static_cast<double>(part.bottom()), drawing.height) - top, paint};
+}
+
 struct Trim {
   static constexpr OpInfo info{.name = "trim",
                                .summary = "Cuts off a border that is transparent or has the colour of the corners.",
@@ -80,8 +94,11 @@ struct Trim {
       kept = bounds;
     }
     const auto to_source = transform::Matrix::translation(static_cast<double>(kept.x), static_cast<double>(kept.y));
-    kept.x = kept.y = 0;
-    return passing_on_blank_crop(node.input(), transform::add_move(node, image, Edge::none, to_source, kept));
+    const Region at_origin{0, 0, kept.z, kept.width, kept.height, kept.depth};
+    const Wire result = transform::add_move(node, image, Edge::none, to_source, at_origin);
+    const auto* drawing = node.input().recipe<resample::DrawnPicture>();
+    if (drawing != nullptr) return result.with_recipe(part_of_drawing(*drawing, kept));
+    return passing_on_blank_crop(node.input(), result);
   }
 };
 

@@ -1,4 +1,5 @@
 #include "tests/ops/io/files.hpp"
+#include "tests/ops/vector/svg_file.hpp"
 
 #include <limits>
 
@@ -88,6 +89,15 @@ TEST_CASE("a second trim keeps the soft edge of a shape", "[trim]") {
     return is_within(ink.grown(1, 0), x, y) || is_within(ink.grown(0, 1), x, y) ? 250.0 : 255.0;
   });
   CHECK(trimmed_bounds(cross.then("trim")) == at_origin(ink.grown(1, 1)));
+}
+
+TEST_CASE("a resize after trim paints the rest of a drawing anew", "[trim]") {
+  const SvgFile art{
+      svg_of("<rect x='7' y='11' width='4' height='2'/><rect x='9' y='11' width='2' height='1' fill='red'/>")};
+  const Image large = cpu().render(art.node.then("trim").then("resize", {{"width", 40}}), {.format = Format::rgba8()});
+  CHECK(same_samples(large, make_image({0, 0, 0, 40, 20, 1}, Format::rgba8(), [](auto x, auto y, auto, int channel) {
+                       return channel == 3 || (channel == 0 && x >= 20 && y < 10) ? 1.0 : 0.0;
+                     })));
 }
 
 TEST_CASE("trim leaves an image that is all border, and says so", "[trim]") {
