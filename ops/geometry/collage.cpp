@@ -104,7 +104,23 @@ void widen_for_colour(ImageInfo& result, const ImageInfo& other) {
   if (other.format.has_alpha() && other.format.alpha != format.alpha) format.alpha = Alpha::straight;
 }
 
-/// The same for data, whose numbers stay as they are.
+/// The narrowest type that holds the values of both formats of data. It is an integer if it can be, as labels should.
+SampleType type_for_both(const Format& a, const Format& b) {
+  using enum SampleType;
+  const auto is_signed = [](SampleType type) { return type != u8 && type != u16 && type != u32; };
+  const auto holds = [&](SampleType wide, const Format& narrow) {
+    if (!is_integer(wide)) return size_of(narrow.type) < size_of(wide) || narrow.type == wide;
+    if (!is_integer(narrow.type) || narrow.scale != 1 || narrow.offset != 0) return false;
+    return narrow.type == wide ||
+           (size_of(narrow.type) < size_of(wide) && (is_signed(wide) || !is_signed(narrow.type)));
+  };
+  for (const SampleType type : {u16, i16, u32, i32, f32}) {
+    if (holds(type, a) && holds(type, b)) return type;
+  }
+  return f64;
+}
+
+/// Widens `result`, which is data, so that the numbers of both images stay as they are.
 void widen_for_data(ImageInfo& result, const ImageInfo& other) {
   Format& format = result.format;
   if (format.colours != other.format.colours) {
@@ -117,11 +133,7 @@ void widen_for_data(ImageInfo& result, const ImageInfo& other) {
   metadata.overshoot = std::max(metadata.overshoot, other.metadata.overshoot);
   metadata.labels = metadata.labels && other.metadata.labels;
   if (format == other.format) return;
-
-  const auto fits_float = [](SampleType type) { return size_of(type) <= 2 || type == SampleType::f32; };
-  const bool floats_suffice = fits_float(format.type) && fits_float(other.format.type);
-  format = {
-      .colours = format.colours, .light = Light::data, .type = floats_suffice ? SampleType::f32 : SampleType::f64};
+  format = {.colours = format.colours, .light = Light::data, .type = type_for_both(format, other.format)};
 }
 
 bool leaves_room(const std::vector<PlacedImage>& pictures, const Region& bounds) {

@@ -94,6 +94,20 @@ TEST_CASE("pad and join keep labels and doubles bit for bit", "[geometry]") {
         std::vector<double>{0x7f800001, 16777217, 0.1});
 }
 
+TEST_CASE("join gives data the narrowest type that holds both images", "[geometry]") {
+  using enum SampleType;
+  const auto [first, second, both] = GENERATE(table<SampleType, SampleType, SampleType>({{u8, u16, u16},
+                                                                                         {i8, u8, i16},
+                                                                                         {u16, i16, i32},
+                                                                                         {u32, u8, u32},
+                                                                                         {u32, i8, f64},
+                                                                                         {f16, u8, f32},
+                                                                                         {i32, f32, f64}}));
+  const Graph graph;
+  const auto dot = [&](SampleType type) { return graph.source(Image{{{0, 0, 0, 1, 1, 1}, data_of(type)}}); };
+  CHECK(info_of_result(dot(first).then("join", {{"aux", dot(second)}})).format.type == both);
+}
+
 TEST_CASE("a background in data is 0, a share of the full scale, or the data's own number", "[geometry]") {
   const auto padded = [](SampleType type, const char* colour) {
     const Node dot = Graph{}.source(image_of({0, 0, 0, 1, 1, 1}, data_of(type), Words{1000}));
