@@ -51,6 +51,8 @@ struct SortedArguments {
   /// Each with its value, and ready for a shell.
   std::vector<std::string> flags;
   std::vector<std::string> others;
+  /// The value of `--background`, if that is among the flags.
+  std::string background;
 };
 
 SortedArguments sorted_arguments(std::span<const std::string> arguments) {
@@ -63,6 +65,7 @@ SortedArguments sorted_arguments(std::span<const std::string> arguments) {
     if (flag != nullptr && word.starts_with('-') && !equivalent_with_value(word, next) && accepts(*flag, next)) {
       const std::string name{long_name(*flag)};
       if (flag->value != nullptr) ++i;
+      if (name == "--background") sorted.background = next;
       if (name == "--output") {
         sorted.outputs.push_back(next);
       } else {
@@ -100,6 +103,13 @@ std::optional<std::vector<std::string>> translated_chain(std::span<const std::st
   return chain;
 }
 
+/// ImageMagick's background is also the colour of its `-flatten` and `-extent`.
+void apply_background(std::vector<std::string>& chain, const std::string& colour) {
+  for (std::string& piece : chain) {
+    if (piece == "flatten" || piece.starts_with("pad width=")) piece += ' ' + shell_quoted("color=" + colour);
+  }
+}
+
 }  // namespace
 
 bool looks_like_file(std::string_view word) {
@@ -116,9 +126,10 @@ std::optional<std::string> corrected_command(std::span<const std::string> argume
     sorted.outputs.push_back(sorted.images.back());
     sorted.images.pop_back();
   }
-  const auto chain = translated_chain(sorted.others);
+  auto chain = translated_chain(sorted.others);
   if (!chain || sorted.graphs.size() > 1 || sorted.images.size() != 1 || sorted.outputs.size() != 1)
     return std::nullopt;
+  if (!sorted.background.empty()) apply_background(*chain, sorted.background);
 
   const std::string& output = sorted.outputs.front();
   std::string command = "kiln";

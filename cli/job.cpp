@@ -70,9 +70,21 @@ ChainStart chain_start(const Graph& graph, const Call& call, Picture picture) {
           [input, file, &call] { return height_of(input, file, call); }};
 }
 
+/// Refuses a factor that is surely meant as a size, which is what `-s` gives to vipsthumbnail.
+void refuse_size_as_factor(const Region& bounds, double factor) {
+  constexpr double least_size = 32, most_pixels = 1 << 28;
+  const double width = static_cast<double>(bounds.width) * factor, height = static_cast<double>(bounds.height) * factor;
+  if (factor < least_size || width * height <= most_pixels) return;
+  throw UsageError(
+      fmt::format("--scale: {0:g} is a factor, and would give {1:.0f}x{2:.0f} pixels; for a thumbnail, end with "
+                  "'-- resize width={0:g} height={0:g} fit=inside', or to enlarge, with '-- resize scale={0:g}'",
+                  factor, width, height));
+}
+
 /// As in GEGL the size is rounded down, and what does not fill a pixel of the result is dropped.
 Node scaled(const Node& image, const Region& bounds, double factor) {
   if (!bounds.bounded()) throw Error("--scale: the result is unbounded: crop it first");
+  refuse_size_as_factor(bounds, factor);
   const auto side = [&](std::int64_t pixels) {
     return std::max(1.0, std::floor(static_cast<double>(pixels) * factor));
   };

@@ -30,7 +30,7 @@ constexpr EquivalentRule equivalent_rules[]{
     {resizing_words, "800x", "resize width={0}"},
     {resizing_words, "x600", "resize height={0}"},
     {resizing_words, "50%", "resize scale={0}"},
-    {"resize geometry size width", "800", "resize width={0}"},
+    {"resize scale geometry size width", "800", "resize width={0}"},
     {"height", "600", "resize height={0}"},
     {"resize scale rescale zoom", "0.5", "resize scale={0}"},
     {"shrink reduce downscale", "", "resize scale=0.5"},
@@ -40,11 +40,15 @@ constexpr EquivalentRule equivalent_rules[]{
     {"crop", "400x300", "crop width={0} height={1}"},
     {"extent", "800x600", "pad width={0} height={1}"},
     {"border extend expand embed frame", "20", "pad all={0} color=white"},
-    {"autocrop find-trim getbbox fuzz", "", "trim"},
-    {"+append append concat hstack arrayjoin montage", "", "join aux=[ load path=other.png ]"},
-    {"vstack", "", "join direction=down aux=[ load path=other.png ]"},
+    {"pad", "20", "pad all={0}"},
+    {"autocrop find-trim getbbox", "", "trim"},
+    {"trim", "10%", "trim tolerance={0}"},
+    {"+append concat hstack arrayjoin montage", "", "join aux=[ load path=other.png ]"},
+    {"append vstack", "", "join direction=down aux=[ load path=other.png ]"},
     {"mirror fliphor flip-horizontal flip-left-right hflip fliplr", "", "flop"},
     {"flipver flip-vertical flip-top-bottom vflip flipud", "", "flip"},
+    {"flip", "vertical", "flip"},
+    {"flip", "horizontal", "flop"},
     {"transpose", "", "rotate-on-center degrees=90 flip"},
     {"rotate rot turn", "90", "rotate-on-center degrees=-{0}", "kiln's angles are anticlockwise"},
     {"rotate", "1.5", "rotate-on-center degrees=-{0}", "kiln's angles are anticlockwise"},
@@ -100,6 +104,7 @@ constexpr EquivalentRule equivalent_rules[]{
 
     {"auto-orient autorot autorotate exif-transpose", "", "", "leave it out, since kiln turns a photo upright as it loads it"},
     {"repage +repage", "", "", "leave it out, since a saved picture keeps no offset"},
+    {"fuzz", "", "", "give the op a tolerance, as in 'trim tolerance=0.1' for 10%"},
     {"gravity", "", "", "pad, place and join take an anchor, and 'resize fit=cover' keeps the middle"},
     {"density dpi", "", "", "to paint a drawing at another size, put 'resize width=1000' straight after it"},
     {"strip", "", "", "metadata is left out anyway, and the flag --strip, or 'save strip=true', also drops the profile"},
@@ -137,6 +142,10 @@ bool fits_rule(const ValueParts& given, const EquivalentRule& rule) {
   const auto is_alike = [](double ours, double theirs) {
     return ours != std::trunc(ours) || theirs == std::trunc(theirs);
   };
+  // A small number on its own is a factor, as in `resize 2`.
+  constexpr double least_width = 10;
+  const bool is_factor = given.numbers.size() == 1 && given.form == "#" && given.numbers.front() < least_width;
+  if (is_factor && rule.chain.starts_with("resize width=")) return false;
   const ValueParts example = parts_of_value(rule.value);
   return given.form == example.form && std::ranges::equal(example.numbers, given.numbers, is_alike);
 }

@@ -190,7 +190,17 @@ private:
         refuse_at(origin_, fmt::format("{} needs a value; write {}=VALUE, without spaces", in_quotes(op), op));
       }
       refuse_several_unknown_ops(mentioned_ops(words_));
+      refuse_op_with_value(op);
       throw;
+    }
+  }
+
+  /// Refuses another tool's op that is followed by its value, as `blur 3` is, with a chain that has that value.
+  void refuse_op_with_value(std::string_view op) const {
+    const auto word = std::ranges::find_if(words_, [&](const ChainWord& each) { return each.text == op; });
+    if (words_.end() - word < 2 || word[1].text.empty()) return;
+    if (const auto equivalent = find_equivalent(op, word[1].text)) {
+      refuse_at(origin_, "unknown op " + in_quotes(op) + advice_from(*equivalent));
     }
   }
 
