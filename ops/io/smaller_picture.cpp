@@ -35,7 +35,7 @@ std::optional<SmallerPicture> thumbnail_picture(Expansion& node, const LoadAgain
   if (reduction <= least_reduction) return std::nullopt;
   const auto width = static_cast<double>(stored.width), height = static_cast<double>(stored.height);
   const double least_side = std::max(std::round(std::max(width, height) / reduction * least_reduction), 1.0);
-  const Wire thumbnail = again(node, {{"thumbnail", least_side}});
+  const Wire thumbnail = again(node, {{"embedded-thumbnail", least_side}});
   const Region& bounds = thumbnail.bounds();
   if (bounds == stored) return std::nullopt;
   return SmallerPicture{thumbnail,
@@ -49,7 +49,7 @@ resample::SmallerDecoder smaller_decoder(const FileFormat& format, const Params&
   if (offers(format, shrink_param) && load.text("shrink") == "1") {
     return [=](Expansion& node, double reduction) { return shrunk_picture(node, again, reduction); };
   }
-  if (offers(format, thumbnail_param) && !load.has("thumbnail")) {
+  if (offers(format, thumbnail_param) && !load.has("embedded-thumbnail")) {
     return [=](Expansion& node, double reduction) { return thumbnail_picture(node, again, stored, reduction); };
   }
   return nullptr;

@@ -294,7 +294,7 @@ void fuzz_heif(std::string_view input, const Path& scratch) {
   }
   const ImageFormat heic{"HEIC", scratch};
   const Region picture = heic.bounds_of(file, {});
-  insist(heic.bounds_of(file, {{"thumbnail", 1}}).pixels() <= picture.pixels(), "a thumbnail is no larger");
+  insist(heic.bounds_of(file, {{"embedded-thumbnail", 1}}).pixels() <= picture.pixels(), "a thumbnail is no larger");
 }
 
 }  // namespace

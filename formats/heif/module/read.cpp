@@ -31,7 +31,7 @@ public:
     info_ = described(picture_.colour.framing, picture_.colour.coding, picture_.kind_of_alpha, request);
     take_pixel_aspect(item_, info_.metadata);
     add_metadata(file_, item_, info_);
-    if (request.params.has("thumbnail")) prefer_thumbnail(request.params.integer("thumbnail"));
+    if (request.params.has("embedded-thumbnail")) prefer_thumbnail(request.params.integer("embedded-thumbnail"));
     matrix_ = rgb_matrix_of(picture_.colour.coding, request.params);
   }
 

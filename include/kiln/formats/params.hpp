@@ -65,7 +65,7 @@ inline constexpr Param shrink_param{
 
 /// For a format whose files may hold smaller copies of their picture. A `resize` that follows `load` sets it by itself.
 inline constexpr Param thumbnail_param{
-    .name = "thumbnail",
+    .name = "embedded-thumbnail",
     .type = ParamType::integer,
     .min = 1,
     .unit = "pixels",

@@ -225,7 +225,7 @@ TEST_CASE("resize takes a HEIC file's thumbnail only where that gives the same p
            0;
   };
   CHECK(takes(white_thumbnail, {{"width", 51}}));
-  CHECK(load_image(folder / "a.heic", {{"thumbnail", 64}}).info().bounds.width == 64);
+  CHECK(load_image(folder / "a.heic", {{"embedded-thumbnail", 64}}).info().bounds.width == 64);
   CHECK_FALSE(takes(white_thumbnail, {{"width", 52}}));
   CHECK_FALSE(takes(white_thumbnail, {{"width", 10}, {"height", 60}}));
   CHECK_FALSE(takes(white_thumbnail, {{"width", 20}, {"shrink-on-load", false}}));
