@@ -91,6 +91,13 @@ Wire add_stored(Expansion& node, const Source& source, const Params& load, const
   return stored.with_metadata(std::move(metadata));
 }
 
+/// A level that the user chose, or whose spacing the user gave, stands alone.
+std::int64_t levels_to_copy(const Source& source, const Params& load, const Sandbox& sandbox) {
+  if (load.is_set("level") || load.has("spacing")) return 1;
+  const Warn warned_before = [](const std::string& /*message*/) {};
+  return open_image(source, {source.file(), load, warned_before, sandbox})->contents().levels;
+}
+
 Wire with_given_spacing(const Wire& image, const Params& load) {
   Metadata metadata = image.metadata();
   if (load.has("spacing")) set_spacing(metadata, load.numbers("spacing"));
@@ -187,7 +194,6 @@ struct Load {
                                   : naming(source.name(), [&] { return format_for_loading(*source.open()); });
     if (!format.load_op.empty()) return add_drawing(node, source, format);
 
-    const std::size_t earlier_files = node.input_files()->size();
     const Wire stored = add_stored(node, source, params, node.warn());
     const Wire image = upright(node, stored);
     const auto again = [source, params, warn = node.warn()](Expansion& reader, const std::vector<Setting>& changes) {
@@ -196,14 +202,11 @@ struct Load {
 
     resample::StoredPicture recipe{stored, is_transposed(stored.metadata()), &upright};
     recipe.smaller = smaller_decoder(format, params, stored.bounds(), again);
-    // A level that the user chose, or whose spacing the user gave, stands alone.
-    const bool offers_levels =
-        !params.is_set("level") && !params.has("spacing") && node.input_files()->size() > earlier_files;
     recipe.load_again = [again, params](Expansion& saver, const std::vector<Setting>& changes) {
       return as_described(upright(saver, again(saver, changes)), changed(params, changes));
     };
-    recipe.whole_copy =
-        WholeCopy{image, format, offers_levels ? node.input_files()->back().contents.levels : 1, recipe.load_again};
+    const auto levels = [source, params, sandbox = node.sandbox()] { return levels_to_copy(source, params, sandbox); };
+    recipe.whole_copy = WholeCopy{image, format, levels, recipe.load_again};
     return image.with_recipe(std::move(recipe));
   }
 };

@@ -31,8 +31,8 @@ Wire without_colour_model(const Wire& image) {
 
 std::optional<Wire> WholeCopy::operator()(Expansion& node, const FileFormat& file, const Params& save) const {
   const bool in_model = keeps_colour_model(image, file, save);
-  const bool with_levels = levels > 1 && keeps_levels(format, file, save);
-  if (!in_model && !with_levels) return std::nullopt;
+  const std::int64_t kept_levels = keeps_levels(format, file, save) ? count_levels() : 1;
+  if (!in_model && kept_levels == 1) return std::nullopt;
 
   const auto level = [&](std::int64_t number) {
     std::vector<Setting> changes;
@@ -41,7 +41,7 @@ std::optional<Wire> WholeCopy::operator()(Expansion& node, const FileFormat& fil
     return in_model ? load(node, changes) : without_colour_model(load(node, changes));
   };
   std::vector<Wire> smaller;
-  for (std::int64_t number = 1; with_levels && number < levels; ++number) smaller.push_back(level(number));
+  for (std::int64_t number = 1; number < kept_levels; ++number) smaller.push_back(level(number));
   return level(0).with_smaller_levels(std::move(smaller));
 }
 

@@ -14,7 +14,7 @@ Wire without_colour_model(const Wire& image);
 struct WholeCopy {
   Wire image;
   FileFormat format;
-  std::int64_t levels = 1;
+  std::function<std::int64_t()> count_levels;
   /// Loads the file again, upright, with some parameters changed.
   std::function<Wire(Expansion& node, const std::vector<Setting>& changes)> load;
 

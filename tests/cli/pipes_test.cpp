@@ -18,6 +18,14 @@ TEST_CASE("- reads standard input and writes standard output", "[cli][pipes]") {
   CHECK(same_samples(load_image(kiln.folder.write("out", outcome.out)), image));
 }
 
+TEST_CASE("a texture from standard input keeps its levels and blocks", "[cli][pipes]") {
+  Program kiln;
+  save_image(noise_image({.width = 16, .height = 8}, encoded(3)), kiln.folder / "in.png");
+  REQUIRE(kiln("in.png -o chain.ktx2 --compression bc1 --device cpu -- mipmap").status == 0);
+  kiln.input = kiln.folder / "chain.ktx2";
+  CHECK(kiln("- -o - --format ktx2").out == read_file(kiln.input));
+}
+
 TEST_CASE("a run that fails writes nothing to standard output", "[cli][pipes]") {
   Program kiln;
   save_image(noise_image({.width = 64, .height = 900}, encoded(3)), kiln.folder / "whole.jpg");
