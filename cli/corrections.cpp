@@ -86,7 +86,8 @@ std::optional<std::vector<std::string>> translated_chain(std::span<const std::st
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const std::string next = i + 1 < words.size() ? words[i + 1] : "";
-    const bool is_setting = !chain.empty() && !word.starts_with('-') && (word.find('=') != word.npos || word == "]");
+    const bool is_setting =
+        !chain.empty() && !word.starts_with('-') && (word.find('=') != std::string::npos || word == "]");
     if (const auto equivalent = equivalent_with_value(word, next)) {
       chain.push_back(equivalent->chain);
       ++i;

@@ -38,7 +38,7 @@ install_packages() {
   done
   for package in "${missing[@]}"; do
     if is_optional_and_absent "$package"; then
-      echo "This system has no package $package, so kiln does without it"
+      echo "This system has no package $package, so kiln's tests do without it"
     else
       offered+=("$package")
     fi

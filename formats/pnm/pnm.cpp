@@ -130,7 +130,7 @@ private:
     return text;
   }
 
-  std::vector<std::byte> as_bits(std::span<const std::byte> row) const {
+  static std::vector<std::byte> as_bits(std::span<const std::byte> row) {
     std::vector<std::byte> bits((row.size() + 7) / 8);
     for (std::size_t x = 0; x < row.size(); ++x) {
       if (is_black(std::to_integer<int>(row[x]))) bits[x / 8] |= std::byte{0x80} >> x % 8;

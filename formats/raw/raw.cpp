@@ -1,8 +1,8 @@
 #include "formats/raw/container.hpp"
 #include "formats/raw/metadata.hpp"
 #include "formats/raw/params.hpp"
-#include "ops/io/format_choice.hpp"
-#include "ops/io/reader_filter.hpp"
+#include "formats/reader_filter.hpp"
+#include "formats/subformat.hpp"
 
 #include <kiln/engine/module.hpp>
 #include <kiln/formats/params.hpp>

@@ -1,5 +1,7 @@
 #include "ops/io/format_choice.hpp"
 
+#include "formats/subformat.hpp"
+
 #include <fmt/format.h>
 #include <kiln/support/locations.hpp>
 #include <kiln/support/words.hpp>
@@ -22,15 +24,9 @@ bool has_extension_of(const std::filesystem::path& file, const FileFormat& forma
 
 bool can_load(const FileFormat& format) { return format.open != nullptr || !format.load_op.empty(); }
 
-/// It changes only before `main`.
-std::vector<Subformat>& subformats() {
-  static std::vector<Subformat> all;
-  return all;
-}
-
 /// The subformat of `general` that a file has, or else `general` itself.
 FileFormat most_specific(const FileFormat& general, const std::vector<FileFormat>& formats, ByteSource& source) {
-  for (const Subformat& subformat : subformats()) {
+  for (const Subformat& subformat : all_subformats()) {
     if (subformat.general != general.name) continue;
     const FileFormat& format = *std::ranges::find(formats, subformat.name, &FileFormat::name);
     if (subformat.recognises(source, has_extension_of(source.path(), format))) return format;
@@ -39,8 +35,6 @@ FileFormat most_specific(const FileFormat& general, const std::vector<FileFormat
 }
 
 }  // namespace
-
-RegisterSubformat::RegisterSubformat(const Subformat& subformat) noexcept { subformats().push_back(subformat); }
 
 FileFormat format_for_loading(ByteSource& source) {
   std::array<std::byte, 4096> buffer{};

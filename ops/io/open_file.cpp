@@ -1,8 +1,8 @@
 #include "ops/io/open_file.hpp"
 
+#include "formats/reader_filter.hpp"
 #include "ops/io/format_choice.hpp"
 #include "ops/io/format_params.hpp"
-#include "ops/io/reader_filter.hpp"
 
 #include <fmt/format.h>
 #include <kiln/formats/mark.hpp>

@@ -204,9 +204,8 @@ struct PackChannels {
 
   static Wire expand(Expansion& node) {
     const Params& params = node.params();
-    std::vector<std::optional<ChannelSource>> channels;
-    for (int channel = 0; channel < std::ssize(component_names); ++channel)
-      channels.push_back(source_of(node, channel));
+    std::vector<std::optional<ChannelSource>> channels(std::size(component_names));
+    for (int channel = 0; channel < std::ssize(channels); ++channel) channels[channel] = source_of(node, channel);
     channels.resize(params.has("channels") ? params.integer("channels") : channels.back() ? 4 : 3);
     const std::vector<ChannelSource*> sources = used_sources(node, channels);
     const Region bounds = align(node, sources);

@@ -260,7 +260,8 @@ TEST_CASE("BC6H has no wild texels where values lie many stops apart") {
   }
   SECTION("a channel that changes its sign") {
     const Texels normals = blocks_of(64, [&](int block, int texel) {
-      const float angle = 0.1f * static_cast<float>(texel % 4 + texel / 4 * (block % 3) - block % 7) + 0.03f;
+      const auto steps = texel % 4 + texel / 4 * (block % 3) - block % 7;
+      const float angle = 0.1f * static_cast<float>(steps) + 0.03f;
       return Texel{std::sin(angle), -0.2f, std::cos(angle)};
     });
     CHECK(worst_error(normals, round_trip(normals, {.is_signed = true})) < 0.3);

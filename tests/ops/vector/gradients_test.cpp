@@ -82,9 +82,9 @@ TEST_CASE("gradients agree with rsvg-convert, and on all devices and tilings", "
 
   for (const Backend& backend : backends()) {
     CAPTURE(backend);
-    const Image whole = file.render(backend);
-    CHECK(difference(whole, image) <= 1e-5);
-    CHECK(difference(file.render(backend, 13), whole) == 0);
+    const Image untiled = file.render(backend);
+    CHECK(difference(untiled, image) <= 1e-5);
+    CHECK(difference(file.render(backend, 13), untiled) == 0);
   }
 }
 

@@ -1,5 +1,5 @@
 #include "ops/vector/svg/painter.hpp"
-#include "ops/io/reader_filter.hpp"
+#include "formats/reader_filter.hpp"
 #include "ops/vector/path/syntax.hpp"
 #include "ops/vector/svg/css.hpp"
 #include "ops/vector/svg/librsvg/embedding.hpp"
