@@ -31,7 +31,7 @@ F reciprocal_or_zero(const F& x) {
 template <int Channels = 4, class F>
 F dot(const Rgba<F>& p, const Rgba<F>& q) {
   if constexpr (Channels == 1) return p.r * q.r;
-  const F of_colour = p.r * q.r + p.g * q.g + p.b * q.b;
+  F of_colour = p.r * q.r + p.g * q.g + p.b * q.b;
   if constexpr (Channels == 4) return of_colour + p.a * q.a;
   return of_colour;
 }
@@ -158,6 +158,7 @@ template <class F>
 class EndpointFit {
 public:
   /// It takes the count and the sum of the texels that will be added.
+  // NOLINTNEXTLINE(modernize-pass-by-value): moving a vector copies it
   EndpointFit(const F& count, const Rgba<F>& sum) : count_(count), sum_(sum) {}
 
   /// A texel that does not count has a weight of 0.

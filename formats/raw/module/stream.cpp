@@ -67,7 +67,7 @@ int RawStream::scanf_one(const char* format, void* value) {
 int RawStream::jpeg_src(void* decompressor) {
   // libjpeg would print a warning about corrupt data, and go on. Messages of the other levels only trace its work.
   static_cast<j_decompress_ptr>(decompressor)->err->emit_message = [](j_common_ptr /*codec*/, int level) {
-    if (level < 0) throw LIBRAW_EXCEPTION_DECODE_JPEG;
+    if (level < 0) throw LibRaw_exceptions{LIBRAW_EXCEPTION_DECODE_JPEG};
   };
   return LibRaw_abstract_datastream::jpeg_src(decompressor);
 }

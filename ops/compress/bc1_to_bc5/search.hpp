@@ -53,6 +53,7 @@ template <int Channels, class F>
 class Ramp {
 public:
   /// A texel lies `dot(texel, direction) + offset` steps from the first endpoint.
+  // NOLINTNEXTLINE(modernize-pass-by-value): moving a vector copies it
   Ramp(const F& steps, const Rgba<F>& direction, const F& offset)
       : steps_(steps), direction_(direction), offset_(offset) {}
 
@@ -135,7 +136,7 @@ Candidate<F> search(const Texels& texels, const Effort<F>& effort, const Table<F
   using Steps = typename Texels::Steps;
   Candidate<F> best{.steps = 1, .ends = {}, .error = 1e30f};
   const auto fit_and_keep_best = [&](const Steps& ramp) {
-    const Candidate<F> next = texels.candidate_for(ramp);
+    Candidate<F> next = texels.candidate_for(ramp);
     best = where(next.error < best.error, next, best);
     return next;
   };

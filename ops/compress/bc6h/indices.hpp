@@ -22,7 +22,7 @@ struct Indices {
 
   /// Adds an index at the back, and returns the one that this pushes out at the front.
   Int<F> push(const Int<F>& index) {
-    const Int<F> front{low & 15};
+    Int<F> front{low & 15};
     low = low >> 4 | high << 28;
     high = high >> 4 | Uint<F>{index} << 28;
     return front;

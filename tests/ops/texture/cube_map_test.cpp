@@ -94,7 +94,7 @@ TEST_CASE("cube-map finds the cubes of an array, however their files sort", "[cu
   std::vector<std::string> names;
   for (const std::string cube : {"day", "night"}) {
     for (const std::string face : face_inputs)
-      names.push_back(faces_are_folders ? face + "/" + cube : cube + "/" + face);
+      names.push_back(faces_are_folders ? std::filesystem::path{face} / cube : std::filesystem::path{cube} / face);
   }
   const TemporaryFolder folder;
   const Node cubes = stack_of(folder, names, "*/*").then("resize", {{"width", 2}}).then("cube-map");
