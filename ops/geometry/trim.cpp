@@ -19,7 +19,11 @@ constexpr std::int64_t ringing_reach = 17;
 
 bool may_be_lossy(const Wire& image) {
   constexpr std::array<std::string_view, 5> lossy_formats{"AVIF", "HEIC", "JPEG", "JPEG XL", "WebP"};
-  return std::ranges::count(lossy_formats, std::string_view{image.metadata().file.format}) > 0;
+  // The reader of a format that can be either notes a lossless file, under a key such as "webp:lossless".
+  const auto notes_lossless = [](const auto& entry) { return entry.first.ends_with(":lossless"); };
+  const Metadata& metadata = image.metadata();
+  return std::ranges::count(lossy_formats, std::string_view{metadata.file.format}) > 0 &&
+         std::ranges::none_of(metadata.extra, notes_lossless);
 }
 
 BorderTolerances tolerances_for(const Params& params, const Wire& image) {

@@ -78,6 +78,18 @@ TEST_CASE("trim sees through the noise of a scan and the ringing of a JPEG", "[t
   CHECK(trimmed_bounds(load_node(folder / "ink.jpg"), {{"tolerance", 0}}).width > ink.width);
 }
 
+TEST_CASE("trim keeps a faint shadow in a lossless file of a format that can be lossy", "[trim]") {
+  const Region shadow = ink.grown(2, 2);
+  const Node drawing = sheet_of([&](auto x, auto y) {
+    return is_within(ink, x, y) ? 0.0 : is_within(shadow, x, y) ? 245 : 255;
+  });
+  const TemporaryFolder folder;
+  const auto file = folder / GENERATE("a.png", "a.webp", "a.jxl");
+  CAPTURE(file);
+  save_node(drawing, file, {{"lossless", true}});
+  CHECK(trimmed_bounds(load_node(file)) == at_origin(shadow));
+}
+
 TEST_CASE("trim does not take a smooth sky for a border", "[trim]") {
   const Node photo = sheet_of([](auto x, auto y) { return (y < card.y ? 200 : 40) + grain_at(x, y); });
   CHECK(trimmed_bounds(photo) == at_origin(sheet));
