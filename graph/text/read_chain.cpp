@@ -184,7 +184,7 @@ private:
       return add_at(origin_, graph_, op);
     } catch (const Error&) {
       const auto& last = levels_.back().current;
-      // After a picture, a word such as `thumbnail` is meant as another tool's op, though `load` has such a parameter.
+      // After a picture, a word such as `brightness` means another tool's op, though `load` has such a parameter.
       const bool is_meant_as_op = last && !takes_input(*last) && find_equivalent(op);
       if (last && declared_param(*last, op) != nullptr && !is_meant_as_op) {
         refuse_at(origin_, fmt::format("{} needs a value; write {}=VALUE, without spaces", in_quotes(op), op));

@@ -26,6 +26,7 @@ TEST_CASE("another tool's word for an op is answered with kiln's", "[text]") {
       {"sharpen", "did you mean 'unsharp-mask "},
       {"thumbnail", "did you mean 'resize width=256 height=256 fit=inside'?"},
       {"thumbnial", "did you mean 'resize width=256 height=256 fit=inside'?"},
+      {"brightness", "did you mean 'exposure "},
       {"greyscale", "did you mean 'gray'?"},
       {"Grayscale", "did you mean 'gray'?"},
       {"mirror", "did you mean 'flop'?"},
